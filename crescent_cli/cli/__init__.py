@@ -1,0 +1,72 @@
+"""The `crescent` command. Each subcommand is the `command` of the module with its name."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.version import __version__
+
+COMMANDS = ("simulate", "report", "deals", "policies", "show", "solve", "verify", "replay", "play")
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+class _LazyGroup(click.Group):
+    """Imports only the subcommand that is asked for, to start quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return importlib.import_module(f"{__name__}.{cmd_name}").command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="crescent")
+def crescent() -> None:
+    """Answer questions about Crescent Solitaire by playing it at scale.
+
+    \b
+    Examples:
+      crescent simulate --deals 100000
+      crescent report
+      crescent solve 17
+    """
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Runs a command line and returns its exit status. An expected error becomes one line."""
+    try:
+        status = crescent.main(arguments, prog_name="crescent", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return BAD_INPUT
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "crescent"
+        return _fail(f"{' '.join(error.format_message().split())} See '{path} --help'.", BAD_INPUT)
+    except click.ClickException as error:
+        return _fail(error.format_message(), BAD_INPUT)
+    except CrescentError as error:
+        return _fail(str(error), BAD_INPUT if isinstance(error, InputError) else FAILED)
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has left. Python would otherwise complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    return status if isinstance(status, int) else 0
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(f"Error: {message}", err=True)
+    return status
+
+
+def main() -> None:
+    """The console script."""
+    sys.exit(run())

@@ -1,0 +1,1 @@
+"""The same game compiled with numba: positions, steps, the score, policies and the driver."""

@@ -1,0 +1,63 @@
+"""Between the plain `Board` and the compiled position."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from crescent_cli.engine.position import (
+    MOVE,
+    NO_CARD,
+    PLACE_BITS,
+    POSITION,
+    SECOND_COPY,
+    SUIT_STRIDE,
+    Array,
+    Record,
+)
+from crescent_cli.game.board import Board
+from crescent_cli.game.cards import ACE, SUITS, Card
+from crescent_cli.game.moves import PLACES, RESHUFFLE, Move
+
+_PLACE_NUMBERS = {place: number for number, place in enumerate((*PLACES, RESHUFFLE.source))}
+_CODES = {
+    move: _PLACE_NUMBERS[move.source] << PLACE_BITS | _PLACE_NUMBERS[move.target]
+    for move in [*(Move(source, target) for source in PLACES for target in PLACES), RESHUFFLE]
+}
+_MOVES = {code: move for move, code in _CODES.items()}
+
+
+def new_record(dtype: np.dtype) -> Record:
+    """A zeroed record. Python reaches its fields by key, and kernels as attributes."""
+    return np.zeros(1, dtype)[0]
+
+
+def face(card: Card) -> int:
+    return SUITS.index(card.suit) * SUIT_STRIDE + card.rank - ACE
+
+
+def to_position(board: Board) -> Record:
+    pos = new_record(POSITION)
+    below = [NO_CARD] * len(pos["below"])
+    tops, sizes = [], []
+    seen: Counter[Card] = Counter()
+    for place in PLACES:
+        top = NO_CARD
+        for card in board.pile(place):
+            number = face(card) + seen[card] * SECOND_COPY
+            seen[card] += 1
+            below[number], top = top, number
+        tops.append(top)
+        sizes.append(len(board.pile(place)))
+    pos["top"], pos["size"], pos["below"] = tops, sizes, below
+    pos["reshuffles"], pos["cards_left"] = board.reshuffles, board.cards_left
+    pos["transfer"], pos["takeback"] = board.transfer, board.takeback
+    return pos
+
+
+def to_moves(codes: Array) -> list[Move]:
+    return [_MOVES[code] for code in codes.tolist()]
+
+
+def to_codes(moves: Iterable[Move]) -> Array:
+    return np.array([_CODES[move] for move in moves], MOVE)

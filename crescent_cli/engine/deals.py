@@ -1,0 +1,81 @@
+"""The seeded deals of `game.deals`, compiled."""
+
+import numpy as np
+
+from crescent_cli.engine.convert import to_position
+from crescent_cli.engine.intrinsics import copy_record, shift_right
+from crescent_cli.engine.jit import inline, inner, kernel
+from crescent_cli.engine.position import NO_CARD, POSITION, Record
+from crescent_cli.game import deals
+from crescent_cli.game.board import Board
+from crescent_cli.game.rules import PILE_SIZE, PILES, Rules
+
+CARDS = PILES * PILE_SIZE
+GAMMA, MULTIPLIER_1, MULTIPLIER_2 = (
+    np.array([deals.GOLDEN_GAMMA, *deals.MIX_MULTIPLIERS], np.uint64).view(np.int64).tolist()
+)
+
+DEALER = np.dtype(
+    [
+        ("unshuffled", POSITION),  # supplies the foundations and the rules
+        ("seed", np.int64),
+        ("pack", np.uint8, CARDS),
+        ("cards", np.uint8, CARDS),
+    ],
+    align=True,
+)
+
+
+def new_dealer(seed: int, rules: Rules) -> Record:
+    """What `deal` needs to make the deals of one seed."""
+    piles = [deals.PACK[first : first + PILE_SIZE] for first in range(0, CARDS, PILE_SIZE)]
+    pos = to_position(Board(piles, rules=rules))
+    pack: list[int] = []
+    for card in reversed(pos["top"][:PILES]):
+        while card != NO_CARD:
+            pack.append(card)
+            card = pos["below"][card]
+    dealer = np.zeros(1, DEALER)[0]
+    dealer["unshuffled"], dealer["seed"], dealer["pack"] = pos, seed, pack[::-1]
+    return dealer
+
+
+@inline
+def mix(z: int) -> int:
+    z = (z ^ shift_right(z, 30)) * MULTIPLIER_1
+    z = (z ^ shift_right(z, 27)) * MULTIPLIER_2
+    return z ^ shift_right(z, 31)
+
+
+@inline
+def draw(state: int, count: int) -> int:
+    """A number below `count` from a generator's state."""
+    return shift_right(shift_right(mix(state), 32) * count, 32)
+
+
+@inner
+def deal(dealer: Record, index: int, pos: Record) -> int:
+    """Sets `pos` to a deal. Returns the generator's final state, which may seed a policy."""
+    cards = dealer.cards
+    for i in range(CARDS):
+        cards[i] = dealer.pack[i]
+    state = mix(mix(dealer.seed) + index)
+    for i in range(CARDS - 1, 0, -1):
+        state += GAMMA
+        j = draw(state, i + 1)
+        cards[i], cards[j] = cards[j], cards[i]
+    copy_record(pos, dealer.unshuffled)
+    for pile in range(PILES):
+        top = NO_CARD
+        for height in range(PILE_SIZE):
+            card = cards[pile * PILE_SIZE + height]
+            pos.below[card] = top
+            top = card
+        pos.top[pile] = top
+    return state
+
+
+@kernel
+def deal_position(dealer: Record, index: int, pos: Record) -> int:
+    """`deal`, for Python."""
+    return deal(dealer, index, pos)

@@ -1,0 +1,92 @@
+"""Single machine instructions that numba does not expose. LLVM lowers each one for any processor."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from crescent_cli.game.rules import PILES
+
+I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
+
+
+@intrinsic
+def lowest_bit(_: Any, mask: Any) -> Any:
+    """The position of a non-zero mask's lowest set bit."""
+    return types.int64(types.int64), lambda _c, builder, _s, args: builder.cttz(args[0], I1(1))
+
+
+@intrinsic
+def count_bits(_: Any, mask: Any) -> Any:
+    """How many bits of a mask are set."""
+    return types.int64(types.int64), lambda _c, builder, _s, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def shift_right(_: Any, word: Any, bits: Any) -> Any:
+    """A shift that brings in zeros, so that 64-bit hashes can stay signed: numba mixes signs into floats."""
+    return types.int64(types.int64, types.int64), lambda _c, builder, _s, args: builder.lshr(*args)
+
+
+@intrinsic
+def copy_record(_: Any, target: Any, source: Any) -> Any:
+    """Overwrites one record with another of the same type."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        block = ir.ArrayType(I8, target.size).as_pointer()
+        to, origin = (builder.bitcast(builder.bitcast(arg, block), I8.as_pointer()) for arg in args)
+        memcpy = builder.module.declare_intrinsic("llvm.memcpy", [to.type, origin.type, I64])
+        builder.call(memcpy, [to, origin, I64(target.size), I1(0)])
+
+    return (types.void(target, source), generate) if target == source else None
+
+
+@intrinsic
+def faces_among(_: Any, cards: Any) -> Any:
+    """The set of faces of the first sixteen cards of an array, as a mask."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        bits = _face_bits(context, builder, cards, args[0])
+        return call_llvm(builder, f"llvm.vector.reduce.or.v{PILES}i64", I64, [bits])
+
+    return types.int64(cards), generate
+
+
+@intrinsic
+def places_among(_: Any, cards: Any, faces: Any) -> Any:
+    """Which of the first sixteen cards of an array have a face in the set `faces`, as a mask."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        bits = builder.and_(_face_bits(context, builder, cards, args[0]), splat(builder, args[1], PILES))
+        hits = builder.icmp_unsigned("!=", bits, bits.type(None))
+        return builder.zext(builder.bitcast(hits, I16), I64)
+
+    return types.int64(cards, types.int64), generate
+
+
+def vector_pointer(context: Any, builder: Any, array_type: Any, array: Any, vector: Any) -> Any:
+    """The start of an array, as a pointer to a vector."""
+    return builder.bitcast(context.make_array(array_type)(context, builder, array).data, vector.as_pointer())
+
+
+def splat(builder: Any, value: Any, count: int) -> Any:
+    """A vector with `value` in every lane."""
+    single = builder.insert_element(ir.VectorType(value.type, count)(None), value, I32(0))
+    return builder.shuffle_vector(single, single, ir.VectorType(I32, count)(None))
+
+
+def call_llvm(builder: Any, name: str, result: Any, args: list[Any]) -> Any:
+    """Calls one of LLVM's built-in functions by its full name."""
+    signature = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(
+        builder.module.globals.get(name) or ir.Function(builder.module, signature, name), args
+    )
+
+
+def _face_bits(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+    cards = builder.load(
+        vector_pointer(context, builder, array_type, array, ir.VectorType(I8, PILES)), align=1
+    )
+    faces = builder.and_(cards, splat(builder, I8(63), PILES))
+    return builder.shl(splat(builder, I64(1), PILES), builder.zext(faces, ir.VectorType(I64, PILES)))

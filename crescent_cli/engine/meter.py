@@ -1,0 +1,9 @@
+"""The node count that bounds a search."""
+
+import numpy as np
+
+METER = np.dtype([("nodes", np.int64), ("limit", np.int64)])
+"""A search adds one node per position that it expands, and returns once `nodes` reaches `limit`.
+
+Another thread may read `nodes` to show progress, and lower `limit` to stop the search.
+"""

@@ -1,0 +1,198 @@
+"""The compiled position and its rules.
+
+A *face* is `suit * 16 + rank`, with ranks from 0 (Ace) to 12 (King), so a set of faces fits one 64-bit
+mask. A *card* is a face, plus `SECOND_COPY` for one of its two copies. Every pile and foundation is a
+linked list from its top card down, which makes a move four stores.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from crescent_cli.engine.intrinsics import count_bits, lowest_bit, places_among
+from crescent_cli.engine.jit import inline, inner
+from crescent_cli.game.rules import PILES
+
+Record = Any
+"""A numpy record, whose fields kernels reach as attributes."""
+Array = Any
+
+SUITS, RANKS = 4, 13
+ACE, KING = 0, RANKS - 1
+SUIT_STRIDE = 16
+SECOND_COPY = SUITS * SUIT_STRIDE
+NO_CARD = SUIT_STRIDE - 1  # a face of no rank: under every bottom card, and on top of an empty pile
+SUIT_FACES = (1 << RANKS) - 1
+ACES = sum(1 << suit * SUIT_STRIDE for suit in range(SUITS))
+KINGS = ACES << KING
+ALL_FACES = ACES * SUIT_FACES
+
+# Places: the piles from 0, then a foundation per suit from UP and from DOWN.
+UP, DOWN = PILES, PILES + SUITS
+PLACES = DOWN + SUITS
+# A move is one 16-bit code.
+PLACE_BITS = 5
+RESHUFFLE = PLACES << PLACE_BITS | PLACES
+MOVE = np.int16
+MAX_LEGAL_MOVES = 128  # each of 24 top cards has at most four neighbours, and there is the reshuffle
+
+POSITION = np.dtype(
+    [
+        ("top", np.uint8, PLACES),
+        ("size", np.uint8, PLACES),
+        ("below", np.uint8, 2 * SECOND_COPY),
+        ("reshuffles", np.int32),
+        ("cards_left", np.int32),
+        ("transfer", np.bool_),
+        ("takeback", np.bool_),
+    ],
+    align=True,
+)
+
+
+@inline
+def face_of(card: int) -> int:
+    return card & SECOND_COPY - 1
+
+
+@inline
+def rank_of(card: int) -> int:
+    return card & SUIT_STRIDE - 1
+
+
+@inline
+def suit_of(card: int) -> int:
+    return card >> 4 & SUITS - 1
+
+
+@inline
+def move_code(source: int, target: int) -> int:
+    return source << PLACE_BITS | target
+
+
+@inline
+def source_of(move: int) -> int:
+    return move >> PLACE_BITS & (1 << PLACE_BITS) - 1
+
+
+@inline
+def target_of(move: int) -> int:
+    return move & (1 << PLACE_BITS) - 1
+
+
+@inline
+def neighbours_of(faces: int) -> int:
+    """The faces that are a neighbour of any face in a set."""
+    faces &= ALL_FACES
+    return (faces << 1 | faces >> 1 | (faces & ACES) << KING | (faces & KINGS) >> KING) & ALL_FACES
+
+
+NEIGHBOURS = np.array(
+    [neighbours_of.py_func(1 << face & ALL_FACES) for face in range(SECOND_COPY)] * 2,  # type: ignore[attr-defined]
+    np.int64,
+)
+"""By card, the faces that it may lie on."""
+
+
+@inline
+def are_neighbours(card: int, other: int) -> bool:
+    return NEIGHBOURS[card] >> face_of(other) & 1 != 0
+
+
+@inline
+def is_loose(pos: Record, pile: int) -> bool:
+    """Whether the pile's top card lies on a neighbour."""
+    return are_neighbours(pos.top[pile], pos.below[pos.top[pile]])
+
+
+@inline
+def piles_showing(pos: Record, faces: int) -> int:
+    """The piles whose top card is in a set of faces, as a mask."""
+    return places_among(pos.top, faces)
+
+
+@inline
+def faces_wanted(pos: Record) -> int:
+    """The faces that a foundation takes next."""
+    ups = downs = 0
+    for suit in range(SUITS):
+        ups |= 1 << face_of(pos.top[UP + suit])
+        downs |= 1 << face_of(pos.top[DOWN + suit])
+    return (ups << 1 | downs >> 1) & ALL_FACES
+
+
+@inline
+def fits_up(pos: Record, card: int) -> bool:
+    return rank_of(card) == rank_of(pos.top[UP + suit_of(card)]) + 1
+
+
+@inline
+def fits_down(pos: Record, card: int) -> bool:
+    return rank_of(card) == rank_of(pos.top[DOWN + suit_of(card)]) - 1
+
+
+@inline
+def foundation_for(pos: Record, card: int) -> int:
+    """Where a wanted card goes: up before down."""
+    return (UP if fits_up(pos, card) else DOWN) + suit_of(card)
+
+
+@inline
+def put(pos: Record, place: int, card: int) -> None:
+    pos.below[card] = pos.top[place]
+    pos.top[place] = card
+    pos.size[place] += 1
+
+
+@inline
+def move_card(pos: Record, move: int) -> None:
+    """Plays a move other than the reshuffle, without checking it."""
+    source, target = source_of(move), target_of(move)
+    card = pos.top[source]
+    pos.top[source] = pos.below[card]
+    pos.size[source] -= 1
+    put(pos, target, card)
+    pos.cards_left += (target < PILES) - (source < PILES)
+
+
+@inner
+def reshuffle(pos: Record) -> None:
+    for pile in range(PILES):
+        if pos.size[pile] < 2:
+            continue
+        second = pos.top[pile]
+        for _ in range(pos.size[pile] - 2):
+            second = pos.below[second]
+        bottom = pos.below[second]
+        pos.below[second] = NO_CARD
+        pos.below[bottom] = pos.top[pile]
+        pos.top[pile] = bottom
+    pos.reshuffles -= 1
+
+
+@inline
+def play(pos: Record, move: int) -> None:
+    """Plays any move, without checking it."""
+    if move == RESHUFFLE:
+        reshuffle(pos)
+    else:
+        move_card(pos, move)
+
+
+@inner
+def card_moves(pos: Record, moves: Array) -> int:
+    """Lists every legal move but the reshuffle, in the order of `Board.legal_moves`. Returns how many."""
+    count = 0
+    for source in range(PLACES):
+        from_pile = source < PILES
+        if pos.size[source] < (1 if from_pile else 2):
+            continue
+        card = pos.top[source]
+        targets = piles_showing(pos, NEIGHBOURS[card]) if from_pile or pos.takeback else 0
+        if from_pile or pos.transfer:
+            targets |= fits_up(pos, card) << UP + suit_of(card) | fits_down(pos, card) << DOWN + suit_of(card)
+        for _ in range(count_bits(targets)):
+            moves[count] = move_code(source, lowest_bit(targets))
+            count += 1
+            targets &= targets - 1
+    return count

@@ -1,0 +1,1 @@
+"""The game in plain Python, written to read like the rule book."""

@@ -1,0 +1,192 @@
+"""The board: the rule book as code, and the judge of every other part of the package."""
+
+import copy
+from collections.abc import Iterable
+
+from crescent_cli.errors import IllegalMoveError
+from crescent_cli.game.cards import ACE, KING, SUITS, Card
+from crescent_cli.game.deals import dealt_piles
+from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
+from crescent_cli.game.rules import Rules
+
+
+class Board:
+    """A position, the rules that apply to it, and the moves that led to it."""
+
+    def __init__(
+        self,
+        piles: Iterable[Iterable[Card]],
+        *,
+        up: Iterable[Card] = (),
+        down: Iterable[Card] = (),
+        rules: Rules | None = None,
+    ) -> None:
+        """`up` and `down` hold foundations' top cards; `rules.reshuffles` is how many are left."""
+        rules = rules or Rules()
+        self.reshuffles = rules.reshuffles
+        self.transfer = rules.transfer
+        self.takeback = rules.takeback
+        self._history: list[Move] = []
+        self._cards: dict[Place, list[Card]] = dict(zip(PILE_NUMBERS, map(list, piles), strict=True))
+        up_ranks = {card.suit: card.rank for card in up}
+        down_ranks = {card.suit: card.rank for card in down}
+        for suit in SUITS:
+            self._cards["up" + suit] = [Card(r, suit) for r in range(ACE, up_ranks.get(suit, ACE) + 1)]
+            self._cards["down" + suit] = [
+                Card(r, suit) for r in range(KING, down_ranks.get(suit, KING) - 1, -1)
+            ]
+
+    @classmethod
+    def deal(cls, index: int, *, seed: int = 0, rules: Rules | None = None) -> "Board":
+        """Deal number `index` of `seed`."""
+        return cls(dealt_piles(seed, index), rules=rules)
+
+    # ---- What is on the table
+
+    @property
+    def piles(self) -> tuple[tuple[Card, ...], ...]:
+        """Piles 1 to 16, each from bottom to top."""
+        return tuple(self.pile(number) for number in PILE_NUMBERS)
+
+    def pile(self, place: Place) -> tuple[Card, ...]:
+        """The cards on a pile or a foundation, from bottom to top."""
+        return tuple(self._cards[place])
+
+    def top(self, place: Place) -> Card | None:
+        """The top card of a pile or a foundation; None for an empty pile."""
+        cards = self._cards[place]
+        return cards[-1] if cards else None
+
+    @property
+    def up(self) -> tuple[Card, ...]:
+        """The top cards of the up foundations, in suit order C D H S."""
+        return tuple(self._cards["up" + suit][-1] for suit in SUITS)
+
+    @property
+    def down(self) -> tuple[Card, ...]:
+        """The top cards of the down foundations, in suit order C D H S."""
+        return tuple(self._cards["down" + suit][-1] for suit in SUITS)
+
+    @property
+    def cards_left(self) -> int:
+        """How many cards are still on the piles."""
+        return sum(len(self._cards[number]) for number in PILE_NUMBERS)
+
+    @property
+    def won(self) -> bool:
+        """No card is left on the piles."""
+        return not any(self._cards[number] for number in PILE_NUMBERS)
+
+    @property
+    def dead(self) -> bool:
+        """Not won, no reshuffle is left, and no pile's top card can move."""
+        return not self.won and all(move.kind in ("takeback", "transfer") for move in self.legal_moves)
+
+    @property
+    def history(self) -> tuple[Move, ...]:
+        """The moves played on this board and not undone."""
+        return tuple(self._history)
+
+    # ---- The rules
+
+    def why_illegal(self, move: Move) -> str | None:
+        """The rule that a move breaks, or None if it is legal."""
+        if move == RESHUFFLE:
+            if self.won:
+                return "the game is already won"
+            return None if self.reshuffles else "no reshuffle is left"
+        for place in move:
+            if place not in self._cards:
+                return f"there is no pile or foundation {place!r}"
+        if move.source == move.target:
+            return "a card must move to another place"
+        card = self.top(move.source)
+        if card is None:
+            return f"pile {move.source} is empty"
+        return self._why_it_cannot_leave(card, move) or self._why_it_cannot_land(card, move.target)
+
+    def _why_it_cannot_leave(self, card: Card, move: Move) -> str | None:
+        if move.source not in FOUNDATIONS:
+            return None
+        if len(self._cards[move.source]) == 1:
+            return f"{card} started {move.source}, and a foundation's starting card never moves"
+        if move.kind == "transfer" and not self.transfer:
+            return "transfers between foundations are switched off"
+        if move.kind == "takeback" and not self.takeback:
+            return "take-backs from the foundations are switched off"
+        return None
+
+    def _why_it_cannot_land(self, card: Card, target: Place) -> str | None:
+        top = self.top(target)
+        if top is None:
+            return f"pile {target} is empty, and an empty pile takes no card"
+        if not isinstance(target, str):
+            if card.is_neighbour(top):
+                return None
+            return f"{card} cannot go on {top}: a pile takes the same suit, one rank higher or lower"
+        next_rank = top.rank + 1 if target.startswith("up") else top.rank - 1
+        if not ACE <= next_rank <= KING:
+            return f"{target} is complete, and foundations never wrap"
+        wanted = Card(next_rank, top.suit)
+        return None if card == wanted else f"{target} takes {wanted} next, not {card}"
+
+    @property
+    def legal_moves(self) -> list[Move]:
+        """Every legal move, by source and then by target: piles, up, down. The reshuffle is last."""
+        tops = {place: card for place in PLACES if (card := self.top(place))}
+        # Every legal move joins two neighbours, so only those pairs need the full rules.
+        candidates = [
+            Move(source, target)
+            for source, card in tops.items()
+            for target, top in tops.items()
+            if card.suit == top.suit and card.is_neighbour(top)
+        ]
+        return [move for move in [*candidates, RESHUFFLE] if self.why_illegal(move) is None]
+
+    # ---- Playing
+
+    def play(self, move: Move | str) -> None:
+        """Makes a move. Raises `IllegalMoveError`, and changes nothing, if the rules forbid it."""
+        if isinstance(move, str):
+            move = Move.parse(move)
+        if reason := self.why_illegal(move):
+            raise IllegalMoveError(f"{move} is illegal: {reason}")
+        if move == RESHUFFLE:
+            self.reshuffles -= 1
+            for pile in self._piles_with_cards():
+                pile.append(pile.pop(0))
+        else:
+            self._cards[move.target].append(self._cards[move.source].pop())
+        self._history.append(move)
+
+    def undo(self) -> Move:
+        """Reverses the last move, a reshuffle too, and returns it."""
+        if not self._history:
+            raise IllegalMoveError("there is no move to undo")
+        move = self._history.pop()
+        if move == RESHUFFLE:
+            self.reshuffles += 1
+            for pile in self._piles_with_cards():
+                pile.insert(0, pile.pop())
+        else:
+            self._cards[move.source].append(self._cards[move.target].pop())
+        return move
+
+    def _piles_with_cards(self) -> list[list[Card]]:
+        return [pile for number in PILE_NUMBERS if (pile := self._cards[number])]
+
+    def copy(self) -> "Board":
+        """An independent board with the same position, rules and history."""
+        twin = copy.copy(self)
+        twin._history = self._history.copy()
+        twin._cards = {place: cards.copy() for place, cards in self._cards.items()}
+        return twin
+
+    def __eq__(self, other: object) -> bool:
+        """The same position under the same rules, however it was reached."""
+        if not isinstance(other, Board):
+            return NotImplemented
+        return self._cards == other._cards and self._options() == other._options()
+
+    def _options(self) -> tuple[int, bool, bool]:
+        return self.reshuffles, self.transfer, self.takeback

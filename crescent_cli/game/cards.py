@@ -1,0 +1,28 @@
+"""Cards."""
+
+from typing import NamedTuple
+
+SUITS = "CDHS"
+RANKS = "A23456789TJQK"
+ACE, KING = 1, 13
+
+
+class Card(NamedTuple):
+    """A rank from 1 (Ace) to 13 (King) and a suit letter from `CDHS`. Prints as `TH`."""
+
+    rank: int
+    suit: str
+
+    def is_neighbour(self, other: "Card") -> bool:
+        """Same suit and one rank apart. King and Ace are neighbours."""
+        return self.suit == other.suit and abs(self.rank - other.rank) in (1, KING - ACE)
+
+    def __str__(self) -> str:
+        return RANKS[self.rank - 1] + self.suit
+
+    __repr__ = __str__
+
+
+CARDS_BY_NAME = {
+    rank + suit: Card(number, suit) for suit in SUITS for number, rank in enumerate(RANKS, start=ACE)
+}

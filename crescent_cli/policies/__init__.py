@@ -1,0 +1,1 @@
+"""Policies, reshuffle strategies, their registry and plug-ins."""

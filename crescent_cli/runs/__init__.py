@@ -1,0 +1,1 @@
+"""Plays many deals and stores them: settings, batches, workers and the Parquet store."""

@@ -1,0 +1,1 @@
+"""Wins a position or proves it lost."""
