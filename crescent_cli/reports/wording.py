@@ -1,0 +1,68 @@
+"""Numbers as people read them. A rate that is not 0 or 1 never rounds to 0% or 100%."""
+
+import math
+
+SMALLEST_P = 0.0001
+MISSING = "-"
+
+
+def _decimals(*sizes: float) -> int:
+    """Enough decimals, and at least one, to give every size that is not zero two significant digits."""
+    return max([1, *(1 - math.floor(math.log10(abs(size)) + 1e-9) for size in sizes if size)])
+
+
+def percent(fraction: float, margin: float = 0.0) -> str:
+    """Such as 38.5%, 0.0012% or 99.995%. A small `margin` of error asks for more digits."""
+    if fraction in (0, 1):
+        return f"{fraction:.0%}"
+    return f"{fraction:.{_decimals(100 * fraction, 100 * (1 - fraction), 1000 * margin)}%}"
+
+
+def percent_range(low: float, high: float) -> str:
+    """An interval for a rate, with enough digits to tell its ends apart."""
+    margin = (high - low) / 2
+    return f"{percent(low, margin)} to {percent(high, margin)}"
+
+
+def estimate(value: float, low: float, high: float, sign: str = "+") -> tuple[str, str]:
+    """A difference and its interval, to the precision that the interval supports."""
+    if math.isnan(value):
+        return MISSING, MISSING
+    decimals = _decimals(0 if math.isnan(low) else 5 * (high - low))
+
+    def number(amount: float, sign: str) -> str:
+        # A bound close to zero keeps one digit, since its side of zero is the point.
+        return f"{amount:{sign}.{max(decimals, _decimals(10 * amount))}f}" if amount else "0"
+
+    return number(value, sign), MISSING if math.isnan(low) else f"{number(low, sign)} to {number(high, sign)}"
+
+
+def points(value: float, low: float, high: float, sign: str = "+") -> tuple[str, str]:
+    """A difference between rates and its interval, in percentage points."""
+    return estimate(100 * value, 100 * low, 100 * high, sign)
+
+
+def p_value(p: float) -> str:
+    """Two significant digits, down to a floor."""
+    return f"<{SMALLEST_P}" if p < SMALLEST_P else f"{p:.2g}"
+
+
+def mean(value: float, decimals: int) -> str:
+    """An average, which is missing when no deal had a value."""
+    return MISSING if math.isnan(value) else f"{value:,.{decimals}f}"
+
+
+def count(number: int, noun: str) -> str:
+    """Such as `1 deal` or `1,000 deals`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def about(number: int) -> int:
+    """Rounded up to two significant digits."""
+    unit = 10 ** max(0, len(str(number)) - 2)
+    return -(-number // unit) * unit
+
+
+def printable(text: str) -> str:
+    """A user's text on one line, with control characters spelled out so that no terminal obeys them."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
