@@ -5,6 +5,8 @@ from crescent_cli.game.board import Board
 from crescent_cli.game.cards import Card
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import Rules
+from crescent_cli.policies.base import Policy, ReshuffleStrategy
+from crescent_cli.policies.parameters import parameter
 from crescent_cli.version import __version__
 
 __all__ = [
@@ -15,6 +17,9 @@ __all__ = [
     "IllegalMoveError",
     "InputError",
     "Move",
+    "Policy",
+    "ReshuffleStrategy",
     "Rules",
     "__version__",
+    "parameter",
 ]

@@ -1,0 +1,85 @@
+"""The driver in plain Python: one game between a policy and a strategy. The compiled driver matches it."""
+
+import copy
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from random import Random
+
+from crescent_cli.errors import IllegalMoveError
+from crescent_cli.game import ends
+from crescent_cli.game.board import Board
+from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.policies.base import Decision, Policy
+from crescent_cli.policies.parameters import echo
+
+ShouldReshuffle = Callable[[Board, bool], bool]
+
+
+class BadDecisionError(Exception):
+    """A policy answered with something that cannot be played. The message goes on from its name."""
+
+
+@dataclass
+class Game:
+    """A game in progress, with everything that decides how its policy will go on."""
+
+    board: Board
+    policy: Policy
+    rng: Random
+    moves: int = 0
+
+    def copy(self) -> "Game":
+        """A game that will go on in the same way, without touching this one."""
+        rng = copy.copy(self.rng)
+        # A policy that kept the generator must find the copy's generator in its place.
+        policy = copy.deepcopy(self.policy, {id(self.rng): rng})
+        return Game(self.board.copy(), policy, rng, self.moves)
+
+    def finish(self, should_reshuffle: ShouldReshuffle) -> int:
+        """Plays to the end, and returns the end's place in `ends.ENDS`."""
+        board = self.board
+        while not board.won:
+            if self.moves >= self.policy.move_limit:
+                return ends.DEAD if board.dead else ends.MOVE_LIMIT
+            if board.reshuffles and should_reshuffle(board, False):
+                self.reshuffle()
+            elif self.decide():
+                continue
+            elif board.reshuffles and should_reshuffle(board, True):
+                self.reshuffle()
+            else:
+                return ends.DEAD if board.dead else ends.STALLED
+        return ends.WON
+
+    def reshuffle(self) -> None:
+        self.board.play(RESHUFFLE)
+        self.moves += 1
+
+    def decide(self) -> bool:
+        """Plays the policy's next decision. False if it is stuck."""
+        before = self.moves
+        for move in _moves_in(self.policy.choose(self.board.copy(), self.rng)):
+            try:
+                self.board.play(move)
+            except IllegalMoveError:
+                reason = self.board.why_illegal(move)
+                raise BadDecisionError(f"chose the illegal move {move} ({reason})") from None
+            self.moves += 1
+        return self.moves > before
+
+
+def _moves_in(decision: Decision) -> list[Move]:
+    if decision is None:
+        return []
+    if isinstance(decision, Move | str) or not isinstance(decision, Iterable):
+        return [_as_move(decision)]
+    return [_as_move(item) for item in decision]
+
+
+def _as_move(item: object) -> Move:
+    move = Move.parse(item) if isinstance(item, str) else item
+    if not isinstance(move, Move):
+        raise BadDecisionError(f"returned {echo(item)} (choose returns a Move, a list of them, or None)")
+    if move == RESHUFFLE:
+        raise BadDecisionError("chose the reshuffle (only the strategy reshuffles: return None when stuck)")
+    return move

@@ -1,0 +1,95 @@
+"""Typed, checked parameters: how a class declares them, and how their values are read and written."""
+
+import contextlib
+import math
+import numbers
+import re
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from crescent_cli.errors import InputError
+
+Value = bool | int | float | str
+T = TypeVar("T", bool, int, float, str)
+
+KINDS: dict[str, type] = {kind.__name__: kind for kind in (bool, int, float, str)}
+_SWITCH_WORDS = {
+    **dict.fromkeys(("true", "on", "yes", "1"), True),
+    **dict.fromkeys(("false", "off", "no", "0"), False),
+}
+# These would not read back from a spelled-out name.
+_UNSPELLABLE = re.compile(r"[,\x00-\x1f]|^\s|\s$")
+_LONGEST_ECHO = 40
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One setting of a policy or a strategy. As a class attribute it reads as its default."""
+
+    default: Value
+    kind: type
+    description: str = ""
+    low: float | None = None
+    high: float | None = None
+
+    def __get__(self, instance: object, owner: type | None = None) -> Value:
+        return self.default
+
+    @property
+    def accepts(self) -> str:
+        """The values that it takes, in words."""
+        if self.kind is bool:
+            return "true or false"
+        if self.kind is str:
+            return "text without commas"
+        noun = "a whole number" if self.kind is int else "a number"
+        if self.low is not None and self.high is not None:
+            return f"{noun} from {self.low} to {self.high}"
+        if self.low is not None:
+            return f"{noun} of at least {self.low}"
+        return noun if self.high is None else f"{noun} of at most {self.high}"
+
+    def check(self, label: str, value: Any) -> Value:
+        """A Python value as this parameter's type. `label` names the parameter in the error."""
+        if not self._allows(value):
+            raise self._refusal(label, value)
+        return self.kind(value)
+
+    def read(self, label: str, text: str) -> Value:
+        """A value as it is typed in an option."""
+        value: Value | None = None
+        with contextlib.suppress(ValueError):
+            value = _SWITCH_WORDS.get(text.lower()) if self.kind is bool else self.kind(text)
+        if value is None or not self._allows(value):
+            raise self._refusal(label, text)
+        return value
+
+    def _allows(self, value: Any) -> bool:
+        if self.kind is str:
+            return isinstance(value, str) and not _UNSPELLABLE.search(value)
+        if self.kind is bool or isinstance(value, bool):
+            return type(value) is self.kind
+        if not isinstance(value, numbers.Integral if self.kind is int else numbers.Real):
+            return False
+        low = -math.inf if self.low is None else self.low
+        high = math.inf if self.high is None else self.high
+        return low <= self.kind(value) <= high and abs(value) != math.inf
+
+    def _refusal(self, label: str, value: Any) -> InputError:
+        return InputError(f"{label} must be {self.accepts}, not {echo(value)}")
+
+
+def parameter(default: T, description: str = "", *, low: float | None = None, high: float | None = None) -> T:
+    """Declares a described and bounded parameter: `depth: int = parameter(2, "Plies.", low=1, high=9)`."""
+    return cast(T, Parameter(default, type(default), description, low, high))
+
+
+def spell(value: Value) -> str:
+    """A value as an option would take it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def echo(value: object) -> str:
+    """Something that the user gave, quoted and short enough for a one-line error."""
+    text = repr(value)
+    return text if len(text) <= _LONGEST_ECHO else text[:_LONGEST_ECHO] + "..."
