@@ -1,13 +1,20 @@
 """The board: the rule book as code, and the judge of every other part of the package."""
 
 import copy
+from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
-from crescent_cli.errors import IllegalMoveError
-from crescent_cli.game.cards import ACE, KING, SUITS, Card
+from crescent_cli.errors import IllegalMoveError, InputError
+from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS, Card
 from crescent_cli.game.deals import dealt_piles
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
-from crescent_cli.game.rules import Rules
+from crescent_cli.game.rules import PILES, Rules
+
+_TWO_DECKS = dict.fromkeys(CARDS_BY_NAME.values(), 2)
+_ACE_TO_KING = {suit: [Card(rank, suit) for rank in range(ACE, KING + 1)] for suit in SUITS}
+_COUNT_WORDS = {0: "no", 1: "only one", 3: "three", 4: "four"}
+_MISCOUNTS_SHOWN = 8
 
 
 class Board:
@@ -21,25 +28,54 @@ class Board:
         down: Iterable[Card] = (),
         rules: Rules | None = None,
     ) -> None:
-        """`up` and `down` hold foundations' top cards; `rules.reshuffles` is how many are left."""
+        """`up` and `down` hold foundations' top cards; `rules.reshuffles` is how many are left.
+
+        Raises `InputError` unless there are 16 piles and, with the foundations, two of every card.
+        """
         rules = rules or Rules()
         self.reshuffles = rules.reshuffles
         self.transfer = rules.transfer
         self.takeback = rules.takeback
         self._history: list[Move] = []
-        self._cards: dict[Place, list[Card]] = dict(zip(PILE_NUMBERS, map(list, piles), strict=True))
-        up_ranks = {card.suit: card.rank for card in up}
-        down_ranks = {card.suit: card.rank for card in down}
-        for suit in SUITS:
-            self._cards["up" + suit] = [Card(r, suit) for r in range(ACE, up_ranks.get(suit, ACE) + 1)]
-            self._cards["down" + suit] = [
-                Card(r, suit) for r in range(KING, down_ranks.get(suit, KING) - 1, -1)
-            ]
+        stacks = [_as_cards(pile) for pile in piles]
+        if len(stacks) != PILES:
+            raise InputError(f"a board has {PILES} piles, not {len(stacks)}")
+        self._cards: dict[Place, list[Card]] = dict(zip(PILE_NUMBERS, stacks, strict=True))
+        up_ranks, down_ranks = _top_ranks("up", up), _top_ranks("down", down)
+        for suit, run in _ACE_TO_KING.items():
+            self._cards["up" + suit] = run[: up_ranks.get(suit, ACE)]
+            self._cards["down" + suit] = run[down_ranks.get(suit, KING) - ACE :][::-1]
+        _require_two_decks(Counter(chain.from_iterable(self._cards.values())))
 
     @classmethod
     def deal(cls, index: int, *, seed: int = 0, rules: Rules | None = None) -> "Board":
         """Deal number `index` of `seed`."""
         return cls(dealt_piles(seed, index), rules=rules)
+
+    # ---- Board notation
+
+    @classmethod
+    def parse(cls, text: str, *, top_first: bool = False) -> "Board":
+        """Reads what `str` writes, and boards as people type them. Raises `InputError` for a wrong one."""
+        # The reader builds boards, so it cannot be imported before this class exists.
+        from crescent_cli.notation.boards import parse_board
+
+        board = parse_board(text, top_first=top_first)
+        rules = Rules(*board._options())
+        return cls(board.piles, up=board.up, down=board.down, rules=rules)
+
+    def __str__(self) -> str:
+        """The position and its rules as a board file."""
+        lines = [f"reshuffles: {self.reshuffles}", f"up: {_names(self.up)}", f"down: {_names(self.down)}"]
+        if not self.transfer:
+            lines.append("transfer: no")
+        if not self.takeback:
+            lines.append("takeback: no")
+        lines += [f"{number}: {_names(self._cards[number]) or '-'}" for number in PILE_NUMBERS]
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f'{type(self).__name__}.parse("""\n{self}\n""")'
 
     # ---- What is on the table
 
@@ -190,3 +226,37 @@ class Board:
 
     def _options(self) -> tuple[int, bool, bool]:
         return self.reshuffles, self.transfer, self.takeback
+
+
+def _names(cards: Iterable[Card]) -> str:
+    return " ".join(map(str, cards))
+
+
+def _as_cards(items: Iterable[Card]) -> list[Card]:
+    cards = list(items)
+    for card in cards:
+        if not isinstance(card, Card) or card not in _TWO_DECKS:
+            shown = tuple(card) if isinstance(card, Card) else card
+            raise InputError(f"{shown!r} is not a card: give Card(7, 'H'), or read text with Board.parse")
+    return cards
+
+
+def _top_ranks(direction: str, tops: Iterable[Card]) -> dict[str, int]:
+    ranks: dict[str, int] = {}
+    for card in _as_cards(tops):
+        if card.suit in ranks:
+            other = Card(ranks[card.suit], card.suit)
+            raise InputError(f"{direction} has both {other} and {card}: give one top card for each suit")
+        ranks[card.suit] = card.rank
+    return ranks
+
+
+def _require_two_decks(counts: Counter[Card]) -> None:
+    if counts == _TWO_DECKS:
+        return
+    wrong = sorted((card for card in _TWO_DECKS if counts[card] != 2), key=lambda card: -counts[card])
+    phrases = [f"{_COUNT_WORDS.get(counts[card], counts[card])} {card}" for card in wrong]
+    if len(phrases) > _MISCOUNTS_SHOWN:
+        phrases[_MISCOUNTS_SHOWN - 1 :] = [f"{len(phrases) - _MISCOUNTS_SHOWN + 1} more wrong counts"]
+    listed = " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+    raise InputError(f"there are {listed}, but the piles and foundations must hold two of each card")

@@ -1,0 +1,1 @@
+"""Games, boards and moves as text: read as people type them, and written so that they read back."""

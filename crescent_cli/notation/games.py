@@ -1,0 +1,46 @@
+"""A GAME: a deal's number, a PySolFC game number, or a board file."""
+
+import os
+import re
+from typing import Any
+
+from crescent_cli.errors import InputError
+from crescent_cli.game.board import Board
+from crescent_cli.game.deals import MAX_NUMBER
+from crescent_cli.game.rules import Rules
+from crescent_cli.notation.boards import parse_board
+from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, naming_file, read_text
+from crescent_cli.notation.pysol import MAX_DIGITS, pysol_piles
+from crescent_cli.notation.words import quoted
+
+_SEEDED = re.compile(r"(?:0*(?P<seed>[0-9]{1,40}):)?0*(?P<index>[0-9]{1,40})")
+_PYSOL = re.compile(r"pysol(?:fc)?: ?#?(?P<number>[0-9]{1,40})", re.IGNORECASE)
+
+
+def load_game(text: str, *, top_first: bool = False, **given_rules: Any) -> Board:
+    """The board that a GAME names. `given_rules`, which are fields of `Rules`, override a file's own."""
+    if match := _SEEDED.fullmatch(text.strip()):
+        return Board.deal(int(match["index"]), seed=int(match["seed"] or 0), rules=Rules(**given_rules))
+    if match := _PYSOL.fullmatch(text.strip()):
+        return Board(pysol_piles(int(match["number"])), rules=Rules(**given_rules))
+    if text != STANDARD_INPUT and not os.path.exists(os.path.expanduser(text)):
+        raise InputError(_explain_unknown_game(text))
+    contents = read_text(text, BOARD_FILE)
+    with naming_file(text):
+        return parse_board(contents, top_first=top_first, **given_rules)
+
+
+def _explain_unknown_game(text: str) -> str:
+    if text.lower().startswith("pysol:"):
+        return f"{quoted(text)} is not a game: after pysol: comes a game number of up to {MAX_DIGITS} digits"
+    if re.fullmatch(r"[-+0-9:]+", text):
+        return f"{quoted(text)} is not a game: write INDEX or SEED:INDEX, each from 0 to {MAX_NUMBER}"
+    return (
+        f"there is no file or game {text[:200]!r}: give a deal (17 or 42:17), a PySolFC game "
+        "(pysol:123456), the path of a board file, or - for standard input"
+    )
+
+
+def game_name(seed: int, index: int) -> str:
+    """The shortest GAME for a deal."""
+    return f"{seed}:{index}" if seed else str(index)

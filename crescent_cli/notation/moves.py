@@ -1,0 +1,121 @@
+"""Move files: reading them as people type them, playing them, and writing moves out."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from crescent_cli.errors import IllegalMoveError, InputError
+from crescent_cli.game.board import Board
+from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.notation.files import MOVE_FILE, naming_file, read_text
+from crescent_cli.notation.words import SUIT_LETTERS, Line, counted, lines_of, quoted
+
+_MOVES_PER_LINE = 10
+_MOVE_WIDTH = len("downH-upH")
+_MOST_TITLE_LINES = 20
+
+# Each rewrites another way of typing a move into the standard one, in this order.
+_RESPELLINGS = [
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in [
+        (r"^(?:- |moves ?:)", ""),
+        (r"\((?![^()]*(?:[-→>]|shuffle))[^()]*\)", " "),  # a note in brackets, unless it may hold a move
+        (r"\b(?:re-?shuffle|shuffle|re-?deal)\b", "reshuffle"),
+        (r"\b(up|down)[ _-]?([CDHS])\b", r"\1\2"),
+        (r"\bpile ?(?=[0-9])", ""),
+        (r" ?(?:-{1,2}>|=>|[-→>]) ?| to ", "-"),
+        (r"(?<![\w-])[0-9]+[.):]", " "),  # a move's number
+        (r"\b0(?=[1-9]\b)", ""),
+        (r"\.(?= |$)", ""),
+    ]
+]
+_LIKE_A_MOVE = re.compile(r"(?:[0-9]{1,2}|(?:up|down)\w?)-.*|.*-(?:up|down)\w?", re.IGNORECASE)
+_LIKE_A_DATE = re.compile(r"[0-9]+-\w+-[0-9]{4}|[0-9]{4}-.*")
+_REAL_WORD = re.compile(r"[^\W\d_]{3,}")
+
+
+class WrittenMove(NamedTuple):
+    """A move, and the line of the file that it is on."""
+
+    move: Move
+    line: int
+
+
+def move_words(text: str) -> list[str]:
+    """The words of a tidied line, with each move in the standard notation."""
+    text = text.translate(SUIT_LETTERS)
+    for pattern, replacement in _RESPELLINGS:
+        text = pattern.sub(replacement, text)
+    return text.split()
+
+
+def parse_moves(text: str) -> list[WrittenMove]:
+    """The moves in a text. Titles may come before the first; anything else that is no move is refused."""
+    moves: list[WrittenMove] = []
+    titles: list[Line] = []
+    for line in lines_of(text):
+        words = move_words(line.text)
+        if not moves and len(titles) < _MOST_TITLE_LINES and _is_title(words):
+            titles.append(line)
+            continue
+        if len(words) > 1 and words[0] == str(len(moves) + 1):
+            del words[0]  # a spreadsheet's column of move numbers
+        try:
+            moves += [WrittenMove(Move.parse(word), line.number) for word in words]
+        except InputError as error:
+            raise line.error(str(error)) from None
+    if titles and not moves:
+        raise titles[0].error(f"{quoted(titles[0].text)} is not a move: write moves such as 3-7 or 3-upH")
+    return moves
+
+
+def _is_title(words: list[str]) -> bool:
+    """Words, none of which could be a move, even a mistyped one."""
+    if any(_LIKE_A_MOVE.fullmatch(word) and not _LIKE_A_DATE.fullmatch(word) for word in words):
+        return False
+    real = [word.lower() for word in _REAL_WORD.findall(" ".join(words))]
+    if real and difflib.get_close_matches(real[0][:20], ["reshuffle"], cutoff=0.75):
+        return False
+    return any(not re.fullmatch(r"(?:up|down)\w?", word) for word in real)
+
+
+def read_moves(path: str) -> list[WrittenMove]:
+    """The moves in a file, or on standard input for `-`."""
+    text = read_text(path, MOVE_FILE)
+    with naming_file(path):
+        return parse_moves(text)
+
+
+def play_written(board: Board, moves: Iterable[WrittenMove]) -> None:
+    """Plays a file's moves. The first illegal one raises `IllegalMoveError`, with its number and line."""
+    for number, (move, line) in enumerate(moves, start=1):
+        if reason := board.why_illegal(move):
+            raise IllegalMoveError(f"move {number} ({move}, on line {line}) is illegal: {reason}")
+        board.play(move)
+
+
+def describe(board: Board, move: Move) -> str:
+    """What a move that is about to be played does, naming the cards."""
+    if move == RESHUFFLE:
+        return f"{counted(board.reshuffles - 1, 'reshuffle')} left"
+    note = {"takeback": ", a take-back", "transfer": ", a transfer"}.get(move.kind, "")
+    return f"{board.top(move.source)} onto {board.top(move.target)}{note}"
+
+
+def numbered_moves(board: Board, moves: Iterable[Move]) -> list[str]:
+    """A line for each move from this position, which is left as it is. The lines read back as a move file."""
+    board, moves = board.copy(), list(moves)
+    width = len(str(len(moves)))
+    lines = []
+    for number, move in enumerate(moves, start=1):
+        lines.append(f"{number:>{width}}. {move!s:<{_MOVE_WIDTH}}  # {describe(board, move)}")
+        board.play(move)
+    return lines
+
+
+def format_moves(moves: Iterable[Move]) -> str:
+    """The text of a move file, with no line end after the last move."""
+    words = list(map(str, moves))
+    starts = range(0, len(words), _MOVES_PER_LINE)
+    return "\n".join(" ".join(words[start : start + _MOVES_PER_LINE]) for start in starts)
