@@ -1,15 +1,17 @@
 """The driver in plain Python: one game between a policy and a strategy. The compiled driver matches it."""
 
+import contextlib
 import copy
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 
-from crescent_cli.errors import IllegalMoveError
+from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game import ends
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.policies.base import Decision, Policy
+from crescent_cli.policies.base import MAX_MOVE_LIMIT, Decision, Policy
 from crescent_cli.policies.parameters import echo
 
 ShouldReshuffle = Callable[[Board, bool], bool]
@@ -32,7 +34,10 @@ class Game:
         """A game that will go on in the same way, without touching this one."""
         rng = copy.copy(self.rng)
         # A policy that kept the generator must find the copy's generator in its place.
-        policy = copy.deepcopy(self.policy, {id(self.rng): rng})
+        try:
+            policy = copy.deepcopy(self.policy, {id(self.rng): rng})
+        except (TypeError, copy.Error) as error:
+            raise BadDecisionError(f"cannot be copied, which lookahead needs ({error})") from error
         return Game(self.board.copy(), policy, rng, self.moves)
 
     def finish(self, should_reshuffle: ShouldReshuffle) -> int:
@@ -73,11 +78,14 @@ def _moves_in(decision: Decision) -> list[Move]:
         return []
     if isinstance(decision, Move | str) or not isinstance(decision, Iterable):
         return [_as_move(decision)]
-    return [_as_move(item) for item in decision]
+    return [_as_move(item) for item in islice(decision, MAX_MOVE_LIMIT)]
 
 
 def _as_move(item: object) -> Move:
-    move = Move.parse(item) if isinstance(item, str) else item
+    move = item
+    if isinstance(item, str):
+        with contextlib.suppress(InputError):
+            move = Move.parse(item)
     if not isinstance(move, Move):
         raise BadDecisionError(f"returned {echo(item)} (choose returns a Move, a list of them, or None)")
     if move == RESHUFFLE:

@@ -1,0 +1,124 @@
+"""A policy or a strategy with every parameter settled, and reading them from options, sweeps included."""
+
+import copy
+import inspect
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from crescent_cli.errors import InputError
+from crescent_cli.policies import registry
+from crescent_cli.policies.base import Configurable, find_parameter, is_builtin, parameters_of
+from crescent_cli.policies.parameters import Parameter, Value, echo, spell
+from crescent_cli.policies.plugins import class_plugin
+from crescent_cli.policies.registry import Origin, Role
+
+MAX_SWEEP = 1000
+
+Item = str | type[Configurable] | Configurable
+"""How a user names a policy or a strategy: option text, a class, or an instance with its parameters."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One policy or strategy, exactly. It can be pickled to a machine that lacks a plug-in's files."""
+
+    origin: Origin
+    values: dict[str, Value]
+
+    @property
+    def name(self) -> str:
+        """The name with every parameter spelled out, as the option would take it."""
+        settings = ",".join(f"{key}={spell(value)}" for key, value in self.values.items())
+        return f"{self.origin.name}:{settings}" if settings else self.origin.name
+
+    @property
+    def version(self) -> str:
+        return self.origin.version
+
+    @property
+    def is_plugin(self) -> bool:
+        return not isinstance(self.origin, type)
+
+    def load(self) -> Any:
+        """The class."""
+        return self.origin if isinstance(self.origin, type) else self.origin.load()
+
+
+def new_instance(cls: Any, values: Mapping[str, Value], **attributes: object) -> Any:
+    """An instance that shares no state with earlier ones. Its parameters are set before `__init__` runs."""
+    instance = cls.__new__(cls)
+    # Lists, dictionaries and sets in the class body would otherwise carry state from deal to deal.
+    members = {key: value for owner in reversed(cls.__mro__) for key, value in vars(owner).items()}
+    containers = {
+        key: value
+        for key, value in members.items()
+        if isinstance(value, list | dict | set) and not key.startswith("__")
+    }
+    vars(instance).update(copy.deepcopy(containers), **values, **attributes)
+    if cls.__init__ is not Configurable.__init__:
+        instance.__init__(**{key: values[key] for key in _init_arguments(cls) if key in values})
+    return instance
+
+
+def _init_arguments(cls: Any) -> list[str]:
+    arguments = list(inspect.signature(cls.__init__).parameters.values())[1:]
+    return [each.name for each in arguments if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+
+
+def read_choices(item: Item, role: Role) -> list[Choice]:
+    """What one option stands for: several choices if it has a sweep."""
+    if isinstance(item, str):
+        return expand(*registry.resolve(item, role), role)
+    cls = item if isinstance(item, type) else type(item)
+    if not issubclass(cls, Configurable):
+        raise InputError(
+            f"{echo(item)} is not a {role.noun}: give a name or a subclass of crescent_cli.{role.base.__name__}"
+        )
+    origin = cls if is_builtin(cls) and hasattr(cls, "name") else class_plugin(cls)
+    (choice,) = expand(origin, "", role)
+    return [choice if item is cls else Choice(origin, _values_of(item, cls))]
+
+
+def _values_of(instance: object, cls: type) -> dict[str, Value]:
+    parameters = parameters_of(cls)
+    if lost := [key for key in _init_arguments(cls) if key not in parameters]:
+        raise InputError(
+            f"each deal gets a new {cls.__name__}, which would lose this one's {lost[0]}. "
+            f"Declare it as a parameter in the class body, such as `{lost[0]}: int = 1`"
+        )
+    return {
+        key: declared.check(f"{key} of {cls.__name__}", getattr(instance, key))
+        for key, declared in parameters.items()
+    }
+
+
+def expand(origin: Origin, settings: str, role: Role) -> list[Choice]:
+    """Every combination of the values in `key=1/2/3,other=on/off`. Other parameters keep their defaults."""
+    parameters = parameters_of(registry.load(origin, role))
+    given = _read_settings(settings, parameters, origin.name)
+    sweeps = [given.get(key, [declared.default]) for key, declared in parameters.items()]
+    if (count := math.prod(map(len, sweeps))) > MAX_SWEEP:
+        raise InputError(f"the sweep of {origin.name} has {count:,} combinations; the limit is {MAX_SWEEP:,}")
+    return [Choice(origin, dict(zip(parameters, row, strict=True))) for row in itertools.product(*sweeps)]
+
+
+def _read_settings(text: str, parameters: Mapping[str, Parameter], title: str) -> dict[str, list[Value]]:
+    given: dict[str, list[Value]] = {}
+    for setting in filter(str.strip, text.split(",")):
+        key, equals, values = (part.strip() for part in setting.partition("="))
+        if not equals and parameters:
+            raise InputError(
+                f"{echo(key)} in the parameters of {title} is not key=value. "
+                f"Write key=1 or, for a sweep, key=1/2/3; the keys are {', '.join(parameters)}"
+            )
+        key = next((name for name in (key, key.replace("-", "_").lower()) if name in parameters), key)
+        declared = find_parameter(parameters, title, key)
+        if key in given:
+            raise InputError(f"{key} of {title} is given twice. For a sweep, write {key}=a/b")
+        # Text may hold a path, so only numbers and switches sweep.
+        words = [values] if declared.kind is str else values.split("/")
+        given[key] = list(dict.fromkeys(declared.read(f"{key} of {title}", word.strip()) for word in words))
+    return given

@@ -1,0 +1,50 @@
+"""The random generator that a policy is given."""
+
+from random import Random
+from typing import Any
+
+from crescent_cli.game.deals import GOLDEN_GAMMA, PACK, mix
+
+_WORD_BITS = 64
+_FLOAT_BITS = 53
+# Up to here, scaling 32 random bits has a bias too small to matter.
+_SMALL_RANGE = 2**16
+
+
+class DealRandom(Random):
+    """`random.Random` on the SplitMix64 stream that dealt the cards, which kernels can follow too."""
+
+    @classmethod
+    def after_dealing(cls, seed: int, deal: int) -> "DealRandom":
+        """The generator as the shuffle of this deal left it."""
+        return cls(mix(mix(seed) + deal) + (len(PACK) - 1) * GOLDEN_GAMMA)
+
+    def fork(self) -> "DealRandom":
+        """An unrelated generator, made without drawing from this one."""
+        return DealRandom(mix(~self._state))
+
+    def seed(self, a: Any = 0, version: int = 2) -> None:
+        self._state = a if isinstance(a, int) else Random(a).getrandbits(_WORD_BITS)
+        self.gauss_next = None
+
+    def getstate(self) -> tuple[Any, ...]:
+        return self._state, self.gauss_next
+
+    def setstate(self, state: tuple[Any, ...]) -> None:
+        self._state, self.gauss_next = state
+
+    def getrandbits(self, k: int, /) -> int:
+        bits = 0
+        for _ in range(0, k, _WORD_BITS):
+            self._state += GOLDEN_GAMMA
+            bits = bits << _WORD_BITS | mix(self._state)
+        return bits >> -k % _WORD_BITS
+
+    def random(self) -> float:
+        return self.getrandbits(_FLOAT_BITS) / 2**_FLOAT_BITS
+
+    def _randbelow(self, n: int) -> int:
+        """What `choice`, `randrange` and `shuffle` draw with. The same as the engine's `draw`."""
+        if n <= _SMALL_RANGE:
+            return self.getrandbits(32) * n >> 32
+        return self.getrandbits(n.bit_length() + _WORD_BITS) % n

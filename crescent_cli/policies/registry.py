@@ -1,0 +1,115 @@
+"""From a name to a class: the built-in players, those of installed packages, and other plug-ins."""
+
+import difflib
+import importlib
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from crescent_cli.errors import InputError
+from crescent_cli.policies.base import Configurable, Policy, ReshuffleStrategy
+from crescent_cli.policies.parameters import echo
+from crescent_cli.policies.plugins import Plugin, SourcePlugin, file_plugin, module_plugin
+from crescent_cli.policies.sources import snapshot_module
+from crescent_cli.policies.strategies import BUILTIN_STRATEGIES, Own
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+Origin = type[Configurable] | Plugin
+"""Where a class comes from: a built-in one stands for itself."""
+
+_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<attribute>[^:=]*))?(?::(?P<settings>.*))?", re.I | re.S)
+_MODULE = re.compile(r"(?P<module>\w+(?:\.\w+)*):\s*(?P<attribute>[\w.]+)\s*(?::(?P<settings>.*))?", re.S)
+
+
+@dataclass(frozen=True)
+class Role:
+    """What differs between naming a policy and naming a reshuffle strategy."""
+
+    noun: str
+    base: type[Configurable]
+    method: str
+    option: str
+    default: str
+    entry_point_group: str
+
+    def builtins(self) -> dict[str, type[Configurable]]:
+        """The built-in classes by name."""
+        classes = _builtin_policies() if self.base is Policy else (*BUILTIN_STRATEGIES, Own)
+        return {cls.name: cls for cls in classes}
+
+    def entry_points(self) -> dict[str, "EntryPoint"]:
+        """What installed packages offer, by name. They cannot replace a built-in."""
+        from importlib.metadata import entry_points
+
+        points = sorted(entry_points(group=self.entry_point_group), key=lambda point: point.name)
+        return {point.name: point for point in points if point.name not in self.builtins()}
+
+
+POLICY = Role("policy", Policy, "choose", "--policy", "expert", "crescent_cli.policies")
+STRATEGY = Role(
+    "reshuffle strategy",
+    ReshuffleStrategy,
+    "should_reshuffle",
+    "--reshuffle-strategy",
+    "when-stuck",
+    "crescent_cli.strategies",
+)
+
+
+def _builtin_policies() -> tuple[Any, ...]:
+    found = []
+    for module, name in (("builtin", "BUILTIN_POLICIES"), ("solver", "Solver")):
+        try:
+            value = getattr(importlib.import_module(f"crescent_cli.policies.{module}"), name)
+        except ModuleNotFoundError:
+            continue
+        found += value if isinstance(value, tuple) else [value]
+    return tuple(found)
+
+
+def resolve(text: str, role: Role) -> tuple[Origin, str]:
+    """Splits option text into what it names and its `key=value,...` part. Runs no plug-in code."""
+    text = text.strip()
+    name, _, settings = (part.strip() for part in text.partition(":"))
+    if builtin := role.builtins().get(name.lower().replace("_", "-")):
+        return builtin, settings
+    if point := role.entry_points().get(name):
+        return SourcePlugin(name, snapshot_module(point.module, installed=True), point.attr or ""), settings
+    # A parameter's value may end in .py too, but then a colon comes before its equals sign.
+    if (match := _FILE.fullmatch(text)) and not re.search(r":\w+=", match["path"]):
+        return file_plugin(match["path"], (match["attribute"] or "").strip()), match["settings"] or ""
+    if match := _MODULE.fullmatch(text):
+        return module_plugin(match["module"], match["attribute"]), match["settings"] or ""
+    raise _unknown(name, role)
+
+
+def _unknown(name: str, role: Role) -> InputError:
+    other = _other(role)
+    if name in other.builtins():
+        return InputError(f"{name} is a {other.noun}, not a {role.noun}: give it to {other.option}")
+    known = [*role.builtins(), *role.entry_points()]
+    close = difflib.get_close_matches(name[:100].lower(), known, n=1)
+    guess = f" Did you mean {close[0]}?" if close else ""
+    return InputError(
+        f"unknown {role.noun} {echo(name)}.{guess} Choose from {', '.join(known)}, "
+        "or name a plug-in as file.py:Class or package.module:Class"
+    )
+
+
+def load(origin: Origin, role: Role) -> Any:
+    """The class behind an origin, checked to be able to play its role."""
+    cls = origin if isinstance(origin, type) else origin.load()
+    other = _other(role)
+    if isinstance(cls, type) and issubclass(cls, role.base):
+        if not isinstance(origin, type) and getattr(cls, role.method) is getattr(role.base, role.method):
+            raise InputError(f"{origin.name} has no method {role.method}: a {role.noun} must define it")
+        return cls
+    if isinstance(cls, type) and issubclass(cls, other.base):
+        raise InputError(f"{origin.name} is a {other.noun}, not a {role.noun}: give it to {other.option}")
+    raise InputError(f"{origin.name} is not a {role.noun}: subclass crescent_cli.{role.base.__name__}")
+
+
+def _other(role: Role) -> Role:
+    return STRATEGY if role is POLICY else POLICY

@@ -1,0 +1,176 @@
+"""A snapshot of a plug-in's source: its module, and the modules of the same author that it imports.
+
+Taking one runs none of the plug-in's code. Everything later works from the snapshot and never from the
+disk, so an edit during a run changes nothing, and workers need no copy of the files.
+"""
+
+import ast
+import codecs
+import importlib.util
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+
+from crescent_cli.errors import InputError
+
+MAX_SOURCE_BYTES = 16 * 2**20
+_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One module's text. A folder without an `__init__.py` is a package with no text."""
+
+    path: str
+    text: str
+    is_package: bool = False
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Modules by their dotted names. `main` is the one that was asked for."""
+
+    main: str
+    modules: dict[str, Source]
+
+
+def snapshot_file(path: Path) -> Snapshot:
+    """A Python file, with what it imports from its own folder and from the current one."""
+    if not path.is_file():
+        problem = "is not a file" if path.exists() else "does not exist"
+        raise InputError(f"the plug-in {path} {problem}. Give its path from the current folder")
+    path = path.resolve()
+    name = path.stem.replace(".", "_")
+    # A file named like a library must still be able to import that library.
+    main = f"{name}_" if _is_reserved(name) else name
+    return _collect(main, {main: _read(path)}, [path.parent, Path.cwd()])
+
+
+def snapshot_module(name: str, *, installed: bool = False) -> Snapshot:
+    """A module that is installed or, unless `installed`, under the current folder."""
+    top = name.partition(".")[0]
+    source = (None if installed else _find_top(top, [Path.cwd()])) or _find_installed(top)
+    modules = {top: source} if source else {}
+    _add(name, modules, [])
+    if not source or name not in modules:
+        raise InputError(
+            f"cannot find the source of the module {name}. "
+            "Install its package, or name the file: path/to/file.py:Class"
+        )
+    root = Path(source.path).parents[1 if source.is_package else 0]
+    return _collect(name, modules, [] if is_library_path(root) else [root])
+
+
+def is_library_path(path: Path) -> bool:
+    """Whether a path lies among the installed packages."""
+    return any(part in _LIBRARY_FOLDERS for part in path.parts)
+
+
+def _collect(main: str, modules: dict[str, Source], roots: Sequence[Path]) -> Snapshot:
+    scanned: set[str] = set()
+    while waiting := sorted(modules.keys() - scanned):
+        for name in waiting:
+            scanned.add(name)
+            for imported in _imports(name, modules[name]):
+                _add(imported, modules, roots)
+    return Snapshot(main, modules)
+
+
+def _imports(name: str, source: Source) -> Iterator[str]:
+    """Every dotted name that an import statement of the module may refer to, in functions too."""
+    for node in ast.walk(_parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            inside = [*name.split("."), "__init__"] if source.is_package else name.split(".")
+            package = [*inside[: -node.level], *filter(None, [node.module])]
+            yield from (".".join([*package, alias.name]) for alias in node.names)
+
+
+def _parse(source: Source) -> ast.Module:
+    try:
+        return ast.parse(source.text, source.path)
+    except SyntaxError as error:
+        place = f"{source.path}, line {error.lineno}" if error.lineno else source.path
+        raise InputError(f"syntax error in the plug-in {place}: {error.msg}") from None
+    except (ValueError, RecursionError, MemoryError):
+        raise InputError(f"the plug-in {source.path} is not Python source") from None
+
+
+def _add(name: str, modules: dict[str, Source], roots: Sequence[Path]) -> None:
+    """Adds a dotted name's packages and module, as far as they are the author's own files."""
+    parent: Source | None = None
+    parts = name.split(".")
+    for depth, part in enumerate(parts, start=1):
+        dotted = ".".join(parts[:depth])
+        source = modules.get(dotted)
+        if source is None and part.isidentifier():
+            source = _find_in(Path(parent.path).parent, part) if parent else _find_top(part, roots)
+        if source is None:
+            return
+        parent = modules[dotted] = source
+        if not source.is_package:
+            return
+
+
+def _find_top(name: str, roots: Sequence[Path]) -> Source | None:
+    if _is_reserved(name):
+        return None
+    for root in roots:
+        source = _find_in(root, name)
+        # As in Python, a plain folder does not hide a real module of the same name.
+        if source and (Path(source.path).exists() or not ((spec := _spec(name)) and spec.origin)):
+            return source
+    return None
+
+
+def _find_in(folder: Path, name: str) -> Source | None:
+    package, module = folder / name / "__init__.py", folder / f"{name}.py"
+    if package.is_file():
+        return _read(package, is_package=True)
+    if module.is_file():
+        return _read(module)
+    return Source(str(package), "", is_package=True) if package.parent.is_dir() else None
+
+
+def _find_installed(name: str) -> Source | None:
+    spec = None if _is_reserved(name) else _spec(name)
+    if spec and spec.origin and spec.origin.endswith(".py"):
+        return _read(Path(spec.origin), is_package=spec.submodule_search_locations is not None)
+    for folder in (spec and spec.submodule_search_locations) or ():
+        return Source(str(Path(folder, "__init__.py")), "", is_package=True)
+    return None
+
+
+def _spec(name: str) -> ModuleSpec | None:
+    try:
+        return importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return None
+
+
+def _is_reserved(name: str) -> bool:
+    return name in sys.stdlib_module_names or name in ("crescent_cli", "__main__")
+
+
+def _read(path: Path, is_package: bool = False) -> Source:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_SOURCE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the plug-in {path}: {error.strerror}") from None
+    if len(data) > MAX_SOURCE_BYTES:
+        raise InputError(f"the plug-in {path} is larger than {MAX_SOURCE_BYTES // 2**20} MB")
+    return Source(str(path), _decode(path, data), is_package)
+
+
+def _decode(path: Path, data: bytes) -> str:
+    """The text with plain line ends, so that a file has one version however it was saved."""
+    try:
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            data = data.decode("utf-16").encode()
+        return importlib.util.decode_source(data)
+    except (SyntaxError, UnicodeError):
+        raise InputError(f"the plug-in {path} is not UTF-8 text. Save it as UTF-8") from None
