@@ -74,9 +74,7 @@ def read_choices(item: Item, role: Role) -> list[Choice]:
         return expand(*registry.resolve(item, role), role)
     cls = item if isinstance(item, type) else type(item)
     if not issubclass(cls, Configurable):
-        raise InputError(
-            f"{echo(item)} is not a {role.noun}: give a name or a subclass of crescent_cli.{role.base.__name__}"
-        )
+        raise InputError(f"{echo(item)} is not a {role.noun}: give a name, or subclass {role.base.__name__}")
     origin = cls if is_builtin(cls) and hasattr(cls, "name") else class_plugin(cls)
     (choice,) = expand(origin, "", role)
     return [choice if item is cls else Choice(origin, _values_of(item, cls))]

@@ -104,7 +104,7 @@ class Interpreter:
         rules = self._rules
         if any(isinstance(choice.origin, PickledPlugin) for choice in self._choices.values()):
             return (
-                f"Reproduce it by calling simulate with the same players and seed={self._seed}, "
+                f"Reproduce it by calling simulate with the same players and rules, and seed={self._seed}, "
                 f"start={deal}, deals=1"
             )
         words = ["crescent", "simulate", "--seed", str(self._seed), "--start", str(deal), "--deals", "1"]

@@ -1,0 +1,99 @@
+"""`crescent policies`."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from crescent_cli.cli.options import format_option, out_option
+from crescent_cli.cli.output import results
+from crescent_cli.policies.parameters import spell
+
+if TYPE_CHECKING:
+    from crescent_cli.policies.catalogue import Entry
+
+WIDTH = 80
+NAME_COLUMN = 24
+FOOTER = """\
+Set parameters after a colon, and sweep them with slashes:
+  --policy beam:width=1/4/16 --reshuffle-strategy opening:count=2
+Name your own class as file.py:Class or package.module:Class."""
+
+
+@click.command()
+@format_option("json")
+@out_option
+def command(form: str, out: Path | None) -> None:
+    """List the policies and reshuffle strategies, with their parameters.
+
+    Those of installed plug-in packages are listed too.
+
+    \b
+    Examples:
+      crescent policies
+      crescent policies --format json
+    """
+    from crescent_cli.policies.catalogue import catalogue
+    from crescent_cli.policies.registry import POLICY, STRATEGY
+
+    with results(out) as stream:
+        policies, policy_warnings = catalogue(POLICY)
+        strategies, strategy_warnings = catalogue(STRATEGY)
+        for warning in policy_warnings + strategy_warnings:
+            click.echo(f"Warning: {warning}", err=True)
+        if form == "json":
+            listing = {
+                "policies": [_as_json(entry) for entry in policies],
+                "reshuffle_strategies": [_as_json(entry) for entry in strategies],
+            }
+            print(json.dumps(listing, indent=2), file=stream)
+        else:
+            lines = [
+                *_section("Policies (--policy)", policies),
+                *_section("Reshuffle strategies (--reshuffle-strategy)", strategies),
+            ]
+            print(*lines, FOOTER, sep="\n", file=stream)
+
+
+def _as_json(entry: "Entry") -> dict[str, Any]:
+    return {
+        "name": entry.name,
+        "full_name": entry.full_name,
+        "version": entry.version,
+        "description": entry.description,
+        "default": entry.is_default,
+        "plugin": entry.is_plugin,
+        "parameters": [
+            {
+                "name": key,
+                "type": declared.kind.__name__,
+                "default": declared.default,
+                "low": declared.low,
+                "high": declared.high,
+                "description": declared.description,
+            }
+            for key, declared in entry.parameters.items()
+        ],
+    }
+
+
+def _section(title: str, entries: "list[Entry]") -> Iterator[str]:
+    yield title
+    for entry in entries:
+        note = " (default)" if entry.is_default else " (plug-in)" if entry.is_plugin else ""
+        yield from _row(f"  {entry.name}{note}", entry.description)
+        for key, declared in entry.parameters.items():
+            # A switch's default already shows what it takes.
+            takes = "" if declared.kind is bool else f"Takes {declared.accepts}."
+            yield from _row(f"    {key}={spell(declared.default)}", f"{declared.description} {takes}")
+    yield ""
+
+
+def _row(label: str, text: str) -> list[str]:
+    lines = [" " * NAME_COLUMN + line for line in textwrap.wrap(text.strip(), WIDTH - NAME_COLUMN)]
+    if not lines or len(label) >= NAME_COLUMN:
+        return [label, *lines]
+    return [label + lines[0][len(label) :], *lines[1:]]
