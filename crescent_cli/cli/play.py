@@ -1,0 +1,67 @@
+"""`crescent play`."""
+
+import os
+import random
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crescent_cli.cli.game_options import GAME, GAME_HELP, moves_option, refuse_two_readers, top_first_option
+from crescent_cli.cli.options import given_rules, rule_options
+from crescent_cli.cli.playing.keyboard import input_lines, return_to_terminal
+from crescent_cli.game.board import Board
+from crescent_cli.notation.boards import parse_board, split_after_board
+from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, naming_file, read_text, source_name
+from crescent_cli.notation.games import load_game
+from crescent_cli.notation.moves import play_written, read_moves
+
+_RANDOM_DEALS = 1_000_000
+
+
+@click.command("play", epilog=GAME_HELP)
+@click.argument("game", type=GAME, required=False)
+@moves_option("Play the moves in this file first. They can be undone.")
+@top_first_option
+@rule_options
+def command(game: str | None, move_file: str | None, top_first: bool, **rules: Any) -> None:
+    """Play a game in the terminal.
+
+    Type a move (3-7, 3-upH), a card (7H), reshuffle, undo, hint, solve, save FILE, help or quit. Commands
+    may come from a pipe too. With no GAME, a deal is picked at random.
+
+    \b
+    Examples:
+      crescent play
+      crescent play pysol:123456 --no-transfer
+      echo hint | crescent play 17
+    """
+    from crescent_cli.cli.playing.table import Table
+
+    refuse_two_readers(game, move_file)
+    if game is None:
+        game = str(random.randrange(_RANDOM_DEALS))
+    board, first_lines = _load(game, top_first=top_first, **given_rules(**rules))
+    if move_file is not None:
+        play_written(board, read_moves(move_file))
+    if STANDARD_INPUT in (game, move_file) and not any(map(str.strip, first_lines)):
+        return_to_terminal()
+
+    table = Table(board, f"Game {source_name(game)}", Path(game) if os.path.isfile(game) else None)
+    print("Type a move such as 3-7 or 3-upH, a card such as 7H, or help.")
+    table.show()
+    for line in chain(first_lines, input_lines()):
+        table.obey(line)
+        if not table.open:
+            break
+
+
+def _load(game: str, **options: Any) -> tuple[Board, list[str]]:
+    """The board, and any commands that follow it on standard input."""
+    if game != STANDARD_INPUT:
+        return load_game(game, **options), []
+    text = read_text(game, BOARD_FILE)
+    with naming_file(game):
+        board_text, commands = split_after_board(text)
+        return parse_board(board_text, **options), commands

@@ -1,0 +1,54 @@
+"""The lines that a player gives, from a terminal or a pipe."""
+
+import codecs
+import contextlib
+import io
+import sys
+from collections.abc import Iterator
+
+from crescent_cli.errors import InputError
+from crescent_cli.notation.files import MEGABYTE, MOVE_FILE, decode
+from crescent_cli.notation.words import split_lines
+
+_PROMPT = "> "
+_LONGEST_LINE = MOVE_FILE.megabytes * MEGABYTE
+
+
+def input_lines() -> Iterator[str]:
+    """Each line of standard input as it comes, with a prompt and line editing on a terminal."""
+    if sys.stdin is None:
+        return iter(())
+    return _typed_lines() if sys.stdin.isatty() else _piped_lines()
+
+
+def return_to_terminal() -> None:
+    """After a board has come down a pipe, takes input from the terminal that shows the game, if any."""
+    if sys.stdout.isatty() and not sys.stdin.isatty():
+        with contextlib.suppress(OSError):
+            sys.stdin = open("CON" if sys.platform == "win32" else "/dev/tty")  # noqa: SIM115
+
+
+def _typed_lines() -> Iterator[str]:
+    with contextlib.suppress(ImportError):  # Windows has its own line editing
+        import readline  # noqa: F401
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    while True:
+        try:
+            yield input(_PROMPT)
+        except EOFError:
+            print()
+            return
+
+
+def _piped_lines() -> Iterator[str]:
+    while True:
+        sys.stdout.flush()  # a program at the other end may be waiting for the last answer
+        data = sys.stdin.buffer.readline(_LONGEST_LINE + 1)
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            data += sys.stdin.buffer.read(_LONGEST_LINE + 1)  # UTF-16 cannot be split at a byte
+        if not data:
+            return
+        if len(data) > _LONGEST_LINE:
+            raise InputError(f"a line of input is over {MOVE_FILE.megabytes} MB: give one command on each")
+        yield from split_lines(decode(data))

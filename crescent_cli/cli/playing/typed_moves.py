@@ -1,0 +1,84 @@
+"""Moves as a player types them: in the standard notation, or by naming cards."""
+
+import re
+
+from crescent_cli.errors import IllegalMoveError, InputError
+from crescent_cli.game.board import Board
+from crescent_cli.game.cards import SUITS
+from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
+from crescent_cli.game.rules import PILES
+from crescent_cli.notation.moves import describe, move_words
+from crescent_cli.notation.words import cards_in, join_cards, quoted, tidy
+
+_ONTO = re.compile(r" on(?:to)? ", re.IGNORECASE)
+_RESHUFFLE_WORDS = ("reshuffle", "r")
+_PLACES_CALLED: dict[str, tuple[Place, ...]] = {
+    **{str(place).lower(): (place,) for place in PLACES},
+    **{direction: tuple(direction + suit for suit in SUITS) for direction in ("up", "down")},
+    **dict.fromkeys(("foundation", "f"), FOUNDATIONS),
+}
+
+
+def typed_moves(line: str) -> list[str]:
+    """A word for each move on a line. Two bare words, as in `7H 8H` or `3 up`, are one move."""
+    words = move_words(_ONTO.sub("-", join_cards(tidy(line))).lower())
+    if len(words) == 2 and not any("-" in word or word in _RESHUFFLE_WORDS for word in words):
+        return ["-".join(words)]
+    return words
+
+
+def resolve(board: Board, word: str) -> Move:
+    """The one legal move that a word can mean. Otherwise the error gives the broken rule, or the choices."""
+    if word in _RESHUFFLE_WORDS:
+        return _only_legal(board, word, [RESHUFFLE])
+    source, dash, target = word.partition("-")
+    for name in (source, target) if dash else (source,):
+        if name.isdecimal() and name not in _PLACES_CALLED:
+            raise InputError(f"there is no pile {name[:20]}: the piles are 1 to {PILES}")
+        if name not in _PLACES_CALLED and len(cards_in(name)) != 1:
+            raise InputError(f"{quoted(word)} is not a move, a card or a command: type help for the list")
+    sources = _places(board, source)
+    targets = _places(board, target) if dash else PLACES
+    moves = [Move(origin, place) for origin in sources for place in targets]
+    if not dash and all(map(board.why_illegal, moves)):
+        raise IllegalMoveError(_why_stuck(board, sources[0]))
+    return _only_legal(board, word, moves)
+
+
+def _places(board: Board, name: str) -> tuple[Place, ...]:
+    if name in _PLACES_CALLED:
+        return _PLACES_CALLED[name]
+    (card,) = cards_in(name)
+    if places := tuple(place for place in PLACES if board.top(place) == card):
+        return places
+    holders = [f"pile {number}" for number in PILE_NUMBERS if card in board.pile(number)]
+    where = " and ".join(holders) or "the foundations"
+    raise IllegalMoveError(f"{card} is covered in {where}, and only top cards are in play")
+
+
+def _only_legal(board: Board, word: str, moves: list[Move]) -> Move:
+    legal = [move for move in moves if not board.why_illegal(move)]
+    if len(legal) > 1:
+        choices = ", ".join(f"{move} ({describe(board, move)})" for move in legal)
+        raise InputError(f"{word.upper()} can mean more than one move. Type one of: {choices}")
+    if legal:
+        return legal[0]
+    # Of several illegal readings, one within a suit is the likeliest to be what was meant.
+    meant = moves[0] if len(moves) == 1 else max(moves, key=lambda move: _within_a_suit(board, move))
+    raise IllegalMoveError(f"{meant} is illegal: {board.why_illegal(meant)}")
+
+
+def _within_a_suit(board: Board, move: Move) -> bool:
+    card, top = board.top(move.source), board.top(move.target)
+    return bool(card and top and card.suit == top.suit and move.source != move.target)
+
+
+def _why_stuck(board: Board, place: Place) -> str:
+    card = board.top(place)
+    if card is None:
+        return f"pile {place} is empty"
+    if place in FOUNDATIONS:
+        for move in (Move(place, target) for target in PLACES):
+            if (top := board.top(move.target)) and card.is_neighbour(top):
+                return f"{move} is illegal: {board.why_illegal(move)}"
+    return f"{card} cannot move: no foundation takes it next, and no pile shows its suit one rank away"

@@ -1,0 +1,53 @@
+"""`crescent verify`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crescent_cli.cli import FAILED
+from crescent_cli.cli.game_options import GAME, GAME_HELP, moves_option, refuse_two_readers, top_first_option
+from crescent_cli.cli.options import format_option, given_rules, out_option, rule_options
+from crescent_cli.cli.output import results
+from crescent_cli.errors import IllegalMoveError
+from crescent_cli.game.board import Board
+from crescent_cli.game.moves import RESHUFFLE
+from crescent_cli.notation.games import load_game
+from crescent_cli.notation.moves import WrittenMove, play_written, read_moves
+from crescent_cli.notation.words import counted
+
+
+@click.command("verify", epilog=GAME_HELP)
+@click.argument("game", type=GAME)
+@moves_option("The moves to check; - is standard input.", required=True)
+@top_first_option
+@rule_options
+@format_option()
+@out_option
+def command(game: str, move_file: str, top_first: bool, form: str, out: Path | None, **rules: Any) -> int:
+    """Check that a list of moves wins a game.
+
+    The exit status is 0 if every move is legal and the game is won, and 1 if not.
+
+    \b
+    Examples:
+      crescent verify pysol:123456 --moves mine.txt
+      crescent solve 17 --format moves | crescent verify 17 --moves -
+    """
+    refuse_two_readers(game, move_file)
+    with results(out) as stream:
+        board = load_game(game, top_first=top_first, **given_rules(**rules))
+        wins, verdict = _judge(board, read_moves(move_file))
+        print(verdict, file=stream)
+    return 0 if wins else FAILED
+
+
+def _judge(board: Board, moves: list[WrittenMove]) -> tuple[bool, str]:
+    try:
+        play_written(board, moves)
+    except IllegalMoveError as error:
+        return False, f"Not a win: {error}."
+    played = counted(len(moves), "legal move")
+    if not board.won:
+        return False, f"Not a win: {counted(board.cards_left, 'card')} left after {played}."
+    return True, f"The game is won in {played}, with {counted(board.history.count(RESHUFFLE), 'reshuffle')}."
