@@ -1,6 +1,7 @@
 """Hints, and whether a game can still be won."""
 
 import sys
+from contextlib import AbstractContextManager
 
 from crescent_cli.cli.playing.progress import find_step
 from crescent_cli.game.board import Board
@@ -37,11 +38,12 @@ class Adviser:
         """Whether the game can still be won, in words. After a yes, hints follow the winning line."""
         from crescent_cli.solver.solve import solve
 
-        _announce_compiling()
-        solution = solve(board.copy(), timeout=seconds)
+        with _compiling_notice():
+            solution = solve(board.copy(), timeout=seconds)
         if solution.verdict == "winnable":
             self._advise(board, list(solution.moves), wins=True)
-            return f"Winnable: this game can still be won, in {counted(len(solution.moves), 'move')}. Hints now follow that line."
+            length = counted(len(solution.moves), "move")
+            return f"Winnable: this game can still be won, in {length}. Hints now follow that line."
         if solution.verdict == "unwinnable":
             return f"Unwinnable: {solution.reason}. Undo some moves and ask again."
         return f"Unknown: {solution.reason}. Give it longer with: solve {seconds * 4:g}"
@@ -53,13 +55,13 @@ def _best_play(board: Board) -> list[Move]:
         return [] if board.why_illegal(RESHUFFLE) else [RESHUFFLE]
     from crescent_cli.policies.toolkit import steps
 
-    _announce_compiling()
+    with _compiling_notice():
+        ranked = steps(board)
     # The engine ranks steps well, but it caps its search and so may miss the only one.
-    ranked = steps(board)
     return list(ranked[0].moves) if ranked else step
 
 
-def _announce_compiling() -> None:
+def _compiling_notice() -> AbstractContextManager[None]:
     from crescent_cli.engine.jit import when_compiling
 
-    when_compiling(lambda: print("Compiling the engine. This happens only once.", file=sys.stderr))
+    return when_compiling(lambda: print("Compiling the engine. This happens only once.", file=sys.stderr))

@@ -76,7 +76,7 @@ class Table:
         if self.board.history != before:
             self.show()
         if problem:
-            print(f"{problem}.")
+            print(f"Error: {problem}")
 
     def _dispatch(self, line: str) -> None:
         name, _, argument = tidy(line).lower().partition(" ")
