@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 Origin = type[Configurable] | Plugin
 """Where a class comes from: a built-in one stands for itself."""
 
-_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<attribute>[^:=]*))?(?::(?P<settings>.*))?", re.I | re.S)
-_MODULE = re.compile(r"(?P<module>\w+(?:\.\w+)*):\s*(?P<attribute>[\w.]+)\s*(?::(?P<settings>.*))?", re.S)
+_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<attribute>[^:=]*))?(?::(?P<settings>.*))?", re.I)
+_MODULE = re.compile(r"(?P<module>\w+(?:\.\w+)*):\s*(?P<attribute>[\w.]+)\s*(?::(?P<settings>.*))?")
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,8 @@ def _builtin_policies() -> tuple[Any, ...]:
 def resolve(text: str, role: Role) -> tuple[Origin, str]:
     """Splits option text into what it names and its `key=value,...` part. Runs no plug-in code."""
     text = text.strip()
+    if re.search(r"[\x00-\x08\n-\x1f]", text):
+        raise InputError(f"the {role.noun} {echo(text)} has a line break or a control character in it")
     name, _, settings = (part.strip() for part in text.partition(":"))
     if builtin := role.builtins().get(name.lower().replace("_", "-")):
         return builtin, settings

@@ -1,0 +1,148 @@
+"""Classes passed from Python, above all those of a notebook, which have no file."""
+
+import importlib
+import sys
+import threading
+
+import pytest
+from plugin_kit import TO_FOUNDATION, player, rows, rows_in_another_process, write
+
+from crescent_cli import InputError, Policy
+
+CELL = """
+import dataclasses, enum, functools
+from crescent_cli import *
+
+LIMIT = 3
+KINDS = {"foundation", "pile"}
+
+class Mood(enum.Enum):
+    BOLD = 0
+
+@dataclasses.dataclass
+class Plan:
+    extra: int = 0
+
+@functools.singledispatch
+def unused(x): pass
+
+def limit(depth=0):
+    return limit(depth - 1) if depth else LIMIT + Plan().extra + Mood.BOLD.value
+
+class Mine(Policy):
+    patience: int = parameter(1, "Unused.")
+
+    @property
+    def allowed(self):
+        return limit()
+
+    def choose(self, board, rng):
+        moves = [move for move in board.legal_moves if move.kind in KINDS]
+        return moves[0] if moves and len(board.history) < self.allowed else None
+"""
+
+
+def run_cell(source, filename="<cell 1>"):
+    namespace = {"__name__": "__main__"}
+    exec(compile(source, filename, "exec"), namespace)
+    return namespace
+
+
+def version(source, filename="<cell 1>"):
+    return player(run_cell(source, filename)["Mine"]).policy_version
+
+
+@pytest.fixture
+def importable(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield
+    sys.modules.pop("my_module", None)
+
+
+def test_a_notebook_class_plays_in_a_worker():
+    mine = player(run_cell(CELL)["Mine"])
+    assert mine.policy == "__main__:Mine:patience=1,move_limit=2000"
+    assert rows_in_another_process(mine) == rows(mine)
+
+
+def test_running_a_cell_again_keeps_the_version():
+    assert version(CELL) == version("\n\n# moved down\n" + CELL, "<cell 7>")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("moves[0]", "moves[-1]"),
+        ("LIMIT = 3", "LIMIT = 4"),
+        ('"foundation", "pile"', '"foundation"'),
+        ("return limit()", "return -limit()"),
+        ("depth=0", "depth=1"),
+        ("extra: int = 0", "extra: int = 1"),
+        ("BOLD = 0", "BOLD = 1"),
+    ],
+)
+def test_editing_anything_that_the_class_uses_changes_the_version(old, new):
+    assert version(CELL.replace(old, new)) != version(CELL)
+
+
+def test_playing_leaves_the_class_and_its_version_alone():
+    notebook = run_cell(CELL)
+    before = player(notebook["Mine"])
+    played = rows(before)
+    assert player(notebook["Mine"]).policy_version == before.policy_version
+    notebook["LIMIT"] = 1
+    assert rows(player(notebook["Mine"])) != played
+
+
+def test_a_notebook_class_takes_the_modules_beside_it_along(importable):
+    cell = CELL.replace("LIMIT +", "my_module.LIMIT +") + "import my_module"
+    write("my_module.py", "LIMIT = 2")
+    mine = player(run_cell(cell)["Mine"])
+    assert rows_in_another_process(mine) == rows(mine)
+    sys.modules["my_module"].LIMIT = 1
+    assert version(cell) != mine.policy_version
+
+
+def test_an_imported_class_is_the_same_player_as_its_name(importable):
+    write("my_module.py", CELL)
+    by_class, by_name = player(importlib.import_module("my_module").Mine), player("my_module:Mine")
+    assert (by_class.policy, by_class.policy_version) == (by_name.policy, by_name.policy_version)
+
+
+def test_a_class_whose_file_has_changed_since_still_plays_as_itself(importable):
+    write("my_module.py", TO_FOUNDATION)
+    expected = rows(player("my_module:Mine"))
+    imported = importlib.import_module("my_module").Mine
+    write("my_module.py", TO_FOUNDATION.replace("foundation", "transfer"))
+    assert rows_in_another_process(player(imported)) == expected
+    assert player(imported).policy_version != player("my_module:Mine").policy_version
+
+
+def test_an_instance_gives_its_parameters():
+    assert player(run_cell(CELL)["Mine"](patience=5)).policy == "__main__:Mine:patience=5,move_limit=2000"
+
+
+def test_an_instance_whose_state_would_be_lost_is_refused():
+    class Mine(Policy):
+        def __init__(self, depth=1):
+            self.depth = depth
+
+        def choose(self, board, rng):
+            return None
+
+    with pytest.raises(InputError, match="would lose this one's depth"):
+        player(Mine(depth=5))
+
+
+def test_a_class_that_cannot_travel_is_refused():
+    class Mine(Policy):
+        lock = threading.Lock()
+
+    with pytest.raises(InputError, match="cannot send Mine to the workers"):
+        player(Mine)
+
+
+def test_something_else_is_refused():
+    with pytest.raises(InputError, match="is not a policy"):
+        player(lambda board, rng: None)
