@@ -7,6 +7,7 @@ from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.base import Policy, ReshuffleStrategy
 from crescent_cli.policies.parameters import parameter
+from crescent_cli.policies.toolkit import Step, score, steps
 from crescent_cli.version import __version__
 
 __all__ = [
@@ -20,6 +21,9 @@ __all__ = [
     "Policy",
     "ReshuffleStrategy",
     "Rules",
+    "Step",
     "__version__",
     "parameter",
+    "score",
+    "steps",
 ]

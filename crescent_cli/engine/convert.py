@@ -19,6 +19,7 @@ from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, SUITS, Card
 from crescent_cli.game.moves import PLACES, RESHUFFLE, Move
 
+CACHE_LINE = 64
 _PLACE_NUMBERS = {place: number for number, place in enumerate((*PLACES, RESHUFFLE.source))}
 _CODES = {
     move: _PLACE_NUMBERS[move.source] << PLACE_BITS | _PLACE_NUMBERS[move.target]
@@ -30,6 +31,14 @@ _MOVES = {code: move for move, code in _CODES.items()}
 def new_record(dtype: np.dtype) -> Record:
     """A zeroed record. Python reaches its fields by key, and kernels as attributes."""
     return np.zeros(1, dtype)[0]
+
+
+def aligned_copy(array: Array) -> Array:
+    """A copy that starts on a cache line, so that vector loads do not straddle two."""
+    memory = np.empty(array.nbytes + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    memory[start : start + array.nbytes] = array.reshape(-1).view(np.uint8)
+    return memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
 
 
 def face(card: Card) -> int:

@@ -43,6 +43,17 @@ def copy_record(_: Any, target: Any, source: Any) -> Any:
 
 
 @intrinsic
+def word_of(_: Any, record: Any, index: Any) -> Any:
+    """A record's bytes read as 32-bit words, for hashing."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        words = builder.bitcast(args[0], I32.as_pointer())
+        return builder.zext(builder.load(builder.gep(words, [args[1]]), align=1), I64)
+
+    return types.int64(record, types.int64), generate
+
+
+@intrinsic
 def faces_among(_: Any, cards: Any) -> Any:
     """The set of faces of the first sixteen cards of an array, as a mask."""
 

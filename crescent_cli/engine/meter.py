@@ -7,3 +7,7 @@ METER = np.dtype([("nodes", np.int64), ("limit", np.int64)])
 
 Another thread may read `nodes` to show progress, and lower `limit` to stop the search.
 """
+
+
+def unlimited_meter() -> np.void:
+    return np.array([(0, np.iinfo(np.int64).max)], METER)[0]

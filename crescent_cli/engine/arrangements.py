@@ -1,0 +1,188 @@
+"""The arrangements of one suit that reversible moves reach, breadth first.
+
+Reversible moves touch only the suit's foundations and the top chains of the piles that show it. A chain
+is a walk up and down the ranks from its fixed lowest card, so it packs into a *path*: a leading 1, then
+a bit for each loose card, set if that card is one rank above the card under it.
+"""
+
+import numpy as np
+
+from crescent_cli.engine.intrinsics import copy_record, lowest_bit, places_among, shift_right
+from crescent_cli.engine.jit import inline, inner
+from crescent_cli.engine.position import (
+    ACE,
+    DOWN,
+    KING,
+    MOVE,
+    NEIGHBOURS,
+    NO_CARD,
+    PLACES,
+    RANKS,
+    SUIT_FACES,
+    SUIT_STRIDE,
+    UP,
+    Array,
+    Record,
+    are_neighbours,
+    move_code,
+    piles_showing,
+    rank_of,
+    source_of,
+    target_of,
+)
+from crescent_cli.game.deals import mix
+from crescent_cli.game.rules import PILES
+
+MAX_ARRANGEMENTS = 2048
+SLOT_BITS = 13
+BARE = 1  # the path of a chain with no loose card
+ROOT = 0
+
+# An arrangement's key is a sum of these, weighted by its paths and ranks, so a move updates it cheaply.
+PLACE_KEYS, RANK_KEYS, RULE_KEYS = (
+    np.array([mix(salt * PLACES + n) | 1 for n in range(PLACES)], np.uint64).view(np.int64)
+    for salt in (1, 2, 3)
+)
+RANK_ABOVE = np.roll(np.arange(RANKS, dtype=np.uint8), -1)
+RANK_BELOW = np.roll(np.arange(RANKS, dtype=np.uint8), 1)
+
+ARRANGEMENT = np.dtype(
+    [
+        ("top", np.uint8, PILES),  # ranks; NO_CARD for the piles of other suits
+        ("path", np.int32, PILES),
+        ("key", np.int64),
+        ("up", np.uint8),
+        ("down", np.uint8),
+        ("parent", np.uint16),
+        ("move", MOVE),  # from the parent
+        ("depth", np.uint16),
+        ("slot", np.uint16),
+    ],
+    align=True,
+)
+
+SURVEY = np.dtype(
+    [
+        ("suit", np.int64),
+        ("piles", np.int64),  # those that show the suit, as a mask
+        ("count", np.int64),
+        ("limit", np.int64),
+        ("bounce", np.bool_),  # whether loose cards may move between piles
+        ("takeback", np.bool_),
+        ("transfer", np.bool_),
+        ("slots", np.uint16, 1 << SLOT_BITS),  # a hash set: one more than a place in `found`, or 0
+        ("found", ARRANGEMENT, MAX_ARRANGEMENTS),
+    ],
+    align=True,
+)
+
+
+@inner
+def begin_survey(survey: Record, pos: Record, suit: int) -> int:
+    """Makes the suit's present arrangement the only one found. Returns a key for it and the rules."""
+    for i in range(survey.count):
+        survey.slots[survey.found[i].slot] = 0
+    root = survey.found[ROOT]
+    root.up, root.down = rank_of(pos.top[UP + suit]), rank_of(pos.top[DOWN + suit])
+    key = root.up * PLACE_KEYS[UP + suit] + root.down * PLACE_KEYS[DOWN + suit] + RULE_KEYS[2 + suit]
+    for pile in range(PILES):
+        root.top[pile] = NO_CARD
+    survey.piles = piles = piles_showing(pos, SUIT_FACES << suit * SUIT_STRIDE)
+    while piles:
+        pile = lowest_bit(piles)
+        piles &= piles - 1
+        root.top[pile], root.path[pile] = rank_of(pos.top[pile]), _top_chain_path(pos, pile)
+        key += root.path[pile] * PLACE_KEYS[pile] + root.top[pile] * RANK_KEYS[pile]
+    root.key, root.depth, root.slot = key, 0, shift_right(key, 64 - SLOT_BITS)
+    survey.slots[root.slot] = ROOT + 1
+    survey.suit, survey.count = suit, 1
+    return key + survey.takeback * RULE_KEYS[0] + survey.transfer * RULE_KEYS[1]
+
+
+@inline
+def _top_chain_path(pos: Record, pile: int) -> int:
+    card, path, length = pos.top[pile], 0, 0
+    while are_neighbours(card, pos.below[card]):
+        path |= (rank_of(card) == RANK_ABOVE[rank_of(pos.below[card])]) << length
+        card, length = pos.below[card], length + 1
+    return path | BARE << length
+
+
+@inline
+def places_for(survey: Record, arrangement: Record, rank: int) -> int:
+    """The piles and foundations that take a card of this rank, as a mask."""
+    return (
+        places_among(arrangement.top, NEIGHBOURS[rank])
+        | (rank == arrangement.up + 1) << UP + survey.suit
+        | (rank == arrangement.down - 1) << DOWN + survey.suit
+    )
+
+
+@inner
+def extend_survey(survey: Record, index: int) -> None:
+    """Adds the new arrangements that are one reversible move from a found one, up to the limit."""
+    here = survey.found[index]
+    on_piles = (1 << PILES) - 1
+    from_pile = -1 if survey.bounce else ~on_piles
+    from_foundation = on_piles * survey.takeback | ~on_piles * survey.transfer
+    sources = survey.piles | (here.up > ACE) << UP + survey.suit | (here.down < KING) << DOWN + survey.suit
+    while sources:
+        source = lowest_bit(sources)
+        sources &= sources - 1
+        if source < PILES:
+            rank, allowed = np.int64(here.top[source]), from_pile * (here.path[source] != BARE)
+        else:
+            rank, allowed = np.int64(here.up if source < DOWN else here.down), from_foundation
+        targets = places_for(survey, here, rank) & allowed
+        if index != ROOT and source == target_of(here.move):
+            targets = 0  # the parent has already tried this card everywhere
+        while targets and survey.count < survey.limit:
+            _add_if_new(survey, index, move_code(source, lowest_bit(targets)), rank)
+            targets &= targets - 1
+
+
+@inline
+def _add_if_new(survey: Record, parent: int, move: int, rank: int) -> None:
+    here, source, target = survey.found[parent], source_of(move), target_of(move)
+    rises = target < PILES and rank == RANK_ABOVE[here.top[target]]
+    key = here.key
+    if source < PILES:
+        key -= (here.path[source] - (here.path[source] >> 1)) * PLACE_KEYS[source]
+    else:
+        key -= PLACE_KEYS[source] if source < DOWN else -PLACE_KEYS[source]
+    if target < PILES:
+        key += (here.path[target] + rises) * PLACE_KEYS[target]
+    else:
+        key += PLACE_KEYS[target] if target < DOWN else -PLACE_KEYS[target]
+
+    slot = shift_right(key, 64 - SLOT_BITS)
+    while survey.slots[slot]:
+        if survey.found[survey.slots[slot] - 1].key == key:
+            return
+        slot = slot + 1 & (1 << SLOT_BITS) - 1
+    new = survey.found[survey.count]
+    survey.count += 1
+    survey.slots[slot] = survey.count
+    copy_record(new, here)
+    new.key, new.slot, new.parent, new.move, new.depth = key, slot, parent, move, here.depth + 1
+    if source < PILES:
+        new.top[source] = RANK_BELOW[rank] if here.path[source] & 1 else RANK_ABOVE[rank]
+        new.path[source] >>= 1
+    else:
+        new.up -= source < DOWN
+        new.down += source >= DOWN
+    if target < PILES:
+        new.top[target], new.path[target] = rank, here.path[target] << 1 | rises
+    else:
+        new.up += target < DOWN
+        new.down -= target >= DOWN
+
+
+@inline
+def write_route(survey: Record, index: int, moves: Array, start: int) -> int:
+    """Writes the moves that lead to a found arrangement. Returns where they end."""
+    end = start + survey.found[index].depth
+    for at in range(end - 1, start - 1, -1):
+        moves[at] = survey.found[index].move
+        index = np.int64(survey.found[index].parent)
+    return end

@@ -1,0 +1,1 @@
+"""The built-in policies, compiled. `engine.game` says what a mind is."""
