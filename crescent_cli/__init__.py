@@ -1,5 +1,8 @@
 """Crescent Solitaire at scale. The names exported here are the whole public API."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import Card
@@ -9,6 +12,15 @@ from crescent_cli.policies.base import Policy, ReshuffleStrategy
 from crescent_cli.policies.parameters import parameter
 from crescent_cli.policies.toolkit import Step, score, steps
 from crescent_cli.version import __version__
+
+if TYPE_CHECKING:
+    from crescent_cli.runs.api import load, simulate
+
+# These load numpy, numba or pandas, so each is imported when it is first used.
+_LAZY = {
+    "load": "crescent_cli.runs.api",
+    "simulate": "crescent_cli.runs.api",
+}
 
 __all__ = [
     "RESHUFFLE",
@@ -23,7 +35,19 @@ __all__ = [
     "Rules",
     "Step",
     "__version__",
+    "load",
     "parameter",
     "score",
+    "simulate",
     "steps",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

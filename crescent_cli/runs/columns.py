@@ -57,12 +57,12 @@ def to_table(seed: int, group: Group, deals: np.ndarray, outcomes: np.ndarray) -
 
 
 def to_outcomes(table: pa.Table) -> np.ndarray:
-    """The outcomes in a table that has `OUTCOME_COLUMNS`."""
+    """The outcomes in a table that has `end` and any other `OUTCOME_COLUMNS`."""
     outcomes = np.zeros(table.num_rows, OUTCOME)
     ends = table["end"].combine_chunks().dictionary_encode()
     codes = np.array([ENDS.index(end) for end in ends.dictionary.to_pylist()])
     outcomes["end"] = codes[to_numbers(ends.indices)]
-    for name in _COUNTS:
+    for name in {*_COUNTS} & {*table.column_names}:
         outcomes[name] = to_numbers(table[name])
     return outcomes
 

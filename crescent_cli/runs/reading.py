@@ -39,9 +39,12 @@ class Run:
         """The deals that `scan` gives."""
         return self._requests.get(group, Requests()).gap_free(self._contents.stored(group))
 
-    def scan(self, group: Group, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    def scan(
+        self, group: Group, columns: Sequence[str] | None = None, within: range | None = None
+    ) -> Iterator[pa.Table]:
         """A group's rows by ascending deal, each once, in tables that are neither empty nor large."""
-        return self._contents.scan(group, self.counted(group), columns or SCHEMA.names)
+        deals = self.counted(group) if within is None else ranges.within(self.counted(group), within)
+        return self._contents.scan(group, deals, columns or SCHEMA.names)
 
     def row(self, group: Group, deal: int) -> dict[str, Any] | None:
         """One stored row, even if it lies beyond a gap."""

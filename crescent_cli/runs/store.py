@@ -22,6 +22,7 @@ from crescent_cli.runs.journal import Chunk
 from crescent_cli.runs.limits import MAX_GROUPS
 from crescent_cli.runs.manifest import DamagedManifestError, Manifest, Requests, read_manifest
 from crescent_cli.runs.reading import listed, stray_warning
+from crescent_cli.runs.settings import rule_options
 
 PART_ROWS = 1 << 20
 # Stopping publishes every journal, and must be quick.
@@ -44,23 +45,37 @@ class Store:
         self._first_row_time: float | None = None
         self._publishing_age = FIRST_PUBLISHING_SECONDS
 
-    def ask(self, groups: list[Group], deals: range, command: str) -> None:
-        """Records what is about to be played, and tidies up after any crash or damage."""
-        known = self.manifest.groups
-        if (total := len({*known, *groups})) > MAX_GROUPS:
+    def expect_room(self, groups: list[Group]) -> None:
+        if (total := len({*self.manifest.groups, *groups})) > MAX_GROUPS:
             raise InputError(
                 f"{self.folder} would hold {total:,} groups, and the limit is {MAX_GROUPS}. Use another --out"
             )
+
+    def ask(self, groups: list[Group], deals: range, command: str) -> None:
+        """Records what is about to be played."""
         for group in groups:
-            requests = known.setdefault(group, Requests())
+            requests = self.manifest.groups.setdefault(group, Requests())
             requests.ask(deals)
             requests.skipped = [deal for deal in requests.skipped if deal not in deals]
         if command not in self.manifest.commands:
             self.manifest.commands.append(command)
         with self._writing():
             self.manifest.write(self.folder)
+
+    def forget_empty(self, groups: list[Group]) -> None:
+        """A plug-in that failed at once would otherwise leave the run unfinished for good."""
+        for group in groups:
+            if not self.contents.stored(group) and group not in self._journaled:
+                del self.manifest.groups[group]
+        with self._writing():
+            self.manifest.write(self.folder)
+
+    def recover(self) -> None:
+        """Tidies up after any crash or damage."""
+        with self._writing():
+            (self.folder / files.DRAFT).unlink(missing_ok=True)
             self._set_damage_aside()
-            for group in known:
+            for group in self.manifest.groups:
                 self._publish(group)
         if self.contents.strays:
             self._say(stray_warning(self.folder, self.contents.strays))
@@ -210,12 +225,7 @@ def _expect_settings(folder: Path, manifest: Manifest, seed: int, rules: Rules) 
 
 
 def _options(seed: int, rules: Rules) -> list[str]:
-    return [
-        f"--seed {seed}",
-        f"--reshuffles {rules.reshuffles}",
-        "--transfer" if rules.transfer else "--no-transfer",
-        "--takeback" if rules.takeback else "--no-takeback",
-    ]
+    return [f"--seed {seed}", *rule_options(rules)]
 
 
 def _set_aside(path: Path, folder: Path) -> None:

@@ -1,0 +1,103 @@
+"""What `simulate` prints when it is done."""
+
+import json
+import math
+import shlex
+from dataclasses import asdict
+from typing import Any
+
+from crescent_cli.reports import wording
+from crescent_cli.reports.statistics import wilson
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.settings import Settings, changed_rules
+from crescent_cli.runs.tally import Summary, Tally
+
+_TEXT_COLUMNS = ("Policy", "Strategy")
+_SOLVER_COLUMNS = ("Proved lost", "Unknown")
+
+
+def as_json(settings: Settings, summary: Summary) -> str:
+    return json.dumps(
+        {
+            "run": str(summary.run),
+            "seed": settings.seed,
+            "start": settings.deals.start,
+            "deals": len(settings.deals),
+            **_sources(summary),
+            "seconds": round(summary.seconds, 3),
+            "groups": [_fields(group, tally) for group, tally in summary.tallies.items()],
+        }
+    )
+
+
+def as_text(settings: Settings, summary: Summary) -> str:
+    deals, sources = settings.deals, _sources(summary)
+    rules = " ".join(changed_rules(settings.rules)) or "default rules"
+    work = [f"Played {wording.count(sources['played'], 'row')} in {summary.seconds:,.1f} s"]
+    work += [f"{verb} {sources[verb]:,}" for verb in ("reused", "copied") if sources[verb]]
+    path = wording.printable(str(summary.run))
+    return "\n".join(
+        [
+            f"Deals {deals[0]:,} to {deals[-1]:,} of seed {settings.seed}, {rules}",
+            "",
+            *_table(summary),
+            "",
+            f"{', '.join(work)}. The run is in {path}",
+            f"For more: crescent report {shlex.quote(path)}",
+        ]
+    )
+
+
+def _sources(summary: Summary) -> dict[str, int]:
+    tallies = summary.tallies.values()
+    return {name: sum(getattr(tally, name) for tally in tallies) for name in ("played", "reused", "copied")}
+
+
+def _fields(group: Group, tally: Tally) -> dict[str, Any]:
+    low, high = wilson(tally.wins, tally.deals, tally.unknown) if tally.deals else (None, None)
+    return {
+        "id": group.id,
+        **asdict(group),
+        "deals": tally.deals,
+        "wins": tally.wins,
+        "unwinnable": tally.unwinnable,
+        "unknown": tally.unknown,
+        "win_rate": tally.wins / tally.deals if tally.deals else None,
+        "ci_low": low,
+        "ci_high": high,
+        "mean_cards_left": tally.mean_cards_left,
+        "played": tally.played,
+        "reused": tally.reused,
+        "copied": tally.copied,
+        "skipped": sorted(tally.skipped),
+    }
+
+
+def _cells(group: Group, tally: Tally) -> dict[str, str]:
+    rate = interval = wording.MISSING
+    if tally.deals:
+        rate = wording.percent(tally.wins / tally.deals)
+        interval = wording.percent_range(*wilson(tally.wins, tally.deals, tally.unknown))
+    cards_left = tally.mean_cards_left
+    return {
+        "Policy": wording.printable(group.policy),
+        "Strategy": wording.printable(group.reshuffle_strategy),
+        "Deals": f"{tally.deals:,}",
+        "Wins": f"{tally.wins:,}",
+        "Proved lost": f"{tally.unwinnable:,}",
+        "Unknown": f"{tally.unknown:,}",
+        "Win rate": rate,
+        "95% interval": interval,
+        "Cards left": wording.mean(math.nan if cards_left is None else cards_left, 3),
+    }
+
+
+def _table(summary: Summary) -> list[str]:
+    rows = [_cells(group, tally) for group, tally in summary.tallies.items()]
+    columns = []
+    for name in rows[0]:
+        cells = [name, *(row[name] for row in rows)]
+        if name not in _SOLVER_COLUMNS or set(cells) != {name, "0"}:
+            pad, width = str.ljust if name in _TEXT_COLUMNS else str.rjust, max(map(len, cells))
+            columns.append([pad(cell, width) for cell in cells])
+    return ["  ".join(line) for line in zip(*columns, strict=True)]

@@ -1,0 +1,118 @@
+"""`crescent simulate`."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crescent_cli.cli import INTERRUPTED
+from crescent_cli.cli.options import format_option, given_rules, rule_options
+from crescent_cli.errors import InputError
+from crescent_cli.game.rules import Rules
+from crescent_cli.runs.limits import MAX_DEALS, MAX_WORKERS
+
+
+class _Count(click.ParamType):
+    """A whole number, also as people write large ones: 100,000, 100_000 or 1e5."""
+
+    name = "N"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        text = str(value).strip()
+        if re.fullmatch(r"[+-]?(\d{1,40}|\d{1,3}([,_]\d{3}){1,12})", text):
+            return int(text.replace(",", ""))
+        if match := re.fullmatch(r"(\d{1,20})[eE]\+?(\d{1,2})", text):
+            return int(match[1]) * 10 ** int(match[2])
+        self.fail(f"{text[:40]!r} is not a whole number.", param, ctx)
+
+
+@click.command("simulate", short_help="Play many deals and store the results.")
+@click.option("--deals", type=_Count(), required=True, help=f"How many deals to play, up to {MAX_DEALS:,}.")
+@click.option("--start", type=_Count(), default=0, show_default=True, help="The first deal's index.")
+@click.option("--seed", type=_Count(), default=0, show_default=True, help="Which series of deals.")
+@click.option(
+    "--policy",
+    "policies",
+    multiple=True,
+    metavar="NAME[:KEY=VALUE,...]",
+    help="A policy, or a plug-in as file.py:Class. May be repeated.  [default: expert]",
+)
+@click.option(
+    "--reshuffle-strategy",
+    "strategies",
+    multiple=True,
+    metavar="NAME[:KEY=VALUE,...]",
+    help="When to reshuffle. May be repeated.  [default: when-stuck]",
+)
+@rule_options
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="RUN",
+    help="The run's folder.  [default: under results/runs, named after the seed and the rules]",
+)
+@click.option(
+    "--workers",
+    type=_Count(),
+    help=f"Worker processes, up to {MAX_WORKERS}.  [default: as many as cores and memory allow]",
+)
+@click.option("--scheduler", metavar="tcp://HOST:PORT", help="Play on this Dask cluster.")
+@format_option("json")
+@click.option(
+    "-v", "--verbose", count=True, help="Log every batch to standard error; -vv adds debug records."
+)
+@click.option(
+    "--log-file", type=click.Path(path_type=Path), metavar="FILE", help="Append the log to this file."
+)
+def command(
+    reshuffles: int | None,
+    transfer: bool | None,
+    takeback: bool | None,
+    form: str,
+    verbose: int,
+    log_file: Path | None,
+    **options: Any,
+) -> None:
+    """Play deals into a run: a folder of Parquet files with a row for each group and deal.
+
+    Every policy is paired with every strategy, and all pairs play the same deals. Only what the run lacks
+    is played, so the same command resumes after an interruption, and a larger --deals extends the run.
+    `crescent policies` lists the policies and strategies.
+
+    \b
+    Examples:
+      crescent simulate --deals 100000
+      crescent simulate --deals 1000 --policy tips --policy beam:width=1/4
+      crescent simulate --deals 1000 --reshuffle-strategy lookahead
+    """
+    # Nothing here multiplies matrices, and starting OpenBLAS's threads takes longer than importing numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from crescent_cli.runs import kernels, logs
+    from crescent_cli.runs.settings import make_settings
+    from crescent_cli.runs.signals import Interrupted
+
+    settings = make_settings(rules=Rules(**given_rules(reshuffles, transfer, takeback)), **options)
+    _check_log_file(log_file, settings.folder)
+
+    from crescent_cli.cli.closing_summary import as_json, as_text
+    from crescent_cli.runs.simulation import simulate
+
+    try:
+        with logs.logging_to(verbose, log_file):
+            summary = simulate(settings)
+    except Interrupted as interruption:
+        click.echo(interruption, err=True)
+        if kernels.still_compiling():
+            os._exit(INTERRUPTED)  # Python's own clean-up would pull LLVM from under that thread
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    click.echo(as_json(settings, summary) if form == "json" else as_text(settings, summary))
+    summary.raise_if_skipped()
+
+
+def _check_log_file(log_file: Path | None, folder: Path) -> None:
+    if log_file and log_file.resolve().is_relative_to(folder.resolve()):
+        raise InputError(
+            f"--log-file {log_file} is inside the run, where pandas would trip on it. Put it outside"
+        )

@@ -1,0 +1,42 @@
+"""A larger solver budget continues the same search, so it takes over a smaller one's decided rows."""
+
+from collections.abc import Iterator
+
+from crescent_cli.game.ends import UNKNOWN
+from crescent_cli.policies.players import Player
+from crescent_cli.runs import columns, ranges
+from crescent_cli.runs.contents import Contents
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.journal import Chunk
+from crescent_cli.runs.ranges import Ranges
+
+
+def inherits(group: Group, player: Player, other: Group) -> bool:
+    """Whether the decided rows of `other` hold for `group`, which `player` plays."""
+    return (
+        other != group
+        and (other.reshuffle_strategy, other.strategy_version)
+        == (group.reshuffle_strategy, group.strategy_version)
+        and player.inherits_from(other.policy, other.policy_version)
+    )
+
+
+def stages(players: dict[Group, Player]) -> Iterator[list[Group]]:
+    """The groups in the order of play: one waits for those that it can inherit from."""
+    left = list(players)
+    while left:
+        ready = [group for group in left if not any(inherits(group, players[group], other) for other in left)]
+        stage = ready or left[:1]
+        yield stage
+        left = [group for group in left if group not in stage]
+
+
+def decided_rows(contents: Contents, group: Group, wanted: Ranges) -> Iterator[Chunk]:
+    """The stored outcomes among `wanted` that are not unknown."""
+    for table in contents.scan(group, wanted, ("deal", *columns.OUTCOME_COLUMNS)):
+        outcomes = columns.to_outcomes(table)
+        decided = outcomes["end"] != UNKNOWN
+        outcomes = outcomes[decided]
+        for deals in ranges.from_deals(columns.to_numbers(table["deal"])[decided]):
+            yield Chunk(deals.start, outcomes[: len(deals)])
+            outcomes = outcomes[len(deals) :]

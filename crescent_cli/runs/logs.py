@@ -1,0 +1,98 @@
+"""`-v` and `--log-file`.
+
+Workers return their log records with each batch. The parent replays them, with its own, through
+multiprocessing-logging's handler, which writes them one at a time from a thread of its own.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from crescent_cli.errors import InputError
+from crescent_cli.runs import progress
+
+_FORMAT = logging.Formatter("%(asctime)s %(levelname)s [%(process)d] %(name)s: %(message)s")
+_LEVELS = (logging.WARNING, logging.INFO, logging.DEBUG)
+_CHATTY_LIBRARIES = ("numba", "filelock", "asyncio", "distributed")
+
+
+class _AboveBar(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        progress.write(self.format(record))
+
+
+class _LogFile(logging.FileHandler):
+    """A log that cannot be written, as on a full disk, is given up with one line."""
+
+    failed = False
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        if not self.failed:
+            self.failed = True
+            progress.write(f"Cannot write to the log file {self.baseFilename}, so it is incomplete.")
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+
+@contextmanager
+def logging_to(verbosity: int, log_file: Path | None) -> Iterator[None]:
+    """Standard error gets warnings, or more for each `-v`. The file gets at least what `-v` shows."""
+    root, level = logging.getLogger(), _LEVELS[min(verbosity, len(_LEVELS) - 1)]
+    with ExitStack() as stack:
+        stack.callback(root.setLevel, root.level)
+        root.setLevel(min(level, logging.INFO) if log_file else level)
+        for name in _CHATTY_LIBRARIES:
+            logging.getLogger(name).setLevel(logging.WARNING)
+        if log_file:
+            stack.enter_context(_attached(_serialised(_open(log_file), root.level), root, progress.notes))
+        console = _AboveBar(level)
+        stack.enter_context(_attached(_serialised(console, level) if verbosity else console, root))
+        yield
+
+
+def replay(records: list[logging.LogRecord]) -> None:
+    """Passes a worker's records to the handlers that this process has for them."""
+    for record in records:
+        logger = logging.getLogger(record.name)
+        if logger.isEnabledFor(record.levelno):
+            logger.handle(record)
+
+
+def worker_level() -> int:
+    return min(logging.getLogger().level, logging.getLogger("crescent_cli").getEffectiveLevel())
+
+
+def _open(path: Path) -> logging.Handler:
+    try:
+        return _LogFile(path, encoding="utf-8", errors="backslashreplace")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. Choose another --log-file") from error
+
+
+def _serialised(handler: logging.Handler, level: int) -> logging.Handler:
+    # `install_mp_handler` insists on the fork start method; the handler itself works under any.
+    from multiprocessing_logging import MultiProcessingHandler
+
+    handler.setLevel(level)
+    handler.setFormatter(_FORMAT)
+    wrapper = MultiProcessingHandler("crescent-log", handler)
+    try:
+        wrapper.queue.qsize()
+    except NotImplementedError:  # macOS; closing the handler asks for the size
+        wrapper.queue.qsize = lambda: int(not wrapper.queue.empty())
+    return wrapper
+
+
+@contextmanager
+def _attached(handler: logging.Handler, *loggers: logging.Logger) -> Iterator[None]:
+    for logger in loggers:
+        logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeHandler(handler)
+        handler.close()

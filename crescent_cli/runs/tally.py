@@ -1,0 +1,68 @@
+"""Running totals of the deals that a simulation was asked for."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from crescent_cli.errors import CrescentError
+from crescent_cli.game.ends import UNKNOWN, UNWINNABLE, WON
+from crescent_cli.game.outcomes import NULL
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.reading import listed
+
+TALLIED_COLUMNS = ("end", "cards_left")
+
+
+@dataclass
+class Tally:
+    """One group's totals. Its deals were reused from the run, copied from a smaller budget, or played."""
+
+    deals: int = 0
+    reused: int = 0
+    copied: int = 0
+    wins: int = 0
+    unwinnable: int = 0
+    unknown: int = 0
+    skipped: dict[int, str] = field(default_factory=dict)
+    """Each deal that kept killing workers, with how the last one died."""
+    _cards_left: int = 0
+    _games: int = 0
+
+    @property
+    def played(self) -> int:
+        return self.deals - self.reused - self.copied
+
+    @property
+    def mean_cards_left(self) -> float | None:
+        return self._cards_left / self._games if self._games else None
+
+    def add(self, outcomes: np.ndarray) -> None:
+        ends, cards_left = outcomes["end"].copy(), outcomes["cards_left"].copy()
+        self.deals += len(outcomes)
+        self.wins += int(np.count_nonzero(ends == WON))
+        self.unwinnable += int(np.count_nonzero(ends == UNWINNABLE))
+        self.unknown += int(np.count_nonzero(ends == UNKNOWN))
+        games = cards_left[cards_left != NULL]
+        self._games += len(games)
+        self._cards_left += int(games.sum(dtype=np.int64))
+
+
+@dataclass
+class Summary:
+    run: Path
+    tallies: dict[Group, Tally]
+    seconds: float
+
+    def raise_if_skipped(self) -> None:
+        problems = [
+            listed([f"deal {deal} ({death})" for deal, death in sorted(tally.skipped.items())])
+            + f" under {group}"
+            for group, tally in self.tallies.items()
+            if tally.skipped
+        ]
+        if problems:
+            raise CrescentError(
+                f"skipped what kept killing workers: {listed(problems, '; ')}. The rest is stored in "
+                f"{self.run}. Fix the cause, then run the same command again to retry"
+            )
