@@ -13,15 +13,19 @@ def _decimals(*sizes: float) -> int:
 
 def percent(fraction: float, margin: float = 0.0) -> str:
     """Such as 38.5%, 0.0012% or 99.995%. A small `margin` of error asks for more digits."""
-    if fraction in (0, 1):
-        return f"{fraction:.0%}"
-    return f"{fraction:.{_decimals(100 * fraction, 100 * (1 - fraction), 1000 * margin)}%}"
+    return _percents([fraction], margin)[0]
 
 
 def percent_range(low: float, high: float) -> str:
     """An interval for a rate, with enough digits to tell its ends apart."""
-    margin = (high - low) / 2
-    return f"{percent(low, margin)} to {percent(high, margin)}"
+    return " to ".join(_percents([low, high], (high - low) / 2))
+
+
+def _percents(fractions: list[float], margin: float) -> list[str]:
+    # Two digits of the largest value, and one of the margin and of each distance from 0 or 1.
+    distances = (min(fraction, 1 - fraction) for fraction in fractions)
+    decimals = _decimals(100 * max(fractions), *(1000 * size for size in (margin, *distances)))
+    return [f"{fraction:.{0 if fraction in (0, 1) else decimals}%}" for fraction in fractions]
 
 
 def estimate(value: float, low: float, high: float, sign: str = "+") -> tuple[str, str]:

@@ -1,0 +1,104 @@
+"""`crescent report`"""
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from crescent_cli.cli.options import format_option, out_option
+from crescent_cli.cli.output import results
+from crescent_cli.errors import InputError
+
+if TYPE_CHECKING:
+    from crescent_cli.reports.gallery import Chart
+    from crescent_cli.reports.summary import Report
+
+
+@click.command("report")
+@click.argument("paths", metavar="[RUN]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--baseline", metavar="GROUP", help="Compare every other group with this one only.")
+@format_option("json", "csv", "markdown", "html")
+@click.option(
+    "--table",
+    type=click.Choice(["groups", "comparisons"], case_sensitive=False),
+    help="The table that --format csv prints.  [default: groups]",
+)
+@click.option("--plots", type=click.Path(path_type=Path), metavar="DIR", help="Also save the charts here.")
+@click.option(
+    "--plot-format",
+    type=click.Choice(["png", "svg"], case_sensitive=False),
+    help="The kind of file that --plots saves.  [default: png]",
+)
+@out_option
+def command(
+    paths: tuple[Path, ...],
+    baseline: str | None,
+    form: str,
+    table: str | None,
+    plots: Path | None,
+    plot_format: str | None,
+    out: Path | None,
+) -> None:
+    """Summarise runs, and compare their groups on the deals that they share.
+
+    With no RUN, it reads the one that `simulate` last worked on under results/runs. A GROUP is an id that
+    this command prints, or a policy's name.
+
+    \b
+    Examples:
+      crescent report
+      crescent report --baseline tips --format markdown
+      crescent report results/runs/* --format html --out report.html
+    """
+    if table and form != "csv":
+        raise InputError("--table picks the table of a CSV: add --format csv")
+    if plot_format and not plots:
+        raise InputError("--plot-format needs a folder for the charts: add --plots DIR")
+    from crescent_cli.reports.destinations import check_folder, check_outside
+    from crescent_cli.reports.summary import summarise
+    from crescent_cli.runs.reading import latest_run
+
+    paths = paths or (latest_run(),)
+    check_outside(paths, "--out", out)
+    check_outside(paths, "--plots", plots)
+    if plots:
+        check_folder(plots)
+    with results(out) as stream:
+        report = summarise(paths, baseline, progress=True)
+        charts = _charts(report, plots, plot_format or "png") if plots or form == "html" else []
+        width = shutil.get_terminal_size().columns if stream.isatty() else None
+        stream.write(_render(report, form, table, charts, width))
+    if form != "text" or out:
+        for warning in report.warnings:
+            click.echo(f"Warning: {warning}", err=True)
+
+
+def _charts(report: "Report", folder: Path | None, suffix: str) -> list["Chart"]:
+    from crescent_cli.reports.gallery import gallery, save_charts
+    from crescent_cli.reports.wording import count
+
+    charts = gallery(report)
+    if folder:
+        save_charts(charts, folder, suffix)
+        click.echo(f"Saved {count(len(charts), 'chart')} in {folder}.", err=True)
+    return charts
+
+
+def _render(report: "Report", form: str, table: str | None, charts: list["Chart"], width: int | None) -> str:
+    from crescent_cli.reports import exports, markdown, text
+
+    match form:
+        case "html":
+            # Only the page needs matplotlib, which is slow to import.
+            from crescent_cli.reports.page import html_report
+
+            return html_report(report, charts)
+        case "json":
+            return exports.json_report(report)
+        case "csv":
+            return exports.csv_table(report.comparisons if table == "comparisons" else report.groups)
+        case "markdown":
+            return markdown.markdown_report(report)
+        case _:
+            return text.text_report(report, width)

@@ -1,0 +1,159 @@
+"""Short names for groups. A label leaves out defaults, and whatever all the groups have in common."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from crescent_cli.game.rules import Rules
+from crescent_cli.policies.parameters import spell
+from crescent_cli.policies.registry import POLICY, STRATEGY, Role
+from crescent_cli.policies.strategies import Own
+from crescent_cli.reports.wording import count, printable
+from crescent_cli.runs.groups import Group, find_group
+
+SWITCH_VALUES = (spell(False), spell(True))
+VERSION_MARK = " (version "
+_WITH_PARAMETERS = re.compile(r"(.*?):(\w+=.*)", re.DOTALL)
+_VERSION_DIGITS = 6
+
+
+class Spelling(NamedTuple):
+    """A policy or a strategy, as its column spells it."""
+
+    name: str
+    parameters: Mapping[str, str]
+
+    @classmethod
+    def parse(cls, text: str) -> "Spelling":
+        match = _WITH_PARAMETERS.fullmatch(text)
+        if match is None:
+            return cls(text, {})
+        settings = (setting.partition("=") for setting in match[2].split(","))
+        return cls(match[1], {key: value for key, _, value in settings})
+
+    def without(self, keys: Iterable[str]) -> "Spelling":
+        dropped = set(keys)
+        return Spelling(
+            self.name, {key: value for key, value in self.parameters.items() if key not in dropped}
+        )
+
+    def __str__(self) -> str:
+        settings = ",".join(f"{key}={value}" for key, value in self.parameters.items())
+        return f"{self.name}:{settings}" if settings else self.name
+
+
+class Label(NamedTuple):
+    """The parts of a group's short name. A part that all groups share is empty."""
+
+    policy: str
+    strategy: str
+    rules: str
+
+    @property
+    def text(self) -> str:
+        return " / ".join(filter(None, self))
+
+
+class Labels:
+    """A distinct label for each of some groups, by id."""
+
+    def __init__(self, groups: Sequence[Group]) -> None:
+        policies = _shorten({(group.policy, group.policy_version) for group in groups}, POLICY)
+        strategies = _shorten(
+            {(group.reshuffle_strategy, group.strategy_version) for group in groups}, STRATEGY
+        )
+        chosen = [name for name, _ in strategies if name != Own.name]
+        variants = {group.rules for group in groups}
+        self._labels = {
+            group.id: Label(
+                policies[group.policy, group.policy_version],
+                strategies[group.reshuffle_strategy, group.strategy_version]
+                if len(chosen) > 1 and group.reshuffle_strategy != Own.name
+                else "",
+                _rules_apart(group.rules, variants),
+            )
+            for group in groups
+        }
+        self.common: dict[str, str] = {}
+        """What the labels leave out, as headings and their text."""
+        if len(variants) == 1:
+            self.common["Rules"] = describe_rules(*variants)
+        elif variants:
+            self.common["Rules"] = f"{describe_rules(_usual_rules(variants))}, unless a name says otherwise"
+        if len(chosen) == 1:
+            self.common["Reshuffle strategy"] = printable(chosen[0])
+        shown = [*policies.items(), *(strategies.items() if len(chosen) > 1 else ())]
+        if any(short.count("=") < full.count("=") for (full, _), short in shown):
+            self.common["Parameters"] = "at their defaults, unless a name says otherwise"
+
+    def __getitem__(self, group_id: str) -> Label:
+        return self._labels[group_id]
+
+
+def resolve_group(groups: Sequence[Group], text: str) -> Group:
+    """The group that a GROUP names. A label of several parts, such as `expert / never`, also does."""
+    labels = Labels(groups)
+    for group in groups:
+        label = labels[group.id]
+        if label.text != label.policy and label.text.replace(" ", "") == text.replace(" ", ""):
+            return group
+    return find_group(groups, text)
+
+
+def describe_rules(rules: Rules) -> str:
+    """Such as `3 reshuffles, transfer on, take-back off`."""
+    transfer, takeback = ("on" if allowed else "off" for allowed in (rules.transfer, rules.takeback))
+    return f"{count(rules.reshuffles, 'reshuffle')}, transfer {transfer}, take-back {takeback}"
+
+
+def _usual_rules(variants: set[Rules]) -> Rules:
+    counts = {rules.reshuffles for rules in variants}
+    return Rules(
+        counts.pop() if len(counts) == 1 else Rules().reshuffles,
+        any(rules.transfer for rules in variants),
+        any(rules.takeback for rules in variants),
+    )
+
+
+def _rules_apart(rules: Rules, variants: set[Rules]) -> str:
+    usual = _usual_rules(variants)
+    parts = {
+        count(rules.reshuffles, "reshuffle"): len({variant.reshuffles for variant in variants}) > 1,
+        "no transfer": usual.transfer and not rules.transfer,
+        "no take-back": usual.takeback and not rules.takeback,
+    }
+    return ", ".join(text for text, differs in parts.items() if differs)
+
+
+def _shorten(versions: set[tuple[str, str]], role: Role) -> dict[tuple[str, str], str]:
+    """A short text for each full spelling and version. The version shows only where two would clash."""
+    spellings = {text: Spelling.parse(text) for text, _ in versions}
+    candidates = {}
+    for text, version in versions:
+        spelling = spellings[text]
+        family = [other for other in spellings.values() if other.name == spelling.name]
+        brief = spelling.without(_needless(spelling, family, role))
+        candidates[text, version] = [
+            str(brief),
+            f"{brief}{VERSION_MARK}{version[:_VERSION_DIGITS]})",
+            f"{text}{VERSION_MARK}{version})",
+        ]
+    users = Counter(text for texts in candidates.values() for text in set(texts))
+    return {
+        key: printable(next((text for text in texts if users[text] == 1), texts[-1]))
+        for key, texts in candidates.items()
+    }
+
+
+def _needless(spelling: Spelling, family: Sequence[Spelling], role: Role) -> list[str]:
+    """The parameters at their defaults, except a number that is being swept."""
+    # Of a plug-in's defaults, only those that it inherits are known without running it.
+    owner = role.builtins().get(spelling.name, role.base)
+    return [
+        key
+        for key, value in spelling.parameters.items()
+        if hasattr(owner, key)
+        and value == spell(getattr(owner, key))
+        and (value in SWITCH_VALUES or all(other.parameters.get(key) == value for other in family))
+    ]
