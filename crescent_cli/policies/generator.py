@@ -12,7 +12,7 @@ _SMALL_RANGE = 2**16
 
 
 class DealRandom(Random):
-    """`random.Random` on the SplitMix64 stream that dealt the cards, which kernels can follow too."""
+    """`random.Random` on the SplitMix64 stream that dealt the cards: one number, cheap to copy."""
 
     @classmethod
     def after_dealing(cls, seed: int, deal: int) -> "DealRandom":
@@ -44,7 +44,7 @@ class DealRandom(Random):
         return self.getrandbits(_FLOAT_BITS) / 2**_FLOAT_BITS
 
     def _randbelow(self, n: int) -> int:
-        """What `choice`, `randrange` and `shuffle` draw with. The same as the engine's `draw`."""
+        """What `choice`, `randrange` and `shuffle` draw with. Python leaves its own free to change."""
         if n <= _SMALL_RANGE:
             return self.getrandbits(32) * n >> 32
         return self.getrandbits(n.bit_length() + _WORD_BITS) % n

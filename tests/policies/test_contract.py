@@ -1,0 +1,73 @@
+"""The contract that every built-in policy keeps under every built-in strategy."""
+
+import itertools
+
+import numpy as np
+import pytest
+from plugin_kit import SEED, player
+
+from crescent_cli import RESHUFFLE, Board, Rules
+from crescent_cli.game.ends import ENDS
+from crescent_cli.game.outcomes import NULL
+from crescent_cli.policies.interpreted import Interpreter
+from crescent_cli.policies.players import make_players
+from crescent_cli.policies.registry import POLICY, STRATEGY
+
+# Small budgets for the costly ones. A new policy or strategy joins with its defaults.
+CHEAP = {"beam": "beam:width=1", "solver": "solver:nodes=300", "lookahead": "lookahead:tries=1"}
+POLICIES = [CHEAP.get(name, name) for name in POLICY.builtins()]
+STRATEGIES = [CHEAP.get(name, name) for name in STRATEGY.builtins() if name != "own"]
+PLAYERS = make_players(POLICIES, STRATEGIES, Rules())
+ALL_RULES = [Rules(*options) for options in itertools.product((0, 1, 3, 9), (True, False), (True, False))]
+
+
+def short_name(each):
+    return f"{each.policy_choice.origin.name}+{each.strategy_choice.origin.name}"
+
+
+def check_game(outcome, moves, deal, rules):
+    """Replays the moves on the plain board, which raises on an illegal one, and checks the row against it."""
+    end, counts = ENDS[outcome["end"]], [outcome[key] for key in ("cards_left", "moves", "reshuffles_used")]
+    if end in ("unknown", "unwinnable"):
+        assert counts == [NULL] * 3 and not moves
+        return
+    board = Board.deal(deal, seed=SEED, rules=rules)
+    for move in moves:
+        board.play(move)
+    assert counts == [board.cards_left, len(moves), moves.count(RESHUFFLE)]
+    assert (end == "won", end == "dead") == (board.won, board.dead)
+
+
+@pytest.mark.parametrize("each", PLAYERS, ids=short_name)
+class TestContract:
+    def test_games_are_legal_and_end_as_their_rows_say_under_every_rule_option(self, each):
+        for deal, rules in enumerate(ALL_RULES):
+            outcome, moves = each.record(SEED, deal, rules)
+            check_game(outcome, moves, deal, rules)
+            if ENDS[outcome["end"]] == "stalled" and each.reshuffle_strategy != "never":
+                assert outcome["reshuffles_used"] == rules.reshuffles
+
+    def test_rows_are_the_same_in_batches_of_one_and_of_a_thousand(self, each):
+        deals, rules = np.arange(1000), Rules(reshuffles=1)
+        together = each.play(SEED, deals, rules).tolist()
+        # Backwards, so that no deal follows the one that it followed in the batch.
+        alone = [each.play(SEED, [deal], rules).item() for deal in deals[::-1]]
+        assert alone[::-1] == together
+
+
+@pytest.mark.parametrize("each", [p for p in PLAYERS if p.reshuffle_strategy != "own"], ids=short_name)
+def test_the_python_driver_plays_like_the_compiled_one(each):
+    for deal, rules in enumerate([Rules(), Rules(2, False, False), Rules(1, False, True)]):
+        outcome, moves = Interpreter(each.policy_choice, each.strategy_choice, SEED, rules).record(deal)
+        expected_outcome, expected_moves = each.record(SEED, deal, rules)
+        assert (outcome.item(), moves) == (expected_outcome.item(), expected_moves)
+
+
+@pytest.mark.parametrize("policy", ["greedy", "tips", "random:move_limit=120"])
+def test_both_drivers_look_ahead_to_the_same_moment(policy):
+    each, deals = player(policy, "lookahead:tries=5"), np.arange(8)
+    compiled = each.play(SEED, deals, Rules()).tolist()
+    assert (
+        Interpreter(each.policy_choice, each.strategy_choice, SEED, Rules()).play(deals).tolist() == compiled
+    )
+    assert compiled != player(policy).play(SEED, deals, Rules()).tolist()
