@@ -17,7 +17,15 @@ from crescent_cli.notation.settings import (
     read_setting,
     refuse_hidden_setting,
 )
-from crescent_cli.notation.words import Line, cards_in, counted, join_cards, lines_of, quoted, split_lines
+from crescent_cli.notation.words import (
+    Line,
+    counted,
+    join_cards,
+    lines_of,
+    looks_like_a_card,
+    quoted,
+    split_lines,
+)
 
 _LABEL = re.compile(
     r"(?:- )?(?:(?:pile|column|col|stack|p)[ _-]?#?)?\(?(?P<number>[0-9]{1,3})(?: ?[:.)=-]+ ?| |$)", re.I
@@ -27,6 +35,7 @@ _HEADING = re.compile(r"(?:piles|tableau|foundations|rules) ?:?", re.IGNORECASE)
 # Far more than any real board has. They bound the time spent on a file that is something else.
 _MOST_TITLE_LINES = 20
 _LONGEST_LINE = 2000
+_CARDS_LOCATED = 3
 
 
 @dataclass
@@ -64,7 +73,7 @@ class _Draft:
             refuse_hidden_setting(line)
             self.titles.append(line)
             return
-        if label is None and names and not any(map(cards_in, names)):
+        if label is None and names and not any(map(looks_like_a_card, names)):
             raise line.error(f"{quoted(line.text)} is not a pile or a setting: start a comment with #")
         self._add_pile(_Pile(line, label, read_cards(line, names)))
         self.awaiting_cards = not words
@@ -78,7 +87,8 @@ class _Draft:
             if pile.label is not None and pile.label == other.label:
                 raise pile.line.error(f"pile {pile.label} is already on line {other.line.number}")
         if len(self.piles) == PILES:
-            raise pile.line.error(f"this makes {PILES + 1} piles, and a board has {PILES}")
+            first = self.piles[0].line.number
+            raise pile.line.error(f"this makes {PILES + 1} piles since line {first}, but a board has {PILES}")
         self.piles.append(pile)
 
 
@@ -86,8 +96,8 @@ def _is_title(label: int | None, words: list[str]) -> bool:
     """A pile with a mistake in it is still mostly cards; a title or a row of column names is not."""
     if not words:
         return label is not None and label > PILES
-    cards = sum(bool(cards_in(word)) for word in words)
-    return cards < len(words) / 2 and cards < PILE_SIZE / 2
+    cards = sum(map(looks_like_a_card, words))
+    return cards < len(words) / 2 or (cards == 1 and len(words) == 2 and label is None)
 
 
 def parse_board(text: str, *, top_first: bool = False, **given_rules: Any) -> Board:
@@ -154,21 +164,23 @@ def _explain_too_few_piles(draft: _Draft) -> str:
 def _explain_miscount(draft: _Draft, miscount: str) -> str:
     """Adds the likely cause, and the lines to look at, to the board's own complaint."""
     on_piles = Counter(card for pile in draft.piles for card in pile.cards)
-    surplus = on_piles - (Counter(PACK) - _played_to_foundations(draft))
-    absent = [f"'{name}:'" for name in FOUNDATION_SETTINGS if name not in draft.settings]
-    shortfall = len(PACK) - _played_to_foundations(draft).total() - on_piles.total()
-    odd_piles = [pile for pile in draft.piles if len(pile.cards) != PILE_SIZE]
-    if absent and shortfall > 0 and not surplus:
-        advice = (
-            f"a part-played board needs its foundations: give their top cards after {' and '.join(absent)}"
-        )
-        if len(odd_piles) == 1:
-            short = odd_piles[0]
-            size = f"line {short.line.number} has {counted(len(short.cards), 'card')}"
-            return f"{size}: {miscount}. Add what is missing; {advice}"
-        return f"the piles hold {on_piles.total()} of the {len(PACK)} cards, and {advice}"
-    places = [f"{card} is on {_lines_holding(draft, card)}" for card in list(surplus)[:3]]
-    return f"{miscount}: {'; '.join(places) or 'check the piles and the foundations for a missing card'}"
+    expected = Counter(PACK) - _played_to_foundations(draft)
+    if surplus := on_piles - expected:
+        places = [f"{card} is on {_lines_holding(draft, card)}" for card in list(surplus)[:_CARDS_LOCATED]]
+        return f"{miscount}: {'; '.join(places)}"
+    missing = list(map(str, (expected - on_piles).elements()))
+    lack = f"the board lacks {', '.join(missing[:_CARDS_LOCATED])}"
+    if len(missing) > _CARDS_LOCATED:
+        lack += f" and {len(missing) - _CARDS_LOCATED} more"
+    absent = " and ".join(f"'{name}:'" for name in FOUNDATION_SETTINGS if name not in draft.settings)
+    if not absent:
+        return f"{lack}: check the piles, and the foundations' top cards"
+    advice = f"A part-played board needs its foundations' top cards, after {absent}"
+    short = [pile for pile in draft.piles if len(pile.cards) != PILE_SIZE]
+    if len(short) == 1:
+        size = f"line {short[0].line.number} has {counted(len(short[0].cards), 'card')}"
+        return f"{size}: {lack}. {advice}"
+    return f"the piles hold only {on_piles.total()} of a deal's {len(PACK)} cards. {advice}"
 
 
 def _played_to_foundations(draft: _Draft) -> Counter[Card]:

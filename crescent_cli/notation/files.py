@@ -27,6 +27,7 @@ _DOCUMENTS = {
     b"%PDF": "a PDF",
 }
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")  # in text captured from a terminal
 _DOS_END_OF_FILE = "\x1a"
 
 
@@ -69,7 +70,7 @@ def read_text(path: str, kind: FileKind) -> str:
     for signature, document in _DOCUMENTS.items():
         if data.startswith(signature):
             raise InputError(f"{name} is {document}: save the {kind.name} as plain text or CSV")
-    text = decode(data).rstrip(_DOS_END_OF_FILE)
+    text = _COLOUR_CODE.sub("", decode(data)).rstrip(_DOS_END_OF_FILE)
     if _CONTROL_CHARACTER.search(text):
         raise InputError(f"{name} is binary, not text: save the {kind.name} as plain text or CSV")
     return text

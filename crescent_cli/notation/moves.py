@@ -64,7 +64,7 @@ def parse_moves(text: str) -> list[WrittenMove]:
         try:
             moves += [WrittenMove(Move.parse(word), line.number) for word in words]
         except InputError as error:
-            raise line.error(str(error)) from None
+            raise line.error(f"{error}. Start a comment with #") from None
     if titles and not moves:
         raise titles[0].error(f"{quoted(titles[0].text)} is not a move: write moves such as 3-7 or 3-upH")
     return moves
@@ -72,7 +72,9 @@ def parse_moves(text: str) -> list[WrittenMove]:
 
 def _is_title(words: list[str]) -> bool:
     """Words, none of which could be a move, even a mistyped one."""
-    if any(_LIKE_A_MOVE.fullmatch(word) and not _LIKE_A_DATE.fullmatch(word) for word in words):
+    if str(RESHUFFLE) in words or any(
+        _LIKE_A_MOVE.fullmatch(word) and not _LIKE_A_DATE.fullmatch(word) for word in words
+    ):
         return False
     real = [word.lower() for word in _REAL_WORD.findall(" ".join(words))]
     if real and difflib.get_close_matches(real[0][:20], ["reshuffle"], cutoff=0.75):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from crescent_cli.game.cards import Card
 from crescent_cli.game.rules import MAX_RESHUFFLES
-from crescent_cli.notation.words import Line, cards_in, join_cards, quoted
+from crescent_cli.notation.words import Line, cards_in, join_cards, looks_like_a_card, quoted
 
 FOUNDATION_SETTINGS = ("up", "down")
 _SPELLINGS = {
@@ -38,7 +38,8 @@ def read_setting(line: Line) -> Setting | None:
         return None
     name = next(name for name in _SPELLINGS if match[name])
     words = join_cards(match["value"]).split()
-    if not match["sign"] and len(words) > 1 and not any(map(cards_in, words)):
+    wordy = len(words) > (0 if name in FOUNDATION_SETTINGS else 1)
+    if wordy and not match["sign"] and not any(map(looks_like_a_card, words)):
         return None  # a title, such as "Down to the wire"
     if name in FOUNDATION_SETTINGS:
         return Setting(name, _top_cards(line, name, words))

@@ -30,6 +30,8 @@ _RANK = "(?:10|[2-9ATJQK])"
 _CARD = re.compile(f"{_RANK}[CDHS]")
 _SUIT_FIRST = re.compile(f"([♣♦♥♠])({_RANK})")
 _SPACED_CARD = re.compile(rf"\b({_RANK}) ([CDHS♣♦♥♠])(?!\w)", re.IGNORECASE)
+_MISTYPED_CARD = re.compile(r"[0-9]{1,2}[^0-9]{1,2}|[ATJQK](?:[^\w]{1,2}|[A-Z])")
+_WHOLE_NUMBER = re.compile(r"^([0-9]+)\.0+(?= |$)")  # as a spreadsheet may write a row's number
 _LONGEST_QUOTE = 30
 
 
@@ -50,7 +52,7 @@ def split_lines(text: str) -> list[str]:
 def tidy(text: str) -> str:
     """One line in its plainest spelling."""
     plain = unicodedata.normalize("NFKC", text).translate(_PLAIN)
-    return " ".join(_COMMENT.split(plain, maxsplit=1)[0].split())
+    return _WHOLE_NUMBER.sub(r"\1", " ".join(_COMMENT.split(plain, maxsplit=1)[0].split()))
 
 
 def lines_of(text: str) -> Iterator[Line]:
@@ -74,6 +76,11 @@ def cards_in(word: str) -> list[Card]:
     word = word.translate(SUIT_LETTERS)
     names = _CARD.findall(word)
     return [CARDS_BY_NAME[name.replace("10", "T")] for name in names] if "".join(names) == word else []
+
+
+def looks_like_a_card(word: str) -> bool:
+    """A card, or a mistyped one such as `7X`, `1H` or `K?`."""
+    return bool(cards_in(word) or _MISTYPED_CARD.fullmatch(word))
 
 
 def quoted(text: str) -> str:

@@ -1,8 +1,6 @@
 """Hints, and whether a game can still be won."""
 
-import sys
-from contextlib import AbstractContextManager
-
+from crescent_cli.cli.compiling import compiling_notice
 from crescent_cli.cli.playing.progress import find_step
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
@@ -38,7 +36,7 @@ class Adviser:
         """Whether the game can still be won, in words. After a yes, hints follow the winning line."""
         from crescent_cli.solver.solve import solve
 
-        with _compiling_notice():
+        with compiling_notice():
             solution = solve(board.copy(), timeout=seconds)
         if solution.verdict == "winnable":
             self._advise(board, list(solution.moves), wins=True)
@@ -55,13 +53,7 @@ def _best_play(board: Board) -> list[Move]:
         return [] if board.why_illegal(RESHUFFLE) else [RESHUFFLE]
     from crescent_cli.policies.toolkit import steps
 
-    with _compiling_notice():
+    with compiling_notice():
         ranked = steps(board)
     # The engine ranks steps well, but it caps its search and so may miss the only one.
     return list(ranked[0].moves) if ranked else step
-
-
-def _compiling_notice() -> AbstractContextManager[None]:
-    from crescent_cli.engine.jit import when_compiling
-
-    return when_compiling(lambda: print("Compiling the engine. This happens only once.", file=sys.stderr))

@@ -1,0 +1,116 @@
+import dataclasses
+import json
+from pathlib import Path
+
+import pytest
+
+from crescent_cli import CrescentError
+from crescent_cli.cli import run
+from crescent_cli.reports.replay import find_row, recreate
+from crescent_cli.runs.reading import open_run
+
+PLUGIN = """
+from pathlib import Path
+from crescent_cli import Policy
+
+class Mine(Policy):
+    def choose(self, board, rng):
+        if not Path("sulk").exists():
+            return next((move for move in board.legal_moves if move.kind == "foundation"), None)
+"""
+SMALL = ["--seed", "1000", "--deals", "6", "--workers", "1"]
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    """A run under rules other than the default, in which games end in every way that a policy's can."""
+    path = tmp_path_factory.mktemp("replay") / "run"
+    policies = ["--policy", "greedy", "--policy", "expert", "--policy", "random:move_limit=40"]
+    assert run(["simulate", *SMALL, *policies, "--no-transfer", "--reshuffles", "4", "--out", str(path)]) == 0
+    return open_run(path)
+
+
+def test_the_moves_of_every_row_end_as_the_row_says(cli, stored):
+    ends = set()
+    for group in stored.groups:
+        for deal in range(6):
+            row = stored.row(group, deal)
+            status, moves, _ = cli("replay", stored.path, deal, "--group", group.id, "--format", "moves")
+            rules = ["--no-transfer", "--reshuffles", 4]
+            shown = json.loads(
+                cli("show", f"1000:{deal}", *rules, "--moves", "-", "--format", "json", input=moves).out
+            )
+            assert (status, len(moves.split())) == (0, row["moves"])
+            assert (sum(map(len, shown["piles"])), shown["won"]) == (row["cards_left"], row["won"])
+            ends.add(row["end"])
+    assert ends >= {"won", "move_limit"} and ends & {"dead", "stalled"}
+
+
+def test_text_numbers_the_moves_and_draws_a_lost_game_s_end(cli, stored):
+    _, row = find_row(stored, 3, "greedy")
+    out = cli("replay", stored.path, "1000:3", "--group", "greedy").out
+    assert out.startswith("# Game 1000:3, played by greedy with when-stuck\n")
+    assert f"\n{row['moves']}. " in out
+    assert f"Final position: {row['cards_left']} cards left" in out
+
+
+def test_html_is_written_to_a_file(cli, stored):
+    assert (
+        cli("replay", stored.path, 3, "--group", "greedy", "--format", "html", "--out", "p.html").status == 0
+    )
+    assert "<title>Crescent: Game 1000:3, played by greedy" in Path("p.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["3"], "deal 3 has 3 rows"),
+        (["6"], "has no row for deal 6. It has deals 0 to 5"),
+        (["3", "--group", "beam"], "no group is called 'beam'"),
+        (["7:3"], "holds deals of seed 1000, not 7"),
+        (["three"], "'three' is not a deal's index"),
+        ([str(2**63)], "is not a deal's index"),
+    ],
+)
+def test_a_row_that_cannot_be_picked_is_bad_input(cli, stored, arguments, message):
+    status, out, err = cli("replay", stored.path, *arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+@pytest.mark.parametrize("column", ["cards_left", "moves", "reshuffles_used", "end", "won", "nodes"])
+def test_every_column_of_the_row_is_checked(stored, column):
+    group, row = find_row(stored, 3, "greedy")
+    wrong = {"end": "move_limit", "won": True}.get(column, 999)
+    with pytest.raises(CrescentError, match=f"{column} is .* where the row has {wrong}"):
+        recreate(stored.seed, group, row | {column: wrong})
+
+
+def test_another_version_of_a_built_in_policy_is_refused(stored):
+    group, row = find_row(stored, 3, "greedy")
+    with pytest.raises(CrescentError, match="version old"):
+        recreate(stored.seed, dataclasses.replace(group, policy_version="old"), row)
+
+
+def test_a_plug_in_replays_until_it_plays_differently_or_is_edited(cli):
+    Path("mine.py").write_text(PLUGIN)
+    assert cli("simulate", *SMALL, "--policy", "mine.py:Mine", "--out", "run").status == 0
+    assert cli("replay", "run", 0).status == 0
+
+    Path("sulk").touch()
+    status, out, err = cli("replay", "run", 0)
+    assert (status, out) == (1, "") and "does not replay as its row says" in err
+
+    Path("mine.py").write_text(PLUGIN.replace("foundation", "pile"))
+    status, out, err = cli("replay", "run", 0)
+    assert (status, out) == (2, "") and "was played by version" in err
+
+
+def test_the_solver_s_rows_replay_with_or_without_a_win(cli):
+    assert (
+        cli("simulate", *SMALL, "--policy", "solver:nodes=20000", "--reshuffles", 0, "--out", "none").status
+        == 0
+    )
+    assert cli("simulate", *SMALL, "--policy", "solver", "--out", "three").status == 0
+    assert any("proved this deal lost" in cli("replay", "none", deal).out for deal in range(6))
+    assert cli("verify", "1000:0", "--moves", "-", input=cli("replay", "three", 0).out).status == 0

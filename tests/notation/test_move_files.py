@@ -1,0 +1,85 @@
+"""Moves as people type them, and as the commands print them."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from positions import known_win, layout
+
+from crescent_cli import InputError, Move
+from crescent_cli.notation.games import load_game
+from crescent_cli.notation.moves import format_moves, numbered_moves, parse_moves
+
+MOVES = [Move.parse(word) for word in ("3-7", "12-upH", "reshuffle", "downS-1", "upH-downH")]
+
+
+def read(text):
+    return [written.move for written in parse_moves(text)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3-7 12-upH reshuffle downS-1 upH-downH",
+        "3-7,12-upH, reshuffle;downS-1\tupH-downH,,",
+        "\ufeff3-7\r\n\r\n12-UPH # then 4-5\r\nReshuffle\r\ndowns-1\r\nuph-downh\r\n",
+        '"3-7","12-upH",""\n"reshuffle","downS-1","upH-downH"',
+        "3\u20137 12\u2014up♥ redeal down♠\ufe0f\u22121 up♡-down♡",
+        "3 - 7, 12 -> up H, re-shuffle, down-S → 1, upH to downH.",
+        "1. 3-7 2. 12-upH 3) reshuffle 4: downS-01 5.upH-downH",
+        "number,move\n1,3-7\n2,12-upH\n3,reshuffle\n4,downS-1\n5,upH-downH",
+        "My win of 2024-03-07\n-----\nMoves: 3-7 (5H on 6H) pile 12-upH reshuffle downS-1 upH-downH",
+        "- 3-7\n- 12-upH\n- reshuffle\n- downS-1\n- upH-downH",
+        '["3-7", "12-upH", "reshuffle", "downS-1", "upH-downH"]',
+    ],
+)
+def test_moves_read_the_same_however_they_are_typed(text):
+    assert read(text) == MOVES
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("3-7\n\n3-17", "line 3: '3-17' is not a move"),
+        ("3-upX\n3-7", "line 1: '3-upX' is not a move"),
+        ("3_upH\n3-7", "line 1: '3_upH' is not a move"),
+        ("3 7\n3-7", "line 1: '3' is not a move"),
+        ("reshufle\n3-7", "line 1: 'reshufle' is not a move"),
+        ("first 4-5\n3-7", "line 1: 'first' is not a move"),
+        ("first reshuffle\n3-7", "line 1: 'first' is not a move"),
+        ("3-7\nthe end", "line 2: 'the' is not a move"),
+        ("3-7 (4-5)", r"line 1: '\(4-5\)' is not a move"),
+        ("7-Mar\n3-7", "line 1: '7-Mar' is not a move"),
+        ("Dear Sir", "line 1: 'Dear Sir' is not a move"),
+    ],
+)
+def test_nothing_that_may_be_a_move_is_skipped(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_moves(text)
+
+
+def test_printed_moves_read_back():
+    game, moves = known_win()
+    board = load_game(game)
+    assert read("\n".join(numbered_moves(board, moves))) == read(format_moves(moves)) == moves
+    assert board == load_game(game)
+
+
+def test_numbered_moves_name_the_cards():
+    board = layout("6H", "7H", up="5H", down="7H")
+    assert numbered_moves(board, read("1-upH upH-downH downH-2 reshuffle")) == [
+        "1. 1-upH      # 6H onto 5H",
+        "2. upH-downH  # 6H onto 7H, a transfer",
+        "3. downH-2    # 6H onto 7H, a take-back",
+        "4. reshuffle  # 2 reshuffles left",
+    ]
+
+
+@settings(max_examples=300)
+@given(st.text() | st.lists(st.sampled_from([*"137-.(), \n#H", "up", "down", "reshuffle"])).map("".join))
+def test_any_text_gives_moves_or_one_clear_line(text):
+    try:
+        moves = read(text)
+    except InputError as error:
+        assert str(error).startswith("line ") and str(error).isprintable()
+    else:
+        assert read(format_moves(moves)) == moves
