@@ -1,5 +1,6 @@
 """The exact search: it drops no real option, so it either wins or proves a loss, given time and memory."""
 
+import sys
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -80,6 +81,14 @@ class ExactSearch:
             self._store.movers[rule] = pos[rule]
         lay_out(pos, self._store.layouts[0])
         self._search["new_layout"] = True
+
+    @classmethod
+    def compile(cls, pos: Record) -> None:
+        """Compiles or loads the kernels, those for growing the tables too."""
+        search = cls(pos, memory=sys.maxsize)
+        search.advance(1)
+        for name in _INDEXES:
+            search._double(name)
 
     @property
     def work(self) -> int:

@@ -1,0 +1,117 @@
+"""Cuts detours from a winning line. The result is replayed afterwards like any other."""
+
+import numpy as np
+
+from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.deals import mix
+from crescent_cli.engine.intrinsics import copy_record
+from crescent_cli.engine.jit import inline, kernel
+from crescent_cli.engine.position import (
+    POSITION,
+    RESHUFFLE,
+    SUITS,
+    Array,
+    Record,
+    face_of,
+    move_code,
+    play,
+    source_of,
+    suit_of,
+    target_of,
+)
+from crescent_cli.game.rules import PILES
+
+_CUT = -1
+_NOTE = np.dtype([("suit", np.int64), ("before", np.int64), ("after", np.int64)])
+"""A move's suit, and hashes of where that suit's cards lie."""
+
+
+def without_detours(pos: Record, moves: Array) -> Array:
+    """A line that reaches the same end. No suit goes round in a circle, and no card stops for no reason."""
+    moves = moves.copy()
+    scratch = new_record(POSITION), np.empty(len(moves), _NOTE), np.empty(SUITS, np.int64)
+    while _cut_detours(pos, moves, *scratch):
+        moves = moves[moves != _CUT]
+    return moves
+
+
+@kernel
+def _cut_detours(start: Record, moves: Array, pos: Record, notes: Array, hashes: Array) -> bool:
+    """Marks some moves as cut, and says whether it found any."""
+    found = False
+    for first in range(len(moves)):
+        while moves[first] != _CUT and moves[first] != RESHUFFLE and _skip_stop(start, moves, first):
+            found = True
+    if found:
+        return True
+    copy_record(pos, start)
+    _take_notes(pos, moves, notes, hashes)
+    for first in range(len(moves)):
+        if moves[first] != _CUT:
+            found |= _cut_circle(moves, notes, first)
+    return found
+
+
+@inline
+def _skip_stop(rules: Record, moves: Array, first: int) -> bool:
+    """Joins two moves of one card, if nothing is put on the card in between."""
+    origin, stop = source_of(moves[first]), target_of(moves[first])
+    touched = 0
+    for second in range(first + 1, len(moves)):
+        if moves[second] == _CUT:
+            continue
+        source, target = source_of(moves[second]), target_of(moves[second])
+        if moves[second] == RESHUFFLE or target == stop:
+            return False
+        if source != stop:
+            touched |= 1 << source | 1 << target
+            continue
+        # The card can wait at its origin, or go straight to its target, if nothing else uses that place.
+        can_wait, can_hurry = not touched >> origin & 1, not touched >> target & 1
+        if target == origin:
+            if can_wait:
+                moves[first] = moves[second] = _CUT
+            return can_wait
+        allowed = origin < PILES or (rules.takeback if target < PILES else rules.transfer)
+        if not (allowed and (can_wait or can_hurry)):
+            return False
+        moves[first] = moves[second] = _CUT
+        moves[first if can_hurry else second] = move_code(origin, target)
+        return True
+    return False
+
+
+@inline
+def _take_notes(pos: Record, moves: Array, notes: Array, hashes: Array) -> None:
+    for suit in range(SUITS):
+        hashes[suit] = 0
+    for at in range(len(moves)):
+        move, note = moves[at], notes[at]
+        if move != RESHUFFLE:
+            source, target = source_of(move), target_of(move)
+            face, note.suit = face_of(pos.top[source]), suit_of(pos.top[source])
+            note.before = hashes[note.suit]
+            hashes[note.suit] ^= _spot(face, source, np.int64(pos.size[source]) - 1)
+            hashes[note.suit] ^= _spot(face, target, np.int64(pos.size[target]))
+            note.after = hashes[note.suit]
+        play(pos, move)
+
+
+@inline
+def _spot(face: int, place: int, height: int) -> int:
+    return mix(mix(move_code(face, place) + 1) + height)
+
+
+@inline
+def _cut_circle(moves: Array, notes: Array, first: int) -> bool:
+    """Cuts a suit's moves up to the last time in this phase that its cards lie as they did before `first`."""
+    suit, last = notes[first].suit, first - 1
+    for at in range(first, len(moves)):
+        if moves[at] == RESHUFFLE:
+            break
+        if notes[at].suit == suit and notes[at].after == notes[first].before:
+            last = at
+    for at in range(first, last + 1):
+        if notes[at].suit == suit:
+            moves[at] = _CUT
+    return last >= first

@@ -1,0 +1,143 @@
+"""The ladder: beams that widen, taking turns with the exact search.
+
+The order of work is fixed, and a budget only says where to stop. So a larger budget continues the same
+search, and what a smaller one decided stays as it was, down to the node count.
+"""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from crescent_cli.engine.beam import Beam
+from crescent_cli.engine.convert import new_record, to_position
+from crescent_cli.engine.meter import METER
+from crescent_cli.engine.position import MOVE, Array, Record
+from crescent_cli.game.board import Board
+from crescent_cli.solver.anchors import unanchored_suits
+from crescent_cli.solver.detours import without_detours
+from crescent_cli.solver.exact import ExactSearch
+from crescent_cli.solver.layout import LAYOUT, lay_out
+
+
+class Rung(NamedTuple):
+    """A beam, and then a turn for the exact search."""
+
+    width: int
+    arrangements: int
+    exact_nodes: int
+
+
+SCHEDULE = (
+    Rung(width=1, arrangements=64, exact_nodes=0),
+    Rung(width=4, arrangements=64, exact_nodes=0),
+    Rung(width=16, arrangements=64, exact_nodes=500),
+    Rung(width=64, arrangements=64, exact_nodes=4_000),
+    Rung(width=256, arrangements=128, exact_nodes=16_000),
+    Rung(width=1024, arrangements=128, exact_nodes=64_000),
+)
+"""Each later rung doubles the last one's width and nodes. Any change here needs a new `Solver.version`."""
+
+WORK_PER_NODE = 64
+"""The exact search's units of work that count as one node. They take about as long as a beam's node."""
+BEAM_SHARE = 1 / 4
+"""Of the memory. The exact search has the rest."""
+_WIDEST_KEPT = 64  # from one game to the next, to save setting them up
+_NODES_PER_LOOK = 4096  # at the meter, which another thread may have turned down
+
+
+class Ending(Enum):
+    WON = auto()
+    UNANCHORED = auto()
+    EXHAUSTED = auto()
+    OUT_OF_NODES = auto()
+    OUT_OF_MEMORY = auto()
+
+
+class Finding(NamedTuple):
+    ending: Ending
+    moves: Array = None
+    """If won, the move codes, with detours cut. The caller replays them."""
+    suits: int = 0
+    """If unanchored, which suits, as a mask."""
+    memory_full: bool = False
+    """If out of nodes, whether the exact search had already stopped for want of memory."""
+
+
+def rungs() -> Iterator[Rung]:
+    yield from SCHEDULE
+    last = SCHEDULE[-1]
+    for doublings in count(1):
+        yield last._replace(width=last.width << doublings, exact_nodes=last.exact_nodes << doublings)
+
+
+def new_meter(limit: int) -> Record:
+    meter = new_record(METER)
+    meter["limit"] = limit
+    return meter
+
+
+class Ladder:
+    """Searches one position after another, within `memory` bytes. Nothing carries over between them."""
+
+    def __init__(self, memory: int) -> None:
+        self._beam_memory = int(memory * BEAM_SHARE)
+        self._exact_memory = memory - self._beam_memory
+        self._layout = new_record(LAYOUT)
+        self._beams: dict[Rung, Beam] = {}
+
+    def climb(self, pos: Record, meter: Record) -> Finding:
+        if pos["cards_left"] == 0:
+            return Finding(Ending.WON, np.empty(0, MOVE))
+        lay_out(pos, self._layout)
+        if suits := unanchored_suits(self._layout):
+            return Finding(Ending.UNANCHORED, suits=suits)
+        exact = None
+        for rung in rungs():
+            beam = self._beam(rung)
+            if beam and (moves := beam.search(pos, meter)) is not None:
+                return Finding(Ending.WON, without_detours(pos, moves))
+            too_wide, beam = beam is None, None
+            if rung.exact_nodes:
+                exact = exact or ExactSearch(pos, self._exact_memory)
+                _take_turn(exact, rung.exact_nodes, meter)
+                if exact.won:
+                    return Finding(Ending.WON, without_detours(pos, exact.line()))
+                if exact.lost:
+                    return Finding(Ending.EXHAUSTED)
+                if exact.full and too_wide:
+                    return Finding(Ending.OUT_OF_MEMORY)
+            if meter["nodes"] >= meter["limit"]:
+                break
+        return Finding(Ending.OUT_OF_NODES, memory_full=bool(exact and exact.full))
+
+    def _beam(self, rung: Rung) -> Beam | None:
+        """A rung's beam, if it fits in memory beside those that are kept."""
+        if rung in self._beams:
+            return self._beams[rung]
+        kept = sum(Beam.memory(each.width) for each in self._beams if each < rung)
+        if kept + Beam.memory(rung.width) > self._beam_memory:
+            return None
+        beam = Beam(rung.width, rung.arrangements)
+        if rung.width <= _WIDEST_KEPT:
+            self._beams[rung] = beam
+        return beam
+
+
+def _take_turn(exact: ExactSearch, nodes: int, meter: Record) -> None:
+    end = meter["nodes"] + nodes
+    while not exact.over and (allowed := min(end, meter["limit"]) - meter["nodes"]) > 0:
+        before = exact.work
+        exact.advance(int(min(allowed, _NODES_PER_LOOK)) * WORK_PER_NODE)
+        meter["nodes"] += -((before - exact.work) // WORK_PER_NODE)
+
+
+def compile_ladder() -> None:
+    """Compiles or loads every kernel that a climb may use."""
+    pos = to_position(Board.deal(0))
+    Beam(1).search(pos, new_meter(0))
+    unanchored_suits(new_record(LAYOUT))
+    without_detours(pos, np.empty(0, MOVE))
+    ExactSearch.compile(pos)

@@ -1,0 +1,5 @@
+"""The bounds on one game's search. Light to import."""
+
+MEGABYTE = 2**20
+DEFAULT_NODES, MAX_NODES = 2_000_000, 10**15
+DEFAULT_MEMORY, MIN_MEMORY, MAX_MEMORY = 1024 * MEGABYTE, 32 * MEGABYTE, 2**20 * MEGABYTE
