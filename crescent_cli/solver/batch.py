@@ -39,7 +39,7 @@ class _DealSolver:
         # The plain code deals it again, so that the check takes nothing from the search but the moves.
         if not line_wins(Board.deal(deal, seed=self._seed, rules=self._rules), moves):
             raise CrescentError(
-                f"the solver's line for deal {self._seed}:{deal} failed its check. This is a bug: please report it"
+                f"the solver's line for deal {self._seed}:{deal} failed its check. Please report this bug"
             )
         outcome["end"], outcome["cards_left"], outcome["moves"] = ends.WON, 0, len(moves)
         outcome["reshuffles_used"] = np.count_nonzero(moves == RESHUFFLE)
