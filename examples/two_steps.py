@@ -5,7 +5,7 @@ crescent simulate --deals 100 --policy examples/two_steps.py:TwoSteps:candidates
 
 from random import Random
 
-from crescent_cli import Board, Move, Policy, parameter, score, steps
+from crescent_cli import Board, Policy, Step, parameter, score, steps
 
 
 class TwoSteps(Policy):
@@ -13,13 +13,12 @@ class TwoSteps(Policy):
 
     candidates: int = parameter(4, "How many of the best steps get a second look.", low=1)
 
-    def choose(self, board: Board, rng: Random) -> list[Move] | None:
-        best = max(steps(board)[: self.candidates], key=lambda s: promise(board, s.moves), default=None)
-        return list(best.moves) if best else None
+    def choose(self, board: Board, rng: Random) -> Step | None:
+        return max(steps(board)[: self.candidates], key=lambda step: promise(board, step), default=None)
 
 
-def promise(board: Board, moves: list[Move]) -> float:
+def promise(board: Board, step: Step) -> float:
     board = board.copy()
-    for move in moves:
+    for move in step.moves:
         board.play(move)
-    return max((step.score for step in steps(board)), default=score(board))
+    return max((later.score for later in steps(board)), default=score(board))

@@ -11,8 +11,9 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
 from crescent_cli.policies.parameters import KINDS, Parameter, Value, echo, parameter
+from crescent_cli.policies.toolkit import Step
 
-Decision = Move | str | Iterable[Move | str] | None
+Decision = Move | str | Iterable[Move | str] | Step | None
 
 MAX_MOVE_LIMIT = 1_000_000
 NO_MOVE_LIMIT = 2**31 - 1
@@ -43,7 +44,7 @@ class Policy(Configurable):
             cls.move_limit = NO_MOVE_LIMIT
 
     def choose(self, board: Board, rng: Random) -> Decision:
-        """The next move, a list of moves, or None when stuck. Never the reshuffle: a strategy times that.
+        """A move, a list of moves, a step, or None when stuck. Never the reshuffle: a strategy times that.
 
         `board` is a copy, free to try moves on. `rng` is seeded from the deal.
         """

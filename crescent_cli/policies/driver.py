@@ -13,6 +13,7 @@ from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.policies.base import MAX_MOVE_LIMIT, Decision, Policy
 from crescent_cli.policies.parameters import echo
+from crescent_cli.policies.toolkit import Step
 
 ShouldReshuffle = Callable[[Board, bool], bool]
 
@@ -76,6 +77,8 @@ class Game:
 def _moves_in(decision: Decision) -> list[Move]:
     if decision is None:
         return []
+    if isinstance(decision, Step):
+        decision = decision.moves
     if isinstance(decision, Move | str) or not isinstance(decision, Iterable):
         return [_as_move(decision)]
     return [_as_move(item) for item in islice(decision, MAX_MOVE_LIMIT)]

@@ -19,7 +19,13 @@ from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.base import Configurable, is_builtin
 from crescent_cli.policies.fingerprint import Fingerprint
 from crescent_cli.policies.importer import PREFIX, import_snapshot
-from crescent_cli.policies.sources import Snapshot, is_library_path, snapshot_file, snapshot_module
+from crescent_cli.policies.sources import (
+    Snapshot,
+    is_library_path,
+    own_folders,
+    snapshot_file,
+    snapshot_module,
+)
 
 VERSION_DIGITS = 12
 TOOLKIT_NAMES = frozenset(("steps", "score"))
@@ -117,7 +123,7 @@ def module_plugin(module: str, attribute: str) -> SourcePlugin:
 
 def class_plugin(cls: type) -> Plugin:
     """A class object. If its module's file gives the same class, it is the same as `module:Class`."""
-    is_own = functools.partial(_is_own_module, home=cls.__module__)
+    is_own = functools.cache(functools.partial(_is_own_module, home=cls.__module__))
     fingerprint = Fingerprint(cls, is_own)
     with contextlib.suppress(InputError):
         if "<locals>" not in cls.__qualname__:
@@ -139,7 +145,7 @@ def _is_own_module(name: str, home: str) -> bool:
     root = _root_of(top)
     if top == "crescent_cli" or root is None or is_library_path(root):
         return False
-    return root in (Path.cwd().resolve(), _root_of(home_top))
+    return root in (*own_folders(), _root_of(home_top))
 
 
 def _root_of(top: str) -> Path | None:

@@ -7,6 +7,7 @@ disk, so an edit during a run changes nothing, and workers need no copy of the f
 import ast
 import codecs
 import importlib.util
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -37,7 +38,7 @@ class Snapshot:
 
 
 def snapshot_file(path: Path) -> Snapshot:
-    """A Python file, with what it imports from its own folder and from the current one."""
+    """A Python file, with what it imports from its own folder and the author's other folders."""
     if not path.is_file():
         problem = "is not a file" if path.exists() else "does not exist"
         raise InputError(f"the plug-in {path} {problem}. Give its path from the current folder")
@@ -45,7 +46,7 @@ def snapshot_file(path: Path) -> Snapshot:
     name = path.stem.replace(".", "_")
     # A file named like a library must still be able to import that library.
     main = f"{name}_" if _is_reserved(name) else name
-    return _collect(main, {main: _read(path)}, [path.parent, Path.cwd()])
+    return _collect(main, {main: _read(path)}, [path.parent, *own_folders()])
 
 
 def snapshot_module(name: str, *, installed: bool = False) -> Snapshot:
@@ -60,7 +61,13 @@ def snapshot_module(name: str, *, installed: bool = False) -> Snapshot:
             "Install its package, or name the file: path/to/file.py:Class"
         )
     root = Path(source.path).parents[1 if source.is_package else 0]
-    return _collect(name, modules, [] if is_library_path(root) else [root])
+    return _collect(name, modules, [] if is_library_path(root) else [root, *own_folders()])
+
+
+def own_folders() -> list[Path]:
+    """The current folder and those on PYTHONPATH, but none that packages were installed into."""
+    folders = [Path(entry).resolve() for entry in ["", *os.environ.get("PYTHONPATH", "").split(os.pathsep)]]
+    return [each for each in folders if not is_library_path(each) and not any(each.glob("*.dist-info"))]
 
 
 def is_library_path(path: Path) -> bool:

@@ -15,7 +15,7 @@ from crescent_cli.policies.players import make_players
 SEED = 1000
 EXAMPLES = ROOT / "examples"
 PLAIN_GREEDY = f"{EXAMPLES / 'plain_greedy.py'}:PlainGreedy"
-HEADER = "from crescent_cli import *\n"
+HEADER = "from crescent_cli import RESHUFFLE, Board, Move, Policy, ReshuffleStrategy\n"
 TO_FOUNDATION = """
 class Mine(Policy):
     def choose(self, board, rng):

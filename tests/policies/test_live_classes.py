@@ -11,7 +11,7 @@ from crescent_cli import InputError, Policy
 
 CELL = """
 import dataclasses, enum, functools
-from crescent_cli import *
+from crescent_cli import Policy, parameter
 
 LIMIT = 3
 KINDS = {"foundation", "pile"}

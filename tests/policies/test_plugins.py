@@ -62,12 +62,14 @@ def test_the_engine_is_part_of_the_version(monkeypatch):
         ("a/mine.py", "a/deep/limit.py", "import deep.limit as limit", "", "limit.N"),
         ("a/mine.py", "a/deep/__init__.py", "from deep import *", "", "N"),
         ("a/mine.py", "a/limit.py", "import a.limit", "", "a.limit.N"),
+        ("a/mine.py", "lib/limit.py", "import limit", "", "limit.N"),
         ("a.mine", "a/limit.py", "from .limit import N", "", "N"),
         ("a.mine", "a/__init__.py", "from a import N", "", "N"),
         ("a.mine", "limit.py", "import limit", "", "limit.N"),
     ],
 )
-def test_editing_an_imported_module_makes_a_new_version(name, sibling, imports, inner, moves):
+def test_editing_an_imported_module_makes_a_new_version(name, sibling, imports, inner, moves, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", "lib")
     write("a/mine.py", STOPS_EARLY.format(imports=imports, inner=inner, moves=moves))
     write(sibling, "N = 1")
     old = player(f"{name}:Mine")
