@@ -13,6 +13,7 @@ from crescent_cli.policies import registry
 from crescent_cli.policies.choices import Choice, Item, expand, read_choices
 from crescent_cli.policies.generator import DealRandom
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
+from crescent_cli.policies.solver import Solver
 from crescent_cli.policies.strategies import Opening, Own
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-SOLVER = "solver"
 MAX_PLAYERS = 10_000
 
 
@@ -149,7 +149,7 @@ def _stored_choice(name: str, version: str, role: Role) -> Choice:
 
 
 def _is_solver(policy: Choice) -> bool:
-    return policy.origin.name == SOLVER
+    return policy.origin is Solver
 
 
 def _refuse_if_senseless(player: Player, rules: Rules) -> None:

@@ -1,15 +1,16 @@
 """From a name to a class: the built-in players, those of installed packages, and other plug-ins."""
 
 import difflib
-import importlib
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from crescent_cli.errors import InputError
 from crescent_cli.policies.base import Configurable, Policy, ReshuffleStrategy
+from crescent_cli.policies.builtin import BUILTIN_POLICIES
 from crescent_cli.policies.parameters import echo
 from crescent_cli.policies.plugins import Plugin, SourcePlugin, file_plugin, module_plugin
+from crescent_cli.policies.solver import Solver
 from crescent_cli.policies.sources import snapshot_module
 from crescent_cli.policies.strategies import BUILTIN_STRATEGIES, Own
 
@@ -36,7 +37,7 @@ class Role:
 
     def builtins(self) -> dict[str, type[Configurable]]:
         """The built-in classes by name."""
-        classes = _builtin_policies() if self.base is Policy else (*BUILTIN_STRATEGIES, Own)
+        classes = (*BUILTIN_POLICIES, Solver) if self.base is Policy else (*BUILTIN_STRATEGIES, Own)
         return {cls.name: cls for cls in classes}
 
     def entry_points(self) -> dict[str, "EntryPoint"]:
@@ -56,17 +57,6 @@ STRATEGY = Role(
     "when-stuck",
     "crescent_cli.strategies",
 )
-
-
-def _builtin_policies() -> tuple[Any, ...]:
-    found = []
-    for module, name in (("builtin", "BUILTIN_POLICIES"), ("solver", "Solver")):
-        try:
-            value = getattr(importlib.import_module(f"crescent_cli.policies.{module}"), name)
-        except ModuleNotFoundError:
-            continue
-        found += value if isinstance(value, tuple) else [value]
-    return tuple(found)
 
 
 def resolve(text: str, role: Role) -> tuple[Origin, str]:
