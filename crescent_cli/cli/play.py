@@ -13,8 +13,8 @@ from crescent_cli.cli.options import given_rules, rule_options
 from crescent_cli.cli.playing.keyboard import input_lines, return_to_terminal
 from crescent_cli.game.board import Board
 from crescent_cli.notation.boards import parse_board, split_after_board
-from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, naming_file, read_text, source_name
-from crescent_cli.notation.games import load_game
+from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, naming_file, read_text
+from crescent_cli.notation.games import game_title, load_game
 from crescent_cli.notation.moves import play_written, read_moves
 
 _RANDOM_DEALS = 1_000_000
@@ -48,7 +48,7 @@ def command(game: str | None, move_file: str | None, top_first: bool, **rules: A
     if STANDARD_INPUT in (game, move_file) and not any(map(str.strip, first_lines)):
         return_to_terminal()
 
-    table = Table(board, f"Game {source_name(game)}", Path(game) if os.path.isfile(game) else None)
+    table = Table(board, game_title(game), Path(game) if os.path.isfile(game) else None)
     print("Type a move such as 3-7 or 3-upH, a card such as 7H, or help.")
     table.show()
     for line in chain(first_lines, input_lines()):

@@ -11,7 +11,7 @@ from crescent_cli.cli.options import format_option, given_rules, out_option, rul
 from crescent_cli.cli.output import results
 from crescent_cli.game.board import Board
 from crescent_cli.notation.files import source_name
-from crescent_cli.notation.games import load_game
+from crescent_cli.notation.games import game_title, load_game
 from crescent_cli.notation.moves import play_written, read_moves
 
 
@@ -60,7 +60,7 @@ def _write(game: str, board: Board, form: str, stream: TextIO) -> None:
     else:
         from crescent_cli.cli.board_view import BoardView
 
-        BoardView(stream).draw(board, f"Game {source_name(game)}")
+        BoardView(stream).draw(board, game_title(game))
 
 
 def _fields(board: Board) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from crescent_cli.game.board import Board
 from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import Rules
 from crescent_cli.notation.boards import parse_board
-from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, naming_file, read_text
+from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, naming_file, read_text, source_name
 from crescent_cli.notation.pysol import MAX_DIGITS, pysol_piles
 from crescent_cli.notation.words import quoted
 
@@ -39,6 +39,11 @@ def _explain_unknown_game(text: str) -> str:
         f"there is no file or game {text[:200]!r}: give a deal (17 or 42:17), a PySolFC game "
         "(pysol:123456), the path of a board file, or - for standard input"
     )
+
+
+def game_title(text: str) -> str:
+    """A heading for a GAME."""
+    return "Your board" if text == STANDARD_INPUT else f"Game {source_name(text)}"
 
 
 def game_name(seed: int, index: int) -> str:

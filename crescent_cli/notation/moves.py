@@ -30,6 +30,8 @@ _RESPELLINGS = [
         (r"\.(?= |$)", ""),
     ]
 ]
+_PLACE = "(?:[1-9]|1[0-6]|(?:up|down)[CDHS])"
+_STANDARD_MOVES = re.compile(f"(?:(?:{_PLACE}-{_PLACE}|reshuffle)(?: |$))*+")  # nothing to respell
 _LIKE_A_MOVE = re.compile(r"(?:[0-9]{1,2}|(?:up|down)\w?)-.*|.*-(?:up|down)\w?", re.IGNORECASE)
 _LIKE_A_DATE = re.compile(r"[0-9]+-\w+-[0-9]{4}|[0-9]{4}-.*")
 _REAL_WORD = re.compile(r"[^\W\d_]{3,}")
@@ -44,6 +46,8 @@ class WrittenMove(NamedTuple):
 
 def move_words(text: str) -> list[str]:
     """The words of a tidied line, with each move in the standard notation."""
+    if _STANDARD_MOVES.fullmatch(text):
+        return text.split()
     text = text.translate(SUIT_LETTERS)
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
