@@ -1,0 +1,98 @@
+"""What the tests of runs share: real `simulate` processes, and rows to compare them with."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+from support import ROOT
+
+from crescent_cli import Rules
+from crescent_cli.game.ends import ENDS
+from crescent_cli.policies.players import make_players
+
+SEED = 1000
+PLUGINS = Path(__file__).with_name("fragile.py")
+FRAGILE = f"{PLUGINS}:Fragile"
+TROUBLE_DEAL = 37
+ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
+PATIENCE = 90
+
+
+def options(deals, policy="greedy", *more, out="run"):
+    return ["simulate", "--deals", deals, "--seed", SEED, "--policy", policy, "--out", out, *more]
+
+
+@contextmanager
+def running(*arguments, program=("-m", "crescent_cli"), **keywords):
+    """A Python process, in a process group of its own as under a shell. It is killed on the way out."""
+    keywords = {"env": ENVIRONMENT, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **keywords}
+    command = [sys.executable, *program, *map(str, arguments)]
+    with subprocess.Popen(command, text=True, process_group=0, **keywords) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def finish(*arguments, **keywords):
+    with running(*arguments, **keywords) as process:
+        out, err = process.communicate(timeout=PATIENCE)
+    return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def workers_of(process):
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+def all_gone(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True
+
+
+def journaled_bytes(run="run"):
+    with suppress(FileNotFoundError):
+        return sum(path.stat().st_size for path in Path(run).glob("_journal/*"))
+    return 0
+
+
+def wait_for_rows(run="run"):
+    """Until a fast run is well under way."""
+    wait_until(lambda: journaled_bytes(run) > 500_000 or list(Path(run).glob("*.parquet")))
+
+
+def stored(run="run"):
+    """The rows as pandas sees them."""
+    keys = ["policy", "reshuffle_strategy", "policy_version", "deal"]
+    return pd.read_parquet(run).sort_values(keys, ignore_index=True)
+
+
+def assert_unbroken(rows, deals, policy="greedy", rules=Rules()):  # noqa: B008
+    """The rows are those of playing the deals in one call, with no workers and no store."""
+    deals = np.array(range(deals) if isinstance(deals, int) else deals, np.int64)
+    outcomes = make_players([policy], [], rules)[0].play(SEED, deals, rules)
+    np.testing.assert_array_equal(rows["deal"], deals)
+    np.testing.assert_array_equal(pd.Categorical(rows["end"], ENDS).codes, outcomes["end"])
+    np.testing.assert_array_equal(rows["won"], outcomes["end"] == ENDS.index("won"))
+    for name in ("cards_left", "moves", "reshuffles_used", "nodes"):
+        np.testing.assert_array_equal(rows[name].fillna(-1), outcomes[name])
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}

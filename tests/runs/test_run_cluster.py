@@ -1,0 +1,145 @@
+"""A real Dask scheduler and real workers, all on 127.0.0.1."""
+
+import json
+import shutil
+import socket
+import subprocess
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from distributed import Client
+from run_kit import (
+    ENVIRONMENT,
+    FRAGILE,
+    PATIENCE,
+    PLUGINS,
+    TROUBLE_DEAL,
+    all_gone,
+    assert_unbroken,
+    options,
+    running,
+    stored,
+    wait_for_rows,
+    wait_until,
+    workers_of,
+)
+from support import ROOT
+
+from crescent_cli.runs import cluster as cluster_module
+
+LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
+
+
+class Cluster:
+    """Its processes work in a folder of their own, so they share no relative path with the client."""
+
+    def __init__(self, folder, stack):
+        self.folder, self._stack = folder, stack
+        file = folder / "scheduler.json"
+        self.scheduler = self._start("scheduler", "--port", 0, "--scheduler-file", file)
+        wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def add_workers(self, count, **keywords):
+        with Client(self.address, set_as_default=False) as client:
+            total = len(client.nthreads()) + count
+            arguments = [self.address, "--nthreads", 1, "--no-nanny", "--local-directory", self.folder]
+            workers = [self._start("worker", *arguments, **keywords) for _ in range(count)]
+            client.wait_for_workers(total, timeout=PATIENCE)
+        return workers
+
+    def _start(self, role, *arguments, **keywords):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": self.folder}
+        process = running(role, *arguments, *LOOPBACK, program=("-m", "dask"), **quiet, **keywords)
+        return self._stack.enter_context(process)
+
+
+@contextmanager
+def started(tmp_path_factory, workers):
+    with ExitStack() as stack:
+        cluster = Cluster(tmp_path_factory.mktemp("cluster"), stack)
+        cluster.workers = cluster.add_workers(workers) if workers else []
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    with started(tmp_path_factory, workers=2) as cluster:
+        yield cluster
+
+
+def test_a_cluster_gives_the_local_rows_with_plugins_logs_and_resume(cli, shared):
+    shutil.copy(PLUGINS, "mine.py")
+    more = ["--policy", "mine.py:Fragile", "--policy", "expert"]
+    assert cli(*options(100, "greedy", *more, out="local")).status == 0
+    first = cli(*options(60, "greedy", *more, "--scheduler", shared.address, "-v"))
+    assert first.status == 0 and "worker: Played deals 0 to 0 of mine.py:Fragile" in first.err
+    second = cli(*options(100, "greedy", *more, "--scheduler", shared.address, "--format", "json"))
+    assert json.loads(second.out)["played"] == 3 * 40
+    pd.testing.assert_frame_equal(stored(), stored("local"))
+    assert not list(shared.folder.rglob("*.parquet"))
+
+
+def test_a_killer_deal_is_skipped_and_the_cluster_survives(cli, shared):
+    (shared.folder / "trouble").write_text("die")
+    result = cli(*options(50, FRAGILE, "--scheduler", shared.address))
+    (shared.folder / "trouble").unlink()
+    assert result.status == 1 and f"deal {TROUBLE_DEAL} (killed by SIGKILL)" in result.err
+    assert len(stored()) == 49
+    assert [worker.poll() for worker in shared.workers] == [None, None]
+
+
+@pytest.mark.usefixtures("cli")
+def test_stopping_the_client_frees_the_cluster(shared):
+    (shared.folder / "trouble").write_text("hang")
+    with running(*options(50, FRAGILE, "--scheduler", shared.address)) as process:
+        wait_until((shared.folder / "hanging").exists)
+        players = [child for worker in shared.workers for child in workers_of(worker)]
+        process.terminate()
+        _, err = process.communicate(timeout=PATIENCE)
+    (shared.folder / "trouble").unlink()
+    assert process.returncode == 130 and err.count("\n") == 1 and players
+    wait_until(lambda: all_gone(players))
+
+
+@pytest.mark.usefixtures("cli")
+def test_killing_a_worker_and_then_the_scheduler_loses_nothing(tmp_path_factory):
+    with started(tmp_path_factory, workers=2) as cluster:
+        with running(*options(1_000_000, "greedy", "--scheduler", cluster.address)) as process:
+            wait_for_rows()
+            cluster.workers[0].kill()
+            assert process.poll() is None
+            _, err = process.communicate(timeout=PATIENCE)
+        assert process.returncode == 0, err
+        assert_unbroken(stored(), 1_000_000)
+
+        with running(*options(10**8, "greedy", "--scheduler", cluster.address, out="cut")) as process:
+            wait_for_rows("cut")
+            cluster.scheduler.kill()
+            _, err = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 1 and "lost the connection" in err and "Traceback" not in err
+    assert_unbroken(stored("cut"), stored("cut")["deal"])
+
+
+def test_an_unreachable_scheduler_gets_one_line(cli, monkeypatch):
+    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.5)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        result = cli(*options(5, "greedy", "--scheduler", f"tcp://127.0.0.1:{reserved.getsockname()[1]}"))
+    assert (result.status, result.err.count("\n")) == (1, 1) and "cannot reach a Dask scheduler" in result.err
+
+
+def test_no_workers_or_workers_of_another_version_get_a_clear_message(cli, tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(cluster_module, "FIRST_WORKER_SECONDS", 0.5)
+    package = shutil.copytree(ROOT / "crescent_cli", Path("other", "crescent_cli").absolute())
+    with (package / "version.py").open("a") as file:
+        file.write('__version__ = "0.0.7"\n')
+    with started(tmp_path_factory, workers=0) as cluster:
+        result = cli(*options(5, "greedy", "--scheduler", cluster.address))
+        assert result.status == 1 and "has no workers. Start some with `dask worker" in result.err
+        cluster.add_workers(1, env={**ENVIRONMENT, "PYTHONPATH": str(package.parent)})
+        result = cli(*options(5, "greedy", "--scheduler", cluster.address))
+        assert result.status == 1 and "has crescent 0.0.7" in result.err and "same version" in result.err
+    assert not list(Path("run").glob("*.parquet"))

@@ -1,0 +1,213 @@
+"""The store and its reader, without processes."""
+
+import json
+import shutil
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crescent_cli import CrescentError, InputError, Rules
+from crescent_cli.game.ends import ENDS
+from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.runs import columns, journal, parts, ranges, store
+from crescent_cli.runs.groups import Group, find_group
+from crescent_cli.runs.journal import Chunk
+from crescent_cli.runs.reading import open_run
+
+GROUP = Group(3, True, True, "greedy", "when-stuck", "1", "1")
+RUN = Path("run")
+
+pytestmark = pytest.mark.usefixtures("cli")
+
+
+def chunk(start, stop):
+    """Made-up outcomes that differ from deal to deal."""
+    deals = ranges.to_deals(range(start, stop))
+    outcomes = np.zeros(len(deals), OUTCOME)
+    outcomes["end"], outcomes["moves"] = deals % len(ENDS), deals % 1000
+    outcomes["cards_left"], outcomes["nodes"] = deals % 97 + NULL, np.where(deals % 3, deals, NULL)
+    return Chunk(start, outcomes)
+
+
+def opened(folder=RUN, said=None):
+    return store.open_store(folder, 0, Rules(), (said if said is not None else []).append)
+
+
+def fill(asked, *chunks, folder=RUN):
+    with opened(folder) as writer:
+        writer.recover()
+        writer.ask([GROUP], asked, "a command")
+        for start, stop in chunks:
+            writer.add(GROUP, chunk(start, stop))
+
+
+def scanned():
+    return [deal for table in open_run(RUN).scan(GROUP, ["deal"]) for deal in table["deal"].to_pylist()]
+
+
+some_ranges = st.lists(st.builds(range, st.integers(0, 40), st.integers(0, 40)), max_size=5)
+
+
+@given(some_ranges, some_ranges)
+def test_ranges_behave_as_sets(first, second):
+    a, b = {deal for deals in first for deal in deals}, {deal for deals in second for deal in deals}
+
+    def as_ranges(deals):
+        return ranges.from_deals(np.array(sorted(deals), np.int64))
+
+    assert ranges.merged(first) == as_ranges(a)
+    assert ranges.without(as_ranges(a), as_ranges(b)) == as_ranges(a - b)
+    assert ranges.within(as_ranges(a), range(10, 30)) == as_ranges(a & set(range(10, 30)))
+
+
+def test_a_torn_or_corrupt_journal_keeps_its_whole_records():
+    path = Path("journal", "group")
+    journal.append(path, chunk(5, 7))
+    first_length = path.stat().st_size
+    journal.append(path, chunk(0, 3))
+    data = path.read_bytes()
+    assert [record.deals for record in journal.read(path)] == [range(3), range(5, 7)]
+    for place in range(len(data)):
+        flipped = data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]
+        for damaged in (data[:place], flipped):
+            path.write_bytes(damaged)
+            assert [record.deals for record in journal.read(path)] == [range(5, 7)] * (place >= first_length)
+
+
+def test_scan_merges_interleaved_parts_and_journals(monkeypatch):
+    monkeypatch.setattr(parts, "ROW_GROUP_ROWS", 7)
+    fill(range(100), (60, 90), (0, 10), (20, 50))
+    fill(range(100), (10, 15), (90, 100))
+    with opened() as writer:
+        writer.add(GROUP, chunk(50, 60))
+        writer.add(GROUP, chunk(15, 20))
+        run = open_run(RUN)
+    outcomes = np.concatenate([columns.to_outcomes(table) for table in run.scan(GROUP)])
+    np.testing.assert_array_equal(outcomes, chunk(0, 100).outcomes)
+    assert not run.warnings
+    assert [run.row(GROUP, deal)["moves"] for deal in (0, 17, 89, 99)] == [0, 17, 89, 99]
+    assert run.row(GROUP, 0)["cards_left"] is None
+    assert run.row(GROUP, 100) is None
+
+
+def test_only_each_ranges_gap_free_start_counts():
+    fill(range(10), (0, 4), (6, 10))
+    fill(range(10, 20), (10, 13), (15, 16))
+    fill(range(30, 40), (31, 40))
+    assert scanned() == [0, 1, 2, 3, 10, 11, 12]
+    (warning,) = open_run(RUN).warnings
+    assert "unfinished" in warning and "7 of 30 deals" in warning
+    assert open_run(RUN).row(GROUP, 7)["deal"] == 7
+
+
+def test_a_crash_between_a_part_and_deleting_its_journal_repeats_no_row():
+    fill(range(10), (0, 6))
+    for start, stop in [(0, 6), (6, 10)]:
+        journal.append(journal.journal_path(RUN, GROUP), chunk(start, stop))
+    (RUN / ".draft.tmp").write_bytes(b"PAR1 half a part")
+    assert scanned() == list(range(10))
+    assert list(pd.read_parquet(RUN)["deal"]) == list(range(6))
+    fill(range(10))
+    assert list(pd.read_parquet(RUN)["deal"]) == list(range(10))
+    assert {path.name for path in RUN.iterdir() if path.suffix != ".parquet"} <= {"_lock", "_run.json"}
+
+
+def test_pandas_duckdb_and_polars_read_the_same_plain_columns():
+    fill(range(50), (0, 20))
+    fill(range(50), (20, 50))
+    expected = [row for table in open_run(RUN).scan(GROUP) for row in table.to_pylist()]
+    assert polars.read_parquet("run/*.parquet").sort("deal").to_dicts() == expected
+    rows = duckdb.sql("select * from 'run/*.parquet' order by deal").fetchall()
+    assert rows == [tuple(row.values()) for row in expected]
+    assert duckdb.sql("select count(*) from 'run/*.parquet' where deal > 44 and won").fetchall() == [(1,)]
+    assert list(pd.read_parquet(RUN)["end"]) == [row["end"] for row in expected]
+
+
+def test_a_change_to_any_byte_of_a_part_is_noticed():
+    fill(range(10), (0, 10))
+    (path,) = RUN.glob("*.parquet")
+    data = path.read_bytes()
+    for place in range(len(data)):
+        path.write_bytes(data[:place] + bytes([data[place] ^ 4]) + data[place + 1 :])
+        assert parts.read_part(path) is None
+    with pytest.raises(CrescentError, match=path.name):
+        open_run(RUN)
+
+
+def test_a_part_from_elsewhere_is_never_counted_twice_or_unasked():
+    fill(range(10), (0, 10))
+    fill(range(20, 30), (20, 30), folder=Path("beyond"))
+    fill(range(5, 15), (5, 15), folder=Path("overlapping"))
+    shutil.copy(*Path("beyond").glob("*.parquet"), RUN)
+    shutil.copy(*Path("beyond").glob("*.parquet"), RUN / "copy.parquet")
+    assert scanned() == list(range(10))
+    unasked, stray = open_run(RUN).warnings
+    assert "10 rows that it was never asked" in unasked and "copy.parquet" in stray
+    shutil.copy(*Path("overlapping").glob("*.parquet"), RUN)
+    with pytest.raises(CrescentError, match="repeats another part's deals"):
+        open_run(RUN)
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text("{ torn")])
+def test_a_lost_manifest_is_rebuilt_from_the_parts(harm):
+    fill(range(10), (0, 10))
+    harm(RUN / "_run.json")
+    with pytest.raises(CrescentError, match="rebuild"):
+        open_run(RUN)
+    with pytest.raises(InputError, match="--seed 0, not --seed 1"), store.open_store(RUN, 1, Rules(), print):
+        pass
+    fill(range(5))
+    assert scanned() == list(range(10))
+
+
+def test_a_newer_format_is_refused_by_reader_and_writer():
+    fill(range(10), (0, 10))
+    (RUN / "_run.json").write_text(json.dumps({"format": 2, "anything": "else"}))
+    for attempt in (lambda: open_run(RUN), lambda: fill(range(10))):
+        with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
+            attempt()
+
+
+def test_journals_become_parts_when_large_and_ever_more_rarely(monkeypatch):
+    now = 1.0
+    monkeypatch.setattr(store.time, "monotonic", lambda: now)
+    monkeypatch.setattr(store, "PART_ROWS", 1000)
+    with opened() as writer:
+        writer.ask([GROUP], range(5000), "a command")
+        for deal in range(600):  # a deal a minute, for ten hours
+            writer.add(GROUP, chunk(deal, deal + 1))
+            writer.publish_if_due()
+            now += 60
+        slow_parts = len(list(RUN.glob("*.parquet")))
+        assert 5 <= slow_parts <= 10
+        writer.add(GROUP, chunk(600, 1600))
+        writer.publish_if_due()
+        assert len(pd.read_parquet(RUN)) == 1600
+
+
+def test_a_groups_id_is_fixed_for_good():
+    assert GROUP.id == "gdihzmeu"
+
+
+def test_a_group_is_found_by_id_name_or_some_parameters():
+    def group(policy, strategy="when-stuck"):
+        return Group(3, True, True, policy, strategy, "1", "1")
+
+    narrow, wide = group("beam:width=1,depth=2"), group("beam:width=16,depth=2")
+    mine, never = group("my.py:Mine:move_limit=9"), group("greedy", "never")
+    groups = [GROUP, never, narrow, wide, mine, mine]
+    names = {never.id: never, "beam:width=1": narrow, wide.policy: wide, "Mine": mine, "my.py:Mine": mine}
+    assert {name: find_group(groups, name) for name in names} == names
+    for name, message in [
+        ("greedy", f"fits 2.*{never.id}"),
+        ("beam", "fits 2"),
+        ("tips", "no group.*greedy"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            find_group(groups, name)
