@@ -159,7 +159,10 @@ def edited(old, new, lines=PILE_LINES):
         (edited("1:", "transfer: no\ntransfer: yes\n1:"), "line 2: 'transfer' was already given"),
         (edited("1:", "reshufles: 1\n1:"), "line 1: .* looks like a rule"),
         (edited("1:", "My game, with 2 reshuffles left\n1:"), "line 1: .* looks like a rule"),
-        (re.sub(r"up:.*", "up: AC", str(PLAYED)), "the board lacks 2C, 3C, 4C and 35 more: check the piles, and the foundations"),
+        (
+            re.sub(r"up:.*", "up: AC", str(PLAYED)),
+            "the board lacks 2C, 3C, 4C and 35 more: check the piles, and the foundations",
+        ),
         ("", "it is empty"),
         ("Dear Sir", "line 1, 'Dear Sir', is not a pile"),
     ],
