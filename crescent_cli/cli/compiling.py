@@ -1,8 +1,13 @@
-"""Telling the user why a first command is slow."""
+"""A first command has to compile the engine: saying so, and leaving in the middle of it."""
 
-from contextlib import AbstractContextManager
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 import click
+
+from crescent_cli.cli import INTERRUPTED
 
 
 def compiling_notice() -> AbstractContextManager[None]:
@@ -10,3 +15,22 @@ def compiling_notice() -> AbstractContextManager[None]:
     from crescent_cli.engine.jit import when_compiling
 
     return when_compiling(lambda: click.echo("Compiling the engine. This happens only once.", err=True))
+
+
+@contextmanager
+def leaving_at_once_if_compiling() -> Iterator[None]:
+    """Ends the process after the block if Ctrl-C, then or earlier, has left the solver compiling."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        _leave_if_compiling(INTERRUPTED)
+        raise
+    _leave_if_compiling(0)
+
+
+def _leave_if_compiling(status: int) -> None:
+    from crescent_cli.solver.background import still_compiling
+
+    if still_compiling():
+        sys.stdout.flush()
+        os._exit(status)  # Python's own clean-up would pull LLVM from under that thread

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from crescent_cli.cli.compiling import leaving_at_once_if_compiling
 from crescent_cli.cli.game_options import GAME, GAME_HELP, moves_option, refuse_two_readers, top_first_option
 from crescent_cli.cli.options import given_rules, rule_options
 from crescent_cli.cli.playing.keyboard import input_lines, return_to_terminal
@@ -51,10 +52,11 @@ def command(game: str | None, move_file: str | None, top_first: bool, **rules: A
     table = Table(board, game_title(game), Path(game) if os.path.isfile(game) else None)
     print("Type a move such as 3-7 or 3-upH, a card such as 7H, or help.")
     table.show()
-    for line in chain(first_lines, input_lines()):
-        table.obey(line)
-        if not table.open:
-            break
+    with leaving_at_once_if_compiling():
+        for line in chain(first_lines, input_lines()):
+            table.obey(line)
+            if not table.open:
+                break
 
 
 def _load(game: str, **options: Any) -> tuple[Board, list[str]]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from crescent_cli.cli.compiling import compiling_notice
+from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
 from crescent_cli.cli.options import format_option, out_option
 from crescent_cli.cli.output import results
 from crescent_cli.errors import InputError
@@ -40,7 +40,7 @@ def command(path: Path, index: str, group: str | None, form: str, out: Path | No
       crescent replay my-run 17 --group expert --format html --out game.html
     """
     seed, deal = _read_index(index)
-    with results(out) as stream:
+    with leaving_at_once_if_compiling(), results(out) as stream:
         from crescent_cli.reports.replay import find_row, recreate
         from crescent_cli.runs.reading import open_run
 

@@ -14,6 +14,8 @@ from crescent_cli.notation.words import SUIT_LETTERS, Line, counted, lines_of, q
 _MOVES_PER_LINE = 10
 _MOVE_WIDTH = len("downH-upH")
 _MOST_TITLE_LINES = 20
+_SENTENCE_WORDS = 3
+_CLOSE_SPELLING = 0.75
 
 # Each rewrites another way of typing a move into the standard one, in this order.
 _RESPELLINGS = [
@@ -31,9 +33,10 @@ _RESPELLINGS = [
     ]
 ]
 _PLACE = "(?:[1-9]|1[0-6]|(?:up|down)[CDHS])"
-_STANDARD_MOVES = re.compile(f"(?:(?:{_PLACE}-{_PLACE}|reshuffle)(?: |$))*+")  # nothing to respell
+_STANDARD_MOVES = re.compile(f"(?:(?:{_PLACE}-{_PLACE}|reshuffle)(?: |$))*+", re.IGNORECASE)
 _LIKE_A_MOVE = re.compile(r"(?:[0-9]{1,2}|(?:up|down)\w?)-.*|.*-(?:up|down)\w?", re.IGNORECASE)
 _LIKE_A_DATE = re.compile(r"[0-9]+-\w+-[0-9]{4}|[0-9]{4}-.*")
+_FOUNDATION = re.compile(r"(?:up|down)\w?")
 _REAL_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -75,15 +78,14 @@ def parse_moves(text: str) -> list[WrittenMove]:
 
 
 def _is_title(words: list[str]) -> bool:
-    """Words, none of which could be a move, even a mistyped one."""
-    if str(RESHUFFLE) in words or any(
-        _LIKE_A_MOVE.fullmatch(word) and not _LIKE_A_DATE.fullmatch(word) for word in words
-    ):
-        return False
+    """A sentence with no card's move in it, or a few words of which none could be even a mistyped move."""
     real = [word.lower() for word in _REAL_WORD.findall(" ".join(words))]
-    if real and difflib.get_close_matches(real[0][:20], ["reshuffle"], cutoff=0.75):
+    prose = [word for word in real if not _FOUNDATION.fullmatch(word) and word != str(RESHUFFLE)]
+    if len(prose) >= _SENTENCE_WORDS:
+        return not any("-" in word and _STANDARD_MOVES.fullmatch(word) for word in words)
+    if any(_LIKE_A_MOVE.fullmatch(word) and not _LIKE_A_DATE.fullmatch(word) for word in words):
         return False
-    return any(not re.fullmatch(r"(?:up|down)\w?", word) for word in real)
+    return bool(prose) and not difflib.get_close_matches(str(RESHUFFLE), real, cutoff=_CLOSE_SPELLING)
 
 
 def read_moves(path: str) -> list[WrittenMove]:

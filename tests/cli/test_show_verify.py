@@ -5,7 +5,7 @@ import sys
 
 import pexpect
 import pytest
-from positions import known_win, scattered
+from positions import endgame, known_win, scattered
 from support import ROOT, board_from, vectors
 
 from crescent_cli import Board, Rules
@@ -82,6 +82,13 @@ def test_verify_accepts_a_win(cli):
     status, out, _ = cli("verify", GAME, "--moves", "-", input=format_moves(WIN).encode("utf-16"))
     assert status == 0
     assert f"won in {len(WIN)} legal moves" in out
+
+
+@pytest.mark.parametrize("form", ["text", "moves"])
+def test_what_solve_prints_reads_back(cli, form):
+    board = str(endgame("QH KH", up="JH", reshuffles=1))
+    assert cli("solve", "-", "--format", form, "--out", "win.txt", input=board).status == 0
+    assert cli("verify", "-", "--moves", "win.txt", input=board).status == 0
 
 
 @pytest.mark.parametrize(

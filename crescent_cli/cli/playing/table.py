@@ -66,13 +66,11 @@ class Table:
 
     def obey(self, line: str) -> None:
         """Carries out one line. A mistake is explained, and the game goes on."""
-        before = self.board.history
+        before, problem = self.board.history, ""
         try:
             self._dispatch(line)
         except CrescentError as error:
             problem = str(error)
-        else:
-            problem = None
         if self.board.history != before:
             self.show()
         if problem:
@@ -142,8 +140,14 @@ class Table:
     def _solve(self, argument: str) -> None:
         if argument and not (re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", argument) and float(argument)):
             raise InputError(f"solve takes a number of seconds, not {quoted(argument)}")
+        if ending := self._ending():
+            print(ending)
+            return
+        seconds = float(argument or SOLVE_SECONDS)
+        if sys.stdin.isatty():
+            print(f"Searching for up to {seconds:g} s. Ctrl-C stops the search.", flush=True)
         try:
-            print(self._ending() or self._adviser.verdict(self.board, float(argument or SOLVE_SECONDS)))
+            print(self._adviser.verdict(self.board, seconds))
         except KeyboardInterrupt:
             if not sys.stdin.isatty():
                 raise
