@@ -1,0 +1,73 @@
+import json
+
+import pytest
+from small_games import wins
+
+from crescent_cli import Board, Move
+
+
+def test_json_has_a_line_for_each_game_in_order(cli):
+    result = cli("solve", "1000:3", "1000:0", "--format", "json", "--no-transfer")
+    first, second = map(json.loads, result.out.splitlines())
+    assert (result.status, first["game"], second["game"]) == (0, "1000:3", "1000:0")
+    assert (first["verdict"], first["transfer"], first["takeback"]) == ("winnable", False, True)
+    assert first["nodes"] > 0 and first["seconds"] > 0 and first["reason"]
+    assert wins(Board.deal(3, seed=1000), map(Move.parse, first["moves"]))
+
+
+@pytest.mark.parametrize("form", ["text", "moves"])
+def test_printed_moves_read_back_as_a_win(cli, form):
+    printed = cli("solve", "pysol:123456", "--format", form).out
+    assert cli("verify", "pysol:123456", "--moves", "-", input=printed).status == 0
+    assert (" onto " in printed) == (form == "text")
+
+
+def test_a_part_played_board_is_solved_under_its_own_rules(cli):
+    board = Board.deal(3, seed=1000)
+    board.takeback = False
+    for _ in range(5):
+        board.play(board.legal_moves[0])
+    answer = json.loads(cli("solve", "-", "--format", "json", input=str(board)).out)
+    assert not answer["takeback"] and wins(board, map(Move.parse, answer["moves"]))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["1000:0", "--reshuffles", 0], "is unwinnable: the anchor rule"),
+        (["1000:196", "--reshuffles", 0], "is unwinnable: an exact search"),
+        (
+            ["1000:3", "--nodes", 5, "--memory", "0.5 GiB"],
+            "is unknown: the search reached the limit of 5 nodes",
+        ),
+    ],
+)
+def test_other_verdicts_give_their_reason_and_exit_0(cli, arguments, words):
+    text, moves = cli("solve", *arguments), cli("solve", *arguments, "--format", "moves")
+    assert (text.status, moves.status) == (0, 0)
+    assert words in text.out
+    assert moves.out == f"# {text.out.splitlines()[0]}\n"
+
+
+def test_html_is_written_to_out(cli, tmp_path):
+    assert cli("solve", "1000:3", "--format", "html", "--out", "win.html")[:2] == (0, "")
+    assert "Winnable: won in" in (tmp_path / "win.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--nodes", "0"],
+        ["--timeout", "0"],
+        ["--timeout", "nan"],
+        ["--memory", "lots"],
+        ["--memory", "512"],
+        ["--memory", "9TB"],
+        ["--out", "missing/file"],
+        ["no-such-file"],
+    ],
+    ids=" ".join,
+)
+def test_bad_input_gets_one_line_before_any_work(cli, arguments):
+    status, out, err = cli("solve", "17", *arguments)
+    assert (status, out, len(err.splitlines())) == (2, "", 1)
