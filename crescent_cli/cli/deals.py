@@ -1,5 +1,6 @@
 """`crescent deals`"""
 
+import os
 import sys
 from pathlib import Path
 
@@ -50,6 +51,7 @@ def command(
       crescent deals --won-by beam --lost-by tips --limit 10
       crescent deals --end won --format csv --out winnable.csv
     """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in `report`
     from crescent_cli.reports.deal_lists import write_deals
     from crescent_cli.reports.destinations import check_outside
     from crescent_cli.reports.finding import Filter

@@ -1,5 +1,6 @@
 """`crescent report`"""
 
+import os
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,6 +56,8 @@ def command(
         raise InputError("--table picks the table of a CSV: add --format csv")
     if plot_format and not plots:
         raise InputError("--plot-format needs a folder for the charts: add --plots DIR")
+    # The matrices are small, and more threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from crescent_cli.reports.destinations import check_folder, check_outside
     from crescent_cli.reports.summary import summarise
     from crescent_cli.runs.reading import latest_run

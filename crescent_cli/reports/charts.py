@@ -21,6 +21,8 @@ LOG_SPAN = 10
 """A sweep whose values span this factor gets a logarithmic axis."""
 
 MAX_TICKS = 12
+DODGE = 0.015
+"""How far apart the lines of a switch stand, so that their intervals do not hide each other."""
 
 
 @styled()
@@ -112,12 +114,13 @@ def sweep(frame: pd.DataFrame, parameter: str, title: str | None = None) -> Figu
     values = sorted(frame["value"].unique())
     numeric = pd.api.types.is_numeric_dtype(frame["value"])
     places = {value: value if numeric else place for place, value in enumerate(values)}
-    lines = []
-    for _, points in series:
+    lines: list[Any] = []
+    for place, (_, points) in enumerate(series):
         points = points.sort_values("value")
         rates = points["win_rate"].to_numpy()
         errors = np.abs([rates - points["ci_low"], points["ci_high"] - rates])
-        lines.append(axes.errorbar(points["value"].map(places), rates, errors, marker="o", capsize=3))
+        aside = 0 if numeric else DODGE * (place - (len(names) - 1) / 2)
+        lines.append(axes.errorbar(points["value"].map(places) + aside, rates, errors, marker="o", capsize=3))
     if numeric and values[0] > 0 and values[-1] >= LOG_SPAN * values[0]:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())

@@ -21,6 +21,14 @@ class Sweep(NamedTuple):
     points: pd.DataFrame
 
 
+class _Point(NamedTuple):
+    label: str
+    value: str
+    win_rate: float
+    ci_low: float
+    ci_high: float
+
+
 class _Setting(NamedTuple):
     parameter: str
     value: str
@@ -35,11 +43,12 @@ def sweeps(report: Report) -> list[Sweep]:
     for group in rows(report.groups):
         for setting in _settings(group, report.labels[group.id]):
             lines[setting.parameter, setting.rest].append((setting, group))
-    points = defaultdict(list)
+    points: dict[str, list[_Point]] = defaultdict(list)
     for (parameter, _), members in lines.items():
         if len(members) > 1:
+            label = members[0][0].rest_label.text
             points[parameter] += [
-                (members[0][0].rest_label.text, setting.value, group.win_rate, group.ci_low, group.ci_high)
+                _Point(label, setting.value, group.win_rate, group.ci_low, group.ci_high)
                 for setting, group in members
             ]
     return [Sweep(parameter, _frame(found)) for parameter, found in points.items()]
@@ -67,7 +76,7 @@ def _settings(group: Any, label: Label) -> Iterator[_Setting]:
     yield _Setting(RESHUFFLES, str(group.reshuffles_allowed), remainder, label._replace(rules=switches))
 
 
-def _frame(points: list[tuple[str, str, float, float, float]]) -> pd.DataFrame:
-    frame = pd.DataFrame(points, columns=["label", "value", "win_rate", "ci_low", "ci_high"])
+def _frame(points: list[_Point]) -> pd.DataFrame:
+    frame = pd.DataFrame(points)
     numbers = pd.to_numeric(frame["value"], errors="coerce")
     return frame.assign(value=numbers) if numbers.notna().all() else frame

@@ -54,7 +54,7 @@ class Tally:
         if len(places) > 1:
             factors = _factors(window)
             for (left, right), totals in self._products.items():
-                totals[np.ix_(places, places)] += (factors[left] @ factors[right].T).astype(np.int64)
+                totals[np.ix_(places, places)] += _product(factors[left], factors[right])
 
     def ends(self, group: Group) -> dict[str, int]:
         """How many games ended in each way."""
@@ -106,17 +106,28 @@ _PRODUCTS = (
 
 
 def _factors(window: Window) -> dict[str, np.ndarray]:
-    """Floats, because only their products are fast. Within a window they stay exact."""
     end, cards = window.columns["end"], window.columns["cards_left"]
-    factors = {
+    known_cards = np.maximum(cards, 0).astype(np.int16)
+    return {
         "played": end != NULL,
         "decided": (end != NULL) & (end != UNKNOWN),
         "won": end == WON,
         "known": cards != NULL,
-        "cards": np.maximum(cards, 0),
+        "cards": known_cards,
+        "squares": known_cards * known_cards,
     }
-    floats = {name: factor.astype(np.float64) for name, factor in factors.items()}
-    return floats | {"squares": floats["cards"] ** 2}
+
+
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right.T`, exactly. Only floats multiply fast, and a window's sums are far below 2^53."""
+    # Most groups have played and decided every deal of a window, and against those a plain sum will do.
+    partial = ~(right == 1).all(axis=1)
+    product = np.empty((len(left), len(right)), np.int64)
+    if not partial.all():
+        product[:, ~partial] = left.sum(axis=1, dtype=np.int64, keepdims=True)
+    if partial.any():
+        product[:, partial] = left.astype(np.float64) @ right[partial].astype(np.float64).T
+    return product
 
 
 def _histogram(values: np.ndarray, size: int) -> np.ndarray:

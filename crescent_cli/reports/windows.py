@@ -1,7 +1,10 @@
 """Lines up the rows of many groups and runs by deal, a window at a time, so that memory stays flat."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +13,6 @@ import pyarrow.compute as pc
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.ends import ENDS
 from crescent_cli.game.outcomes import NULL, OUTCOME
-from crescent_cli.runs.columns import to_numbers
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.reading import Run
 
@@ -18,6 +20,9 @@ WINDOW_ROWS = 2**18
 """Rows in a window, all groups together. Small enough for the processor's cache."""
 
 MIN_WIDTH = 2**12
+TABLES_HELD = 16
+"""Tables of a scan that are in memory at once, all groups together. Each group has at least one."""
+
 FIELDS = tuple(OUTCOME.names or ())
 _END_NAMES = pa.array(ENDS)
 
@@ -38,80 +43,87 @@ class Window:
     columns: Columns
 
 
+class _Piece(NamedTuple):
+    """The outcomes of consecutive deals, for one group of one run."""
+
+    run: Run
+    group: Group
+    deals: range
+    columns: Columns
+
+    def only(self, deals: range) -> "_Piece":
+        rows = slice(deals.start - self.deals.start, deals.stop - self.deals.start)
+        return self._replace(deals=deals, columns={name: self.columns[name][rows] for name in FIELDS})
+
+
 class _Cursor:
     """Reads one group of one run, in the order of its deals. It holds no rows until they are due."""
 
-    def __init__(self, run: Run, group: Group) -> None:
-        self.run = run
-        self.group = group
-        counted = run.counted(group)
-        self.next_deal = counted[0].start if counted else None
-        self._tables = run.scan(group, ["deal", *FIELDS])
-        self._table: pa.Table = None
+    def __init__(self, run: Run, group: Group, tables_held: int) -> None:
+        self._run, self._group, self._tables_held = run, group, tables_held
+        self._held: _Piece | None = None
+        self.unread = deque(run.counted(group))
 
-    def take(self, last: int) -> Iterator[tuple[np.ndarray, Columns]]:
-        """The deals up to `last` that are still unread, with their outcomes."""
-        if self._table is None:
-            self._move_to(next(self._tables))
-        while self.next_deal is not None and self.next_deal <= last:
-            deals = to_numbers(self._table["deal"].chunk(0))
-            rows = int(np.searchsorted(deals, last, side="right"))
-            yield deals[:rows], _outcomes(self._table.slice(0, rows))
-            self._move_to(self._table.slice(rows) if rows < len(self._table) else next(self._tables, None))
+    def take(self, stop: int) -> Iterator[_Piece]:
+        """The unread deals below `stop`."""
+        while self.unread and self.unread[0].start < stop:
+            stretch = self.unread.popleft()
+            held = self._held or self._load(stretch)
+            taken = range(stretch.start, min(stop, held.deals.stop))
+            self._held = held if taken.stop < held.deals.stop else None
+            if rest := stretch[len(taken) :]:
+                self.unread.appendleft(rest)
+            yield held.only(taken)
 
-    def _move_to(self, table: pa.Table | None) -> None:
-        self._table = table
-        self.next_deal = None if table is None else table["deal"][0].as_py()
-
-
-def _outcomes(table: pa.Table) -> Columns:
-    numbers = {name: table[name] for name in FIELDS}
-    numbers["end"] = pc.index_in(table["end"], value_set=_END_NAMES)
-    return {name: column.fill_null(NULL).to_numpy() for name, column in numbers.items()}
+    def _load(self, deals: range) -> _Piece:
+        # A scan that stayed open would keep its rows in Arrow's form too, at twice the size.
+        table = pa.concat_tables(islice(self._run.scan(self._group, FIELDS, within=deals), self._tables_held))
+        numbers = {name: table[name] for name in FIELDS}
+        numbers["end"] = pc.index_in(table["end"], value_set=_END_NAMES)
+        columns = {name: numbers[name].fill_null(NULL).to_numpy().astype(OUTCOME[name]) for name in FIELDS}
+        return _Piece(self._run, self._group, deals[: table.num_rows], columns)
 
 
 def windows(runs: Sequence[Run], groups: Sequence[Group]) -> Iterator[Window]:
     """Every row that `runs` hold for `groups`, by seed and deal. A row held twice appears once."""
-    width = max(MIN_WIDTH, WINDOW_ROWS // max(1, len(groups)))
     for seed in sorted({run.seed for run in runs}):
-        cursors = [
-            _Cursor(run, group)
-            for group in groups
-            for run in runs
-            if run.seed == seed and group in run.groups
+        sources = [
+            (run, group) for group in groups for run in runs if run.seed == seed and group in run.groups
         ]
-        while upcoming := [(cursor, deal) for cursor in cursors if (deal := cursor.next_deal) is not None]:
-            first = min(deal for _, deal in upcoming)
-            last = min(first + width - 1, np.iinfo(np.int64).max)
-            yield _window(seed, first, last, [cursor for cursor, deal in upcoming if deal <= last])
+        cursors = [_Cursor(run, group, max(1, TABLES_HELD // len(sources))) for run, group in sources]
+        while cursors := [cursor for cursor in cursors if cursor.unread]:
+            first = min(cursor.unread[0].start for cursor in cursors)
+            stop = first + max(MIN_WIDTH, WINDOW_ROWS // len(groups))
+            yield _window(seed, first, [piece for cursor in cursors for piece in cursor.take(stop)])
 
 
-def _window(seed: int, first: int, last: int, cursors: list[_Cursor]) -> Window:
-    pieces = [(cursor, deals - first, rows) for cursor in cursors for deals, rows in cursor.take(last)]
-    lines = {group: line for line, group in enumerate(dict.fromkeys(cursor.group for cursor in cursors))}
-    shape = len(lines), max(int(cells[-1]) for _, cells, _ in pieces) + 1
+def _window(seed: int, first: int, pieces: list[_Piece]) -> Window:
+    by_group = defaultdict(list)
+    for piece in pieces:
+        by_group[piece.group].append(piece)
+    shape = len(by_group), max(piece.deals.stop for piece in pieces) - first
     columns = {name: np.full(shape, NULL, OUTCOME[name]) for name in FIELDS}
-    for cursor, cells, rows in pieces:
-        line = {name: column[lines[cursor.group]] for name, column in columns.items()}
-        if (cell := _store(line, cells, rows)) is not None:
-            earlier = next(other for other, held, _ in pieces if other.group == cursor.group and cell in held)
-            raise CrescentError(
-                f"{earlier.run.path} and {cursor.run.path} disagree on deal {seed}:{first + cell} of group "
-                f"{cursor.group.id} ({cursor.group.policy}). One was edited, or the policy does not repeat "
-                "itself: report them one at a time, or simulate them afresh"
-            )
-    return Window(seed, first, list(lines), columns)
+    for line, own in enumerate(by_group.values()):
+        _check_overlaps(own)
+        for piece in own:
+            for name in FIELDS:
+                columns[name][line, piece.deals.start - first : piece.deals.stop - first] = piece.columns[
+                    name
+                ]
+    return Window(seed, first, list(by_group), columns)
 
 
-def _store(line: Columns, cells: np.ndarray, rows: Columns) -> int | None:
-    """Writes `rows` into `cells` of a group's line, or returns a cell that already holds something else."""
-    unbroken = cells[-1] - cells[0] + 1 == len(cells)
-    place = slice(cells[0], cells[-1] + 1) if unbroken else cells
-    held = line["end"][place] != NULL
-    if held.any():
-        differs = held & np.any([line[name][place] != rows[name] for name in FIELDS], axis=0)
-        if differs.any():
-            return int(cells[differs.argmax()])
-    for name in FIELDS:
-        line[name][place] = rows[name]
-    return None
+def _check_overlaps(pieces: list[_Piece]) -> None:
+    """Where several runs hold a deal of one group, their rows must be the same."""
+    furthest, *others = sorted(pieces, key=lambda piece: piece.deals.start)
+    for piece in others:
+        if shared := range(piece.deals.start, min(piece.deals.stop, furthest.deals.stop)):
+            ours, theirs = furthest.only(shared).columns, piece.only(shared).columns
+            differs = np.any([ours[name] != theirs[name] for name in FIELDS], axis=0)
+            if differs.any():
+                raise CrescentError(
+                    f"{furthest.run.path} and {piece.run.path} disagree on deal "
+                    f"{piece.run.seed}:{shared[differs.argmax()]} of group {piece.group.id} ({piece.group}), "
+                    "so its play does not repeat itself. Report them one at a time, or simulate them afresh"
+                )
+        furthest = max(furthest, piece, key=lambda piece: piece.deals.stop)

@@ -21,6 +21,7 @@ SOLVER = group("solver:nodes=5", "own")
 def small_windows(monkeypatch):
     monkeypatch.setattr(windows, "WINDOW_ROWS", 1)
     monkeypatch.setattr(windows, "MIN_WIDTH", 37)
+    monkeypatch.setattr(windows, "TABLES_HELD", 1)
     monkeypatch.setattr(parts, "ROW_GROUP_ROWS", 50)
     monkeypatch.setattr("crescent_cli.runs.contents.ROW_GROUP_ROWS", 50)
 

@@ -1,0 +1,68 @@
+"""Measures the CPU time and peak memory of `crescent report` on large runs. Needs Linux.
+
+    python scripts/measure_report.py --rows 100000000 --groups 2 --groups 60 --groups 256
+
+The outcomes are random numbers, since a report's cost does not depend on how the games went.
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+import numpy as np
+
+from crescent_cli import Rules
+from crescent_cli.game.ends import DEAD, WON
+from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.journal import Chunk
+from crescent_cli.runs.store import PART_ROWS, open_store
+
+SEED = 1000
+
+
+def write_run(folder: Path, groups: int, deals: int) -> None:
+    rng = np.random.default_rng(SEED)
+    pool = np.zeros(PART_ROWS + groups, OUTCOME)
+    pool["cards_left"] = np.maximum(0, rng.integers(-90, 90, len(pool)))
+    pool["end"] = np.where(pool["cards_left"] == 0, WON, DEAD)
+    pool["moves"] = rng.integers(50, 400, len(pool))
+    pool["nodes"] = NULL
+    rules = Rules()
+    with open_store(folder, SEED, rules, print) as store:
+        for number in range(groups):
+            group = Group(
+                rules.reshuffles, rules.transfer, rules.takeback, f"p:n={number}", "never", "1", "1"
+            )
+            store.ask([group], range(deals), "measure_report.py")
+            for first in range(0, deals, PART_ROWS):
+                store.add(group, Chunk(first, pool[number:][: min(PART_ROWS, deals - first)]))
+                store.publish()
+
+
+def measure(folder: Path) -> tuple[float, float]:
+    """CPU seconds and peak megabytes."""
+    command = [sys.executable, "-m", "crescent_cli", "report", str(folder), "--out", os.devnull]
+    _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
+    if status:
+        raise click.ClickException("the report failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+@click.command(help=__doc__)
+@click.option("--rows", type=click.IntRange(256), multiple=True, default=[10**8], show_default=True)
+@click.option("--groups", type=click.IntRange(1, 256), multiple=True, default=[2, 60, 256], show_default=True)
+def main(rows: tuple[int, ...], groups: tuple[int, ...]) -> None:
+    click.echo("| Rows | Groups | CPU seconds | Peak MB |\n|--:|--:|--:|--:|")
+    for size in rows:
+        for count in groups:
+            with tempfile.TemporaryDirectory() as folder:
+                write_run(Path(folder), count, size // count)
+                seconds, megabytes = measure(Path(folder))
+            click.echo(f"| {size:,} | {count} | {seconds:.1f} | {megabytes:,.0f} |")
+
+
+if __name__ == "__main__":
+    main()
