@@ -1,4 +1,4 @@
-"""Tempting searches that drop real options. Each says whether it finds a win, and False would be its proof."""
+"""Tempting searches that drop real options. Each returns False where it would claim a loss."""
 
 import zlib
 from functools import partial
@@ -92,9 +92,7 @@ SHORTCUTS = {
     "a capped look at a suit's arrangements": searching(capped_arrangements),
     "one way for each pile and target": searching(one_way_per_move),
     "only steps and reshuffles": searching(steps_and_reshuffles),
-    "loose cards go to the foundations, without take-back": searching(
-        partial(always_to_foundation, only_loose=True)
-    ),
+    "tidying without take-back": searching(partial(always_to_foundation, only_loose=True)),
     "always play to the foundation": searching(always_to_foundation),
     "short hash keys": short_keys,
     "the plain anchor rule with a reshuffle left": anchors_despite_reshuffles,
