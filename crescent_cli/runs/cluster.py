@@ -2,12 +2,13 @@
 
 import logging
 import pickle
+import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from crescent_cli.errors import CrescentError, InputError
@@ -21,6 +22,7 @@ NO_WORKER_SECONDS = 30.0
 ANSWER_SECONDS = 60.0
 POLL_SECONDS = 1.0
 CLOSE_SECONDS = 0.5
+_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 class ClusterPool:
@@ -34,7 +36,9 @@ class ClusterPool:
         self._threads = 0
         self._polled = self._had_workers = time.monotonic()
         self._patience = FIRST_WORKER_SECONDS
-        self._client = _connect(address)
+        with ExitStack() as cleanup:
+            self._client = _connect(address, cleanup)
+            self._cleanup = cleanup.pop_all()
 
     def check(self) -> None:
         """Waits a little for a worker, and makes sure that all have this very product."""
@@ -44,8 +48,12 @@ class ClusterPool:
         while not self._threads:
             time.sleep(POLL_SECONDS / 4)
             self._poll()
-        for worker, build in self._client.run(self._call, None, None, on_error="ignore").items():
-            self._expect_same(build, f"the worker {worker}")
+        # Python comes first, because `_call` travels as byte code.
+        for worker, versions in self._ask(self._client.get_versions)["workers"].items():
+            python = ".".join(versions["host"]["python"].split(".")[:2])
+            _expect_same(f"the worker {worker}", f"Python {python}", f"Python {_PYTHON}")
+        for worker, build in self._ask(self._client.run, self._call, None, None, on_error="ignore").items():
+            _expect_same(f"the worker {worker}", build, self._build)
 
     def slots(self) -> int:
         if time.monotonic() - self._polled >= POLL_SECONDS:
@@ -59,12 +67,8 @@ class ClusterPool:
 
     def submit(self, batch: Batch) -> Ticket:
         key = f"crescent-{uuid.uuid4().hex}"
-        try:
-            return self._client.submit(
-                self._call, self._build, "play", self._token, pickle.dumps(batch), key=key
-            )
-        except Exception as error:
-            raise self._lost() from error
+        arguments = self._build, "play", self._token, pickle.dumps(batch)
+        return self._ask(self._client.submit, self._call, *arguments, key=key)
 
     def result(self, ticket: Any) -> Result:
         from distributed import KilledWorker
@@ -77,15 +81,17 @@ class ClusterPool:
             if self._client.status == "running" and self._client.scheduler is not None:
                 return Result(death="Dask lost its result")
             raise self._lost() from error
+        except Exception as error:
+            raise CrescentError(f"a Dask worker failed with {error!r}. See its log") from error
         if isinstance(answer, str):
-            self._expect_same(answer, "a worker that joined")
+            _expect_same("a worker that joined", answer, self._build)
         return pickle.loads(answer)
 
     def close(self) -> None:
         def leave() -> None:
             with suppress(Exception):
                 self._client.run(self._call, self._build, "dismiss", self._token, on_error="ignore")
-            self._client.close()
+            self._cleanup.close()
 
         # A cluster that does not answer must not hold up Ctrl-C.
         thread = threading.Thread(target=leave, daemon=True)
@@ -93,10 +99,7 @@ class ClusterPool:
         thread.join(CLOSE_SECONDS)
 
     def _poll(self) -> None:
-        try:
-            workers = self._client.nthreads(callback_timeout=ANSWER_SECONDS)
-        except Exception as error:
-            raise self._lost() from error
+        workers = self._ask(self._client.nthreads, callback_timeout=ANSWER_SECONDS)
         self._threads, self._polled = sum(workers.values()), time.monotonic()
         if self._threads:
             self._had_workers, self._patience = self._polled, NO_WORKER_SECONDS
@@ -106,12 +109,11 @@ class ClusterPool:
                 f"`dask worker {self._address}`, then run the same command again"
             )
 
-    def _expect_same(self, build: str, worker: str) -> None:
-        if build != self._build:
-            raise CrescentError(
-                f"{worker} has {build}, but this machine has {self._build}. "
-                "Install the same version on every worker, and restart them"
-            )
+    def _ask(self, method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return method(*arguments, **keywords)
+        except Exception as error:
+            raise self._lost() from error
 
     def _lost(self) -> CrescentError:
         return CrescentError(
@@ -120,23 +122,44 @@ class ClusterPool:
         )
 
 
-def _connect(address: str) -> Any:
+def _expect_same(worker: str, theirs: str, ours: str) -> None:
+    if theirs != ours:
+        raise CrescentError(
+            f"{worker} has {theirs}, but this machine has {ours}. "
+            "Install the same version on every worker, and restart them"
+        )
+
+
+def _connect(address: str, cleanup: ExitStack) -> Any:
     try:
         import distributed
     except ImportError:
         raise InputError(
             "--scheduler needs Dask. Install crescent with its `cluster` extra, or `pip install distributed`"
         ) from None
-    # Whatever it would say about a broken connection is said here, in one line.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    cleanup.enter_context(_hushed())
     try:
-        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False, name="crescent")
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False, name="crescent")
     except Exception as error:
         cause = " ".join(str(error).split()) or type(error).__name__
         raise CrescentError(
             f"cannot reach a Dask scheduler at {address} ({cause}). Check the address, and that "
             "`dask scheduler` is running there"
         ) from error
+    cleanup.callback(client.close)
+    return client
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """Whatever Dask would log about a broken connection is said here, in one line."""
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def _remote_caller() -> Callable[..., Any]:

@@ -86,7 +86,9 @@ class Dispatcher:
         except queue.Empty:
             return None
         group, deals = self._out.pop(ticket)
-        return self._settle(group, deals, self._pool.result(ticket))
+        with self._signals.allowed_anew():  # a cluster may be slow to hand it over
+            result = self._pool.result(ticket)
+        return self._settle(group, deals, result)
 
     def _settle(self, group: Group, deals: range, result: Result) -> Finished | Skipped | None:
         logs.replay(result.records)

@@ -25,9 +25,11 @@ from crescent_cli.runs.ranges import Ranges
 PART_NAME = re.compile(r"g[a-z2-7]{7}-\d+-\d+-(?P<checksum>[0-9a-f]{16})\.parquet")
 ROW_GROUP_ROWS = 1 << 17
 _DESCRIPTION_KEY = b"crescent"
+# A constant number compresses as well as it would with a dictionary, in a third of the time.
+_WITHOUT_DICTIONARY = ("deal", "seed", "reshuffles_allowed")
 _WRITER_OPTIONS = {
     "compression": "zstd",
-    "use_dictionary": [name for name in columns.SCHEMA.names if name != "deal"],
+    "use_dictionary": [name for name in columns.SCHEMA.names if name not in _WITHOUT_DICTIONARY],
     "column_encoding": {"deal": "DELTA_BINARY_PACKED"},
     "write_statistics": ["deal"],
     "write_page_checksum": True,

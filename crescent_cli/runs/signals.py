@@ -37,9 +37,15 @@ class Signals:
     @contextmanager
     def allowed(self) -> Iterator[None]:
         """For work that may take long, and can be dropped at any point."""
+        with self.allowed_anew():
+            self.check()
+            yield
+
+    @contextmanager
+    def allowed_anew(self) -> Iterator[None]:
+        """As `allowed`, but a signal that came earlier goes on waiting."""
         self._allowed = True
         try:
-            self.check()
             yield
         finally:
             self._allowed = False

@@ -27,7 +27,7 @@ from crescent_cli.policies.plugins import PluginError
 from crescent_cli.runs import kernels, ranges
 from crescent_cli.runs.batches import BATCH_SECONDS, Batch, Result
 
-SLICES = 32
+SLICES = 8
 """A batch is played in slices, with a look at the clock after each."""
 MAX_RECORDS = 10_000
 _PR_SET_PDEATHSIG = 1

@@ -25,7 +25,9 @@ PATIENCE = 90
 
 
 def options(deals, policy="greedy", *more, out="run"):
-    return ["simulate", "--deals", deals, "--seed", SEED, "--policy", policy, "--out", out, *more]
+    """A command line. It has one worker unless `more` says otherwise, as starting them is the main cost."""
+    workers = [] if "--scheduler" in more else ["--workers", 1]
+    return ["simulate", "--deals", deals, "--seed", SEED, "--policy", policy, "--out", out, *workers, *more]
 
 
 @contextmanager

@@ -72,7 +72,7 @@ def shared(tmp_path_factory):
 
 def test_a_cluster_gives_the_local_rows_with_plugins_logs_and_resume(cli, shared):
     shutil.copy(PLUGINS, "mine.py")
-    more = ["--policy", "mine.py:Fragile", "--policy", "expert"]
+    more = ["--policy", "mine.py:Fragile", "--policy", "random"]
     assert cli(*options(100, "greedy", *more, out="local")).status == 0
     first = cli(*options(60, "greedy", *more, "--scheduler", shared.address, "-v"))
     assert first.status == 0 and "worker: Played deals 0 to 0 of mine.py:Fragile" in first.err

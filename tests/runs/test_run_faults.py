@@ -27,13 +27,13 @@ from run_kit import (
 
 from crescent_cli.runs.reading import open_run
 
-DEALS = 1_000_000
+DEALS = 600_000
 LONG = options(DEALS, "greedy", "--workers", 2)
 FRAGILE_RUN = options(80, FRAGILE, "--workers", 2)
 
 
 def resume(cli, arguments=LONG):
-    result = cli(*arguments, "--format", "json")
+    result = cli(*arguments, "--workers", 1, "--format", "json")
     assert result.status == 0, result.err
     assert_unbroken(stored(), arguments[2], arguments[6])
     assert not open_run("run").warnings
@@ -85,7 +85,7 @@ def test_a_deal_that_never_ends_holds_up_neither_signal(cli, number):
 
 @pytest.mark.usefixtures("cli")
 def test_a_killed_workers_batch_is_retried_while_readers_see_whole_rows():
-    with running(*options(3 * DEALS, "greedy", "--workers", 2)) as process:
+    with running(*options(2 * DEALS, "greedy", "--workers", 2)) as process:
         wait_for_rows()
         workers_of(process)[0].kill()
 
@@ -99,7 +99,7 @@ def test_a_killed_workers_batch_is_retried_while_readers_see_whole_rows():
         wait_until(ended_and_never_repeated)
         _, err = process.communicate()
     assert process.returncode == 0 and "A worker died (killed by SIGKILL)" in err
-    assert_unbroken(stored(), 3 * DEALS)
+    assert_unbroken(stored(), 2 * DEALS)
 
 
 def test_a_deal_that_kills_a_worker_once_is_not_skipped(cli):

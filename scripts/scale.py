@@ -1,0 +1,94 @@
+"""Measures the memory and time of `simulate` and `report` as runs grow.
+
+    python scripts/scale.py 1000000 10000000 100000000
+
+For each size it plays that many `greedy` deals into a new run, adds `foundation-only` on the same deals,
+and reports on the pair. The runs go to a temporary folder: about 4 bytes a deal. POSIX only.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import psutil
+
+SAMPLE_SECONDS = 0.1
+MEGABYTE = 1 << 20
+MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+HEADINGS = (
+    "Deals",
+    "`simulate`: CPU a deal",
+    "Peak memory, all processes",
+    "Largest process",
+    "Parts",
+    "On disk",
+    "`report`: rows",
+    "CPU",
+    "Peak memory",
+)
+
+
+class Cost(NamedTuple):
+    cpu_seconds: float
+    total_memory: int
+    """The largest sampled sum of the resident sizes of the process and its children."""
+    largest_process: int
+
+
+def measure(*arguments: object) -> Cost:
+    command = [sys.executable, "-m", "crescent_cli", *map(str, arguments)]
+    process, total = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        with suppress(psutil.Error):
+            total = max(total, sum(member.memory_info().rss for member in [process, *process.children()]))
+        time.sleep(SAMPLE_SECONDS)
+    _, status, usage = ended
+    if status:
+        raise click.ClickException(f"{' '.join(command)} failed")
+    return Cost(usage.ru_utime + usage.ru_stime, total, usage.ru_maxrss * MAXRSS_UNIT)
+
+
+def megabytes(size: int) -> str:
+    return f"{size / MEGABYTE:,.0f} MB"
+
+
+@click.command(help=__doc__)
+@click.argument("sizes", type=int, nargs=-1, required=True)
+@click.option("--seed", default=1000, show_default=True)
+@click.option("--workers", default=2, show_default=True)
+def main(sizes: tuple[int, ...], seed: int, workers: int) -> None:
+    def simulate(run: Path, deals: int, policy: str) -> Cost:
+        options = ["--seed", seed, "--workers", workers, "--out", run]
+        return measure("simulate", "--deals", deals, "--policy", policy, *options)
+
+    click.echo(f"| {' | '.join(HEADINGS)} |\n|{'--:|' * len(HEADINGS)}")
+    for deals in sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            simulate(Path(scratch, "compiling"), 1, "greedy")
+            run = Path(scratch, "run")
+            played = simulate(run, deals, "greedy")
+            parts = [path.stat().st_size for path in run.glob("*.parquet")]
+            simulate(run, deals, "foundation-only")
+            reported = measure("report", run)
+        cells = [
+            f"{deals:,}",
+            f"{played.cpu_seconds / deals * 1e6:.2f} µs",
+            megabytes(played.total_memory),
+            megabytes(played.largest_process),
+            str(len(parts)),
+            megabytes(sum(parts)),
+            f"{2 * deals:,}",
+            f"{reported.cpu_seconds:.1f} s",
+            megabytes(reported.largest_process),
+        ]
+        click.echo(f"| {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()
