@@ -24,7 +24,7 @@ WIDTH = 9.0
 LABEL_WIDTH = 48
 """Characters on one line of a name."""
 
-MAX_LABEL_LINES = 4
+MAX_LABEL_LINES = 8
 
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,

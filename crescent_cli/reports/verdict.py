@@ -27,7 +27,7 @@ def verdict(report: Report) -> list[str]:
     paragraphs = judge(report, pairs)
     if strangers:
         name = report.labels[centre].text
-        paragraphs.append(f"Not compared with {name}, for want of shared deals: {_names(strangers)}.")
+        paragraphs.insert(0, f"Left out, for want of deals shared with {name}: {_names(strangers)}.")
     return paragraphs
 
 
@@ -116,8 +116,9 @@ def _doubt(report: Report, pair: Any) -> str:
     lead = pair.only_a - pair.only_b
     if pair.undecided and pair.undecided >= abs(lead):
         return (
-            f"The solver left {pair.undecided:,} of {wording.count(pair.deals, 'shared deal')} unknown, "
-            "which is enough to hide the answer. Give it more nodes before giving it more deals."
+            f"On the decided deals, {pair.a_label} alone won {pair.only_a:,} and {pair.b_label} alone won "
+            f"{pair.only_b:,}. But the solver left {pair.undecided:,} of the {pair.deals:,} shared deals "
+            "unknown, and the interval lets those go either way. Give it more nodes before more deals."
         )
     discordance = (pair.only_a + pair.only_b) / pair.deals
     if lead:

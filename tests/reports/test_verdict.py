@@ -61,7 +61,8 @@ def test_identical_groups_are_level(say):
 def test_unknown_deals_that_could_reverse_a_lead_leave_it_open(say):
     words = say(s=solved("w" * 50 + "?" * 50), b=wins(30))
     assert "can't tell" in words
-    assert "left 50 of 100 shared deals unknown" in words
+    assert "s alone won 20 and b alone won 0" in words
+    assert "left 50 of the 100 shared deals unknown" in words
 
 
 def test_the_leader_is_chosen_on_shared_deals(say):
@@ -81,4 +82,4 @@ def test_against_a_baseline(say):
 def test_groups_without_shared_deals_are_named(say, tmp_path):
     write_run(tmp_path, {group("far"): wins(100)}, start=5000)
     assert "share no deals" in say(a=wins(10))
-    assert say(b=wins(50)).endswith("Not compared with b, for want of shared deals: far.")
+    assert say(b=wins(50)).startswith("Left out, for want of deals shared with b: far. b is best.")
