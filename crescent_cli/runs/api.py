@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.rules import Rules
+from crescent_cli.policies.choices import Item
 from crescent_cli.runs import simulation
 from crescent_cli.runs.columns import SCHEMA
 from crescent_cli.runs.groups import Group
@@ -19,7 +20,7 @@ from crescent_cli.runs.settings import make_settings
 if TYPE_CHECKING:
     import pandas as pd
 
-Choices = str | type | Iterable[str | type]
+Choices = Item | Iterable[Item]
 
 
 def simulate(
@@ -39,7 +40,7 @@ def simulate(
     """Plays deals into a run, as `crescent simulate` does, and returns the rows that were asked for.
 
     The arguments are the command's options. `policy` and `reshuffle_strategy` each take an option's text,
-    a class, or a list of those. Rows that the run already has are reused. The frame's `attrs["run"]` is
+    a class, an instance, or a list of those. Rows that the run already has are reused. The frame's `attrs["run"]` is
     the run's folder.
 
     Raises `InputError` for a bad argument and `CrescentError` if the run fails. Finished deals stay stored
@@ -97,7 +98,7 @@ def _frame(tables: Iterable[pa.Table]) -> "pd.DataFrame":
     return pa.concat_tables([SCHEMA.empty_table(), *tables]).to_pandas()
 
 
-def _as_list(choices: Choices) -> list[str | type]:
+def _as_list(choices: Choices) -> list[Item]:
     if choices is None:
         return []
     return list(choices) if isinstance(choices, Iterable) and not isinstance(choices, str) else [choices]

@@ -17,6 +17,8 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from crescent_cli.runs.worker 
 _PACKAGE_ROOT = str(Path(__file__).parents[2])
 # The cores are shared out by process, so thread pools would only cost time and memory.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Otherwise a plug-in that loops over a set would give rows that depend on the worker.
+_SAME_HASHES = {"PYTHONHASHSEED": "0"}
 # In a process group of its own a worker does not hear Ctrl-C, even while Python is starting.
 if sys.platform == "win32":
     _OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
@@ -31,7 +33,7 @@ class _Worker:
                 [sys.executable, "-P", "-c", _START, *map(str, sys.path), _PACKAGE_ROOT],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env={**_ONE_THREAD, **os.environ},
+                env={**_ONE_THREAD, **os.environ, **_SAME_HASHES},
                 **_OWN_GROUP,
             )
         except OSError as error:

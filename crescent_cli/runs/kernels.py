@@ -1,13 +1,16 @@
 """Getting a player's kernels compiled once on a machine. numba takes no lock when it saves them."""
 
+import importlib
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 
 from crescent_cli.policies.players import Player
 
 _THREAD_NAME = "crescent-compiler"
+_BLAS = "scipy.linalg.cython_blas"
 
 
 class _NotCompiledError(Exception):
@@ -20,9 +23,7 @@ def prepare(players: Iterable[Player], notify: Callable[[], None]) -> None:
 
     def work() -> None:
         try:
-            from crescent_cli.engine.jit import when_compiling
-
-            with when_compiling(notify):
+            with _when_compiling(notify):
                 for player in players:
                     player.prepare()
         except BaseException as error:
@@ -45,12 +46,11 @@ def still_compiling() -> bool:
 
 def load_if_compiled(player: Player) -> bool:
     """Prepares a player only if that needs no compiling, and says whether it did."""
-    from crescent_cli.engine.jit import when_compiling
 
     def refuse() -> None:
         raise _NotCompiledError
 
-    with suppress(_NotCompiledError), when_compiling(refuse):
+    with suppress(_NotCompiledError), _when_compiling(refuse):
         player.prepare()
         return True
     return False
@@ -68,3 +68,17 @@ def prepare_in_turn(player: Player) -> None:
             folder = platformdirs.user_cache_path("crescent", ensure_exists=True)
             stack.enter_context(filelock.FileLock(folder / "compiling.lock"))
         player.prepare()
+
+
+def _when_compiling(notify: Callable[[], None]) -> AbstractContextManager[None]:
+    """Imports numba. Its look for BLAS, which no kernel uses, would add a fifth to the start-up."""
+    from crescent_cli.engine.jit import when_compiling
+
+    if _BLAS not in sys.modules:
+        sys.modules[_BLAS] = None  # type: ignore[assignment]
+        try:
+            with suppress(ImportError):
+                importlib.import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[_BLAS]
+    return when_compiling(notify)

@@ -147,5 +147,5 @@ def _row_groups(chunks: list[Chunk]) -> Iterator[list[Chunk]]:
 def _joined(chunks: list[Chunk]) -> np.ndarray:
     # numpy would copy records one field at a time.
     return np.frombuffer(
-        b"".join(chunk.outcomes.view(np.uint8) for chunk in chunks), chunks[0].outcomes.dtype
+        b"".join(chunk.outcomes.view(np.uint8).data for chunk in chunks), chunks[0].outcomes.dtype
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 from crescent_cli.errors import InputError
 from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import Rules
+from crescent_cli.policies.choices import Item
 from crescent_cli.policies.players import Player, make_players
 from crescent_cli.runs import files
 from crescent_cli.runs.groups import Group
@@ -38,8 +39,8 @@ def make_settings(
     start: int,
     seed: int,
     rules: Rules,
-    policies: Sequence[str | type],
-    strategies: Sequence[str | type],
+    policies: Sequence[Item],
+    strategies: Sequence[Item],
     out: Path | None,
     workers: int | None,
     scheduler: str | None,
@@ -104,7 +105,7 @@ def _group(player: Player, rules: Rules) -> Group:
     )
 
 
-def _repeated(option: str, given: Sequence[str | type], spelled_out: list[str]) -> list[str]:
+def _repeated(option: str, given: Sequence[Item], spelled_out: list[str]) -> list[str]:
     """The options as they were typed. A class has no text, so then all are spelled out."""
     texts = [item for item in given if isinstance(item, str)]
     if len(texts) < len(given):
