@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from crescent_cli.game.ends import UNKNOWN
 from crescent_cli.policies.players import Player
+from crescent_cli.policies.strategies import Own
 from crescent_cli.runs import columns, ranges
 from crescent_cli.runs.contents import Contents
 from crescent_cli.runs.groups import Group
@@ -15,8 +16,8 @@ def inherits(group: Group, player: Player, other: Group) -> bool:
     """Whether the decided rows of `other` hold for `group`, which `player` plays."""
     return (
         other != group
-        and (other.reshuffle_strategy, other.strategy_version)
-        == (group.reshuffle_strategy, group.strategy_version)
+        and other.reshuffle_strategy == group.reshuffle_strategy == Own.name
+        and other.strategy_version == group.strategy_version
         and player.inherits_from(other.policy, other.policy_version)
     )
 

@@ -42,7 +42,7 @@ class Bar(tqdm):
             miniters=0,
             leave=False,
             dynamic_ncols=True,
-            bar_format="{l_bar}{bar}| {n_fmt}/{total_fmt} [{rate_fmt}, {remaining} left{postfix}]",
+            bar_format="{l_bar}{bar}| {n_fmt}/{total_fmt} [{rate_noinv_fmt}, {remaining} left{postfix}]",
         )
 
     def advance(self, deals: int, wins: int) -> None:

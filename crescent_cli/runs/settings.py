@@ -12,6 +12,7 @@ from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.choices import Item
 from crescent_cli.policies.players import Player, make_players
+from crescent_cli.policies.strategies import Own
 from crescent_cli.runs import files
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.limits import MAX_DEALS, MAX_GROUPS, MAX_WORKERS
@@ -109,7 +110,7 @@ def _repeated(option: str, given: Sequence[Item], spelled_out: list[str]) -> lis
     """The options as they were typed. A class has no text, so then all are spelled out."""
     texts = [item for item in given if isinstance(item, str)]
     if len(texts) < len(given):
-        texts = [text for text in dict.fromkeys(spelled_out) if text != "own"]
+        texts = [text for text in dict.fromkeys(spelled_out) if text != Own.name]
     return [word for text in texts for word in (option, text)]
 
 

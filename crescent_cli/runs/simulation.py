@@ -17,7 +17,7 @@ from crescent_cli.runs.signals import Interrupted, Signals
 from crescent_cli.runs.store import Store, open_store
 from crescent_cli.runs.tally import TALLIED_COLUMNS, Summary, Tally
 
-COMPILING = "Compiling the engine, which takes up to a minute. Later runs reuse the result."
+COMPILING = "Compiling the engine, which may take a minute. Later runs reuse the result."
 
 log = logging.getLogger(__name__)
 
