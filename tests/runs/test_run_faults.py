@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 import pytest
 from run_kit import (
+    ENVIRONMENT,
     FRAGILE,
     PATIENCE,
     PLUGINS,
@@ -54,6 +55,17 @@ def test_a_signal_keeps_finished_work_and_says_how_to_go_on(cli, number):
     report = cli("report", "run")
     assert report.status == 0 and "unfinished" in report.out + report.err
     assert resume(cli)["reused"] == kept
+
+
+@pytest.mark.usefixtures("cli")
+def test_ctrl_c_while_compiling_stops_cleanly(tmp_path):
+    environment = {**ENVIRONMENT, "CRESCENT_CACHE_DIR": str(tmp_path / "cache")}
+    with running(*options(5, "expert"), env=environment) as process:
+        assert "Compiling" in process.stderr.readline()
+        workers = workers_of(process)
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read().startswith("Interrupted.")
+        assert process.wait(PATIENCE) == 130 and all_gone(workers)
 
 
 def test_killing_the_parent_leaves_a_readable_run_and_no_worker(cli):
