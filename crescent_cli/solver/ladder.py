@@ -33,14 +33,14 @@ class Rung(NamedTuple):
 SCHEDULE = (
     Rung(width=1, arrangements=64, exact_nodes=0),
     Rung(width=4, arrangements=64, exact_nodes=0),
-    Rung(width=16, arrangements=64, exact_nodes=500),
-    Rung(width=64, arrangements=64, exact_nodes=4_000),
-    Rung(width=256, arrangements=128, exact_nodes=16_000),
-    Rung(width=1024, arrangements=128, exact_nodes=64_000),
+    Rung(width=16, arrangements=64, exact_nodes=250),
+    Rung(width=64, arrangements=64, exact_nodes=1_000),
+    Rung(width=256, arrangements=128, exact_nodes=4_000),
+    Rung(width=1024, arrangements=128, exact_nodes=16_000),
 )
 """Each later rung doubles the last one's width and nodes. Any change here needs a new `Solver.version`."""
 
-WORK_PER_NODE = 64
+WORK_PER_NODE = 128
 """The exact search's units of work that count as one node. They take about as long as a beam's node."""
 BEAM_SHARE = 1 / 4
 """Of the memory. The exact search has the rest."""
