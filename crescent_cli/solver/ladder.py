@@ -86,7 +86,8 @@ class Ladder:
         self._beam_memory = int(memory * BEAM_SHARE)
         self._exact_memory = memory - self._beam_memory
         self._layout = new_record(LAYOUT)
-        self._beams: dict[Rung, Beam] = {}
+        self._kept: list[Beam] = []
+        self._kept_memory = 0
 
     def climb(self, pos: Record, meter: Record) -> Finding:
         if pos["cards_left"] == 0:
@@ -95,11 +96,11 @@ class Ladder:
         if suits := unanchored_suits(self._layout):
             return Finding(Ending.UNANCHORED, suits=suits)
         exact = None
-        for rung in rungs():
-            beam = self._beam(rung)
+        for number, rung in enumerate(rungs()):
+            beam = self._beam(number, rung)
             if beam and (moves := beam.search(pos, meter)) is not None:
                 return Finding(Ending.WON, without_detours(pos, moves))
-            too_wide, beam = beam is None, None
+            too_wide, beam = beam is None, None  # freed before the next one is made
             if rung.exact_nodes:
                 exact = exact or ExactSearch(pos, self._exact_memory)
                 _take_turn(exact, rung.exact_nodes, meter)
@@ -113,16 +114,17 @@ class Ladder:
                 break
         return Finding(Ending.OUT_OF_NODES, memory_full=bool(exact and exact.full))
 
-    def _beam(self, rung: Rung) -> Beam | None:
-        """A rung's beam, if it fits in memory beside those that are kept."""
-        if rung in self._beams:
-            return self._beams[rung]
-        kept = sum(Beam.memory(each.width) for each in self._beams if each < rung)
-        if kept + Beam.memory(rung.width) > self._beam_memory:
+    def _beam(self, number: int, rung: Rung) -> Beam | None:
+        """A rung's beam, if it fits in memory. Those of the first few rungs are kept for the next game."""
+        if number < len(self._kept):
+            return self._kept[number]
+        needed = self._kept_memory + Beam.memory(rung.width)
+        if needed > self._beam_memory:
             return None
         beam = Beam(rung.width, rung.arrangements)
-        if rung.width <= _WIDEST_KEPT:
-            self._beams[rung] = beam
+        if number == len(self._kept) and rung.width <= _WIDEST_KEPT and needed <= self._beam_memory // 2:
+            self._kept.append(beam)
+            self._kept_memory = needed
         return beam
 
 

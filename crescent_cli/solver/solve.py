@@ -111,8 +111,8 @@ def _confirm(board: Board, moves: list[Move]) -> None:
 def _anchor_reason(suits: int, reshuffles: int) -> str:
     *others, last = (name for suit, name in enumerate(_SUIT_NAMES) if suits >> suit & 1)
     if others:
-        fact = f"in {', '.join(others)} and {last} every Ace and King lies above a card of those suits"
+        fact = f"in {', '.join(others)} and {last} every Ace and King on the piles is above a card of those suits"
     else:
-        fact = f"every Ace and King of {last} lies above another of the {last}"
+        fact = f"every Ace and King of {last} on the piles is above a card of its own suit"
     rest = f", and {counted(reshuffles, 'reshuffle')} cannot change that" if reshuffles else ""
-    return f"the anchor rule: a suit must end with its Ace or King, but {fact}{rest}"
+    return f"by the anchor rule a suit ends with its Ace or King, but {fact}{rest}"

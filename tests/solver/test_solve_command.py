@@ -34,7 +34,7 @@ def test_a_part_played_board_is_solved_under_its_own_rules(cli):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["1000:0", "--reshuffles", 0], "is unwinnable: the anchor rule"),
+        (["1000:0", "--reshuffles", 0], "is unwinnable: by the anchor rule"),
         (["1000:196", "--reshuffles", 0], "is unwinnable: an exact search"),
         (
             ["1000:3", "--nodes", 5, "--memory", "0.5 GiB"],
