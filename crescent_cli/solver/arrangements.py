@@ -12,6 +12,7 @@ from crescent_cli.engine.intrinsics import count_bits, lowest_bit
 from crescent_cli.engine.jit import inline, inner
 from crescent_cli.engine.position import ACE, KING, MAX_LEGAL_MOVES, RANKS, Record
 from crescent_cli.game.rules import PILES
+from crescent_cli.solver.casts import as_int
 from crescent_cli.solver.tables import key_words
 
 BASE, HIGHER, LOWER = 1, 2, 3
@@ -91,7 +92,7 @@ def chain_start(arrangement: Record, tag: int) -> int:
 @inner
 def list_moves(arrangement: Record, reversible: bool, mover: Record) -> None:
     """Lists where the suit's reversible moves lead, or else where all its other moves do."""
-    chains, up, down = arrangement.chains, np.int64(arrangement.up), np.int64(arrangement.down)
+    chains, up, down = arrangement.chains, as_int(arrangement.up), as_int(arrangement.down)
     mover.count = 0
     for source in range(_find_tops(arrangement, mover)):
         rank, at = mover.rank[source], mover.end[source] - CODE_BITS
@@ -107,7 +108,7 @@ def list_moves(arrangement: Record, reversible: bool, mover: Record) -> None:
             _add_landings(mover, rank, at, rest, bases, up, down)
     if not reversible:
         return
-    bases, nowhere = np.int64(arrangement.bases), TAGS * CODE_BITS
+    bases, nowhere = as_int(arrangement.bases), TAGS * CODE_BITS
     if mover.transfer and up + 1 == down:
         if up != ACE:
             _add(mover, chains, bases, up - 1, up)
@@ -123,7 +124,7 @@ def list_moves(arrangement: Record, reversible: bool, mover: Record) -> None:
 def _find_tops(arrangement: Record, mover: Record) -> int:
     """Describes the top card of each chain, and returns how many there are."""
     chain, rank, at = -1, 0, 0
-    bases = np.int64(arrangement.bases)
+    bases = as_int(arrangement.bases)
     while arrangement.chains >> at:
         code = arrangement.chains >> at & CODE_MASK
         if code == BASE:

@@ -14,6 +14,7 @@ from crescent_cli.engine.jit import inline, kernel
 from crescent_cli.engine.position import SUITS, Array, Record, suit_of
 from crescent_cli.game.rules import PILES
 from crescent_cli.solver.anchors import unanchored_suits
+from crescent_cli.solver.casts import as_int
 from crescent_cli.solver.families import grow_family, list_exits, locate
 from crescent_cli.solver.layout import LAYOUT, reshuffle
 from crescent_cli.solver.phase import begin_phase, compose, uncover
@@ -143,7 +144,7 @@ def _locate_pending(search: Record, store: Store) -> None:
     suit = lowest_bit(search.unlocated)
     search.unlocated &= search.unlocated - 1
     copy_record(store.arrangements[search.arrangements], store.pending[suit])
-    store.frames[search.frames].arrived[suit] = locate(search, store, np.int64(NONE))
+    store.frames[search.frames].arrived[suit] = locate(search, store, as_int(NONE))
 
 
 @inline

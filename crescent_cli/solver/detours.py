@@ -20,6 +20,7 @@ from crescent_cli.engine.position import (
     target_of,
 )
 from crescent_cli.game.rules import PILES
+from crescent_cli.solver.casts import as_int
 
 _CUT = -1
 _NOTE = np.dtype([("suit", np.int64), ("before", np.int64), ("after", np.int64)])
@@ -91,8 +92,8 @@ def _take_notes(pos: Record, moves: Array, notes: Array, hashes: Array) -> None:
             source, target = source_of(move), target_of(move)
             face, note.suit = face_of(pos.top[source]), suit_of(pos.top[source])
             note.before = hashes[note.suit]
-            hashes[note.suit] ^= _spot(face, source, np.int64(pos.size[source]) - 1)
-            hashes[note.suit] ^= _spot(face, target, np.int64(pos.size[target]))
+            hashes[note.suit] ^= _spot(face, source, as_int(pos.size[source]) - 1)
+            hashes[note.suit] ^= _spot(face, target, as_int(pos.size[target]))
             note.after = hashes[note.suit]
         play(pos, move)
 

@@ -9,6 +9,7 @@ import numpy as np
 from crescent_cli.engine.jit import inline, inner
 from crescent_cli.engine.position import Record
 from crescent_cli.solver.arrangements import ARRANGEMENT_KEY, list_moves
+from crescent_cli.solver.casts import as_bool, as_int
 from crescent_cli.solver.tables import NONE, find_or_add
 
 FAMILY = np.dtype(
@@ -51,7 +52,7 @@ def locate(search: Record, store: Record, parent: int) -> int:
 def grow_family(search: Record, store: Record) -> None:
     """Tries every reversible move from the next arrangement of the newest family."""
     mover = store.movers[0]
-    list_moves(store.arrangements[search.grown], np.bool_(True), mover)
+    list_moves(store.arrangements[search.grown], as_bool(True), mover)
     for move in range(mover.count):
         _copy_result(mover, move, store.arrangements[search.arrangements])
         locate(search, store, search.grown)
@@ -65,10 +66,10 @@ def list_exits(search: Record, store: Record, number: int) -> None:
     One that leads to a new family ends the call. The next call starts that arrangement again.
     """
     family, mover = store.families[number], store.movers[0]
-    list_moves(store.arrangements[family.listed], np.bool_(False), mover)
+    list_moves(store.arrangements[family.listed], as_bool(False), mover)
     for move in range(mover.count):
         _copy_result(mover, move, store.arrangements[search.arrangements])
-        after = locate(search, store, np.int64(NONE))
+        after = locate(search, store, as_int(NONE))
         reached = store.families[store.arrangements[after].family]
         if reached.entered_from != number:
             reached.entered_from = number

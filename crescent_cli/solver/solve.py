@@ -37,7 +37,7 @@ def solve(
     nodes: int | None = None,
     timeout: float | None = None,
     memory: int | None = None,
-    progress: Callable[[int], None] | None = None,
+    progress: Callable[[int], object] | None = None,
 ) -> Solution:
     """Wins a game, proves it lost, or reaches a bound. The board is left as it is.
 
@@ -111,8 +111,8 @@ def _confirm(board: Board, moves: list[Move]) -> None:
 def _anchor_reason(suits: int, reshuffles: int) -> str:
     *others, last = (name for suit, name in enumerate(_SUIT_NAMES) if suits >> suit & 1)
     if others:
-        fact = f"in {', '.join(others)} and {last} every Ace and King on the piles is above a card of those suits"
+        fact = f"in {', '.join(others)} and {last} each of those lies above a card of these suits"
     else:
-        fact = f"every Ace and King of {last} on the piles is above a card of its own suit"
+        fact = f"in {last} each of those lies above a card of the same suit"
     rest = f", and {counted(reshuffles, 'reshuffle')} cannot change that" if reshuffles else ""
     return f"by the anchor rule a suit ends with its Ace or King, but {fact}{rest}"
