@@ -3,6 +3,9 @@
 Reversible moves touch only the suit's foundations and the top chains of the piles that show it. A chain
 is a walk up and down the ranks from its fixed lowest card, so it packs into a *path*: a leading 1, then
 a bit for each loose card, set if that card is one rank above the card under it.
+
+Most arrangements only combine moves that have nothing to do with each other. So unless a survey is
+*thorough*, it makes each move once: the first time that a rank can go from one place to another.
 """
 
 import numpy as np
@@ -67,9 +70,11 @@ SURVEY = np.dtype(
         ("piles", np.int64),  # those that show the suit, as a mask
         ("count", np.int64),
         ("limit", np.int64),
+        ("thorough", np.bool_),
         ("bounce", np.bool_),  # whether loose cards may move between piles
         ("takeback", np.bool_),
         ("transfer", np.bool_),
+        ("tried", np.int32, (PLACES, SUIT_STRIDE, 2)),  # targets, by source, rank and the path's last bit
         ("slots", np.uint16, 1 << SLOT_BITS),  # a hash set: one more than a place in `found`, or 0
         ("found", ARRANGEMENT, MAX_ARRANGEMENTS),
     ],
@@ -100,6 +105,13 @@ def begin_survey(survey: Record, pos: Record, suit: int) -> int:
 
 
 @inline
+def _forget_moves(survey: Record) -> None:
+    for place in range(PLACES):
+        for rank in range(SUIT_STRIDE):
+            survey.tried[place, rank, 0] = survey.tried[place, rank, 1] = 0
+
+
+@inline
 def _top_chain_path(pos: Record, pile: int) -> int:
     card, path, length = pos.top[pile], 0, 0
     while are_neighbours(card, pos.below[card]):
@@ -121,6 +133,8 @@ def places_for(survey: Record, arrangement: Record, rank: int) -> int:
 @inner
 def extend_survey(survey: Record, index: int) -> None:
     """Adds the new arrangements that are one reversible move from a found one, up to the limit."""
+    if index == ROOT:
+        _forget_moves(survey)
     here = survey.found[index]
     on_piles = (1 << PILES) - 1
     from_pile = -1 if survey.bounce else ~on_piles
@@ -130,12 +144,16 @@ def extend_survey(survey: Record, index: int) -> None:
         source = lowest_bit(sources)
         sources &= sources - 1
         if source < PILES:
-            rank, allowed = np.int64(here.top[source]), from_pile * (here.path[source] != BARE)
+            rank, rises = np.int64(here.top[source]), here.path[source] & 1
+            allowed = from_pile * (here.path[source] != BARE)
         else:
-            rank, allowed = np.int64(here.up if source < DOWN else here.down), from_foundation
+            rank, rises, allowed = np.int64(here.up if source < DOWN else here.down), 0, from_foundation
         targets = places_for(survey, here, rank) & allowed
         if index != ROOT and source == target_of(here.move):
             targets = 0  # the parent has already tried this card everywhere
+        if not survey.thorough:
+            targets &= ~survey.tried[source, rank, rises]
+            survey.tried[source, rank, rises] |= targets
         while targets and survey.count < survey.limit:
             _add_if_new(survey, index, move_code(source, lowest_bit(targets)), rank)
             targets &= targets - 1

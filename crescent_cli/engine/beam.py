@@ -14,10 +14,10 @@ from crescent_cli.engine.deals import CARDS, GAMMA, draw, mix
 from crescent_cli.engine.evaluation import LOST_SCORE, SCORE_SCALE, SCORER, evaluate
 from crescent_cli.engine.intrinsics import copy_record, shift_right, word_of
 from crescent_cli.engine.jit import inline, inner, kernel
-from crescent_cli.engine.planner import Planner, new_planner, prepare_reshuffle
+from crescent_cli.engine.planner import EXPERT_SIGHT, Planner, new_planner, prepare_reshuffle
 from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE, SUITS, Array, Record, reshuffle
 from crescent_cli.engine.shortlist import NODE, Shortlist, clear, new_shortlist, offer, shortlist_bytes
-from crescent_cli.engine.steps import FINDER, MAX_DECISION, MAX_SUIT_STEPS, suit_steps, take_step
+from crescent_cli.engine.steps import FINDER, MAX_DECISION, MAX_SUIT_STEPS, Sight, suit_steps, take_step
 from crescent_cli.game import deals
 from crescent_cli.game.rules import MAX_RESHUFFLES, PILES
 
@@ -76,9 +76,9 @@ class Beam:
     """A reusable search for a win. `noise`, in log-odds, and `seed` make it try other lines."""
 
     def __init__(
-        self, width: int, arrangements: int = 64, preparations: int = 16, noise: float = 0, seed: int = 0
+        self, width: int, sight: Sight = EXPERT_SIGHT, preparations: int = 16, noise: float = 0, seed: int = 0
     ) -> None:
-        planner = new_planner(arrangements, preparations, wide=width > 1)
+        planner = new_planner(sight, preparations, wide=width > 1)
         self._search = new_search(planner, width, patient=False, noise=noise, seed=seed)
         self._plan = new_record(PLAN)
         self._moves = np.empty(MAX_PLAN * MAX_DECISION, MOVE)

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from crescent_cli.engine.convert import aligned_copy
-from crescent_cli.engine.features import FEATURES, ROWS, describe, suits_without_anchor
-from crescent_cli.engine.jit import inner
-from crescent_cli.engine.layers import HEAD_UNITS, SUIT_UNITS, add_products, add_suit
+from crescent_cli.engine.features import ROWS, describer, suits_without_anchor
+from crescent_cli.engine.jit import inline, inner
+from crescent_cli.engine.layers import HEAD_UNITS, SUIT_UNITS, add_products, add_rows, drain_suit
 from crescent_cli.engine.position import SUITS, Record
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
@@ -41,7 +41,7 @@ SCORER = np.dtype(
         ("networks", NETWORK, PHASES),
         ("pooled", np.int16, SUIT_UNITS),
         ("sums", np.int32, HEAD_UNITS),
-        ("features", FEATURES),
+        ("totals", np.int16, (SUITS, SUIT_UNITS)),  # zero between calls
     ]
 )
 
@@ -65,6 +65,15 @@ def _trained_weights() -> dict[str, np.ndarray]:
         return dict(stored)
 
 
+@inline
+def _add_to_suit(reader: tuple[Record, Record], suit: int, rows: tuple[int, ...]) -> None:
+    scorer, network = reader
+    add_rows(scorer.totals[suit], network.table, rows)
+
+
+_add_all_rows = describer(_add_to_suit)
+
+
 @inner
 def evaluate(scorer: Record, pos: Record) -> int:
     """The position's score, in units of 1 / SCORE_SCALE. Higher is better."""
@@ -73,12 +82,12 @@ def evaluate(scorer: Record, pos: Record) -> int:
     if pos.reshuffles == 0 and suits_without_anchor(pos):
         return LOST_SCORE - pos.cards_left * SCORE_SCALE
     network = scorer.networks[min(pos.reshuffles, PHASES - 1)]
-    features, pooled, sums = scorer.features, scorer.pooled, scorer.sums
-    describe(pos, features)
+    pooled, sums = scorer.pooled, scorer.sums
+    _add_all_rows(pos, (scorer, network))
     for unit in range(SUIT_UNITS):
         pooled[unit] = 0
     for suit in range(SUITS):
-        add_suit(pooled, network.table, features.rows[suit], features.count[suit])
+        drain_suit(pooled, scorer.totals[suit])
     for unit in range(HEAD_UNITS):
         sums[unit] = network.head_bias[unit]
     add_products(sums, pooled, network.head)

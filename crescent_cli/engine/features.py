@@ -4,7 +4,9 @@ Every card picks one row from each of five blocks. Ranks are mostly given as dis
 foundations, so that what is learned about one stage of a suit holds at the others.
 """
 
+from collections.abc import Callable
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from crescent_cli.engine.position import (
     SUIT_STRIDE,
     SUITS,
     UP,
+    Array,
     Record,
     face_of,
     faces_wanted,
@@ -33,7 +36,7 @@ from crescent_cli.game.rules import PILES
 DEPTHS = 6  # chains above the card
 HEIGHTS = 4  # cards under it: reshuffles bring these to the top in turn
 WAITS = 8  # cards that must reach a foundation before it can
-JAMS = 4  # chains above it whose lowest card has nowhere to go at present
+JAMS = 4  # chains that start above it with a card that has nowhere to go at present
 FLAG = 2
 
 _DISTANCE_ROWS = RANKS * DEPTHS * HEIGHTS * FLAG
@@ -48,67 +51,89 @@ FOUNDATION_BLOCK, UP_BLOCK, DOWN_BLOCK, ORDER_BLOCK, COVER_BLOCK, RANK_BLOCK, RO
     ],
     initial=0,
 )
-ROWS_PER_CARD = 5
-MAX_SUIT_ROWS = 1 + 24 * ROWS_PER_CARD
 
-WAIT = np.array(
-    [
-        [min(to_up or WAITS, to_down or WAITS, WAITS) - 1 for to_down in range(SUIT_STRIDE)]
-        for to_up in range(SUIT_STRIDE)
-    ],
-    np.uint8,
-)
-"""By a card's distances from its up and down foundations, where 0 means that one has passed it."""
-
-FEATURES = np.dtype(
-    [("count", np.uint64, SUITS), ("rows", np.uint16, (SUITS, MAX_SUIT_ROWS))],
-    align=True,
-)
+# A row's number is a sum of parts. Looking those up is twice as fast as working them out for every card.
+CARD_PARTS = np.dtype([(name, np.uint16) for name in ("up", "down", "cover", "rank", "wait")])
+COVER_PARTS = np.dtype([(name, np.uint16) for name in ("site", "cover", "rank", "next")])
+RANK_BITS, STAGE_BITS = 4, 8
 
 
-@inner
-def describe(pos: Record, features: Record) -> None:
-    """Fills in each suit's rows."""
-    for suit in range(SUITS):
-        up, down = rank_of(pos.top[UP + suit]), rank_of(pos.top[DOWN + suit])
-        features.rows[suit, 0] = FOUNDATION_BLOCK + up * RANKS + down
-        features.count[suit] = 1
-    placeable = neighbours_of(faces_among(pos.top)) | faces_wanted(pos)
-    for pile in range(PILES):
-        _describe_pile(pos, pile, placeable, features)
+def _card_parts() -> Array:
+    """By a suit's *stage*, which is its foundations' two ranks, and a card's rank."""
+    up, down, rank = np.indices((SUIT_STRIDE,) * 3).reshape(3, 1 << STAGE_BITS, SUIT_STRIDE)
+    to_up, to_down = np.maximum(rank - up, 0), np.maximum(down - rank, 0)  # 0 once it has passed the card
+    wait = np.minimum(*(np.where(distance, distance, WAITS) for distance in (to_up, to_down))).clip(1, WAITS) - 1
+    parts = np.zeros(rank.shape, CARD_PARTS)
+    parts["up"] = UP_BLOCK + to_up * DEPTHS * HEIGHTS * FLAG
+    parts["down"] = DOWN_BLOCK + to_down * DEPTHS * HEIGHTS * FLAG
+    parts["cover"] = COVER_BLOCK + wait * WAITS * JAMS * FLAG
+    parts["rank"] = RANK_BLOCK + rank * DEPTHS * FLAG**3
+    parts["wait"] = wait * JAMS * FLAG
+    return parts
 
 
-@inline
-def _describe_pile(pos: Record, pile: int, placeable: int, features: Record) -> None:
-    card = pos.top[pile]
-    depth = jams = longest_wait = 0
-    ranks_above = 0  # four bits a suit: one more than the rank of its nearest card above, or 0
-    for cards_under in range(pos.size[pile] - 1, -1, -1):
-        suit, rank, under = suit_of(card), rank_of(card), pos.below[card]
-        height = min(cards_under, HEIGHTS - 1)
-        ends_chain = ~NEIGHBOURS[card] >> face_of(under) & 1
-        has_place = placeable >> face_of(card) & 1
-        to_up = max(rank - rank_of(pos.top[UP + suit]), 0)
-        to_down = max(rank_of(pos.top[DOWN + suit]) - rank, 0)
-        wait = np.int64(WAIT[to_up, to_down])
-        rank_above = ranks_above >> 4 * suit & 15
+def _cover_parts() -> Array:
+    """By a card's *cover*, plus FLAG if it ends a chain, plus 1 if it has a place to go.
 
-        site = (depth * HEIGHTS + height) * FLAG + ends_chain
-        cover = ((wait * WAITS + longest_wait) * JAMS + jams) * FLAG + ends_chain
-        flags = (ends_chain * FLAG + has_place) * FLAG + (height == 0)
-        rows, at = features.rows[suit], np.int64(features.count[suit] & 127)
-        rows[at] = UP_BLOCK + to_up * DEPTHS * HEIGHTS * FLAG + site
-        rows[at + 1] = DOWN_BLOCK + to_down * DEPTHS * HEIGHTS * FLAG + site
-        rows[at + 2] = ORDER_BLOCK + (rank_above * RANKS + rank) * HEIGHTS + height
-        rows[at + 3] = COVER_BLOCK + cover
-        rows[at + 4] = RANK_BLOCK + (rank * DEPTHS + depth) * FLAG * FLAG * FLAG + flags
-        features.count[suit] = at + ROWS_PER_CARD
+    A cover is the depth, the jams, and whether the card starts a chain. `next` is that of the card under it.
+    """
+    shape = (DEPTHS, JAMS, FLAG, FLAG, FLAG)
+    depth, jams, continues, ends, has_place = np.indices(shape).reshape(len(shape), -1)
+    starts = 1 - continues  # so that a top card's cover is 0
+    parts = np.zeros(len(depth), COVER_PARTS)
+    parts["site"] = depth * HEIGHTS * FLAG + ends
+    parts["cover"] = jams * FLAG + ends
+    parts["rank"] = ((depth * FLAG + ends) * FLAG + has_place) * FLAG + starts
+    below = (depth + ends, jams + starts * (1 - has_place), 1 - ends, 0, 0)
+    parts["next"] = np.ravel_multi_index(below, shape, mode="clip")
+    return parts
 
-        ranks_above ^= (rank_above ^ rank + 1) << 4 * suit
-        depth = min(depth + ends_chain, DEPTHS - 1)
-        jams = min(jams + (ends_chain & ~has_place), JAMS - 1)
-        longest_wait = max(longest_wait, wait * ends_chain)
-        card = under
+
+BY_CARD, BY_COVER = _card_parts(), _cover_parts()
+
+
+def describer(note_rows: Callable[..., None]) -> Callable[[Record, Any], None]:
+    """Compiles `describe(pos, reader)`, which calls `note_rows(reader, suit, rows)` for every tuple of rows.
+
+    The score adds rows up as they come, which hides the wait for memory. Training lists them.
+    """
+
+    @inline
+    def describe_pile(pos: Record, pile: int, stages: int, placeable: int, reader: Any) -> None:
+        card, cover, longest_wait = np.int64(pos.top[pile]), 0, 0
+        ranks_above = 0  # RANK_BITS a suit: one more than the rank of its nearest card above, or 0
+        for cards_under in range(pos.size[pile] - 1, -1, -1):
+            suit, rank, under = suit_of(card), rank_of(card), np.int64(pos.below[card])
+            ends_chain = ~NEIGHBOURS[card] >> face_of(under) & 1
+            own = BY_CARD[stages >> STAGE_BITS * suit & (1 << STAGE_BITS) - 1, rank]
+            above = BY_COVER[np.uint64(cover + ends_chain * FLAG + (placeable >> face_of(card) & 1))]
+            rank_above = ranks_above >> RANK_BITS * suit & SUIT_STRIDE - 1
+            height = min(cards_under, HEIGHTS - 1)
+            site = height * FLAG + np.int64(above.site)
+            rows = (
+                site + np.int64(own.up),
+                site + np.int64(own.down),
+                ORDER_BLOCK + (rank_above * RANKS + rank) * HEIGHTS + height,
+                longest_wait + np.int64(own.cover + above.cover),
+                np.int64(own.rank + above.rank),
+            )
+            note_rows(reader, suit, rows)
+            ranks_above ^= (rank_above ^ rank + 1) << RANK_BITS * suit
+            longest_wait = max(longest_wait, np.int64(own.wait) & -ends_chain)
+            card, cover = under, np.int64(above.next)
+
+    @inline
+    def describe(pos: Record, reader: Any) -> None:
+        stages = 0
+        for suit in range(SUITS):
+            up, down = rank_of(pos.top[UP + suit]), rank_of(pos.top[DOWN + suit])
+            note_rows(reader, suit, (FOUNDATION_BLOCK + up * RANKS + down,))
+            stages |= up * SUIT_STRIDE + down << STAGE_BITS * suit
+        placeable = neighbours_of(faces_among(pos.top)) | faces_wanted(pos)
+        for pile in range(PILES):
+            describe_pile(pos, pile, stages, placeable, reader)
+
+    return describe
 
 
 @inner

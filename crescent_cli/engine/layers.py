@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 
 from crescent_cli.engine.intrinsics import I16, I32, I64, call_llvm, splat, vector_pointer
 
-SUIT_UNITS = 64
+SUIT_UNITS = 32
 HEAD_UNITS = 32
 MAX_ACTIVATION = 2**13 - 1  # so that the sum over four suits fits 16 bits
 
@@ -21,25 +21,35 @@ _HEAD_VECTOR = ir.VectorType(I32, HEAD_UNITS)
 
 
 @intrinsic
-def add_suit(_: Any, pooled: Any, table: Any, rows: Any, count: Any) -> Any:
-    """`pooled += clip(table[rows[:count]].sum(axis=0), 0, MAX_ACTIVATION)`."""
+def add_rows(_: Any, total: Any, table: Any, rows: Any) -> Any:
+    """`total += table[list(rows)].sum(axis=0)` for a tuple of rows."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        target = vector_pointer(context, builder, total, args[0], _SUIT_VECTOR)
+        first_row = vector_pointer(context, builder, table, args[1], _SUIT_VECTOR)
+        value = builder.load(target, align=2)
+        for number in cgutils.unpack_tuple(builder, args[2]):
+            value = builder.add(value, builder.load(builder.gep(first_row, [number]), align=2))
+        builder.store(value, target, align=2)
+
+    return types.void(total, table, rows), generate
+
+
+@intrinsic
+def drain_suit(_: Any, pooled: Any, total: Any) -> Any:
+    """`pooled += clip(total, 0, MAX_ACTIVATION)`, and then `total[:] = 0`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         target = vector_pointer(context, builder, pooled, args[0], _SUIT_VECTOR)
-        first_row = vector_pointer(context, builder, table, args[1], _SUIT_VECTOR)
-        numbers = vector_pointer(context, builder, rows, args[2], I16)
-        total = cgutils.alloca_once_value(builder, _SUIT_VECTOR(None))
-        with cgutils.for_range(builder, args[3]) as loop:
-            number = builder.zext(builder.load(builder.gep(numbers, [loop.index])), I64)
-            row = builder.load(builder.gep(first_row, [number]), align=2)
-            builder.store(builder.add(builder.load(total), row), total)
-        value = builder.load(total)
+        source = vector_pointer(context, builder, total, args[1], _SUIT_VECTOR)
+        value = builder.load(source, align=2)
         for name, bound in (("smax", 0), ("smin", MAX_ACTIVATION)):
             bounds = splat(builder, I16(bound), SUIT_UNITS)
             value = call_llvm(builder, f"llvm.{name}.v{SUIT_UNITS}i16", _SUIT_VECTOR, [value, bounds])
         builder.store(builder.add(builder.load(target, align=2), value), target, align=2)
+        builder.store(_SUIT_VECTOR(None), source, align=2)
 
-    return types.void(pooled, table, rows, types.int64), generate
+    return types.void(pooled, total), generate
 
 
 @intrinsic

@@ -13,6 +13,7 @@ from crescent_cli.engine.position import MOVE, POSITION, SUITS, Array, Record, m
 from crescent_cli.engine.steps import (
     MAX_DECISION,
     MAX_SUIT_MOVES,
+    Sight,
     new_finder,
     suit_steps,
     survey_suit,
@@ -20,7 +21,8 @@ from crescent_cli.engine.steps import (
 )
 
 NO_SCORE = -(2**62)
-ARRANGEMENTS, PREPARATIONS = 64, 16
+EXPERT_SIGHT = Sight(arrangements=64, ways=1)
+PREPARATIONS = 16
 
 SCRATCH = np.dtype(
     [("trial", POSITION), ("route", MOVE, MAX_SUIT_MOVES), ("moves", MOVE, MAX_DECISION)], align=True
@@ -34,10 +36,8 @@ class Planner(NamedTuple):
     preparations: int  # arrangements of each suit to try before a reshuffle
 
 
-def new_planner(
-    arrangements: int = ARRANGEMENTS, preparations: int = PREPARATIONS, *, wide: bool = False
-) -> Planner:
-    return Planner(new_finder(arrangements, wide=wide), new_scorer(), new_record(SCRATCH), preparations)
+def new_planner(sight: Sight = EXPERT_SIGHT, preparations: int = PREPARATIONS, *, wide: bool = False) -> Planner:
+    return Planner(new_finder(sight, wide=wide), new_scorer(), new_record(SCRATCH), preparations)
 
 
 @inner

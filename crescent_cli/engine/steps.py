@@ -1,13 +1,17 @@
 """Steps: any reversible moves in one suit, then one move that removes a chain for good.
 
 This is for playing, never for proofs: it looks at a limited number of arrangements, and keeps few of the
-ways to remove each chain.
+ways to remove each chain. It keeps those that leave the most cards on the foundations, because a card
+there buries nothing.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from crescent_cli.engine.arrangements import (
     BARE,
+    MAX_ARRANGEMENTS,
     SURVEY,
     begin_survey,
     extend_survey,
@@ -19,6 +23,8 @@ from crescent_cli.engine.intrinsics import lowest_bit, shift_right
 from crescent_cli.engine.jit import inline, inner
 from crescent_cli.engine.position import (
     MOVE,
+    PLACES,
+    RANKS,
     SUITS,
     UP,
     Array,
@@ -36,7 +42,9 @@ MAX_SUIT_STEPS = 24
 MAX_SUIT_MOVES = 226
 MAX_DECISION = SUITS * MAX_SUIT_MOVES
 """No step, and no preparation for a reshuffle, has more moves."""
+MAX_CHAIN = 24
 MEMO_BITS = 11
+NO_WAY = -1
 
 SUIT_STEPS = np.dtype(
     [
@@ -51,8 +59,10 @@ SUIT_STEPS = np.dtype(
 FINDER = np.dtype(
     [
         ("takeback", np.bool_),  # whether to use take-backs where the rules allow them
+        ("ways", np.int64),
         ("memo_mask", np.int64),
-        ("reached", np.int64, PILES),  # by pile, the places that its chain's lowest card has reached
+        ("reached", np.int64, PILES),  # by pile, the places that its top chain can go to
+        ("merit", np.int32, (PILES, PLACES)),  # of the best way to each of those: see `_merit`
         ("survey", SURVEY),
         ("memo", SUIT_STEPS, 1 << MEMO_BITS),
     ],
@@ -60,13 +70,20 @@ FINDER = np.dtype(
 )
 
 
-def new_finder(
-    arrangements: int, *, bounce: bool = True, takeback: bool = True, wide: bool = False
-) -> Record:
+class Sight(NamedTuple):
+    """How hard a player looks for steps."""
+
+    arrangements: int  # of each suit, at most
+    ways: int  # to remove each chain, at most, each to another place
+    thorough: bool = False  # see `arrangements`
+
+
+def new_finder(sight: Sight, *, bounce: bool = True, takeback: bool = True, wide: bool = False) -> Record:
     """Scratch space for finding steps. A `wide` search revisits many arrangements, so remembers more."""
     finder = new_record(FINDER)
-    finder["survey"]["limit"], finder["survey"]["bounce"] = arrangements, bounce
-    finder["takeback"] = takeback
+    survey = finder["survey"]
+    survey["limit"], survey["thorough"], survey["bounce"] = sight.arrangements, sight.thorough, bounce
+    finder["ways"], finder["takeback"] = sight.ways, takeback
     finder["memo_mask"] = (1 << MEMO_BITS if wide else 64) - 1
     return finder
 
@@ -90,30 +107,70 @@ def suit_steps(finder: Record, pos: Record, suit: int) -> Record:
         finder.reached[pile] = 0
     survey, index = finder.survey, 0
     while survey.piles and index < survey.count:
-        _add_steps_from(finder, index, steps)
+        _note_ways(finder, index)
         if survey.count < survey.limit:
             extend_survey(survey, index)
         index += 1
+    # Every chain's best way comes before any second best, in case the list fills up.
+    for _ in range(finder.ways):
+        for pile in range(PILES):
+            if finder.reached[pile]:
+                _add_best_way(finder, pile, steps)
     return steps
 
 
 @inline
-def _add_steps_from(finder: Record, index: int, steps: Record) -> None:
+def _note_ways(finder: Record, index: int) -> None:
+    """Notes where each top chain can go from an arrangement. A whole chain can follow its top to a pile."""
     survey = finder.survey
     here, piles = survey.found[index], survey.piles
     while piles:
         pile = lowest_bit(piles)
         piles &= piles - 1
-        targets = places_for(survey, here, here.top[pile]) * (here.path[pile] == BARE)
-        # Once moved the card is loose, so all the targets of one arrangement come to the same thing,
-        # and arrangements that share a target usually do.
-        is_new = targets != 0 and targets & finder.reached[pile] == 0
-        finder.reached[pile] |= targets
-        if is_new and steps.count < MAX_SUIT_STEPS and steps.start[steps.count] + here.depth < MAX_SUIT_MOVES:
-            end = write_route(survey, index, steps.moves, np.int64(steps.start[steps.count]))
-            steps.moves[end] = move_code(pile, lowest_bit(targets >> UP << UP or targets))
-            steps.count += 1
-            steps.start[steps.count] = end + 1
+        targets = places_for(survey, here, here.top[pile])
+        if here.path[pile] != BARE:
+            targets &= ((1 << PILES) - 1) * survey.bounce
+        targets = targets >> UP << UP or targets  # a foundation, if one will have it
+        while targets:
+            target = lowest_bit(targets)
+            targets &= targets - 1
+            known = finder.merit[pile, target] if finder.reached[pile] >> target & 1 else NO_WAY
+            finder.merit[pile, target] = max(known, _merit(here, index, target))
+            finder.reached[pile] |= 1 << target
+
+
+@inline
+def _merit(arrangement: Record, index: int, target: int) -> int:
+    """Ranks a way by the cards on the foundations after it, and then by how early it was found."""
+    founded = np.int64(arrangement.up) + RANKS - np.int64(arrangement.down) + (target >= UP)
+    return founded * MAX_ARRANGEMENTS + MAX_ARRANGEMENTS - 1 - index
+
+
+@inline
+def _arrangement_of(merit: int) -> int:
+    return MAX_ARRANGEMENTS - 1 - merit % MAX_ARRANGEMENTS
+
+
+@inline
+def _add_best_way(finder: Record, pile: int, steps: Record) -> None:
+    """Makes a step of the best way to remove a pile's top chain that is not one yet."""
+    targets = finder.reached[pile]
+    target = lowest_bit(targets)
+    while targets:
+        if finder.merit[pile, lowest_bit(targets)] > finder.merit[pile, target]:
+            target = lowest_bit(targets)
+        targets &= targets - 1
+    finder.reached[pile] ^= 1 << target
+    index, start = _arrangement_of(finder.merit[pile, target]), np.int64(steps.start[steps.count])
+    here = finder.survey.found[index]
+    if steps.count == MAX_SUIT_STEPS or start + here.depth + MAX_CHAIN > MAX_SUIT_MOVES:
+        return
+    end, path = write_route(finder.survey, index, steps.moves, start), here.path[pile]
+    while path:
+        steps.moves[end] = move_code(pile, target)
+        path, end = path >> 1, end + 1
+    steps.count += 1
+    steps.start[steps.count] = end
 
 
 @inner

@@ -59,16 +59,14 @@ class Tips(CompiledPolicy):
     take_back: bool = parameter(True, "Take cards back from the foundations to dig.")
     anchor: bool = parameter(False, "Keep the anchor rule, which is not usual advice.")
 
-    _ARRANGEMENTS = 32
-
     def new_mind(self) -> Any:
         import numpy as np
 
-        from crescent_cli.engine.minds.tips import TipsMind
+        from crescent_cli.engine.minds.tips import TIPS_SIGHT, TipsMind
         from crescent_cli.engine.position import MOVE
         from crescent_cli.engine.steps import MAX_DECISION, new_finder
 
-        finder = new_finder(self._ARRANGEMENTS, bounce=self.bounce, takeback=self.take_back)
+        finder = new_finder(TIPS_SIGHT, bounce=self.bounce, takeback=self.take_back)
         moves = np.zeros(MAX_DECISION, MOVE)
         return TipsMind(finder, moves, self.keep_piles, self.free_ends, self.avoid_burying, self.anchor)
 

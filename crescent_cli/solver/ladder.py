@@ -15,6 +15,7 @@ from crescent_cli.engine.beam import Beam
 from crescent_cli.engine.convert import new_record, to_position
 from crescent_cli.engine.meter import METER
 from crescent_cli.engine.position import MOVE, Array, Record
+from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
 from crescent_cli.solver.anchors import unanchored_suits
 from crescent_cli.solver.detours import without_detours
@@ -26,17 +27,17 @@ class Rung(NamedTuple):
     """A beam, and then a turn for the exact search."""
 
     width: int
-    arrangements: int
+    sight: Sight
     exact_nodes: int
 
 
 SCHEDULE = (
-    Rung(width=1, arrangements=64, exact_nodes=0),
-    Rung(width=4, arrangements=64, exact_nodes=0),
-    Rung(width=16, arrangements=64, exact_nodes=250),
-    Rung(width=64, arrangements=64, exact_nodes=1_000),
-    Rung(width=256, arrangements=128, exact_nodes=4_000),
-    Rung(width=1024, arrangements=128, exact_nodes=16_000),
+    Rung(width=1, sight=Sight(64, 2), exact_nodes=0),
+    Rung(width=4, sight=Sight(64, 2), exact_nodes=0),
+    Rung(width=16, sight=Sight(64, 2), exact_nodes=250),
+    Rung(width=64, sight=Sight(64, 2), exact_nodes=1_000),
+    Rung(width=256, sight=Sight(128, 2), exact_nodes=4_000),
+    Rung(width=1024, sight=Sight(128, 2), exact_nodes=16_000),
 )
 """Each later rung doubles the last one's width and nodes. Any change here needs a new `Solver.version`."""
 
@@ -121,7 +122,7 @@ class Ladder:
         needed = self._kept_memory + Beam.memory(rung.width)
         if needed > self._beam_memory:
             return None
-        beam = Beam(rung.width, rung.arrangements)
+        beam = Beam(rung.width, rung.sight)
         if number == len(self._kept) and rung.width <= _WIDEST_KEPT and needed <= self._beam_memory // 2:
             self._kept.append(beam)
             self._kept_memory = needed

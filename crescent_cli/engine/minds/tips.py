@@ -1,4 +1,4 @@
-"""`tips`: the usual advice as a hand-written score for steps, each piece a switch."""
+"""`tips`: the usual advice as a fixed score for steps, each piece a switch."""
 
 from typing import NamedTuple
 
@@ -18,9 +18,10 @@ from crescent_cli.engine.position import (
     faces_wanted,
     piles_showing,
 )
-from crescent_cli.engine.steps import suit_steps, take_step, tidy
+from crescent_cli.engine.steps import Sight, suit_steps, take_step, tidy
 from crescent_cli.game.rules import PILES
 
+TIPS_SIGHT = Sight(arrangements=32, ways=2)
 # Round numbers that rank the pieces of advice, not tuned.
 CARD_POINTS = 2
 PILE_POINTS = 20

@@ -1,0 +1,95 @@
+"""The sparse parts of training, compiled."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from crescent_cli.engine.features import describer
+from crescent_cli.engine.intrinsics import vector_pointer
+from crescent_cli.engine.jit import inline
+from crescent_cli.engine.layers import SUIT_UNITS
+from crescent_cli.engine.position import SUITS, Array, Record
+
+HALF = SUIT_UNITS // 2
+MOMENTUM, SMOOTHING, EPSILON = np.float32(0.9), np.float32(0.995), np.float32(1e-6)
+
+MAX_SUIT_ROWS = 128
+FEATURES = np.dtype([("count", np.int64, SUITS), ("rows", np.uint16, (SUITS, MAX_SUIT_ROWS))])
+
+fast = numba.njit(fastmath=True, error_model="numpy", _nrt=False)
+
+
+@intrinsic
+def add_half(_: Any, target: Any, source: Any) -> Any:
+    """`target[:HALF] += source[:HALF]` as one vector operation."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        half = ir.VectorType(ir.FloatType(), HALF)
+        to = vector_pointer(context, builder, target, args[0], half)
+        origin = vector_pointer(context, builder, source, args[1], half)
+        builder.store(builder.fadd(builder.load(to, align=4), builder.load(origin, align=4)), to, align=4)
+
+    return types.void(target, source), generate
+
+
+@inline
+def _append_rows(features: Record, suit: int, rows: tuple[int, ...]) -> None:
+    for row in rows:
+        features.rows[suit, features.count[suit]] = row
+        features.count[suit] += 1
+
+
+describe = describer(_append_rows)
+
+
+@fast
+def compose(factors: Array, numbers: Array, table: Array) -> None:
+    """Adds each row's factors into a zeroed half table."""
+    for row in range(len(table)):
+        for number in numbers[row]:
+            add_half(table[row], factors[number])
+
+
+@fast
+def decompose(table_gradient: Array, numbers: Array, gradient: Array) -> None:
+    for row in range(len(table_gradient)):
+        for number in numbers[row]:
+            add_half(gradient[number], table_gradient[row])
+
+
+@fast
+def sum_rows(examples: Array, table: Array, mirror: Array, features: Array, suits: Array) -> None:
+    """Describes each example into zeroed `features`, and adds its rows into zeroed `suits`, by half."""
+    for index in range(len(examples)):
+        describe(examples[index].pos, features[index])
+        for suit in range(SUITS):
+            for at in range(features[index].count[suit]):
+                row = features[index].rows[suit, at]
+                add_half(suits[index, suit, 0], table[row])
+                add_half(suits[index, suit, 1], table[mirror[row]])
+
+
+@fast
+def spread_rows(features: Array, mirror: Array, suit_gradient: Array, table_gradient: Array) -> None:
+    for index in range(len(features)):
+        for suit in range(SUITS):
+            for at in range(features[index].count[suit]):
+                row = features[index].rows[suit, at]
+                add_half(table_gradient[row], suit_gradient[index, suit, 0])
+                add_half(table_gradient[mirror[row]], suit_gradient[index, suit, 1])
+
+
+@fast
+def adam(weights: Array, gradient: Array, mean: Array, square: Array, rate: float) -> None:
+    """One step of Adam (Kingma and Ba, 2015) on flat arrays. Zeroes the gradient."""
+    for at in range(len(weights)):
+        # The tiny offset keeps unused weights' moments away from denormal numbers, which are slow.
+        slope = gradient[at] + EPSILON * EPSILON
+        mean[at] = slope + MOMENTUM * (mean[at] - slope)
+        square[at] = slope * slope + SMOOTHING * (square[at] - slope * slope)
+        weights[at] -= rate * mean[at] / (np.sqrt(square[at]) + EPSILON)
+        gradient[at] = 0

@@ -1,0 +1,102 @@
+"""The network of `engine.evaluation` in floating point, and gradient descent on its cross-entropy."""
+
+import numpy as np
+from scipy.special import expit
+
+from crescent_cli.engine.convert import aligned_copy
+from crescent_cli.engine.evaluation import PHASES, SCORE_SCALE, TABLE_SCALE, WEIGHT_SCALE
+from crescent_cli.engine.features import ROWS
+from crescent_cli.engine.layers import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
+from crescent_cli.engine.position import SUITS, Array
+from training import kernels
+from training.factors import factor_numbers, mirrored_rows
+from training.kernels import FEATURES, HALF
+
+BATCH = 1024
+CEILING = MAX_ACTIVATION / TABLE_SCALE
+NUMBERS, MIRROR = factor_numbers(), mirrored_rows()
+HEAD_HALF = HEAD_UNITS // 2
+
+
+class Weights:
+    """An array being trained, with its gradient and Adam's moments."""
+
+    def __init__(self, values: Array) -> None:
+        self.values = aligned_copy(values.astype(np.float32))
+        self.gradient, self.mean = (aligned_copy(np.zeros_like(self.values)) for _ in range(2))
+        self.square = np.full_like(self.values, 1e-4)  # damps the first steps
+
+    def descend(self, rate: float) -> None:
+        arrays = (self.values, self.gradient, self.mean, self.square)
+        kernels.adam(*(array.reshape(-1) for array in arrays), np.float32(rate))
+
+
+class Model:
+    """Half of each layer's units, for every phase. The other half mirrors them."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        def alike_in_all_phases(spread: float, *shape: int) -> Weights:
+            return Weights(np.stack([rng.normal(0, spread, shape)] * PHASES))
+
+        self.factors = Weights(rng.normal(0, 0.01, (NUMBERS.max() + 1, HALF)))
+        self.head = alike_in_all_phases(0.1, HEAD_HALF, SUIT_UNITS)
+        self.head_bias = alike_in_all_phases(0.1, HEAD_HALF)
+        self.output = alike_in_all_phases(0.15, HEAD_HALF)
+        self.direct = alike_in_all_phases(0.1, HALF)
+
+    def learn(self, examples: Array, rate: float) -> None:
+        """One pass over shuffled examples."""
+        for first in range(0, len(examples) - BATCH // 2, BATCH):
+            batch = examples[first : first + BATCH]
+            for phase in range(PHASES):
+                self._add_gradient(phase, batch[batch["pos"]["reshuffles"] == phase])
+            for weights in (self.factors, self.head, self.head_bias, self.output, self.direct):
+                weights.descend(rate)
+
+    def _half_table(self, phase: int) -> Array:
+        table = aligned_copy(np.zeros((ROWS, HALF), np.float32))
+        kernels.compose(self.factors.values, NUMBERS[phase], table)
+        return table
+
+    def _whole_head(self, phase: int) -> tuple[Array, Array, Array, Array]:
+        head = self.head.values[phase]
+        bias, output, direct = (np.tile(w.values[phase], 2) for w in (self.head_bias, self.output, self.direct))
+        return np.concatenate([head, np.roll(head, HALF, axis=1)]), bias, output, direct
+
+    def _add_gradient(self, phase: int, examples: Array) -> None:
+        count, table = len(examples), self._half_table(phase)
+        features = np.zeros(count, FEATURES)
+        suits = np.zeros((count, SUITS, 2, HALF), np.float32)
+        kernels.sum_rows(examples, table, MIRROR, features, suits)
+        head, bias, output, direct = self._whole_head(phase)
+        pooled = suits.clip(0, CEILING).sum(axis=1).reshape(count, SUIT_UNITS)
+        hidden = np.maximum(pooled @ head.T + bias, 0)
+        chances = expit(hidden @ output + pooled @ direct)
+
+        error = ((chances - examples["target"]) / BATCH).astype(np.float32)
+        hidden_error = np.outer(error, output) * (hidden > 0)
+        head_gradient = hidden_error.T @ pooled
+        self.head.gradient[phase] = head_gradient[:HEAD_HALF] + np.roll(head_gradient[HEAD_HALF:], HALF, axis=1)
+        self.head_bias.gradient[phase] = _fold(hidden_error.sum(axis=0))
+        self.output.gradient[phase] = _fold(error @ hidden)
+        self.direct.gradient[phase] = _fold(error @ pooled)
+        pooled_error = (hidden_error @ head + np.outer(error, direct)).reshape(count, 1, 2, HALF)
+        table.fill(0)
+        kernels.spread_rows(features, MIRROR, pooled_error * ((suits > 0) & (suits < CEILING)), table)
+        kernels.decompose(table, NUMBERS[phase], self.factors.gradient)
+
+    def quantise(self, networks: Array) -> None:
+        """Rounds the model into the engine's networks."""
+        for phase, network in enumerate(networks):
+            table = self._half_table(phase)
+            head, bias, output, direct = self._whole_head(phase)
+            network["table"] = np.rint(np.hstack([table, table[MIRROR]]) * TABLE_SCALE)
+            network["head"] = np.rint(head.reshape(HEAD_UNITS, HALF, 2).transpose(1, 0, 2) * WEIGHT_SCALE)
+            network["head_bias"] = np.rint(bias * SCORE_SCALE)
+            network["output"] = np.rint(output * WEIGHT_SCALE)
+            network["direct"] = np.rint(direct * WEIGHT_SCALE)
+
+
+def _fold(gradient: Array) -> Array:
+    """Adds the mirrored units' gradient to their twins'."""
+    return gradient.reshape(2, -1).sum(axis=0)

@@ -1,0 +1,111 @@
+"""Steps, the score, and the players built on them."""
+
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from positions import any_position, endgame, layout
+
+from crescent_cli import RESHUFFLE, Board, Card, Rules, score, steps
+from crescent_cli.engine.beam import Beam
+from crescent_cli.engine.convert import to_moves, to_position
+from crescent_cli.engine.meter import unlimited_meter
+from crescent_cli.engine.steps import Sight
+from crescent_cli.game.ends import ENDS, WON
+from crescent_cli.policies import builtin
+from crescent_cli.policies.strategies import Lookahead, WhenStuck
+
+SEED = 5000
+
+
+def chains(board):
+    def neighbours(a, b):
+        return a.suit == b.suit and (a.rank - b.rank) % 13 in (1, 12)
+
+    piles = [pile for pile in board.piles if pile]
+    return sum(1 + sum(not neighbours(*pair) for pair in itertools.pairwise(pile)) for pile in piles)
+
+
+def after(board, moves):
+    board = board.copy()
+    for move in moves:
+        board.play(move)
+    return board
+
+
+def wins(policy, deals, strategy=None):
+    return policy.play_batch(strategy or WhenStuck(), SEED, np.arange(deals), Rules())["end"] == WON
+
+
+@settings(max_examples=150)
+@given(any_position())
+def test_a_step_is_legal_removes_one_chain_and_carries_the_score_after_it(board):
+    for step in steps(board):
+        later = after(board, step.moves)
+        assert chains(later) == chains(board) - 1
+        assert step.score == score(later)
+
+
+@pytest.mark.parametrize(("takeback", "found"), [(True, True), (False, False)])
+def test_a_step_digs_with_take_backs_where_the_rules_allow(takeback, found):
+    # The 5H can go up once the 5H and 6H that are there now have come down onto the 7H.
+    board = layout("9C 5H", "9D 7H", up="AC AD 6H AS", down="KC KD KH KS", takeback=takeback)
+    assert any(after(board, step.moves).pile(1)[-1] == Card(9, "C") for step in steps(board)) == found
+
+
+def test_the_score_knows_a_won_game_and_the_anchor_rule():
+    assert score(endgame()) == 1000
+    assert score(endgame("QH KH", up="JH", reshuffles=0)) < -1000
+    assert -1000 < score(endgame("KH QH", up="JH", reshuffles=0)) < 1000
+    assert -1000 < score(endgame("QH KH", up="JH", reshuffles=1)) < 1000
+
+
+@settings(max_examples=50)
+@given(any_position())
+def test_the_score_ignores_the_order_of_the_piles(board):
+    rules = Rules(board.reshuffles, board.transfer, board.takeback)
+    assert score(Board(board.piles[::-1], up=board.up, down=board.down, rules=rules)) == score(board)
+
+
+def test_the_score_is_about_the_chance_that_expert_wins():
+    rules, deals = Rules(reshuffles=1), np.arange(1000)
+    won = builtin.Expert().play_batch(WhenStuck(), SEED, deals, rules)["end"] == WON
+    odds = np.exp([score(Board.deal(int(deal), seed=SEED, rules=rules)) for deal in deals])
+    chances = odds / (1 + odds)
+    for half in (chances < np.median(chances), chances >= np.median(chances)):
+        assert abs(won[half].mean() - chances[half].mean()) < 0.1
+
+
+def test_recorded_expert_games_end_as_their_rows_say():
+    expert = builtin.Expert()
+    rows = expert.play_batch(WhenStuck(), SEED, np.arange(100), Rules())
+    for deal, row in enumerate(rows):
+        outcome, moves = expert.record(WhenStuck(), SEED, deal, Rules())
+        board = after(Board.deal(deal, seed=SEED), moves)
+        assert outcome == row
+        assert ENDS[row["end"]] == ("won" if board.won else "dead" if board.dead else "stalled")
+        assert (row["cards_left"], row["moves"]) == (board.cards_left, len(moves))
+        assert row["reshuffles_used"] == moves.count(RESHUFFLE)
+    assert 0 < np.count_nonzero(rows["end"] == WON) < len(rows)
+
+
+def test_expert_is_strong_and_both_ways_of_looking_ahead_are_stronger():
+    expert = wins(builtin.Expert(), 400)
+    assert expert.mean() > 0.85
+    assert wins(builtin.Beam(width=4), 400).sum() > expert.sum()
+    careful = wins(builtin.Expert(), 400, Lookahead())
+    assert careful[expert].all() and careful.sum() > expert.sum()
+
+
+@pytest.mark.parametrize("sight", [Sight(64, 1), Sight(2048, 8, thorough=True)])
+def test_a_beams_line_wins_on_the_plain_board(sight):
+    board = Board.deal(0, seed=SEED)
+    assert after(board, to_moves(Beam(8, sight).search(to_position(board), unlimited_meter()))).won
+
+
+def test_a_beam_stops_at_its_meters_limit():
+    meter = unlimited_meter()
+    meter["limit"] = 10
+    assert Beam(4).search(to_position(Board.deal(0, seed=SEED)), meter) is None
+    assert meter["nodes"] == 10
