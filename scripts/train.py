@@ -19,7 +19,7 @@ from training.selfplay import EXAMPLE, play_games
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import new_dealer
 from crescent_cli.engine.evaluation import WEIGHTS_FILE, blank_scorer
-from crescent_cli.engine.planner import PREPARATIONS, SCRATCH, Planner
+from crescent_cli.engine.planner import SCRATCH, Planner
 from crescent_cli.engine.steps import Sight, new_finder
 from crescent_cli.game.rules import Rules
 
@@ -43,7 +43,7 @@ def main(rounds: int, seed: int, out: Path, checkpoint: Path | None) -> None:
     first, model = 0, Model(np.random.default_rng(seed))
     if checkpoint and checkpoint.exists():
         first, model = pickle.loads(checkpoint.read_bytes())
-    planner = Planner(new_finder(SIGHT), blank_scorer(), new_record(SCRATCH), PREPARATIONS)
+    planner = Planner(new_finder(SIGHT), blank_scorer(), new_record(SCRATCH))
     dealer = new_dealer(seed, Rules())
     examples = np.zeros(MAX_EXAMPLES, EXAMPLE)
     tally = np.zeros((len(STARTING_RESHUFFLES), 2), np.int64)

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from crescent_cli.reports import wording
+from crescent_cli.reports.labels import Label, Labels
 from crescent_cli.reports.statistics import wilson
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.settings import Settings, changed_rules
@@ -73,14 +74,14 @@ def _fields(group: Group, tally: Tally) -> dict[str, Any]:
     }
 
 
-def _cells(group: Group, tally: Tally) -> dict[str, str]:
+def _cells(group: Group, tally: Tally, label: Label) -> dict[str, str]:
     rate = interval = wording.MISSING
     if tally.deals:
         rate = wording.percent(tally.wins / tally.deals)
         interval = wording.percent_range(*wilson(tally.wins, tally.deals, tally.unknown))
     cards_left = tally.mean_cards_left
     return {
-        "Policy": wording.printable(group.policy),
+        "Policy": label.policy,
         "Strategy": wording.printable(group.reshuffle_strategy),
         "Deals": f"{tally.deals:,}",
         "Wins": f"{tally.wins:,}",
@@ -93,7 +94,8 @@ def _cells(group: Group, tally: Tally) -> dict[str, str]:
 
 
 def _table(summary: Summary) -> list[str]:
-    rows = [_cells(group, tally) for group, tally in summary.tallies.items()]
+    labels = Labels(list(summary.tallies))
+    rows = [_cells(group, tally, labels[group.id]) for group, tally in summary.tallies.items()]
     columns = []
     for name in rows[0]:
         cells = [name, *(row[name] for row in rows)]

@@ -2,18 +2,15 @@
 
 import json
 import math
-import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 import click
 
-from crescent_cli.cli import INTERRUPTED
-from crescent_cli.cli.compiling import compiling_notice
+from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
 from crescent_cli.cli.game_options import GAME, GAME_HELP, refuse_two_readers, top_first_option
 from crescent_cli.cli.options import format_option, given_rules, out_option, rule_options
 from crescent_cli.cli.output import results
@@ -100,7 +97,7 @@ def command(
     """
     refuse_two_readers(*games)
     boards = [load_game(game, top_first=top_first, **given_rules(**rules)) for game in games]
-    with _leaving_at_once_if_compiling(), results(out) as stream:
+    with leaving_at_once_if_compiling(), results(out) as stream:
         solved = _solve_each(games, boards, nodes=nodes, timeout=timeout, memory=memory)
         if form == "html":
             _write_page(solved, stream)
@@ -109,18 +106,6 @@ def command(
             if number and form != "json":
                 print(file=stream)
             print(*_LINES[form](each, len(games)), sep="\n", file=stream, flush=True)
-
-
-@contextmanager
-def _leaving_at_once_if_compiling() -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        from crescent_cli.solver.background import still_compiling
-
-        if still_compiling():
-            os._exit(INTERRUPTED)  # Python's own clean-up would pull LLVM from under that thread
-        raise
 
 
 def _solve_each(games: Iterable[str], boards: Iterable[Board], **bounds: Any) -> Iterator[_Solved]:

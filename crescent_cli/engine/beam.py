@@ -9,14 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import CARDS, GAMMA, draw, mix
 from crescent_cli.engine.evaluation import LOST_SCORE, SCORE_SCALE, SCORER, evaluate
 from crescent_cli.engine.intrinsics import copy_record, shift_right, word_of
 from crescent_cli.engine.jit import inline, inner, kernel
-from crescent_cli.engine.planner import EXPERT_SIGHT, Planner, new_planner, prepare_reshuffle
+from crescent_cli.engine.layout import LAYOUT, lay_out
+from crescent_cli.engine.planner import Planner, new_planner, prepare_reshuffle
 from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE, SUITS, Array, Record, reshuffle
-from crescent_cli.engine.shortlist import NODE, Shortlist, clear, new_shortlist, offer, shortlist_bytes
+from crescent_cli.engine.shortlist import (
+    NODE,
+    Shortlist,
+    clear,
+    has_room_for,
+    new_shortlist,
+    offer,
+    shortlist_bytes,
+)
 from crescent_cli.engine.steps import FINDER, MAX_DECISION, MAX_SUIT_STEPS, Sight, suit_steps, take_step
 from crescent_cli.game import deals
 from crescent_cli.game.rules import MAX_RESHUFFLES, PILES
@@ -41,6 +51,7 @@ STATE = np.dtype(
         ("fewest_cards", np.int64),
         ("best_link", np.int64),
         ("child", NODE),
+        ("layout", LAYOUT),
     ],
     align=True,
 )
@@ -58,9 +69,9 @@ class Search(NamedTuple):
     seen: Array  # hashes of the positions scored on this level
 
 
-def new_search(planner: Planner, width: int, *, patient: bool, noise: float = 0, seed: int = 0) -> Search:
+def new_search(planner: Planner, width: int, *, patient: bool) -> Search:
     state = new_record(STATE)
-    state["patient"], state["noise"], state["seed"] = patient, noise * SCORE_SCALE, seed
+    state["patient"] = patient
     return Search(
         planner,
         state,
@@ -73,13 +84,10 @@ def new_search(planner: Planner, width: int, *, patient: bool, noise: float = 0,
 
 
 class Beam:
-    """A reusable search for a win. `noise`, in log-odds, and `seed` make it try other lines."""
+    """A reusable search for a win."""
 
-    def __init__(
-        self, width: int, sight: Sight = EXPERT_SIGHT, preparations: int = 16, noise: float = 0, seed: int = 0
-    ) -> None:
-        planner = new_planner(sight, preparations, wide=width > 1)
-        self._search = new_search(planner, width, patient=False, noise=noise, seed=seed)
+    def __init__(self, width: int, sight: Sight) -> None:
+        self._search = new_search(new_planner(sight, wide=width > 1), width, patient=False)
         self._plan = new_record(PLAN)
         self._moves = np.empty(MAX_PLAN * MAX_DECISION, MOVE)
 
@@ -90,8 +98,12 @@ class Beam:
         fixed = FINDER.itemsize + SCORER.itemsize + MAX_PLAN * MAX_DECISION * np.dtype(MOVE).itemsize
         return fixed + width * per_width + (2 + EXITS_PER_WIDTH) * shortlist_bytes(width)
 
-    def search(self, pos: Record, meter: Record) -> Array | None:
-        """The move codes of a win, or None if it finds none before the meter runs out."""
+    def search(self, pos: Record, meter: Record, noise: float = 0, seed: int = 0) -> Array | None:
+        """The move codes of a win, or None if it finds none before the meter runs out.
+
+        Up to `noise`, in log-odds, is added to every score, so that each `seed` tries other lines.
+        """
+        self._search.state["noise"], self._search.state["seed"] = noise * SCORE_SCALE, seed
         count = _find_win(self._search, pos, meter, self._plan, self._moves)
         return self._moves[:count].copy() if count >= 0 else None
 
@@ -188,8 +200,15 @@ def _reshuffle_exits(search: Search, next_level: Shortlist) -> None:
 @inline
 def _offer_child(search: Search, next_level: Shortlist, score: int) -> None:
     state = search.state
+    if score > LOST_SCORE:
+        score += draw(mix(state.seed) + score, state.noise)
+        # The score has only the anchor rule's simplest case. The whole rule is worth its cost for these few.
+        if has_room_for(next_level, score):
+            lay_out(state.child.pos, state.layout)
+            if unanchored_suits(state.layout):
+                score += 2 * LOST_SCORE
     if score > LOST_SCORE or state.patient:
-        offer(next_level, state.child, score + draw(mix(state.seed) + score, state.noise))
+        offer(next_level, state.child, score)
 
 
 @inline

@@ -62,7 +62,9 @@ def _card_parts() -> Array:
     """By a suit's *stage*, which is its foundations' two ranks, and a card's rank."""
     up, down, rank = np.indices((SUIT_STRIDE,) * 3).reshape(3, 1 << STAGE_BITS, SUIT_STRIDE)
     to_up, to_down = np.maximum(rank - up, 0), np.maximum(down - rank, 0)  # 0 once it has passed the card
-    wait = np.minimum(*(np.where(distance, distance, WAITS) for distance in (to_up, to_down))).clip(1, WAITS) - 1
+    wait = (
+        np.minimum(*(np.where(distance, distance, WAITS) for distance in (to_up, to_down))).clip(1, WAITS) - 1
+    )
     parts = np.zeros(rank.shape, CARD_PARTS)
     parts["up"] = UP_BLOCK + to_up * DEPTHS * HEIGHTS * FLAG
     parts["down"] = DOWN_BLOCK + to_down * DEPTHS * HEIGHTS * FLAG

@@ -23,6 +23,7 @@ from crescent_cli.engine.steps import (
 NO_SCORE = -(2**62)
 EXPERT_SIGHT = Sight(arrangements=64, ways=1)
 PREPARATIONS = 16
+"""Arrangements of each suit to try before a reshuffle."""
 
 SCRATCH = np.dtype(
     [("trial", POSITION), ("route", MOVE, MAX_SUIT_MOVES), ("moves", MOVE, MAX_DECISION)], align=True
@@ -33,11 +34,10 @@ class Planner(NamedTuple):
     finder: Record
     scorer: Record
     scratch: Record
-    preparations: int  # arrangements of each suit to try before a reshuffle
 
 
-def new_planner(sight: Sight = EXPERT_SIGHT, preparations: int = PREPARATIONS, *, wide: bool = False) -> Planner:
-    return Planner(new_finder(sight, wide=wide), new_scorer(), new_record(SCRATCH), preparations)
+def new_planner(sight: Sight = EXPERT_SIGHT, *, wide: bool = False) -> Planner:
+    return Planner(new_finder(sight, wide=wide), new_scorer(), new_record(SCRATCH))
 
 
 @inner
@@ -68,8 +68,8 @@ def prepare_reshuffle(planner: Planner, pos: Record, moves: Array) -> int:
     for suit in range(SUITS):
         survey_suit(planner.finder, pos, suit)
         choice, index = ROOT, 0
-        while index < min(survey.count, planner.preparations) and survey.found[index].depth < MAX_SUIT_MOVES:
-            if survey.count < planner.preparations:
+        while index < min(survey.count, PREPARATIONS) and survey.found[index].depth < MAX_SUIT_MOVES:
+            if survey.count < PREPARATIONS:
                 extend_survey(survey, index)
             score = _score_reshuffled(planner, pos, index) if index != ROOT else best
             if score > best:

@@ -47,6 +47,11 @@ def clear(shortlist: Shortlist) -> None:
     shortlist.sizes.generation += 1
 
 
+@inline
+def has_room_for(shortlist: Shortlist, score: int) -> bool:
+    return shortlist.sizes.count < shortlist.sizes.capacity or score > shortlist.heap[0] >> NODE_BITS
+
+
 @inner
 def offer(shortlist: Shortlist, node: Record, score: int) -> None:
     """Keeps a copy of the node if it is among the best so far.
@@ -56,7 +61,7 @@ def offer(shortlist: Shortlist, node: Record, score: int) -> None:
     """
     sizes, heap = shortlist.sizes, shortlist.heap
     full = sizes.count == sizes.capacity
-    if (full and score <= heap[0] >> NODE_BITS) or not _is_first_with(shortlist, score):
+    if not (has_room_for(shortlist, score) and _is_first_with(shortlist, score)):
         return
     place = heap[0] & (1 << NODE_BITS) - 1 if full else sizes.count
     copy_record(shortlist.nodes[place], node)

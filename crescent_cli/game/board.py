@@ -259,4 +259,4 @@ def _require_two_decks(counts: Counter[Card]) -> None:
     if len(phrases) > _MISCOUNTS_SHOWN:
         phrases[_MISCOUNTS_SHOWN - 1 :] = [f"{len(phrases) - _MISCOUNTS_SHOWN + 1} more wrong counts"]
     listed = " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
-    raise InputError(f"there are {listed}, but the piles and foundations must hold two of each card")
+    raise InputError(f"the board has {listed}, but its piles and foundations must hold two of each card")

@@ -20,7 +20,8 @@ class Card(NamedTuple):
     def __str__(self) -> str:
         return RANKS[self.rank - 1] + self.suit
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return str(self)
 
 
 CARDS_BY_NAME = {

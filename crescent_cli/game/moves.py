@@ -47,7 +47,8 @@ class Move(NamedTuple):
     def __str__(self) -> str:
         return "reshuffle" if self == RESHUFFLE else f"{self.source}-{self.target}"
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return str(self)
 
 
 RESHUFFLE = Move("reshuffle", "reshuffle")

@@ -8,6 +8,7 @@ import numpy as np
 
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import CARDS
+from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.position import (
     DOWN,
     MAX_LEGAL_MOVES,
@@ -41,7 +42,6 @@ from crescent_cli.solver.depth_first import (
     search_on,
 )
 from crescent_cli.solver.families import EXIT, FAMILY
-from crescent_cli.solver.layout import LAYOUT, lay_out
 from crescent_cli.solver.phase import PHASE
 from crescent_cli.solver.tables import NONE, SLOT, SLOTS_PER_ROW, index_rows
 

@@ -11,33 +11,39 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.beam import Beam
 from crescent_cli.engine.convert import new_record, to_position
+from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.meter import METER
+from crescent_cli.engine.planner import EXPERT_SIGHT
 from crescent_cli.engine.position import MOVE, Array, Record
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
-from crescent_cli.solver.anchors import unanchored_suits
 from crescent_cli.solver.detours import without_detours
 from crescent_cli.solver.exact import ExactSearch
-from crescent_cli.solver.layout import LAYOUT, lay_out
 
 
 class Rung(NamedTuple):
-    """A beam, and then a turn for the exact search."""
+    """Some tries with one beam, and then a turn for the exact search."""
 
     width: int
     sight: Sight
     exact_nodes: int
+    tries: int = 1
+    noise: float = 0
+    """In log-odds. A deal that gets this far is one that the score misjudges, so it helps to doubt it."""
 
 
+_WIDE_SIGHT = Sight(arrangements=128, ways=2)
+_THOROUGH_SIGHT = Sight(arrangements=512, ways=3, thorough=True)
 SCHEDULE = (
-    Rung(width=1, sight=Sight(64, 2), exact_nodes=0),
-    Rung(width=4, sight=Sight(64, 2), exact_nodes=0),
-    Rung(width=16, sight=Sight(64, 2), exact_nodes=250),
-    Rung(width=64, sight=Sight(64, 2), exact_nodes=1_000),
-    Rung(width=256, sight=Sight(128, 2), exact_nodes=4_000),
-    Rung(width=1024, sight=Sight(128, 2), exact_nodes=16_000),
+    Rung(width=1, sight=EXPERT_SIGHT, exact_nodes=0),
+    Rung(width=4, sight=EXPERT_SIGHT, exact_nodes=150),
+    Rung(width=16, sight=_WIDE_SIGHT, exact_nodes=1_000),
+    Rung(width=32, sight=_THOROUGH_SIGHT, exact_nodes=2_000, tries=2, noise=2),
+    Rung(width=64, sight=_WIDE_SIGHT, exact_nodes=8_000, tries=6, noise=5),
+    Rung(width=256, sight=_THOROUGH_SIGHT, exact_nodes=24_000, tries=4, noise=5),
 )
 """Each later rung doubles the last one's width and nodes. Any change here needs a new `Solver.version`."""
 
@@ -99,7 +105,7 @@ class Ladder:
         exact = None
         for number, rung in enumerate(rungs()):
             beam = self._beam(number, rung)
-            if beam and (moves := beam.search(pos, meter)) is not None:
+            if beam and (moves := _try_beam(beam, rung, pos, meter)) is not None:
                 return Finding(Ending.WON, without_detours(pos, moves))
             too_wide, beam = beam is None, None  # freed before the next one is made
             if rung.exact_nodes:
@@ -129,6 +135,13 @@ class Ladder:
         return beam
 
 
+def _try_beam(beam: Beam, rung: Rung, pos: Record, meter: Record) -> Array | None:
+    for attempt in range(rung.tries):
+        if (moves := beam.search(pos, meter, rung.noise, seed=rung.width + attempt)) is not None:
+            return moves
+    return None
+
+
 def _take_turn(exact: ExactSearch, nodes: int, meter: Record) -> None:
     end = meter["nodes"] + nodes
     while not exact.over and (allowed := min(end, meter["limit"]) - meter["nodes"]) > 0:
@@ -140,7 +153,7 @@ def _take_turn(exact: ExactSearch, nodes: int, meter: Record) -> None:
 def compile_ladder() -> None:
     """Compiles or loads every kernel that a climb may use."""
     pos = to_position(Board.deal(0))
-    Beam(1).search(pos, new_meter(0))
+    Beam(1, EXPERT_SIGHT).search(pos, new_meter(0))
     unanchored_suits(new_record(LAYOUT))
     without_detours(pos, np.empty(0, MOVE))
     ExactSearch.compile(pos)

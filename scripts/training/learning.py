@@ -60,7 +60,9 @@ class Model:
 
     def _whole_head(self, phase: int) -> tuple[Array, Array, Array, Array]:
         head = self.head.values[phase]
-        bias, output, direct = (np.tile(w.values[phase], 2) for w in (self.head_bias, self.output, self.direct))
+        bias, output, direct = (
+            np.tile(w.values[phase], 2) for w in (self.head_bias, self.output, self.direct)
+        )
         return np.concatenate([head, np.roll(head, HALF, axis=1)]), bias, output, direct
 
     def _add_gradient(self, phase: int, examples: Array) -> None:
@@ -76,7 +78,9 @@ class Model:
         error = ((chances - examples["target"]) / BATCH).astype(np.float32)
         hidden_error = np.outer(error, output) * (hidden > 0)
         head_gradient = hidden_error.T @ pooled
-        self.head.gradient[phase] = head_gradient[:HEAD_HALF] + np.roll(head_gradient[HEAD_HALF:], HALF, axis=1)
+        self.head.gradient[phase] = head_gradient[:HEAD_HALF] + np.roll(
+            head_gradient[HEAD_HALF:], HALF, axis=1
+        )
         self.head_bias.gradient[phase] = _fold(hidden_error.sum(axis=0))
         self.output.gradient[phase] = _fold(error @ hidden)
         self.direct.gradient[phase] = _fold(error @ pooled)

@@ -107,5 +107,5 @@ def test_a_beams_line_wins_on_the_plain_board(sight):
 def test_a_beam_stops_at_its_meters_limit():
     meter = unlimited_meter()
     meter["limit"] = 10
-    assert Beam(4).search(to_position(Board.deal(0, seed=SEED)), meter) is None
+    assert Beam(4, Sight(64, 1)).search(to_position(Board.deal(0, seed=SEED)), meter) is None
     assert meter["nodes"] == 10

@@ -10,13 +10,13 @@ from small_games import LONG_SUIT, all_rules, brute_force, small_position, wins
 from support import board_from, vectors
 
 from crescent_cli import Board, Card, Rules
+from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record, to_moves, to_position
+from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS
 from crescent_cli.game.deals import mix
 from crescent_cli.solver import tables
-from crescent_cli.solver.anchors import unanchored_suits
 from crescent_cli.solver.exact import ExactSearch
-from crescent_cli.solver.layout import LAYOUT, lay_out
 from crescent_cli.solver.limits import DEFAULT_MEMORY, MEGABYTE
 from crescent_cli.solver.solve import solve
 

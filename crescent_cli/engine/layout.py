@@ -14,7 +14,7 @@ LAYOUT = np.dtype(
         ("up", np.int8, SUITS),  # ranks
         ("down", np.int8, SUITS),
         ("reshuffles", np.int8),
-        ("padding", np.int8, 6),  # to whole words, for `tables`
+        ("padding", np.int8, 6),  # to whole words, for hashing
     ]
 )
 
