@@ -10,6 +10,7 @@ kept for reporting. New weights change how policies play, so raise their version
 import pickle
 import time
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -66,7 +67,8 @@ def main(rounds: int, seed: int, out: Path, checkpoint: Path | None) -> None:
 
 def _save(networks: np.ndarray, out: Path) -> None:
     draft = out.with_suffix(".draft.npz")
-    np.savez_compressed(draft, **{name: networks[name] for name in networks.dtype.names or ()})
+    layers: dict[str, Any] = {name: networks[name] for name in networks.dtype.names or ()}
+    np.savez_compressed(draft, **layers)
     draft.replace(out)
 
 

@@ -10,6 +10,7 @@ Most arrangements only combine moves that have nothing to do with each other. So
 
 import numpy as np
 
+from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.intrinsics import copy_record, lowest_bit, places_among, shift_right
 from crescent_cli.engine.jit import inline, inner
 from crescent_cli.engine.position import (
@@ -144,10 +145,10 @@ def extend_survey(survey: Record, index: int) -> None:
         source = lowest_bit(sources)
         sources &= sources - 1
         if source < PILES:
-            rank, rises = np.int64(here.top[source]), here.path[source] & 1
+            rank, rises = as_int(here.top[source]), here.path[source] & 1
             allowed = from_pile * (here.path[source] != BARE)
         else:
-            rank, rises, allowed = np.int64(here.up if source < DOWN else here.down), 0, from_foundation
+            rank, rises, allowed = as_int(here.up if source < DOWN else here.down), 0, from_foundation
         targets = places_for(survey, here, rank) & allowed
         if index != ROOT and source == target_of(here.move):
             targets = 0  # the parent has already tried this card everywhere
@@ -202,5 +203,5 @@ def write_route(survey: Record, index: int, moves: Array, start: int) -> int:
     end = start + survey.found[index].depth
     for at in range(end - 1, start - 1, -1):
         moves[at] = survey.found[index].move
-        index = np.int64(survey.found[index].parent)
+        index = as_int(survey.found[index].parent)
     return end

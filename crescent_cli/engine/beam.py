@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.anchors import unanchored_suits
-from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.convert import new_record, offset_of
 from crescent_cli.engine.deals import CARDS, GAMMA, draw, mix
 from crescent_cli.engine.evaluation import LOST_SCORE, SCORE_SCALE, SCORER, evaluate
 from crescent_cli.engine.intrinsics import copy_record, shift_right, word_of
@@ -55,7 +55,7 @@ STATE = np.dtype(
     ],
     align=True,
 )
-_HASHED_WORDS = (POSITION.fields or {})["reshuffles"][1] // 4  # the cards come first
+_HASHED_WORDS = offset_of(POSITION, "reshuffles") // 4  # the cards come first
 _WORD_KEYS = np.array([deals.mix(n + 1) | 1 for n in range(_HASHED_WORDS)], np.uint64).view(np.int64)
 
 

@@ -28,6 +28,12 @@ _CODES = {
 _MOVES = {code: move for move, code in _CODES.items()}
 
 
+def offset_of(dtype: np.dtype, field: str) -> int:
+    """Where a field starts in a record, in bytes."""
+    assert dtype.fields is not None
+    return dtype.fields[field][1]
+
+
 def new_record(dtype: np.dtype) -> Record:
     """A zeroed record. Python reaches its fields by key, and kernels as attributes."""
     return np.zeros(1, dtype)[0]

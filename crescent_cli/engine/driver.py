@@ -5,6 +5,7 @@
 
 import numpy as np
 
+from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.deals import CARDS, deal
 from crescent_cli.engine.game import GAME, Mind, begin, decide
 from crescent_cli.engine.intrinsics import copy_record, faces_among
@@ -98,7 +99,7 @@ def _reshuffles_early(table: Record, game: Record) -> bool:
 @inline
 def _best_moment(table: Record, mind: Mind, no_line: Array) -> int:
     """Plays copies of the game out, holding on and then reshuffling ever earlier, until one wins."""
-    trial, hold_on = table.trial, np.int64(HOLD_ON)
+    trial, hold_on = table.trial, as_int(HOLD_ON)
     best = moment = hold_on
     fewest, earliest = CARDS + 1, 0
     while True:

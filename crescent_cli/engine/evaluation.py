@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from crescent_cli.engine.casts import as_int32
 from crescent_cli.engine.convert import aligned_copy
 from crescent_cli.engine.features import ROWS, describer, suits_without_anchor
 from crescent_cli.engine.jit import inline, inner
@@ -93,7 +94,7 @@ def evaluate(scorer: Record, pos: Record) -> int:
     add_products(sums, pooled, network.head)
     score = 0
     for unit in range(HEAD_UNITS):
-        score += np.int32((max(sums[unit], 0) >> WEIGHT_BITS) * network.output[unit])
+        score += as_int32((max(sums[unit], 0) >> WEIGHT_BITS) * network.output[unit])
     for unit in range(SUIT_UNITS):
-        score += np.int32(pooled[unit] * network.direct[unit])
+        score += as_int32(pooled[unit] * network.direct[unit])
     return min(max(score, LOST_SCORE + 1), WON_SCORE - 1)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.intrinsics import faces_among
 from crescent_cli.engine.jit import inline, inner
 from crescent_cli.engine.position import (
@@ -62,9 +63,8 @@ def _card_parts() -> Array:
     """By a suit's *stage*, which is its foundations' two ranks, and a card's rank."""
     up, down, rank = np.indices((SUIT_STRIDE,) * 3).reshape(3, 1 << STAGE_BITS, SUIT_STRIDE)
     to_up, to_down = np.maximum(rank - up, 0), np.maximum(down - rank, 0)  # 0 once it has passed the card
-    wait = (
-        np.minimum(*(np.where(distance, distance, WAITS) for distance in (to_up, to_down))).clip(1, WAITS) - 1
-    )
+    nearest = np.minimum(np.where(to_up, to_up, WAITS), np.where(to_down, to_down, WAITS))
+    wait = nearest.clip(1, WAITS) - 1
     parts = np.zeros(rank.shape, CARD_PARTS)
     parts["up"] = UP_BLOCK + to_up * DEPTHS * HEIGHTS * FLAG
     parts["down"] = DOWN_BLOCK + to_down * DEPTHS * HEIGHTS * FLAG
@@ -102,27 +102,27 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Record, Any], None]:
 
     @inline
     def describe_pile(pos: Record, pile: int, stages: int, placeable: int, reader: Any) -> None:
-        card, cover, longest_wait = np.int64(pos.top[pile]), 0, 0
+        card, cover, longest_wait = as_int(pos.top[pile]), 0, 0
         ranks_above = 0  # RANK_BITS a suit: one more than the rank of its nearest card above, or 0
         for cards_under in range(pos.size[pile] - 1, -1, -1):
-            suit, rank, under = suit_of(card), rank_of(card), np.int64(pos.below[card])
+            suit, rank, under = suit_of(card), rank_of(card), as_int(pos.below[card])
             ends_chain = ~NEIGHBOURS[card] >> face_of(under) & 1
             own = BY_CARD[stages >> STAGE_BITS * suit & (1 << STAGE_BITS) - 1, rank]
             above = BY_COVER[np.uint64(cover + ends_chain * FLAG + (placeable >> face_of(card) & 1))]
             rank_above = ranks_above >> RANK_BITS * suit & SUIT_STRIDE - 1
             height = min(cards_under, HEIGHTS - 1)
-            site = height * FLAG + np.int64(above.site)
+            site = height * FLAG + as_int(above.site)
             rows = (
-                site + np.int64(own.up),
-                site + np.int64(own.down),
+                site + as_int(own.up),
+                site + as_int(own.down),
                 ORDER_BLOCK + (rank_above * RANKS + rank) * HEIGHTS + height,
-                longest_wait + np.int64(own.cover + above.cover),
-                np.int64(own.rank + above.rank),
+                longest_wait + as_int(own.cover + above.cover),
+                as_int(own.rank + above.rank),
             )
             note_rows(reader, suit, rows)
             ranks_above ^= (rank_above ^ rank + 1) << RANK_BITS * suit
-            longest_wait = max(longest_wait, np.int64(own.wait) & -ends_chain)
-            card, cover = under, np.int64(above.next)
+            longest_wait = max(longest_wait, as_int(own.wait) & -ends_chain)
+            card, cover = under, as_int(above.next)
 
     @inline
     def describe(pos: Record, reader: Any) -> None:

@@ -18,6 +18,7 @@ from crescent_cli.engine.arrangements import (
     places_for,
     write_route,
 )
+from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.intrinsics import lowest_bit, shift_right
 from crescent_cli.engine.jit import inline, inner
@@ -142,7 +143,7 @@ def _note_ways(finder: Record, index: int) -> None:
 @inline
 def _merit(arrangement: Record, index: int, target: int) -> int:
     """Ranks a way by the cards on the foundations after it, and then by how early it was found."""
-    founded = np.int64(arrangement.up) + RANKS - np.int64(arrangement.down) + (target >= UP)
+    founded = as_int(arrangement.up) + RANKS - as_int(arrangement.down) + (target >= UP)
     return founded * MAX_ARRANGEMENTS + MAX_ARRANGEMENTS - 1 - index
 
 
@@ -161,7 +162,7 @@ def _add_best_way(finder: Record, pile: int, steps: Record) -> None:
             target = lowest_bit(targets)
         targets &= targets - 1
     finder.reached[pile] ^= 1 << target
-    index, start = _arrangement_of(finder.merit[pile, target]), np.int64(steps.start[steps.count])
+    index, start = _arrangement_of(finder.merit[pile, target]), as_int(steps.start[steps.count])
     here = finder.survey.found[index]
     if steps.count == MAX_SUIT_STEPS or start + here.depth + MAX_CHAIN > MAX_SUIT_MOVES:
         return

@@ -14,14 +14,14 @@ class Step(NamedTuple):
 
 
 def steps(board: Board) -> list[Step]:
-    """The steps that `expert` would choose among, best first. A step that takes very many moves may be missed."""
+    """The steps that `expert` would choose among, best first. One of very many moves may be missed."""
     from crescent_cli.engine.advice import scored_steps
 
     return sorted(map(Step._make, scored_steps(board)), key=lambda step: -step.score)
 
 
 def score(board: Board) -> float:
-    """The estimated log-odds of winning from a board: 1000 once won, below -1000 if the anchor rule loses it."""
+    """The estimated log-odds of winning: 1000 once won, below -1000 if the anchor rule loses the game."""
     from crescent_cli.engine.advice import score_of
 
     return score_of(board)

@@ -40,8 +40,8 @@ def simulate(
     """Plays deals into a run, as `crescent simulate` does, and returns the rows that were asked for.
 
     The arguments are the command's options. `policy` and `reshuffle_strategy` each take an option's text,
-    a class, an instance, or a list of those. Rows that the run already has are reused. The frame's `attrs["run"]` is
-    the run's folder.
+    a class, an instance, or a list of those. Rows that the run already has are reused. The frame's
+    `attrs["run"]` is the run's folder.
 
     Raises `InputError` for a bad argument and `CrescentError` if the run fails. Finished deals stay stored
     then, and after a `KeyboardInterrupt`.

@@ -8,11 +8,11 @@ two-bit code for each card: `BASE`, or whether it is `HIGHER` or `LOWER` than th
 
 import numpy as np
 
+from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.intrinsics import count_bits, lowest_bit
 from crescent_cli.engine.jit import inline, inner
 from crescent_cli.engine.position import ACE, KING, MAX_LEGAL_MOVES, RANKS, Record
 from crescent_cli.game.rules import PILES
-from crescent_cli.solver.casts import as_int
 from crescent_cli.solver.tables import key_words
 
 BASE, HIGHER, LOWER = 1, 2, 3

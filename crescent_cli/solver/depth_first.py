@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.anchors import unanchored_suits
+from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.intrinsics import copy_record, lowest_bit
 from crescent_cli.engine.jit import inline, kernel
 from crescent_cli.engine.layout import LAYOUT, reshuffle
 from crescent_cli.engine.position import SUITS, Array, Record, suit_of
 from crescent_cli.game.rules import PILES
-from crescent_cli.solver.casts import as_int
 from crescent_cli.solver.families import grow_family, list_exits, locate
 from crescent_cli.solver.phase import begin_phase, compose, uncover
 from crescent_cli.solver.tables import NONE, find_or_add, key_words

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import mix
 from crescent_cli.engine.intrinsics import copy_record
@@ -20,7 +21,6 @@ from crescent_cli.engine.position import (
     target_of,
 )
 from crescent_cli.game.rules import PILES
-from crescent_cli.solver.casts import as_int
 
 _CUT = -1
 _NOTE = np.dtype([("suit", np.int64), ("before", np.int64), ("after", np.int64)])

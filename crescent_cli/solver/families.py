@@ -6,10 +6,10 @@ suits are doing, and the four suits share the table.
 
 import numpy as np
 
+from crescent_cli.engine.casts import as_bool, as_int
 from crescent_cli.engine.jit import inline, inner
 from crescent_cli.engine.position import Record
 from crescent_cli.solver.arrangements import ARRANGEMENT_KEY, list_moves
-from crescent_cli.solver.casts import as_bool, as_int
 from crescent_cli.solver.tables import NONE, find_or_add
 
 FAMILY = np.dtype(

@@ -6,6 +6,7 @@ phase's first layout and an arrangement for each suit describe a position comple
 
 import numpy as np
 
+from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.intrinsics import lowest_bit
 from crescent_cli.engine.jit import inline, inner
@@ -73,7 +74,7 @@ def compose(phase: Record, layout: Record, arrangements: Array, chosen: Array, r
     for suit in range(SUITS):
         arrangement = arrangements[chosen[suit]]
         result.up[suit], result.down[suit] = arrangement.up, arrangement.down
-        bases, codes = np.int64(arrangement.bases), arrangement.chains
+        bases, codes = as_int(arrangement.bases), arrangement.chains
         while bases:
             index = phase.index[suit, lowest_bit(bases)]
             bases &= bases - 1
