@@ -1,17 +1,16 @@
-"""Measures the CPU time and peak memory of `crescent report` on large runs. Needs Linux.
+"""Measures the CPU time and peak memory of `crescent report` on large runs. POSIX only.
 
     python scripts/measure_report.py --rows 100000000 --groups 2 --groups 60 --groups 256
 
 The outcomes are random numbers, since a report's cost does not depend on how the games went.
 """
 
-import os
-import sys
 import tempfile
 from pathlib import Path
 
 import click
 import numpy as np
+from measuring import crescent
 
 from crescent_cli import Rules
 from crescent_cli.game.ends import DEAD, WON
@@ -42,15 +41,6 @@ def write_run(folder: Path, groups: int, deals: int) -> None:
                 store.publish()
 
 
-def measure(folder: Path) -> tuple[float, float]:
-    """CPU seconds and peak megabytes."""
-    command = [sys.executable, "-m", "crescent_cli", "report", str(folder), "--out", os.devnull]
-    _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
-    if status:
-        raise click.ClickException("the report failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 @click.command(help=__doc__)
 @click.option("--rows", type=click.IntRange(256), multiple=True, default=[10**8], show_default=True)
 @click.option("--groups", type=click.IntRange(1, 256), multiple=True, default=[2, 60, 256], show_default=True)
@@ -60,8 +50,10 @@ def main(rows: tuple[int, ...], groups: tuple[int, ...]) -> None:
         for count in groups:
             with tempfile.TemporaryDirectory() as folder:
                 write_run(Path(folder), count, size // count)
-                seconds, megabytes = measure(Path(folder))
-            click.echo(f"| {size:,} | {count} | {seconds:.1f} | {megabytes:,.0f} |")
+                cost = crescent("report", folder)
+            click.echo(
+                f"| {size:,} | {count} | {cost.cpu_seconds:.1f} | {cost.largest_process / 2**20:,.0f} |"
+            )
 
 
 if __name__ == "__main__":

@@ -6,21 +6,13 @@ For each size it plays that many `greedy` deals into a new run, adds `foundation
 and reports on the pair. The runs go to a temporary folder: about 4 bytes a deal. POSIX only.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import click
-import psutil
+from measuring import Cost, crescent
 
-SAMPLE_SECONDS = 0.1
 MEGABYTE = 1 << 20
-MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 HEADINGS = (
     "Deals",
     "`simulate`: CPU a deal",
@@ -34,26 +26,6 @@ HEADINGS = (
 )
 
 
-class Cost(NamedTuple):
-    cpu_seconds: float
-    total_memory: int
-    """The largest sampled sum of the resident sizes of the process and its children."""
-    largest_process: int
-
-
-def measure(*arguments: object) -> Cost:
-    command = [sys.executable, "-m", "crescent_cli", *map(str, arguments)]
-    process, total = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
-    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-        with suppress(psutil.Error):
-            total = max(total, sum(member.memory_info().rss for member in [process, *process.children()]))
-        time.sleep(SAMPLE_SECONDS)
-    _, status, usage = ended
-    if status:
-        raise click.ClickException(f"{' '.join(command)} failed")
-    return Cost(usage.ru_utime + usage.ru_stime, total, usage.ru_maxrss * MAXRSS_UNIT)
-
-
 def megabytes(size: int) -> str:
     return f"{size / MEGABYTE:,.0f} MB"
 
@@ -65,7 +37,7 @@ def megabytes(size: int) -> str:
 def main(sizes: tuple[int, ...], seed: int, workers: int) -> None:
     def simulate(run: Path, deals: int, policy: str) -> Cost:
         options = ["--seed", seed, "--workers", workers, "--out", run]
-        return measure("simulate", "--deals", deals, "--policy", policy, *options)
+        return crescent("simulate", "--deals", deals, "--policy", policy, *options)
 
     click.echo(f"| {' | '.join(HEADINGS)} |\n|{'--:|' * len(HEADINGS)}")
     for deals in sizes:
@@ -75,7 +47,7 @@ def main(sizes: tuple[int, ...], seed: int, workers: int) -> None:
             played = simulate(run, deals, "greedy")
             parts = [path.stat().st_size for path in run.glob("*.parquet")]
             simulate(run, deals, "foundation-only")
-            reported = measure("report", run)
+            reported = crescent("report", run)
         cells = [
             f"{deals:,}",
             f"{played.cpu_seconds / deals * 1e6:.2f} µs",

@@ -8,8 +8,8 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -38,7 +38,17 @@ def kernel(function: Function) -> Function:
             compiled.enable_caching()
         finally:
             numba.config.CACHE_DIR = setting
+        compiled._cache.save_overload = partial(_save_in_turn, compiled._cache.save_overload, folder)
     return cast(Function, compiled)
+
+
+def _save_in_turn(save: Callable[..., None], folder: Path, *overload: Any) -> None:
+    """numba numbers its files without a lock, so two first runs at once could swap their machine code."""
+    import filelock
+
+    # Saving is optional: without a lock or disk space, the next run compiles again.
+    with suppress(OSError, NotImplementedError), filelock.FileLock(folder / "saving.lock"):
+        save(*overload)
 
 
 def inner(function: Function) -> Function:

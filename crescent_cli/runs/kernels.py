@@ -1,4 +1,4 @@
-"""Getting a player's kernels compiled once on a machine. numba takes no lock when it saves them."""
+"""Getting a player's kernels compiled once on a machine."""
 
 import importlib
 import sys

@@ -90,7 +90,7 @@ def test_ctrl_c_stops_the_search():
             _thread.interrupt_main()
 
     with pytest.raises(KeyboardInterrupt):
-        solve(HARD, timeout=600, progress=interrupt)
+        solve(HARD, timeout=60, progress=interrupt)
     for thread in threading.enumerate():
         if thread.name == "solver":
             thread.join(30)

@@ -1,0 +1,92 @@
+"""What a command costs, its child processes included. POSIX only."""
+
+import json
+import os
+import platform
+import shlex
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+import psutil
+
+SAMPLE_SECONDS = 0.02
+SAMPLES_PER_LOOK = 10  # at the memory, which costs enough to disturb a busy machine
+MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    total_memory: int
+    """The largest sampled sum of the resident sizes of the process and its children."""
+    largest_process: int
+    output: str
+
+
+def measure(command: Sequence[str], environment: Mapping[str, str] | None = None) -> Cost:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        began, total, samples = time.perf_counter(), 0, 0
+        try:
+            process = psutil.Popen(
+                command, stdout=output, stderr=errors, env=os.environ | dict(environment or {})
+            )
+        except OSError as error:
+            raise click.ClickException(f"cannot run {command[0]}: {error.strerror}") from error
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            if samples % SAMPLES_PER_LOOK == 0:
+                total = max(total, _resident(process))
+            samples += 1
+            time.sleep(SAMPLE_SECONDS)
+        seconds, (_, status, usage) = time.perf_counter() - began, ended
+        output.seek(0)
+        errors.seek(0)
+        if status:
+            raise click.ClickException(f"{shlex.join(command)} failed\n{errors.read()}".strip())
+        return Cost(
+            seconds, usage.ru_utime + usage.ru_stime, total, usage.ru_maxrss * MAXRSS_UNIT, output.read()
+        )
+
+
+def _resident(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return sum(member.memory_info().rss for member in [process, *process.children()])
+    return 0
+
+
+def crescent(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:
+    return measure([sys.executable, "-m", "crescent_cli", *map(str, arguments)], environment)
+
+
+def fresh_run(
+    deals: int, seed: int, workers: int, *options: str, environment: Mapping[str, str] | None = None
+) -> tuple[Cost, dict[str, Any]]:
+    """Simulates one group into a folder that is then deleted. Gives the cost and the group's summary."""
+    with tempfile.TemporaryDirectory() as scratch:
+        sizes = ["--deals", deals, "--seed", seed, "--workers", workers]
+        cost = crescent(
+            "simulate", *sizes, *options, "--out", scratch, "--format", "json", environment=environment
+        )
+    (group,) = json.loads(cost.output)["groups"]
+    return cost, group
+
+
+def machine() -> str:
+    """The processor and the versions that speed depends on."""
+    name = platform.processor() or platform.machine()
+    with suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        name = next(line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return f"{name} with {os.cpu_count()} cores, Python {platform.python_version()}, numba {version('numba')}"
+
+
+def duration(seconds: float) -> str:
+    """Three significant digits, in the unit that suits."""
+    scale, unit = (1e6, "µs") if seconds < 0.9995e-3 else (1e3, "ms") if seconds < 0.9995 else (1, "s")
+    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"

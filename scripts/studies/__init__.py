@@ -1,0 +1,1 @@
+"""What the `study_*.py` scripts share."""

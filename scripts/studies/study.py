@@ -1,0 +1,77 @@
+"""A study's options, its runs, and the page that it leaves."""
+
+import shlex
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+from matplotlib.figure import Figure
+
+import crescent_cli
+from crescent_cli.reports import chart_style
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    seed: int
+    workers: int | None
+    out: Path
+
+    def run(self, part: str = "") -> Path:
+        """A folder for raw rows. It is kept, so an interrupted study goes on where it stopped."""
+        return self.out / "runs" / "-".join(filter(None, ["study", self.name, part, f"seed{self.seed}"]))
+
+    def simulate(self, deals: int, part: str = "", **options: Any) -> pd.DataFrame:
+        return crescent_cli.simulate(
+            deals, seed=self.seed, workers=self.workers, out=self.run(part), **options
+        )
+
+    def simulate_each(self, deals: int, **players: Any) -> list[pd.DataFrame]:
+        """The rows of each of several players, in the order given."""
+        rows = self.simulate(deals, **players)
+        return [group for _, group in rows.groupby(["policy", "reshuffle_strategy"], sort=False)]
+
+    def publish(self, title: str, answer: str, chart: Figure, *blocks: str) -> None:
+        """Writes the page and its chart."""
+        self.out.mkdir(parents=True, exist_ok=True)
+        picture, page = self.out / f"{self.name}.png", self.out / f"{self.name}.md"
+        chart_style.save(chart, picture)
+        command = shlex.join(["python", f"scripts/{Path(sys.argv[0]).name}", *sys.argv[1:]])
+        footer = f"Made by crescent {crescent_cli.__version__} with:\n\n```sh\n{command}\n```"
+        figure = f"![{chart.get_suptitle()}]({picture.name})"
+        page.write_text("\n\n".join([f"# {title}", answer, figure, *blocks, footer]) + "\n", encoding="utf-8")
+        click.echo(f"{answer}\n\nWrote {page}")
+
+
+def study_command(name: str, help: str | None) -> Callable[[Callable[..., None]], click.Command]:
+    """Makes a command of `function(study, **its own options)`."""
+
+    def decorate(function: Callable[..., None]) -> click.Command:
+        @click.command(help=help)
+        @click.option("--seed", default=0, show_default=True)
+        @click.option("--workers", type=int, help="Worker processes.  [default: one for each core]")
+        @click.option("--out", type=Path, default="results", show_default=True, help="The page's folder.")
+        @wraps(function)
+        def command(seed: int, workers: int | None, out: Path, **options: Any) -> None:
+            try:
+                function(Study(name, seed, workers, out), **options)
+            except crescent_cli.InputError as error:
+                raise click.UsageError(str(error)) from error
+            except crescent_cli.CrescentError as error:
+                raise click.ClickException(str(error)) from error
+
+        return command
+
+    return decorate
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A table of Markdown cells: names in the first column, and numbers in the others."""
+    alignments = [":--", *["--:"] * (len(headings) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, alignments, *rows))

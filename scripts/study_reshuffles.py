@@ -1,0 +1,55 @@
+"""When should you reshuffle? Pairs every strategy with `when-stuck`, and writes `reshuffles.md`."""
+
+import click
+import pandas as pd
+from studies.counts import GAP_HEADINGS, GAP_METHOD, Count, Gap, gaps
+from studies.study import Study, study_command, table
+
+from crescent_cli.reports import charts, wording
+
+POLICIES = ("tips", "expert")
+BASELINE = "when-stuck"
+BLIND = ("opening:count=1", "opening:count=2", "opening:count=3", "no-foundation-move")
+"""These reshuffle early by a fixed rule."""
+OTHERS = ("lookahead", *BLIND, "never")
+
+
+@study_command("reshuffles", __doc__)
+@click.option("--deals", default=20_000, show_default=True)
+def main(study: Study, deals: int) -> None:
+    rows, bars, answers = [], [], []
+    for policy in POLICIES:
+        baseline, *others = study.simulate_each(deals, policy=policy, reshuffle_strategy=[BASELINE, *OTHERS])
+        found = gaps(dict(zip(OTHERS, others, strict=True)), baseline)
+        rows.append([f"`{policy}`, `{BASELINE}`", Count.of(baseline).rate_text, *[wording.MISSING] * 3])
+        rows += [[f"`{policy}`, `{strategy}`", *gap.cells] for strategy, gap in found.items()]
+        bars += [gap._replace(label=f"{policy}, {strategy}") for strategy, gap in found.items()]
+        answers.append(answer(policy, found))
+    study.publish(
+        "When should you reshuffle?",
+        'Is "hold the reshuffles back while a real move exists" good advice? That is `when-stuck`.\n\n'
+        + "\n".join(f"- {text}" for text in answers),
+        charts.differences(pd.DataFrame(bars), f"Win rate against {BASELINE}"),
+        table(["Policy and strategy", *GAP_HEADINGS], rows),
+        f"All play the first {deals:,} deals of seed {study.seed} under the default rules, and each is "
+        f"compared with its own policy under `{BASELINE}`. {GAP_METHOD} `lookahead` plays copies of the "
+        "game to the end before it chooses, so it shows what perfect foresight of one's own play is worth. "
+        "[The strategies](../docs/policies.md#reshuffle-strategies) are described in the manual.",
+    )
+
+
+def answer(policy: str, found: dict[str, Gap]) -> str:
+    blind = [found[strategy] for strategy in BLIND]
+    best, lookahead = max(blind, key=lambda gap: gap.difference), found["lookahead"]
+    if best.clear and best.difference > 0:
+        verdict = f"**no**: `{best.label}` wins {best.points} points more"
+    elif all(gap.clear for gap in blind):
+        verdict = f"**yes**: each fixed rule for reshuffling early loses at least {best.points} points"
+    else:
+        verdict = "**these deals cannot tell**: no fixed rule for reshuffling early is clearly better"
+    gain = f"gains {lookahead.points} points" if lookahead.clear else "gains nothing clear"
+    return f"Under `{policy}`, {verdict}. Reshuffling early only where `lookahead` finds that it pays {gain}."
+
+
+if __name__ == "__main__":
+    main()

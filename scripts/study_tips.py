@@ -1,0 +1,61 @@
+"""What is each piece of advice worth? Turns one switch of `tips` at a time, and writes `tips.md`."""
+
+import click
+import pandas as pd
+from studies.counts import GAP_HEADINGS, GAP_METHOD, Count, Gap, gaps
+from studies.study import Study, study_command, table
+
+from crescent_cli.reports import charts, wording
+
+ADVICE = {
+    "keep_piles": "keeping piles open",
+    "free_ends": "keeping Aces and Kings free",
+    "avoid_burying": "sparing the cards needed next",
+    "bounce": "bouncing between piles",
+    "take_back": "taking cards back",
+}
+ANCHOR, NO_ADVICE = "Plus the anchor rule", "Without any of the advice"
+
+
+@study_command("tips", __doc__)
+@click.option("--deals", default=50_000, show_default=True)
+def main(study: Study, deals: int) -> None:
+    switches = {ANCHOR: "anchor=on"} | {f"Without {name}": f"{switch}=off" for switch, name in ADVICE.items()}
+    switches[NO_ADVICE] = ",".join(f"{switch}=off" for switch in ADVICE)
+    baseline, *others = study.simulate_each(
+        deals, policy=["tips", *(f"tips:{turned}" for turned in switches.values())]
+    )
+    found = gaps(dict(zip(switches, others, strict=True)), baseline)
+    ranked = sorted(found.values(), key=lambda gap: -gap.difference)
+    pieces = sorted(ADVICE.values(), key=lambda name: found[f"Without {name}"].difference)
+    findings = [f"{name.capitalize()} {worth(found[f'Without {name}'], sign=-1)}." for name in pieces]
+    findings.append(
+        "The [anchor rule](../docs/solver.md#the-anchor-rule), which is not usual advice, "
+        f"{worth(found[ANCHOR])}."
+    )
+    study.publish(
+        "What is the usual advice worth?",
+        f"With all five pieces, `tips` wins {Count.of(baseline).rate_text} of deals; with none, "
+        f"{found[NO_ADVICE].own.rate_text}. Given the others:\n\n"
+        + "\n".join(f"- {text}" for text in findings),
+        charts.differences(pd.DataFrame(ranked), "Win rate against tips with all five pieces of advice"),
+        table(
+            ["`tips`", *GAP_HEADINGS],
+            [["With all five", Count.of(baseline).rate_text, *[wording.MISSING] * 3]]
+            + [[gap.label, *gap.cells] for gap in ranked],
+        ),
+        f"All play the first {deals:,} deals of seed {study.seed} under the default rules, and reshuffle "
+        f"when stuck. {GAP_METHOD} The pieces depend on each other, so their worths do not add up. Each is "
+        "[one reading of the advice](../docs/policies.md#tips), with untuned weights: another reading may "
+        "be worth more.",
+    )
+
+
+def worth(gap: Gap, sign: int = 1) -> str:
+    if not gap.clear:
+        return "makes no clear difference"
+    return f"{'adds' if sign * gap.difference > 0 else 'costs'} {gap.points} points"
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""The scripts, at small sizes."""
+
+import importlib
+import os
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from support import ROOT
+
+import crescent_cli
+from crescent_cli.engine.evaluation import WEIGHTS_FILE
+
+SMALL = ("--seed", 1000, "--workers", 1)
+
+
+@pytest.fixture
+def script(tmp_path, monkeypatch):
+    """Runs a script in this process, in an empty folder, and gives what it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+
+    def run(name, *arguments, status=0):
+        arguments = [str(argument) for argument in arguments]
+        monkeypatch.setattr(sys, "argv", [f"{name}.py", *arguments])
+        result = CliRunner().invoke(importlib.import_module(name).main, arguments, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.output
+
+    return run
+
+
+def cells(text, first):
+    """The rest of the table's row that starts with this cell."""
+    (row,) = (line for line in text.splitlines() if line.startswith(f"| {first} |"))
+    return row.strip("| ").split(" | ")[1:]
+
+
+def page(tmp_path, name):
+    assert (tmp_path / f"results/{name}.png").read_bytes().startswith(b"\x89PNG")
+    text = (tmp_path / f"results/{name}.md").read_text(encoding="utf-8")
+    assert f"python scripts/study_{name}.py --seed 1000" in text
+    return text
+
+
+def test_the_benchmark_runs_another_program_beside_a_policy(script, tmp_path):
+    other = f"{sys.executable} -c \"open('asked', 'w').write('{{deals}} of {{seed}}')\""
+    out = script("benchmark", "--seed", 1000, "--policy", "greedy", 500, "--beside", "greedy", 7, other)
+    assert (tmp_path / "asked").read_text() == "7 of 1000"
+    assert cells(out, "Policy")[-1] == "Ratio" and cells(out, "`greedy`")[0] == "500"
+    assert float(cells(out, "`greedy`")[-1]) > 0
+    assert "add it with --policy" in script("benchmark", "--beside", "nobody", 1, "true", status=2)
+
+
+def test_the_winnability_study_retries_and_lists_the_unknown_deals(script, tmp_path):
+    script("study_winnability", *SMALL, "--deals", 200, "--nodes", 10, "--nodes", 150)
+    text, listed = page(tmp_path, "winnability"), pd.read_csv("results/winnability-not-won.csv")
+    rows = crescent_cli.load("results/runs/study-winnability-seed1000")
+    unwon = rows[rows["policy"].str.contains("nodes=150") & ~rows["won"]]
+    assert 0 < len(unwon) < int(cells(text, "10")[2])
+    assert list(listed["deal"]) == list(unwon["deal"]) and f"`1000:{listed['deal'].iloc[-1]}`" in text
+    assert cells(text, "150")[0] == str(200 - len(unwon))
+
+
+def test_the_rules_study_accounts_for_every_deal(script, tmp_path):
+    script("study_rules", *SMALL, "--deals", 20, "--nodes", 300)
+    strict, usual = (
+        [int(cell) for cell in cells(page(tmp_path, "rules"), label)[:3]]
+        for label in ("No reshuffle", "3 reshuffles (default)")
+    )
+    assert sum(strict) == sum(usual) == 20 and strict[0] < usual[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "baseline", "label", "group"),
+    [
+        ("reshuffles", "tips / when-stuck", "`tips`, `never`", "tips / never"),
+        ("tips", "tips", "Without bouncing between piles", "tips:bounce=false"),
+    ],
+)
+def test_a_paired_study_agrees_with_the_report(script, tmp_path, name, baseline, label, group):
+    from crescent_cli.reports.summary import summarise
+
+    script(f"study_{name}", *SMALL, "--deals", 100)
+    report = summarise([f"results/runs/study-{name}-seed1000"])
+    rates = report.groups.set_index("label")["win_rate"]
+    points = float(cells(page(tmp_path, name), label)[1])
+    assert points < 0 and points == pytest.approx(100 * (rates[group] - rates[baseline]))
+
+
+def test_the_ladder_study_plays_and_times_each_player(script, tmp_path, monkeypatch):
+    ladder = importlib.import_module("study_ladder")
+    monkeypatch.setattr(
+        ladder, "PLAYERS", [player for player in ladder.PLAYERS if player.label in ladder.HEADLINE]
+    )
+    script("study_ladder", *SMALL, "--share", 0.0002)
+    deals, won, *_ = cells(page(tmp_path, "ladder"), "`solver`")
+    assert deals == "20" and float(won.rstrip("%")) > 80
+
+
+def test_training_resumes_to_the_same_weights(script, monkeypatch):
+    train = importlib.import_module("train")
+    monkeypatch.setattr(train, "GAMES_PER_ROUND", 40)
+    monkeypatch.setattr(train, "REPORT_EVERY", 1)
+    script("train", "--rounds", 3, "--out", "unbroken.npz")
+
+    def save_once_then_stop(networks, out):
+        if os.path.exists("checkpoint"):
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(train, "_save", save_once_then_stop)
+        script("train", "--rounds", 3, "--out", "resumed.npz", "--checkpoint", "checkpoint", status=1)
+    assert "round 1," not in script(
+        "train", "--rounds", 3, "--out", "resumed.npz", "--checkpoint", "checkpoint"
+    )
+    with (
+        np.load("unbroken.npz") as unbroken,
+        np.load("resumed.npz") as resumed,
+        np.load(WEIGHTS_FILE) as shipped,
+    ):
+        for name, layer in shipped.items():
+            assert unbroken[name].shape == layer.shape and unbroken[name].any()
+            np.testing.assert_array_equal(unbroken[name], resumed[name])
