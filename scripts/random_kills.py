@@ -19,6 +19,8 @@ from pathlib import Path
 import click
 import pandas as pd
 import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from crescent_cli.runs.reading import open_run
 
@@ -78,10 +80,8 @@ def counted_rows(run: Path) -> int:
     return sum(len(deals) for group in opened.groups for deals in opened.counted(group))
 
 
-def rows_of(run: Path, policy: str) -> pd.DataFrame:
-    texts = ["policy", "reshuffle_strategy", "policy_version", "strategy_version", "end"]
-    rows = pd.read_parquet(run, filters=[("policy", "==", policy)], read_dictionary=texts)
-    return rows.sort_values("deal", ignore_index=True)
+def rows_of(run: Path, policy: str) -> pa.Table:
+    return pq.read_table(run, filters=[("policy", "==", policy)]).sort_by("deal")
 
 
 def expect(condition: bool, problem: str) -> None:
@@ -118,7 +118,7 @@ def main(kills: int, seed: int, longest: float) -> None:
         for group in open_run(unbroken).groups:
             expected = rows_of(unbroken, group.policy)
             expect(len(expected) == deals, "the unbroken run lacks rows")
-            pd.testing.assert_frame_equal(rows_of(broken, group.policy), expected, check_categorical=False)
+            expect(rows_of(broken, group.policy).equals(expected), f"the rows of {group.policy} differ")
 
     click.echo("| Blow | Times | Slowest stop, workers included |\n|---|--:|--:|")
     for blow, seconds in stops.items():

@@ -12,7 +12,7 @@ import numpy as np
 from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record, offset_of
 from crescent_cli.engine.deals import CARDS, GAMMA, draw, mix
-from crescent_cli.engine.evaluation import LOST_SCORE, SCORE_SCALE, SCORER, evaluate
+from crescent_cli.engine.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
 from crescent_cli.engine.intrinsics import copy_record, shift_right, word_of
 from crescent_cli.engine.jit import inline, inner, kernel
 from crescent_cli.engine.layout import LAYOUT, lay_out
@@ -95,7 +95,7 @@ class Beam:
     def memory(width: int) -> int:
         """The most bytes that a beam of this width holds."""
         per_width = MAX_PLAN * LINK.itemsize + 2 * SEEN_PER_WIDTH * np.dtype(np.int64).itemsize
-        fixed = FINDER.itemsize + SCORER.itemsize + MAX_PLAN * MAX_DECISION * np.dtype(MOVE).itemsize
+        fixed = FINDER.itemsize + MAX_PLAN * MAX_DECISION * np.dtype(MOVE).itemsize
         return fixed + width * per_width + (2 + EXITS_PER_WIDTH) * shortlist_bytes(width)
 
     def search(self, pos: Record, meter: Record, noise: float = 0, seed: int = 0) -> Array | None:

@@ -1,16 +1,17 @@
 """The score: a small network's estimate of the log-odds that `expert` wins from a position.
 
 The suits share one table. Each sums its rows of it (see `features`); the four results are clipped and
-added, and a second layer turns that into the score. There is a network for each number of reshuffles
-left, up to three. `scripts/train.py` makes the weights.
+added, and a second layer turns that into the score. There is a network for each setting of transfer
+and take-back, and each number of reshuffles left up to three. `scripts/train.py` makes the weights.
 """
 
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.casts import as_int32
+from crescent_cli.engine.casts import as_int, as_int32
 from crescent_cli.engine.convert import aligned_copy
 from crescent_cli.engine.features import ROWS, describer, suits_without_anchor
 from crescent_cli.engine.jit import inline, inner
@@ -37,64 +38,69 @@ NETWORK = np.dtype(
     ]
 )
 
-SCORER = np.dtype(
+WEIGHTS = np.dtype([("networks", NETWORK, (2, 2, PHASES))])  # by transfer, take-back and phase
+
+SUMS = np.dtype(
     [
-        ("networks", NETWORK, PHASES),
         ("pooled", np.int16, SUIT_UNITS),
-        ("sums", np.int32, HEAD_UNITS),
-        ("totals", np.int16, (SUITS, SUIT_UNITS)),  # zero between calls
+        ("head", np.int32, HEAD_UNITS),
+        ("suits", np.int16, (SUITS, SUIT_UNITS)),  # zero between calls
     ]
 )
 
 
-def blank_scorer() -> Record:
-    """A scorer with no weights."""
-    return aligned_copy(np.zeros(1, SCORER))[0]
+class Scorer(NamedTuple):
+    weights: Record  # shared, and only read
+    sums: Record  # scratch space for one thread
 
 
-def new_scorer() -> Record:
-    """The trained weights, with scratch space for one thread."""
-    scorer = blank_scorer()
-    for name, weights in _trained_weights().items():
-        scorer["networks"][name] = weights
-    return scorer
+def blank_weights() -> Record:
+    return aligned_copy(np.zeros(1, WEIGHTS))[0]
 
 
 @cache
-def _trained_weights() -> dict[str, np.ndarray]:
+def trained_weights() -> Record:
+    weights = blank_weights()
     with np.load(WEIGHTS_FILE) as stored:
-        return dict(stored)
+        for name, layer in stored.items():
+            weights["networks"][name] = layer
+    return weights
+
+
+def new_scorer(weights: Record) -> Scorer:
+    return Scorer(weights, aligned_copy(np.zeros(1, SUMS))[0])
 
 
 @inline
 def _add_to_suit(reader: tuple[Record, Record], suit: int, rows: tuple[int, ...]) -> None:
-    scorer, network = reader
-    add_rows(scorer.totals[suit], network.table, rows)
+    sums, network = reader
+    add_rows(sums.suits[suit], network.table, rows)
 
 
 _add_all_rows = describer(_add_to_suit)
 
 
 @inner
-def evaluate(scorer: Record, pos: Record) -> int:
+def evaluate(scorer: Scorer, pos: Record) -> int:
     """The position's score, in units of 1 / SCORE_SCALE. Higher is better."""
     if pos.cards_left == 0:
         return WON_SCORE
     if pos.reshuffles == 0 and suits_without_anchor(pos):
         return LOST_SCORE - pos.cards_left * SCORE_SCALE
-    network = scorer.networks[min(pos.reshuffles, PHASES - 1)]
-    pooled, sums = scorer.pooled, scorer.sums
-    _add_all_rows(pos, (scorer, network))
+    phase = min(pos.reshuffles, PHASES - 1)
+    network = scorer.weights.networks[as_int(pos.transfer), as_int(pos.takeback), phase]
+    pooled, head = scorer.sums.pooled, scorer.sums.head
+    _add_all_rows(pos, (scorer.sums, network))
     for unit in range(SUIT_UNITS):
         pooled[unit] = 0
     for suit in range(SUITS):
-        drain_suit(pooled, scorer.totals[suit])
+        drain_suit(pooled, scorer.sums.suits[suit])
     for unit in range(HEAD_UNITS):
-        sums[unit] = network.head_bias[unit]
-    add_products(sums, pooled, network.head)
+        head[unit] = network.head_bias[unit]
+    add_products(head, pooled, network.head)
     score = 0
     for unit in range(HEAD_UNITS):
-        score += as_int32((max(sums[unit], 0) >> WEIGHT_BITS) * network.output[unit])
+        score += as_int32((max(head[unit], 0) >> WEIGHT_BITS) * network.output[unit])
     for unit in range(SUIT_UNITS):
         score += as_int32(pooled[unit] * network.direct[unit])
     return min(max(score, LOST_SCORE + 1), WON_SCORE - 1)

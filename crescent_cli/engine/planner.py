@@ -6,7 +6,7 @@ import numpy as np
 
 from crescent_cli.engine.arrangements import ROOT, extend_survey, write_route
 from crescent_cli.engine.convert import new_record
-from crescent_cli.engine.evaluation import evaluate, new_scorer
+from crescent_cli.engine.evaluation import Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.intrinsics import copy_record
 from crescent_cli.engine.jit import inline, inner
 from crescent_cli.engine.position import MOVE, POSITION, SUITS, Array, Record, move_card, reshuffle
@@ -21,7 +21,8 @@ from crescent_cli.engine.steps import (
 )
 
 NO_SCORE = -(2**62)
-EXPERT_SIGHT = Sight(arrangements=64, ways=1)
+# Fewer than about 36 arrangements cannot finish a suit that has all gone onto one pile: a common ending.
+EXPERT_SIGHT = Sight(arrangements=48, ways=1)
 PREPARATIONS = 16
 """Arrangements of each suit to try before a reshuffle."""
 
@@ -32,12 +33,12 @@ SCRATCH = np.dtype(
 
 class Planner(NamedTuple):
     finder: Record
-    scorer: Record
+    scorer: Scorer
     scratch: Record
 
 
 def new_planner(sight: Sight = EXPERT_SIGHT, *, wide: bool = False) -> Planner:
-    return Planner(new_finder(sight, wide=wide), new_scorer(), new_record(SCRATCH))
+    return Planner(new_finder(sight, wide=wide), new_scorer(trained_weights()), new_record(SCRATCH))
 
 
 @inner

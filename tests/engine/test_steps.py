@@ -98,6 +98,12 @@ def test_expert_is_strong_and_both_ways_of_looking_ahead_are_stronger():
     assert careful[expert].all() and careful.sum() > expert.sum()
 
 
+@pytest.mark.parametrize(("transfer", "takeback"), [(False, True), (True, False), (False, False)])
+def test_expert_is_strong_under_the_stricter_rules_too(transfer, takeback):
+    rows = builtin.Expert().play_batch(WhenStuck(), SEED, np.arange(400), Rules(3, transfer, takeback))
+    assert (rows["end"] == WON).mean() > 0.65
+
+
 @pytest.mark.parametrize("sight", [Sight(64, 1), Sight(2048, 8, thorough=True)])
 def test_a_beams_line_wins_on_the_plain_board(sight):
     board = Board.deal(0, seed=SEED)

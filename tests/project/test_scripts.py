@@ -1,7 +1,6 @@
 """The scripts, at small sizes."""
 
 import importlib
-import os
 import sys
 
 import numpy as np
@@ -102,26 +101,23 @@ def test_the_ladder_study_plays_and_times_each_player(script, tmp_path, monkeypa
 
 
 def test_training_resumes_to_the_same_weights(script, monkeypatch):
-    train = importlib.import_module("train")
-    monkeypatch.setattr(train, "GAMES_PER_ROUND", 40)
-    monkeypatch.setattr(train, "REPORT_EVERY", 1)
-    script("train", "--rounds", 3, "--out", "unbroken.npz")
+    lessons = importlib.import_module("training.lessons")
+    monkeypatch.setattr(lessons, "GAMES_PER_ROUND", 40)
+    monkeypatch.setattr(lessons, "REPORT_EVERY", 1)
+    script("train", "--rounds", 4, "--out", "unbroken.npz")
 
-    def save_once_then_stop(networks, out):
-        if os.path.exists("checkpoint"):
+    def stop_in_the_third_round(lesson, rounds, tally):
+        if rounds == 3:
             raise KeyboardInterrupt
 
+    resumable = ("train", "--rounds", 4, "--out", "resumed.npz", "--checkpoints", "saved")
     with monkeypatch.context() as patch:
-        patch.setattr(train, "_save", save_once_then_stop)
-        script("train", "--rounds", 3, "--out", "resumed.npz", "--checkpoint", "checkpoint", status=1)
-    assert "round 1," not in script(
-        "train", "--rounds", 3, "--out", "resumed.npz", "--checkpoint", "checkpoint"
+        patch.setattr(lessons.Lesson, "_report", stop_in_the_third_round)
+        script(*resumable, status=1)
+    assert script(*resumable).startswith("transfer1-takeback1, round 3,")
+    unbroken, resumed, shipped = (
+        dict(np.load(path)) for path in ("unbroken.npz", "resumed.npz", WEIGHTS_FILE)
     )
-    with (
-        np.load("unbroken.npz") as unbroken,
-        np.load("resumed.npz") as resumed,
-        np.load(WEIGHTS_FILE) as shipped,
-    ):
-        for name, layer in shipped.items():
-            assert unbroken[name].shape == layer.shape and unbroken[name].any()
-            np.testing.assert_array_equal(unbroken[name], resumed[name])
+    for name, layer in shipped.items():
+        assert unbroken[name].shape == layer.shape and unbroken[name].any()
+        np.testing.assert_array_equal(unbroken[name], resumed[name])

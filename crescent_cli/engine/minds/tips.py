@@ -21,7 +21,7 @@ from crescent_cli.engine.position import (
 from crescent_cli.engine.steps import Sight, suit_steps, take_step, tidy
 from crescent_cli.game.rules import PILES
 
-TIPS_SIGHT = Sight(arrangements=32, ways=2)
+TIPS_SIGHT = Sight(arrangements=48, ways=2)
 # Round numbers that rank the pieces of advice, not tuned.
 CARD_POINTS = 2
 PILE_POINTS = 20

@@ -1,0 +1,80 @@
+"""Rounds of self-play and learning under one setting of the rules."""
+
+import pickle
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import numpy as np
+
+from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.deals import new_dealer
+from crescent_cli.engine.evaluation import blank_weights, new_scorer
+from crescent_cli.engine.planner import SCRATCH, Planner
+from crescent_cli.engine.position import Array, Record
+from crescent_cli.engine.steps import Sight, new_finder
+from crescent_cli.game.rules import Rules
+from training.learning import Model
+from training.selfplay import EXAMPLE, play_games
+
+GAMES_PER_ROUND = 400
+EXAMPLES_PER_GAME = 250
+SIGHT = Sight(arrangements=128, ways=1)
+# Games with fewer reshuffles are harder, which keeps the later networks learning from close games.
+STARTING_RESHUFFLES = {3: 0.35, 2: 0.3, 1: 0.2, 0: 0.15}
+# The first games are all lost, so a loss earns a fading share of the cards cleared.
+CONSOLATION, CONSOLATION_ROUNDS = 0.5, 100
+LAST_RATE = 4e-5
+REPORT_EVERY = 25
+
+
+class Lesson(NamedTuple):
+    rules: Rules
+    rounds: range
+    """A round's number picks its deals."""
+    first_rate: float
+    seed: int
+    checkpoints: Path | None
+
+    @property
+    def name(self) -> str:
+        return f"transfer{self.rules.transfer:d}-takeback{self.rules.takeback:d}"
+
+    def networks_in(self, weights: Record) -> Array:
+        return weights["networks"][int(self.rules.transfer), int(self.rules.takeback)]
+
+    def teach(self, model: Model) -> Model:
+        """The model after these rounds. A checkpoint's model takes the place of the one given."""
+        checkpoint = self.checkpoints and self.checkpoints / f"{self.name}.pickle"
+        first = self.rounds.start
+        if checkpoint and checkpoint.exists():
+            first, model = pickle.loads(checkpoint.read_bytes())
+        planner = Planner(new_finder(SIGHT), new_scorer(blank_weights()), new_record(SCRATCH))
+        tally = np.zeros((len(STARTING_RESHUFFLES), 2), np.int64)
+        for number in range(first, self.rounds.stop):
+            self._play_round(number, model, planner, tally)
+            if (number + 1) % REPORT_EVERY == 0 or number + 1 == self.rounds.stop:
+                self._report(number + 1, tally)
+                tally[:] = 0
+                if checkpoint:
+                    draft = checkpoint.with_suffix(".draft")
+                    draft.write_bytes(pickle.dumps((number + 1, model)))
+                    draft.replace(checkpoint)
+        return model
+
+    def _play_round(self, number: int, model: Model, planner: Planner, tally: Array) -> None:
+        rng, dealer = np.random.default_rng([self.seed, number]), new_dealer(self.seed, self.rules)
+        model.quantise(self.networks_in(planner.scorer.weights))
+        starts = rng.choice(list(STARTING_RESHUFFLES), GAMES_PER_ROUND, p=list(STARTING_RESHUFFLES.values()))
+        consolation = CONSOLATION * max(0.0, 1 - number / CONSOLATION_ROUNDS)
+        examples = np.zeros(GAMES_PER_ROUND * EXAMPLES_PER_GAME, EXAMPLE)
+        count = play_games(planner, dealer, number * GAMES_PER_ROUND, starts, consolation, examples, tally)
+        progress = (number - self.rounds.start) / len(self.rounds)
+        model.learn(
+            examples.take(rng.permutation(count)), self.first_rate * (LAST_RATE / self.first_rate) ** progress
+        )
+
+    def _report(self, rounds: int, tally: Array) -> None:
+        rates = ", ".join(f"{n}: {wins / max(games, 1):.1%}" for n, (games, wins) in enumerate(tally))
+        click.echo(f"{self.name}, round {rounds}, {time.process_time():.0f} s, won by reshuffles {rates}")

@@ -1,0 +1,57 @@
+"""A version of a built-in player always plays the same games, on every machine.
+
+If a fingerprint changes, raise that player's version, and then put the new pair here.
+"""
+
+import hashlib
+
+import numpy as np
+import pytest
+from plugin_kit import SEED
+
+from crescent_cli import Board, Rules, score, steps
+from crescent_cli.policies.players import make_players
+from crescent_cli.policies.registry import POLICY, STRATEGY
+from crescent_cli.version import ENGINE_VERSION
+
+RULES = [Rules(), Rules(1), Rules(2, transfer=False), Rules(2, takeback=False), Rules(4, False, False)]
+# By policy and strategy: their two versions, and the fingerprint.
+PLAYERS = {
+    ("random", "when-stuck"): ("1", "1", "d313623047f2"),
+    ("foundation-only", "when-stuck"): ("1", "1", "6db3866efe36"),
+    ("greedy", "when-stuck"): ("1", "1", "233aeb9bd779"),
+    ("tips", "when-stuck"): ("1", "1", "73a2deefc553"),
+    ("expert", "when-stuck"): ("1", "1", "2fba67632175"),
+    ("beam:width=2", "when-stuck"): ("1", "1", "9374174b0736"),
+    ("solver:nodes=5000", "own"): ("1", "1", "df06a9796f50"),
+    ("greedy", "never"): ("1", "1", "ae67166995f8"),
+    ("greedy", "opening"): ("1", "1", "aba0b04ec3d3"),
+    ("greedy", "no-foundation-move"): ("1", "1", "2d74c570c34b"),
+    ("greedy", "lookahead"): ("1", "1", "288078ea8740"),
+}
+ENGINE = ("1", "428730cf94d4")
+
+
+def fingerprint(values):
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:12]
+
+
+@pytest.mark.parametrize(("policy", "strategy"), PLAYERS)
+def test_a_player_plays_as_its_version_always_has(policy, strategy):
+    (player,) = make_players([policy], [strategy], Rules())
+    rows = [player.play(SEED, np.arange(50), rules).tolist() for rules in RULES]
+    assert (player.policy_version, player.strategy_version, fingerprint(rows)) == PLAYERS[policy, strategy]
+
+
+def test_every_built_in_player_has_a_fingerprint():
+    assert {policy.partition(":")[0] for policy, _ in PLAYERS} == set(POLICY.builtins())
+    assert {strategy for _, strategy in PLAYERS} == set(STRATEGY.builtins())
+
+
+def test_plug_ins_see_what_this_engine_version_has_always_shown_them():
+    boards = [Board.deal(deal, seed=SEED, rules=rules) for rules in RULES for deal in range(5)]
+    seen = [
+        (score(board), [*map(str, board.legal_moves)], [[*map(str, step.moves)] for step in steps(board)])
+        for board in boards
+    ]
+    assert (ENGINE_VERSION, fingerprint(seen)) == ENGINE
