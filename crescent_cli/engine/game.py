@@ -29,6 +29,7 @@ GAME = np.dtype(
         ("phase", np.int64),  # the number of reshuffles left when it last took stock
         ("random_state", np.int64),
         ("idle_moves", np.int64),
+        ("worth_digging", np.int64),  # a mask of piles
         ("prepared", np.bool_),
         ("next_choice", np.int64),
         ("plan", PLAN),

@@ -9,6 +9,8 @@ from numba.extending import intrinsic
 from crescent_cli.game.rules import PILES
 
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
+_BYTES = ir.VectorType(I8, PILES)
+_BYTE_BITS = _BYTES([1 << lane % 8 for lane in range(PILES)])
 
 
 @intrinsic
@@ -27,6 +29,18 @@ def count_bits(_: Any, mask: Any) -> Any:
 def shift_right(_: Any, word: Any, bits: Any) -> Any:
     """A shift that brings in zeros, so that 64-bit hashes can stay signed: numba mixes signs into floats."""
     return types.int64(types.int64, types.int64), lambda _c, builder, _s, args: builder.lshr(*args)
+
+
+@intrinsic
+def either(_: Any, condition: Any, this: Any, that: Any) -> Any:
+    """`this if condition else that` without a branch, for a condition that cannot be predicted."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        choice = builder.select(*args)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
 
 
 @intrinsic
@@ -58,7 +72,8 @@ def faces_among(_: Any, cards: Any) -> Any:
     """The set of faces of the first sixteen cards of an array, as a mask."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        bits = _face_bits(context, builder, cards, args[0])
+        faces = builder.zext(_faces_of(context, builder, cards, args[0]), ir.VectorType(I64, PILES))
+        bits = builder.shl(splat(builder, I64(1), PILES), faces)
         return call_llvm(builder, f"llvm.vector.reduce.or.v{PILES}i64", I64, [bits])
 
     return types.int64(cards), generate
@@ -69,7 +84,11 @@ def places_among(_: Any, cards: Any, faces: Any) -> Any:
     """Which of the first sixteen cards of an array have a face in the set `faces`, as a mask."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        bits = builder.and_(_face_bits(context, builder, cards, args[0]), splat(builder, args[1], PILES))
+        shown = _faces_of(context, builder, cards, args[0])
+        set_bytes = builder.bitcast(splat(builder, args[1], 2), _BYTES)
+        byte = _look_up(context, builder, set_bytes, builder.lshr(shown, splat(builder, I8(3), PILES)))
+        bit = _look_up(context, builder, _BYTE_BITS, builder.and_(shown, splat(builder, I8(7), PILES)))
+        bits = builder.and_(byte, bit)
         hits = builder.icmp_unsigned("!=", bits, bits.type(None))
         return builder.zext(builder.bitcast(hits, I16), I64)
 
@@ -95,9 +114,18 @@ def call_llvm(builder: Any, name: str, result: Any, args: list[Any]) -> Any:
     )
 
 
-def _face_bits(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
-    cards = builder.load(
-        vector_pointer(context, builder, array_type, array, ir.VectorType(I8, PILES)), align=1
-    )
-    faces = builder.and_(cards, splat(builder, I8(63), PILES))
-    return builder.shl(splat(builder, I64(1), PILES), builder.zext(faces, ir.VectorType(I64, PILES)))
+def _faces_of(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+    cards = builder.load(vector_pointer(context, builder, array_type, array, _BYTES), align=1)
+    return builder.and_(cards, splat(builder, I8(63), PILES))
+
+
+def _look_up(context: Any, builder: Any, table: Any, indices: Any) -> Any:
+    """`table[indices]` on vectors of bytes. x86 has an instruction for it, which LLVM does not always see."""
+    _triple, _processor, features = context.codegen().magic_tuple()
+    if "+ssse3" in features.split(","):
+        return call_llvm(builder, "llvm.x86.ssse3.pshuf.b.128", _BYTES, [table, indices])
+    found = _BYTES(None)
+    for lane in map(I32, range(PILES)):
+        value = builder.extract_element(table, builder.extract_element(indices, lane))
+        found = builder.insert_element(found, value, lane)
+    return found

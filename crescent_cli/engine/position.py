@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from crescent_cli.engine.intrinsics import count_bits, lowest_bit, places_among
+from crescent_cli.engine.casts import as_int
+from crescent_cli.engine.intrinsics import count_bits, either, lowest_bit, places_among
 from crescent_cli.engine.jit import inline, inner
 from crescent_cli.game.rules import PILES
 
@@ -157,12 +158,15 @@ def move_card(pos: Record, move: int) -> None:
 
 @inner
 def reshuffle(pos: Record) -> None:
+    tallest = 0
+    for pile in range(PILES):
+        tallest = max(tallest, as_int(pos.size[pile]))
     for pile in range(PILES):
         if pos.size[pile] < 2:
             continue
-        second = pos.top[pile]
-        for _ in range(pos.size[pile] - 2):
-            second = pos.below[second]
+        second = as_int(pos.top[pile])
+        for height in range(tallest, 2, -1):  # the same length for every pile, so that its end is predicted
+            second = either(height <= pos.size[pile], pos.below[second], second)
         bottom = pos.below[second]
         pos.below[second] = NO_CARD
         pos.below[bottom] = pos.top[pile]

@@ -2,12 +2,16 @@
 
 from typing import NamedTuple
 
+from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.deals import GAMMA, draw, mix
 from crescent_cli.engine.game import NO_PHASE
 from crescent_cli.engine.intrinsics import faces_among, lowest_bit
+from crescent_cli.engine.jit import inline
 from crescent_cli.engine.position import (
     NEIGHBOURS,
+    NO_CARD,
     Record,
+    are_neighbours,
     card_moves,
     face_of,
     faces_wanted,
@@ -50,16 +54,28 @@ class GreedyMind(NamedTuple):
     @staticmethod
     def decide(game: Record, mind: "GreedyMind") -> int:
         pos = game.pos
+        if game.phase != pos.reshuffles:
+            game.phase, game.worth_digging = pos.reshuffles, 0
+            for pile in range(PILES):
+                game.worth_digging |= _uncovers_a_chain(pos, pos.top[pile]) << pile
         ready = piles_showing(pos, faces_wanted(pos))
         if ready:
             pile = lowest_bit(ready)
-            game.decision[0] = move_code(pile, foundation_for(pos, pos.top[pile]))
-            return 1
-        movable = piles_showing(pos, neighbours_of(faces_among(pos.top))) * mind.digs
-        while movable:
+            target = foundation_for(pos, pos.top[pile])
+        else:
+            movable = piles_showing(pos, neighbours_of(faces_among(pos.top))) & game.worth_digging
+            if movable == 0 or not mind.digs:
+                return 0
             pile = lowest_bit(movable)
-            movable &= movable - 1
-            if pos.size[pile] > 1 and not is_loose(pos, pile):
-                game.decision[0] = move_code(pile, lowest_bit(piles_showing(pos, NEIGHBOURS[pos.top[pile]])))
-                return 1
-        return 0
+            target = lowest_bit(piles_showing(pos, NEIGHBOURS[pos.top[pile]]))
+        game.decision[0] = move_code(pile, target)
+        game.worth_digging &= ~(1 << pile | 1 << target)
+        game.worth_digging |= _uncovers_a_chain(pos, pos.below[pos.top[pile]]) << pile
+        return 1
+
+
+@inline
+def _uncovers_a_chain(pos: Record, card: int) -> int:
+    """1 if the card lies on another that is not its neighbour, and otherwise 0."""
+    under = pos.below[card]
+    return as_int((card != NO_CARD) & (under != NO_CARD) & (not are_neighbours(card, under)))
