@@ -6,7 +6,7 @@ import numpy as np
 
 from crescent_cli.engine.arrangements import ROOT, extend_survey, write_route
 from crescent_cli.engine.convert import new_record
-from crescent_cli.engine.evaluation import Scorer, evaluate, new_scorer, trained_weights
+from crescent_cli.engine.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.intrinsics import copy_record
 from crescent_cli.engine.jit import inline, inner
 from crescent_cli.engine.position import MOVE, POSITION, SUITS, Array, Record, move_card, reshuffle
@@ -23,6 +23,8 @@ from crescent_cli.engine.steps import (
 NO_SCORE = -(2**62)
 # Fewer than about 36 arrangements cannot finish a suit that has all gone onto one pile: a common ending.
 EXPERT_SIGHT = Sight(arrangements=48, ways=1)
+GOOD_ENOUGH = 4 * SCORE_SCALE
+"""A 98% chance. Looking on for a better step would take a third longer, for under a point of wins."""
 PREPARATIONS = 16
 """Arrangements of each suit to try before a reshuffle."""
 
@@ -43,7 +45,7 @@ def new_planner(sight: Sight = EXPERT_SIGHT, *, wide: bool = False) -> Planner:
 
 @inner
 def best_step(planner: Planner, pos: Record, moves: Array) -> int:
-    """Writes the moves of the step with the best score. Returns how many, 0 if there is no step."""
+    """Writes the moves of the best step, or of a good enough one. Returns how many, 0 if there is none."""
     trial, best, length = planner.scratch.trial, NO_SCORE, 0
     for suit in range(SUITS):
         steps = suit_steps(planner.finder, pos, suit)
@@ -55,6 +57,8 @@ def best_step(planner: Planner, pos: Record, moves: Array) -> int:
                 best, length = score, count
                 for at in range(count):
                     moves[at] = planner.scratch.moves[at]
+        if best >= GOOD_ENOUGH:
+            break
     return length
 
 

@@ -21,7 +21,7 @@ PLAYERS = {
     ("foundation-only", "when-stuck"): ("1", "1", "6db3866efe36"),
     ("greedy", "when-stuck"): ("1", "1", "233aeb9bd779"),
     ("tips", "when-stuck"): ("1", "1", "73a2deefc553"),
-    ("expert", "when-stuck"): ("1", "1", "2fba67632175"),
+    ("expert", "when-stuck"): ("1", "1", "ce01981bb9b7"),
     ("beam:width=2", "when-stuck"): ("1", "1", "9374174b0736"),
     ("solver:nodes=5000", "own"): ("1", "1", "df06a9796f50"),
     ("greedy", "never"): ("1", "1", "ae67166995f8"),
