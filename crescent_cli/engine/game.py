@@ -12,6 +12,7 @@ from numba.extending import overload
 
 from crescent_cli.engine.beam import PLAN
 from crescent_cli.engine.jit import inline, kernel
+from crescent_cli.engine.minds.greedy import MASKS
 from crescent_cli.engine.position import MOVE, POSITION, Record
 from crescent_cli.engine.steps import MAX_DECISION
 
@@ -29,7 +30,7 @@ GAME = np.dtype(
         ("phase", np.int64),  # the number of reshuffles left when it last took stock
         ("random_state", np.int64),
         ("idle_moves", np.int64),
-        ("worth_digging", np.int64),  # a mask of piles
+        ("masks", MASKS),
         ("prepared", np.bool_),
         ("next_choice", np.int64),
         ("plan", PLAN),

@@ -18,7 +18,7 @@ class RandomMoves(CompiledPolicy):
     move_limit: int = parameter(2000, "A game ends after this many moves.", low=1, high=MAX_MOVE_LIMIT)
 
     def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.simple import RandomMind
+        from crescent_cli.engine.minds.random_moves import RandomMind
 
         return RandomMind(self.patience)
 
@@ -30,7 +30,7 @@ class FoundationOnly(CompiledPolicy):
     version = "1"
 
     def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.simple import GreedyMind
+        from crescent_cli.engine.minds.greedy import GreedyMind
 
         return GreedyMind(digs=False)
 
@@ -42,7 +42,7 @@ class Greedy(CompiledPolicy):
     version = "1"
 
     def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.simple import GreedyMind
+        from crescent_cli.engine.minds.greedy import GreedyMind
 
         return GreedyMind(digs=True)
 

@@ -1,0 +1,120 @@
+"""`greedy` and `foundation-only`. They keep masks up to date, which beats looking at the piles each move."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crescent_cli.engine.casts import as_int
+from crescent_cli.engine.intrinsics import either, faces_among, lowest_bit
+from crescent_cli.engine.jit import inline
+from crescent_cli.engine.position import (
+    ALL_FACES,
+    DOWN,
+    NEIGHBOURS,
+    NO_CARD,
+    SECOND_COPY,
+    SUITS,
+    UP,
+    Record,
+    are_neighbours,
+    face_of,
+    move_code,
+    neighbours_of,
+    piles_showing,
+    suit_of,
+)
+from crescent_cli.game.rules import PILES
+
+MASKS = np.dtype(
+    [
+        ("shown", np.int64),  # the faces on top of the piles
+        ("wanted_up", np.int64),  # the faces that the foundations take next
+        ("wanted_down", np.int64),
+        ("worth_digging", np.int64),  # the piles whose top card lies on a card that is not its neighbour
+        ("piles", np.int32, SECOND_COPY),  # by face, those that show it
+    ],
+    align=True,
+)
+
+
+class GreedyMind(NamedTuple):
+    digs: bool  # False makes it `foundation-only`
+
+    @staticmethod
+    def decide(game: Record, mind: "GreedyMind") -> int:
+        pos, masks = game.pos, game.masks
+        if game.phase != pos.reshuffles:
+            game.phase = pos.reshuffles
+            _look(pos, masks)
+        ready = masks.shown & (masks.wanted_up | masks.wanted_down)
+        if ready:
+            pile = lowest_bit(piles_showing(pos, ready))
+            target = _found(masks, as_int(pos.top[pile]))
+        else:
+            movable = piles_showing(pos, neighbours_of(masks.shown)) & masks.worth_digging
+            if movable == 0 or not mind.digs:
+                return 0
+            pile = lowest_bit(movable)
+            target = _dig(pos, masks, as_int(pos.top[pile]))
+        card = pos.top[pile]
+        _hide(masks, pile, card)
+        _show(masks, pile, pos.below[card])
+        masks.worth_digging &= ~(1 << pile)
+        masks.worth_digging |= _covers_a_chain(pos, pos.below[card]) << pile
+        game.decision[0] = move_code(pile, target)
+        return 1
+
+
+@inline
+def _look(pos: Record, masks: Record) -> None:
+    for face in range(SECOND_COPY):
+        masks.piles[face] = 0
+    worth_digging = ups = downs = 0
+    for pile in range(PILES):
+        masks.piles[face_of(pos.top[pile])] |= 1 << pile
+        worth_digging |= _covers_a_chain(pos, pos.top[pile]) << pile
+    for suit in range(SUITS):
+        ups |= 1 << face_of(pos.top[UP + suit])
+        downs |= 1 << face_of(pos.top[DOWN + suit])
+    masks.shown, masks.worth_digging = faces_among(pos.top), worth_digging
+    masks.wanted_up, masks.wanted_down = ups << 1 & ALL_FACES, downs >> 1 & ALL_FACES
+
+
+@inline
+def _found(masks: Record, card: int) -> int:
+    """Notes a wanted card on its foundation, up before down, and returns that place."""
+    up = masks.wanted_up & 1 << face_of(card)
+    down = up ^ 1 << face_of(card)
+    masks.wanted_up ^= up | up << 1
+    masks.wanted_down ^= down | down >> 1 & ALL_FACES
+    return either(up != 0, UP, DOWN) + suit_of(card)
+
+
+@inline
+def _dig(pos: Record, masks: Record, card: int) -> int:
+    """Notes a card on the first pile that takes it, and returns that pile."""
+    target = lowest_bit(piles_showing(pos, NEIGHBOURS[card]))
+    _hide(masks, target, pos.top[target])
+    _show(masks, target, card)
+    masks.worth_digging &= ~(1 << target)
+    return target
+
+
+@inline
+def _hide(masks: Record, pile: int, card: int) -> None:
+    others = masks.piles[face_of(card)] ^ 1 << pile
+    masks.piles[face_of(card)] = others
+    masks.shown ^= as_int(others == 0) << face_of(card)
+
+
+@inline
+def _show(masks: Record, pile: int, card: int) -> None:
+    masks.piles[face_of(card)] |= 1 << pile
+    masks.shown |= 1 << face_of(card)
+
+
+@inline
+def _covers_a_chain(pos: Record, card: int) -> int:
+    """1 if the card lies on another that is not its neighbour, and otherwise 0."""
+    under = pos.below[card]
+    return as_int((card != NO_CARD) & (under != NO_CARD) & (not are_neighbours(card, under)))
