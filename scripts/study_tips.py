@@ -28,7 +28,7 @@ def main(study: Study, deals: int) -> None:
     found = gaps(dict(zip(switches, others, strict=True)), baseline)
     ranked = sorted(found.values(), key=lambda gap: -gap.difference)
     pieces = sorted(ADVICE.values(), key=lambda name: found[f"Without {name}"].difference)
-    findings = [f"{name.capitalize()} {worth(found[f'Without {name}'], sign=-1)}." for name in pieces]
+    findings = [f"{name[0].upper()}{name[1:]} {worth(found[f'Without {name}'], sign=-1)}." for name in pieces]
     findings.append(
         "The [anchor rule](../docs/solver.md#the-anchor-rule), which is not usual advice, "
         f"{worth(found[ANCHOR])}."
