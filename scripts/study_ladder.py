@@ -18,8 +18,6 @@ class Player(NamedTuple):
     policy: str
     deals: int
     strategy: str | None = None
-    label_offset: tuple[int, int] = (0, 8)
-    """In points from its dot."""
 
     @property
     def label(self) -> str:
@@ -28,14 +26,14 @@ class Player(NamedTuple):
 
 PLAYERS = (
     Player("random", 500_000),
-    Player("foundation-only", 20_000_000, label_offset=(0, 20)),
+    Player("foundation-only", 20_000_000),
     Player("greedy", 20_000_000),
     Player("tips", 100_000),
-    Player("expert", 100_000, label_offset=(-24, -3)),
-    Player("expert", 50_000, "lookahead", label_offset=(30, -16)),
-    Player("beam:width=4", 20_000, label_offset=(8, -14)),
-    Player("beam:width=16", 5_000, label_offset=(0, 8)),
-    Player("beam:width=64", 2_000, label_offset=(0, -14)),
+    Player("expert", 100_000),
+    Player("expert", 50_000, "lookahead"),
+    Player("beam:width=4", 20_000),
+    Player("beam:width=16", 5_000),
+    Player("beam:width=64", 2_000),
     Player("solver", 100_000),
 )
 HEADLINE = ("greedy", "tips", "expert", "solver")
@@ -43,6 +41,8 @@ PUBLISHED = {
     "SolSuite and Open Crescent: 1 in 25": 1 / 25,
     "Pretty Good Solitaire, with 4 reshuffles: 30%": 0.3,
 }
+FIRST_STAIR, STAIR = 0.055, 0.052
+LABEL_ROOM = 7
 
 
 class Result(NamedTuple):
@@ -106,14 +106,19 @@ def chart(results: list[Result]) -> Figure:
     for source, rate in PUBLISHED.items():
         axes.axhline(rate, color=GREY, linestyle="--", linewidth=1)
         axes.text(1, rate + 0.012, source, transform=axes.get_yaxis_transform(), ha="right", color=GREY)
-    for player, count, cpu in results:
-        axes.scatter(cpu, count.rate, color=BLUE, zorder=3)
-        axes.annotate(
-            player.label, (cpu, count.rate), player.label_offset, textcoords="offset points", ha="center"
-        )
+    for side, players in (
+        (-1, [result for result in results if result.games.rate > 0.5]),
+        (1, [result for result in results if result.games.rate <= 0.5]),
+    ):
+        # Names stand on a staircase towards the middle, since the dots crowd together.
+        for stair, (player, count, cpu) in enumerate(sorted(players, key=lambda r: -r.cpu_per_deal)):
+            height = (1 if side < 0 else FIRST_STAIR) + side * STAIR * (stair + 1)
+            axes.plot([cpu, cpu], [count.rate, height], color=BLUE, linewidth=0.6, alpha=0.6)
+            axes.scatter(cpu, count.rate, color=BLUE, zorder=3)
+            axes.annotate(player.label, (cpu, height), (3, 0), textcoords="offset points", va="center")
     axes.set_xscale("log")
-    axes.margins(x=0.1)
-    axes.set(xlabel="CPU time for a deal", ylabel="Deals won", ylim=(-0.03, 1.1))
+    axes.set_xlim(right=LABEL_ROOM * max(result.cpu_per_deal for result in results))
+    axes.set(xlabel="CPU time for a deal", ylabel="Deals won", ylim=(-0.03, 1.04))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: duration(seconds)))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -48,7 +48,7 @@ def answer(policy: str, found: dict[str, Gap]) -> str:
     else:
         verdict = "**these deals cannot tell**: no fixed rule for reshuffling early is clearly better"
     gain = f"gains {lookahead.points} points" if lookahead.clear else "gains nothing clear"
-    return f"Under `{policy}`, {verdict}. Reshuffling early only where `lookahead` finds that it pays {gain}."
+    return f"Under `{policy}`, {verdict}. `lookahead`, which goes early only where that pays, {gain}."
 
 
 if __name__ == "__main__":

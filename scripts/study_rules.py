@@ -24,8 +24,8 @@ VARIANTS = {
 
 
 @study_command("rules", __doc__)
-@click.option("--deals", default=20_000, show_default=True)
-@click.option("--nodes", default=100_000, show_default=True, help="The budget for each deal.")
+@click.option("--deals", default=10_000, show_default=True)
+@click.option("--nodes", default=50_000, show_default=True, help="The budget for each deal.")
 def main(study: Study, deals: int, nodes: int) -> None:
     counts = {}
     for label, rules in VARIANTS.items():
