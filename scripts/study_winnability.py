@@ -16,13 +16,13 @@ UNWON_FILE = "winnability-not-won.csv"
 
 
 @study_command("winnability", __doc__)
-@click.option("--deals", default=1_000_000, show_default=True)
+@click.option("--deals", default=200_000, show_default=True)
 @click.option(
     "--nodes",
     "budgets",
     type=int,
     multiple=True,
-    default=[DEFAULT_NODES, 20 * DEFAULT_NODES],
+    default=[DEFAULT_NODES, 10 * DEFAULT_NODES],
     show_default=True,
     help="A budget for each deal; repeat it to retry the unknown deals with more.",
 )
