@@ -7,7 +7,7 @@ other setting of transfer and take-back, for a quarter as many rounds.
 Every deal comes from `--seed`, which must be 1000 or more: lower seeds are kept for reporting. New
 weights change how policies play, so raise their versions and the engine's.
 
-    python scripts/train.py --checkpoints training
+    python scripts/train.py --checkpoints checkpoints
 """
 
 from concurrent.futures import ProcessPoolExecutor
