@@ -27,7 +27,7 @@ Name your own class as file.py:Class or package.module:Class."""
 @format_option("json")
 @out_option
 def command(form: str, out: Path | None) -> None:
-    """List the policies and reshuffle strategies, with their parameters.
+    """List the policies, the strategies and their parameters.
 
     Those of installed plug-in packages are listed too.
 

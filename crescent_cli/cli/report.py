@@ -41,7 +41,7 @@ def command(
     plot_format: str | None,
     out: Path | None,
 ) -> None:
-    """Summarise runs, and compare their groups on the deals that they share.
+    """Summarise runs, and compare groups on their shared deals.
 
     With no RUN, it reads the one that `simulate` last worked on under results/runs. A GROUP is an id that
     this command prints, or a policy's name.
