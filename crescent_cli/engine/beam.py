@@ -11,9 +11,9 @@ import numpy as np
 
 from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record, offset_of
-from crescent_cli.engine.deals import CARDS, GAMMA, draw, mix
+from crescent_cli.engine.deals import CARDS, advance, draw, mix
 from crescent_cli.engine.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
-from crescent_cli.engine.intrinsics import copy_record, shift_right, word_of
+from crescent_cli.engine.intrinsics import copy_record, shift_right, word_of, wrapping_add
 from crescent_cli.engine.jit import inline, inner, kernel
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.planner import Planner, new_planner, prepare_reshuffle
@@ -144,7 +144,7 @@ def find_plan(search: Search, root: Record, meter: Record, plan: Record) -> bool
     offer(level, state.child, state.links)
     while level.sizes.count and state.fewest_cards:
         clear(next_level)
-        state.salt += GAMMA
+        state.salt = advance(state.salt)
         for index in range(level.sizes.count):
             if meter.nodes >= meter.limit:
                 return False
@@ -201,7 +201,7 @@ def _reshuffle_exits(search: Search, next_level: Shortlist) -> None:
 def _offer_child(search: Search, next_level: Shortlist, score: int) -> None:
     state = search.state
     if score > LOST_SCORE:
-        score += draw(mix(state.seed) + score, state.noise)
+        score += draw(wrapping_add(mix(state.seed), score), state.noise)
         # The score has only the anchor rule's simplest case. The whole rule is worth its cost for these few.
         if has_room_for(next_level, score):
             lay_out(state.child.pos, state.layout)

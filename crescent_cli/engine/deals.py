@@ -3,7 +3,7 @@
 import numpy as np
 
 from crescent_cli.engine.convert import to_position
-from crescent_cli.engine.intrinsics import copy_record, shift_right
+from crescent_cli.engine.intrinsics import copy_record, shift_right, wrapping_add, wrapping_multiply
 from crescent_cli.engine.jit import inline, inner, kernel
 from crescent_cli.engine.position import NO_CARD, POSITION, Record
 from crescent_cli.game import deals
@@ -42,9 +42,15 @@ def new_dealer(seed: int, rules: Rules) -> Record:
 
 @inline
 def mix(z: int) -> int:
-    z = (z ^ shift_right(z, 30)) * MULTIPLIER_1
-    z = (z ^ shift_right(z, 27)) * MULTIPLIER_2
+    z = wrapping_multiply(z ^ shift_right(z, 30), MULTIPLIER_1)
+    z = wrapping_multiply(z ^ shift_right(z, 27), MULTIPLIER_2)
     return z ^ shift_right(z, 31)
+
+
+@inline
+def advance(state: int) -> int:
+    """A generator's next state."""
+    return wrapping_add(state, GAMMA)
 
 
 @inline
@@ -59,9 +65,9 @@ def deal(dealer: Record, index: int, pos: Record) -> int:
     cards = dealer.cards
     for i in range(CARDS):
         cards[i] = dealer.pack[i]
-    state = mix(mix(dealer.seed) + index)
+    state = mix(wrapping_add(mix(dealer.seed), index))
     for i in range(CARDS - 1, 0, -1):
-        state += GAMMA
+        state = advance(state)
         j = draw(state, i + 1)
         cards[i], cards[j] = cards[j], cards[i]
     copy_record(pos, dealer.unshuffled)

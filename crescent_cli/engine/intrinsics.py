@@ -32,6 +32,18 @@ def shift_right(_: Any, word: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def wrapping_add(_: Any, a: Any, b: Any) -> Any:
+    """The sum modulo 2^64. numba promises LLVM that `+` and `*` never overflow, and LLVM relies on it."""
+    return types.int64(types.int64, types.int64), lambda _c, builder, _s, args: builder.add(*args)
+
+
+@intrinsic
+def wrapping_multiply(_: Any, a: Any, b: Any) -> Any:
+    """The product modulo 2^64."""
+    return types.int64(types.int64, types.int64), lambda _c, builder, _s, args: builder.mul(*args)
+
+
+@intrinsic
 def either(_: Any, condition: Any, this: Any, that: Any) -> Any:
     """`this if condition else that` without a branch, for a condition that cannot be predicted."""
 

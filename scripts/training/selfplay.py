@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crescent_cli.engine.deals import CARDS, GAMMA, deal, draw
+from crescent_cli.engine.deals import CARDS, advance, deal, draw
 from crescent_cli.engine.evaluation import LOST_SCORE, SCORE_SCALE, WON_SCORE, evaluate
 from crescent_cli.engine.intrinsics import copy_record
 from crescent_cli.engine.jit import inner, kernel
@@ -66,7 +66,7 @@ def _play(planner: Planner, state: int, consolation: float, out: Array, at: int)
         if not LOST_SCORE < score < WON_SCORE:
             here.target = here.value
             return at
-        state += GAMMA
+        state = advance(state)
         best, score = _step(planner, here.pos, state, after)
         if best == NO_SCORE:
             if here.pos.reshuffles == 0:

@@ -17,7 +17,7 @@ from crescent_cli.version import ENGINE_VERSION
 RULES = [Rules(), Rules(1), Rules(2, transfer=False), Rules(2, takeback=False), Rules(4, False, False)]
 # By policy and strategy: their two versions, and the fingerprint.
 PLAYERS = {
-    ("random", "when-stuck"): ("1", "1", "d313623047f2"),
+    ("random", "when-stuck"): ("1", "1", "e15d815f4721"),
     ("foundation-only", "when-stuck"): ("1", "1", "6db3866efe36"),
     ("greedy", "when-stuck"): ("1", "1", "233aeb9bd779"),
     ("tips", "when-stuck"): ("1", "1", "73a2deefc553"),

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from crescent_cli.engine.deals import GAMMA, draw, mix
+from crescent_cli.engine.deals import advance, draw, mix
 from crescent_cli.engine.game import NO_PHASE
+from crescent_cli.engine.intrinsics import wrapping_add
 from crescent_cli.engine.position import (
     Record,
     card_moves,
@@ -23,13 +24,13 @@ class RandomMind(NamedTuple):
         if game.phase == NO_PHASE:
             game.random_state = 0
             for pile in range(PILES):
-                game.random_state = mix(game.random_state + GAMMA + face_of(pos.top[pile]))
+                game.random_state = mix(wrapping_add(advance(game.random_state), face_of(pos.top[pile])))
         if game.phase != pos.reshuffles:
             game.phase, game.idle_moves = pos.reshuffles, 0
         count = card_moves(pos, game.decision)
         if count == 0 or game.idle_moves >= mind.patience:
             return 0
-        game.random_state += GAMMA
+        game.random_state = advance(game.random_state)
         game.decision[0] = game.decision[draw(game.random_state, count)]
         source = source_of(game.decision[0])
         removes_chain = source < PILES and not is_loose(pos, source)
