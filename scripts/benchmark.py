@@ -17,6 +17,7 @@ from typing import NamedTuple
 import click
 from measuring import crescent, duration, fresh_run, machine, measure
 
+from crescent_cli.engine.jit import CACHE_VARIABLE
 from crescent_cli.reports import wording
 
 # Enough deals that start-up is a small part of the time.
@@ -29,7 +30,6 @@ DEALS = {
     "beam": 2_000,
     "solver": 10_000,
 }
-KERNEL_CACHE = "CRESCENT_CACHE_DIR"
 
 
 class Rival(NamedTuple):
@@ -92,7 +92,7 @@ def time_start_up(policies: list[str], seed: int, rounds: int) -> None:
     for policy in policies:
         with tempfile.TemporaryDirectory() as cache:
             first, *later = (
-                fresh_run(1, seed, 1, "--policy", policy, environment={KERNEL_CACHE: cache})[0].seconds
+                fresh_run(1, seed, 1, "--policy", policy, environment={CACHE_VARIABLE: cache})[0].seconds
                 for _ in range(1 + rounds)
             )
         print_row(f"`simulate --policy {policy}`", duration(first), duration(median(later)))
