@@ -17,7 +17,7 @@ from typing import NamedTuple
 import click
 from measuring import crescent, duration, fresh_run, machine, measure
 
-from crescent_cli.engine.jit import CACHE_VARIABLE
+from crescent_cli.engine.native.jit import CACHE_VARIABLE
 from crescent_cli.reports import wording
 
 # Enough deals that start-up is a small part of the time.

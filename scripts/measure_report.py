@@ -16,8 +16,8 @@ from crescent_cli import Rules
 from crescent_cli.game.ends import DEAD, WON
 from crescent_cli.game.outcomes import NULL, OUTCOME
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.journal import Chunk
-from crescent_cli.runs.store import PART_ROWS, open_store
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.store import PART_ROWS, open_store
 
 SEED = 1000
 

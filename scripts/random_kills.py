@@ -22,7 +22,7 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from crescent_cli.runs.reading import open_run
+from crescent_cli.runs.storage.reading import open_run
 
 BLOWS = {
     "kill -9 of the parent": signal.SIGKILL,

@@ -11,7 +11,7 @@ from studies.counts import Count
 from studies.study import Study, study_command, table
 
 from crescent_cli.reports import wording
-from crescent_cli.reports.chart_style import BLUE, GREY, new_chart, styled
+from crescent_cli.reports.charts.style import BLUE, GREY, new_chart, styled
 
 
 class Player(NamedTuple):

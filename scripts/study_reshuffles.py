@@ -5,7 +5,8 @@ import pandas as pd
 from studies.counts import GAP_HEADINGS, GAP_METHOD, Count, Gap, gaps
 from studies.study import Study, study_command, table
 
-from crescent_cli.reports import charts, wording
+from crescent_cli.reports import wording
+from crescent_cli.reports.charts import plots
 
 POLICIES = ("tips", "expert")
 BASELINE = "when-stuck"
@@ -29,7 +30,7 @@ def main(study: Study, deals: int) -> None:
         "When should you reshuffle?",
         'Is "hold the reshuffles back while a real move exists" good advice? That is `when-stuck`.\n\n'
         + "\n".join(f"- {text}" for text in answers),
-        charts.differences(pd.DataFrame(bars), f"Win rate against {BASELINE}"),
+        plots.differences(pd.DataFrame(bars), f"Win rate against {BASELINE}"),
         table(["Policy and strategy", *GAP_HEADINGS], rows),
         f"All play the first {deals:,} deals of seed {study.seed} under the default rules, and each is "
         f"compared with its own policy under `{BASELINE}`. {GAP_METHOD} `lookahead` plays copies of the "

@@ -8,7 +8,8 @@ from studies.counts import Count
 from studies.study import Study, study_command, table
 
 from crescent_cli import Rules
-from crescent_cli.reports import charts, wording
+from crescent_cli.reports import wording
+from crescent_cli.reports.charts import plots
 
 DEFAULT = "3 reshuffles (default)"
 VARIANTS = {
@@ -40,7 +41,7 @@ def main(study: Study, deals: int, nodes: int) -> None:
         f"With no reshuffle, {bounds(counts['No reshuffle'])} of deals can be won; with one, "
         f"{bounds(counts['1 reshuffle'])}; with two, {bounds(counts['2 reshuffles'])}. With three but "
         f"neither transfers nor take-backs, {bounds(counts['3, neither'])} can.",
-        charts.win_rates(rates, "Deals that can be won"),
+        plots.win_rates(rates, "Deals that can be won"),
         table(
             ["Rules", "Won", "Proved lost", "Unknown", "Bounds on these deals", "95% interval for all deals"],
             [

@@ -5,7 +5,8 @@ import pandas as pd
 from studies.counts import GAP_HEADINGS, GAP_METHOD, Count, Gap, gaps
 from studies.study import Study, study_command, table
 
-from crescent_cli.reports import charts, wording
+from crescent_cli.reports import wording
+from crescent_cli.reports.charts import plots
 
 ADVICE = {
     "keep_piles": "keeping piles open",
@@ -38,7 +39,7 @@ def main(study: Study, deals: int) -> None:
         f"With all five pieces, `tips` wins {Count.of(baseline).rate_text} of deals; with none, "
         f"{found[NO_ADVICE].own.rate_text}. Given the others:\n\n"
         + "\n".join(f"- {text}" for text in findings),
-        charts.differences(pd.DataFrame(ranked), "Win rate against tips with all five pieces of advice"),
+        plots.differences(pd.DataFrame(ranked), "Win rate against tips with all five pieces of advice"),
         table(
             ["`tips`", *GAP_HEADINGS],
             [["With all five", Count.of(baseline).rate_text, *[wording.MISSING] * 3]]

@@ -9,7 +9,7 @@ from studies.counts import Count
 from studies.study import Study, study_command, table
 
 from crescent_cli.reports import wording
-from crescent_cli.reports.chart_style import new_chart, styled
+from crescent_cli.reports.charts.style import new_chart, styled
 from crescent_cli.solver.limits import DEFAULT_NODES
 
 UNWON_FILE = "winnability-not-won.csv"

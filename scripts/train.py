@@ -21,7 +21,7 @@ import numpy as np
 from training.learning import Model
 from training.lessons import Lesson
 
-from crescent_cli.engine.evaluation import WEIGHTS_FILE, blank_weights
+from crescent_cli.engine.network.evaluation import WEIGHTS_FILE, blank_weights
 from crescent_cli.game.rules import Rules
 
 VARIANTS = (Rules(transfer=False), Rules(takeback=False), Rules(transfer=False, takeback=False))

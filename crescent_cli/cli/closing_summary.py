@@ -7,8 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from crescent_cli.reports import wording
-from crescent_cli.reports.labels import Label, Labels
-from crescent_cli.reports.statistics import wilson
+from crescent_cli.reports.analysis.labels import Label, Labels
+from crescent_cli.reports.analysis.statistics import wilson
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.settings import Settings, changed_rules
 from crescent_cli.runs.tally import Summary, Tally

@@ -12,7 +12,7 @@ from crescent_cli.cli import INTERRUPTED
 
 def compiling_notice() -> AbstractContextManager[None]:
     """Says so on standard error if anything in the block has to be compiled. Loads numba."""
-    from crescent_cli.engine.jit import when_compiling
+    from crescent_cli.engine.native.jit import when_compiling
 
     return when_compiling(lambda: click.echo("Compiling the engine. This happens only once.", err=True))
 

@@ -52,11 +52,11 @@ def command(
       crescent deals --end won --format csv --out winnable.csv
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in `report`
-    from crescent_cli.reports.deal_lists import write_deals
+    from crescent_cli.reports.analysis.finding import Filter
+    from crescent_cli.reports.analysis.labels import resolve_group
     from crescent_cli.reports.destinations import check_outside
-    from crescent_cli.reports.finding import Filter
-    from crescent_cli.reports.labels import resolve_group
-    from crescent_cli.runs.reading import latest_run, open_run
+    from crescent_cli.reports.formats.deal_lists import write_deals
+    from crescent_cli.runs.storage.reading import latest_run, open_run
 
     run = open_run(path or latest_run())
     check_outside([run.path], "--out", out)

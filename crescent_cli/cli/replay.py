@@ -16,7 +16,7 @@ from crescent_cli.notation.moves import format_moves, numbered_moves
 from crescent_cli.notation.words import quoted
 
 if TYPE_CHECKING:
-    from crescent_cli.reports.replay import Replay
+    from crescent_cli.reports.replay.rows import Replay
 
 
 @click.command("replay")
@@ -41,8 +41,8 @@ def command(path: Path, index: str, group: str | None, form: str, out: Path | No
     """
     seed, deal = _read_index(index)
     with leaving_at_once_if_compiling(), results(out) as stream:
-        from crescent_cli.reports.replay import find_row, recreate
-        from crescent_cli.runs.reading import open_run
+        from crescent_cli.reports.replay.rows import find_row, recreate
+        from crescent_cli.runs.storage.reading import open_run
 
         run = open_run(path)
         if seed not in (None, run.seed):
@@ -62,7 +62,7 @@ def _read_index(text: str) -> tuple[int | None, int]:
 
 def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
     if form == "html":
-        from crescent_cli.reports.replay_page import replay_page
+        from crescent_cli.reports.replay.page import replay_page
 
         stream.write(replay_page([(title, replay.start, replay.moves, replay.ending)]))
     elif form == "moves":

@@ -12,8 +12,8 @@ from crescent_cli.cli.output import results
 from crescent_cli.errors import InputError
 
 if TYPE_CHECKING:
-    from crescent_cli.reports.gallery import Chart
-    from crescent_cli.reports.summary import Report
+    from crescent_cli.reports.analysis.summary import Report
+    from crescent_cli.reports.charts.gallery import Chart
 
 
 @click.command("report")
@@ -58,9 +58,9 @@ def command(
         raise InputError("--plot-format needs a folder for the charts: add --plots DIR")
     # The matrices are small, and more threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from crescent_cli.reports.analysis.summary import summarise
     from crescent_cli.reports.destinations import check_folder, check_outside
-    from crescent_cli.reports.summary import summarise
-    from crescent_cli.runs.reading import latest_run
+    from crescent_cli.runs.storage.reading import latest_run
 
     paths = paths or (latest_run(),)
     check_outside(paths, "--out", out)
@@ -78,7 +78,7 @@ def command(
 
 
 def _charts(report: "Report", folder: Path | None, suffix: str) -> list["Chart"]:
-    from crescent_cli.reports.gallery import gallery, save_charts
+    from crescent_cli.reports.charts.gallery import gallery, save_charts
     from crescent_cli.reports.wording import count
 
     charts = gallery(report)
@@ -89,12 +89,12 @@ def _charts(report: "Report", folder: Path | None, suffix: str) -> list["Chart"]
 
 
 def _render(report: "Report", form: str, table: str | None, charts: list["Chart"], width: int | None) -> str:
-    from crescent_cli.reports import exports, markdown, text
+    from crescent_cli.reports.formats import exports, markdown, text
 
     match form:
         case "html":
             # Only the page needs matplotlib, which is slow to import.
-            from crescent_cli.reports.page import html_report
+            from crescent_cli.reports.formats.page import html_report
 
             return html_report(report, charts)
         case "json":

@@ -172,7 +172,7 @@ _LINES = {"text": _text_lines, "moves": _move_lines, "json": _json_lines}
 
 
 def _write_page(solved: Iterable[_Solved], stream: TextIO) -> None:
-    from crescent_cli.reports.replay_page import replay_page
+    from crescent_cli.reports.replay.page import replay_page
 
     games = [
         (

@@ -5,11 +5,11 @@ import threading
 import numpy as np
 
 from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.evaluation import SCORE_SCALE, evaluate
-from crescent_cli.engine.intrinsics import copy_record
-from crescent_cli.engine.jit import kernel
-from crescent_cli.engine.planner import Planner, new_planner
-from crescent_cli.engine.position import MOVE, SUITS, Array, Record
+from crescent_cli.engine.native.intrinsics import copy_record
+from crescent_cli.engine.native.jit import kernel
+from crescent_cli.engine.network.evaluation import SCORE_SCALE, evaluate
+from crescent_cli.engine.position import MOVE, SUIT_COUNT, Array, Record
+from crescent_cli.engine.search.planner import Planner, new_planner
 from crescent_cli.engine.steps import MAX_DECISION, MAX_SUIT_STEPS, suit_steps, take_step
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
@@ -22,7 +22,7 @@ class _Scratch(threading.local):
 
     def __init__(self) -> None:
         self.planner = new_planner()
-        self.found = np.zeros(SUITS * MAX_SUIT_STEPS, FOUND)
+        self.found = np.zeros(SUIT_COUNT * MAX_SUIT_STEPS, FOUND)
 
 
 _scratch = _Scratch()
@@ -53,7 +53,7 @@ def _score(planner: Planner, pos: Record) -> int:
 @kernel
 def _list_steps(planner: Planner, pos: Record, found: Array) -> int:
     trial, count = planner.scratch.trial, 0
-    for suit in range(SUITS):
+    for suit in range(SUIT_COUNT):
         steps = suit_steps(planner.finder, pos, suit)
         for index in range(steps.count):
             copy_record(trial, pos)

@@ -4,8 +4,8 @@ A suit's last card to leave the piles is its Ace or King, and whatever lies unde
 to suits that finish later. So the suits must fall into an order, each anchored on later ones only.
 """
 
-from crescent_cli.engine.jit import kernel
-from crescent_cli.engine.position import KING, Record, rank_of, suit_of
+from crescent_cli.engine.native.jit import kernel
+from crescent_cli.engine.position import KING_INDEX, Record, rank_of, suit_of
 from crescent_cli.game.rules import PILES
 
 
@@ -24,7 +24,7 @@ def unanchored_suits(layout: Record) -> int:
                 face = layout.faces[bottom + height]
                 # Each reshuffle lowers a card by one, or hands the bottom to a neighbour placed on it.
                 spare = max(layout.reshuffles - height, 0)
-                if min(rank_of(face), KING - rank_of(face)) <= spare:
+                if min(rank_of(face), KING_INDEX - rank_of(face)) <= spare:
                     waiting &= ~(1 << suit_of(face))
                 if not spare and waiting >> suit_of(face) & 1:
                     break

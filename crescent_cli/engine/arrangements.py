@@ -10,18 +10,24 @@ Most arrangements only combine moves that have nothing to do with each other. So
 
 import numpy as np
 
-from crescent_cli.engine.casts import as_int
-from crescent_cli.engine.intrinsics import copy_record, lowest_bit, places_among, shift_right
-from crescent_cli.engine.jit import inline, inner
+from crescent_cli.engine.native.intrinsics import (
+    as_int,
+    copy_record,
+    lowest_bit,
+    places_among,
+    pop_lowest,
+    shift_right,
+)
+from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.position import (
-    ACE,
+    ACE_INDEX,
     DOWN,
-    KING,
+    KING_INDEX,
     MOVE,
     NEIGHBOURS,
     NO_CARD,
     PLACES,
-    RANKS,
+    RANK_COUNT,
     SUIT_FACES,
     SUIT_STRIDE,
     UP,
@@ -47,8 +53,8 @@ PLACE_KEYS, RANK_KEYS, RULE_KEYS = (
     np.array([mix(salt * PLACES + n) | 1 for n in range(PLACES)], np.uint64).view(np.int64)
     for salt in (1, 2, 3)
 )
-RANK_ABOVE = np.roll(np.arange(RANKS, dtype=np.uint8), -1)
-RANK_BELOW = np.roll(np.arange(RANKS, dtype=np.uint8), 1)
+RANK_ABOVE = np.roll(np.arange(RANK_COUNT, dtype=np.uint8), -1)
+RANK_BELOW = np.roll(np.arange(RANK_COUNT, dtype=np.uint8), 1)
 
 ARRANGEMENT = np.dtype(
     [
@@ -95,8 +101,7 @@ def begin_survey(survey: Record, pos: Record, suit: int) -> int:
         root.top[pile] = NO_CARD
     survey.piles = piles = piles_showing(pos, SUIT_FACES << suit * SUIT_STRIDE)
     while piles:
-        pile = lowest_bit(piles)
-        piles &= piles - 1
+        pile, piles = pop_lowest(piles)
         root.top[pile], root.path[pile] = rank_of(pos.top[pile]), _top_chain_path(pos, pile)
         key += root.path[pile] * PLACE_KEYS[pile] + root.top[pile] * RANK_KEYS[pile]
     root.key, root.depth, root.slot = key, 0, shift_right(key, 64 - SLOT_BITS)
@@ -140,10 +145,13 @@ def extend_survey(survey: Record, index: int) -> None:
     on_piles = (1 << PILES) - 1
     from_pile = -1 if survey.bounce else ~on_piles
     from_foundation = on_piles * survey.takeback | ~on_piles * survey.transfer
-    sources = survey.piles | (here.up > ACE) << UP + survey.suit | (here.down < KING) << DOWN + survey.suit
+    sources = (
+        survey.piles
+        | (here.up > ACE_INDEX) << UP + survey.suit
+        | (here.down < KING_INDEX) << DOWN + survey.suit
+    )
     while sources:
-        source = lowest_bit(sources)
-        sources &= sources - 1
+        source, sources = pop_lowest(sources)
         if source < PILES:
             rank, rises = as_int(here.top[source]), here.path[source] & 1
             allowed = from_pile * (here.path[source] != BARE)

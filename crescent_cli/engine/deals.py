@@ -3,8 +3,8 @@
 import numpy as np
 
 from crescent_cli.engine.convert import to_position
-from crescent_cli.engine.intrinsics import copy_record, shift_right, wrapping_add, wrapping_multiply
-from crescent_cli.engine.jit import inline, inner, kernel
+from crescent_cli.engine.native.intrinsics import copy_record, shift_right, wrapping_add, wrapping_multiply
+from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.position import NO_CARD, POSITION, Record
 from crescent_cli.game import deals
 from crescent_cli.game.board import Board

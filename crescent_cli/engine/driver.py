@@ -5,13 +5,12 @@
 
 import numpy as np
 
-from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.deals import CARDS, deal
 from crescent_cli.engine.game import GAME, Mind, begin, decide
-from crescent_cli.engine.intrinsics import copy_record, faces_among
-from crescent_cli.engine.jit import inline, inner, kernel
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, faces_among
+from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.position import (
-    RESHUFFLE,
+    RESHUFFLE_CODE,
     Array,
     Record,
     faces_wanted,
@@ -78,7 +77,7 @@ def _play_phase(table: Record, game: Record, mind: Mind, moment: int, line: Arra
             move_card(pos, game.decision[at])
             _count_move(game, game.decision[at], line)
     reshuffle(pos)
-    _count_move(game, RESHUFFLE, line)
+    _count_move(game, RESHUFFLE_CODE, line)
     return RESHUFFLED
 
 

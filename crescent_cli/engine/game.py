@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from crescent_cli.engine.beam import PLAN
-from crescent_cli.engine.jit import inline, kernel
 from crescent_cli.engine.minds.greedy import MASKS
+from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.position import MOVE, POSITION, Record
+from crescent_cli.engine.search.beam import PLAN
 from crescent_cli.engine.steps import MAX_DECISION
 
 Mind = Any

@@ -3,20 +3,21 @@
 import numpy as np
 
 from crescent_cli.engine.deals import CARDS
-from crescent_cli.engine.jit import inner, kernel
-from crescent_cli.engine.position import DOWN, SUITS, UP, Record, face_of, rank_of
+from crescent_cli.engine.native.jit import inner, kernel
+from crescent_cli.engine.position import DOWN, SUIT_COUNT, UP, Record, face_of, rank_of
 from crescent_cli.game.rules import PILES
 
 LAYOUT = np.dtype(
     [
         ("faces", np.int8, CARDS),  # zero past the last pile, so that equal positions are equal bytes
         ("start", np.int8, PILES + 1),  # pile p is faces[start[p] : start[p + 1]]
-        ("up", np.int8, SUITS),  # ranks
-        ("down", np.int8, SUITS),
+        ("up", np.int8, SUIT_COUNT),  # ranks
+        ("down", np.int8, SUIT_COUNT),
         ("reshuffles", np.int8),
         ("padding", np.int8, 6),  # to whole words, for hashing
     ]
 )
+Layout = Record
 
 
 @kernel
@@ -31,7 +32,7 @@ def lay_out(pos: Record, layout: Record) -> None:
         for depth in range(pos.size[pile]):
             layout.faces[end - 1 - depth] = face_of(card)
             card = pos.below[card]
-    for suit in range(SUITS):
+    for suit in range(SUIT_COUNT):
         layout.up[suit] = rank_of(pos.top[UP + suit])
         layout.down[suit] = rank_of(pos.top[DOWN + suit])
     layout.reshuffles = pos.reshuffles

@@ -9,31 +9,32 @@ from typing import Any
 
 import numpy as np
 
-from crescent_cli.engine.casts import as_int
-from crescent_cli.engine.intrinsics import count_bits, either, lowest_bit, places_among
-from crescent_cli.engine.jit import inline, inner
+from crescent_cli.engine.native.intrinsics import as_int, count_bits, either, lowest_bit, places_among
+from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.game.rules import PILES
 
 Record = Any
 """A numpy record, whose fields kernels reach as attributes."""
 Array = Any
+Position = Record
+Moves = Array  # of move codes
 
-SUITS, RANKS = 4, 13
-ACE, KING = 0, RANKS - 1
+SUIT_COUNT, RANK_COUNT = 4, 13
+ACE_INDEX, KING_INDEX = 0, RANK_COUNT - 1
 SUIT_STRIDE = 16
-SECOND_COPY = SUITS * SUIT_STRIDE
+SECOND_COPY = SUIT_COUNT * SUIT_STRIDE
 NO_CARD = SUIT_STRIDE - 1  # a face of no rank: under every bottom card, and on top of an empty pile
-SUIT_FACES = (1 << RANKS) - 1
-ACES = sum(1 << suit * SUIT_STRIDE for suit in range(SUITS))
-KINGS = ACES << KING
+SUIT_FACES = (1 << RANK_COUNT) - 1
+ACES = sum(1 << suit * SUIT_STRIDE for suit in range(SUIT_COUNT))
+KINGS = ACES << KING_INDEX
 ALL_FACES = ACES * SUIT_FACES
 
 # Places: the piles from 0, then a foundation per suit from UP and from DOWN.
-UP, DOWN = PILES, PILES + SUITS
-PLACES = DOWN + SUITS
+UP, DOWN = PILES, PILES + SUIT_COUNT
+PLACES = DOWN + SUIT_COUNT
 # A move is one 16-bit code.
 PLACE_BITS = 5
-RESHUFFLE = PLACES << PLACE_BITS | PLACES
+RESHUFFLE_CODE = PLACES << PLACE_BITS | PLACES
 MOVE = np.int16
 MAX_LEGAL_MOVES = 128  # each of 24 top cards has at most four neighbours, and there is the reshuffle
 
@@ -63,7 +64,7 @@ def rank_of(card: int) -> int:
 
 @inline
 def suit_of(card: int) -> int:
-    return card >> 4 & SUITS - 1
+    return card >> 4 & SUIT_COUNT - 1
 
 
 @inline
@@ -85,7 +86,9 @@ def target_of(move: int) -> int:
 def neighbours_of(faces: int) -> int:
     """The faces that are a neighbour of any face in a set."""
     faces &= ALL_FACES
-    return (faces << 1 | faces >> 1 | (faces & ACES) << KING | (faces & KINGS) >> KING) & ALL_FACES
+    return (
+        faces << 1 | faces >> 1 | (faces & ACES) << KING_INDEX | (faces & KINGS) >> KING_INDEX
+    ) & ALL_FACES
 
 
 NEIGHBOURS = np.array(
@@ -116,7 +119,7 @@ def piles_showing(pos: Record, faces: int) -> int:
 def faces_wanted(pos: Record) -> int:
     """The faces that a foundation takes next."""
     ups = downs = 0
-    for suit in range(SUITS):
+    for suit in range(SUIT_COUNT):
         ups |= 1 << face_of(pos.top[UP + suit])
         downs |= 1 << face_of(pos.top[DOWN + suit])
     return (ups << 1 | downs >> 1) & ALL_FACES
@@ -177,7 +180,7 @@ def reshuffle(pos: Record) -> None:
 @inline
 def play(pos: Record, move: int) -> None:
     """Plays any move, without checking it."""
-    if move == RESHUFFLE:
+    if move == RESHUFFLE_CODE:
         reshuffle(pos)
     else:
         move_card(pos, move)

@@ -18,15 +18,14 @@ from crescent_cli.engine.arrangements import (
     places_for,
     write_route,
 )
-from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.convert import new_record
-from crescent_cli.engine.intrinsics import lowest_bit, shift_right
-from crescent_cli.engine.jit import inline, inner
+from crescent_cli.engine.native.intrinsics import as_int, lowest_bit, pop_lowest, shift_right
+from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.position import (
     MOVE,
     PLACES,
-    RANKS,
-    SUITS,
+    RANK_COUNT,
+    SUIT_COUNT,
     UP,
     Array,
     Record,
@@ -41,7 +40,7 @@ from crescent_cli.game.rules import PILES
 
 MAX_SUIT_STEPS = 24
 MAX_SUIT_MOVES = 226
-MAX_DECISION = SUITS * MAX_SUIT_MOVES
+MAX_DECISION = SUIT_COUNT * MAX_SUIT_MOVES
 """No step, and no preparation for a reshuffle, has more moves."""
 MAX_CHAIN = 24
 MEMO_BITS = 11
@@ -126,15 +125,13 @@ def _note_ways(finder: Record, index: int) -> None:
     survey = finder.survey
     here, piles = survey.found[index], survey.piles
     while piles:
-        pile = lowest_bit(piles)
-        piles &= piles - 1
+        pile, piles = pop_lowest(piles)
         targets = places_for(survey, here, here.top[pile])
         if here.path[pile] != BARE:
             targets &= ((1 << PILES) - 1) * survey.bounce
         targets = targets >> UP << UP or targets  # a foundation, if one will have it
         while targets:
-            target = lowest_bit(targets)
-            targets &= targets - 1
+            target, targets = pop_lowest(targets)
             known = finder.merit[pile, target] if finder.reached[pile] >> target & 1 else NO_WAY
             finder.merit[pile, target] = max(known, _merit(here, index, target))
             finder.reached[pile] |= 1 << target
@@ -143,7 +140,7 @@ def _note_ways(finder: Record, index: int) -> None:
 @inline
 def _merit(arrangement: Record, index: int, target: int) -> int:
     """Ranks a way by the cards on the foundations after it, and then by how early it was found."""
-    founded = as_int(arrangement.up) + RANKS - as_int(arrangement.down) + (target >= UP)
+    founded = as_int(arrangement.up) + RANK_COUNT - as_int(arrangement.down) + (target >= UP)
     return founded * MAX_ARRANGEMENTS + MAX_ARRANGEMENTS - 1 - index
 
 
@@ -159,8 +156,7 @@ def _add_best_way(finder: Record, pile: int, steps: Record) -> None:
     target = lowest_bit(targets)
     while targets:
         if finder.merit[pile, lowest_bit(targets)] > finder.merit[pile, target]:
-            target = lowest_bit(targets)
-        targets &= targets - 1
+            target, targets = pop_lowest(targets)
     finder.reached[pile] ^= 1 << target
     index, start = _arrangement_of(finder.merit[pile, target]), as_int(steps.start[steps.count])
     here = finder.survey.found[index]
@@ -190,8 +186,7 @@ def tidy(pos: Record, moves: Array, count: int) -> int:
     """Sends loose cards to the foundations while any can go. Writes from `count`; returns the new count."""
     piles = piles_showing(pos, faces_wanted(pos))
     while piles:
-        pile = lowest_bit(piles)
-        piles &= piles - 1
+        pile, piles = pop_lowest(piles)
         if is_loose(pos, pile):
             move = move_code(pile, foundation_for(pos, pos.top[pile]))
             move_card(pos, move)

@@ -9,7 +9,7 @@ from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS, Card
 from crescent_cli.game.deals import dealt_piles
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
-from crescent_cli.game.rules import PILES, Rules
+from crescent_cli.game.rules import PILES, Rules, unusual_switches
 
 _TWO_DECKS = dict.fromkeys(CARDS_BY_NAME.values(), 2)
 _ACE_TO_KING = {suit: [Card(rank, suit) for rank in range(ACE, KING + 1)] for suit in SUITS}
@@ -61,16 +61,13 @@ class Board:
         from crescent_cli.notation.boards import parse_board
 
         board = parse_board(text, top_first=top_first)
-        rules = Rules(*board._options())
-        return cls(board.piles, up=board.up, down=board.down, rules=rules)
+        return cls(board.piles, up=board.up, down=board.down, rules=board.rules)
 
     def __str__(self) -> str:
         """The position and its rules as a board file."""
         lines = [f"reshuffles: {self.reshuffles}", f"up: {_names(self.up)}", f"down: {_names(self.down)}"]
-        if not self.transfer:
-            lines.append("transfer: no")
-        if not self.takeback:
-            lines.append("takeback: no")
+        for switch in unusual_switches(self.rules):
+            lines.append(f"{switch.option}: {'yes' if switch.is_on(self.rules) else 'no'}")
         lines += [f"{number}: {_names(self._cards[number]) or '-'}" for number in PILE_NUMBERS]
         return "\n".join(lines)
 
@@ -124,6 +121,11 @@ class Board:
         return tuple(self._history)
 
     # ---- The rules
+
+    @property
+    def rules(self) -> Rules:
+        """The rules from here on: `reshuffles` is how many are left."""
+        return Rules(self.reshuffles, self.transfer, self.takeback)
 
     def why_illegal(self, move: Move) -> str | None:
         """The rule that a move breaks, or None if it is legal."""
@@ -222,10 +224,7 @@ class Board:
         """The same position under the same rules, however it was reached."""
         if not isinstance(other, Board):
             return NotImplemented
-        return self._cards == other._cards and self._options() == other._options()
-
-    def _options(self) -> tuple[int, bool, bool]:
-        return self.reshuffles, self.transfer, self.takeback
+        return self._cards == other._cards and self.rules == other.rules
 
 
 def _names(cards: Iterable[Card]) -> str:

@@ -1,6 +1,7 @@
-"""The three points on which published rules differ."""
+"""The points on which published rules differ."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from crescent_cli.errors import InputError
 
@@ -20,3 +21,35 @@ class Rules:
     def __post_init__(self) -> None:
         if self.reshuffles not in range(MAX_RESHUFFLES + 1):
             raise InputError(f"reshuffles must be from 0 to {MAX_RESHUFFLES}, not {self.reshuffles!r}")
+
+
+class Switch(NamedTuple):
+    """A rule that is on or off. Flags, board files and labels are all spelled from these."""
+
+    field: str  # of `Rules`
+    noun: str
+    help: str
+
+    @property
+    def option(self) -> str:
+        return self.field.replace("_", "-")
+
+    def is_on(self, rules: Rules) -> bool:
+        return bool(getattr(rules, self.field))
+
+    def flag(self, rules: Rules) -> str:
+        return f"--{self.option}" if self.is_on(rules) else f"--no-{self.option}"
+
+    def phrase(self, rules: Rules) -> str:
+        return self.noun if self.is_on(rules) else f"no {self.noun}"
+
+
+SWITCHES = (
+    Switch("transfer", "transfer", "Allow moving a card between its suit's two foundations."),
+    Switch("takeback", "take-back", "Allow moving a card from a foundation back to a pile."),
+)
+
+
+def unusual_switches(rules: Rules) -> list[Switch]:
+    """The switches that are not at their defaults."""
+    return [switch for switch in SWITCHES if switch.is_on(rules) != switch.is_on(Rules())]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from crescent_cli.errors import InputError
 
 STANDARD_INPUT = "-"
-MEGABYTE = 1_000_000
+MILLION_BYTES = 1_000_000
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _BYTE_ORDER_MARKS = (
@@ -60,7 +60,7 @@ def naming_file(path: str) -> Iterator[None]:
 
 def read_text(path: str, kind: FileKind) -> str:
     """The text of a file, or of standard input for `-`. Never reads past the limit for its kind."""
-    name, limit = source_name(path), kind.megabytes * MEGABYTE
+    name, limit = source_name(path), kind.megabytes * MILLION_BYTES
     try:
         data = _read_bytes(path, limit + 1)
     except OSError as error:

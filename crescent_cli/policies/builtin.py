@@ -79,7 +79,7 @@ class Expert(CompiledPolicy):
 
     def new_mind(self) -> Any:
         from crescent_cli.engine.minds.strong import ExpertMind
-        from crescent_cli.engine.planner import new_planner
+        from crescent_cli.engine.search.planner import new_planner
 
         return ExpertMind(new_planner())
 
@@ -92,10 +92,10 @@ class Beam(CompiledPolicy):
     width: int = parameter(8, "Positions kept after each step.", low=1, high=16384)
 
     def new_mind(self) -> Any:
-        from crescent_cli.engine.beam import new_search
-        from crescent_cli.engine.meter import unlimited_meter
         from crescent_cli.engine.minds.strong import BeamMind
-        from crescent_cli.engine.planner import new_planner
+        from crescent_cli.engine.search.beam import new_search
+        from crescent_cli.engine.search.meter import unlimited_meter
+        from crescent_cli.engine.search.planner import new_planner
 
         return BeamMind(new_search(new_planner(wide=True), self.width, patient=True), unlimited_meter())
 

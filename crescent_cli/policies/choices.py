@@ -12,7 +12,7 @@ from crescent_cli.errors import InputError
 from crescent_cli.policies import registry
 from crescent_cli.policies.base import Configurable, find_parameter, is_builtin, parameters_of
 from crescent_cli.policies.parameters import Parameter, Value, echo, spell
-from crescent_cli.policies.plugins import class_plugin
+from crescent_cli.policies.plugins.loading import class_plugin
 from crescent_cli.policies.registry import Origin, Role
 
 MAX_SWEEP = 1000

@@ -18,7 +18,12 @@ from crescent_cli.game.rules import Rules
 from crescent_cli.policies.choices import Choice, new_instance
 from crescent_cli.policies.driver import BadDecisionError, Game, ShouldReshuffle
 from crescent_cli.policies.generator import DealRandom
-from crescent_cli.policies.plugins import PLUGIN_FAILURES, PickledPlugin, PluginError, describe_failure
+from crescent_cli.policies.plugins.loading import (
+    PLUGIN_FAILURES,
+    PickledPlugin,
+    PluginError,
+    describe_failure,
+)
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 
 log = logging.getLogger(__name__)

@@ -9,9 +9,9 @@ from crescent_cli.errors import InputError
 from crescent_cli.policies.base import Configurable, Policy, ReshuffleStrategy
 from crescent_cli.policies.builtin import BUILTIN_POLICIES
 from crescent_cli.policies.parameters import echo
-from crescent_cli.policies.plugins import Plugin, SourcePlugin, file_plugin, module_plugin
+from crescent_cli.policies.plugins.loading import Plugin, SourcePlugin, file_plugin, module_plugin
+from crescent_cli.policies.plugins.sources import snapshot_module
 from crescent_cli.policies.solver import Solver
-from crescent_cli.policies.sources import snapshot_module
 from crescent_cli.policies.strategies import BUILTIN_STRATEGIES, Own
 
 if TYPE_CHECKING:

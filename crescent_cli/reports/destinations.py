@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from crescent_cli.errors import InputError
-from crescent_cli.runs.files import MANIFEST
+from crescent_cli.runs.storage.files import MANIFEST
 
 
 def check_folder(folder: Path) -> None:

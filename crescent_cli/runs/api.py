@@ -12,10 +12,10 @@ from crescent_cli.errors import CrescentError
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.choices import Item
 from crescent_cli.runs import simulation
-from crescent_cli.runs.columns import SCHEMA
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.reading import Run, latest_run, listed, open_run
 from crescent_cli.runs.settings import make_settings
+from crescent_cli.runs.storage.columns import SCHEMA
+from crescent_cli.runs.storage.reading import Run, latest_run, listed, open_run
 
 if TYPE_CHECKING:
     import pandas as pd

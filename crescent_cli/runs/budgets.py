@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from crescent_cli.game.ends import UNKNOWN
 from crescent_cli.policies.players import Player
 from crescent_cli.policies.strategies import Own
-from crescent_cli.runs import columns, ranges
-from crescent_cli.runs.contents import Contents
+from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.journal import Chunk
 from crescent_cli.runs.ranges import Ranges
+from crescent_cli.runs.storage import columns
+from crescent_cli.runs.storage.contents import Contents
+from crescent_cli.runs.storage.journal import Chunk
 
 
 def inherits(group: Group, player: Player, other: Group) -> bool:

@@ -13,9 +13,9 @@ from crescent_cli.game.rules import Rules
 from crescent_cli.policies.choices import Item
 from crescent_cli.policies.players import Player, make_players
 from crescent_cli.policies.strategies import Own
-from crescent_cli.runs import files
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.limits import MAX_DEALS, MAX_GROUPS, MAX_WORKERS
+from crescent_cli.runs.storage import files
 
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[\w:.%]+\]):(?P<port>\d{1,5})")
 _MAX_PORT = 65535

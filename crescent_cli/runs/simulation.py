@@ -5,17 +5,19 @@ import pickle
 import time
 from contextlib import ExitStack, closing
 
-from crescent_cli.runs import budgets, columns, kernels, ranges
-from crescent_cli.runs.dispatch import Dispatcher, Finished, PlayerError, Skipped
+from crescent_cli.runs import budgets, ranges
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.journal import Chunk
-from crescent_cli.runs.pools import LocalPool, Pool, default_workers
 from crescent_cli.runs.progress import Bar, say
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.signals import Interrupted, Signals
-from crescent_cli.runs.store import Store, open_store
+from crescent_cli.runs.storage import columns
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.store import Store, open_store
 from crescent_cli.runs.tally import TALLIED_COLUMNS, Summary, Tally
+from crescent_cli.runs.workers import compiling
+from crescent_cli.runs.workers.dispatch import Dispatcher, Finished, PlayerError, Skipped
+from crescent_cli.runs.workers.pools import LocalPool, Pool, default_workers
 
 COMPILING = "Compiling the engine, which may take a minute. Later runs reuse the result."
 
@@ -83,7 +85,7 @@ class _Simulation:
     def _open_pool(self, missing: dict[Group, Ranges], stack: ExitStack) -> Pool:
         settings = self._settings
         if settings.scheduler:
-            from crescent_cli.runs.cluster import ClusterPool
+            from crescent_cli.runs.workers.cluster import ClusterPool
 
             cluster = stack.enter_context(closing(ClusterPool(settings.scheduler, settings.workers, say)))
             cluster.check()
@@ -94,7 +96,7 @@ class _Simulation:
         log.info("Starting %d workers for %s.", workers, settings.folder)
         pool = stack.enter_context(closing(LocalPool(workers)))
         pool.crew.warm_up(workers, pickle.dumps(players[0]))
-        kernels.prepare(players, lambda: say(COMPILING))
+        compiling.prepare(players, lambda: say(COMPILING))
         return pool
 
     def _copy_decided(self, group: Group, bar: Bar) -> None:

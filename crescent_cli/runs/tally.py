@@ -9,7 +9,7 @@ from crescent_cli.errors import CrescentError
 from crescent_cli.game.ends import UNKNOWN, UNWINNABLE, WON
 from crescent_cli.game.outcomes import NULL
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.reading import listed
+from crescent_cli.runs.storage.reading import listed
 
 TALLIED_COLUMNS = ("end", "cards_left")
 

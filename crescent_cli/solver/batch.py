@@ -6,7 +6,7 @@ import numpy as np
 
 from crescent_cli.engine.convert import new_record, to_moves
 from crescent_cli.engine.deals import deal_position, new_dealer
-from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE, Array, Record
+from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Array, Record
 from crescent_cli.errors import CrescentError
 from crescent_cli.game import ends
 from crescent_cli.game.board import Board
@@ -42,7 +42,7 @@ class _DealSolver:
                 f"the solver's line for deal {self._seed}:{deal} failed its check. Please report this bug"
             )
         outcome["end"], outcome["cards_left"], outcome["moves"] = ends.WON, 0, len(moves)
-        outcome["reshuffles_used"] = np.count_nonzero(moves == RESHUFFLE)
+        outcome["reshuffles_used"] = np.count_nonzero(moves == RESHUFFLE_CODE)
         return moves
 
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crescent_cli.engine.jit import inline, kernel
-from crescent_cli.engine.position import PLACE_BITS, RESHUFFLE, SUIT_STRIDE, Array, Record
+from crescent_cli.engine.native.jit import inline, kernel
+from crescent_cli.engine.position import PLACE_BITS, RESHUFFLE_CODE, SUIT_STRIDE, Array, Record
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, KING, SUITS, Card
 from crescent_cli.game.deals import PACK
@@ -51,7 +51,7 @@ def _numbered(cards: Sequence[Card]) -> list[int]:
 @kernel
 def _replay(table: Record, moves: Array) -> bool:
     for move in moves:
-        if move == RESHUFFLE:
+        if move == RESHUFFLE_CODE:
             if table.reshuffles == 0 or _is_won(table):
                 return False
             _reshuffle(table)

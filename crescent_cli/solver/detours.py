@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from crescent_cli.engine.casts import as_int
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import mix
-from crescent_cli.engine.intrinsics import copy_record
-from crescent_cli.engine.jit import inline, kernel
+from crescent_cli.engine.native.intrinsics import as_int, copy_record
+from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.position import (
     POSITION,
-    RESHUFFLE,
-    SUITS,
+    RESHUFFLE_CODE,
+    SUIT_COUNT,
     Array,
     Record,
     face_of,
@@ -30,7 +29,7 @@ _NOTE = np.dtype([("suit", np.int64), ("before", np.int64), ("after", np.int64)]
 def without_detours(pos: Record, moves: Array) -> Array:
     """A line that reaches the same end. No suit goes round in a circle, and no card stops for no reason."""
     moves = moves.copy()
-    scratch = new_record(POSITION), np.empty(len(moves), _NOTE), np.empty(SUITS, np.int64)
+    scratch = new_record(POSITION), np.empty(len(moves), _NOTE), np.empty(SUIT_COUNT, np.int64)
     while _cut_detours(pos, moves, *scratch):
         moves = moves[moves != _CUT]
     return moves
@@ -41,7 +40,7 @@ def _cut_detours(start: Record, moves: Array, pos: Record, notes: Array, hashes:
     """Marks some moves as cut, and says whether it found any."""
     found = False
     for first in range(len(moves)):
-        while moves[first] != _CUT and moves[first] != RESHUFFLE and _skip_stop(start, moves, first):
+        while moves[first] != _CUT and moves[first] != RESHUFFLE_CODE and _skip_stop(start, moves, first):
             found = True
     if found:
         return True
@@ -62,7 +61,7 @@ def _skip_stop(rules: Record, moves: Array, first: int) -> bool:
         if moves[second] == _CUT:
             continue
         source, target = source_of(moves[second]), target_of(moves[second])
-        if moves[second] == RESHUFFLE or target == stop:
+        if moves[second] == RESHUFFLE_CODE or target == stop:
             return False
         if source != stop:
             touched |= 1 << source | 1 << target
@@ -84,11 +83,11 @@ def _skip_stop(rules: Record, moves: Array, first: int) -> bool:
 
 @inline
 def _take_notes(pos: Record, moves: Array, notes: Array, hashes: Array) -> None:
-    for suit in range(SUITS):
+    for suit in range(SUIT_COUNT):
         hashes[suit] = 0
     for at in range(len(moves)):
         move, note = moves[at], notes[at]
-        if move != RESHUFFLE:
+        if move != RESHUFFLE_CODE:
             source, target = source_of(move), target_of(move)
             face, note.suit = face_of(pos.top[source]), suit_of(pos.top[source])
             note.before = hashes[note.suit]
@@ -108,7 +107,7 @@ def _cut_circle(moves: Array, notes: Array, first: int) -> bool:
     """Cuts a suit's moves up to the last time in this phase that its cards lie as they did before `first`."""
     suit, last = notes[first].suit, first - 1
     for at in range(first, len(moves)):
-        if moves[at] == RESHUFFLE:
+        if moves[at] == RESHUFFLE_CODE:
             break
         if notes[at].suit == suit and notes[at].after == notes[first].before:
             last = at

@@ -12,16 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.anchors import unanchored_suits
-from crescent_cli.engine.beam import Beam
 from crescent_cli.engine.convert import new_record, to_position
 from crescent_cli.engine.layout import LAYOUT, lay_out
-from crescent_cli.engine.meter import METER
-from crescent_cli.engine.planner import EXPERT_SIGHT
 from crescent_cli.engine.position import MOVE, Array, Record
+from crescent_cli.engine.search.beam import Beam
+from crescent_cli.engine.search.meter import METER
+from crescent_cli.engine.search.planner import EXPERT_SIGHT
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
 from crescent_cli.solver.detours import without_detours
-from crescent_cli.solver.exact import ExactSearch
+from crescent_cli.solver.proofs.exact import ExactSearch
 
 
 class Rung(NamedTuple):

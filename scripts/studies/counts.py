@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from crescent_cli.reports import statistics, wording
-from crescent_cli.reports.statistics import LEVEL
+from crescent_cli.reports import wording
+from crescent_cli.reports.analysis import statistics
+from crescent_cli.reports.analysis.statistics import LEVEL
 
 
 class Count(NamedTuple):

@@ -13,7 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import crescent_cli
-from crescent_cli.reports import chart_style
+from crescent_cli.reports.charts import style as chart_style
 
 
 @dataclass(frozen=True)

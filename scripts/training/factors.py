@@ -7,21 +7,21 @@ upside down, so only half the units are trained: the others are the same units o
 
 import numpy as np
 
-from crescent_cli.engine.evaluation import PHASES
-from crescent_cli.engine.features import DEPTHS, FLAG, HEIGHTS, JAMS, WAITS
-from crescent_cli.engine.position import RANKS, Array
+from crescent_cli.engine.network.evaluation import PHASES
+from crescent_cli.engine.network.features import DEPTHS, FLAG, HEIGHTS, JAMS, WAITS
+from crescent_cli.engine.position import RANK_COUNT, Array
 
 _DISTANCE = (
-    {"distance": RANKS, "depth": DEPTHS, "height": HEIGHTS, "ends": FLAG},
+    {"distance": RANK_COUNT, "depth": DEPTHS, "height": HEIGHTS, "ends": FLAG},
     ["distance depth ends", "phase distance depth", "phase distance height", "distance"],
 )
 # The blocks of `engine.features`, in order: their measures, and the subsets that get a factor.
 BLOCKS = [
-    ({"up": RANKS, "down": RANKS}, ["phase up", "phase down", "up", "phase"]),
+    ({"up": RANK_COUNT, "down": RANK_COUNT}, ["phase up", "phase down", "up", "phase"]),
     _DISTANCE,
     _DISTANCE,
     (
-        {"above": RANKS + 1, "rank": RANKS, "height": HEIGHTS},
+        {"above": RANK_COUNT + 1, "rank": RANK_COUNT, "height": HEIGHTS},
         ["above rank", "phase rank height", "phase above height", "phase above"],
     ),
     (
@@ -29,7 +29,7 @@ BLOCKS = [
         ["wait longest", "phase wait jams", "phase longest ends", "jams ends"],
     ),
     (
-        {"rank": RANKS, "depth": DEPTHS, "ends": FLAG, "place": FLAG, "starts": FLAG},
+        {"rank": RANK_COUNT, "depth": DEPTHS, "ends": FLAG, "place": FLAG, "starts": FLAG},
         ["rank depth ends", "phase depth ends place starts", "phase rank starts", "rank"],
     ),
 ]
@@ -57,6 +57,6 @@ def mirrored_rows() -> Array:
         blocks.append(first + np.arange(np.prod(list(measures.values()))).reshape(*measures.values()))
         first += blocks[-1].size
     foundations, up, down, order, cover, rank = blocks
-    none_then_reversed = [0, *range(RANKS, 0, -1)]
+    none_then_reversed = [0, *range(RANK_COUNT, 0, -1)]
     mirrored = [foundations[::-1, ::-1].T, down, up, order[none_then_reversed, ::-1], cover, rank[::-1]]
     return np.concatenate([block.ravel() for block in mirrored])

@@ -8,17 +8,17 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from crescent_cli.engine.features import describer
-from crescent_cli.engine.intrinsics import vector_pointer
-from crescent_cli.engine.jit import inline
-from crescent_cli.engine.layers import SUIT_UNITS
-from crescent_cli.engine.position import SUITS, Array, Record
+from crescent_cli.engine.native.intrinsics import vector_pointer
+from crescent_cli.engine.native.jit import inline
+from crescent_cli.engine.network.features import describer
+from crescent_cli.engine.network.layers import SUIT_UNITS
+from crescent_cli.engine.position import SUIT_COUNT, Array, Record
 
 HALF = SUIT_UNITS // 2
 MOMENTUM, SMOOTHING, EPSILON = np.float32(0.9), np.float32(0.995), np.float32(1e-6)
 
 MAX_SUIT_ROWS = 128
-FEATURES = np.dtype([("count", np.int64, SUITS), ("rows", np.uint16, (SUITS, MAX_SUIT_ROWS))])
+FEATURES = np.dtype([("count", np.int64, SUIT_COUNT), ("rows", np.uint16, (SUIT_COUNT, MAX_SUIT_ROWS))])
 
 fast = numba.njit(fastmath=True, error_model="numpy", _nrt=False)
 
@@ -66,7 +66,7 @@ def sum_rows(examples: Array, table: Array, mirror: Array, features: Array, suit
     """Describes each example into zeroed `features`, and adds its rows into zeroed `suits`, by half."""
     for index in range(len(examples)):
         describe(examples[index].pos, features[index])
-        for suit in range(SUITS):
+        for suit in range(SUIT_COUNT):
             for at in range(features[index].count[suit]):
                 row = features[index].rows[suit, at]
                 add_half(suits[index, suit, 0], table[row])
@@ -76,7 +76,7 @@ def sum_rows(examples: Array, table: Array, mirror: Array, features: Array, suit
 @fast
 def spread_rows(features: Array, mirror: Array, suit_gradient: Array, table_gradient: Array) -> None:
     for index in range(len(features)):
-        for suit in range(SUITS):
+        for suit in range(SUIT_COUNT):
             for at in range(features[index].count[suit]):
                 row = features[index].rows[suit, at]
                 add_half(table_gradient[row], suit_gradient[index, suit, 0])

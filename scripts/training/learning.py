@@ -4,10 +4,10 @@ import numpy as np
 from scipy.special import expit
 
 from crescent_cli.engine.convert import aligned_copy
-from crescent_cli.engine.evaluation import PHASES, SCORE_SCALE, TABLE_SCALE, WEIGHT_SCALE
-from crescent_cli.engine.features import ROWS
-from crescent_cli.engine.layers import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
-from crescent_cli.engine.position import SUITS, Array
+from crescent_cli.engine.network.evaluation import PHASES, SCORE_SCALE, TABLE_SCALE, WEIGHT_SCALE
+from crescent_cli.engine.network.features import ROWS
+from crescent_cli.engine.network.layers import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
+from crescent_cli.engine.position import SUIT_COUNT, Array
 from training import kernels
 from training.factors import factor_numbers, mirrored_rows
 from training.kernels import FEATURES, HALF
@@ -68,7 +68,7 @@ class Model:
     def _add_gradient(self, phase: int, examples: Array) -> None:
         count, table = len(examples), self._half_table(phase)
         features = np.zeros(count, FEATURES)
-        suits = np.zeros((count, SUITS, 2, HALF), np.float32)
+        suits = np.zeros((count, SUIT_COUNT, 2, HALF), np.float32)
         kernels.sum_rows(examples, table, MIRROR, features, suits)
         head, bias, output, direct = self._whole_head(phase)
         pooled = suits.clip(0, CEILING).sum(axis=1).reshape(count, SUIT_UNITS)

@@ -10,9 +10,9 @@ import numpy as np
 
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import new_dealer
-from crescent_cli.engine.evaluation import blank_weights, new_scorer
-from crescent_cli.engine.planner import SCRATCH, Planner
+from crescent_cli.engine.network.evaluation import blank_weights, new_scorer
 from crescent_cli.engine.position import Array, Record
+from crescent_cli.engine.search.planner import SCRATCH, Planner
 from crescent_cli.engine.steps import Sight, new_finder
 from crescent_cli.game.rules import Rules
 from training.learning import Model

@@ -3,11 +3,11 @@
 import numpy as np
 
 from crescent_cli.engine.deals import CARDS, advance, deal, draw
-from crescent_cli.engine.evaluation import LOST_SCORE, SCORE_SCALE, WON_SCORE, evaluate
-from crescent_cli.engine.intrinsics import copy_record
-from crescent_cli.engine.jit import inner, kernel
-from crescent_cli.engine.planner import NO_SCORE, Planner, prepare_reshuffle
-from crescent_cli.engine.position import POSITION, SUITS, Array, Record, reshuffle
+from crescent_cli.engine.native.intrinsics import copy_record
+from crescent_cli.engine.native.jit import inner, kernel
+from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, WON_SCORE, evaluate
+from crescent_cli.engine.position import POSITION, SUIT_COUNT, Array, Record, reshuffle
+from crescent_cli.engine.search.planner import NO_SCORE, Planner, prepare_reshuffle
 from crescent_cli.engine.steps import suit_steps, take_step
 
 LAMBDA = 0.7
@@ -85,7 +85,7 @@ def _step(planner: Planner, pos: Record, state: int, after: Record) -> tuple[int
     """Sets `after` by the best step, or now and then any. Returns the best score and the chosen one."""
     trial, best, chosen, seen = planner.scratch.trial, NO_SCORE, NO_SCORE, 0
     explore = draw(state, EXPLORE_ONE_IN) == 0
-    for suit in range(SUITS):
+    for suit in range(SUIT_COUNT):
         steps = suit_steps(planner.finder, pos, suit)
         for index in range(steps.count):
             copy_record(trial, pos)

@@ -6,8 +6,8 @@ import pytest
 
 from crescent_cli import CrescentError
 from crescent_cli.cli import run
-from crescent_cli.reports.replay import find_row, recreate
-from crescent_cli.runs.reading import open_run
+from crescent_cli.reports.replay.rows import find_row, recreate
+from crescent_cli.runs.storage.reading import open_run
 
 PLUGIN = """
 from pathlib import Path

@@ -4,7 +4,7 @@ import numpy as np
 
 from crescent_cli.engine import position
 from crescent_cli.engine.convert import face, to_codes, to_moves
-from crescent_cli.engine.jit import kernel
+from crescent_cli.engine.native.jit import kernel
 from crescent_cli.game.moves import PLACES, RESHUFFLE
 
 

@@ -11,7 +11,7 @@ PROGRAM = """
 from crescent_cli import Rules
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import deal_position, new_dealer
-from crescent_cli.engine.jit import when_compiling
+from crescent_cli.engine.native.jit import when_compiling
 from crescent_cli.engine.position import POSITION
 
 pos = new_record(POSITION)
@@ -33,7 +33,7 @@ def test_a_change_in_another_file_is_never_served_from_the_cache(tmp_path):
     assert notice == "compiling"
     assert run() == [tops]
 
-    called = tmp_path / "crescent_cli/engine/intrinsics.py"
+    called = tmp_path / "crescent_cli/engine/native/intrinsics.py"
     called.write_text(called.read_text().replace("builder.lshr(*args)", "builder.lshr(args[0], I64(33))"))
     notice, changed = run()
     assert notice == "compiling" and changed != tops

@@ -10,7 +10,7 @@ from plugin_kit import PLAIN_GREEDY, SEED, player, rows
 from crescent_cli import RESHUFFLE, Board, Policy, ReshuffleStrategy, Rules
 from crescent_cli.game.ends import ENDS
 from crescent_cli.policies.generator import DealRandom
-from crescent_cli.policies.plugins import PluginError
+from crescent_cli.policies.plugins.loading import PluginError
 
 
 def card_moves(board, *kinds):

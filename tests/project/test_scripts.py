@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from support import ROOT
 
 import crescent_cli
-from crescent_cli.engine.evaluation import WEIGHTS_FILE
+from crescent_cli.engine.network.evaluation import WEIGHTS_FILE
 
 SMALL = ("--seed", 1000, "--workers", 1)
 
@@ -81,7 +81,7 @@ def test_the_rules_study_accounts_for_every_deal(script, tmp_path):
     ],
 )
 def test_a_paired_study_agrees_with_the_report(script, tmp_path, name, baseline, label, group):
-    from crescent_cli.reports.summary import summarise
+    from crescent_cli.reports.analysis.summary import summarise
 
     script(f"study_{name}", *SMALL, "--deals", 100)
     report = summarise([f"results/runs/study-{name}-seed1000"])

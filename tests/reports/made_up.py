@@ -8,8 +8,8 @@ from crescent_cli import Rules
 from crescent_cli.game.ends import DEAD, STALLED, UNKNOWN, UNWINNABLE, WON
 from crescent_cli.game.outcomes import NULL, OUTCOME
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.journal import Chunk
-from crescent_cli.runs.store import open_store
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.store import open_store
 
 HOSTILE = '=<img src=x onerror="window.hit=1">|*a*[b](c)$\\x$&amp;`_.py:Mine'
 

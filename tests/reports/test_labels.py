@@ -3,9 +3,9 @@ from made_up import group, played, write_run
 
 from crescent_cli import InputError
 from crescent_cli.policies.players import make_players
-from crescent_cli.reports.labels import Labels, resolve_group
-from crescent_cli.reports.summary import summarise
-from crescent_cli.reports.sweeps import sweeps
+from crescent_cli.reports.analysis.labels import Labels, resolve_group
+from crescent_cli.reports.analysis.summary import summarise
+from crescent_cli.reports.analysis.sweeps import sweeps
 
 
 def texts(*groups):

@@ -6,7 +6,7 @@ from positions import known_win
 from crescent_cli import RESHUFFLE, Board
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS
 from crescent_cli.notation.games import load_game
-from crescent_cli.reports.replay_page import replay_page
+from crescent_cli.reports.replay.page import replay_page
 
 GAME, WIN = known_win()
 MARKUP = '</script><img src=x onerror="alert(1)"> & {{ 1 }}'

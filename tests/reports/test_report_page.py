@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from made_up import HOSTILE, group, played, solved, with_skill, write_run
 
-from crescent_cli.reports import charts
-from crescent_cli.reports.chart_style import save
+from crescent_cli.reports.charts import plots
+from crescent_cli.reports.charts.style import save
 
 
 def test_the_page_in_a_browser(cli, browser_page):
@@ -76,7 +76,7 @@ def test_charts_draw_a_plain_frame_the_same_way_each_time(tmp_path):
     frame = frame.assign(ci_low=frame["difference"] - 0.05, ci_high=frame["difference"] + 0.05)
     drawings = []
     for _ in range(2):
-        figure = charts.differences(frame)
+        figure = plots.differences(frame)
         save(figure, tmp_path / "chart.svg")
         drawings.append((tmp_path / "chart.svg").read_text())
     assert drawings[0] == drawings[1]

@@ -8,7 +8,15 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 from crescent_cli.reports import wording
-from crescent_cli.reports.statistics import Z, deals_to_tell, holm, mcnemar, paired_mean, tango, wilson
+from crescent_cli.reports.analysis.statistics import (
+    Z,
+    deals_to_tell,
+    holm,
+    mcnemar,
+    paired_mean,
+    tango,
+    wilson,
+)
 
 
 @pytest.mark.parametrize(

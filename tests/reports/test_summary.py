@@ -7,11 +7,11 @@ from made_up import group, played, solved, with_skill, write_run
 from scipy import stats
 
 from crescent_cli import CrescentError, InputError
-from crescent_cli.reports import summary, windows
-from crescent_cli.reports.statistics import holm, tango, wilson
-from crescent_cli.reports.summary import summarise
-from crescent_cli.runs import parts
-from crescent_cli.runs.reading import open_run
+from crescent_cli.reports.analysis import summary, windows
+from crescent_cli.reports.analysis.statistics import holm, tango, wilson
+from crescent_cli.reports.analysis.summary import summarise
+from crescent_cli.runs.storage import parts
+from crescent_cli.runs.storage.reading import open_run
 
 A, B, C = group("a"), group("b"), group("c")
 SOLVER = group("solver:nodes=5", "own")
@@ -23,7 +23,7 @@ def small_windows(monkeypatch):
     monkeypatch.setattr(windows, "MIN_WIDTH", 37)
     monkeypatch.setattr(windows, "TABLES_HELD", 1)
     monkeypatch.setattr(parts, "ROW_GROUP_ROWS", 50)
-    monkeypatch.setattr("crescent_cli.runs.contents.ROW_GROUP_ROWS", 50)
+    monkeypatch.setattr("crescent_cli.runs.storage.contents.ROW_GROUP_ROWS", 50)
 
 
 def test_streaming_agrees_with_pandas_on_ragged_runs(tmp_path, small_windows):

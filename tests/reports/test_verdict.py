@@ -3,8 +3,8 @@ import re
 import pytest
 from made_up import group, played, solved, with_skill, write_run
 
-from crescent_cli.reports.summary import summarise
-from crescent_cli.reports.verdict import verdict
+from crescent_cli.reports.analysis.summary import summarise
+from crescent_cli.reports.formats.verdict import verdict
 
 
 @pytest.fixture

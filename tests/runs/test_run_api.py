@@ -12,9 +12,9 @@ from run_kit import SEED, assert_unbroken, finish, options, stored
 import crescent_cli
 from crescent_cli import CrescentError, InputError, Policy, Rules
 from crescent_cli.game.outcomes import OUTCOME
-from crescent_cli.runs.journal import Chunk
-from crescent_cli.runs.reading import open_run
-from crescent_cli.runs.store import open_store
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.reading import open_run
+from crescent_cli.runs.storage.store import open_store
 
 SCRIPT = """
 import crescent_cli

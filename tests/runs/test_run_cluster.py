@@ -27,7 +27,7 @@ from run_kit import (
 )
 from support import ROOT
 
-from crescent_cli.runs import cluster as cluster_module
+from crescent_cli.runs.workers import cluster as cluster_module
 
 LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
 

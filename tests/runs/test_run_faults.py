@@ -26,7 +26,7 @@ from run_kit import (
     workers_of,
 )
 
-from crescent_cli.runs.reading import open_run
+from crescent_cli.runs.storage.reading import open_run
 
 DEALS = 600_000
 LONG = options(DEALS, "greedy", "--workers", 2)

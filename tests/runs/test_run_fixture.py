@@ -9,7 +9,7 @@ from support import DATA
 
 import crescent_cli
 from crescent_cli import Rules
-from crescent_cli.runs.reading import open_run
+from crescent_cli.runs.storage.reading import open_run
 
 RUN = DATA / "run_format_1"
 ROWS = pd.read_csv(DATA / "run_format_1.csv", dtype={"policy_version": str, "strategy_version": str})

@@ -15,10 +15,11 @@ from hypothesis import strategies as st
 from crescent_cli import CrescentError, InputError, Rules
 from crescent_cli.game.ends import ENDS
 from crescent_cli.game.outcomes import NULL, OUTCOME
-from crescent_cli.runs import columns, journal, parts, ranges, store
+from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group, find_group
-from crescent_cli.runs.journal import Chunk
-from crescent_cli.runs.reading import open_run
+from crescent_cli.runs.storage import columns, journal, parts, store
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.reading import open_run
 
 GROUP = Group(3, True, True, "greedy", "when-stuck", "1", "1")
 RUN = Path("run")

@@ -22,7 +22,7 @@ from run_kit import (
 
 from crescent_cli import Rules
 from crescent_cli.game.deals import MAX_NUMBER
-from crescent_cli.runs.reading import latest_run, open_run
+from crescent_cli.runs.storage.reading import latest_run, open_run
 
 
 def summary(result):
@@ -132,7 +132,7 @@ def test_bad_input_gets_one_line_and_touches_nothing(cli, arguments, message):
 def test_a_run_refuses_another_seed_other_rules_or_too_many_groups(cli, monkeypatch):
     cli(*options(5))
     before = snapshot("run")
-    monkeypatch.setattr("crescent_cli.runs.store.MAX_GROUPS", 1)
+    monkeypatch.setattr("crescent_cli.runs.storage.store.MAX_GROUPS", 1)
     for more, message in [
         (["--seed", 7], "has --seed 1000, not --seed 7."),
         (

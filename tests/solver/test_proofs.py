@@ -15,9 +15,9 @@ from crescent_cli.engine.convert import new_record, to_moves, to_position
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS
 from crescent_cli.game.deals import mix
-from crescent_cli.solver import tables
-from crescent_cli.solver.exact import ExactSearch
 from crescent_cli.solver.limits import DEFAULT_MEMORY, MEGABYTE
+from crescent_cli.solver.proofs import tables
+from crescent_cli.solver.proofs.exact import ExactSearch
 from crescent_cli.solver.solve import solve
 
 TRAPS = {trap["shortcut"]: trap for trap in vectors("traps")}

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Iterator
 
 from crescent_cli.errors import InputError
-from crescent_cli.notation.files import MEGABYTE, MOVE_FILE, decode
+from crescent_cli.notation.files import MILLION_BYTES, MOVE_FILE, decode
 from crescent_cli.notation.words import split_lines
 
 _PROMPT = "> "
-_LONGEST_LINE = MOVE_FILE.megabytes * MEGABYTE
+_LONGEST_LINE = MOVE_FILE.megabytes * MILLION_BYTES
 
 
 def input_lines() -> Iterator[str]:

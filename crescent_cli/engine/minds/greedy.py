@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.casts import as_int
-from crescent_cli.engine.intrinsics import either, faces_among, lowest_bit
-from crescent_cli.engine.jit import inline
+from crescent_cli.engine.native.intrinsics import as_int, either, faces_among, lowest_bit
+from crescent_cli.engine.native.jit import inline
 from crescent_cli.engine.position import (
     ALL_FACES,
     DOWN,
     NEIGHBOURS,
     NO_CARD,
     SECOND_COPY,
-    SUITS,
+    SUIT_COUNT,
     UP,
     Record,
     are_neighbours,
@@ -73,7 +72,7 @@ def _look(pos: Record, masks: Record) -> None:
     for pile in range(PILES):
         masks.piles[face_of(pos.top[pile])] |= 1 << pile
         worth_digging |= _covers_a_chain(pos, pos.top[pile]) << pile
-    for suit in range(SUITS):
+    for suit in range(SUIT_COUNT):
         ups |= 1 << face_of(pos.top[UP + suit])
         downs |= 1 << face_of(pos.top[DOWN + suit])
     masks.shown, masks.worth_digging = faces_among(pos.top), worth_digging

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from crescent_cli.engine.deals import advance, draw, mix
 from crescent_cli.engine.game import NO_PHASE
-from crescent_cli.engine.intrinsics import wrapping_add
+from crescent_cli.engine.native.intrinsics import wrapping_add
 from crescent_cli.engine.position import (
     Record,
     card_moves,

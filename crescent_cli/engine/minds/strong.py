@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from crescent_cli.engine.beam import RESHUFFLE_CHOICE, Search, find_plan, follow
-from crescent_cli.engine.intrinsics import copy_record
-from crescent_cli.engine.planner import Planner, best_step, prepare_reshuffle
+from crescent_cli.engine.native.intrinsics import copy_record
 from crescent_cli.engine.position import Record
+from crescent_cli.engine.search.beam import RESHUFFLE_CHOICE, Search, find_plan, follow
+from crescent_cli.engine.search.planner import Planner, best_step, prepare_reshuffle
 
 
 class ExpertMind(NamedTuple):

@@ -2,15 +2,14 @@
 
 from typing import NamedTuple
 
-from crescent_cli.engine.features import suits_without_anchor
-from crescent_cli.engine.intrinsics import copy_record, count_bits
-from crescent_cli.engine.jit import inline, inner
-from crescent_cli.engine.planner import NO_SCORE
+from crescent_cli.engine.native.intrinsics import copy_record, count_bits
+from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.network.features import suits_without_anchor
 from crescent_cli.engine.position import (
     ACES,
     ALL_FACES,
     KINGS,
-    SUITS,
+    SUIT_COUNT,
     Array,
     Record,
     are_neighbours,
@@ -18,6 +17,7 @@ from crescent_cli.engine.position import (
     faces_wanted,
     piles_showing,
 )
+from crescent_cli.engine.search.planner import NO_SCORE
 from crescent_cli.engine.steps import Sight, suit_steps, take_step, tidy
 from crescent_cli.game.rules import PILES
 
@@ -41,7 +41,7 @@ class TipsMind(NamedTuple):
     @staticmethod
     def decide(game: Record, mind: "TipsMind") -> int:
         pos, trial, best, length = game.pos, game.trial, NO_SCORE, 0
-        for suit in range(SUITS):
+        for suit in range(SUIT_COUNT):
             steps = suit_steps(mind.finder, pos, suit)
             for index in range(steps.count):
                 copy_record(trial, pos)

@@ -1,0 +1,1 @@
+"""The learned score: its features, layers and weights."""

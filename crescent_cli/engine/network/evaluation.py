@@ -1,0 +1,106 @@
+"""The score: a small network's estimate of the log-odds that `expert` wins from a position.
+
+The suits share one table. Each sums its rows of it (see `features`); the four results are clipped and
+added, and a second layer turns that into the score. There is a network for each setting of transfer
+and take-back, and each number of reshuffles left up to three. `scripts/train.py` makes the weights.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from crescent_cli.engine.convert import aligned_copy
+from crescent_cli.engine.native.intrinsics import as_int, as_int32
+from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.network.features import ROWS, describer, suits_without_anchor
+from crescent_cli.engine.network.layers import HEAD_UNITS, SUIT_UNITS, add_products, add_rows, drain_suit
+from crescent_cli.engine.position import SUIT_COUNT, Record
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
+PHASES = 4
+# What 1.0 is stored as, in the table and in the later layers.
+TABLE_SCALE, WEIGHT_SCALE = 512, 1024
+WEIGHT_BITS = 10
+SCORE_SCALE = TABLE_SCALE * WEIGHT_SCALE
+WON_SCORE = 1000 * SCORE_SCALE
+LOST_SCORE = -WON_SCORE
+"""At or below this, the anchor rule has lost the game."""
+
+NETWORK = np.dtype(
+    [
+        ("table", np.int16, (ROWS, SUIT_UNITS)),
+        ("head", np.int16, (SUIT_UNITS // 2, HEAD_UNITS, 2)),
+        ("head_bias", np.int32, HEAD_UNITS),
+        ("output", np.int16, HEAD_UNITS),
+        ("direct", np.int16, SUIT_UNITS),  # from the suits straight to the score
+    ]
+)
+
+WEIGHTS = np.dtype([("networks", NETWORK, (2, 2, PHASES))])  # by transfer, take-back and phase
+
+SUMS = np.dtype(
+    [
+        ("pooled", np.int16, SUIT_UNITS),
+        ("head", np.int32, HEAD_UNITS),
+        ("suits", np.int16, (SUIT_COUNT, SUIT_UNITS)),  # zero between calls
+    ]
+)
+
+
+class Scorer(NamedTuple):
+    weights: Record  # shared, and only read
+    sums: Record  # scratch space for one thread
+
+
+def blank_weights() -> Record:
+    return aligned_copy(np.zeros(1, WEIGHTS))[0]
+
+
+@cache
+def trained_weights() -> Record:
+    weights = blank_weights()
+    with np.load(WEIGHTS_FILE) as stored:
+        for name, layer in stored.items():
+            weights["networks"][name] = layer
+    return weights
+
+
+def new_scorer(weights: Record) -> Scorer:
+    return Scorer(weights, aligned_copy(np.zeros(1, SUMS))[0])
+
+
+@inline
+def _add_to_suit(reader: tuple[Record, Record], suit: int, rows: tuple[int, ...]) -> None:
+    sums, network = reader
+    add_rows(sums.suits[suit], network.table, rows)
+
+
+_add_all_rows = describer(_add_to_suit)
+
+
+@inner
+def evaluate(scorer: Scorer, pos: Record) -> int:
+    """The position's score, in units of 1 / SCORE_SCALE. Higher is better."""
+    if pos.cards_left == 0:
+        return WON_SCORE
+    if pos.reshuffles == 0 and suits_without_anchor(pos):
+        return LOST_SCORE - pos.cards_left * SCORE_SCALE
+    phase = min(pos.reshuffles, PHASES - 1)
+    network = scorer.weights.networks[as_int(pos.transfer), as_int(pos.takeback), phase]
+    pooled, head = scorer.sums.pooled, scorer.sums.head
+    _add_all_rows(pos, (scorer.sums, network))
+    for unit in range(SUIT_UNITS):
+        pooled[unit] = 0
+    for suit in range(SUIT_COUNT):
+        drain_suit(pooled, scorer.sums.suits[suit])
+    for unit in range(HEAD_UNITS):
+        head[unit] = network.head_bias[unit]
+    add_products(head, pooled, network.head)
+    score = 0
+    for unit in range(HEAD_UNITS):
+        score += as_int32((max(head[unit], 0) >> WEIGHT_BITS) * network.output[unit])
+    for unit in range(SUIT_UNITS):
+        score += as_int32(pooled[unit] * network.direct[unit])
+    return min(max(score, LOST_SCORE + 1), WON_SCORE - 1)

@@ -1,0 +1,1 @@
+"""Choosing steps by the score: one at a time, or with a beam."""

@@ -1,0 +1,232 @@
+"""Beam search over steps, guided by the score.
+
+Between reshuffles it keeps the `width` best positions after each number of steps. The positions that
+score best once reshuffled start the next phase. Its result is a *plan*: a list of choices, each a step
+or a reshuffle. A beam drops real options, so finding no win proves nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crescent_cli.engine.anchors import unanchored_suits
+from crescent_cli.engine.convert import new_record, offset_of
+from crescent_cli.engine.deals import CARDS, advance, draw, mix
+from crescent_cli.engine.layout import LAYOUT, lay_out
+from crescent_cli.engine.native.intrinsics import copy_record, shift_right, word_of, wrapping_add
+from crescent_cli.engine.native.jit import inline, inner, kernel
+from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
+from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, SUIT_COUNT, Array, Record, reshuffle
+from crescent_cli.engine.search.planner import Planner, new_planner, prepare_reshuffle
+from crescent_cli.engine.search.shortlist import (
+    NODE,
+    Shortlist,
+    clear,
+    has_room_for,
+    new_shortlist,
+    offer,
+    shortlist_bytes,
+)
+from crescent_cli.engine.steps import FINDER, MAX_DECISION, MAX_SUIT_STEPS, Sight, suit_steps, take_step
+from crescent_cli.game import deals
+from crescent_cli.game.rules import MAX_RESHUFFLES, PILES
+
+# A step removes a chain; a reshuffle is a choice itself, and adds at most a chain to each pile.
+MAX_PLAN = CARDS + MAX_RESHUFFLES * (PILES + 1) + 1
+RESHUFFLE_CHOICE = -1
+"""Any other choice is `suit * MAX_SUIT_STEPS + index`."""
+NO_PARENT = -1
+EXITS_PER_WIDTH = 2
+SEEN_PER_WIDTH = 16
+
+PLAN = np.dtype([("length", np.int64), ("choices", np.int16, MAX_PLAN)], align=True)
+LINK = np.dtype([("parent", np.int32), ("choice", np.int32)])
+STATE = np.dtype(
+    [
+        ("patient", np.bool_),  # reshuffle only when stuck, and play lost games out
+        ("noise", np.int64),
+        ("seed", np.int64),
+        ("links", np.int64),
+        ("salt", np.int64),
+        ("fewest_cards", np.int64),
+        ("best_link", np.int64),
+        ("child", NODE),
+        ("layout", LAYOUT),
+    ],
+    align=True,
+)
+_HASHED_WORDS = offset_of(POSITION, "reshuffles") // 4  # the cards come first
+_WORD_KEYS = np.array([deals.mix(n + 1) | 1 for n in range(_HASHED_WORDS)], np.uint64).view(np.int64)
+
+
+class Search(NamedTuple):
+    planner: Planner
+    state: Record
+    level: Shortlist
+    next_level: Shortlist
+    exits: Shortlist  # positions worth reshuffling, ranked before the costly preparation
+    trail: Array  # a link for each position expanded
+    seen: Array  # hashes of the positions scored on this level
+
+
+def new_search(planner: Planner, width: int, *, patient: bool) -> Search:
+    state = new_record(STATE)
+    state["patient"] = patient
+    return Search(
+        planner,
+        state,
+        new_shortlist(width),
+        new_shortlist(width),
+        new_shortlist(EXITS_PER_WIDTH * width),
+        np.empty(MAX_PLAN * width, LINK),
+        np.zeros(1 << (SEEN_PER_WIDTH * width).bit_length(), np.int64),
+    )
+
+
+class Beam:
+    """A reusable search for a win."""
+
+    def __init__(self, width: int, sight: Sight) -> None:
+        self._search = new_search(new_planner(sight, wide=width > 1), width, patient=False)
+        self._plan = new_record(PLAN)
+        self._moves = np.empty(MAX_PLAN * MAX_DECISION, MOVE)
+
+    @staticmethod
+    def memory(width: int) -> int:
+        """The most bytes that a beam of this width holds."""
+        per_width = MAX_PLAN * LINK.itemsize + 2 * SEEN_PER_WIDTH * np.dtype(np.int64).itemsize
+        fixed = FINDER.itemsize + MAX_PLAN * MAX_DECISION * np.dtype(MOVE).itemsize
+        return fixed + width * per_width + (2 + EXITS_PER_WIDTH) * shortlist_bytes(width)
+
+    def search(self, pos: Record, meter: Record, noise: float = 0, seed: int = 0) -> Array | None:
+        """The move codes of a win, or None if it finds none before the meter runs out.
+
+        Up to `noise`, in log-odds, is added to every score, so that each `seed` tries other lines.
+        """
+        self._search.state["noise"], self._search.state["seed"] = noise * SCORE_SCALE, seed
+        count = _find_win(self._search, pos, meter, self._plan, self._moves)
+        return self._moves[:count].copy() if count >= 0 else None
+
+
+@kernel
+def _find_win(search: Search, root: Record, meter: Record, plan: Record, moves: Array) -> int:
+    if not find_plan(search, root, meter, plan):
+        return -1
+    pos, count = search.state.child.pos, 0
+    copy_record(pos, root)
+    for at in range(plan.length):
+        count += follow(search.planner, pos, plan.choices[at], moves[count:])
+        if plan.choices[at] == RESHUFFLE_CHOICE:
+            reshuffle(pos)
+            moves[count] = RESHUFFLE_CODE
+            count += 1
+    return count
+
+
+@inline
+def follow(planner: Planner, pos: Record, choice: int, moves: Array) -> int:
+    """Plays a plan's choice, short of any reshuffle itself. Writes the moves, and returns how many."""
+    if choice == RESHUFFLE_CHOICE:
+        return prepare_reshuffle(planner, pos, moves)
+    steps = suit_steps(planner.finder, pos, choice // MAX_SUIT_STEPS)
+    return take_step(pos, steps, choice % MAX_SUIT_STEPS, moves)
+
+
+@inner
+def find_plan(search: Search, root: Record, meter: Record, plan: Record) -> bool:
+    """Writes the plan that leaves the fewest cards. Returns whether it wins."""
+    state, level, next_level = search.state, search.level, search.next_level
+    state.links, state.fewest_cards, state.best_link = 0, CARDS + 1, NO_PARENT
+    copy_record(state.child.pos, root)
+    state.child.parent = NO_PARENT
+    clear(level)
+    clear(search.exits)
+    offer(level, state.child, state.links)
+    while level.sizes.count and state.fewest_cards:
+        clear(next_level)
+        state.salt = advance(state.salt)
+        for index in range(level.sizes.count):
+            if meter.nodes >= meter.limit:
+                return False
+            meter.nodes += 1
+            _expand(search, level.nodes[index], next_level)
+            if state.fewest_cards == 0:
+                break
+        if next_level.sizes.count == 0:
+            _reshuffle_exits(search, next_level)
+        level, next_level = next_level, level
+    _trace_back(search.trail, state.best_link, plan)
+    return state.fewest_cards == 0
+
+
+@inline
+def _expand(search: Search, node: Record, next_level: Shortlist) -> None:
+    state, planner, child = search.state, search.planner, search.state.child
+    link = search.trail[state.links]
+    link.parent, link.choice, child.parent = node.parent, node.choice, state.links
+    state.links += 1
+    stuck = True
+    for suit in range(SUIT_COUNT):
+        steps = suit_steps(planner.finder, node.pos, suit)
+        for index in range(steps.count):
+            stuck, child.choice = False, suit * MAX_SUIT_STEPS + index
+            copy_record(child.pos, node.pos)
+            take_step(child.pos, steps, index, planner.scratch.moves)
+            if _is_new(search, child.pos):
+                _offer_child(search, next_level, evaluate(planner.scorer, child.pos))
+    if node.pos.reshuffles and node.pos.cards_left:
+        if stuck or not state.patient:
+            copy_record(child.pos, node.pos)
+            reshuffle(child.pos)
+            score = evaluate(planner.scorer, child.pos)
+            copy_record(child.pos, node.pos)
+            offer(search.exits, child, score)
+    elif stuck and node.pos.cards_left < state.fewest_cards:
+        state.fewest_cards, state.best_link = node.pos.cards_left, child.parent
+
+
+@inline
+def _reshuffle_exits(search: Search, next_level: Shortlist) -> None:
+    planner, child = search.planner, search.state.child
+    for index in range(search.exits.sizes.count):
+        copy_record(child, search.exits.nodes[index])
+        prepare_reshuffle(planner, child.pos, planner.scratch.moves)
+        reshuffle(child.pos)
+        child.choice = RESHUFFLE_CHOICE
+        _offer_child(search, next_level, evaluate(planner.scorer, child.pos))
+    clear(search.exits)
+
+
+@inline
+def _offer_child(search: Search, next_level: Shortlist, score: int) -> None:
+    state = search.state
+    if score > LOST_SCORE:
+        score += draw(wrapping_add(mix(state.seed), score), state.noise)
+        # The score has only the anchor rule's simplest case. The whole rule is worth its cost for these few.
+        if has_room_for(next_level, score):
+            lay_out(state.child.pos, state.layout)
+            if unanchored_suits(state.layout):
+                score += 2 * LOST_SCORE
+    if score > LOST_SCORE or state.patient:
+        offer(next_level, state.child, score)
+
+
+@inline
+def _is_new(search: Search, pos: Record) -> bool:
+    """Steps in different suits commute, so many positions come up twice. This saves scoring them again."""
+    key = 0
+    for word in range(_HASHED_WORDS):
+        key += word_of(pos, word) * _WORD_KEYS[word]
+    slot = shift_right(key, 32) & len(search.seen) - 1
+    new = search.seen[slot] != key + search.state.salt
+    search.seen[slot] = key + search.state.salt
+    return new
+
+
+@inline
+def _trace_back(trail: Array, last: int, plan: Record) -> None:
+    plan.length, link = 0, last
+    while link != NO_PARENT and trail[link].parent != NO_PARENT:
+        plan.length, link = plan.length + 1, trail[link].parent
+    for at in range(plan.length - 1, -1, -1):
+        plan.choices[at], last = trail[last].choice, trail[last].parent

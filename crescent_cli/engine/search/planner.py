@@ -1,0 +1,96 @@
+"""What the players that use the score share: the best step, and the best way into a reshuffle."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crescent_cli.engine.arrangements import ROOT, extend_survey, write_route
+from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.native.intrinsics import copy_record
+from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
+from crescent_cli.engine.position import MOVE, POSITION, SUIT_COUNT, Array, Record, move_card, reshuffle
+from crescent_cli.engine.steps import (
+    MAX_DECISION,
+    MAX_SUIT_MOVES,
+    Sight,
+    new_finder,
+    suit_steps,
+    survey_suit,
+    take_step,
+)
+
+NO_SCORE = -(2**62)
+# Fewer than about 36 arrangements cannot finish a suit that has all gone onto one pile: a common ending.
+EXPERT_SIGHT = Sight(arrangements=48, ways=1)
+GOOD_ENOUGH = 4 * SCORE_SCALE
+"""A 98% chance. Looking on for a better step would take a third longer, for under a point of wins."""
+PREPARATIONS = 16
+"""Arrangements of each suit to try before a reshuffle."""
+
+SCRATCH = np.dtype(
+    [("trial", POSITION), ("route", MOVE, MAX_SUIT_MOVES), ("moves", MOVE, MAX_DECISION)], align=True
+)
+
+
+class Planner(NamedTuple):
+    finder: Record
+    scorer: Scorer
+    scratch: Record
+
+
+def new_planner(sight: Sight = EXPERT_SIGHT, *, wide: bool = False) -> Planner:
+    return Planner(new_finder(sight, wide=wide), new_scorer(trained_weights()), new_record(SCRATCH))
+
+
+@inner
+def best_step(planner: Planner, pos: Record, moves: Array) -> int:
+    """Writes the moves of the best step, or of a good enough one. Returns how many, 0 if there is none."""
+    trial, best, length = planner.scratch.trial, NO_SCORE, 0
+    for suit in range(SUIT_COUNT):
+        steps = suit_steps(planner.finder, pos, suit)
+        for index in range(steps.count):
+            copy_record(trial, pos)
+            count = take_step(trial, steps, index, planner.scratch.moves)
+            score = evaluate(planner.scorer, trial)
+            if score > best:
+                best, length = score, count
+                for at in range(count):
+                    moves[at] = planner.scratch.moves[at]
+        if best >= GOOD_ENOUGH:
+            break
+    return length
+
+
+@inner
+def prepare_reshuffle(planner: Planner, pos: Record, moves: Array) -> int:
+    """Rearranges the suits, one after another, for the best score after a reshuffle.
+
+    Plays the moves on `pos`, but not the reshuffle. Writes them, and returns how many.
+    """
+    survey, count = planner.finder.survey, 0
+    best = _score_reshuffled(planner, pos, ROOT)
+    for suit in range(SUIT_COUNT):
+        survey_suit(planner.finder, pos, suit)
+        choice, index = ROOT, 0
+        while index < min(survey.count, PREPARATIONS) and survey.found[index].depth < MAX_SUIT_MOVES:
+            if survey.count < PREPARATIONS:
+                extend_survey(survey, index)
+            score = _score_reshuffled(planner, pos, index) if index != ROOT else best
+            if score > best:
+                best, choice = score, index
+            index += 1
+        start, count = count, write_route(survey, choice, moves, count)
+        for at in range(start, count):
+            move_card(pos, moves[at])
+    return count
+
+
+@inline
+def _score_reshuffled(planner: Planner, pos: Record, arrangement: int) -> int:
+    trial, route = planner.scratch.trial, planner.scratch.route
+    copy_record(trial, pos)
+    for at in range(write_route(planner.finder.survey, arrangement, route, 0)):
+        move_card(trial, route[at])
+    reshuffle(trial)
+    return evaluate(planner.scorer, trial)

@@ -1,0 +1,94 @@
+"""The best few of many positions, without repeats: what a beam keeps of each level."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crescent_cli.engine.deals import mix
+from crescent_cli.engine.native.intrinsics import copy_record, shift_right
+from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.position import POSITION, Array, Record
+
+NODE = np.dtype(
+    [
+        ("pos", POSITION),
+        ("parent", np.int32),  # where the beam recorded the position before this one
+        ("choice", np.int32),  # how it came from there
+    ],
+    align=True,
+)
+SIZES = np.dtype([("count", np.int64), ("capacity", np.int64), ("generation", np.int64)])
+SEEN = np.dtype([("score", np.int64), ("generation", np.int64)])
+NODE_BITS = 24
+SEEN_PER_NODE = 8
+MAX_PROBES = 16
+
+
+class Shortlist(NamedTuple):
+    sizes: Record
+    nodes: Array
+    heap: Array  # score << NODE_BITS | place in `nodes`, worst first
+    seen: Array  # a hash set of the scores admitted
+
+
+def new_shortlist(capacity: int) -> Shortlist:
+    sizes = np.array([(0, capacity, 0)], SIZES)[0]
+    seen = np.zeros(1 << (SEEN_PER_NODE * capacity).bit_length(), SEEN)
+    return Shortlist(sizes, np.empty(capacity, NODE), np.empty(capacity, np.int64), seen)
+
+
+def shortlist_bytes(capacity: int) -> int:
+    return capacity * (NODE.itemsize + np.dtype(np.int64).itemsize + 2 * SEEN_PER_NODE * SEEN.itemsize)
+
+
+@inline
+def clear(shortlist: Shortlist) -> None:
+    shortlist.sizes.count = 0
+    shortlist.sizes.generation += 1
+
+
+@inline
+def has_room_for(shortlist: Shortlist, score: int) -> bool:
+    return shortlist.sizes.count < shortlist.sizes.capacity or score > shortlist.heap[0] >> NODE_BITS
+
+
+@inner
+def offer(shortlist: Shortlist, node: Record, score: int) -> None:
+    """Keeps a copy of the node if it is among the best so far.
+
+    Equal scores count as repeats, which also merges positions that differ only in the order of the piles
+    or in which copy of a card lies where.
+    """
+    sizes, heap = shortlist.sizes, shortlist.heap
+    full = sizes.count == sizes.capacity
+    if not (has_room_for(shortlist, score) and _is_first_with(shortlist, score)):
+        return
+    place = heap[0] & (1 << NODE_BITS) - 1 if full else sizes.count
+    copy_record(shortlist.nodes[place], node)
+    entry = score << NODE_BITS | place
+    if full:
+        at, child = 0, 1
+        while child < sizes.count:
+            child += child + 1 < sizes.count and heap[child + 1] < heap[child]
+            if heap[child] >= entry:
+                break
+            heap[at], at, child = heap[child], child, 2 * child + 1
+    else:
+        at = sizes.count
+        sizes.count += 1
+        while at and heap[at - 1 >> 1] > entry:
+            heap[at], at = heap[at - 1 >> 1], at - 1 >> 1
+    heap[at] = entry
+
+
+@inline
+def _is_first_with(shortlist: Shortlist, score: int) -> bool:
+    first = shift_right(mix(score), 32)
+    for probe in range(MAX_PROBES):
+        entry = shortlist.seen[first + probe & len(shortlist.seen) - 1]
+        if entry.generation != shortlist.sizes.generation:
+            entry.score, entry.generation = score, shortlist.sizes.generation
+            return True
+        if entry.score == score:
+            return False
+    return True

@@ -1,0 +1,135 @@
+"""A digest of a live class, for classes with no file to read, such as a notebook's.
+
+It covers the class's code and every function, class and value of the author's that the code names. It
+leaves out file names, line numbers and addresses, so running the same cells again gives the same digest.
+"""
+
+import copyreg
+import dis
+import functools
+import hashlib
+import sys
+from collections.abc import Callable, Iterator
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+from crescent_cli.policies.plugins.importer import PREFIX
+
+_ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...))
+# What Python and its libraries note on a class or a module, with no bearing on play.
+_BOOKKEEPING = frozenset(
+    f"__{name}__"
+    for name in (
+        *("module", "dict", "weakref", "doc", "firstlineno", "slotnames", "static_attributes"),
+        *("annotations", "annotate_func", "annotations_cache", "abstractmethods", "orig_bases"),
+        *("dataclass_fields", "dataclass_params", "warningregistry"),
+        *("name", "package", "loader", "spec", "file", "cached", "path", "builtins"),
+    )
+) | {"_abc_impl"}
+_PICKLE_PROTOCOL = 4
+
+
+class Fingerprint:
+    """Walks a class. `is_own` tells the author's modules, which are followed, from libraries."""
+
+    def __init__(self, cls: type, is_own: Callable[[str], bool]) -> None:
+        self.own_modules: set[str] = set()
+        self.names: set[str] = set()
+        """Every name that the code uses."""
+        self._is_own = is_own
+        self._open: list[int] = []
+        self._definitions: dict[int, bytes] = {}
+        self.digest = self._digest(cls).hex()
+
+    def _digest(self, value: Any) -> bytes:
+        if type(value) in _ATOMS:
+            return hashlib.sha256(ascii(value).encode()).digest()
+        if id(value) in self._open:
+            return b"cycle %d" % self._open.index(id(value))
+        if id(value) in self._definitions:
+            return self._definitions[id(value)]
+        self._open.append(id(value))
+        parts = [self._digest(part) for part in self._parts(value)]
+        self._open.pop()
+        if isinstance(value, set | frozenset):
+            parts.sort()
+        digest = hashlib.sha256(type(value).__name__.encode() + b"".join(parts)).digest()
+        if isinstance(value, type | FunctionType | ModuleType):
+            self._definitions[id(value)] = digest
+        return digest
+
+    def _parts(self, value: Any) -> Any:
+        """The values that together determine this one."""
+        if type(value) in (list, tuple) or isinstance(value, set | frozenset):
+            return value
+        if type(value) is dict:
+            return list(value.items())
+        if isinstance(value, ModuleType):
+            return _members(value) if self._follows(value.__name__) else [value.__name__]
+        if isinstance(value, type | FunctionType):
+            return self._definition(value)
+        if isinstance(value, CodeType):
+            self.names.update(value.co_names)
+            signature = value.co_argcount, value.co_kwonlyargcount, value.co_varnames
+            return [value.co_code, value.co_exceptiontable, value.co_consts, value.co_names, signature]
+        if isinstance(value, property):
+            return [value.fget, value.fset]
+        if isinstance(value, functools.cached_property):
+            return [value.func]
+        # Static and class methods, and functions under a decorator such as functools.cache or numba.njit.
+        if callable(wrapped := getattr(value, "__wrapped__", None)):
+            return [wrapped]
+        return _pickled_parts(value)
+
+    def _definition(self, value: type | FunctionType) -> list[Any]:
+        if not self._follows(value.__module__) and _is_importable(value):
+            self.names.add(value.__name__)
+            return [value.__module__, value.__qualname__]
+        if isinstance(value, type):
+            return [value.__name__, value.__bases__, _members(value)]
+        scope = value.__globals__
+        used = {name: scope[name] for name in _global_names(value.__code__) if name in scope}
+        cells = [_contents(cell) for cell in value.__closure__ or ()]
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, used]
+
+    def _follows(self, module: str | None) -> bool:
+        if module and (module.startswith(PREFIX) or self._is_own(module)):
+            self.own_modules.add(module)
+            return True
+        return False
+
+
+def _members(owner: type | ModuleType) -> list[tuple[str, Any]]:
+    return [(name, value) for name, value in sorted(vars(owner).items()) if name not in _BOOKKEEPING]
+
+
+def _is_importable(value: type | FunctionType) -> bool:
+    return value.__module__ in sys.modules and "<" not in value.__qualname__
+
+
+def _contents(cell: CellType) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return None
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            yield instruction.argval
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _global_names(constant)
+
+
+def _pickled_parts(value: Any) -> list[Any]:
+    reducer = copyreg.dispatch_table.get(type(value))
+    try:
+        reduced = reducer(value) if reducer else value.__reduce_ex__(_PICKLE_PROTOCOL)
+    except TypeError:
+        # A stream or the like: it has no value to speak of.
+        return []
+    if isinstance(reduced, str):
+        return [reduced]
+    return [list(part) if isinstance(part, Iterator) else part for part in reduced]

@@ -1,0 +1,214 @@
+"""Users' own policies and strategies: finding them, giving them a version, and carrying them to workers."""
+
+import contextlib
+import functools
+import hashlib
+import json
+import pickle
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+from crescent_cli import version as versions
+from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.policies.base import Configurable, is_builtin
+from crescent_cli.policies.plugins.fingerprint import Fingerprint
+from crescent_cli.policies.plugins.importer import PREFIX, import_snapshot
+from crescent_cli.policies.plugins.sources import (
+    Snapshot,
+    is_library_path,
+    own_folders,
+    snapshot_file,
+    snapshot_module,
+)
+
+VERSION_DIGITS = 12
+TOOLKIT_NAMES = frozenset(("steps", "score"))
+# `sys.exit` in a plug-in is a failure like any other. Only Ctrl-C passes through.
+PLUGIN_FAILURES = (Exception, SystemExit)
+_LONGEST_CAUSE = 300
+
+# In the process that defined a class, unpickling it would overwrite the user's own class.
+_live_classes: WeakValueDictionary[str, type] = WeakValueDictionary()
+
+
+class PluginError(CrescentError):
+    """A plug-in failed on `deal`. `finished` holds the outcomes of the batch's earlier deals."""
+
+    def __init__(self, message: str, deal: int | None = None, finished: Any = ()) -> None:
+        super().__init__(message)
+        self.deal = deal
+        self.finished = finished
+
+
+@dataclass(frozen=True)
+class SourcePlugin:
+    """A class in a file or a module, carried as source. `name` is how an option names it."""
+
+    name: str
+    snapshot: Snapshot
+    attribute: str
+
+    @functools.cached_property
+    def version(self) -> str:
+        texts = {name: source.text for name, source in self.snapshot.modules.items()}
+        return _version(self.snapshot.main, self.attribute, texts)
+
+    @property
+    def uses_toolkit(self) -> bool:
+        texts = [source.text for source in self.snapshot.modules.values()]
+        return any(re.search(rf"\b{name}\b", text) for name in TOOLKIT_NAMES for text in texts)
+
+    def load(self) -> Any:
+        """Runs the source, if this process has not yet, and returns what it calls `attribute`."""
+        # The path is in the key because a module may look for its data beside its file.
+        key = _version(self.version, self.snapshot.modules[self.snapshot.main].path)
+        with _loading(self.name):
+            module = import_snapshot(self.snapshot, key)
+        try:
+            return functools.reduce(getattr, self.attribute.split("."), module)
+        except AttributeError:
+            found = [name for name, value in vars(module).items() if _is_plugin_class(value)]
+            known = f"It has {', '.join(found)}" if found else "It has no Policy or ReshuffleStrategy"
+            problem = "there is no such class" if self.attribute else "name a class after a colon"
+            raise InputError(f"cannot load {self.name.rstrip(':')}: {problem}. {known}") from None
+
+
+@dataclass(frozen=True)
+class PickledPlugin:
+    """A class that exists only in a running Python, carried by value."""
+
+    name: str
+    version: str
+    uses_toolkit: bool
+    pickled: bytes
+
+    def load(self) -> Any:
+        with _loading(self.name):
+            return _live_classes.get(self.version) or pickle.loads(self.pickled)
+
+
+Plugin = SourcePlugin | PickledPlugin
+
+
+def file_plugin(path: str, attribute: str) -> SourcePlugin:
+    """`path.py:Class`. However the path is typed, a file under the current folder gets one name."""
+    try:
+        file = Path(path).expanduser()
+        snapshot = snapshot_file(file)
+    except (OSError, RuntimeError) as error:
+        raise InputError(
+            f"cannot read the plug-in {path[:200]}: {getattr(error, 'strerror', error)}"
+        ) from None
+    file = file.parent.resolve() / file.name
+    if file.is_relative_to(here := Path.cwd().resolve()):
+        file = file.relative_to(here)
+    return SourcePlugin(f"{file.as_posix()}:{attribute}", snapshot, attribute)
+
+
+def module_plugin(module: str, attribute: str) -> SourcePlugin:
+    """`package.module:Class`."""
+    if module == "__main__":
+        raise InputError(
+            f"{attribute} was defined in a notebook or a script, so only that Python has it. "
+            f"Pass the class itself, or move it to a file and name it file.py:{attribute}"
+        )
+    return SourcePlugin(f"{module}:{attribute}", snapshot_module(module), attribute)
+
+
+def class_plugin(cls: type) -> Plugin:
+    """A class object. If its module's file gives the same class, it is the same as `module:Class`."""
+    is_own = functools.cache(functools.partial(_is_own_module, home=cls.__module__))
+    fingerprint = Fingerprint(cls, is_own)
+    with contextlib.suppress(InputError):
+        if "<locals>" not in cls.__qualname__:
+            plugin = module_plugin(cls.__module__, cls.__qualname__)
+            if Fingerprint(plugin.load(), is_own).digest == fingerprint.digest:
+                return plugin
+    version = _version(fingerprint.digest)
+    pickled = _pickle_by_value(cls, fingerprint.own_modules)
+    _live_classes[version] = cls
+    uses_toolkit = not TOOLKIT_NAMES.isdisjoint(fingerprint.names)
+    return PickledPlugin(f"{cls.__module__}:{cls.__name__}", version, uses_toolkit, pickled)
+
+
+def _is_own_module(name: str, home: str) -> bool:
+    """Whether a module is the work of the author of the module `home`, rather than a library."""
+    top, home_top = name.partition(".")[0], home.partition(".")[0]
+    if top in ("__main__", home_top):
+        return True
+    root = _root_of(top)
+    if top == "crescent_cli" or root is None or is_library_path(root):
+        return False
+    return root in (*own_folders(), _root_of(home_top))
+
+
+def _root_of(top: str) -> Path | None:
+    """The folder that a top-level module was imported from."""
+    names = getattr(sys.modules.get(top), "__dict__", {})
+    location = next(iter(names.get("__path__", ())), None) or names.get("__file__")
+    return Path(location).resolve().parent if location else None
+
+
+def _pickle_by_value(cls: type, module_names: set[str]) -> bytes:
+    import cloudpickle
+
+    names = module_names - cloudpickle.list_registry_pickle_by_value()
+    modules = [sys.modules[name] for name in names if name in sys.modules]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(cls)
+    except Exception as error:
+        raise InputError(
+            f"cannot send {cls.__name__} to the workers: {error}. "
+            f"Create that object inside the class, or move the class to a file"
+        ) from error
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _version(*content: object) -> str:
+    text = json.dumps([versions.ENGINE_VERSION, *content], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:VERSION_DIGITS]
+
+
+def _is_plugin_class(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Configurable) and not is_builtin(value)
+
+
+@contextlib.contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        # Standard output is for results, which a stray print would corrupt.
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    except PLUGIN_FAILURES as error:
+        raise InputError(f"cannot load {name.rstrip(':')}: {describe_failure(error)}") from error
+
+
+def describe_failure(error: BaseException) -> str:
+    """An exception on one line, with the last place in the plug-in's own code that it passed."""
+    cause = " ".join(re.sub(rf"{PREFIX}\w+\.?", "", str(error)).split())[:_LONGEST_CAUSE]
+    text = f"{type(error).__name__}: {cause}" if cause else type(error).__name__
+    places = [
+        f"{Path(frame.f_code.co_filename).name}, line {line}, in {frame.f_code.co_name}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if _is_plugin_frame(frame.f_globals.get("__name__") or "", frame.f_code.co_filename)
+    ]
+    return f"{text} ({places[-1]})" if places else text
+
+
+def _is_plugin_frame(module: str, filename: str) -> bool:
+    top = module.partition(".")[0]
+    if top.startswith(PREFIX) or top == "__main__":
+        return True
+    return (
+        top != "crescent_cli" and top not in sys.stdlib_module_names and not is_library_path(Path(filename))
+    )

@@ -1,0 +1,1 @@
+"""From rows to the numbers of a report."""

@@ -1,0 +1,1 @@
+"""A report as text, Markdown, HTML, JSON and CSV."""

@@ -1,0 +1,1 @@
+"""One game, played again and shown move by move."""

@@ -1,0 +1,1 @@
+"""A run's folder: the stored format, and reading and writing it."""

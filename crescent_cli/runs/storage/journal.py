@@ -1,0 +1,74 @@
+"""A group's journal: finished batches that are not yet in a part.
+
+It is a file of records, each a checksum, a first deal, a count and that many outcomes. A crash can tear
+only the last record, and reading stops at the first one that fails its checksum.
+"""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from crescent_cli.game.outcomes import OUTCOME
+from crescent_cli.runs import ranges
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.storage import files
+
+_CHECKSUM = struct.Struct("<I")
+_HEADER = struct.Struct("<qI")
+_ROW = OUTCOME.newbyteorder("<")
+
+
+class Chunk(NamedTuple):
+    """The outcomes of consecutive deals."""
+
+    first: int
+    outcomes: np.ndarray
+
+    @property
+    def deals(self) -> range:
+        return range(self.first, self.first + len(self.outcomes))
+
+    def only(self, deals: range) -> "Chunk":
+        return Chunk(deals.start, self.outcomes[deals.start - self.first : deals.stop - self.first])
+
+
+def journal_path(folder: Path, group: Group) -> Path:
+    return folder / files.JOURNALS / group.id
+
+
+def append(path: Path, chunk: Chunk) -> None:
+    header = _HEADER.pack(chunk.first, len(chunk.outcomes))
+    rows = np.ascontiguousarray(chunk.outcomes, _ROW).view(np.uint8).data
+    path.parent.mkdir(exist_ok=True)
+    with path.open("ab") as stream:
+        stream.write(_CHECKSUM.pack(zlib.crc32(rows, zlib.crc32(header))) + header)
+        stream.write(rows)
+
+
+def read(path: Path) -> list[Chunk]:
+    """The whole records, by ascending deal."""
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        return []
+    return sorted(_records(memoryview(data)), key=lambda chunk: chunk.first)
+
+
+def unpublished(chunks: list[Chunk], published: ranges.Ranges) -> list[Chunk]:
+    """Drops what a part already has: a crash may come between writing it and deleting the journal."""
+    return [chunk.only(deals) for chunk in chunks for deals in ranges.without([chunk.deals], published)]
+
+
+def _records(data: memoryview) -> Iterator[Chunk]:
+    while len(data) >= _CHECKSUM.size + _HEADER.size:
+        (checksum,), data = _CHECKSUM.unpack_from(data), data[_CHECKSUM.size :]
+        first, count = _HEADER.unpack_from(data)
+        length = _HEADER.size + count * _ROW.itemsize
+        if length > len(data) or zlib.crc32(data[:length]) != checksum:
+            return
+        yield Chunk(first, np.frombuffer(data, _ROW, count, _HEADER.size))
+        data = data[length:]

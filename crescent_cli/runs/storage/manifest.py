@@ -1,0 +1,108 @@
+"""A run's manifest: its format, seed and rules, and the deals that each group was asked to play.
+
+It does not list the parts. They describe themselves, so storing one is a single step.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.game.rules import Rules
+from crescent_cli.runs import ranges
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.ranges import Ranges
+from crescent_cli.runs.storage import files
+from crescent_cli.version import __version__
+
+FORMAT = 1
+
+
+class DamagedManifestError(CrescentError):
+    """The manifest is there, and makes no sense."""
+
+
+@dataclass
+class Requests:
+    """What one group was asked to play. The ranges stay apart, as each has its own gap-free start."""
+
+    asked: list[range] = field(default_factory=list)
+    skipped: list[int] = field(default_factory=list)
+
+    def ask(self, deals: range) -> None:
+        same_start = [other for other in self.asked if other.start == deals.start]
+        others = [other for other in self.asked if other.start != deals.start]
+        self.asked = [*others, max([deals, *same_start], key=len)]
+
+    def gap_free(self, stored: Ranges) -> Ranges:
+        """The stored deals that come before each range's first gap. A skipped deal is not a gap."""
+        settled = ranges.merged([*stored, *(range(deal, deal + 1) for deal in self.skipped)])
+        starts = [
+            start
+            for deals in self.asked
+            for start in ranges.within(settled, deals)[:1]
+            if start.start == deals.start
+        ]
+        return [deals for start in ranges.merged(starts) for deals in ranges.within(stored, start)]
+
+
+@dataclass
+class Manifest:
+    seed: int
+    rules: Rules
+    groups: dict[Group, Requests] = field(default_factory=dict)
+    commands: list[str] = field(default_factory=list)
+
+    def write(self, folder: Path) -> None:
+        document = {
+            "format": FORMAT,
+            "written_by": f"crescent {__version__}",
+            "seed": self.seed,
+            "rules": asdict(self.rules),
+            "commands": self.commands,
+            "groups": [
+                {
+                    "id": group.id,
+                    "columns": asdict(group),
+                    "asked": [{"start": deals.start, "deals": len(deals)} for deals in requests.asked],
+                    "skipped": requests.skipped,
+                }
+                for group, requests in self.groups.items()
+            ],
+        }
+        files.write_whole(folder / files.MANIFEST, (json.dumps(document, indent=2) + "\n").encode())
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / files.MANIFEST
+    try:
+        document = json.loads(path.read_bytes())
+        version = document["format"]
+        if version <= FORMAT:
+            return _parse(document)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise DamagedManifestError(
+            f"{path} is damaged. Run the same `crescent simulate` again to rebuild it from the parts"
+        ) from error
+    raise newer_format(folder, version)
+
+
+def newer_format(folder: Path, version: int) -> InputError:
+    return InputError(
+        f"the run {folder} has format version {version}, which is newer than the version {FORMAT} that "
+        f"crescent {__version__} reads. Upgrade crescent to open it"
+    )
+
+
+def _parse(document: dict[str, Any]) -> Manifest:
+    manifest = Manifest(int(document["seed"]), Rules(**document["rules"]), {}, list(document["commands"]))
+    for entry in document["groups"]:
+        group = Group(**entry["columns"])
+        if group.id != entry["id"] or group.rules != manifest.rules:
+            raise ValueError("a group was altered")
+        asked = [range(deals["start"], deals["start"] + deals["deals"]) for deals in entry["asked"]]
+        manifest.groups[group] = Requests(asked, [int(deal) for deal in entry["skipped"]])
+    return manifest

@@ -1,0 +1,139 @@
+"""Reading a run, whether it is finished, interrupted or still being written."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from crescent_cli.errors import InputError
+from crescent_cli.runs import ranges
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.ranges import Ranges
+from crescent_cli.runs.storage import files, journal, parts
+from crescent_cli.runs.storage.columns import SCHEMA
+from crescent_cli.runs.storage.contents import Contents
+from crescent_cli.runs.storage.manifest import Manifest, Requests, read_manifest
+
+_LISTED = 10
+
+
+class Run:
+    """A run as it was when opened.
+
+    Easy deals finish first, so in an unfinished run only the gap-free start of each range is a fair
+    sample. `scan` gives just those rows, and may give none.
+    """
+
+    def __init__(self, path: Path, manifest: Manifest, contents: Contents) -> None:
+        self.path = path
+        self.seed = manifest.seed
+        self.rules = manifest.rules
+        self.commands = manifest.commands
+        self.groups = list(manifest.groups)
+        self._contents = contents
+        self._requests = manifest.groups
+        self.warnings = list(self._warnings())
+
+    def counted(self, group: Group) -> Ranges:
+        """The deals that `scan` gives."""
+        return self._requests.get(group, Requests()).gap_free(self._contents.stored(group))
+
+    def scan(
+        self, group: Group, columns: Sequence[str] | None = None, within: range | None = None
+    ) -> Iterator[pa.Table]:
+        """A group's rows by ascending deal, each once, in tables that are neither empty nor large."""
+        deals = self.counted(group) if within is None else ranges.within(self.counted(group), within)
+        return self._contents.scan(group, deals, columns or SCHEMA.names)
+
+    def row(self, group: Group, deal: int) -> dict[str, Any] | None:
+        """One stored row, even if it lies beyond a gap."""
+        table = next(self._contents.scan(group, [range(deal, deal + 1)], SCHEMA.names), None)
+        return None if table is None else table.to_pylist()[0]
+
+    def _warnings(self) -> Iterator[str]:
+        unfinished, unasked = [], 0
+        for group in dict.fromkeys([*self.groups, *self._contents.parts]):
+            requests, stored = self._requests.get(group, Requests()), self._contents.stored(group)
+            asked = ranges.merged(requests.asked)
+            counted = ranges.size(self.counted(group))
+            skipped = [deal for deal in requests.skipped if not ranges.within(stored, range(deal, deal + 1))]
+            unasked += ranges.size(ranges.without(stored, asked))
+            if counted + len(skipped) < ranges.size(asked):
+                unfinished.append(f"{counted:,} of {ranges.size(asked):,} deals for {group}")
+            if skipped:
+                yield f"{self.path} lacks deals that kept killing workers under {group}: {listed(skipped)}."
+        if unfinished:
+            yield (
+                f"{self.path} is unfinished, so only the gap-free start of each range counts: "
+                f"{listed(unfinished, '; ')}. Run the same `crescent simulate` again to finish it."
+            )
+        if unasked:
+            yield (
+                f"{self.path} has {unasked:,} rows that it was never asked to play, and they do not count. "
+                "Ask `crescent simulate` for those deals, and it will reuse them."
+            )
+        if self._contents.strays:
+            yield stray_warning(self.path, self._contents.strays)
+
+
+def open_run(path: str | os.PathLike[str]) -> Run:
+    """Opens a run and checks every part. A damaged one is an error that names it."""
+    folder = Path(path)
+    try:
+        _expect_run(folder)
+        manifest = read_manifest(folder)
+        # Journals first: if a writer turns one into a part meanwhile, its rows are in one or the other.
+        journals = {group: journal.read(journal.journal_path(folder, group)) for group in manifest.groups}
+        contents = Contents(folder, manifest.seed, manifest.rules)
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename or folder}: {error.strerror}") from error
+    if contents.damaged:
+        raise parts.DamagedPartError(
+            *contents.damaged, reason="; ".join(sorted({*contents.damaged.values()}))
+        )
+    for group, chunks in journals.items():
+        if unpublished := journal.unpublished(chunks, contents.stored(group)):
+            contents.add(parts.in_memory(manifest.seed, group, unpublished))
+    return Run(folder, manifest, contents)
+
+
+def latest_run() -> Path:
+    """The run under `results/runs` that `simulate` last worked on."""
+    manifests = list(files.RUNS.glob(f"*/{files.MANIFEST}"))
+    if not manifests:
+        raise InputError(
+            f"there is no run under {files.RUNS}. Make one with `crescent simulate --deals 1000`, "
+            "or name a run's folder"
+        )
+    return max(manifests, key=lambda path: path.stat().st_mtime_ns).parent
+
+
+def listed(items: Sequence[object], separator: str = ", ") -> str:
+    """The first few items, and how many more there are."""
+    more = [f"and {len(items) - _LISTED:,} more"] if len(items) > _LISTED else []
+    return separator.join([*map(str, items[:_LISTED]), *more])
+
+
+def stray_warning(folder: Path, names: list[str]) -> str:
+    return (
+        f"{folder} holds files that are not part of the run: {listed(names)}. They do not count here, "
+        "but other readers may count them or fail, so move them out."
+    )
+
+
+def _expect_run(folder: Path) -> None:
+    if (folder / files.MANIFEST).exists():
+        return
+    if not folder.exists():
+        raise InputError(f"there is no run at {folder}. Check the path, or make one with `crescent simulate`")
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file, and a run is a folder. Name the folder that `simulate` filled")
+    if inner := sorted(path.parent for path in folder.glob(f"*/{files.MANIFEST}")):
+        raise InputError(f"{folder} is not a run, but holds some. Name one or more of: {listed(inner)}")
+    if any(map(parts.PART_NAME.fullmatch, files.visible_names(folder))):
+        raise InputError(
+            f"{folder} has parts but no {files.MANIFEST}. Run `crescent simulate` on it to rebuild that"
+        )
+    raise InputError(f"{folder} is not a run. Name a folder that `crescent simulate` filled")

@@ -1,0 +1,241 @@
+"""Writing a run. Finished batches go to journals at once, and from there into parts.
+
+Every step leaves a valid run behind, so a crash needs no repair beyond publishing the journals.
+"""
+
+import errno
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import filelock
+
+from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.game.rules import Rules
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.limits import MAX_GROUPS
+from crescent_cli.runs.settings import rule_options
+from crescent_cli.runs.storage import files, journal, parts
+from crescent_cli.runs.storage.contents import Contents
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.manifest import DamagedManifestError, Manifest, Requests, read_manifest
+from crescent_cli.runs.storage.reading import listed, stray_warning
+
+PART_ROWS = 1 << 20
+# Stopping publishes every journal, and must be quick.
+JOURNAL_ROWS = 2 * PART_ROWS
+# Other tools see only parts. Publishing at ever longer intervals shows them rows early, in few files.
+FIRST_PUBLISHING_SECONDS = 2.0
+PUBLISHING_SLOWDOWN = 4
+
+_OWN_NAMES = {files.MANIFEST, files.LOCK, files.JOURNALS, files.DAMAGED, files.DRAFT}
+_HARMLESS_NAMES = {".DS_Store", ".gitkeep", ".gitignore"}
+
+
+class Store:
+    """A run that this process has locked. Get one from `open_store`."""
+
+    def __init__(self, folder: Path, manifest: Manifest, say: Callable[[str], None]) -> None:
+        self.folder, self.manifest, self._say = folder, manifest, say
+        self.contents = Contents(folder, manifest.seed, manifest.rules)
+        self._journaled: Counter[Group] = Counter()
+        self._first_row_time: float | None = None
+        self._publishing_age = FIRST_PUBLISHING_SECONDS
+
+    def expect_room(self, groups: list[Group]) -> None:
+        if (total := len({*self.manifest.groups, *groups})) > MAX_GROUPS:
+            raise InputError(
+                f"{self.folder} would hold {total:,} groups, and the limit is {MAX_GROUPS}. Use another --out"
+            )
+
+    def ask(self, groups: list[Group], deals: range, command: str) -> None:
+        """Records what is about to be played."""
+        for group in groups:
+            requests = self.manifest.groups.setdefault(group, Requests())
+            requests.ask(deals)
+            requests.skipped = [deal for deal in requests.skipped if deal not in deals]
+        if command not in self.manifest.commands:
+            self.manifest.commands.append(command)
+        with self._writing():
+            self.manifest.write(self.folder)
+
+    def forget_empty(self, groups: list[Group]) -> None:
+        """A plug-in that failed at once would otherwise leave the run unfinished for good."""
+        for group in groups:
+            if not self.contents.stored(group) and group not in self._journaled:
+                del self.manifest.groups[group]
+        with self._writing():
+            self.manifest.write(self.folder)
+
+    def recover(self) -> None:
+        """Tidies up after any crash or damage."""
+        with self._writing():
+            (self.folder / files.DRAFT).unlink(missing_ok=True)
+            self._set_damage_aside()
+            for group in self.manifest.groups:
+                self._publish(group)
+        if self.contents.strays:
+            self._say(stray_warning(self.folder, self.contents.strays))
+
+    def add(self, group: Group, chunk: Chunk) -> None:
+        """Once this returns, the rows survive the death of this process."""
+        with self._writing():
+            journal.append(journal.journal_path(self.folder, group), chunk)
+        self._journaled[group] += len(chunk.outcomes)
+        self._first_row_time = self._first_row_time or time.monotonic()
+
+    def skip(self, group: Group, deal: int) -> None:
+        self.manifest.groups[group].skipped.append(deal)
+        with self._writing():
+            self.manifest.write(self.folder)
+
+    def publish_if_due(self) -> None:
+        if self._first_row_time is None or not self._journaled:
+            return
+        fullest, rows = self._journaled.most_common(1)[0]
+        if time.monotonic() - self._first_row_time >= self._publishing_age:
+            self._publishing_age *= PUBLISHING_SLOWDOWN
+            self.publish()
+        elif rows >= PART_ROWS or self._journaled.total() >= JOURNAL_ROWS:
+            with self._writing():
+                self._publish(fullest)
+
+    def publish(self) -> None:
+        """Makes every finished deal visible to other tools."""
+        with self._writing():
+            for group in list(self._journaled):
+                self._publish(group)
+
+    def _publish(self, group: Group) -> None:
+        path = journal.journal_path(self.folder, group)
+        if chunks := journal.unpublished(journal.read(path), self.contents.stored(group)):
+            self.contents.add(parts.write_part(self.folder, self.manifest.seed, group, chunks))
+        path.unlink(missing_ok=True)
+        del self._journaled[group]
+
+    def _set_damage_aside(self) -> None:
+        for path, reason in self.contents.damaged.items():
+            _set_aside(path, self.folder)
+            self._say(
+                f"Set the damaged part {path.name} ({reason}) aside in {self.folder / files.DAMAGED}. "
+                "Any of its deals that are asked for will be replayed."
+            )
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise _write_error(self.folder, error) from error
+
+
+@contextmanager
+def open_store(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> Iterator[Store]:
+    """Locks a run, new or old, and publishes its journals on the way out, whatever has happened."""
+    with ExitStack() as stack:
+        try:
+            _expect_run_or_nothing(folder)
+            folder.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(_lock(folder))
+            store = _load(folder, seed, rules, say)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise _write_error(folder, error) from error
+            raise InputError(f"cannot write to {folder}: {error.strerror}. Choose another --out") from error
+        try:
+            yield store
+        finally:
+            store.publish()
+            with suppress(OSError):
+                (folder / files.JOURNALS).rmdir()
+        with suppress(OSError):
+            os.utime(folder / files.MANIFEST)  # marks the run that was last worked on
+
+
+@contextmanager
+def _lock(folder: Path) -> Iterator[None]:
+    """The operating system releases this lock when its holder dies."""
+    lock = filelock.FileLock(folder / files.LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(
+            f"another `crescent simulate` is writing to {folder}. Wait for it to end, or use another --out"
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _expect_run_or_nothing(folder: Path) -> None:
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file, and a run is a folder. Choose another --out")
+    names = set(os.listdir(folder))
+    if files.MANIFEST in names:
+        with suppress(DamagedManifestError):
+            read_manifest(folder)  # a newer format is refused before anything is touched
+            return
+    others = sorted(
+        name for name in names - _OWN_NAMES - _HARMLESS_NAMES if not parts.PART_NAME.fullmatch(name)
+    )
+    if others:
+        raise InputError(
+            f"{folder} is not a run and holds something else ({listed(others)}). "
+            "Give --out a new or empty folder"
+        )
+
+
+def _load(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> Store:
+    if (folder / files.MANIFEST).exists():
+        with suppress(DamagedManifestError):
+            manifest = read_manifest(folder)
+            _expect_settings(folder, manifest, seed, rules)
+            return Store(folder, manifest, say)
+    return _start_afresh(folder, seed, rules, say)
+
+
+def _start_afresh(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> Store:
+    """A new run, or one whose manifest is lost and has to come from its parts."""
+    sound_parts = filter(None, map(parts.read_part, sorted(folder.glob("*.parquet"))))
+    if part := next(sound_parts, None):
+        _expect_settings(folder, Manifest(part.seed, part.group.rules), seed, rules)
+        say(f"Rebuilding {folder / files.MANIFEST} from the parts.")
+    # Journals do not name their seed, so without the manifest they cannot be trusted.
+    for path in [*folder.glob(files.MANIFEST), *folder.glob(f"{files.JOURNALS}/*")]:
+        _set_aside(path, folder)
+    store = Store(folder, Manifest(seed, rules), say)
+    for group in store.contents.parts:
+        store.manifest.groups[group] = Requests(list(store.contents.stored(group)))
+    return store
+
+
+def _expect_settings(folder: Path, manifest: Manifest, seed: int, rules: Rules) -> None:
+    pairs = zip(_options(manifest.seed, manifest.rules), _options(seed, rules), strict=True)
+    if differences := [f"{stored}, not {asked}" for stored, asked in pairs if stored != asked]:
+        raise InputError(
+            f"the run {folder} has {', and '.join(differences)}. A run keeps one seed and one set of rules: "
+            "match them, or use another --out"
+        )
+
+
+def _options(seed: int, rules: Rules) -> list[str]:
+    return [f"--seed {seed}", *rule_options(rules)]
+
+
+def _set_aside(path: Path, folder: Path) -> None:
+    (folder / files.DAMAGED).mkdir(exist_ok=True)
+    path.replace(folder / files.DAMAGED / f"{path.name}.damaged")
+
+
+def _write_error(folder: Path, error: OSError) -> CrescentError:
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return CrescentError(
+        f"cannot write to {folder}: {error.strerror}. What was stored is unharmed. "
+        f"{'Free some disk space' if full else 'Put that right'}, then run the same command again"
+    )

@@ -1,0 +1,1 @@
+"""Who plays the batches: scheduling, this machine's processes, and Dask."""

@@ -1,0 +1,182 @@
+"""The pool of a Dask cluster. Batches go out and outcomes come back; only this process writes."""
+
+import logging
+import pickle
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.runs.workers.batches import Batch, Result
+from crescent_cli.runs.workers.pools import Ticket
+
+CONNECT_SECONDS = 5.0
+FIRST_WORKER_SECONDS = 10.0
+NO_WORKER_SECONDS = 30.0
+"""How long a run waits when all its workers have gone, in case they are being restarted."""
+ANSWER_SECONDS = 60.0
+POLL_SECONDS = 1.0
+CLOSE_SECONDS = 0.5
+_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+
+
+class ClusterPool:
+    prepared = False
+
+    def __init__(self, address: str, limit: int | None, say: Callable[[str], None]) -> None:
+        self._address, self._limit, self._say = address, limit, say
+        self._token = uuid.uuid4().hex
+        self._call = _remote_caller()
+        self._build = self._call(None, None)
+        self._threads = 0
+        self._polled = self._had_workers = time.monotonic()
+        self._patience = FIRST_WORKER_SECONDS
+        with ExitStack() as cleanup:
+            self._client = _connect(address, cleanup)
+            self._cleanup = cleanup.pop_all()
+
+    def check(self) -> None:
+        """Waits a little for a worker, and makes sure that all have this very product."""
+        self._poll()
+        if not self._threads:
+            self._say(f"Waiting up to {self._patience:.0f} s for a worker to join {self._address}.")
+        while not self._threads:
+            time.sleep(POLL_SECONDS / 4)
+            self._poll()
+        # Python comes first, because `_call` travels as byte code.
+        for worker, versions in self._ask(self._client.get_versions)["workers"].items():
+            python = ".".join(versions["host"]["python"].split(".")[:2])
+            _expect_same(f"the worker {worker}", f"Python {python}", f"Python {_PYTHON}")
+        for worker, build in self._ask(self._client.run, self._call, None, None, on_error="ignore").items():
+            _expect_same(f"the worker {worker}", build, self._build)
+
+    def slots(self) -> int:
+        if time.monotonic() - self._polled >= POLL_SECONDS:
+            self._poll()
+        return max(1, min(self._threads, self._limit or self._threads))
+
+    def capacity(self) -> int:
+        # Spare batches hide the round trip. They cannot be sent under --workers, as Dask would play them.
+        slots = self.slots()
+        return 2 * slots if slots >= self._threads else slots
+
+    def submit(self, batch: Batch) -> Ticket:
+        key = f"crescent-{uuid.uuid4().hex}"
+        arguments = self._build, "play", self._token, pickle.dumps(batch)
+        return self._ask(self._client.submit, self._call, *arguments, key=key)
+
+    def result(self, ticket: Any) -> Result:
+        from distributed import KilledWorker
+
+        try:
+            answer = ticket.result(timeout=ANSWER_SECONDS)
+        except KilledWorker:
+            return Result(death="its Dask worker died")
+        except (CancelledError, OSError) as error:
+            if self._client.status == "running" and self._client.scheduler is not None:
+                return Result(death="Dask lost its result")
+            raise self._lost() from error
+        except Exception as error:
+            raise CrescentError(f"a Dask worker failed with {error!r}. See its log") from error
+        if isinstance(answer, str):
+            _expect_same("a worker that joined", answer, self._build)
+        return pickle.loads(answer)
+
+    def close(self) -> None:
+        def leave() -> None:
+            with suppress(Exception):
+                self._client.run(self._call, self._build, "dismiss", self._token, on_error="ignore")
+            self._cleanup.close()
+
+        # A cluster that does not answer must not hold up Ctrl-C.
+        thread = threading.Thread(target=leave, daemon=True)
+        thread.start()
+        thread.join(CLOSE_SECONDS)
+
+    def _poll(self) -> None:
+        workers = self._ask(self._client.nthreads, callback_timeout=ANSWER_SECONDS)
+        self._threads, self._polled = sum(workers.values()), time.monotonic()
+        if self._threads:
+            self._had_workers, self._patience = self._polled, NO_WORKER_SECONDS
+        elif self._polled - self._had_workers > self._patience:
+            raise CrescentError(
+                f"the scheduler {self._address} has no workers. Start some with "
+                f"`dask worker {self._address}`, then run the same command again"
+            )
+
+    def _ask(self, method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return method(*arguments, **keywords)
+        except Exception as error:
+            raise self._lost() from error
+
+    def _lost(self) -> CrescentError:
+        return CrescentError(
+            f"lost the connection to the scheduler {self._address}. Finished deals are stored: "
+            "once it is back, run the same command again"
+        )
+
+
+def _expect_same(worker: str, theirs: str, ours: str) -> None:
+    if theirs != ours:
+        raise CrescentError(
+            f"{worker} has {theirs}, but this machine has {ours}. "
+            "Install the same version on every worker, and restart them"
+        )
+
+
+def _connect(address: str, cleanup: ExitStack) -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(
+            "--scheduler needs Dask. Install crescent with its `cluster` extra, or `pip install distributed`"
+        ) from None
+    cleanup.enter_context(_hushed())
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False, name="crescent")
+    except Exception as error:
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise CrescentError(
+            f"cannot reach a Dask scheduler at {address} ({cause}). Check the address, and that "
+            "`dask scheduler` is running there"
+        ) from error
+    cleanup.callback(client.close)
+    return client
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """Whatever Dask would log about a broken connection is said here, in one line."""
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+def _remote_caller() -> Callable[..., Any]:
+    """A nested function is pickled by value, so it runs where the product is missing or different."""
+
+    def call(expected: str | None, name: str | None, *arguments: Any) -> Any:
+        """Calls a function of `remote` if the product here is the expected one; else says what it is."""
+        try:
+            import crescent_cli
+        except ImportError:
+            return "no crescent installed"
+        try:
+            from crescent_cli.runs.workers import remote
+
+            build = f"crescent {crescent_cli.__version__} (source {remote.source_digest()})"
+        except Exception as error:
+            return f"crescent {getattr(crescent_cli, '__version__', '?')}, which fails with {error!r}"
+        return getattr(remote, name)(*arguments) if name and build == expected else build
+
+    return call

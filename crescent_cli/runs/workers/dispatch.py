@@ -1,0 +1,106 @@
+"""Keeps a pool busy with a scheduler's batches until they are all played."""
+
+import logging
+import pickle
+import queue
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from crescent_cli.errors import CrescentError
+from crescent_cli.runs import logs
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.ranges import Ranges
+from crescent_cli.runs.settings import Settings
+from crescent_cli.runs.signals import Signals
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Result
+from crescent_cli.runs.workers.pools import Pool
+from crescent_cli.runs.workers.scheduler import Scheduler
+
+TICK_SECONDS = 0.05
+GRACE_SECONDS = 5 * BATCH_SECONDS
+"""After a failure, how long the batches that are being played get to finish."""
+
+log = logging.getLogger(__name__)
+
+
+class Finished(NamedTuple):
+    group: Group
+    chunk: Chunk
+
+
+class Skipped(NamedTuple):
+    group: Group
+    deal: int
+    death: str
+
+
+class PlayerError(CrescentError):
+    """A group's player failed, and would fail again."""
+
+    def __init__(self, message: str, deal: int = 0) -> None:
+        super().__init__(message)
+        self.deal = deal
+
+
+class Dispatcher:
+    def __init__(
+        self, settings: Settings, missing: dict[Group, Ranges], pool: Pool, signals: Signals
+    ) -> None:
+        self._settings, self._pool, self._signals = settings, pool, signals
+        self._scheduler = Scheduler(missing)
+        self._players = {group: pickle.dumps(settings.players[group]) for group in missing}
+        self._out: dict[Any, tuple[Group, range]] = {}
+        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._failures: list[PlayerError] = []
+
+    def events(self) -> Iterator[Finished | Skipped | None]:
+        """What happens, as it happens, and None whenever the pool has been filled."""
+        while (self._out or self._scheduler.waiting) and not self._failures:
+            if self._done.empty():  # what has finished is stored before a signal is heeded
+                self._fill()
+                yield None
+            if event := self._next_event():
+                yield event
+        deadline = time.monotonic() + GRACE_SECONDS
+        while self._out and time.monotonic() < deadline:
+            yield self._next_event()
+        if self._failures:
+            raise min(self._failures, key=lambda failure: failure.deal)
+
+    def _fill(self) -> None:
+        with self._signals.allowed():
+            slots, capacity = self._pool.slots(), self._pool.capacity()
+        while len(self._out) < capacity and self._scheduler.waiting:
+            group, deals = self._scheduler.take(slots)
+            seed, rules = self._settings.seed, self._settings.rules
+            batch = Batch(self._players[group], seed, rules, deals, logs.worker_level(), self._pool.prepared)
+            ticket = self._pool.submit(batch)
+            self._out[ticket] = group, deals
+            ticket.add_done_callback(self._done.put)
+
+    def _next_event(self) -> Finished | Skipped | None:
+        try:
+            ticket = self._done.get(timeout=TICK_SECONDS)
+        except queue.Empty:
+            return None
+        group, deals = self._out.pop(ticket)
+        with self._signals.allowed_anew():  # a cluster may be slow to hand it over
+            result = self._pool.result(ticket)
+        return self._settle(group, deals, result)
+
+    def _settle(self, group: Group, deals: range, result: Result) -> Finished | Skipped | None:
+        logs.replay(result.records)
+        if result.death:
+            span = f"deal {deals[0]}" if len(deals) == 1 else f"deals {deals[0]} to {deals[-1]}"
+            skipped = self._scheduler.lost(group, deals, result.death)
+            remedy = "Retrying" if skipped is None else "Skipping it"
+            log.warning("A worker died (%s) on %s of %s. %s.", result.death, span, group, remedy)
+            return None if skipped is None else Skipped(group, skipped, result.death)
+        played = len(result.outcomes)
+        if result.failure:
+            self._failures.append(PlayerError(result.failure, deals.start + played))
+        else:
+            self._scheduler.finished(group, deals, played, result.seconds)
+        return Finished(group, Chunk(deals.start, result.outcomes)) if played else None

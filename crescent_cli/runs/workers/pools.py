@@ -1,0 +1,82 @@
+"""Where batches are played: the interface, and the pool of this machine's processes."""
+
+import math
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Protocol
+
+from crescent_cli.runs.limits import MAX_WORKERS
+from crescent_cli.runs.workers.batches import Batch, Result
+from crescent_cli.runs.workers.crew import Crew
+
+WORKER_MEMORY = 250 << 20
+"""What a worker needs before its policy asks for more."""
+_CGROUP = Path("/sys/fs/cgroup")
+
+
+class Ticket(Protocol):
+    """The part of a future that local and Dask futures share."""
+
+    def add_done_callback(self, callback: Callable[[Any], None], /) -> None: ...
+
+
+class Pool(Protocol):
+    prepared: bool
+    """Whether the workers will find their kernels compiled."""
+
+    def slots(self) -> int:
+        """How many batches can be played at once just now. Raises if the pool is out of action."""
+
+    def capacity(self) -> int:
+        """How many batches should be out at once."""
+
+    def submit(self, batch: Batch) -> Ticket: ...
+
+    def result(self, ticket: Any) -> Result:
+        """The result of a ticket that is done."""
+
+    def close(self) -> None:
+        """Stops all work, promptly."""
+
+
+class LocalPool:
+    prepared = True
+
+    def __init__(self, workers: int) -> None:
+        self.crew = Crew()
+        self._workers = workers
+        self._threads = ThreadPoolExecutor(workers, "crescent-worker")
+
+    def slots(self) -> int:
+        return self._workers
+
+    def capacity(self) -> int:
+        # The spare batches keep the workers busy while the parent writes a part.
+        return 2 * self._workers
+
+    def submit(self, batch: Batch) -> Ticket:
+        return self._threads.submit(self.crew.play, batch)
+
+    def result(self, ticket: Any) -> Result:
+        return ticket.result()
+
+    def close(self) -> None:
+        self.crew.dismiss()
+        self._threads.shutdown(cancel_futures=True)
+
+
+def default_workers(policy_memory: int) -> int:
+    """As many as the cores and the free memory allow, a container's limits included."""
+    import psutil
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    memory = psutil.virtual_memory().available
+    with suppress(OSError, ValueError):  # no such file, or "max"
+        quota, period = map(int, (_CGROUP / "cpu.max").read_text().split())
+        cores = min(cores, math.ceil(quota / period))
+    with suppress(OSError, ValueError):
+        memory = min(memory, int((_CGROUP / "memory.max").read_text()) - WORKER_MEMORY)
+    return max(1, min(cores, memory // (WORKER_MEMORY + policy_memory), MAX_WORKERS))

@@ -1,0 +1,135 @@
+"""The worker process. It reads pickled batches from standard input and answers on standard output.
+
+It is a plain subprocess: multiprocessing would import the user's script again, which fails in a notebook
+and in a script without a `__main__` guard.
+"""
+
+import ctypes
+import logging
+import logging.handlers
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from functools import lru_cache
+from typing import BinaryIO
+
+import numpy as np
+
+from crescent_cli.errors import CrescentError
+from crescent_cli.game.outcomes import OUTCOME
+from crescent_cli.policies.players import Player
+from crescent_cli.policies.plugins.loading import PluginError
+from crescent_cli.runs import ranges
+from crescent_cli.runs.workers import compiling
+from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Result
+
+SLICES = 8
+"""A batch is played in slices, with a look at the clock after each."""
+MAX_RECORDS = 10_000
+_PR_SET_PDEATHSIG = 1
+
+log = logging.getLogger(__name__)
+
+
+class _Collector(logging.handlers.QueueHandler):
+    """Keeps log records to send with the batch. A queue shared with the parent could be wedged by a kill."""
+
+    def __init__(self) -> None:
+        super().__init__(queue.SimpleQueue())
+        self.records: list[logging.LogRecord] = []
+
+    def enqueue(self, record: logging.LogRecord) -> None:
+        # A plug-in's `extra` fields might not survive pickling.
+        fields = {name: value for name, value in vars(record).items() if isinstance(value, str | int | float)}
+        self.records.append(logging.makeLogRecord({**fields, "args": None}))
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _die_with_parent()
+    requests, replies = _take_over_pipes()
+    inbox: queue.SimpleQueue[Batch | bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    collector = _Collector()
+    logging.getLogger().addHandler(collector)
+    logging.getLogger("numba").setLevel(logging.WARNING)
+    while True:
+        message = inbox.get()
+        if isinstance(message, bytes):
+            with suppress(Exception):  # the first batch will meet it again, and report it
+                compiling.load_if_compiled(pickle.loads(message))
+            continue
+        logging.getLogger().setLevel(message.log_level)
+        result = play(message, collector.records)
+        result.records, collector.records = collector.records, []
+        sys.stdout.flush()
+        try:
+            pickle.dump(result, replies, pickle.HIGHEST_PROTOCOL)
+            replies.flush()
+        except OSError:
+            os._exit(0)
+
+
+def play(batch: Batch, records: list[logging.LogRecord]) -> Result:
+    """Plays a batch, or its start if that takes too long or logs too much."""
+    result, played = Result(), []
+    try:
+        player = _player(batch.player, batch.prepared)
+        deals, began = ranges.to_deals(batch.deals), time.perf_counter()
+        for some_deals in np.array_split(deals, min(SLICES, len(deals))):
+            played.append(player.play(batch.seed, some_deals, batch.rules).tobytes())
+            result.seconds = time.perf_counter() - began
+            if result.seconds > 2 * BATCH_SECONDS or len(records) > MAX_RECORDS:
+                break
+    except PluginError as error:
+        played.append(np.asarray(error.finished, OUTCOME).tobytes() if len(error.finished) else b"")
+        result.failure = str(error)
+    except CrescentError as error:
+        result.failure = str(error)
+    except Exception as error:
+        result.failure = f"a worker failed with {error!r}. Run again with -v to see where"
+        log.info("The worker's traceback:", exc_info=error)
+    result.outcomes = np.frombuffer(b"".join(played), OUTCOME)
+    if done := batch.deals[: len(result.outcomes)]:
+        group = f"{player.policy} with {player.reshuffle_strategy}"
+        log.info("Played deals %d to %d of %s in %.3f s.", done[0], done[-1], group, result.seconds)
+    return result
+
+
+@lru_cache(maxsize=1)
+def _player(pickled: bytes, prepared: bool) -> Player:
+    player = pickle.loads(pickled)
+    if prepared:
+        player.prepare()
+    else:
+        compiling.prepare_in_turn(player)
+    return player
+
+
+def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Moves the pipes out of a plug-in's reach: its prints go to standard error, and it reads nothing."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
+
+
+def _listen(requests: BinaryIO, inbox: "queue.SimpleQueue[Batch | bytes]") -> None:
+    """The pipe closes when the parent dies, however it dies, and that ends this process too."""
+    try:
+        while True:
+            inbox.put(pickle.load(requests))
+    finally:
+        os._exit(0)
+
+
+def _die_with_parent() -> None:
+    """`_listen` needs the GIL, which a plug-in may hold for ever. Linux can do the job without it."""
+    if sys.platform == "linux":
+        with suppress(OSError, AttributeError):
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -1,0 +1,1 @@
+"""Proofs that a game is lost. docs/solver.md has their arguments."""

@@ -1,0 +1,159 @@
+"""One suit's part of a position, and the moves within it.
+
+A suit can reach only its foundations and the top chains of the piles that show it. An *arrangement*
+records those. A chain's *base*, its lowest card, is known by a *tag*: twice its rank, plus one for the
+second copy. `bases` is the set of tags. `chains` lists the chains by tag, lowest bits first, with a
+two-bit code for each card: `BASE`, or whether it is `HIGHER` or `LOWER` than the card under it.
+"""
+
+import numpy as np
+
+from crescent_cli.engine.native.intrinsics import as_int, count_bits, lowest_bit, pop_lowest
+from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.position import ACE_INDEX, KING_INDEX, MAX_LEGAL_MOVES, RANK_COUNT, Record
+from crescent_cli.game.rules import PILES
+from crescent_cli.solver.proofs.tables import key_words
+
+BASE, HIGHER, LOWER = 1, 2, 3
+CODE_BITS = 2
+CODE_MASK = (1 << CODE_BITS) - 1
+TAGS = 2 * RANK_COUNT
+
+PACKED_SUIT = np.dtype(
+    [
+        ("chains", np.int64),
+        ("bases", np.int32),
+        ("up", np.int16),  # the ranks on the foundations
+        ("down", np.int16),
+        ("family", np.int32),
+        ("parent", np.int32),  # one reversible move nearer to the family's first arrangement
+    ],
+    align=True,
+)
+PACKED_SUIT_KEY = key_words(PACKED_SUIT, "family")
+
+MOVER = np.dtype(
+    [
+        # The top card of each chain.
+        ("rank", np.int64, PILES),
+        ("end", np.int64, PILES),  # the bit after its code
+        ("tag", np.int64, PILES),
+        ("showing", np.int64, RANK_COUNT),  # by rank, a mask of chains
+        # The arrangements that moves lead to.
+        ("chains", np.int64, MAX_LEGAL_MOVES),
+        ("bases", np.int64, MAX_LEGAL_MOVES),
+        ("up", np.int64, MAX_LEGAL_MOVES),
+        ("down", np.int64, MAX_LEGAL_MOVES),
+        ("count", np.int64),
+        ("transfer", np.bool_),
+        ("takeback", np.bool_),
+    ],
+    align=True,
+)
+"""The rules, and scratch space for `list_moves`."""
+
+
+@inline
+def rank_after(rank: int, code: int) -> int:
+    """The rank of the card that lies on `rank` with this code."""
+    if code == HIGHER:
+        return ACE_INDEX if rank == KING_INDEX else rank + 1
+    return KING_INDEX if rank == ACE_INDEX else rank - 1
+
+
+@inline
+def code_for(rank: int, under: int) -> int:
+    return HIGHER if rank == rank_after(under, HIGHER) else LOWER
+
+
+@inline
+def with_code(chains: int, at: int, code: int) -> int:
+    return chains & (1 << at) - 1 | (chains >> at << CODE_BITS | code) << at
+
+
+@inline
+def without_code(chains: int, at: int) -> int:
+    return chains & (1 << at) - 1 | chains >> at + CODE_BITS << at
+
+
+@inline
+def chain_start(arrangement: Record, tag: int) -> int:
+    """The bit at which the chain with this tag starts, or would start."""
+    earlier, at = count_bits(arrangement.bases & (1 << tag) - 1), 0
+    while arrangement.chains >> at:
+        earlier -= arrangement.chains >> at & CODE_MASK == BASE
+        if earlier < 0:
+            break
+        at += CODE_BITS
+    return at
+
+
+@inner
+def list_moves(arrangement: Record, reversible: bool, mover: Record) -> None:
+    """Lists where the suit's reversible moves lead, or else where all its other moves do."""
+    chains, up, down = arrangement.chains, as_int(arrangement.up), as_int(arrangement.down)
+    mover.count = 0
+    for source in range(_find_tops(arrangement, mover)):
+        rank, at = mover.rank[source], mover.end[source] - CODE_BITS
+        loose = chains >> at & CODE_MASK != BASE
+        bases = arrangement.bases if loose else arrangement.bases & ~(1 << mover.tag[source])
+        rest = without_code(chains, at)
+        if reversible == (loose and mover.takeback):
+            if rank == up + 1:
+                _add(mover, rest, bases, rank, down)
+            if rank == down - 1:
+                _add(mover, rest, bases, up, rank)
+        if reversible == loose:
+            _add_landings(mover, rank, at, rest, bases, up, down)
+    if not reversible:
+        return
+    bases, nowhere = as_int(arrangement.bases), TAGS * CODE_BITS
+    if mover.transfer and up + 1 == down:
+        if up != ACE_INDEX:
+            _add(mover, chains, bases, up - 1, up)
+        if down != KING_INDEX:
+            _add(mover, chains, bases, down, down + 1)
+    if mover.takeback and up != ACE_INDEX:
+        _add_landings(mover, up, nowhere, chains, bases, up - 1, down)
+    if mover.takeback and down != KING_INDEX:
+        _add_landings(mover, down, nowhere, chains, bases, up, down + 1)
+
+
+@inline
+def _find_tops(arrangement: Record, mover: Record) -> int:
+    """Describes the top card of each chain, and returns how many there are."""
+    chain, rank, at = -1, 0, 0
+    bases = as_int(arrangement.bases)
+    while arrangement.chains >> at:
+        code = arrangement.chains >> at & CODE_MASK
+        if code == BASE:
+            chain += 1
+            mover.tag[chain] = lowest_bit(bases)
+            bases &= bases - 1
+            rank = mover.tag[chain] >> 1
+        else:
+            rank = rank_after(rank, code)
+        at += CODE_BITS
+        mover.rank[chain], mover.end[chain] = rank, at
+    for rank in range(RANK_COUNT):
+        mover.showing[rank] = 0
+    for each in range(chain + 1):
+        mover.showing[mover.rank[each]] |= 1 << each
+    return chain + 1
+
+
+@inline
+def _add_landings(mover: Record, rank: int, gap: int, chains: int, bases: int, up: int, down: int) -> None:
+    """Puts a card on each neighbour in turn. Its old code has been cut from `chains` at the bit `gap`."""
+    targets = mover.showing[rank_after(rank, HIGHER)] | mover.showing[rank_after(rank, LOWER)]
+    while targets:
+        target, targets = pop_lowest(targets)
+        end = mover.end[target] - CODE_BITS * (mover.end[target] > gap)
+        _add(mover, with_code(chains, end, code_for(rank, mover.rank[target])), bases, up, down)
+
+
+@inline
+def _add(mover: Record, chains: int, bases: int, up: int, down: int) -> None:
+    at = mover.count
+    mover.chains[at], mover.bases[at], mover.up[at], mover.down[at] = chains, bases, up, down
+    mover.count += 1

@@ -1,0 +1,234 @@
+"""The exact search's compiled core: depth first over *nodes*, each a phase and one family per suit.
+
+All the positions of a node share a verdict. A node's children are each exit of each family, and the
+reshuffle from every combination of the four families' arrangements. The search is a loop of small units
+of work with all its state in records, so it can stop after any unit and go on later.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crescent_cli.engine.anchors import unanchored_suits
+from crescent_cli.engine.layout import LAYOUT, reshuffle
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit
+from crescent_cli.engine.native.jit import inline, kernel
+from crescent_cli.engine.position import SUIT_COUNT, Array, Record, suit_of
+from crescent_cli.game.rules import PILES
+from crescent_cli.solver.proofs.families import grow_family, list_exits, locate
+from crescent_cli.solver.proofs.phase import begin_phase, compose, uncover
+from crescent_cli.solver.proofs.tables import NONE, find_or_add, key_words
+
+SEARCHING, WIN_FOUND, EXHAUSTED = range(3)
+ALL_SUITS = (1 << SUIT_COUNT) - 1
+
+NODE = np.dtype(
+    [
+        ("layout", np.int32),  # the phase's first
+        ("focus", np.int32),  # the only suit that may move, or NONE
+        ("families", np.int32, SUIT_COUNT),
+    ]
+)
+NODE_KEY, LAYOUT_KEY = key_words(NODE), key_words(LAYOUT)
+
+FRAME = np.dtype(
+    [
+        ("layout", np.int32),
+        ("focus", np.int32),
+        ("families", np.int32, SUIT_COUNT),
+        ("arrived", np.int32, SUIT_COUNT),  # the arrangements in which the node was reached
+        ("suit", np.int32),  # whose exits are being tried; SUIT_COUNT for the reshuffles
+        ("exit", np.int32),  # the last one tried
+        ("chosen", np.int32, SUIT_COUNT),  # the arrangements last reshuffled from
+    ]
+)
+"""A node on the path from the start."""
+
+SEARCH = np.dtype(
+    [
+        ("status", np.int64),
+        ("work", np.int64),
+        # Rows in use.
+        ("arrangements", np.int64),
+        ("families", np.int64),
+        ("exits", np.int64),
+        ("nodes", np.int64),
+        ("layouts", np.int64),
+        ("frames", np.int64),
+        ("grown", np.int64),  # arrangements whose reversible moves have been tried
+        # What is being prepared, in the first free rows.
+        ("new_layout", np.bool_),
+        ("new_frame", np.bool_),
+        ("unlocated", np.int64),  # the suits whose arrangement in the new frame is still in `Tables.pending`
+    ],
+    align=True,
+)
+
+
+class Tables(NamedTuple):
+    """The search's arrays."""
+
+    arrangements: Array
+    arrangement_slots: Array
+    families: Array
+    exits: Array
+    nodes: Array
+    node_slots: Array
+    layouts: Array
+    layout_slots: Array
+    frames: Array
+    phases: Array  # by reshuffles left
+    pending: Array  # an arrangement for each suit
+    movers: Array  # just one
+
+
+@kernel
+def search_on(search: Record, store: Tables, work: int, room: Record) -> None:
+    """Goes on until there is a verdict, `search.work` reaches `work`, or a count passes that in `room`."""
+    while search.status == SEARCHING and search.work < work and _has_room(search, room):
+        search.work += 1
+        if search.grown < search.arrangements:
+            grow_family(search, store)
+        elif search.new_layout:
+            _enter_layout(search, store)
+        elif search.unlocated:
+            _locate_pending(search, store)
+        elif search.new_frame:
+            _enter_node(search, store)
+        elif search.frames == 0:
+            search.status = EXHAUSTED
+        elif store.frames[search.frames - 1].suit < SUIT_COUNT:
+            _try_exit(search, store)
+        else:
+            _try_reshuffle(search, store)
+
+
+@inline
+def _has_room(search: Record, room: Record) -> bool:
+    return (
+        (search.arrangements <= room.arrangements)
+        & (search.families <= room.families)
+        & (search.exits <= room.exits)
+        & (search.nodes <= room.nodes)
+        & (search.layouts <= room.layouts)
+    )
+
+
+@inline
+def _enter_layout(search: Record, store: Tables) -> None:
+    """Begins a phase with the new layout, unless that is lost or has been seen."""
+    search.new_layout = False
+    new = search.layouts
+    layout = store.layouts[new]
+    if unanchored_suits(layout) or find_or_add(store.layouts, store.layout_slots, LAYOUT_KEY, new) != new:
+        return
+    search.layouts += 1
+    phase = store.phases[layout.reshuffles]
+    begin_phase(phase, layout)
+    for suit in range(SUIT_COUNT):
+        arrangement = store.pending[suit]
+        arrangement.chains = arrangement.bases = 0
+        arrangement.up, arrangement.down = layout.up[suit], layout.down[suit]
+    for pile in range(PILES):
+        top = layout.start[pile + 1] - 1
+        if top >= layout.start[pile]:
+            uncover(phase, layout, top, store.pending[suit_of(layout.faces[top])])
+    frame = store.frames[search.frames]
+    frame.layout, frame.focus = new, NONE
+    search.new_frame, search.unlocated = True, ALL_SUITS
+
+
+@inline
+def _locate_pending(search: Record, store: Tables) -> None:
+    suit = lowest_bit(search.unlocated)
+    search.unlocated &= search.unlocated - 1
+    copy_record(store.arrangements[search.arrangements], store.pending[suit])
+    store.frames[search.frames].arrived[suit] = locate(search, store, as_int(NONE))
+
+
+@inline
+def _enter_node(search: Record, store: Tables) -> None:
+    """Adds the new frame to the path, unless its node has been seen or is lost."""
+    search.new_frame = False
+    frame, node = store.frames[search.frames], store.nodes[search.nodes]
+    node.layout, node.focus = frame.layout, frame.focus
+    bases = 0
+    for suit in range(SUIT_COUNT):
+        arrangement = store.arrangements[frame.arrived[suit]]
+        node.families[suit] = frame.families[suit] = arrangement.family
+        bases |= arrangement.bases
+    if find_or_add(store.nodes, store.node_slots, NODE_KEY, search.nodes) != search.nodes:
+        return
+    search.nodes += 1
+    layout, position = store.layouts[frame.layout], store.layouts[search.layouts]
+    compose(store.phases[layout.reshuffles], layout, store.arrangements, frame.arrived, position)
+    if unanchored_suits(position):
+        return
+    frame.suit, frame.exit, frame.chosen[0] = max(frame.focus, 0), NONE, NONE
+    search.frames += 1
+    if not bases:
+        search.status = WIN_FOUND
+
+
+@inline
+def _try_exit(search: Record, store: Tables) -> None:
+    frame = store.frames[search.frames - 1]
+    number = frame.families[frame.suit]
+    family = store.families[number]
+    following = family.first_exit if frame.exit == NONE else store.exits[frame.exit].next
+    if following != NONE:
+        frame.exit = following
+        _take_exit(search, store, frame)
+    elif family.listed < family.end:
+        list_exits(search, store, number)
+    else:
+        frame.suit, frame.exit = frame.suit + 1 if frame.focus == NONE else SUIT_COUNT, NONE
+
+
+@inline
+def _take_exit(search: Record, store: Tables, frame: Record) -> None:
+    """Prepares the frame that `frame.exit` leads to."""
+    child, taken, layout = store.frames[search.frames], store.exits[frame.exit], store.layouts[frame.layout]
+    search.new_frame = True
+    child.layout, child.focus = frame.layout, NONE
+    for suit in range(SUIT_COUNT):
+        child.arrived[suit] = store.families[frame.families[suit]].first
+    child.arrived[frame.suit] = store.families[store.arrangements[taken.after].family].first
+    moved_base = store.arrangements[taken.before].bases ^ store.arrangements[taken.after].bases
+    if not moved_base:
+        # Nothing was uncovered. With no reshuffle to come, this move can wait until its suit's next one.
+        if not layout.reshuffles:
+            child.focus = frame.suit
+        return
+    phase = store.phases[layout.reshuffles]
+    index = phase.index[frame.suit, lowest_bit(moved_base)]
+    if index > layout.start[phase.pile[index]]:
+        suit = suit_of(layout.faces[index - 1])
+        copy_record(store.pending[suit], store.arrangements[child.arrived[suit]])
+        uncover(phase, layout, index - 1, store.pending[suit])
+        search.unlocated = 1 << suit
+
+
+@inline
+def _try_reshuffle(search: Record, store: Tables) -> None:
+    frame = store.frames[search.frames - 1]
+    layout, position = store.layouts[frame.layout], store.layouts[search.layouts]
+    if layout.reshuffles and _choose_next(frame, store.families):
+        compose(store.phases[layout.reshuffles], layout, store.arrangements, frame.chosen, position)
+        reshuffle(position)
+        search.new_layout = True
+    else:
+        search.frames -= 1
+
+
+@inline
+def _choose_next(frame: Record, families: Array) -> bool:
+    """Turns `frame.chosen` like an odometer. False once every combination has had its turn."""
+    starting = frame.chosen[0] == NONE
+    for suit in range(SUIT_COUNT):
+        family = families[frame.families[suit]]
+        if not starting and frame.chosen[suit] + 1 < family.end:
+            frame.chosen[suit] += 1
+            return True
+        frame.chosen[suit] = family.first
+    return starting

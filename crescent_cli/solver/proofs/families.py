@@ -1,0 +1,97 @@
+"""Families: all the arrangements of a suit that reversible moves connect, and the ways out of them.
+
+A family's arrangements are consecutive rows of one table. Each is worked out once, whatever the other
+suits are doing, and the four suits share the table.
+"""
+
+import numpy as np
+
+from crescent_cli.engine.native.intrinsics import as_bool, as_int
+from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.position import Record
+from crescent_cli.solver.proofs.arrangements import PACKED_SUIT_KEY, list_moves
+from crescent_cli.solver.proofs.tables import NONE, find_or_add
+
+FAMILY = np.dtype(
+    [
+        ("first", np.int32),  # arrangements
+        ("end", np.int32),
+        ("listed", np.int32),  # the exits of the arrangements before this one are in the list
+        ("first_exit", np.int32),
+        ("last_exit", np.int32),
+        ("entered_from", np.int32),  # the family that last listed an exit to this one
+    ]
+)
+EXIT = np.dtype([("before", np.int32), ("after", np.int32), ("next", np.int32)])
+"""An irreversible move between two arrangements. One for each pair of families is enough."""
+
+
+@inner
+def locate(search: Record, store: Record, parent: int) -> int:
+    """The number of the arrangement in the table's first free row, which is kept if it is new.
+
+    A new one joins the family of `parent`. With no parent it founds a family, and `grow_family` must
+    complete that before anything else is located.
+    """
+    new = search.arrangements
+    number = find_or_add(store.arrangements, store.arrangement_slots, PACKED_SUIT_KEY, new)
+    if number != new:
+        return number
+    search.arrangements += 1
+    if parent == NONE:
+        family = store.families[search.families]
+        family.first = family.listed = new
+        family.first_exit = family.last_exit = family.entered_from = NONE
+        search.families += 1
+    store.arrangements[new].parent, store.arrangements[new].family = parent, search.families - 1
+    store.families[search.families - 1].end = new + 1
+    return new
+
+
+@inline
+def grow_family(search: Record, store: Record) -> None:
+    """Tries every reversible move from the next arrangement of the newest family."""
+    mover = store.movers[0]
+    list_moves(store.arrangements[search.grown], as_bool(True), mover)
+    for move in range(mover.count):
+        _copy_result(mover, move, store.arrangements[search.arrangements])
+        locate(search, store, search.grown)
+    search.grown += 1
+
+
+@inline
+def list_exits(search: Record, store: Record, number: int) -> None:
+    """Adds to a family's list the exits of its next arrangement.
+
+    One that leads to a new family ends the call. The next call starts that arrangement again.
+    """
+    family, mover = store.families[number], store.movers[0]
+    list_moves(store.arrangements[family.listed], as_bool(False), mover)
+    for move in range(mover.count):
+        _copy_result(mover, move, store.arrangements[search.arrangements])
+        after = locate(search, store, as_int(NONE))
+        reached = store.families[store.arrangements[after].family]
+        if reached.entered_from != number:
+            reached.entered_from = number
+            _append_exit(search, store, family, after)
+        if search.grown < search.arrangements:
+            return
+    family.listed += 1
+
+
+@inline
+def _append_exit(search: Record, store: Record, family: Record, after: int) -> None:
+    new = store.exits[search.exits]
+    new.before, new.after, new.next = family.listed, after, NONE
+    if family.last_exit == NONE:
+        family.first_exit = search.exits
+    else:
+        store.exits[family.last_exit].next = search.exits
+    family.last_exit = search.exits
+    search.exits += 1
+
+
+@inline
+def _copy_result(mover: Record, move: int, arrangement: Record) -> None:
+    arrangement.chains, arrangement.bases = mover.chains[move], mover.bases[move]
+    arrangement.up, arrangement.down = mover.up[move], mover.down[move]

@@ -1,0 +1,113 @@
+"""Between layouts and arrangements, within one *phase*: the play from one reshuffle to the next.
+
+During a phase, every card under a pile's top chain still lies as it did when the phase began. So the
+phase's first layout and an arrangement for each suit describe a position completely.
+"""
+
+import numpy as np
+
+from crescent_cli.engine.deals import CARDS
+from crescent_cli.engine.native.intrinsics import as_int, lowest_bit
+from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.position import (
+    SUIT_COUNT,
+    SUIT_STRIDE,
+    Array,
+    Record,
+    are_neighbours,
+    rank_of,
+    suit_of,
+)
+from crescent_cli.game.rules import PILES
+from crescent_cli.solver.proofs.arrangements import (
+    BASE,
+    CODE_BITS,
+    CODE_MASK,
+    TAGS,
+    chain_start,
+    code_for,
+    rank_after,
+    with_code,
+)
+from crescent_cli.solver.proofs.tables import NONE
+
+PHASE = np.dtype(
+    [
+        # By a card's index in the layout.
+        ("tag", np.int8, CARDS),
+        ("pile", np.int8, CARDS),
+        ("index", np.int8, (SUIT_COUNT, TAGS)),  # by suit and tag
+        # Scratch space for `compose`, by pile.
+        ("base", np.int64, PILES),
+        ("codes", np.int64, PILES),
+    ],
+    align=True,
+)
+
+
+@inline
+def begin_phase(phase: Record, layout: Record) -> None:
+    """Tags the cards of the phase's first layout."""
+    seen = 0
+    for pile in range(PILES):
+        for index in range(layout.start[pile], layout.start[pile + 1]):
+            face = layout.faces[index]
+            tag = 2 * rank_of(face) + (seen >> face & 1)
+            seen |= 1 << face
+            phase.tag[index], phase.pile[index] = tag, pile
+            phase.index[suit_of(face), tag] = index
+
+
+@inner
+def uncover(phase: Record, layout: Record, top: int, arrangement: Record) -> None:
+    """Adds to an arrangement the chain whose top card has the index `top` in the phase's first layout."""
+    base = top
+    while base > layout.start[phase.pile[top]] and are_neighbours(layout.faces[base], layout.faces[base - 1]):
+        base -= 1
+    at = chain_start(arrangement, phase.tag[base])
+    arrangement.bases |= 1 << phase.tag[base]
+    arrangement.chains = with_code(arrangement.chains, at, BASE)
+    for index in range(base + 1, top + 1):
+        at += CODE_BITS
+        code = code_for(rank_of(layout.faces[index]), rank_of(layout.faces[index - 1]))
+        arrangement.chains = with_code(arrangement.chains, at, code)
+
+
+@inner
+def compose(phase: Record, layout: Record, arrangements: Array, chosen: Array, result: Record) -> None:
+    """Writes out the position in which each suit has the arrangement numbered `chosen[suit]`."""
+    for pile in range(PILES):
+        phase.base[pile] = NONE
+    for suit in range(SUIT_COUNT):
+        arrangement = arrangements[chosen[suit]]
+        result.up[suit], result.down[suit] = arrangement.up, arrangement.down
+        bases, codes = as_int(arrangement.bases), arrangement.chains
+        while bases:
+            index = phase.index[suit, lowest_bit(bases)]
+            bases &= bases - 1
+            codes >>= CODE_BITS
+            phase.base[phase.pile[index]], phase.codes[phase.pile[index]] = index, codes
+            while codes & CODE_MASK > BASE:
+                codes >>= CODE_BITS
+    for index in range(CARDS):
+        result.faces[index] = 0
+    end = 0
+    for pile in range(PILES):
+        if phase.base[pile] != NONE:
+            end = _write_pile(phase, layout, pile, result, end)
+        result.start[pile + 1] = end
+    result.reshuffles = layout.reshuffles
+
+
+@inline
+def _write_pile(phase: Record, layout: Record, pile: int, result: Record, end: int) -> int:
+    for index in range(layout.start[pile], phase.base[pile] + 1):
+        result.faces[end] = layout.faces[index]
+        end += 1
+    codes = phase.codes[pile]
+    while codes & CODE_MASK > BASE:
+        under = result.faces[end - 1]
+        result.faces[end] = suit_of(under) * SUIT_STRIDE + rank_after(rank_of(under), codes & CODE_MASK)
+        end += 1
+        codes >>= CODE_BITS
+    return end
