@@ -45,8 +45,8 @@ class Switch(NamedTuple):
 
 
 SWITCHES = (
-    Switch("transfer", "transfer", "Allow moving a card between its suit's two foundations."),
-    Switch("takeback", "take-back", "Allow moving a card from a foundation back to a pile."),
+    Switch("transfer", "transfer", "Allow moves between a suit's two foundations."),
+    Switch("takeback", "take-back", "Allow moves from a foundation back to a pile."),
 )
 
 
