@@ -15,6 +15,7 @@ from measuring import crescent
 from crescent_cli import Rules
 from crescent_cli.game.ends import DEAD, WON
 from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.reports.tabular import markdown_head, markdown_row
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.store import PART_ROWS, open_store
@@ -45,14 +46,15 @@ def write_run(folder: Path, groups: int, deals: int) -> None:
 @click.option("--rows", type=click.IntRange(256), multiple=True, default=[10**8], show_default=True)
 @click.option("--groups", type=click.IntRange(1, 256), multiple=True, default=[2, 60, 256], show_default=True)
 def main(rows: tuple[int, ...], groups: tuple[int, ...]) -> None:
-    click.echo("| Rows | Groups | CPU seconds | Peak MB |\n|--:|--:|--:|--:|")
+    click.echo(markdown_head(["Rows", "Groups", "CPU seconds", "Peak MB"]))
     for size in rows:
         for count in groups:
             with tempfile.TemporaryDirectory() as folder:
                 write_run(Path(folder), count, size // count)
                 cost = crescent("report", folder)
+            megabytes = cost.largest_process / 2**20
             click.echo(
-                f"| {size:,} | {count} | {cost.cpu_seconds:.1f} | {cost.largest_process / 2**20:,.0f} |"
+                markdown_row([f"{size:,}", str(count), f"{cost.cpu_seconds:.1f}", f"{megabytes:,.0f}"])
             )
 
 

@@ -8,10 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator, PercentFormatter
 from measuring import duration, fresh_run, machine
 from studies.counts import Count
-from studies.study import Study, study_command, table
+from studies.study import Study, study_command
 
-from crescent_cli.reports import wording
+from crescent_cli.notation.words import counted
 from crescent_cli.reports.charts.style import BLUE, GREY, new_chart, styled
+from crescent_cli.reports.tabular import markdown_table
 
 
 class Player(NamedTuple):
@@ -63,7 +64,7 @@ def main(study: Study, share: float) -> None:
         f"`greedy` wins {greedy} of deals, the usual advice in `tips` {tips}, `expert` {expert} and the "
         f"solver {solver}.",
         chart(list(results.values())),
-        table(
+        markdown_table(
             ["Player", "Deals", "Won", "95% interval", "CPU a deal", "Deals a second a core"],
             [
                 [
@@ -96,7 +97,7 @@ def play(player: Player, share: float, study: Study) -> Result:
     fresh_run(1, study.seed, 1, *options)  # compiles it
     cost, group = fresh_run(deals, study.seed, study.workers or os.cpu_count() or 1, *options)
     count = Count(deals, group["wins"], group["unwinnable"], group["unknown"])
-    click.echo(f"{player.label}: {count.rate_text} of {wording.count(deals, 'deal')}", err=True)
+    click.echo(f"{player.label}: {count.rate_text} of {counted(deals, 'deal')}", err=True)
     return Result(player, count, cost.cpu_seconds / deals)
 
 

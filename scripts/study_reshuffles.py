@@ -3,10 +3,11 @@
 import click
 import pandas as pd
 from studies.counts import GAP_HEADINGS, GAP_METHOD, Count, Gap, gaps
-from studies.study import Study, study_command, table
+from studies.study import Study, study_command
 
 from crescent_cli.reports import wording
 from crescent_cli.reports.charts import plots
+from crescent_cli.reports.tabular import markdown_table
 
 POLICIES = ("tips", "expert")
 BASELINE = "when-stuck"
@@ -31,7 +32,7 @@ def main(study: Study, deals: int) -> None:
         'Is "hold the reshuffles back while a real move exists" good advice? That is `when-stuck`.\n\n'
         + "\n".join(f"- {text}" for text in answers),
         plots.differences(pd.DataFrame(bars), f"Win rate against {BASELINE}"),
-        table(["Policy and strategy", *GAP_HEADINGS], rows),
+        markdown_table(["Policy and strategy", *GAP_HEADINGS], rows),
         f"All play the first {deals:,} deals of seed {study.seed} under the default rules, and each is "
         f"compared with its own policy under `{BASELINE}`. {GAP_METHOD} `lookahead` plays copies of the "
         "game to the end before it chooses, so it shows what perfect foresight of one's own play is worth. "

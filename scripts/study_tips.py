@@ -3,10 +3,11 @@
 import click
 import pandas as pd
 from studies.counts import GAP_HEADINGS, GAP_METHOD, Count, Gap, gaps
-from studies.study import Study, study_command, table
+from studies.study import Study, study_command
 
 from crescent_cli.reports import wording
 from crescent_cli.reports.charts import plots
+from crescent_cli.reports.tabular import markdown_table
 
 ADVICE = {
     "keep_piles": "keeping piles open",
@@ -40,7 +41,7 @@ def main(study: Study, deals: int) -> None:
         f"{found[NO_ADVICE].own.rate_text}. Given the others:\n\n"
         + "\n".join(f"- {text}" for text in findings),
         plots.differences(pd.DataFrame(ranked), "Win rate against tips with all five pieces of advice"),
-        table(
+        markdown_table(
             ["`tips`", *GAP_HEADINGS],
             [["With all five", Count.of(baseline).rate_text, *[wording.MISSING] * 3]]
             + [[gap.label, *gap.cells] for gap in ranked],

@@ -8,6 +8,7 @@ import click
 
 from crescent_cli.cli.options import format_option, out_option
 from crescent_cli.cli.output import results
+from crescent_cli.cli.report import check_outside
 from crescent_cli.errors import InputError
 from crescent_cli.game.ends import ENDS
 
@@ -54,7 +55,6 @@ def command(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in `report`
     from crescent_cli.reports.analysis.finding import Filter
     from crescent_cli.reports.analysis.labels import resolve_group
-    from crescent_cli.reports.destinations import check_outside
     from crescent_cli.reports.formats.deal_lists import write_deals
     from crescent_cli.runs.storage.reading import latest_run, open_run
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import click
 from crescent_cli.cli.options import format_option, out_option
 from crescent_cli.cli.output import results
 from crescent_cli.errors import InputError
+from crescent_cli.notation.words import counted
 
 if TYPE_CHECKING:
     from crescent_cli.reports.analysis.summary import Report
@@ -59,13 +61,14 @@ def command(
     # The matrices are small, and more threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from crescent_cli.reports.analysis.summary import summarise
-    from crescent_cli.reports.destinations import check_folder, check_outside
     from crescent_cli.runs.storage.reading import latest_run
 
     paths = paths or (latest_run(),)
     check_outside(paths, "--out", out)
     check_outside(paths, "--plots", plots)
     if plots:
+        from crescent_cli.reports.charts.gallery import check_folder
+
         check_folder(plots)
     with results(out) as stream:
         report = summarise(paths, baseline, progress=True)
@@ -77,19 +80,32 @@ def command(
             click.echo(f"Warning: {warning}", err=True)
 
 
+def check_outside(runs: Iterable[Path], option: str, target: Path | None) -> None:
+    """Refuses a target inside a run: pandas cannot read a folder that holds anything but parts."""
+    from crescent_cli.runs.storage.files import MANIFEST
+
+    if target is None or str(target) == "-":
+        return
+    for run in runs:
+        if target.resolve().is_relative_to(run.resolve()) and (run / MANIFEST).exists():
+            raise InputError(
+                f"{option} {target} is inside the run {run}, which pandas could then no longer read. "
+                "Choose a place outside it"
+            )
+
+
 def _charts(report: "Report", folder: Path | None, suffix: str) -> list["Chart"]:
     from crescent_cli.reports.charts.gallery import gallery, save_charts
-    from crescent_cli.reports.wording import count
 
     charts = gallery(report)
     if folder:
         save_charts(charts, folder, suffix)
-        click.echo(f"Saved {count(len(charts), 'chart')} in {folder}.", err=True)
+        click.echo(f"Saved {counted(len(charts), 'chart')} in {folder}.", err=True)
     return charts
 
 
 def _render(report: "Report", form: str, table: str | None, charts: list["Chart"], width: int | None) -> str:
-    from crescent_cli.reports.formats import exports, markdown, text
+    from crescent_cli.reports.formats import exports, text
 
     match form:
         case "html":
@@ -102,6 +118,6 @@ def _render(report: "Report", form: str, table: str | None, charts: list["Chart"
         case "csv":
             return exports.csv_table(report.comparisons if table == "comparisons" else report.groups)
         case "markdown":
-            return markdown.markdown_report(report)
+            return text.markdown_report(report)
         case _:
             return text.text_report(report, width)

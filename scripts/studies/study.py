@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 
 import crescent_cli
 from crescent_cli.reports.charts import style as chart_style
+from crescent_cli.reports.tabular import markdown_table
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,4 @@ def study_command(name: str, help: str | None) -> Callable[[Callable[..., None]]
     return decorate
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """A table of Markdown cells: names in the first column, and numbers in the others."""
-    alignments = [":--", *["--:"] * (len(headings) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, alignments, *rows))
+table = markdown_table

@@ -90,6 +90,15 @@ def test_a_paired_study_agrees_with_the_report(script, tmp_path, name, baseline,
     assert points < 0 and points == pytest.approx(100 * (rates[group] - rates[baseline]))
 
 
+def test_the_worked_example_compares_every_strategy(script, capfd):
+    assert (
+        "Paired cards left"
+        in script("compare_reshuffles", *SMALL, "--deals", 20, "--policy", "greedy") + capfd.readouterr().out
+    )
+    played = {name.partition(":")[0] for name in crescent_cli.load()["reshuffle_strategy"]}
+    assert played >= {"when-stuck", "never", "opening", "no-foundation-move", "lookahead"}
+
+
 def test_the_ladder_study_plays_and_times_each_player(script, tmp_path, monkeypatch):
     ladder = importlib.import_module("study_ladder")
     monkeypatch.setattr(

@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from typing import NamedTuple
 
-from crescent_cli.game.rules import Rules
+from crescent_cli.game.rules import SWITCHES, Rules
+from crescent_cli.notation.words import counted
 from crescent_cli.policies.parameters import spell
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
-from crescent_cli.reports.wording import count, printable
+from crescent_cli.reports.wording import printable
 from crescent_cli.runs.groups import Group, find_group
 
 SWITCH_VALUES = (spell(False), spell(True))
@@ -102,28 +104,23 @@ def resolve_group(groups: Sequence[Group], text: str) -> Group:
 
 
 def describe_rules(rules: Rules) -> str:
-    """Such as `3 reshuffles, transfer on, take-back off`."""
-    transfer, takeback = ("on" if allowed else "off" for allowed in (rules.transfer, rules.takeback))
-    return f"{count(rules.reshuffles, 'reshuffle')}, transfer {transfer}, take-back {takeback}"
+    """Such as `3 reshuffles, transfer on, take-back off`. A rule that is seldom on is named only if it is."""
+    named = (switch for switch in SWITCHES if switch.is_on(rules) or switch.is_on(Rules()))
+    states = (f"{switch.noun} {'on' if switch.is_on(rules) else 'off'}" for switch in named)
+    return ", ".join([counted(rules.reshuffles, "reshuffle"), *states])
 
 
 def _usual_rules(variants: set[Rules]) -> Rules:
-    counts = {rules.reshuffles for rules in variants}
-    return Rules(
-        counts.pop() if len(counts) == 1 else Rules().reshuffles,
-        any(rules.transfer for rules in variants),
-        any(rules.takeback for rules in variants),
-    )
+    """The rules that all variants share, and the default ones where they differ."""
+    first = asdict(next(iter(variants)))
+    return Rules(**{key: first[key] for key in first if len({getattr(each, key) for each in variants}) == 1})
 
 
 def _rules_apart(rules: Rules, variants: set[Rules]) -> str:
     usual = _usual_rules(variants)
-    parts = {
-        count(rules.reshuffles, "reshuffle"): len({variant.reshuffles for variant in variants}) > 1,
-        "no transfer": usual.transfer and not rules.transfer,
-        "no take-back": usual.takeback and not rules.takeback,
-    }
-    return ", ".join(text for text, differs in parts.items() if differs)
+    counts = [counted(rules.reshuffles, "reshuffle")] * (len({each.reshuffles for each in variants}) > 1)
+    turned = (switch.phrase(rules) for switch in SWITCHES if switch.is_on(rules) != switch.is_on(usual))
+    return ", ".join([*counts, *turned])
 
 
 def _shorten(versions: set[tuple[str, str]], role: Role) -> dict[tuple[str, str], str]:

@@ -1,6 +1,7 @@
 """Chooses and draws the charts that suit a report."""
 
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 from matplotlib.figure import Figure
 
-from crescent_cli.errors import CrescentError
+from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.reports.analysis.standings import rows, shown_pairs
 from crescent_cli.reports.analysis.statistics import LEVEL
 from crescent_cli.reports.analysis.summary import Report
@@ -35,6 +36,17 @@ def gallery(report: Report) -> list[Chart]:
         "win-rates", plots.win_rates(report.groups), "The line through each dot is Wilson's interval."
     )
     return [wins, *_differences(report), *_grid(report), *_sweeps(report), *_cards_left(report)]
+
+
+def check_folder(folder: Path) -> None:
+    """Makes sure, before any work, that charts can be saved in `folder`, which need not exist yet."""
+    try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(
+            f"cannot save charts in {folder}: {error.strerror}. Choose another --plots"
+        ) from error
 
 
 def save_charts(drawn: Sequence[Chart], folder: Path, suffix: str) -> None:

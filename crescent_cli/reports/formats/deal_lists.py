@@ -2,7 +2,8 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import islice
 from typing import Any, TextIO
 
@@ -13,18 +14,22 @@ from crescent_cli.reports.analysis.summary import summarise_runs
 from crescent_cli.reports.formats.exports import inert
 from crescent_cli.runs.storage.reading import Run
 
-_PLAIN_FIELDS = ("game", "seed", "deal", "reshuffles", "transfer", "takeback", "weakest")
-_CSV_HEADINGS = (*_PLAIN_FIELDS, "won_by", "won_by_labels", *(f"pile_{pile + 1}" for pile in range(PILES)))
 
-
-def write_deals(stream: TextIO, form: str, run: Run, wanted: Filter, limit: int | None) -> int:
-    """Writes the wanted deals as `text`, `json` or `csv`, and returns how many there were."""
-    if form == "text":
-        return _write_lines(stream, (found.game for found in islice(find_deals(run, wanted), limit)))
-    records = islice(_records(run, wanted), limit)
-    if form == "json":
-        return _write_lines(stream, map(json.dumps, records))
-    return _write_csv(stream, records)
+def write_deals(stream: TextIO, form: str, run: Run, wanted: Filter, limit: int | None) -> bool:
+    """Writes the wanted deals as `text`, `json` or `csv`, and returns whether there were any."""
+    writer = csv.writer(stream, lineterminator="\n")
+    plain = ["game", "seed", "deal", *asdict(run.rules), "weakest"]
+    if form == "csv":
+        writer.writerow([*plain, "won_by", "won_by_labels", *(f"pile_{pile + 1}" for pile in range(PILES))])
+    games = ({"game": found.game} for found in find_deals(run, wanted))
+    record: dict[str, Any] = {}
+    for record in islice(games if form == "text" else _records(run, wanted), limit):
+        if form == "csv":
+            lists = " ".join(record["won_by"]), "; ".join(record["won_by_labels"])
+            writer.writerow(map(inert, [*map(record.get, plain), *lists, *map(" ".join, record["piles"])]))
+        else:
+            print(record["game"] if form == "text" else json.dumps(record), file=stream)
+    return bool(record)
 
 
 def _records(run: Run, wanted: Filter) -> Iterator[dict[str, Any]]:
@@ -38,32 +43,10 @@ def _records(run: Run, wanted: Filter) -> Iterator[dict[str, Any]]:
             "game": found.game,
             "seed": found.seed,
             "deal": found.deal,
-            "reshuffles": run.rules.reshuffles,
-            "transfer": run.rules.transfer,
-            "takeback": run.rules.takeback,
+            **asdict(run.rules),
             "weakest": labels[0] if labels else None,
             "won_by": winners,
             "won_by_labels": labels,
             "ends": found.ends,
             "piles": [list(map(str, pile)) for pile in dealt_piles(found.seed, found.deal)],
         }
-
-
-def _write_lines(stream: TextIO, lines: Iterable[str]) -> int:
-    written = 0
-    for line in lines:
-        stream.write(line + "\n")
-        written += 1
-    return written
-
-
-def _write_csv(stream: TextIO, records: Iterable[dict[str, Any]]) -> int:
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(_CSV_HEADINGS)
-    written = 0
-    for record in records:
-        cells = [record[field] for field in _PLAIN_FIELDS]
-        cells += [" ".join(record["won_by"]), "; ".join(record["won_by_labels"])]
-        writer.writerow(map(inert, [*cells, *map(" ".join, record["piles"])]))
-        written += 1
-    return written

@@ -1,8 +1,7 @@
 """A report's tables as cells of text, which the terminal, Markdown and HTML each lay out in their own way."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -13,8 +12,7 @@ from crescent_cli.reports.analysis.summary import Report
 Cell = Callable[[Any], str]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """The first column holds names, and the others numbers."""
 
     title: str

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from crescent_cli.notation.words import counted
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.standings import against_others, flipped, is_clear, leader, rows
 from crescent_cli.reports.analysis.statistics import LEVEL, deals_to_tell
@@ -35,7 +36,7 @@ def _uncompared(report: Report) -> list[str]:
     top = rows(report.groups)[0]
     rate = wording.percent(top.win_rate, (top.ci_high - top.ci_low) / 2)
     interval = wording.percent_range(top.ci_low, top.ci_high)
-    deals = wording.count(top.deals, "deal")
+    deals = counted(top.deals, "deal")
     paragraphs = [f"{top.label} won {top.wins:,} of {deals}: {rate} (95% interval {interval})."]
     if top.unwinnable or top.unknown:
         paragraphs[0] += f" Proved lost: {top.unwinnable:,}. Still unknown: {top.unknown:,}."

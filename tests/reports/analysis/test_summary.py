@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import group, played, solved, with_skill, write_run
+from reports.made_up import group, played, solved, with_skill, write_run
 from scipy import stats
 
 from crescent_cli import CrescentError, InputError
@@ -128,6 +128,6 @@ def test_a_shard_is_not_read_before_its_turn(tmp_path, small_windows):
 
 
 def test_too_many_groups_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(summary, "MAX_GROUPS", 1)
+    monkeypatch.setattr(summary, "MAX_REPORTED_GROUPS", 1)
     with pytest.raises(InputError, match="2 groups"):
         summarise([write_run(tmp_path, {A: played([0]), B: played([0])})])

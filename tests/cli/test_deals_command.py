@@ -2,8 +2,9 @@ import csv
 import io
 import json
 
+import pandas as pd
 import pytest
-from made_up import HOSTILE, group, played, solved, write_run
+from reports.made_up import HOSTILE, group, played, solved, write_run
 
 from crescent_cli.game.deals import dealt_piles
 
@@ -75,3 +76,13 @@ def test_an_unfinished_run_is_flagged(cli):
 def test_bad_filters_get_one_line(deals, arguments):
     result = deals(*arguments.split())
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+
+
+def test_listed_deals_are_the_games_that_show_draws(cli):
+    options = "--deals 30 --seed 1000 --workers 1 --policy expert --policy greedy --out run"
+    assert cli("simulate", *options.split()).status == 0
+    listed = cli("deals", "run", "--won-by", "expert", "--lost-by", "greedy", "--format", "json").out
+    found = [json.loads(line) for line in listed.splitlines()]
+    won = pd.read_parquet("run").query("policy == 'expert' and won")
+    assert [deal["deal"] for deal in found] == sorted(won["deal"])
+    assert json.loads(cli("show", found[0]["game"], "--format", "json").out)["piles"] == found[0]["piles"]

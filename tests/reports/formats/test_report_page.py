@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from made_up import HOSTILE, group, played, solved, with_skill, write_run
+from reports.made_up import HOSTILE, group, played, solved, with_skill, write_run
 
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.charts.style import save
