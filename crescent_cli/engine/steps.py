@@ -155,8 +155,9 @@ def _add_best_way(finder: Record, pile: int, steps: Record) -> None:
     targets = finder.reached[pile]
     target = lowest_bit(targets)
     while targets:
-        if finder.merit[pile, lowest_bit(targets)] > finder.merit[pile, target]:
-            target, targets = pop_lowest(targets)
+        other, targets = pop_lowest(targets)
+        if finder.merit[pile, other] > finder.merit[pile, target]:
+            target = other
     finder.reached[pile] ^= 1 << target
     index, start = _arrangement_of(finder.merit[pile, target]), as_int(steps.start[steps.count])
     here = finder.survey.found[index]
