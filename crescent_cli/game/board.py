@@ -1,6 +1,5 @@
 """The board: the rule book as code, and the judge of every other part of the package."""
 
-import copy
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
@@ -8,11 +7,34 @@ from itertools import chain
 from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS, Card
 from crescent_cli.game.deals import dealt_piles
-from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
+from crescent_cli.game.moves import MOVES, PILE_NUMBERS, RESHUFFLE, Move, Place
 from crescent_cli.game.rules import PILES, Rules, unusual_switches
 
 _TWO_DECKS = dict.fromkeys(CARDS_BY_NAME.values(), 2)
-_ACE_TO_KING = {suit: [Card(rank, suit) for rank in range(ACE, KING + 1)] for suit in SUITS}
+_ACE_TO_KING = {suit: tuple(Card(rank, suit) for rank in range(ACE, KING + 1)) for suit in SUITS}
+# By foundation, the cards that complete it.
+_RUNS: dict[Place, tuple[Card, ...]] = {"up" + suit: run for suit, run in _ACE_TO_KING.items()}
+_RUNS |= {"down" + suit: run[::-1] for suit, run in _ACE_TO_KING.items()}
+_NEIGHBOURS = {card: tuple(filter(card.is_neighbour, _TWO_DECKS)) for card in _TWO_DECKS}
+# By a place and its top card, the cards that it takes: a pile the neighbours, a foundation its run's next.
+_TAKES: dict[Place, dict[Card, tuple[Card, ...]]] = dict.fromkeys(PILE_NUMBERS, _NEIGHBOURS)
+_TAKES |= {name: {top: run[at + 1 : at + 2] for at, top in enumerate(run)} for name, run in _RUNS.items()}
+# The same for `legal_moves`, which plug-ins call at every decision. Cards go by number, since hashing them
+# would take most of its time. An entry has the place, the card that may leave it (None for a foundation's
+# starting card), the cards that it takes, and its moves by target.
+_NUMBERS = {card: number for number, card in enumerate([*_TWO_DECKS, None])}
+_TOPS = {
+    place: {
+        top: (
+            (place,),
+            _NUMBERS[None if place in _RUNS and top == _RUNS[place][0] else top],
+            [_NUMBERS[card] for card in takes],
+            MOVES[place],
+        )
+        for top, takes in by_top.items()
+    }
+    for place, by_top in _TAKES.items()
+}
 _COUNT_WORDS = {0: "no", 1: "only one", 3: "three", 4: "four"}
 _MISCOUNTS_SHOWN = 8
 
@@ -40,11 +62,12 @@ class Board:
         stacks = [_as_cards(pile) for pile in piles]
         if len(stacks) != PILES:
             raise InputError(f"a board has {PILES} piles, not {len(stacks)}")
-        self._cards: dict[Place, list[Card]] = dict(zip(PILE_NUMBERS, stacks, strict=True))
-        up_ranks, down_ranks = _top_ranks("up", up), _top_ranks("down", down)
-        for suit, run in _ACE_TO_KING.items():
-            self._cards["up" + suit] = run[: up_ranks.get(suit, ACE)]
-            self._cards["down" + suit] = run[down_ranks.get(suit, KING) - ACE :][::-1]
+        # Piles and then foundations. Each is a tuple, so that copies of the board can share it.
+        self._cards: dict[Place, tuple[Card, ...]] = dict(zip(PILE_NUMBERS, stacks, strict=True))
+        self._cards_left = sum(map(len, stacks))
+        tops = _by_foundation("up", up) | _by_foundation("down", down)
+        for name, run in _RUNS.items():
+            self._cards[name] = run[: run.index(tops.get(name, run[0])) + 1]
         _require_two_decks(Counter(chain.from_iterable(self._cards.values())))
 
     @classmethod
@@ -79,11 +102,11 @@ class Board:
     @property
     def piles(self) -> tuple[tuple[Card, ...], ...]:
         """Piles 1 to 16, each from bottom to top."""
-        return tuple(self.pile(number) for number in PILE_NUMBERS)
+        return tuple(self._cards.values())[:PILES]
 
     def pile(self, place: Place) -> tuple[Card, ...]:
         """The cards on a pile or a foundation, from bottom to top."""
-        return tuple(self._cards[place])
+        return self._cards[place]
 
     def top(self, place: Place) -> Card | None:
         """The top card of a pile or a foundation; None for an empty pile."""
@@ -103,12 +126,12 @@ class Board:
     @property
     def cards_left(self) -> int:
         """How many cards are still on the piles."""
-        return sum(len(self._cards[number]) for number in PILE_NUMBERS)
+        return self._cards_left
 
     @property
     def won(self) -> bool:
         """No card is left on the piles."""
-        return not any(self._cards[number] for number in PILE_NUMBERS)
+        return self._cards_left == 0
 
     @property
     def dead(self) -> bool:
@@ -133,53 +156,52 @@ class Board:
             if self.won:
                 return "the game is already won"
             return None if self.reshuffles else "no reshuffle is left"
+        source, target = move
         for place in move:
             if place not in self._cards:
                 return f"there is no pile or foundation {place!r}"
-        if move.source == move.target:
+        if source == target:
             return "a card must move to another place"
-        card = self.top(move.source)
-        if card is None:
-            return f"pile {move.source} is empty"
-        return self._why_it_cannot_leave(card, move) or self._why_it_cannot_land(card, move.target)
+        if not self._cards[source]:
+            return f"pile {source} is empty"
+        if source in _RUNS and (reason := self._why_it_cannot_leave_a_foundation(move)):
+            return reason
+        return self._why_it_cannot_land(self._cards[source][-1], target)
 
-    def _why_it_cannot_leave(self, card: Card, move: Move) -> str | None:
-        if move.source not in FOUNDATIONS:
-            return None
-        if len(self._cards[move.source]) == 1:
-            return f"{card} started {move.source}, and a foundation's starting card never moves"
-        if move.kind == "transfer" and not self.transfer:
+    def _why_it_cannot_leave_a_foundation(self, move: Move) -> str | None:
+        if len(cards := self._cards[move.source]) == 1:
+            return f"{cards[0]} started {move.source}, and a foundation's starting card never moves"
+        if not self.transfer and move.kind == "transfer":
             return "transfers between foundations are switched off"
-        if move.kind == "takeback" and not self.takeback:
+        if not self.takeback and move.kind == "takeback":
             return "take-backs from the foundations are switched off"
         return None
 
     def _why_it_cannot_land(self, card: Card, target: Place) -> str | None:
-        top = self.top(target)
-        if top is None:
+        if not self._cards[target]:
             return f"pile {target} is empty, and an empty pile takes no card"
-        if not isinstance(target, str):
-            if card.is_neighbour(top):
-                return None
+        top = self._cards[target][-1]
+        wanted = _TAKES[target][top]
+        if card in wanted:
+            return None
+        if target not in _RUNS:
             return f"{card} cannot go on {top}: a pile takes the same suit, one rank higher or lower"
-        next_rank = top.rank + 1 if target.startswith("up") else top.rank - 1
-        if not ACE <= next_rank <= KING:
+        if not wanted:
             return f"{target} is complete, and foundations never wrap"
-        wanted = Card(next_rank, top.suit)
-        return None if card == wanted else f"{target} takes {wanted} next, not {card}"
+        return f"{target} takes {_names(wanted)} next, not {card}"
 
     @property
     def legal_moves(self) -> list[Move]:
         """Every legal move, by source and then by target: piles, up, down. The reshuffle is last."""
-        tops = {place: card for place in PLACES if (card := self.top(place))}
-        # Every legal move joins two neighbours, so only those pairs need the full rules.
-        candidates = [
-            Move(source, target)
-            for source, card in tops.items()
-            for target, top in tops.items()
-            if card.suit == top.suit and card.is_neighbour(top)
-        ]
-        return [move for move in [*candidates, RESHUFFLE] if self.why_illegal(move) is None]
+        tops = [_TOPS[place][cards[-1]] for place, cards in self._cards.items() if cards]
+        places_for: list[tuple[Place, ...]] = [()] * len(_NUMBERS)
+        for target, _, takes, _ in tops:
+            for card in takes:
+                places_for[card] += target
+        moves = [move_to[target] for _, card, _, move_to in tops for target in places_for[card]]
+        if not (self.transfer and self.takeback):
+            moves = [move for move in moves if move.source not in _RUNS or not self.why_illegal(move)]
+        return moves if self.why_illegal(RESHUFFLE) else [*moves, RESHUFFLE]
 
     # ---- Playing
 
@@ -191,10 +213,9 @@ class Board:
             raise IllegalMoveError(f"{move} is illegal: {reason}")
         if move == RESHUFFLE:
             self.reshuffles -= 1
-            for pile in self._piles_with_cards():
-                pile.append(pile.pop(0))
+            self._rotate_piles(1)
         else:
-            self._cards[move.target].append(self._cards[move.source].pop())
+            self._move_card(move.source, move.target)
         self._history.append(move)
 
     def undo(self) -> Move:
@@ -204,20 +225,30 @@ class Board:
         move = self._history.pop()
         if move == RESHUFFLE:
             self.reshuffles += 1
-            for pile in self._piles_with_cards():
-                pile.insert(0, pile.pop())
+            self._rotate_piles(-1)
         else:
-            self._cards[move.source].append(self._cards[move.target].pop())
+            self._move_card(move.target, move.source)
         return move
 
-    def _piles_with_cards(self) -> list[list[Card]]:
-        return [pile for number in PILE_NUMBERS if (pile := self._cards[number])]
+    def _move_card(self, source: Place, target: Place) -> None:
+        cards = self._cards
+        cards[target] += cards[source][-1:]
+        cards[source] = cards[source][:-1]
+        self._cards_left += (source in _RUNS) - (target in _RUNS)
+
+    def _rotate_piles(self, count: int) -> None:
+        """Moves each pile's lowest `count` cards to its top."""
+        cards = self._cards
+        for number in PILE_NUMBERS:
+            pile = cards[number]
+            cards[number] = pile[count:] + pile[:count]
 
     def copy(self) -> "Board":
         """An independent board with the same position, rules and history."""
-        twin = copy.copy(self)
-        twin._history = self._history.copy()
-        twin._cards = {place: cards.copy() for place, cards in self._cards.items()}
+        cards, history = self._cards.copy(), self._history.copy()
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
+        twin._cards, twin._history = cards, history
         return twin
 
     def __eq__(self, other: object) -> bool:
@@ -231,8 +262,8 @@ def _names(cards: Iterable[Card]) -> str:
     return " ".join(map(str, cards))
 
 
-def _as_cards(items: Iterable[Card]) -> list[Card]:
-    cards = list(items)
+def _as_cards(items: Iterable[Card]) -> tuple[Card, ...]:
+    cards = tuple(items)
     for card in cards:
         if not isinstance(card, Card) or card not in _TWO_DECKS:
             shown = tuple(card) if isinstance(card, Card) else card
@@ -240,14 +271,13 @@ def _as_cards(items: Iterable[Card]) -> list[Card]:
     return cards
 
 
-def _top_ranks(direction: str, tops: Iterable[Card]) -> dict[str, int]:
-    ranks: dict[str, int] = {}
-    for card in _as_cards(tops):
-        if card.suit in ranks:
-            other = Card(ranks[card.suit], card.suit)
+def _by_foundation(direction: str, cards: Iterable[Card]) -> dict[Place, Card]:
+    tops: dict[Place, Card] = {}
+    for card in _as_cards(cards):
+        if other := tops.get(direction + card.suit):
             raise InputError(f"{direction} has both {other} and {card}: give one top card for each suit")
-        ranks[card.suit] = card.rank
-    return ranks
+        tops[direction + card.suit] = card
+    return tops
 
 
 def _require_two_decks(counts: Counter[Card]) -> None:

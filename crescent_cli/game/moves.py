@@ -52,3 +52,5 @@ class Move(NamedTuple):
 
 
 RESHUFFLE = Move("reshuffle", "reshuffle")
+MOVES = {source: {target: Move(source, target) for target in PLACES} for source in PLACES}
+"""Every card move by source and target, ready made: looking one up is far quicker than making it."""
