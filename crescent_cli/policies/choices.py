@@ -11,7 +11,7 @@ from typing import Any
 from crescent_cli.errors import InputError
 from crescent_cli.policies import registry
 from crescent_cli.policies.base import Configurable, find_parameter, is_builtin, parameters_of
-from crescent_cli.policies.parameters import Parameter, Value, echo, spell
+from crescent_cli.policies.parameters import Parameter, Spelling, Value, echo, spell, split_settings
 from crescent_cli.policies.plugins.loading import class_plugin
 from crescent_cli.policies.registry import Origin, Role
 
@@ -31,8 +31,7 @@ class Choice:
     @property
     def name(self) -> str:
         """The name with every parameter spelled out, as the option would take it."""
-        settings = ",".join(f"{key}={spell(value)}" for key, value in self.values.items())
-        return f"{self.origin.name}:{settings}" if settings else self.origin.name
+        return str(Spelling(self.origin.name, {key: spell(value) for key, value in self.values.items()}))
 
     @property
     def version(self) -> str:
@@ -105,9 +104,8 @@ def expand(origin: Origin, settings: str, role: Role) -> list[Choice]:
 
 def _read_settings(text: str, parameters: Mapping[str, Parameter], title: str) -> dict[str, list[Value]]:
     given: dict[str, list[Value]] = {}
-    for setting in filter(str.strip, text.split(",")):
-        key, equals, values = (part.strip() for part in setting.partition("="))
-        if not equals and parameters:
+    for key, values in split_settings(text):
+        if values is None and parameters:
             raise InputError(
                 f"{echo(key)} in the parameters of {title} is not key=value. "
                 f"Write key=1 or, for a sweep, key=1/2/3; the keys are {', '.join(parameters)}"
@@ -117,6 +115,6 @@ def _read_settings(text: str, parameters: Mapping[str, Parameter], title: str) -
         if key in given:
             raise InputError(f"{key} of {title} is given twice. For a sweep, write {key}=a/b")
         # Text may hold a path, so only numbers and switches sweep.
-        words = [values] if declared.kind is str else values.split("/")
+        words = [values or ""] if declared.kind is str else (values or "").split("/")
         given[key] = list(dict.fromkeys(declared.read(f"{key} of {title}", word.strip()) for word in words))
     return given

@@ -4,8 +4,9 @@ import contextlib
 import math
 import numbers
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from crescent_cli.errors import InputError
 
@@ -19,6 +20,7 @@ _SWITCH_WORDS = {
 }
 # These would not read back from a spelled-out name.
 _UNSPELLABLE = re.compile(r"[,\x00-\x1f]|^\s|\s$")
+_WITH_SETTINGS = re.compile(r"(.*?):(\w+=.*)", re.DOTALL)
 _LONGEST_ECHO = 40
 
 
@@ -87,6 +89,32 @@ def parameter(default: T, description: str = "", *, low: float | None = None, hi
 def spell(value: Value) -> str:
     """A value as an option would take it."""
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def split_settings(text: str) -> list[tuple[str, str | None]]:
+    """The keys and values of `key=value,...`. A key without an equals sign has None."""
+    settings = (setting.partition("=") for setting in text.split(",") if setting.strip())
+    return [(key.strip(), value.strip() if equals else None) for key, equals, value in settings]
+
+
+class Spelling(NamedTuple):
+    """A policy or a strategy as rows spell it: `name:key=value,...`. A plug-in's name has a colon too."""
+
+    name: str
+    parameters: Mapping[str, str]
+
+    @classmethod
+    def parse(cls, text: str) -> "Spelling":
+        name, settings = match.groups() if (match := _WITH_SETTINGS.fullmatch(text)) else (text, "")
+        return cls(name, {key: value or "" for key, value in split_settings(settings)})
+
+    def without(self, keys: Iterable[str]) -> "Spelling":
+        dropped = set(keys)
+        return Spelling(self.name, {key: text for key, text in self.parameters.items() if key not in dropped})
+
+    def __str__(self) -> str:
+        settings = ",".join(f"{key}={text}" for key, text in self.parameters.items())
+        return f"{self.name}:{settings}" if settings else self.name
 
 
 def echo(value: object) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from crescent_cli.game.moves import Move
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.base import Policy
-from crescent_cli.policies.parameters import parameter
+from crescent_cli.policies.parameters import Spelling, parameter
 from crescent_cli.solver.limits import (
     DEFAULT_MEMORY,
     DEFAULT_NODES,
@@ -39,10 +39,9 @@ class Solver(Policy):
 
     def inherits_from(self, policy: str, policy_version: str) -> bool:
         """Whether a stored policy is this same search with a smaller budget. Memory shapes the search."""
-        name, _, settings = policy.partition(":")
+        name, values = Spelling.parse(policy)
         if (name, policy_version) != (self.name, self.version):
             return False
-        values = dict(setting.partition("=")[::2] for setting in settings.split(","))
         nodes = values.get("nodes", "")
         return values.get("memory") == str(self.memory) and nodes.isdecimal() and int(nodes) < self.nodes
 
