@@ -22,6 +22,7 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from crescent_cli.reports.tabular import markdown_table
 from crescent_cli.runs.storage.reading import open_run
 
 BLOWS = {
@@ -120,9 +121,8 @@ def main(kills: int, seed: int, longest: float) -> None:
             expect(len(expected) == deals, "the unbroken run lacks rows")
             expect(rows_of(broken, group.policy).equals(expected), f"the rows of {group.policy} differ")
 
-    click.echo("| Blow | Times | Slowest stop, workers included |\n|---|--:|--:|")
-    for blow, seconds in stops.items():
-        click.echo(f"| {blow} | {len(seconds)} | {max(seconds):.2f} s |")
+    rows = ([blow, str(len(seconds)), f"{max(seconds):.2f} s"] for blow, seconds in stops.items())
+    click.echo(markdown_table(["Blow", "Times", "Slowest stop, workers included"], rows))
     click.echo(f"\n{productive} of {kills} attempts had stored new rows when they were struck.")
     click.echo(f"All rows of {deals:,} deals in each of two groups equal those of an unbroken run.")
 

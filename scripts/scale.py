@@ -12,6 +12,8 @@ from pathlib import Path
 import click
 from measuring import Cost, crescent
 
+from crescent_cli.reports.tabular import markdown_head, markdown_row
+
 MEGABYTE = 1 << 20
 HEADINGS = (
     "Deals",
@@ -39,7 +41,7 @@ def main(sizes: tuple[int, ...], seed: int, workers: int) -> None:
         options = ["--seed", seed, "--workers", workers, "--out", run]
         return crescent("simulate", "--deals", deals, "--policy", policy, *options)
 
-    click.echo(f"| {' | '.join(HEADINGS)} |\n|{'--:|' * len(HEADINGS)}")
+    click.echo(markdown_head(HEADINGS))
     for deals in sizes:
         with tempfile.TemporaryDirectory() as scratch:
             simulate(Path(scratch, "compiling"), 1, "greedy")
@@ -59,7 +61,7 @@ def main(sizes: tuple[int, ...], seed: int, workers: int) -> None:
             f"{reported.cpu_seconds:.1f} s",
             megabytes(reported.largest_process),
         ]
-        click.echo(f"| {' | '.join(cells)} |")
+        click.echo(markdown_row(cells))
 
 
 if __name__ == "__main__":

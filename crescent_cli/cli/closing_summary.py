@@ -3,17 +3,17 @@
 import json
 import math
 import shlex
-from dataclasses import asdict
 from typing import Any
 
+from crescent_cli.notation.words import counted
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.labels import Label, Labels
 from crescent_cli.reports.analysis.statistics import wilson
+from crescent_cli.reports.tabular import text_table
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.settings import Settings, changed_rules
 from crescent_cli.runs.tally import Summary, Tally
 
-_TEXT_COLUMNS = ("Policy", "Strategy")
 _SOLVER_COLUMNS = ("Proved lost", "Unknown")
 
 
@@ -34,7 +34,7 @@ def as_json(settings: Settings, summary: Summary) -> str:
 def as_text(settings: Settings, summary: Summary) -> str:
     deals, sources = settings.deals, _sources(summary)
     rules = " ".join(changed_rules(settings.rules)) or "default rules"
-    work = [f"Played {wording.count(sources['played'], 'row')} in {summary.seconds:,.1f} s"]
+    work = [f"Played {counted(sources['played'], 'row')} in {summary.seconds:,.1f} s"]
     work += [f"{verb} {sources[verb]:,}" for verb in ("reused", "copied") if sources[verb]]
     path = wording.printable(str(summary.run))
     return "\n".join(
@@ -58,7 +58,7 @@ def _fields(group: Group, tally: Tally) -> dict[str, Any]:
     low, high = wilson(tally.wins, tally.deals, tally.unknown) if tally.deals else (None, None)
     return {
         "id": group.id,
-        **asdict(group),
+        **group.columns(),
         "deals": tally.deals,
         "wins": tally.wins,
         "unwinnable": tally.unwinnable,
@@ -96,10 +96,5 @@ def _cells(group: Group, tally: Tally, label: Label) -> dict[str, str]:
 def _table(summary: Summary) -> list[str]:
     labels = Labels(list(summary.tallies))
     rows = [_cells(group, tally, labels[group.id]) for group, tally in summary.tallies.items()]
-    columns = []
-    for name in rows[0]:
-        cells = [name, *(row[name] for row in rows)]
-        if name not in _SOLVER_COLUMNS or set(cells) != {name, "0"}:
-            pad, width = str.ljust if name in _TEXT_COLUMNS else str.rjust, max(map(len, cells))
-            columns.append([pad(cell, width) for cell in cells])
-    return ["  ".join(line) for line in zip(*columns, strict=True)]
+    shown = [name for name in rows[0] if name not in _SOLVER_COLUMNS or any(row[name] != "0" for row in rows)]
+    return text_table([shown, *([row[name] for name in shown] for row in rows)], names=2)

@@ -11,7 +11,7 @@ from crescent_cli.cli import INTERRUPTED
 from crescent_cli.cli.options import format_option, given_rules, rule_options
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
-from crescent_cli.runs.limits import MAX_DEALS, MAX_WORKERS
+from crescent_cli.runs.settings import MAX_DEALS, MAX_WORKERS, make_settings
 
 
 class _Count(click.ParamType):
@@ -90,7 +90,6 @@ def command(
     # Nothing here multiplies matrices, and starting OpenBLAS's threads takes longer than importing numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from crescent_cli.runs import logs
-    from crescent_cli.runs.settings import make_settings
     from crescent_cli.runs.signals import Interrupted
     from crescent_cli.runs.workers import compiling
 

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from crescent_cli.errors import CrescentError
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.choices import Item
 from crescent_cli.runs import simulation
+from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.settings import make_settings
-from crescent_cli.runs.storage.columns import SCHEMA
-from crescent_cli.runs.storage.reading import Run, latest_run, listed, open_run
+from crescent_cli.runs.storage import columns, parts
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.reading import Run, latest_run, open_run, united
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +60,7 @@ def simulate(
     )
     simulation.simulate(settings).raise_if_skipped()
     run = open_run(settings.folder)
-    frame = _frame(table for group in settings.players for table in run.scan(group, within=settings.deals))
+    frame = _frame({(run.seed, group): united([run], group, settings.deals) for group in settings.players})
     frame.attrs["run"] = str(settings.folder)
     return frame
 
@@ -77,25 +78,18 @@ def load(*runs: str | os.PathLike[str]) -> "pd.DataFrame":
             warnings.warn(warning, stacklevel=2)
         for group in run.groups:
             sources.setdefault((run.seed, group), []).append(run)
-    return _frame(table for (_, group), holders in sources.items() for table in _united(group, holders))
+    return _frame({(seed, group): united(holders, group) for (seed, group), holders in sources.items()})
 
 
-def _united(group: Group, runs: list[Run]) -> list[pa.Table]:
-    tables = [table for run in runs for table in run.scan(group)]
-    if len(runs) == 1 or not tables:
-        return tables
-    rows = pa.concat_tables(tables).group_by(SCHEMA.names).aggregate([]).sort_by("deal")
-    deals = rows["deal"].to_numpy()
-    if len(repeated := deals[1:][deals[1:] == deals[:-1]]):
-        raise CrescentError(
-            f"the runs {listed([run.path for run in runs])} disagree about deal {repeated[0]} under {group}. "
-            "Load them one at a time to compare the rows"
-        )
-    return [rows.select(SCHEMA.names).cast(SCHEMA)]
-
-
-def _frame(tables: Iterable[pa.Table]) -> "pd.DataFrame":
-    return pa.concat_tables([SCHEMA.empty_table(), *tables]).to_pandas()
+def _frame(outcomes: dict[tuple[int, Group], Iterable[Chunk]]) -> "pd.DataFrame":
+    stored = format_for(*(group.rules for _, group in outcomes))
+    plain = columns.schema(stored, pa.string())
+    tables = [
+        columns.to_table(seed, group, row_group, stored).cast(plain)
+        for (seed, group), chunks in outcomes.items()
+        for row_group in parts.row_groups(chunks)
+    ]
+    return pa.concat_tables([plain.empty_table(), *tables]).to_pandas()
 
 
 def _as_list(choices: Choices) -> list[Item]:

@@ -8,7 +8,6 @@ from crescent_cli.policies.strategies import Own
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
-from crescent_cli.runs.storage import columns
 from crescent_cli.runs.storage.contents import Contents
 from crescent_cli.runs.storage.journal import Chunk
 
@@ -35,10 +34,6 @@ def stages(players: dict[Group, Player]) -> Iterator[list[Group]]:
 
 def decided_rows(contents: Contents, group: Group, wanted: Ranges) -> Iterator[Chunk]:
     """The stored outcomes among `wanted` that are not unknown."""
-    for table in contents.scan(group, wanted, ("deal", *columns.OUTCOME_COLUMNS)):
-        outcomes = columns.to_outcomes(table)
-        decided = outcomes["end"] != UNKNOWN
-        outcomes = outcomes[decided]
-        for deals in ranges.from_deals(columns.to_numbers(table["deal"])[decided]):
-            yield Chunk(deals.start, outcomes[: len(deals)])
-            outcomes = outcomes[len(deals) :]
+    for chunk in contents.chunks(group, wanted):
+        decided = ranges.to_deals(chunk.deals)[chunk.outcomes["end"] != UNKNOWN]
+        yield from map(chunk.only, ranges.from_deals(decided))

@@ -1,51 +1,64 @@
 """A group: the rules, a policy and a strategy, with their parameters and versions."""
 
-import base64
-import hashlib
-import json
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
+from crescent_cli.runs.formats import PLAYER_COLUMNS, Format, format_for, group_id
 
+MAX_GROUPS = 256
+"""In one run. A report compares every pair of them."""
 _LISTED = 12
 
 
 @dataclass(frozen=True)
 class Group:
-    """The columns that define a group. A run has one row for each group and deal."""
+    """A run has one row for each group and deal."""
 
-    reshuffles_allowed: int
-    transfer: bool
-    takeback: bool
+    rules: Rules
     policy: str
     reshuffle_strategy: str
     policy_version: str
     strategy_version: str
 
+    @classmethod
+    def from_columns(cls, columns: Mapping[str, Any], stored: Format) -> "Group":
+        return cls(stored.rules_in(columns), *(columns[name] for name in PLAYER_COLUMNS))
+
+    def columns(self, stored: Format | None = None) -> dict[str, Any]:
+        """The columns that define the group, in its own format or a later one."""
+        stored = stored or format_for(self.rules)
+        values = [*stored.rule_fields(self.rules).values(), *(getattr(self, name) for name in PLAYER_COLUMNS)]
+        return dict(zip(stored.group_columns, values, strict=True))
+
     @cached_property
     def id(self) -> str:
-        """The same in every run, for good. The leading letter keeps spreadsheets from seeing a number."""
-        digest = hashlib.sha256(json.dumps(astuple(self)).encode()).digest()
-        return "g" + base64.b32encode(digest).decode().lower()[:7]
-
-    @property
-    def rules(self) -> Rules:
-        return Rules(self.reshuffles_allowed, self.transfer, self.takeback)
+        """The same in every run, for good."""
+        return group_id(self.columns())
 
     def __str__(self) -> str:
         return f"{self.policy} with {self.reshuffle_strategy}"
 
 
 def find_group(groups: Iterable[Group], text: str) -> Group:
-    """The group that a GROUP names: its id, or its policy with as many parameters as it takes."""
+    """The group that a GROUP names: its id, its policy, its strategy, or `policy / strategy`."""
     known = list(dict.fromkeys(groups))
     text = text.strip()
-    matches = [group for group in known if text in (group.id, group.policy)] or [
-        group for group in known if _abbreviates(text, group.policy)
-    ]
+    policy, strategy, *_ = *re.split(" with | / ", text, maxsplit=1), ""
+    matches = (
+        [group for group in known if text in (group.id, group.policy, str(group))]
+        or [group for group in known if abbreviates(text, group.policy)]
+        or [group for group in known if abbreviates(text, group.reshuffle_strategy)]
+        or [
+            group
+            for group in known
+            if abbreviates(policy, group.policy) and abbreviates(strategy, group.reshuffle_strategy)
+        ]
+    )
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -53,8 +66,9 @@ def find_group(groups: Iterable[Group], text: str) -> Group:
     raise InputError(f"no group is called {text!r}. Give an id or a policy's name: {_listing(known)}")
 
 
-def _abbreviates(text: str, policy: str) -> bool:
-    name, parameters = _split(policy)
+def abbreviates(text: str, spelled: str) -> bool:
+    """Whether `text` names a policy or a strategy, with any number of its parameters."""
+    name, parameters = _split(spelled)
     given_name, given_parameters = _split(text)
     class_name = name.rpartition(":")[2]
     return given_name in (name, class_name) and given_parameters <= parameters

@@ -9,13 +9,16 @@ from pathlib import Path
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.deals import MAX_NUMBER
-from crescent_cli.game.rules import Rules
+from crescent_cli.game.rules import SWITCHES, Rules, unusual_switches
 from crescent_cli.policies.choices import Item
 from crescent_cli.policies.players import Player, make_players
 from crescent_cli.policies.strategies import Own
-from crescent_cli.runs.groups import Group
-from crescent_cli.runs.limits import MAX_DEALS, MAX_GROUPS, MAX_WORKERS
+from crescent_cli.runs.groups import MAX_GROUPS, Group
 from crescent_cli.runs.storage import files
+
+MAX_DEALS = 1_000_000_000
+"""In one command. A run grows past this with another `--start`."""
+MAX_WORKERS = 256
 
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[\w:.%]+\]):(?P<port>\d{1,5})")
 _MAX_PORT = 65535
@@ -78,31 +81,21 @@ def make_settings(
 
 def default_folder(seed: int, rules: Rules) -> Path:
     """Such as `results/runs/seed0-reshuffles3` or `results/runs/seed7-reshuffles0-no-transfer`."""
-    switched_off = ("" if rules.transfer else "-no-transfer") + ("" if rules.takeback else "-no-takeback")
-    return files.RUNS / f"seed{seed}-reshuffles{rules.reshuffles}{switched_off}"
+    switches = "".join(switch.flag(rules)[1:] for switch in unusual_switches(rules))
+    return files.RUNS / f"seed{seed}-reshuffles{rules.reshuffles}{switches}"
 
 
-def rule_options(rules: Rules) -> list[str]:
-    return [
-        f"--reshuffles {rules.reshuffles}",
-        "--transfer" if rules.transfer else "--no-transfer",
-        "--takeback" if rules.takeback else "--no-takeback",
-    ]
+def rule_flags(rules: Rules) -> list[str]:
+    return [f"--reshuffles {rules.reshuffles}", *(switch.flag(rules) for switch in SWITCHES)]
 
 
 def changed_rules(rules: Rules) -> list[str]:
-    return [option for option in rule_options(rules) if option not in rule_options(Rules())]
+    return [flag for flag in rule_flags(rules) if flag not in rule_flags(Rules())]
 
 
 def _group(player: Player, rules: Rules) -> Group:
     return Group(
-        int(rules.reshuffles),
-        bool(rules.transfer),
-        bool(rules.takeback),
-        player.policy,
-        player.reshuffle_strategy,
-        player.policy_version,
-        player.strategy_version,
+        rules, player.policy, player.reshuffle_strategy, player.policy_version, player.strategy_version
     )
 
 

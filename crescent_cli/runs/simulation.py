@@ -11,10 +11,9 @@ from crescent_cli.runs.progress import Bar, say
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.signals import Interrupted, Signals
-from crescent_cli.runs.storage import columns
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.store import Store, open_store
-from crescent_cli.runs.tally import TALLIED_COLUMNS, Summary, Tally
+from crescent_cli.runs.tally import Summary, Tally
 from crescent_cli.runs.workers import compiling
 from crescent_cli.runs.workers.dispatch import Dispatcher, Finished, PlayerError, Skipped
 from crescent_cli.runs.workers.pools import LocalPool, Pool, default_workers
@@ -73,8 +72,8 @@ class _Simulation:
 
     def _count_reused(self) -> None:
         for group, tally in self._tallies.items():
-            for table in self._store.contents.scan(group, [self._settings.deals], TALLIED_COLUMNS):
-                tally.add(columns.to_outcomes(table))
+            for chunk in self._store.contents.chunks(group, [self._settings.deals]):
+                tally.add(chunk.outcomes)
             tally.reused = tally.deals
         if reused := sum(tally.reused for tally in self._tallies.values()):
             asked = len(self._tallies) * len(self._settings.deals)

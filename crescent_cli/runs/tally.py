@@ -11,8 +11,6 @@ from crescent_cli.game.outcomes import NULL
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.reading import listed
 
-TALLIED_COLUMNS = ("end", "cards_left")
-
 
 @dataclass
 class Tally:

@@ -15,8 +15,7 @@ HOSTILE = '=<img src=x onerror="window.hit=1">|*a*[b](c)$\\x$&amp;`_.py:Mine'
 
 
 def group(policy, strategy="when-stuck", version="1", **rules):
-    rules = Rules(**rules)
-    return Group(rules.reshuffles, rules.transfer, rules.takeback, policy, strategy, version, "1")
+    return Group(Rules(**rules), policy, strategy, version, "1")
 
 
 def played(cards):

@@ -1,6 +1,5 @@
 """Turns runs into a `Report`: the numbers that every format shows."""
 
-import dataclasses
 import itertools
 import math
 import os
@@ -18,6 +17,7 @@ from crescent_cli.reports.analysis import statistics
 from crescent_cli.reports.analysis.labels import Labels, resolve_group
 from crescent_cli.reports.analysis.tallies import AVERAGED, MOST_CARDS, Pair, PairedTotals
 from crescent_cli.reports.analysis.windows import windows
+from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.reading import Run, open_run
 
@@ -25,7 +25,7 @@ MAX_REPORTED_GROUPS = 512
 """Pairs grow with the square of this."""
 
 LOSSES = ("dead", "stalled", "move_limit", "unwinnable")
-DEFINING_COLUMNS = tuple(field.name for field in dataclasses.fields(Group))
+DEFINING_COLUMNS = format_for().group_columns
 GROUP_COLUMNS = (
     "id",
     "label",
@@ -120,7 +120,7 @@ def _group_row(group: Group, tally: PairedTotals, labels: Labels) -> dict[str, A
     return {
         "id": group.id,
         "label": labels[group.id].text,
-        **dataclasses.asdict(group),
+        **group.columns(),
         "deals": deals,
         "wins": wins,
         "unknown": unknown,

@@ -1,112 +1,83 @@
-"""A run's columns, and the way between them and outcomes.
+"""The way between a run's columns and outcomes.
 
-Arrays are built from buffers and read as buffers. `pyarrow.array` and its kin would import pandas, which
-takes longer than a small simulation.
+Arrays are built from buffers and read as buffers. `pyarrow.array`, `repeat` and `to_numpy` import pandas,
+which would add half a second of CPU to every `simulate`.
 """
 
-from dataclasses import asdict
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from crescent_cli.game.ends import ENDS, WON
 from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.runs import ranges
+from crescent_cli.runs.formats import COUNT_COLUMNS, Format
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.storage.journal import Chunk
 
-SCHEMA = pa.schema(
-    [
-        pa.field("seed", pa.int64(), nullable=False),
-        pa.field("deal", pa.int64(), nullable=False),
-        pa.field("reshuffles_allowed", pa.int32(), nullable=False),
-        pa.field("transfer", pa.bool_(), nullable=False),
-        pa.field("takeback", pa.bool_(), nullable=False),
-        pa.field("policy", pa.string(), nullable=False),
-        pa.field("reshuffle_strategy", pa.string(), nullable=False),
-        pa.field("policy_version", pa.string(), nullable=False),
-        pa.field("strategy_version", pa.string(), nullable=False),
-        pa.field("won", pa.bool_(), nullable=False),
-        pa.field("end", pa.string(), nullable=False),
-        pa.field("cards_left", pa.int32()),
-        pa.field("moves", pa.int32()),
-        pa.field("reshuffles_used", pa.int32()),
-        pa.field("nodes", pa.int64()),
-    ]
-)
+OUTCOME_COLUMNS = ["end", *COUNT_COLUMNS]
 _CODED_TEXT = pa.dictionary(pa.int8(), pa.string())
-WRITING_SCHEMA = pa.schema(
-    [field.with_type(_CODED_TEXT) if field.type == pa.string() else field for field in SCHEMA]
-)
-"""Text is handed to the writer as codes, which is quicker. Readers see plain strings."""
-
-_COUNTS = ("cards_left", "moves", "reshuffles_used", "nodes")
-OUTCOME_COLUMNS = ("end", *_COUNTS)
 
 
-def to_table(seed: int, group: Group, deals: np.ndarray, outcomes: np.ndarray) -> pa.Table:
-    """The rows of some deals, in `WRITING_SCHEMA`."""
-    columns = {
-        name: _repeated(value, len(deals), SCHEMA.field(name).type)
-        for name, value in {"seed": seed, **asdict(group)}.items()
-    }
-    columns["deal"] = _numbers(deals, pa.int64())
-    columns["won"] = _flags(outcomes["end"] == WON)
-    columns["end"] = _texts(outcomes["end"], ENDS)
-    for name in _COUNTS:
-        columns[name] = _numbers(outcomes[name], SCHEMA.field(name).type, outcomes[name] != NULL)
-    return pa.Table.from_arrays([columns[name] for name in SCHEMA.names], schema=WRITING_SCHEMA)
+def schema(stored: Format, text: pa.DataType = _CODED_TEXT) -> pa.Schema:
+    """Text is handed to the writer as codes, which is quicker. Readers see plain strings."""
+    return pa.schema(
+        pa.field(name, text if kind == "string" else kind, nullable=name in COUNT_COLUMNS)
+        for name, kind in stored.types.items()
+    )
+
+
+def to_table(seed: int, group: Group, chunks: Sequence[Chunk], stored: Format) -> pa.Table:
+    deals = np.concatenate([ranges.to_deals(chunk.deals) for chunk in chunks])
+    # numpy would copy records one field at a time.
+    outcomes = np.frombuffer(b"".join(chunk.outcomes.view(np.uint8).data for chunk in chunks), OUTCOME)
+    types, columns = stored.types, {}
+    for name, value in {"seed": seed, **group.columns(stored)}.items():
+        if isinstance(value, str):
+            columns[name] = _texts(np.zeros(len(deals), np.int8), [value])
+        else:
+            columns[name] = _array(np.full(len(deals), value, types[name]))
+    columns["deal"] = _array(deals)
+    columns["won"] = _array(outcomes["end"] == WON)
+    columns["end"] = _texts(outcomes["end"].copy(), ENDS)
+    for name, kind in COUNT_COLUMNS.items():
+        columns[name] = _array(outcomes[name].astype(kind), outcomes[name] != NULL)
+    return pa.Table.from_arrays([columns[name] for name in types], schema=schema(stored))
 
 
 def to_outcomes(table: pa.Table) -> np.ndarray:
-    """The outcomes in a table that has `end` and any other `OUTCOME_COLUMNS`."""
+    """The outcomes in a table of `OUTCOME_COLUMNS`, whose `end` was read as a dictionary."""
     outcomes = np.zeros(table.num_rows, OUTCOME)
-    ends = table["end"].combine_chunks().dictionary_encode()
-    codes = np.array([ENDS.index(end) for end in ends.dictionary.to_pylist()])
+    ends = table["end"].combine_chunks()
+    codes = np.array([ENDS.index(end) for end in ends.dictionary.to_pylist()], np.int8)
     outcomes["end"] = codes[to_numbers(ends.indices)]
-    for name in {*_COUNTS} & {*table.column_names}:
-        outcomes[name] = to_numbers(table[name])
+    for name in COUNT_COLUMNS:
+        outcomes[name] = to_numbers(table[name].combine_chunks())
     return outcomes
 
 
-def to_numbers(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
+def to_numbers(array: pa.Array) -> np.ndarray:
     """An integer column, with `NULL` for its nulls."""
-    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     validity, data = array.buffers()
     rows = slice(array.offset, array.offset + len(array))
-    values = np.frombuffer(data, _numpy_type(array.type), rows.stop)[rows]
+    values = np.frombuffer(data, str(array.type), rows.stop)[rows]
     if not array.null_count:
         return values
     return np.where(np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[rows], values, NULL)
 
 
-def _repeated(value: str | int, count: int, kind: pa.DataType) -> pa.Array:
-    if isinstance(value, str):
-        return _texts(np.zeros(count, np.int8), (value,))
-    if kind == pa.bool_():
-        return _flags(np.full(count, value, bool))
-    return _numbers(np.full(count, value, _numpy_type(kind)), kind)
+def _array(values: np.ndarray, present: np.ndarray | None = None) -> pa.Array:
+    validity = None if present is None or present.all() else _buffer(present)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, _buffer(values)])
 
 
-def _numbers(values: np.ndarray, kind: pa.DataType, present: np.ndarray | None = None) -> pa.Array:
-    validity = None if present is None or present.all() else _bits(present)
-    data = pa.py_buffer(np.ascontiguousarray(values, _numpy_type(kind)))
-    return pa.Array.from_buffers(kind, len(values), [validity, data])
-
-
-def _flags(values: np.ndarray) -> pa.Array:
-    return pa.Array.from_buffers(pa.bool_(), len(values), [None, _bits(values)])
-
-
-def _texts(codes: np.ndarray, words: tuple[str, ...]) -> pa.Array:
+def _texts(codes: np.ndarray, words: Sequence[str]) -> pa.Array:
     encoded = [word.encode() for word in words]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    dictionary = pa.Array.from_buffers(pa.string(), len(words), buffers)
-    return pa.DictionaryArray.from_arrays(_numbers(codes, pa.int8()), dictionary)
+    dictionary = pa.StringArray.from_buffers(len(words), _buffer(offsets), pa.py_buffer(b"".join(encoded)))
+    return pa.DictionaryArray.from_arrays(_array(codes), dictionary)
 
 
-def _bits(flags: np.ndarray) -> pa.Buffer:
-    return pa.py_buffer(np.packbits(flags, bitorder="little"))
-
-
-def _numpy_type(kind: pa.DataType) -> np.dtype:
-    return np.dtype(f"int{kind.bit_width}")
+def _buffer(values: np.ndarray) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(values, bitorder="little") if values.dtype == bool else values)

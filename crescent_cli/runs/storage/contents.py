@@ -1,17 +1,19 @@
-"""The rows that a run's folder holds."""
+"""The rows that a run's folder holds, and the one way to read rows from parts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import pyarrow as pa
+import numpy as np
 
+from crescent_cli.errors import CrescentError
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import files
-from crescent_cli.runs.storage.parts import PART_NAME, ROW_GROUP_ROWS, Part, PartReader, read_part
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.parts import PART_NAME, Part, PartReader, Stretch, read_part
 
 
 class Contents:
@@ -36,30 +38,11 @@ class Contents:
     def stored(self, group: Group) -> Ranges:
         return self._stored[group]
 
-    def scan(self, group: Group, wanted: Ranges, names: Sequence[str]) -> Iterator[pa.Table]:
-        """The stored rows among `wanted`, by ascending deal, in tables of bounded size."""
-        pieces, rows = [], 0
-        for piece in self._pieces(group, wanted, names):
-            pieces.append(piece)
-            rows += piece.num_rows
-            if rows >= ROW_GROUP_ROWS // 2:
-                yield pa.concat_tables(pieces).combine_chunks()
-                pieces, rows = [], 0
-        if pieces:
-            yield pa.concat_tables(pieces).combine_chunks()
+    def stretches(self, group: Group, wanted: Ranges) -> list[Stretch]:
+        return [stretch for part in self.parts[group] for stretch in part.stretches(wanted)]
 
-    def _pieces(self, group: Group, wanted: Ranges, names: Sequence[str]) -> Iterator[pa.Table]:
-        # A later part may fill an earlier one's gaps, so the order goes by stretches of consecutive deals.
-        stretches = [
-            (deals, rows, part) for part in self.parts[group] for deals, rows in _stretches(part, wanted)
-        ]
-        stretches.sort(key=lambda stretch: stretch[0].start)
-        last_rows = {part: rows for _, rows, part in stretches}
-        readers = {part: PartReader(part, names) for part in last_rows}
-        for _, rows, part in stretches:
-            yield from readers[part].read(rows)
-            if rows == last_rows[part]:
-                del readers[part]
+    def chunks(self, group: Group, wanted: Ranges) -> Iterator[Chunk]:
+        return read_once(self.stretches(group, wanted))
 
     def _check(self, path: Path, seed: int, rules: Rules) -> None:
         part = read_part(path)
@@ -73,11 +56,30 @@ class Contents:
             self.add(part)
 
 
-def _stretches(part: Part, wanted: Ranges) -> Iterator[tuple[range, range]]:
-    """Each range of wanted deals in a part, with the part's rows that hold it."""
-    row = 0
-    for held in part.deals:
-        for deals in ranges.within(wanted, held):
-            first_row = row + deals.start - held.start
-            yield deals, range(first_row, first_row + len(deals))
-        row += len(held)
+def read_once(stretches: Iterable[Stretch]) -> Iterator[Chunk]:
+    """One group's outcomes by ascending deal. A deal held twice comes once, and the two must agree."""
+    reader, furthest = PartReader(), None
+    # A later part may fill an earlier one's gaps, so the order goes by stretches of consecutive deals.
+    for stretch in sorted(stretches, key=lambda stretch: stretch.deals.start):
+        deals = stretch.deals
+        reader.forget_before(deals.start)
+        if furthest and (shared := range(deals.start, min(deals.stop, furthest.deals.stop))):
+            _expect_agreement(reader, furthest, stretch, shared)
+            deals = deals[len(shared) :]
+        if deals:
+            furthest = stretch
+            yield from reader.read(stretch, deals)
+
+
+def _expect_agreement(reader: PartReader, first: Stretch, second: Stretch, deals: range) -> None:
+    ours, theirs = (
+        np.concatenate([chunk.outcomes for chunk in reader.read(stretch, deals)])
+        for stretch in (first, second)
+    )
+    if (differs := ours != theirs).any():
+        part = first.part
+        raise CrescentError(
+            f"{part.path} and {second.part.path} disagree on deal {part.seed}:{deals[differs.argmax()]} of "
+            f"group {part.group.id} ({part.group}), so its play does not repeat itself. "
+            "Take them one at a time, or simulate them afresh"
+        )

@@ -4,7 +4,6 @@ It is a file of records, each a checksum, a first deal, a count and that many ou
 only the last record, and reading stops at the first one that fails its checksum.
 """
 
-import struct
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,12 +13,11 @@ import numpy as np
 
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.runs import ranges
+from crescent_cli.runs.formats import JOURNAL_CHECKSUM, JOURNAL_HEADER, JOURNAL_ROW
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage import files
 
-_CHECKSUM = struct.Struct("<I")
-_HEADER = struct.Struct("<qI")
-_ROW = OUTCOME.newbyteorder("<")
+_ROW = np.dtype(JOURNAL_ROW)
 
 
 class Chunk(NamedTuple):
@@ -41,11 +39,11 @@ def journal_path(folder: Path, group: Group) -> Path:
 
 
 def append(path: Path, chunk: Chunk) -> None:
-    header = _HEADER.pack(chunk.first, len(chunk.outcomes))
-    rows = np.ascontiguousarray(chunk.outcomes, _ROW).view(np.uint8).data
+    header = JOURNAL_HEADER.pack(chunk.first, len(chunk.outcomes))
+    rows = _recast(chunk.outcomes, _ROW).view(np.uint8).data
     path.parent.mkdir(exist_ok=True)
     with path.open("ab") as stream:
-        stream.write(_CHECKSUM.pack(zlib.crc32(rows, zlib.crc32(header))) + header)
+        stream.write(JOURNAL_CHECKSUM.pack(zlib.crc32(rows, zlib.crc32(header))) + header)
         stream.write(rows)
 
 
@@ -64,11 +62,20 @@ def unpublished(chunks: list[Chunk], published: ranges.Ranges) -> list[Chunk]:
 
 
 def _records(data: memoryview) -> Iterator[Chunk]:
-    while len(data) >= _CHECKSUM.size + _HEADER.size:
-        (checksum,), data = _CHECKSUM.unpack_from(data), data[_CHECKSUM.size :]
-        first, count = _HEADER.unpack_from(data)
-        length = _HEADER.size + count * _ROW.itemsize
+    while len(data) >= JOURNAL_CHECKSUM.size + JOURNAL_HEADER.size:
+        (checksum,), data = JOURNAL_CHECKSUM.unpack_from(data), data[JOURNAL_CHECKSUM.size :]
+        first, count = JOURNAL_HEADER.unpack_from(data)
+        length = JOURNAL_HEADER.size + count * _ROW.itemsize
         if length > len(data) or zlib.crc32(data[:length]) != checksum:
             return
-        yield Chunk(first, np.frombuffer(data, _ROW, count, _HEADER.size))
+        yield Chunk(first, _recast(np.frombuffer(data, _ROW, count, JOURNAL_HEADER.size), OUTCOME))
         data = data[length:]
+
+
+def _recast(records: np.ndarray, layout: np.dtype) -> np.ndarray:
+    """The journal's fields, matched by name. Nothing is copied where the layouts are the same."""
+    if records.dtype == layout:
+        return np.ascontiguousarray(records)
+    recast = np.zeros(len(records), layout)
+    recast[JOURNAL_ROW["names"]] = records[JOURNAL_ROW["names"]]
+    return recast

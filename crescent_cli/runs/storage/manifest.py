@@ -4,19 +4,18 @@ It does not list the parts. They describe themselves, so storing one is a single
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs import ranges
+from crescent_cli.runs.formats import FORMATS, NEWEST, Format, format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import files
 from crescent_cli.version import __version__
-
-FORMAT = 1
 
 
 class DamagedManifestError(CrescentError):
@@ -55,16 +54,17 @@ class Manifest:
     commands: list[str] = field(default_factory=list)
 
     def write(self, folder: Path) -> None:
+        stored = format_for(self.rules)
         document = {
-            "format": FORMAT,
+            "format": stored.number,
             "written_by": f"crescent {__version__}",
             "seed": self.seed,
-            "rules": asdict(self.rules),
+            "rules": stored.rule_fields(self.rules),
             "commands": self.commands,
             "groups": [
                 {
                     "id": group.id,
-                    "columns": asdict(group),
+                    "columns": group.columns(),
                     "asked": [{"start": deals.start, "deals": len(deals)} for deals in requests.asked],
                     "skipped": requests.skipped,
                 }
@@ -79,8 +79,8 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         document = json.loads(path.read_bytes())
         version = document["format"]
-        if version <= FORMAT:
-            return _parse(document)
+        if version <= NEWEST:
+            return _parse(document, FORMATS[version])
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError) as error:
@@ -92,15 +92,15 @@ def read_manifest(folder: Path) -> Manifest:
 
 def newer_format(folder: Path, version: int) -> InputError:
     return InputError(
-        f"the run {folder} has format version {version}, which is newer than the version {FORMAT} that "
+        f"the run {folder} has format version {version}, which is newer than the version {NEWEST} that "
         f"crescent {__version__} reads. Upgrade crescent to open it"
     )
 
 
-def _parse(document: dict[str, Any]) -> Manifest:
+def _parse(document: dict[str, Any], stored: Format) -> Manifest:
     manifest = Manifest(int(document["seed"]), Rules(**document["rules"]), {}, list(document["commands"]))
     for entry in document["groups"]:
-        group = Group(**entry["columns"])
+        group = Group.from_columns(entry["columns"], stored)
         if group.id != entry["id"] or group.rules != manifest.rules:
             raise ValueError("a group was altered")
         asked = [range(deals["start"], deals["start"] + deals["deals"]) for deals in entry["asked"]]

@@ -7,9 +7,10 @@ leave out the footer and the page headers.
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,11 +18,12 @@ import pyarrow.parquet as pq
 
 from crescent_cli.errors import CrescentError
 from crescent_cli.runs import ranges
+from crescent_cli.runs.formats import FORMATS, NEWEST, format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import columns, files
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.storage.manifest import FORMAT, newer_format
+from crescent_cli.runs.storage.manifest import newer_format
 
 PART_NAME = re.compile(r"g[a-z2-7]{7}-\d+-\d+-(?P<checksum>[0-9a-f]{16})\.parquet")
 ROW_GROUP_ROWS = 1 << 17
@@ -30,7 +32,6 @@ _DESCRIPTION_KEY = b"crescent"
 _WITHOUT_DICTIONARY = ("deal", "seed", "reshuffles_allowed")
 _WRITER_OPTIONS = {
     "compression": "zstd",
-    "use_dictionary": [name for name in columns.SCHEMA.names if name not in _WITHOUT_DICTIONARY],
     "column_encoding": {"deal": "DELTA_BINARY_PACKED"},
     "write_statistics": ["deal"],
     "write_page_checksum": True,
@@ -50,60 +51,82 @@ class DamagedPartError(CrescentError):
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    source: Path | pa.Buffer
-    """The file, or for rows that are still in a journal, the bytes that it would have."""
+    path: Path
     seed: int
     group: Group
     deals: Ranges
+    data: pa.Buffer | None = None
+    """For rows that are still in the journal at `path`, the bytes that their part would have."""
+
+    def stretches(self, wanted: Ranges) -> Iterator["Stretch"]:
+        row = 0
+        for held in self.deals:
+            for deals in ranges.within(wanted, held):
+                yield Stretch(self, deals, row + deals.start - held.start)
+            row += len(held)
+
+
+class Stretch(NamedTuple):
+    """Consecutive deals in a part."""
+
+    part: Part
+    deals: range
+    first_row: int
 
 
 class PartReader:
-    """Reads a part's rows from front to back, keeping one row group in memory and no file open."""
+    """Reads parts from front to back, keeping one row group of each in memory and no file open."""
 
-    def __init__(self, part: Part, names: Sequence[str]) -> None:
-        self._source, self._names = part.source, list(names)
-        self._rows = range(0)
-        self._table: pa.Table = None
+    def __init__(self) -> None:
+        self._held: dict[Part, tuple[range, np.ndarray]] = {}
 
-    def read(self, rows: range) -> Iterator[pa.Table]:
-        while rows:
-            if rows.start not in self._rows:
-                self._load(rows.start)
-            table = self._table.slice(rows.start - self._rows.start, len(rows))
-            rows = rows[table.num_rows :]
-            yield table
+    def read(self, stretch: Stretch, deals: range) -> Iterator[Chunk]:
+        """The outcomes of some of a stretch's deals."""
+        part = stretch.part
+        while deals:
+            row = stretch.first_row + deals.start - stretch.deals.start
+            if part not in self._held or row not in self._held[part][0]:
+                self._held[part] = _row_group_with(part, row)
+            rows, outcomes = self._held[part]
+            chunk = Chunk(deals.start, outcomes[row - rows.start :][: len(deals)])
+            deals = deals[len(chunk.outcomes) :]
+            yield chunk
 
-    def _load(self, row: int) -> None:
-        try:
-            with pq.ParquetFile(self._source, page_checksum_verification=True) as file:
-                rows = range(0)
-                for index in range(file.num_row_groups):
-                    rows = range(rows.stop, rows.stop + file.metadata.row_group(index).num_rows)
-                    if row in rows:
-                        self._table = file.read_row_group(index, self._names, use_threads=False)
-                        self._rows = rows
-                        return
-        except (OSError, pa.ArrowInvalid) as error:
-            raise DamagedPartError(self._source) from error
-        raise DamagedPartError(self._source)
+    def forget_before(self, deal: int) -> None:
+        self._held = {part: held for part, held in self._held.items() if part.deals[-1].stop > deal}
 
 
-def in_memory(seed: int, group: Group, chunks: list[Chunk]) -> Part:
+def _row_group_with(part: Part, row: int) -> tuple[range, np.ndarray]:
+    try:
+        source = part.data or part.path
+        with pq.ParquetFile(source, read_dictionary=["end"], page_checksum_verification=True) as file:
+            rows = range(0)
+            for index in range(file.num_row_groups):
+                rows = range(rows.stop, rows.stop + file.metadata.row_group(index).num_rows)
+                if row in rows:
+                    table = file.read_row_group(index, columns.OUTCOME_COLUMNS, use_threads=False)
+                    return rows, columns.to_outcomes(table)
+    except (OSError, pa.ArrowInvalid) as error:
+        raise DamagedPartError(part.path) from error
+    raise DamagedPartError(part.path)
+
+
+def in_memory(path: Path, seed: int, group: Group, chunks: list[Chunk]) -> Part:
     """A part of chunks that ascend and do not overlap."""
-    sink = pa.BufferOutputStream()
-    with pq.ParquetWriter(sink, columns.WRITING_SCHEMA, **_WRITER_OPTIONS) as writer:
-        for row_group in _row_groups(chunks):
-            deals = np.concatenate([ranges.to_deals(chunk.deals) for chunk in row_group])
-            writer.write_table(columns.to_table(seed, group, deals, _joined(row_group)))
-        first, last = chunks[0].first, chunks[-1].deals[-1]
-        description = {"format": FORMAT, "seed": seed, "group": asdict(group), "first": first, "last": last}
+    sink, stored = pa.BufferOutputStream(), format_for(group.rules)
+    coded = [name for name in stored.types if name not in _WITHOUT_DICTIONARY]
+    with pq.ParquetWriter(sink, columns.schema(stored), use_dictionary=coded, **_WRITER_OPTIONS) as writer:
+        for row_group in row_groups(chunks):
+            writer.write_table(columns.to_table(seed, group, row_group, stored))
+        span = {"first": chunks[0].first, "last": chunks[-1].deals[-1]}
+        description = {"format": stored.number, "seed": seed, "group": group.columns(), **span}
         writer.add_key_value_metadata({_DESCRIPTION_KEY: json.dumps(description)})
-    return Part(sink.getvalue(), seed, group, ranges.merged(chunk.deals for chunk in chunks))
+    return Part(path, seed, group, ranges.merged(chunk.deals for chunk in chunks), sink.getvalue())
 
 
 def write_part(folder: Path, seed: int, group: Group, chunks: list[Chunk]) -> Part:
-    part = in_memory(seed, group, chunks)
-    data = memoryview(part.source)  # type: ignore[arg-type]
+    part = in_memory(folder, seed, group, chunks)
+    data = memoryview(part.data)  # type: ignore[arg-type]
     path = folder / f"{group.id}-{part.deals[0][0]:010}-{part.deals[-1][-1]:010}-{_checksum(data)}.parquet"
     files.write_whole(path, data)
     return Part(path, seed, group, part.deals)
@@ -117,19 +140,22 @@ def read_part(path: Path) -> Part | None:
         return None
     file = pq.ParquetFile(pa.py_buffer(data))
     description = json.loads(file.metadata.metadata[_DESCRIPTION_KEY])
-    if description["format"] > FORMAT:
+    if description["format"] > NEWEST:
         raise newer_format(path.parent, description["format"])
     deals = [range(description["first"], description["last"] + 1)]
     if ranges.size(deals) != file.metadata.num_rows:
-        deals = ranges.from_deals(columns.to_numbers(file.read(["deal"], use_threads=False)["deal"]))
-    return Part(path, description["seed"], Group(**description["group"]), deals)
+        deals = ranges.from_deals(
+            columns.to_numbers(file.read(["deal"], use_threads=False)["deal"].combine_chunks())
+        )
+    group = Group.from_columns(description["group"], FORMATS[description["format"]])
+    return Part(path, description["seed"], group, deals)
 
 
 def _checksum(data: bytes | memoryview) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def _row_groups(chunks: list[Chunk]) -> Iterator[list[Chunk]]:
+def row_groups(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
     row_group: list[Chunk] = []
     room = ROW_GROUP_ROWS
     for chunk in chunks:
@@ -143,10 +169,3 @@ def _row_groups(chunks: list[Chunk]) -> Iterator[list[Chunk]]:
                 row_group, room = [], ROW_GROUP_ROWS
     if row_group:
         yield row_group
-
-
-def _joined(chunks: list[Chunk]) -> np.ndarray:
-    # numpy would copy records one field at a time.
-    return np.frombuffer(
-        b"".join(chunk.outcomes.view(np.uint8).data for chunk in chunks), chunks[0].outcomes.dtype
-    )

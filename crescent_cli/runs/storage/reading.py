@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from crescent_cli.errors import InputError
 from crescent_cli.runs import ranges
+from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
-from crescent_cli.runs.storage import files, journal, parts
-from crescent_cli.runs.storage.columns import SCHEMA
-from crescent_cli.runs.storage.contents import Contents
+from crescent_cli.runs.storage import columns, files, journal, parts
+from crescent_cli.runs.storage.contents import Contents, read_once
+from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.manifest import Manifest, Requests, read_manifest
 
 _LISTED = 10
@@ -23,7 +24,7 @@ class Run:
     """A run as it was when opened.
 
     Easy deals finish first, so in an unfinished run only the gap-free start of each range is a fair
-    sample. `scan` gives just those rows, and may give none.
+    sample. `united` gives just those rows, and may give none.
     """
 
     def __init__(self, path: Path, manifest: Manifest, contents: Contents) -> None:
@@ -37,20 +38,24 @@ class Run:
         self.warnings = list(self._warnings())
 
     def counted(self, group: Group) -> Ranges:
-        """The deals that `scan` gives."""
+        """The deals that `united` gives."""
         return self._requests.get(group, Requests()).gap_free(self._contents.stored(group))
 
-    def scan(
-        self, group: Group, columns: Sequence[str] | None = None, within: range | None = None
-    ) -> Iterator[pa.Table]:
-        """A group's rows by ascending deal, each once, in tables that are neither empty nor large."""
+    def stretches(self, group: Group, within: range | None) -> list[parts.Stretch]:
         deals = self.counted(group) if within is None else ranges.within(self.counted(group), within)
-        return self._contents.scan(group, deals, columns or SCHEMA.names)
+        return self._contents.stretches(group, deals)
+
+    def scan(self, group: Group, names: Sequence[str], within: range | None = None) -> Iterator[pa.Table]:
+        stored = format_for(self.rules)
+        for chunks in parts.row_groups(united([self], group, within)):
+            table = columns.to_table(self.seed, group, chunks, stored)
+            yield table.cast(columns.schema(stored, pa.string())).select(names)
 
     def row(self, group: Group, deal: int) -> dict[str, Any] | None:
         """One stored row, even if it lies beyond a gap."""
-        table = next(self._contents.scan(group, [range(deal, deal + 1)], SCHEMA.names), None)
-        return None if table is None else table.to_pylist()[0]
+        if chunks := list(self._contents.chunks(group, [range(deal, deal + 1)])):
+            return columns.to_table(self.seed, group, chunks, format_for(self.rules)).to_pylist()[0]
+        return None
 
     def _warnings(self) -> Iterator[str]:
         unfinished, unasked = [], 0
@@ -78,6 +83,11 @@ class Run:
             yield stray_warning(self.path, self._contents.strays)
 
 
+def united(runs: Sequence[Run], group: Group, within: range | None = None) -> Iterator[Chunk]:
+    """A group's counted outcomes in runs of one seed, by ascending deal, each once. The runs must agree."""
+    return read_once(stretch for run in runs for stretch in run.stretches(group, within))
+
+
 def open_run(path: str | os.PathLike[str]) -> Run:
     """Opens a run and checks every part. A damaged one is an error that names it."""
     folder = Path(path)
@@ -95,7 +105,8 @@ def open_run(path: str | os.PathLike[str]) -> Run:
         )
     for group, chunks in journals.items():
         if unpublished := journal.unpublished(chunks, contents.stored(group)):
-            contents.add(parts.in_memory(manifest.seed, group, unpublished))
+            path = journal.journal_path(folder, group)
+            contents.add(parts.in_memory(path, manifest.seed, group, unpublished))
     return Run(folder, manifest, contents)
 
 

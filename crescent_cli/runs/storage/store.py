@@ -15,9 +15,8 @@ import filelock
 
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.rules import Rules
-from crescent_cli.runs.groups import Group
-from crescent_cli.runs.limits import MAX_GROUPS
-from crescent_cli.runs.settings import rule_options
+from crescent_cli.runs.groups import MAX_GROUPS, Group
+from crescent_cli.runs.settings import rule_flags
 from crescent_cli.runs.storage import files, journal, parts
 from crescent_cli.runs.storage.contents import Contents
 from crescent_cli.runs.storage.journal import Chunk
@@ -225,7 +224,7 @@ def _expect_settings(folder: Path, manifest: Manifest, seed: int, rules: Rules) 
 
 
 def _options(seed: int, rules: Rules) -> list[str]:
-    return [f"--seed {seed}", *rule_options(rules)]
+    return [f"--seed {seed}", *rule_flags(rules)]
 
 
 def _set_aside(path: Path, folder: Path) -> None:

@@ -168,15 +168,15 @@ def _remote_caller() -> Callable[..., Any]:
     def call(expected: str | None, name: str | None, *arguments: Any) -> Any:
         """Calls a function of `remote` if the product here is the expected one; else says what it is."""
         try:
-            import crescent_cli
+            from crescent_cli.version import __version__
         except ImportError:
             return "no crescent installed"
         try:
             from crescent_cli.runs.workers import remote
 
-            build = f"crescent {crescent_cli.__version__} (source {remote.source_digest()})"
+            build = f"crescent {__version__} (source {remote.source_digest()})"
         except Exception as error:
-            return f"crescent {getattr(crescent_cli, '__version__', '?')}, which fails with {error!r}"
+            return f"crescent {__version__}, which fails with {error!r}"
         return getattr(remote, name)(*arguments) if name and build == expected else build
 
     return call

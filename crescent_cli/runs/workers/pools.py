@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
-from crescent_cli.runs.limits import MAX_WORKERS
+from crescent_cli.runs.settings import MAX_WORKERS
 from crescent_cli.runs.workers.batches import Batch, Result
 from crescent_cli.runs.workers.crew import Crew
 

@@ -23,7 +23,6 @@ def small_windows(monkeypatch):
     monkeypatch.setattr(windows, "MIN_WIDTH", 37)
     monkeypatch.setattr(windows, "TABLES_HELD", 1)
     monkeypatch.setattr(parts, "ROW_GROUP_ROWS", 50)
-    monkeypatch.setattr("crescent_cli.runs.storage.contents.ROW_GROUP_ROWS", 50)
 
 
 def test_streaming_agrees_with_pandas_on_ragged_runs(tmp_path, small_windows):

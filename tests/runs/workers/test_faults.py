@@ -76,7 +76,7 @@ def test_killing_the_parent_leaves_a_readable_run_and_no_worker(cli):
     assert len(workers) == 2
     wait_until(lambda: all_gone(workers))
     run = open_run("run")
-    counted = sum(table.num_rows for table in run.scan(run.groups[0], ["deal"]))
+    counted = sum(map(len, run.counted(run.groups[0])))
     assert resume(cli)["reused"] >= max(counted, 30_000)
 
 

@@ -77,5 +77,8 @@ def test_load_unites_shards_warns_of_gaps_and_refuses_disagreement(cli):
     with open_store(Path("forged"), SEED, Rules(), print) as store:
         store.ask([group], range(15, 20), "a command")
         store.add(group, Chunk(15, np.zeros(1, OUTCOME)))
-    with pytest.warns(UserWarning, match="unfinished"), pytest.raises(CrescentError, match="about deal 15"):
+    with (
+        pytest.warns(UserWarning, match="unfinished"),
+        pytest.raises(CrescentError, match="disagree on deal 1000:15"),
+    ):
         crescent_cli.load("first", "forged")

@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
-from support import ROOT
+from support import DATA, ROOT
 
 from crescent_cli import Rules
 from crescent_cli.game.ends import ENDS
 from crescent_cli.policies.players import make_players
 
 SEED = 1000
-PLUGINS = Path(__file__).with_name("fragile.py")
+PLUGINS = DATA / "fragile.py"
 FRAGILE = f"{PLUGINS}:Fragile"
 TROUBLE_DEAL = 37
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}

@@ -16,12 +16,12 @@ from crescent_cli import CrescentError, InputError, Rules
 from crescent_cli.game.ends import ENDS
 from crescent_cli.game.outcomes import NULL, OUTCOME
 from crescent_cli.runs import ranges
-from crescent_cli.runs.groups import Group, find_group
-from crescent_cli.runs.storage import columns, journal, parts, store
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.storage import journal, parts, store
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.storage.reading import open_run
+from crescent_cli.runs.storage.reading import open_run, united
 
-GROUP = Group(3, True, True, "greedy", "when-stuck", "1", "1")
+GROUP = Group(Rules(), "greedy", "when-stuck", "1", "1")
 RUN = Path("run")
 
 pytestmark = pytest.mark.usefixtures("cli")
@@ -49,7 +49,7 @@ def fill(asked, *chunks, folder=RUN):
 
 
 def scanned():
-    return [deal for table in open_run(RUN).scan(GROUP, ["deal"]) for deal in table["deal"].to_pylist()]
+    return [deal for piece in united([open_run(RUN)], GROUP) for deal in piece.deals]
 
 
 some_ranges = st.lists(st.builds(range, st.integers(0, 40), st.integers(0, 40)), max_size=5)
@@ -81,7 +81,7 @@ def test_a_torn_or_corrupt_journal_keeps_its_whole_records():
             assert [record.deals for record in journal.read(path)] == [range(5, 7)] * (place >= first_length)
 
 
-def test_scan_merges_interleaved_parts_and_journals(monkeypatch):
+def test_reading_merges_interleaved_parts_and_journals(monkeypatch):
     monkeypatch.setattr(parts, "ROW_GROUP_ROWS", 7)
     fill(range(100), (60, 90), (0, 10), (20, 50))
     fill(range(100), (10, 15), (90, 100))
@@ -89,7 +89,7 @@ def test_scan_merges_interleaved_parts_and_journals(monkeypatch):
         writer.add(GROUP, chunk(50, 60))
         writer.add(GROUP, chunk(15, 20))
         run = open_run(RUN)
-    outcomes = np.concatenate([columns.to_outcomes(table) for table in run.scan(GROUP)])
+    outcomes = np.concatenate([piece.outcomes for piece in united([run], GROUP)])
     np.testing.assert_array_equal(outcomes, chunk(0, 100).outcomes)
     assert not run.warnings
     assert [run.row(GROUP, deal)["moves"] for deal in (0, 17, 89, 99)] == [0, 17, 89, 99]
@@ -122,7 +122,7 @@ def test_a_crash_between_a_part_and_deleting_its_journal_repeats_no_row():
 def test_pandas_duckdb_and_polars_read_the_same_plain_columns():
     fill(range(50), (0, 20))
     fill(range(50), (20, 50))
-    expected = [row for table in open_run(RUN).scan(GROUP) for row in table.to_pylist()]
+    expected = [open_run(RUN).row(GROUP, deal) for deal in range(50)]
     assert polars.read_parquet("run/*.parquet").sort("deal").to_dicts() == expected
     rows = duckdb.sql("select * from 'run/*.parquet' order by deal").fetchall()
     assert rows == [tuple(row.values()) for row in expected]
@@ -190,25 +190,3 @@ def test_journals_become_parts_when_large_and_ever_more_rarely(monkeypatch):
         writer.add(GROUP, chunk(600, 1600))
         writer.publish_if_due()
         assert len(pd.read_parquet(RUN)) == 1600
-
-
-def test_a_groups_id_is_fixed_for_good():
-    assert GROUP.id == "gdihzmeu"
-
-
-def test_a_group_is_found_by_id_name_or_some_parameters():
-    def group(policy, strategy="when-stuck"):
-        return Group(3, True, True, policy, strategy, "1", "1")
-
-    narrow, wide = group("beam:width=1,depth=2"), group("beam:width=16,depth=2")
-    mine, never = group("my.py:Mine:move_limit=9"), group("greedy", "never")
-    groups = [GROUP, never, narrow, wide, mine, mine]
-    names = {never.id: never, "beam:width=1": narrow, wide.policy: wide, "Mine": mine, "my.py:Mine": mine}
-    assert {name: find_group(groups, name) for name in names} == names
-    for name, message in [
-        ("greedy", f"fits 2.*{never.id}"),
-        ("beam", "fits 2"),
-        ("tips", "no group.*greedy"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            find_group(groups, name)

@@ -1,0 +1,66 @@
+"""A run that the first release wrote. Nothing here may depend on how any policy plays today."""
+
+import shutil
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pytest
+from run_kit import FRAGILE, options, stored
+from support import DATA
+
+import crescent_cli
+from crescent_cli import Rules
+from crescent_cli.game.ends import ENDS
+from crescent_cli.runs import formats
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.storage import journal
+from crescent_cli.runs.storage.reading import open_run
+
+RUN = DATA / "run_format_1"
+ROWS = pd.read_csv(DATA / "run_format_1.csv", dtype={"policy_version": str, "strategy_version": str})
+FIRST_GAP = 40
+
+
+def assert_same(rows, expected):
+    rows = rows.sort_values(["policy", "deal"], ignore_index=True)
+    pd.testing.assert_frame_equal(rows, expected.reset_index(drop=True), check_dtype=False)
+
+
+def test_it_opens_with_its_settings_and_the_rows_before_its_gap():
+    run = open_run(RUN)
+    assert (run.seed, run.rules, len(run.groups), len(run.commands)) == (1000, Rules(1), 3, 4)
+    with pytest.warns(UserWarning, match="unfinished.*40 of 50 deals"):
+        assert_same(crescent_cli.load(RUN), ROWS[ROWS["deal"] < FIRST_GAP])
+
+
+def test_it_can_be_reported_on_and_extended(cli):
+    assert cli("report", RUN).status == 0
+    shutil.copytree(RUN, "run")
+    assert cli(*options(3, FRAGILE, "--reshuffles", 1)).status == 0
+    rows = stored()
+    assert_same(rows[~rows["policy"].str.contains("Fragile")], ROWS)
+
+
+def test_a_new_rule_at_its_default_leaves_ids_and_columns_alone(monkeypatch):
+    @dataclass(frozen=True)
+    class LaterRules(Rules):
+        jokers: bool = False
+
+    released = Group(Rules(), "greedy", "when-stuck", "1", "1").columns()
+    monkeypatch.setattr(formats, "Rules", LaterRules)
+    group = Group(LaterRules(), "greedy", "when-stuck", "1", "1")
+    assert (group.id, group.columns()) == ("gdihzmeu", released)
+
+
+def test_a_journals_bytes_do_not_follow_the_live_outcome(monkeypatch, tmp_path):
+    released = RUN / "_journal" / "gzlyv6kp"
+    later = [("score", "f8"), *((name, "i8") for name in sorted(formats.JOURNAL_ROW["names"]))]
+    monkeypatch.setattr(journal, "OUTCOME", np.dtype(later))
+    for chunk in journal.read(released):
+        rows = ROWS[(ROWS["policy"] == "greedy") & ROWS["deal"].isin(chunk.deals)]
+        assert list(chunk.outcomes["moves"]) == list(rows["moves"])
+        journal.append(tmp_path / str(chunk.first), chunk)
+    records = [path.read_bytes() for path in tmp_path.iterdir()]
+    assert b"".join(sorted(records, key=released.read_bytes().index)) == released.read_bytes()
+    assert ENDS[:6] == ("won", "dead", "stalled", "move_limit", "unwinnable", "unknown")
