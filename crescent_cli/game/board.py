@@ -1,28 +1,30 @@
 """The board: the rule book as code, and the judge of every other part of the package."""
 
 from collections import Counter
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Container, Iterable
+from dataclasses import replace
+from itertools import chain, takewhile
+from typing import Any, Protocol, TypeVar
 
 from crescent_cli.errors import IllegalMoveError, InputError
-from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS, Card
+from crescent_cli.game.cards import ACE, KING, SUITS, UNSEEN, Card
+from crescent_cli.game.checks import TWO_DECKS, as_cards, as_unseen_counts, by_foundation, require_two_decks
 from crescent_cli.game.deals import dealt_piles
 from crescent_cli.game.moves import MOVES, PILE_NUMBERS, RESHUFFLE, Move, Place
 from crescent_cli.game.rules import PILES, Rules, unusual_switches
 
-_TWO_DECKS = dict.fromkeys(CARDS_BY_NAME.values(), 2)
 _ACE_TO_KING = {suit: tuple(Card(rank, suit) for rank in range(ACE, KING + 1)) for suit in SUITS}
 # By foundation, the cards that complete it.
 _RUNS: dict[Place, tuple[Card, ...]] = {"up" + suit: run for suit, run in _ACE_TO_KING.items()}
 _RUNS |= {"down" + suit: run[::-1] for suit, run in _ACE_TO_KING.items()}
-_NEIGHBOURS = {card: tuple(filter(card.is_neighbour, _TWO_DECKS)) for card in _TWO_DECKS}
+_NEIGHBOURS = {card: tuple(filter(card.is_neighbour, TWO_DECKS)) for card in [*TWO_DECKS, UNSEEN]}
 # By a place and its top card, the cards that it takes: a pile the neighbours, a foundation its run's next.
 _TAKES: dict[Place, dict[Card, tuple[Card, ...]]] = dict.fromkeys(PILE_NUMBERS, _NEIGHBOURS)
 _TAKES |= {name: {top: run[at + 1 : at + 2] for at, top in enumerate(run)} for name, run in _RUNS.items()}
 # The same for `legal_moves`, which plug-ins call at every decision. Cards go by number, since hashing them
 # would take most of its time. An entry has the place, the card that may leave it (None for a foundation's
 # starting card), the cards that it takes, and its moves by target.
-_NUMBERS = {card: number for number, card in enumerate([*_TWO_DECKS, None])}
+_NUMBERS = {card: number for number, card in enumerate([*_NEIGHBOURS, None])}
 _TOPS = {
     place: {
         top: (
@@ -35,12 +37,18 @@ _TOPS = {
     }
     for place, by_top in _TAKES.items()
 }
-_COUNT_WORDS = {0: "no", 1: "only one", 3: "three", 4: "four"}
-_MISCOUNTS_SHOWN = 8
+_ALL_SEEN = (0,) * PILES
+
+AnyBoard = TypeVar("AnyBoard", bound="Board")
 
 
 class Board:
     """A position, the rules that apply to it, and the moves that led to it."""
+
+    face_down = False
+    # `unseen` at the start and after each move that changed it, with the length of the history then.
+    _unseen_since: tuple[tuple[int, tuple[int, ...]], ...] = ((0, _ALL_SEEN),)
+    _pile_cards: Container[Card] = TWO_DECKS
 
     def __init__(
         self,
@@ -49,9 +57,11 @@ class Board:
         up: Iterable[Card] = (),
         down: Iterable[Card] = (),
         rules: Rules | None = None,
+        unseen: Iterable[int] | None = None,
     ) -> None:
         """`up` and `down` hold foundations' top cards; `rules.reshuffles` is how many are left.
 
+        Face down, only the piles' top cards have been seen, unless `unseen` gives other counts.
         Raises `InputError` unless there are 16 piles and, with the foundations, two of every card.
         """
         rules = rules or Rules()
@@ -59,16 +69,20 @@ class Board:
         self.transfer = rules.transfer
         self.takeback = rules.takeback
         self._history: list[Move] = []
-        stacks = [_as_cards(pile) for pile in piles]
+        stacks = [as_cards(pile, self._pile_cards) for pile in piles]
         if len(stacks) != PILES:
             raise InputError(f"a board has {PILES} piles, not {len(stacks)}")
         # Piles and then foundations. Each is a tuple, so that copies of the board can share it.
         self._cards: dict[Place, tuple[Card, ...]] = dict(zip(PILE_NUMBERS, stacks, strict=True))
         self._cards_left = sum(map(len, stacks))
-        tops = _by_foundation("up", up) | _by_foundation("down", down)
+        tops = by_foundation("up", up) | by_foundation("down", down)
         for name, run in _RUNS.items():
             self._cards[name] = run[: run.index(tops.get(name, run[0])) + 1]
-        _require_two_decks(Counter(chain.from_iterable(self._cards.values())))
+        require_two_decks(chain.from_iterable(self._cards.values()))
+        if rules.face_down:
+            self.face_down = True
+            counts = _under_the_tops(stacks) if unseen is None else as_unseen_counts(unseen, stacks)
+            self._unseen_since = ((0, counts),)
 
     @classmethod
     def deal(cls, index: int, *, seed: int = 0, rules: Rules | None = None) -> "Board":
@@ -79,18 +93,28 @@ class Board:
 
     @classmethod
     def parse(cls, text: str, *, top_first: bool = False) -> "Board":
-        """Reads what `str` writes, and boards as people type them. Raises `InputError` for a wrong one."""
+        """Reads what `str` writes, and boards as people type them. Raises `InputError` for a wrong one.
+
+        A board with `??` cards is a `View`.
+        """
         # The reader builds boards, so it cannot be imported before this class exists.
         from crescent_cli.notation.boards import parse_board
 
         board = parse_board(text, top_first=top_first)
-        return cls(board.piles, up=board.up, down=board.down, rules=board.rules)
+        if isinstance(board, (cls, View)):
+            return board
+        parsed = cls(board.piles, up=board.up, down=board.down, rules=board.rules)
+        parsed._unseen_since = board._unseen_since
+        return parsed
 
     def __str__(self) -> str:
         """The position and its rules as a board file."""
         lines = [f"reshuffles: {self.reshuffles}", f"up: {_names(self.up)}", f"down: {_names(self.down)}"]
         for switch in unusual_switches(self.rules):
             lines.append(f"{switch.option}: {'yes' if switch.is_on(self.rules) else 'no'}")
+        implied = self.unseen == _under_the_tops(self.piles) or UNSEEN in chain.from_iterable(self.piles)
+        if self.face_down and not implied:
+            lines.append(f"unseen: {' '.join(map(str, self.unseen))}")
         lines += [f"{number}: {_names(self._cards[number]) or '-'}" for number in PILE_NUMBERS]
         return "\n".join(lines)
 
@@ -143,12 +167,33 @@ class Board:
         """The moves played on this board and not undone."""
         return tuple(self._history)
 
+    @property
+    def unseen(self) -> tuple[int, ...]:
+        """How many cards at the bottom of each pile have never been on top. Face up, none."""
+        return self._unseen_since[-1][1]
+
+    def view(self) -> "View":
+        """What a player has seen: an independent board that holds no trace of the unseen cards."""
+        hidden = zip(PILE_NUMBERS, self.unseen, strict=True)
+        return self._as(
+            View, {at: (UNSEEN,) * count + self._cards[at][count:] for at, count in hidden if count}
+        )
+
+    def _as(self, kind: type[AnyBoard], piles: dict[Place, tuple[Card, ...]]) -> AnyBoard:
+        """A board of another class with other cards in some piles. Only what is named here carries over."""
+        board = object.__new__(kind)
+        board._cards, board._cards_left = self._cards | piles, self._cards_left
+        board._history, board._unseen_since = self._history.copy(), self._unseen_since
+        board.reshuffles, board.face_down = self.reshuffles, self.face_down
+        board.transfer, board.takeback = self.transfer, self.takeback
+        return board
+
     # ---- The rules
 
     @property
     def rules(self) -> Rules:
         """The rules from here on: `reshuffles` is how many are left."""
-        return Rules(self.reshuffles, self.transfer, self.takeback)
+        return Rules(self.reshuffles, self.transfer, self.takeback, self.face_down)
 
     def why_illegal(self, move: Move) -> str | None:
         """The rule that a move breaks, or None if it is legal."""
@@ -217,9 +262,18 @@ class Board:
         else:
             self._move_card(move.source, move.target)
         self._history.append(move)
+        if self.face_down:
+            self._turn_cards(move == RESHUFFLE)
+
+    def _turn_cards(self, reshuffled: bool) -> None:
+        """A card is seen once it has been on top."""
+        limits = zip(self.unseen, self.piles, strict=True)
+        unseen = tuple(count and min(count - reshuffled, len(pile) - 1) for count, pile in limits)
+        if unseen != self.unseen:
+            self._unseen_since += ((len(self._history), unseen),)
 
     def undo(self) -> Move:
-        """Reverses the last move, a reshuffle too, and returns it."""
+        """Reverses the last move, a reshuffle too, and returns it. A card that it turned is unseen again."""
         if not self._history:
             raise IllegalMoveError("there is no move to undo")
         move = self._history.pop()
@@ -228,6 +282,8 @@ class Board:
             self._rotate_piles(-1)
         else:
             self._move_card(move.target, move.source)
+        if self.face_down and self._unseen_since[-1][0] > len(self._history):
+            self._unseen_since = self._unseen_since[:-1]
         return move
 
     def _move_card(self, source: Place, target: Place) -> None:
@@ -243,7 +299,7 @@ class Board:
             pile = cards[number]
             cards[number] = pile[count:] + pile[:count]
 
-    def copy(self) -> "Board":
+    def copy(self: AnyBoard) -> AnyBoard:
         """An independent board with the same position, rules and history."""
         cards, history = self._cards.copy(), self._history.copy()
         twin = object.__new__(type(self))
@@ -252,40 +308,95 @@ class Board:
         return twin
 
     def __eq__(self, other: object) -> bool:
-        """The same position under the same rules, however it was reached."""
+        """The same position under the same rules, with the same cards seen, however it was reached."""
         if not isinstance(other, Board):
             return NotImplemented
-        return self._cards == other._cards and self.rules == other.rules
+        return self._cards == other._cards and self.rules == other.rules and self.unseen == other.unseen
+
+
+class Shuffler(Protocol):
+    """A policy's generator, a `random.Random` or numpy's `Generator`."""
+
+    def shuffle(self, cards: Any, /) -> None: ...
+
+
+class View(Board):
+    """A face-down board as its player knows it, with `UNSEEN` in place of each unseen card.
+
+    A move or a reshuffle on it turns nothing: `UNSEEN` comes on top, and neither moves nor takes a card.
+    """
+
+    _pile_cards = _NEIGHBOURS
+
+    def __init__(
+        self,
+        piles: Iterable[Iterable[Card]],
+        *,
+        up: Iterable[Card] = (),
+        down: Iterable[Card] = (),
+        rules: Rules | None = None,
+    ) -> None:
+        """As `Board`, but always face down. Raises `InputError` unless some deal agrees with it."""
+        stacks = [tuple(pile) for pile in piles]
+        unseen = [len(list(takewhile(lambda card: card == UNSEEN, pile[:-1]))) for pile in stacks]
+        super().__init__(
+            stacks, up=up, down=down, rules=replace(rules or Rules(), face_down=True), unseen=unseen
+        )
+
+    @property
+    def unseen_cards(self) -> tuple[Card, ...]:
+        """The cards that the `??` stand for, by suit and rank: an order that says nothing of their places."""
+        return tuple((TWO_DECKS - Counter(chain.from_iterable(self._cards.values()))).elements())
+
+    def sample(self, rng: Shuffler) -> Board:
+        """A full board that agrees with all that has been seen. Each is as likely as the next."""
+        cards = list(self.unseen_cards)
+        rng.shuffle(cards)
+        dealt: dict[Place, tuple[Card, ...]] = {
+            number: tuple(cards.pop() if card == UNSEEN else card for card in self._cards[number])
+            for number in PILE_NUMBERS
+        }
+        return self._as(Board, dealt)
+
+    @property
+    def dead(self) -> bool:
+        """As on a `Board`, once every top card is known."""
+        return not self.turned and super().dead
+
+    def why_illegal(self, move: Move) -> str | None:
+        """As on a `Board`. An unseen card neither moves nor takes one."""
+        for place in move:
+            if self._cards.get(place, ())[-1:] == (UNSEEN,):
+                return f"the top card of pile {place} has not been seen"
+        return super().why_illegal(move)
+
+    # ---- Following a game that is played elsewhere
+
+    @property
+    def turned(self) -> tuple[int, ...]:
+        """The piles whose top card is still to be named."""
+        return tuple(number for number in PILE_NUMBERS if self.top(number) == UNSEEN)
+
+    def reveal(self, pile: int, card: Card) -> None:
+        """Names a pile's unseen top card. Raises `InputError`, and changes nothing, if it cannot be that."""
+        if pile not in self.turned:
+            raise InputError(f"pile {pile} has no unseen card on top")
+        if as_cards([card])[0] not in self.unseen_cards:
+            places = [place for place, cards in self._cards.items() for each in cards if each == card]
+            named = dict.fromkeys(str(place) if place in _RUNS else f"pile {place}" for place in places)
+            raise InputError(f"that would be a third {card}: both have been seen, on {' and '.join(named)}")
+        self._cards[pile] = (*self._cards[pile][:-1], card)
+
+    def conceal(self, pile: int) -> None:
+        """Undoes `reveal`."""
+        if pile not in PILE_NUMBERS or not self._cards[pile]:
+            raise InputError(f"pile {pile} has no card on top")
+        self._cards[pile] = (*self._cards[pile][:-1], UNSEEN)
+
+
+def _under_the_tops(piles: Iterable[tuple[Card, ...]]) -> tuple[int, ...]:
+    return tuple(len(pile[:-1]) for pile in piles)
 
 
 def _names(cards: Iterable[Card]) -> str:
     return " ".join(map(str, cards))
-
-
-def _as_cards(items: Iterable[Card]) -> tuple[Card, ...]:
-    cards = tuple(items)
-    for card in cards:
-        if not isinstance(card, Card) or card not in _TWO_DECKS:
-            shown = tuple(card) if isinstance(card, Card) else card
-            raise InputError(f"{shown!r} is not a card: give Card(7, 'H'), or read text with Board.parse")
-    return cards
-
-
-def _by_foundation(direction: str, cards: Iterable[Card]) -> dict[Place, Card]:
-    tops: dict[Place, Card] = {}
-    for card in _as_cards(cards):
-        if other := tops.get(direction + card.suit):
-            raise InputError(f"{direction} has both {other} and {card}: give one top card for each suit")
-        tops[direction + card.suit] = card
-    return tops
-
-
-def _require_two_decks(counts: Counter[Card]) -> None:
-    if counts == _TWO_DECKS:
-        return
-    wrong = sorted((card for card in _TWO_DECKS if counts[card] != 2), key=lambda card: -counts[card])
-    phrases = [f"{_COUNT_WORDS.get(counts[card], counts[card])} {card}" for card in wrong]
-    if len(phrases) > _MISCOUNTS_SHOWN:
-        phrases[_MISCOUNTS_SHOWN - 1 :] = [f"{len(phrases) - _MISCOUNTS_SHOWN + 1} more wrong counts"]
-    listed = " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
-    raise InputError(f"the board has {listed}, but its piles and foundations must hold two of each card")

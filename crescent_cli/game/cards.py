@@ -18,11 +18,14 @@ class Card(NamedTuple):
         return self.suit == other.suit and abs(self.rank - other.rank) in (1, KING - ACE)
 
     def __str__(self) -> str:
-        return RANKS[self.rank - 1] + self.suit
+        return (RANKS[self.rank - 1] if self.rank else "?") + self.suit
 
     def __repr__(self) -> str:
         return str(self)
 
+
+UNSEEN = Card(0, "?")
+"""Stands for a card that has not been seen. It prints as `??`, and has no neighbour."""
 
 CARDS_BY_NAME = {
     rank + suit: Card(number, suit) for suit in SUITS for number, rank in enumerate(RANKS, start=ACE)

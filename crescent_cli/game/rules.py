@@ -12,11 +12,12 @@ MAX_RESHUFFLES = 9
 
 @dataclass(frozen=True)
 class Rules:
-    """How many reshuffles a game starts with, and whether transfers and take-backs are allowed."""
+    """How many reshuffles a game starts with, which moves are allowed, and whether cards lie face down."""
 
     reshuffles: int = 3
     transfer: bool = True
     takeback: bool = True
+    face_down: bool = False
 
     def __post_init__(self) -> None:
         if self.reshuffles not in range(MAX_RESHUFFLES + 1):
@@ -29,6 +30,7 @@ class Switch(NamedTuple):
     field: str  # of `Rules`
     noun: str
     help: str
+    opposite: str = ""  # the phrase for it when off, where "no" and the noun will not do
 
     @property
     def option(self) -> str:
@@ -41,12 +43,13 @@ class Switch(NamedTuple):
         return f"--{self.option}" if self.is_on(rules) else f"--no-{self.option}"
 
     def phrase(self, rules: Rules) -> str:
-        return self.noun if self.is_on(rules) else f"no {self.noun}"
+        return self.noun if self.is_on(rules) else self.opposite or f"no {self.noun}"
 
 
 SWITCHES = (
     Switch("transfer", "transfer", "Allow moves between a suit's two foundations."),
     Switch("takeback", "take-back", "Allow moves from a foundation back to a pile."),
+    Switch("face_down", "face down", "Hide each card until it has been on top of its pile.", "face up"),
 )
 
 
