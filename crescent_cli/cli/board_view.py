@@ -11,6 +11,7 @@ from rich.text import Text
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS, Card
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Place
+from crescent_cli.game.rules import unusual_switches
 from crescent_cli.notation.words import SUIT_SYMBOLS, counted
 
 _PILES_PER_ROW = 8
@@ -21,15 +22,12 @@ _SUIT_COLOURS = {"C": "green", "D": "bright_blue", "H": "bright_red", "S": "defa
 
 
 def status(board: Board) -> str:
-    """The cards and reshuffles left, and any rule that is switched off."""
+    """The cards and reshuffles left, and any rule that is not the usual one."""
     facts = [
         "won" if board.won else f"{counted(board.cards_left, 'card')} left",
         f"{counted(board.reshuffles, 'reshuffle')} left",
+        *(switch.phrase(board.rules) for switch in unusual_switches(board.rules)),
     ]
-    if not board.transfer:
-        facts.append("no transfer")
-    if not board.takeback:
-        facts.append("no take-back")
     return ", ".join(facts)
 
 

@@ -9,8 +9,15 @@ from typing import Any
 import click
 
 from crescent_cli.cli.compiling import leaving_at_once_if_compiling
-from crescent_cli.cli.game_options import GAME, GAME_HELP, moves_option, refuse_two_readers, top_first_option
-from crescent_cli.cli.options import given_rules, rule_options
+from crescent_cli.cli.options import (
+    GAME,
+    GAME_HELP,
+    GivenRules,
+    moves_option,
+    refuse_two_readers,
+    rules_option,
+    top_first_option,
+)
 from crescent_cli.cli.playing.keyboard import input_lines, return_to_terminal
 from crescent_cli.game.board import Board
 from crescent_cli.notation.boards import parse_board, split_after_board
@@ -25,8 +32,8 @@ _RANDOM_DEALS = 1_000_000
 @click.argument("game", type=GAME, required=False)
 @moves_option("Play the moves in this file first. They can be undone.")
 @top_first_option
-@rule_options
-def command(game: str | None, move_file: str | None, top_first: bool, **rules: Any) -> None:
+@rules_option
+def command(game: str | None, move_file: str | None, top_first: bool, rules: GivenRules) -> None:
     """Play a game in the terminal.
 
     Type a move (3-7, 3-upH), a card (7H), reshuffle, undo, hint, solve, save FILE, help or quit. Commands
@@ -43,7 +50,7 @@ def command(game: str | None, move_file: str | None, top_first: bool, **rules: A
     refuse_two_readers(game, move_file)
     if game is None:
         game = str(random.randrange(_RANDOM_DEALS))
-    board, first_lines = _load(game, top_first=top_first, **given_rules(**rules))
+    board, first_lines = _load(game, top_first=top_first, **rules)
     if move_file is not None:
         play_written(board, read_moves(move_file))
     if STANDARD_INPUT in (game, move_file) and not any(map(str.strip, first_lines)):

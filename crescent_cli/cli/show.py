@@ -1,13 +1,23 @@
 """`crescent show`."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
 
 import click
 
-from crescent_cli.cli.game_options import GAME, GAME_HELP, moves_option, refuse_two_readers, top_first_option
-from crescent_cli.cli.options import format_option, given_rules, out_option, rule_options
+from crescent_cli.cli.options import (
+    GAME,
+    GAME_HELP,
+    GivenRules,
+    format_option,
+    moves_option,
+    out_option,
+    refuse_two_readers,
+    rules_option,
+    top_first_option,
+)
 from crescent_cli.cli.output import results
 from crescent_cli.game.board import Board
 from crescent_cli.notation.files import source_name
@@ -19,7 +29,7 @@ from crescent_cli.notation.moves import play_written, read_moves
 @click.argument("games", metavar="GAME...", type=GAME, nargs=-1, required=True)
 @moves_option("Play the moves in this file first; - is standard input.")
 @top_first_option
-@rule_options
+@rules_option
 @format_option("board", "json")
 @out_option
 def command(
@@ -28,7 +38,7 @@ def command(
     top_first: bool,
     form: str,
     out: Path | None,
-    **rules: Any,
+    rules: GivenRules,
 ) -> None:
     """Draw a game's board.
 
@@ -40,7 +50,7 @@ def command(
     """
     refuse_two_readers(*games, move_file)
     with results(out) as stream:
-        boards = [load_game(game, top_first=top_first, **given_rules(**rules)) for game in games]
+        boards = [load_game(game, top_first=top_first, **rules) for game in games]
         moves = [] if move_file is None else read_moves(move_file)
         for board in boards:
             play_written(board, moves)
@@ -65,9 +75,7 @@ def _write(game: str, board: Board, form: str, stream: TextIO) -> None:
 
 def _fields(board: Board) -> dict[str, Any]:
     return {
-        "transfer": board.transfer,
-        "takeback": board.takeback,
-        "reshuffles": board.reshuffles,
+        **asdict(board.rules),
         "up": list(map(str, board.up)),
         "down": list(map(str, board.down)),
         "piles": [list(map(str, pile)) for pile in board.piles],

@@ -1,13 +1,21 @@
 """`crescent verify`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
 from crescent_cli.cli import FAILED
-from crescent_cli.cli.game_options import GAME, GAME_HELP, moves_option, refuse_two_readers, top_first_option
-from crescent_cli.cli.options import format_option, given_rules, out_option, rule_options
+from crescent_cli.cli.options import (
+    GAME,
+    GAME_HELP,
+    GivenRules,
+    format_option,
+    moves_option,
+    out_option,
+    refuse_two_readers,
+    rules_option,
+    top_first_option,
+)
 from crescent_cli.cli.output import results
 from crescent_cli.errors import IllegalMoveError
 from crescent_cli.game.board import Board
@@ -21,10 +29,12 @@ from crescent_cli.notation.words import counted
 @click.argument("game", type=GAME)
 @moves_option("The moves to check; - is standard input.", required=True)
 @top_first_option
-@rule_options
+@rules_option
 @format_option()
 @out_option
-def command(game: str, move_file: str, top_first: bool, form: str, out: Path | None, **rules: Any) -> int:
+def command(
+    game: str, move_file: str, top_first: bool, form: str, out: Path | None, rules: GivenRules
+) -> int:
     """Check that a list of moves wins a game.
 
     The exit status is 0 if every move is legal and the game is won, and 1 if not.
@@ -36,7 +46,7 @@ def command(game: str, move_file: str, top_first: bool, form: str, out: Path | N
     """
     refuse_two_readers(game, move_file)
     with results(out) as stream:
-        board = load_game(game, top_first=top_first, **given_rules(**rules))
+        board = load_game(game, top_first=top_first, **rules)
         wins, verdict = _judge(board, read_moves(move_file))
         print(verdict, file=stream)
     return 0 if wins else FAILED

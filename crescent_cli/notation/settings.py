@@ -5,21 +5,20 @@ import re
 from typing import Any, NamedTuple
 
 from crescent_cli.game.cards import Card
-from crescent_cli.game.rules import MAX_RESHUFFLES
+from crescent_cli.game.rules import MAX_RESHUFFLES, SWITCHES
 from crescent_cli.notation.words import Line, cards_in, join_cards, looks_like_a_card, quoted
 
 FOUNDATION_SETTINGS = ("up", "down")
 _SPELLINGS = {
     "reshuffles": r"(?:re-?shuffles?|shuffles?|re-?deals?)(?: left| remaining)?",
-    "transfer": r"transfers?",
-    "takeback": r"take[- _]?backs?",
+    **{switch.field: re.sub("[- ]", "[- _]?", switch.noun) + "s?" for switch in SWITCHES},
     "up": r"up(?: foundations?)?",
     "down": r"down(?: foundations?)?",
 }
 _NAME = "|".join(f"(?P<{name}>{spelling})" for name, spelling in _SPELLINGS.items())
 _SETTING = re.compile(rf"(?:- )?(?:{_NAME})(?: ?(?P<sign>[:=]) ?| |$)(?P<value>.*)", re.IGNORECASE)
 _RULE_IN_WORDS = re.compile(r"\b(?:no|without|\d)[ -](?:re-?shuffle|re-?deal|transfer|take-? ?back)", re.I)
-_SWITCHES = dict.fromkeys(("yes", "y", "on", "true", "1"), True) | dict.fromkeys(
+_YES_OR_NO = dict.fromkeys(("yes", "y", "on", "true", "1"), True) | dict.fromkeys(
     ("no", "n", "off", "false", "0"), False
 )
 _SHORT_LINE_WORDS = 3
@@ -48,9 +47,9 @@ def read_setting(line: Line) -> Setting | None:
         if not (count := re.fullmatch(r"0*([0-9])(?:\.0*)?(?: left)?", value)):
             raise line.error(f"reshuffles must be a number from 0 to {MAX_RESHUFFLES}, not {quoted(value)}")
         return Setting(name, int(count[1]))
-    if value not in _SWITCHES:
+    if value not in _YES_OR_NO:
         raise line.error(f"{name} must be yes or no, not {quoted(value)}")
-    return Setting(name, _SWITCHES[value])
+    return Setting(name, _YES_OR_NO[value])
 
 
 def read_cards(line: Line, words: list[str]) -> list[Card]:
