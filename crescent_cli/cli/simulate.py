@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from crescent_cli.cli import INTERRUPTED
-from crescent_cli.cli.options import format_option, given_rules, rule_options
+from crescent_cli.cli.options import GivenRules, format_option, rules_option
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs.settings import MAX_DEALS, MAX_WORKERS, make_settings
@@ -46,7 +46,7 @@ class _Count(click.ParamType):
     metavar="NAME[:KEY=VALUE,...]",
     help="When to reshuffle. May be repeated.  [default: when-stuck]",
 )
-@rule_options
+@rules_option
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
@@ -66,15 +66,7 @@ class _Count(click.ParamType):
 @click.option(
     "--log-file", type=click.Path(path_type=Path), metavar="FILE", help="Append the log to this file."
 )
-def command(
-    reshuffles: int | None,
-    transfer: bool | None,
-    takeback: bool | None,
-    form: str,
-    verbose: int,
-    log_file: Path | None,
-    **options: Any,
-) -> None:
+def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, **options: Any) -> None:
     """Play deals into a run: a folder of Parquet files with a row for each group and deal.
 
     Every policy is paired with every strategy, and all pairs play the same deals. Only what the run lacks
@@ -93,7 +85,7 @@ def command(
     from crescent_cli.runs.signals import Interrupted
     from crescent_cli.runs.workers import compiling
 
-    settings = make_settings(rules=Rules(**given_rules(reshuffles, transfer, takeback)), **options)
+    settings = make_settings(rules=Rules(**rules), **options)
     _check_log_file(log_file, settings.folder)
 
     from crescent_cli.cli.closing_summary import as_json, as_text
