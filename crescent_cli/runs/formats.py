@@ -59,7 +59,7 @@ _RULES_1 = {
     "transfer": ("transfer", "bool"),
     "takeback": ("takeback", "bool"),
 }
-FORMATS = {1: Format(1, _RULES_1)}
+FORMATS = {1: Format(1, _RULES_1), 2: Format(2, _RULES_1 | {"face_down": ("face_down", "bool")})}
 NEWEST = max(FORMATS)
 
 

@@ -1,7 +1,7 @@
 """A run that the first release wrote. Nothing here may depend on how any policy plays today."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
@@ -64,3 +64,7 @@ def test_a_journals_bytes_do_not_follow_the_live_outcome(monkeypatch, tmp_path):
     records = [path.read_bytes() for path in tmp_path.iterdir()]
     assert b"".join(sorted(records, key=released.read_bytes().index)) == released.read_bytes()
     assert ENDS[:6] == ("won", "dead", "stalled", "move_limit", "unwinnable", "unknown")
+
+
+def test_the_newest_format_holds_every_rule():
+    assert list(formats.FORMATS[formats.NEWEST].rule_fields(Rules())) == list(asdict(Rules()))

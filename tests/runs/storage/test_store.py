@@ -169,9 +169,9 @@ def test_a_lost_manifest_is_rebuilt_from_the_parts(harm):
 
 def test_a_newer_format_is_refused_by_reader_and_writer():
     fill(range(10), (0, 10))
-    (RUN / "_run.json").write_text(json.dumps({"format": 2, "anything": "else"}))
+    (RUN / "_run.json").write_text(json.dumps({"format": 3, "anything": "else"}))
     for attempt in (lambda: open_run(RUN), lambda: fill(range(10))):
-        with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
+        with pytest.raises(InputError, match=r"format version 3.*Upgrade"):
             attempt()
 
 
