@@ -56,11 +56,6 @@ def mean(value: float, decimals: int) -> str:
     return MISSING if math.isnan(value) else f"{value:,.{decimals}f}"
 
 
-def count(number: int, noun: str) -> str:
-    """Such as `1 deal` or `1,000 deals`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def about(number: int) -> int:
     """Rounded up to two significant digits."""
     unit = 10 ** max(0, len(str(number)) - 2)

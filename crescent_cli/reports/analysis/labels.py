@@ -1,14 +1,13 @@
 """Short names for groups. A label leaves out defaults, and whatever all the groups have in common."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import NamedTuple
 
 from crescent_cli.game.rules import SWITCHES, Rules
 from crescent_cli.notation.words import counted
-from crescent_cli.policies.parameters import spell
+from crescent_cli.policies.parameters import Spelling, spell
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
 from crescent_cli.reports.wording import printable
@@ -16,33 +15,7 @@ from crescent_cli.runs.groups import Group, find_group
 
 SWITCH_VALUES = (spell(False), spell(True))
 VERSION_MARK = " (version "
-_WITH_PARAMETERS = re.compile(r"(.*?):(\w+=.*)", re.DOTALL)
 _VERSION_DIGITS = 6
-
-
-class Spelling(NamedTuple):
-    """A policy or a strategy, as its column spells it."""
-
-    name: str
-    parameters: Mapping[str, str]
-
-    @classmethod
-    def parse(cls, text: str) -> "Spelling":
-        match = _WITH_PARAMETERS.fullmatch(text)
-        if match is None:
-            return cls(text, {})
-        settings = (setting.partition("=") for setting in match[2].split(","))
-        return cls(match[1], {key: value for key, _, value in settings})
-
-    def without(self, keys: Iterable[str]) -> "Spelling":
-        dropped = set(keys)
-        return Spelling(
-            self.name, {key: value for key, value in self.parameters.items() if key not in dropped}
-        )
-
-    def __str__(self) -> str:
-        settings = ",".join(f"{key}={value}" for key, value in self.parameters.items())
-        return f"{self.name}:{settings}" if settings else self.name
 
 
 class Label(NamedTuple):

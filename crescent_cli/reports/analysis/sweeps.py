@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from crescent_cli.reports.analysis.labels import VERSION_MARK, Label, Spelling
+from crescent_cli.policies.parameters import Spelling
+from crescent_cli.reports.analysis.labels import VERSION_MARK, Label
 from crescent_cli.reports.analysis.standings import rows
 from crescent_cli.reports.analysis.summary import DEFINING_COLUMNS, Report
 from crescent_cli.reports.wording import printable

@@ -3,7 +3,6 @@
 import csv
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import islice
 from typing import Any, TextIO
 
@@ -12,13 +11,14 @@ from crescent_cli.game.rules import PILES
 from crescent_cli.reports.analysis.finding import Filter, find_deals
 from crescent_cli.reports.analysis.summary import summarise_runs
 from crescent_cli.reports.formats.exports import inert
+from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.storage.reading import Run
 
 
 def write_deals(stream: TextIO, form: str, run: Run, wanted: Filter, limit: int | None) -> bool:
     """Writes the wanted deals as `text`, `json` or `csv`, and returns whether there were any."""
     writer = csv.writer(stream, lineterminator="\n")
-    plain = ["game", "seed", "deal", *asdict(run.rules), "weakest"]
+    plain = ["game", "seed", "deal", *format_for(run.rules).rule_fields(run.rules), "weakest"]
     if form == "csv":
         writer.writerow([*plain, "won_by", "won_by_labels", *(f"pile_{pile + 1}" for pile in range(PILES))])
     games = ({"game": found.game} for found in find_deals(run, wanted))
@@ -43,7 +43,7 @@ def _records(run: Run, wanted: Filter) -> Iterator[dict[str, Any]]:
             "game": found.game,
             "seed": found.seed,
             "deal": found.deal,
-            **asdict(run.rules),
+            **format_for(run.rules).rule_fields(run.rules),
             "weakest": labels[0] if labels else None,
             "won_by": winners,
             "won_by_labels": labels,

@@ -21,7 +21,6 @@ SOLVER = group("solver:nodes=5", "own")
 def small_windows(monkeypatch):
     monkeypatch.setattr(windows, "WINDOW_ROWS", 1)
     monkeypatch.setattr(windows, "MIN_WIDTH", 37)
-    monkeypatch.setattr(windows, "TABLES_HELD", 1)
     monkeypatch.setattr(parts, "ROW_GROUP_ROWS", 50)
 
 
@@ -99,7 +98,7 @@ def test_rows_that_disagree_are_an_error(tmp_path, column):
         write_run(tmp_path / "one", {A: played([3] * 9)}),
         write_run(tmp_path / "two", {A: changed}, start=5),
     ]
-    with pytest.raises(CrescentError, match=f"one and .*two disagree on deal 1000:6 of group {A.id}"):
+    with pytest.raises(CrescentError, match=f"one.* and .*two.* disagree on deal 1000:6 of group {A.id}"):
         summarise(runs)
 
 
