@@ -14,14 +14,14 @@ import numpy as np
 from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record, to_position
 from crescent_cli.engine.layout import LAYOUT, lay_out
-from crescent_cli.engine.position import MOVE, Array, Record
+from crescent_cli.engine.position import MOVE, Moves, Position, Record
 from crescent_cli.engine.search.beam import Beam
 from crescent_cli.engine.search.meter import METER
 from crescent_cli.engine.search.planner import EXPERT_SIGHT
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
 from crescent_cli.solver.detours import without_detours
-from crescent_cli.solver.proofs.exact import ExactSearch
+from crescent_cli.solver.proofs.exact.search import ExactSearch
 
 
 class Rung(NamedTuple):
@@ -65,12 +65,16 @@ class Ending(Enum):
 
 class Finding(NamedTuple):
     ending: Ending
-    moves: Array = None
+    moves: Moves = None
     """If won, the move codes, with detours cut. The caller replays them."""
     suits: int = 0
     """If unanchored, which suits, as a mask."""
     memory_full: bool = False
     """If out of nodes, whether the exact search had already stopped for want of memory."""
+
+    @property
+    def lost(self) -> bool:
+        return self.ending in (Ending.UNANCHORED, Ending.EXHAUSTED)
 
 
 def rungs() -> Iterator[Rung]:
@@ -96,7 +100,7 @@ class Ladder:
         self._kept: list[Beam] = []
         self._kept_memory = 0
 
-    def climb(self, pos: Record, meter: Record) -> Finding:
+    def climb(self, pos: Position, meter: Record) -> Finding:
         if pos["cards_left"] == 0:
             return Finding(Ending.WON, np.empty(0, MOVE))
         lay_out(pos, self._layout)
@@ -135,7 +139,7 @@ class Ladder:
         return beam
 
 
-def _try_beam(beam: Beam, rung: Rung, pos: Record, meter: Record) -> Array | None:
+def _try_beam(beam: Beam, rung: Rung, pos: Position, meter: Record) -> Moves | None:
     for attempt in range(rung.tries):
         if (moves := beam.search(pos, meter, rung.noise, seed=rung.width + attempt)) is not None:
             return moves
@@ -151,9 +155,8 @@ def _take_turn(exact: ExactSearch, nodes: int, meter: Record) -> None:
 
 
 def compile_ladder() -> None:
-    """Compiles or loads every kernel that a climb may use."""
+    """Compiles or loads the kernels that every climb uses. The others wait until a deal needs them."""
     pos = to_position(Board.deal(0))
     Beam(1, EXPERT_SIGHT).search(pos, new_meter(0))
     unanchored_suits(new_record(LAYOUT))
     without_detours(pos, np.empty(0, MOVE))
-    ExactSearch.compile(pos)

@@ -16,8 +16,8 @@ from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS
 from crescent_cli.game.deals import mix
 from crescent_cli.solver.limits import DEFAULT_MEMORY, MEGABYTE
-from crescent_cli.solver.proofs import tables
-from crescent_cli.solver.proofs.exact import ExactSearch
+from crescent_cli.solver.proofs.exact import tables
+from crescent_cli.solver.proofs.exact.search import ExactSearch
 from crescent_cli.solver.solve import solve
 
 TRAPS = {trap["shortcut"]: trap for trap in vectors("traps")}

@@ -3,16 +3,17 @@
 A suit can reach only its foundations and the top chains of the piles that show it. An *arrangement*
 records those. A chain's *base*, its lowest card, is known by a *tag*: twice its rank, plus one for the
 second copy. `bases` is the set of tags. `chains` lists the chains by tag, lowest bits first, with a
-two-bit code for each card: `BASE`, or whether it is `HIGHER` or `LOWER` than the card under it.
+two-bit code for each card: `BASE`, or whether it is `HIGHER` or `LOWER` than the card under it. At most
+24 cards of a suit are on the piles, so the codes fit one word.
 """
 
 import numpy as np
 
-from crescent_cli.engine.native.intrinsics import as_int, count_bits, lowest_bit, pop_lowest
+from crescent_cli.engine.native.intrinsics import as_int, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.position import ACE_INDEX, KING_INDEX, MAX_LEGAL_MOVES, RANK_COUNT, Record
 from crescent_cli.game.rules import PILES
-from crescent_cli.solver.proofs.tables import key_words
+from crescent_cli.solver.proofs.exact.tables import NONE, key_words
 
 BASE, HIGHER, LOWER = 1, 2, 3
 CODE_BITS = 2
@@ -31,19 +32,16 @@ PACKED_SUIT = np.dtype(
     align=True,
 )
 PACKED_SUIT_KEY = key_words(PACKED_SUIT, "family")
+PackedSuit = Record
 
 MOVER = np.dtype(
     [
-        # The top card of each chain.
+        # The top card of each chain. No two chains share a pile.
         ("rank", np.int64, PILES),
         ("end", np.int64, PILES),  # the bit after its code
         ("tag", np.int64, PILES),
         ("showing", np.int64, RANK_COUNT),  # by rank, a mask of chains
-        # The arrangements that moves lead to.
-        ("chains", np.int64, MAX_LEGAL_MOVES),
-        ("bases", np.int64, MAX_LEGAL_MOVES),
-        ("up", np.int64, MAX_LEGAL_MOVES),
-        ("down", np.int64, MAX_LEGAL_MOVES),
+        ("results", PACKED_SUIT, MAX_LEGAL_MOVES),  # one for each legal move
         ("count", np.int64),
         ("transfer", np.bool_),
         ("takeback", np.bool_),
@@ -51,6 +49,7 @@ MOVER = np.dtype(
     align=True,
 )
 """The rules, and scratch space for `list_moves`."""
+Mover = Record
 
 
 @inline
@@ -62,42 +61,27 @@ def rank_after(rank: int, code: int) -> int:
 
 
 @inline
-def code_for(rank: int, under: int) -> int:
-    return HIGHER if rank == rank_after(under, HIGHER) else LOWER
+def code_at(chains: int, at: int) -> int:
+    return (chains >> at) & CODE_MASK
 
 
 @inline
-def with_code(chains: int, at: int, code: int) -> int:
-    return chains & (1 << at) - 1 | (chains >> at << CODE_BITS | code) << at
-
-
-@inline
-def without_code(chains: int, at: int) -> int:
-    return chains & (1 << at) - 1 | chains >> at + CODE_BITS << at
-
-
-@inline
-def chain_start(arrangement: Record, tag: int) -> int:
-    """The bit at which the chain with this tag starts, or would start."""
-    earlier, at = count_bits(arrangement.bases & (1 << tag) - 1), 0
-    while arrangement.chains >> at:
-        earlier -= arrangement.chains >> at & CODE_MASK == BASE
-        if earlier < 0:
-            break
-        at += CODE_BITS
-    return at
+def with_card(chains: int, at: int, rank: int, under: int) -> int:
+    """Inserts at a bit the code for a card that lies on the rank `under`, or on `NONE` for a base."""
+    code = BASE if under == NONE else HIGHER if rank == rank_after(under, HIGHER) else LOWER
+    return (chains & ((1 << at) - 1)) | (code << at) | ((chains >> at) << (at + CODE_BITS))
 
 
 @inner
-def list_moves(arrangement: Record, reversible: bool, mover: Record) -> None:
+def list_moves(arrangement: PackedSuit, reversible: bool, mover: Mover) -> None:
     """Lists where the suit's reversible moves lead, or else where all its other moves do."""
     chains, up, down = arrangement.chains, as_int(arrangement.up), as_int(arrangement.down)
     mover.count = 0
     for source in range(_find_tops(arrangement, mover)):
         rank, at = mover.rank[source], mover.end[source] - CODE_BITS
-        loose = chains >> at & CODE_MASK != BASE
+        loose = code_at(chains, at) != BASE
         bases = arrangement.bases if loose else arrangement.bases & ~(1 << mover.tag[source])
-        rest = without_code(chains, at)
+        rest = (chains & ((1 << at) - 1)) | ((chains >> mover.end[source]) << at)
         if reversible == (loose and mover.takeback):
             if rank == up + 1:
                 _add(mover, rest, bases, rank, down)
@@ -120,17 +104,16 @@ def list_moves(arrangement: Record, reversible: bool, mover: Record) -> None:
 
 
 @inline
-def _find_tops(arrangement: Record, mover: Record) -> int:
+def _find_tops(arrangement: PackedSuit, mover: Mover) -> int:
     """Describes the top card of each chain, and returns how many there are."""
     chain, rank, at = -1, 0, 0
     bases = as_int(arrangement.bases)
     while arrangement.chains >> at:
-        code = arrangement.chains >> at & CODE_MASK
+        code = code_at(arrangement.chains, at)
         if code == BASE:
             chain += 1
-            mover.tag[chain] = lowest_bit(bases)
-            bases &= bases - 1
-            rank = mover.tag[chain] >> 1
+            mover.tag[chain], bases = pop_lowest(bases)
+            rank = mover.tag[chain] // 2
         else:
             rank = rank_after(rank, code)
         at += CODE_BITS
@@ -143,17 +126,17 @@ def _find_tops(arrangement: Record, mover: Record) -> int:
 
 
 @inline
-def _add_landings(mover: Record, rank: int, gap: int, chains: int, bases: int, up: int, down: int) -> None:
+def _add_landings(mover: Mover, rank: int, gap: int, chains: int, bases: int, up: int, down: int) -> None:
     """Puts a card on each neighbour in turn. Its old code has been cut from `chains` at the bit `gap`."""
     targets = mover.showing[rank_after(rank, HIGHER)] | mover.showing[rank_after(rank, LOWER)]
     while targets:
         target, targets = pop_lowest(targets)
         end = mover.end[target] - CODE_BITS * (mover.end[target] > gap)
-        _add(mover, with_code(chains, end, code_for(rank, mover.rank[target])), bases, up, down)
+        _add(mover, with_card(chains, end, rank, mover.rank[target]), bases, up, down)
 
 
 @inline
-def _add(mover: Record, chains: int, bases: int, up: int, down: int) -> None:
-    at = mover.count
-    mover.chains[at], mover.bases[at], mover.up[at], mover.down[at] = chains, bases, up, down
+def _add(mover: Mover, chains: int, bases: int, up: int, down: int) -> None:
+    result = mover.results[mover.count]
+    result.chains, result.bases, result.up, result.down = chains, bases, up, down
     mover.count += 1

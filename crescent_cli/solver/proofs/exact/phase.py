@@ -7,29 +7,22 @@ phase's first layout and an arrangement for each suit describe a position comple
 import numpy as np
 
 from crescent_cli.engine.deals import CARDS
-from crescent_cli.engine.native.intrinsics import as_int, lowest_bit
+from crescent_cli.engine.layout import Layout
+from crescent_cli.engine.native.intrinsics import as_int, count_bits, has_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import (
-    SUIT_COUNT,
-    SUIT_STRIDE,
-    Array,
-    Record,
-    are_neighbours,
-    rank_of,
-    suit_of,
-)
+from crescent_cli.engine.position import SUIT_COUNT, Array, Record, are_neighbours, rank_of, suit_of
 from crescent_cli.game.rules import PILES
-from crescent_cli.solver.proofs.arrangements import (
+from crescent_cli.solver.proofs.exact.arrangements import (
     BASE,
     CODE_BITS,
     CODE_MASK,
     TAGS,
-    chain_start,
-    code_for,
+    PackedSuit,
+    code_at,
     rank_after,
-    with_code,
+    with_card,
 )
-from crescent_cli.solver.proofs.tables import NONE
+from crescent_cli.solver.proofs.exact.tables import NONE
 
 PHASE = np.dtype(
     [
@@ -43,38 +36,42 @@ PHASE = np.dtype(
     ],
     align=True,
 )
+Phase = Record
 
 
 @inline
-def begin_phase(phase: Record, layout: Record) -> None:
+def begin_phase(phase: Phase, layout: Layout) -> None:
     """Tags the cards of the phase's first layout."""
     seen = 0
     for pile in range(PILES):
         for index in range(layout.start[pile], layout.start[pile + 1]):
             face = layout.faces[index]
-            tag = 2 * rank_of(face) + (seen >> face & 1)
+            tag = 2 * rank_of(face) + has_bit(seen, face)
             seen |= 1 << face
             phase.tag[index], phase.pile[index] = tag, pile
             phase.index[suit_of(face), tag] = index
 
 
 @inner
-def uncover(phase: Record, layout: Record, top: int, arrangement: Record) -> None:
+def uncover(phase: Phase, layout: Layout, top: int, arrangement: PackedSuit) -> None:
     """Adds to an arrangement the chain whose top card has the index `top` in the phase's first layout."""
     base = top
     while base > layout.start[phase.pile[top]] and are_neighbours(layout.faces[base], layout.faces[base - 1]):
         base -= 1
-    at = chain_start(arrangement, phase.tag[base])
-    arrangement.bases |= 1 << phase.tag[base]
-    arrangement.chains = with_code(arrangement.chains, at, BASE)
-    for index in range(base + 1, top + 1):
+    # Chains are in the order of their tags, so this one goes after those with lower tags.
+    earlier, at = count_bits(arrangement.bases & ((1 << phase.tag[base]) - 1)), 0
+    while arrangement.chains >> at and (earlier or code_at(arrangement.chains, at) != BASE):
+        earlier -= code_at(arrangement.chains, at) == BASE
         at += CODE_BITS
-        code = code_for(rank_of(layout.faces[index]), rank_of(layout.faces[index - 1]))
-        arrangement.chains = with_code(arrangement.chains, at, code)
+    arrangement.bases |= 1 << phase.tag[base]
+    for index in range(base, top + 1):
+        under = rank_of(layout.faces[index - 1]) if index > base else NONE
+        arrangement.chains = with_card(arrangement.chains, at, rank_of(layout.faces[index]), under)
+        at += CODE_BITS
 
 
 @inner
-def compose(phase: Record, layout: Record, arrangements: Array, chosen: Array, result: Record) -> None:
+def compose(phase: Phase, layout: Layout, arrangements: Array, chosen: Array, result: Layout) -> None:
     """Writes out the position in which each suit has the arrangement numbered `chosen[suit]`."""
     for pile in range(PILES):
         phase.base[pile] = NONE
@@ -83,11 +80,11 @@ def compose(phase: Record, layout: Record, arrangements: Array, chosen: Array, r
         result.up[suit], result.down[suit] = arrangement.up, arrangement.down
         bases, codes = as_int(arrangement.bases), arrangement.chains
         while bases:
-            index = phase.index[suit, lowest_bit(bases)]
-            bases &= bases - 1
+            tag, bases = pop_lowest(bases)
+            index = phase.index[suit, tag]
             codes >>= CODE_BITS
             phase.base[phase.pile[index]], phase.codes[phase.pile[index]] = index, codes
-            while codes & CODE_MASK > BASE:
+            while (codes & CODE_MASK) > BASE:
                 codes >>= CODE_BITS
     for index in range(CARDS):
         result.faces[index] = 0
@@ -100,14 +97,14 @@ def compose(phase: Record, layout: Record, arrangements: Array, chosen: Array, r
 
 
 @inline
-def _write_pile(phase: Record, layout: Record, pile: int, result: Record, end: int) -> int:
+def _write_pile(phase: Phase, layout: Layout, pile: int, result: Layout, end: int) -> int:
     for index in range(layout.start[pile], phase.base[pile] + 1):
         result.faces[end] = layout.faces[index]
         end += 1
     codes = phase.codes[pile]
-    while codes & CODE_MASK > BASE:
+    while (codes & CODE_MASK) > BASE:
         under = result.faces[end - 1]
-        result.faces[end] = suit_of(under) * SUIT_STRIDE + rank_after(rank_of(under), codes & CODE_MASK)
+        result.faces[end] = under - rank_of(under) + rank_after(rank_of(under), codes & CODE_MASK)
         end += 1
         codes >>= CODE_BITS
     return end

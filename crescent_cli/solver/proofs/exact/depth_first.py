@@ -5,19 +5,17 @@ reshuffle from every combination of the four families' arrangements. The search 
 of work with all its state in records, so it can stop after any unit and go on later.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.layout import LAYOUT, reshuffle
-from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.position import SUIT_COUNT, Array, Record, suit_of
 from crescent_cli.game.rules import PILES
-from crescent_cli.solver.proofs.families import grow_family, list_exits, locate
-from crescent_cli.solver.proofs.phase import begin_phase, compose, uncover
-from crescent_cli.solver.proofs.tables import NONE, find_or_add, key_words
+from crescent_cli.solver.proofs.exact.families import grow_family, list_exits, locate
+from crescent_cli.solver.proofs.exact.phase import begin_phase, compose, uncover
+from crescent_cli.solver.proofs.exact.tables import NONE, Progress, Tables, find_or_add, key_words
 
 SEARCHING, WIN_FOUND, EXHAUSTED = range(3)
 ALL_SUITS = (1 << SUIT_COUNT) - 1
@@ -33,9 +31,7 @@ NODE_KEY, LAYOUT_KEY = key_words(NODE), key_words(LAYOUT)
 
 FRAME = np.dtype(
     [
-        ("layout", np.int32),
-        ("focus", np.int32),
-        ("families", np.int32, SUIT_COUNT),
+        ("node", NODE),
         ("arrived", np.int32, SUIT_COUNT),  # the arrangements in which the node was reached
         ("suit", np.int32),  # whose exits are being tried; SUIT_COUNT for the reshuffles
         ("exit", np.int32),  # the last one tried
@@ -43,47 +39,11 @@ FRAME = np.dtype(
     ]
 )
 """A node on the path from the start."""
-
-SEARCH = np.dtype(
-    [
-        ("status", np.int64),
-        ("work", np.int64),
-        # Rows in use.
-        ("arrangements", np.int64),
-        ("families", np.int64),
-        ("exits", np.int64),
-        ("nodes", np.int64),
-        ("layouts", np.int64),
-        ("frames", np.int64),
-        ("grown", np.int64),  # arrangements whose reversible moves have been tried
-        # What is being prepared, in the first free rows.
-        ("new_layout", np.bool_),
-        ("new_frame", np.bool_),
-        ("unlocated", np.int64),  # the suits whose arrangement in the new frame is still in `Tables.pending`
-    ],
-    align=True,
-)
-
-
-class Tables(NamedTuple):
-    """The search's arrays."""
-
-    arrangements: Array
-    arrangement_slots: Array
-    families: Array
-    exits: Array
-    nodes: Array
-    node_slots: Array
-    layouts: Array
-    layout_slots: Array
-    frames: Array
-    phases: Array  # by reshuffles left
-    pending: Array  # an arrangement for each suit
-    movers: Array  # just one
+Frame = Record
 
 
 @kernel
-def search_on(search: Record, store: Tables, work: int, room: Record) -> None:
+def search_on(search: Progress, store: Tables, work: int, room: Progress) -> None:
     """Goes on until there is a verdict, `search.work` reaches `work`, or a count passes that in `room`."""
     while search.status == SEARCHING and search.work < work and _has_room(search, room):
         search.work += 1
@@ -104,7 +64,7 @@ def search_on(search: Record, store: Tables, work: int, room: Record) -> None:
 
 
 @inline
-def _has_room(search: Record, room: Record) -> bool:
+def _has_room(search: Progress, room: Progress) -> bool:
     return (
         (search.arrangements <= room.arrangements)
         & (search.families <= room.families)
@@ -115,7 +75,7 @@ def _has_room(search: Record, room: Record) -> bool:
 
 
 @inline
-def _enter_layout(search: Record, store: Tables) -> None:
+def _enter_layout(search: Progress, store: Tables) -> None:
     """Begins a phase with the new layout, unless that is lost or has been seen."""
     search.new_layout = False
     new = search.layouts
@@ -134,46 +94,44 @@ def _enter_layout(search: Record, store: Tables) -> None:
         if top >= layout.start[pile]:
             uncover(phase, layout, top, store.pending[suit_of(layout.faces[top])])
     frame = store.frames[search.frames]
-    frame.layout, frame.focus = new, NONE
+    frame.node.layout, frame.node.focus = new, NONE
     search.new_frame, search.unlocated = True, ALL_SUITS
 
 
 @inline
-def _locate_pending(search: Record, store: Tables) -> None:
-    suit = lowest_bit(search.unlocated)
-    search.unlocated &= search.unlocated - 1
+def _locate_pending(search: Progress, store: Tables) -> None:
+    suit, search.unlocated = pop_lowest(search.unlocated)
     copy_record(store.arrangements[search.arrangements], store.pending[suit])
     store.frames[search.frames].arrived[suit] = locate(search, store, as_int(NONE))
 
 
 @inline
-def _enter_node(search: Record, store: Tables) -> None:
+def _enter_node(search: Progress, store: Tables) -> None:
     """Adds the new frame to the path, unless its node has been seen or is lost."""
     search.new_frame = False
-    frame, node = store.frames[search.frames], store.nodes[search.nodes]
-    node.layout, node.focus = frame.layout, frame.focus
-    bases = 0
+    frame, bases = store.frames[search.frames], 0
     for suit in range(SUIT_COUNT):
         arrangement = store.arrangements[frame.arrived[suit]]
-        node.families[suit] = frame.families[suit] = arrangement.family
+        frame.node.families[suit] = arrangement.family
         bases |= arrangement.bases
+    copy_record(store.nodes[search.nodes], frame.node)
     if find_or_add(store.nodes, store.node_slots, NODE_KEY, search.nodes) != search.nodes:
         return
     search.nodes += 1
-    layout, position = store.layouts[frame.layout], store.layouts[search.layouts]
+    layout, position = store.layouts[frame.node.layout], store.layouts[search.layouts]
     compose(store.phases[layout.reshuffles], layout, store.arrangements, frame.arrived, position)
     if unanchored_suits(position):
         return
-    frame.suit, frame.exit, frame.chosen[0] = max(frame.focus, 0), NONE, NONE
+    frame.suit, frame.exit, frame.chosen[0] = max(frame.node.focus, 0), NONE, NONE
     search.frames += 1
     if not bases:
         search.status = WIN_FOUND
 
 
 @inline
-def _try_exit(search: Record, store: Tables) -> None:
+def _try_exit(search: Progress, store: Tables) -> None:
     frame = store.frames[search.frames - 1]
-    number = frame.families[frame.suit]
+    number = frame.node.families[frame.suit]
     family = store.families[number]
     following = family.first_exit if frame.exit == NONE else store.exits[frame.exit].next
     if following != NONE:
@@ -182,23 +140,23 @@ def _try_exit(search: Record, store: Tables) -> None:
     elif family.listed < family.end:
         list_exits(search, store, number)
     else:
-        frame.suit, frame.exit = frame.suit + 1 if frame.focus == NONE else SUIT_COUNT, NONE
+        frame.suit, frame.exit = frame.suit + 1 if frame.node.focus == NONE else SUIT_COUNT, NONE
 
 
 @inline
-def _take_exit(search: Record, store: Tables, frame: Record) -> None:
+def _take_exit(search: Progress, store: Tables, frame: Frame) -> None:
     """Prepares the frame that `frame.exit` leads to."""
-    child, taken, layout = store.frames[search.frames], store.exits[frame.exit], store.layouts[frame.layout]
-    search.new_frame = True
-    child.layout, child.focus = frame.layout, NONE
+    child, taken = store.frames[search.frames], store.exits[frame.exit]
+    layout, search.new_frame = store.layouts[frame.node.layout], True
+    child.node.layout, child.node.focus = frame.node.layout, NONE
     for suit in range(SUIT_COUNT):
-        child.arrived[suit] = store.families[frame.families[suit]].first
+        child.arrived[suit] = store.families[frame.node.families[suit]].first
     child.arrived[frame.suit] = store.families[store.arrangements[taken.after].family].first
     moved_base = store.arrangements[taken.before].bases ^ store.arrangements[taken.after].bases
     if not moved_base:
         # Nothing was uncovered. With no reshuffle to come, this move can wait until its suit's next one.
         if not layout.reshuffles:
-            child.focus = frame.suit
+            child.node.focus = frame.suit
         return
     phase = store.phases[layout.reshuffles]
     index = phase.index[frame.suit, lowest_bit(moved_base)]
@@ -210,9 +168,9 @@ def _take_exit(search: Record, store: Tables, frame: Record) -> None:
 
 
 @inline
-def _try_reshuffle(search: Record, store: Tables) -> None:
+def _try_reshuffle(search: Progress, store: Tables) -> None:
     frame = store.frames[search.frames - 1]
-    layout, position = store.layouts[frame.layout], store.layouts[search.layouts]
+    layout, position = store.layouts[frame.node.layout], store.layouts[search.layouts]
     if layout.reshuffles and _choose_next(frame, store.families):
         compose(store.phases[layout.reshuffles], layout, store.arrangements, frame.chosen, position)
         reshuffle(position)
@@ -222,11 +180,11 @@ def _try_reshuffle(search: Record, store: Tables) -> None:
 
 
 @inline
-def _choose_next(frame: Record, families: Array) -> bool:
+def _choose_next(frame: Frame, families: Array) -> bool:
     """Turns `frame.chosen` like an odometer. False once every combination has had its turn."""
     starting = frame.chosen[0] == NONE
     for suit in range(SUIT_COUNT):
-        family = families[frame.families[suit]]
+        family = families[frame.node.families[suit]]
         if not starting and frame.chosen[suit] + 1 < family.end:
             frame.chosen[suit] += 1
             return True

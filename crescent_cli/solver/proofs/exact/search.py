@@ -1,6 +1,5 @@
-"""The exact search: it drops no real option, so it either wins or proves a loss, given time and memory."""
+"""Runs the search's compiled core, grows its tables, and reads a win back from them."""
 
-import sys
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -17,63 +16,47 @@ from crescent_cli.engine.position import (
     RESHUFFLE_CODE,
     SUIT_COUNT,
     UP,
-    Array,
-    Record,
+    Moves,
+    Position,
 )
-from crescent_cli.solver.proofs.arrangements import (
-    BASE,
-    CODE_BITS,
-    CODE_MASK,
-    MOVER,
-    PACKED_SUIT,
-    PACKED_SUIT_KEY,
-    TAGS,
-)
-from crescent_cli.solver.proofs.depth_first import (
-    EXHAUSTED,
-    FRAME,
-    LAYOUT_KEY,
-    NODE,
-    NODE_KEY,
-    SEARCH,
-    SEARCHING,
-    WIN_FOUND,
-    Tables,
-    search_on,
-)
-from crescent_cli.solver.proofs.families import EXIT, FAMILY
-from crescent_cli.solver.proofs.phase import PHASE
-from crescent_cli.solver.proofs.tables import NONE, SLOT, SLOTS_PER_ROW, index_rows
+from crescent_cli.solver.proofs.exact import arrangements, depth_first
+from crescent_cli.solver.proofs.exact.arrangements import BASE, CODE_BITS, CODE_MASK, PACKED_SUIT, PackedSuit
+from crescent_cli.solver.proofs.exact.depth_first import FRAME, NODE, Frame, search_on
+from crescent_cli.solver.proofs.exact.families import EXIT, FAMILY
+from crescent_cli.solver.proofs.exact.phase import PHASE
+from crescent_cli.solver.proofs.exact.tables import NONE, PROGRESS, SLOT, SLOTS_PER_ROW, Tables, index_rows
 
-# The tables that grow, by their name in `Tables` and `SEARCH`; and those with an index.
+# The tables that grow, by their name in `Tables` and `PROGRESS`; and those with an index.
 _ROWS = {"arrangements": PACKED_SUIT, "families": FAMILY, "exits": EXIT, "nodes": NODE, "layouts": LAYOUT}
 _INDEXES = {
-    "arrangements": ("arrangement_slots", PACKED_SUIT_KEY),
-    "nodes": ("node_slots", NODE_KEY),
-    "layouts": ("layout_slots", LAYOUT_KEY),
+    "arrangements": ("arrangement_slots", arrangements.PACKED_SUIT_KEY),
+    "nodes": ("node_slots", depth_first.NODE_KEY),
+    "layouts": ("layout_slots", depth_first.LAYOUT_KEY),
 }
 _FIRST_ROWS = 512
 _MOST_ROWS = 2**30  # rows are numbered in 32 bits
-_SPARE_ROWS = MAX_LEGAL_MOVES + 1  # more than one unit of work can fill
+_SPARE_ROWS = MAX_LEGAL_MOVES + 1  # a unit of work fills at most a row for each move, and tries one more
+_FRAMES_PER_PHASE = 2 * CARDS + 2
+"""An exit moves a base or, without take-back, puts a card on a foundation, and each card does either once
+in a phase. The phase's first node and the frame being prepared make two more."""
 
 
 class ExactSearch:
     """The search of one position. Tables start small and double, so an easy position costs little."""
 
-    def __init__(self, pos: Record, memory: int) -> None:
+    def __init__(self, pos: Position, memory: int) -> None:
         self.full = False
         """Whether the search has stopped for want of memory."""
         self._memory = memory
-        self._search, self._room = new_record(SEARCH), new_record(SEARCH)
+        self._search, self._room = new_record(PROGRESS), new_record(PROGRESS)
         phases = int(pos["reshuffles"]) + 1
         self._store = Tables(
             **{name: np.zeros(_FIRST_ROWS, row) for name, row in _ROWS.items()},
             **{slots: np.full(_FIRST_ROWS * SLOTS_PER_ROW, NONE, SLOT) for slots, _ in _INDEXES.values()},
-            # Within a phase, each exit removes a chain or a card for good.
-            frames=np.empty(phases * (2 * CARDS + 2), FRAME),
+            frames=np.empty(phases * _FRAMES_PER_PHASE, FRAME),
             phases=np.zeros(phases, PHASE),
             pending=np.zeros(SUIT_COUNT, PACKED_SUIT),
-            movers=np.zeros(1, MOVER),
+            movers=np.zeros(1, arrangements.MOVER),
         )
         for name in _ROWS:
             self._room[name] = _FIRST_ROWS - _SPARE_ROWS
@@ -82,14 +65,6 @@ class ExactSearch:
         lay_out(pos, self._store.layouts[0])
         self._search["new_layout"] = True
 
-    @classmethod
-    def compile(cls, pos: Record) -> None:
-        """Compiles or loads the kernels, those for growing the tables too."""
-        search = cls(pos, memory=sys.maxsize)
-        search.advance(1)
-        for name in _INDEXES:
-            search._double(name)
-
     @property
     def work(self) -> int:
         """Units of work done. One is about one arrangement or one node expanded."""
@@ -97,16 +72,16 @@ class ExactSearch:
 
     @property
     def won(self) -> bool:
-        return bool(self._search["status"] == WIN_FOUND)
+        return bool(self._search["status"] == depth_first.WIN_FOUND)
 
     @property
     def lost(self) -> bool:
-        return bool(self._search["status"] == EXHAUSTED)
+        return bool(self._search["status"] == depth_first.EXHAUSTED)
 
     @property
     def over(self) -> bool:
         """Whether it can go no further."""
-        return self.full or bool(self._search["status"] != SEARCHING)
+        return self.full or bool(self._search["status"] != depth_first.SEARCHING)
 
     @property
     def memory(self) -> int:
@@ -139,14 +114,14 @@ class ExactSearch:
             index_rows(rows, slots, key, int(self._search[name]))
         return True
 
-    def line(self) -> Array:
+    def line(self) -> Moves:
         """The move codes of the win that was found. It returns to each family's first arrangement often."""
         return np.array(list(self._moves()), MOVE)
 
     def _moves(self) -> Iterator[int]:
         store = self._store
         for frame in store.frames[: self._search["frames"] - 1]:
-            phase = store.phases[store.layouts[frame["layout"]]["reshuffles"]]
+            phase = store.phases[store.layouts[frame["node"]["layout"]]["reshuffles"]]
             for suit, path in self._paths(frame):
                 piles = phase["pile"][phase["index"][suit]].tolist()
                 heights = [_heights(store.arrangements[number], suit, piles) for number in path]
@@ -154,7 +129,7 @@ class ExactSearch:
             if frame["suit"] == SUIT_COUNT:
                 yield RESHUFFLE_CODE
 
-    def _paths(self, frame: Record) -> Iterator[tuple[int, list[int]]]:
+    def _paths(self, frame: Frame) -> Iterator[tuple[int, list[int]]]:
         """The arrangements that suits pass through, from reaching a frame to leaving it."""
         for suit in range(SUIT_COUNT):
             yield suit, self._way_back(frame["arrived"][suit])
@@ -172,18 +147,18 @@ class ExactSearch:
         return path
 
 
-def _heights(arrangement: Record, suit: int, piles: list[int]) -> dict[int, int]:
+def _heights(arrangement: PackedSuit, suit: int, piles: list[int]) -> dict[int, int]:
     """For each of a suit's places, a number that grows by one with each card that it takes."""
     heights = {UP + suit: int(arrangement["up"]), DOWN + suit: -int(arrangement["down"])}
     bases, chains = int(arrangement["bases"]), int(arrangement["chains"])
-    for tag in range(TAGS):
-        if bases >> tag & 1:
+    for tag in range(arrangements.TAGS):
+        if bases & (1 << tag):
             heights[piles[tag]] = 1
-            while (chains := chains >> CODE_BITS) & CODE_MASK > BASE:
+            while ((chains := chains >> CODE_BITS) & CODE_MASK) > BASE:
                 heights[piles[tag]] += 1
     return heights
 
 
 def _move_between(before: dict[int, int], after: dict[int, int]) -> int:
     changes = {after.get(place, 0) - height: place for place, height in before.items()}
-    return changes[-1] << PLACE_BITS | changes[1]
+    return (changes[-1] << PLACE_BITS) | changes[1]

@@ -6,11 +6,11 @@ suits are doing, and the four suits share the table.
 
 import numpy as np
 
-from crescent_cli.engine.native.intrinsics import as_bool, as_int
+from crescent_cli.engine.native.intrinsics import as_bool, as_int, copy_record
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.position import Record
-from crescent_cli.solver.proofs.arrangements import PACKED_SUIT_KEY, list_moves
-from crescent_cli.solver.proofs.tables import NONE, find_or_add
+from crescent_cli.solver.proofs.exact.arrangements import PACKED_SUIT_KEY, list_moves
+from crescent_cli.solver.proofs.exact.tables import NONE, Progress, Tables, find_or_add
 
 FAMILY = np.dtype(
     [
@@ -24,10 +24,11 @@ FAMILY = np.dtype(
 )
 EXIT = np.dtype([("before", np.int32), ("after", np.int32), ("next", np.int32)])
 """An irreversible move between two arrangements. One for each pair of families is enough."""
+Family = Record
 
 
 @inner
-def locate(search: Record, store: Record, parent: int) -> int:
+def locate(search: Progress, store: Tables, parent: int) -> int:
     """The number of the arrangement in the table's first free row, which is kept if it is new.
 
     A new one joins the family of `parent`. With no parent it founds a family, and `grow_family` must
@@ -49,18 +50,18 @@ def locate(search: Record, store: Record, parent: int) -> int:
 
 
 @inline
-def grow_family(search: Record, store: Record) -> None:
+def grow_family(search: Progress, store: Tables) -> None:
     """Tries every reversible move from the next arrangement of the newest family."""
     mover = store.movers[0]
     list_moves(store.arrangements[search.grown], as_bool(True), mover)
     for move in range(mover.count):
-        _copy_result(mover, move, store.arrangements[search.arrangements])
+        copy_record(store.arrangements[search.arrangements], mover.results[move])
         locate(search, store, search.grown)
     search.grown += 1
 
 
 @inline
-def list_exits(search: Record, store: Record, number: int) -> None:
+def list_exits(search: Progress, store: Tables, number: int) -> None:
     """Adds to a family's list the exits of its next arrangement.
 
     One that leads to a new family ends the call. The next call starts that arrangement again.
@@ -68,7 +69,7 @@ def list_exits(search: Record, store: Record, number: int) -> None:
     family, mover = store.families[number], store.movers[0]
     list_moves(store.arrangements[family.listed], as_bool(False), mover)
     for move in range(mover.count):
-        _copy_result(mover, move, store.arrangements[search.arrangements])
+        copy_record(store.arrangements[search.arrangements], mover.results[move])
         after = locate(search, store, as_int(NONE))
         reached = store.families[store.arrangements[after].family]
         if reached.entered_from != number:
@@ -80,7 +81,7 @@ def list_exits(search: Record, store: Record, number: int) -> None:
 
 
 @inline
-def _append_exit(search: Record, store: Record, family: Record, after: int) -> None:
+def _append_exit(search: Progress, store: Tables, family: Family, after: int) -> None:
     new = store.exits[search.exits]
     new.before, new.after, new.next = family.listed, after, NONE
     if family.last_exit == NONE:
@@ -89,9 +90,3 @@ def _append_exit(search: Record, store: Record, family: Record, after: int) -> N
         store.exits[family.last_exit].next = search.exits
     family.last_exit = search.exits
     search.exits += 1
-
-
-@inline
-def _copy_result(mover: Record, move: int, arrangement: Record) -> None:
-    arrangement.chains, arrangement.bases = mover.chains[move], mover.bases[move]
-    arrangement.up, arrangement.down = mover.up[move], mover.down[move]
