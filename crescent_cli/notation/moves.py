@@ -2,7 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from crescent_cli.errors import IllegalMoveError, InputError
@@ -13,6 +14,7 @@ from crescent_cli.notation.words import SUIT_LETTERS, Line, counted, lines_of, q
 
 _MOVES_PER_LINE = 10
 _MOVE_WIDTH = len("downH-upH")
+_LONGEST_RUN = 24  # all that a suit has, but for the two cards that start its foundations
 _MOST_TITLE_LINES = 20
 _SENTENCE_WORDS = 3
 _CLOSE_SPELLING = 0.75
@@ -22,6 +24,8 @@ _RESPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in [
         (r"^(?:- |moves ?:)", ""),
+        (r"\( ?(?:[x\u00d7] ?([0-9]+)|([0-9]+) ?(?:[x\u00d7]|times)) ?\)", r" x\1\2"),
+        (r"(?:(?<=[0-9CDHS])|(?<= ))[x\u00d7] ?(?=[0-9]+\b)", " x"),
         (r"\((?![^()]*(?:[-→>]|shuffle))[^()]*\)", " "),  # a note in brackets, unless it may hold a move
         (r"\b(?:re-?shuffle|shuffle|re-?deal)\b", "reshuffle"),
         (r"\b(up|down)[ _-]?([CDHS])\b", r"\1\2"),
@@ -34,6 +38,7 @@ _RESPELLINGS = [
 ]
 _PLACE = "(?:[1-9]|1[0-6]|(?:up|down)[CDHS])"
 _STANDARD_MOVES = re.compile(f"(?:(?:{_PLACE}-{_PLACE}|reshuffle)(?: |$))*+", re.IGNORECASE)
+_TIMES = {f"x{times}": times for times in range(1, _LONGEST_RUN + 1)}
 _LIKE_A_MOVE = re.compile(r"(?:[0-9]{1,2}|(?:up|down)\w?)-.*|.*-(?:up|down)\w?", re.IGNORECASE)
 _LIKE_A_DATE = re.compile(r"[0-9]+-\w+-[0-9]{4}|[0-9]{4}-.*")
 _FOUNDATION = re.compile(r"(?:up|down)\w?")
@@ -48,13 +53,16 @@ class WrittenMove(NamedTuple):
 
 
 def move_words(text: str) -> list[str]:
-    """The words of a tidied line, with each move in the standard notation."""
+    """The words of a tidied line, with each move in the standard notation and each run written out."""
     if _STANDARD_MOVES.fullmatch(text):
         return text.split()
     text = text.translate(SUIT_LETTERS)
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
-    return text.split()
+    words: list[str] = []
+    for before, word in pairwise(["", *text.split()]):
+        words += [before] * (_TIMES[word] - 1) if word in _TIMES and "-" in before else [word]
+    return words
 
 
 def parse_moves(text: str) -> list[WrittenMove]:
@@ -103,23 +111,36 @@ def play_written(board: Board, moves: Iterable[WrittenMove]) -> None:
         board.play(move)
 
 
-def describe(board: Board, move: Move) -> str:
+def describe(board: Board, move: Move, times: int = 1) -> str:
     """What a move that is about to be played does, naming the cards."""
     if move == RESHUFFLE:
         return f"{counted(board.reshuffles - 1, 'reshuffle')} left"
-    note = {"takeback": ", a take-back", "transfer": ", a transfer"}.get(move.kind, "")
-    return f"{board.top(move.source)} onto {board.top(move.target)}{note}"
+    cards = " ".join(map(str, board.pile(move.source)[::-1][:times]))
+    kind = {"takeback": "take-back", "transfer": "transfer"}.get(move.kind)
+    note = "" if kind is None else f", a {kind}" if times == 1 else f", {kind}s"
+    return f"{cards} onto {board.top(move.target)}{note}"
 
 
-def numbered_moves(board: Board, moves: Iterable[Move]) -> list[str]:
-    """A line for each move from this position, which is left as it is. The lines read back as a move file."""
-    board, moves = board.copy(), list(moves)
-    width = len(str(len(moves)))
-    lines = []
-    for number, move in enumerate(moves, start=1):
-        lines.append(f"{number:>{width}}. {move!s:<{_MOVE_WIDTH}}  # {describe(board, move)}")
-        board.play(move)
-    return lines
+def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[str]:
+    """The moves from this position, which is left as it is, as lines that read back as a move file.
+
+    A run of cards between the same two places shares a line, which has the number of its first move.
+    """
+    board, number, rows = board.copy(), first, []
+    for move, times in _runs(moves):
+        rows.append((number, f"{move} x{times}" if times > 1 else str(move), describe(board, move, times)))
+        number += times
+        for _ in range(times):
+            board.play(move)
+    digits = len(str(number - 1))
+    width = max([_MOVE_WIDTH, *(len(run) for _, run, _ in rows)])
+    return [f"{number:>{digits}}. {run:<{width}}  # {cards}" for number, run, cards in rows]
+
+
+def _runs(moves: Iterable[Move]) -> Iterator[tuple[Move, int]]:
+    for move, same in groupby(moves):
+        times = len(list(same))
+        yield from [(move, 1)] * times if move == RESHUFFLE else [(move, times)]
 
 
 def format_moves(moves: Iterable[Move]) -> str:

@@ -51,6 +51,9 @@ def test_moves_read_the_same_however_they_are_typed(text):
         ("3-7\nthe end", "line 2: 'the' is not a move"),
         ("3-7 (4-5)", r"line 1: '\(4-5\)' is not a move"),
         ("7-Mar\n3-7", "line 1: '7-Mar' is not a move"),
+        ("3-7 x0", "line 1: 'x0' is not a move"),
+        ("3-7 x9999999", "line 1: 'x9999999' is not a move"),
+        ("3-7 x2 x2", "line 1: 'x2' is not a move"),
         ("Dear Sir", "line 1: 'Dear Sir' is not a move"),
     ],
 )
@@ -74,6 +77,23 @@ def test_numbered_moves_name_the_cards():
         "3. downH-2    # 6H onto 7H, a take-back",
         "4. reshuffle  # 2 reshuffles left",
     ]
+
+
+def test_a_run_between_two_places_shares_a_line():
+    board = layout("8H 7H 6H", "5H", up="5H")
+    moves = read("1-upH 1-upH 1-upH reshuffle reshuffle")
+    assert numbered_moves(board, moves, first=9) == [
+        " 9. 1-upH x3   # 6H 7H 8H onto 5H",
+        "12. reshuffle  # 2 reshuffles left",
+        "13. reshuffle  # 1 reshuffle left",
+    ]
+
+
+@pytest.mark.parametrize(
+    "run", ["3-upH x3", "3-upHx3", "3-upH X 3", "3-upH \u00d73", "3-upH (x3)", "3-upH (3 times)"]
+)
+def test_a_run_reads_as_its_moves(run):
+    assert read(f"1. 3-7\n2. {run}\n5,3-7") == read("3-7 3-upH 3-upH 3-upH 3-7")
 
 
 @settings(max_examples=300)
