@@ -15,6 +15,7 @@ from crescent_cli.cli.game_options import GAME, GAME_HELP, refuse_two_readers, t
 from crescent_cli.cli.options import format_option, given_rules, out_option, rule_options
 from crescent_cli.cli.output import results
 from crescent_cli.game.board import Board
+from crescent_cli.game.rules import SWITCHES
 from crescent_cli.notation.files import source_name
 from crescent_cli.notation.games import load_game
 from crescent_cli.notation.moves import format_moves, numbered_moves
@@ -156,8 +157,7 @@ def _json_lines(solved: _Solved, _games: int) -> list[str]:
     game, board, solution = solved
     fields = {
         "game": game,
-        "transfer": board.transfer,
-        "takeback": board.takeback,
+        **{switch.field: switch.is_on(board.rules) for switch in SWITCHES},
         "reshuffles": board.reshuffles,
         "verdict": solution.verdict,
         "moves": list(map(str, solution.moves)),

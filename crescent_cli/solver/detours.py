@@ -4,14 +4,15 @@ import numpy as np
 
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import mix
-from crescent_cli.engine.native.intrinsics import as_int, copy_record
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.position import (
     POSITION,
     RESHUFFLE_CODE,
     SUIT_COUNT,
     Array,
-    Record,
+    Moves,
+    Position,
     face_of,
     move_code,
     play,
@@ -26,17 +27,17 @@ _NOTE = np.dtype([("suit", np.int64), ("before", np.int64), ("after", np.int64)]
 """A move's suit, and hashes of where that suit's cards lie."""
 
 
-def without_detours(pos: Record, moves: Array) -> Array:
+def without_detours(pos: Position, moves: Moves) -> Moves:
     """A line that reaches the same end. No suit goes round in a circle, and no card stops for no reason."""
     moves = moves.copy()
-    scratch = new_record(POSITION), np.empty(len(moves), _NOTE), np.empty(SUIT_COUNT, np.int64)
-    while _cut_detours(pos, moves, *scratch):
+    notes = np.empty(len(moves), _NOTE)  # one for each move, and the line only shrinks
+    while _cut_detours(pos, moves, new_record(POSITION), notes, np.zeros(SUIT_COUNT, np.int64)):
         moves = moves[moves != _CUT]
     return moves
 
 
 @kernel
-def _cut_detours(start: Record, moves: Array, pos: Record, notes: Array, hashes: Array) -> bool:
+def _cut_detours(start: Position, moves: Moves, pos: Position, notes: Array, hashes: Array) -> bool:
     """Marks some moves as cut, and says whether it found any."""
     found = False
     for first in range(len(moves)):
@@ -53,7 +54,7 @@ def _cut_detours(start: Record, moves: Array, pos: Record, notes: Array, hashes:
 
 
 @inline
-def _skip_stop(rules: Record, moves: Array, first: int) -> bool:
+def _skip_stop(pos: Position, moves: Moves, first: int) -> bool:
     """Joins two moves of one card, if nothing is put on the card in between."""
     origin, stop = source_of(moves[first]), target_of(moves[first])
     touched = 0
@@ -64,15 +65,15 @@ def _skip_stop(rules: Record, moves: Array, first: int) -> bool:
         if moves[second] == RESHUFFLE_CODE or target == stop:
             return False
         if source != stop:
-            touched |= 1 << source | 1 << target
+            touched |= (1 << source) | (1 << target)
             continue
         # The card can wait at its origin, or go straight to its target, if nothing else uses that place.
-        can_wait, can_hurry = not touched >> origin & 1, not touched >> target & 1
+        can_wait, can_hurry = not has_bit(touched, origin), not has_bit(touched, target)
         if target == origin:
             if can_wait:
                 moves[first] = moves[second] = _CUT
             return can_wait
-        allowed = origin < PILES or (rules.takeback if target < PILES else rules.transfer)
+        allowed = origin < PILES or (pos.takeback if target < PILES else pos.transfer)
         if not (allowed and (can_wait or can_hurry)):
             return False
         moves[first] = moves[second] = _CUT
@@ -82,9 +83,7 @@ def _skip_stop(rules: Record, moves: Array, first: int) -> bool:
 
 
 @inline
-def _take_notes(pos: Record, moves: Array, notes: Array, hashes: Array) -> None:
-    for suit in range(SUIT_COUNT):
-        hashes[suit] = 0
+def _take_notes(pos: Position, moves: Moves, notes: Array, hashes: Array) -> None:
     for at in range(len(moves)):
         move, note = moves[at], notes[at]
         if move != RESHUFFLE_CODE:
@@ -99,11 +98,11 @@ def _take_notes(pos: Record, moves: Array, notes: Array, hashes: Array) -> None:
 
 @inline
 def _spot(face: int, place: int, height: int) -> int:
-    return mix(mix(move_code(face, place) + 1) + height)
+    return mix(wrapping_add(mix(move_code(face, place) + 1), height))
 
 
 @inline
-def _cut_circle(moves: Array, notes: Array, first: int) -> bool:
+def _cut_circle(moves: Moves, notes: Array, first: int) -> bool:
     """Cuts a suit's moves up to the last time in this phase that its cards lie as they did before `first`."""
     suit, last = notes[first].suit, first - 1
     for at in range(first, len(moves)):
