@@ -5,17 +5,25 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 import click
 
 from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
-from crescent_cli.cli.game_options import GAME, GAME_HELP, refuse_two_readers, top_first_option
-from crescent_cli.cli.options import format_option, given_rules, out_option, rule_options
+from crescent_cli.cli.options import (
+    GAME,
+    GAME_HELP,
+    GivenRules,
+    format_option,
+    out_option,
+    refuse_two_readers,
+    rules_option,
+    top_first_option,
+)
 from crescent_cli.cli.output import results
 from crescent_cli.game.board import Board
-from crescent_cli.game.rules import SWITCHES
 from crescent_cli.notation.files import source_name
 from crescent_cli.notation.games import load_game
 from crescent_cli.notation.moves import format_moves, numbered_moves
@@ -72,7 +80,7 @@ def _check_timeout(_context: click.Context, _option: click.Parameter, seconds: f
     "--memory", metavar="SIZE", callback=_read_memory, help="Memory for the search.  [default: 1GB]"
 )
 @top_first_option
-@rule_options
+@rules_option
 @format_option("moves", "json", "html")
 @out_option
 def command(
@@ -83,7 +91,7 @@ def command(
     top_first: bool,
     form: str,
     out: Path | None,
-    **rules: Any,
+    rules: GivenRules,
 ) -> None:
     """Win a game, or prove that it cannot be won.
 
@@ -97,7 +105,7 @@ def command(
       crescent solve pysol:123456 --timeout 60 --format html --out win.html
     """
     refuse_two_readers(*games)
-    boards = [load_game(game, top_first=top_first, **given_rules(**rules)) for game in games]
+    boards = [load_game(game, top_first=top_first, **rules) for game in games]
     with leaving_at_once_if_compiling(), results(out) as stream:
         solved = _solve_each(games, boards, nodes=nodes, timeout=timeout, memory=memory)
         if form == "html":
@@ -157,8 +165,7 @@ def _json_lines(solved: _Solved, _games: int) -> list[str]:
     game, board, solution = solved
     fields = {
         "game": game,
-        **{switch.field: switch.is_on(board.rules) for switch in SWITCHES},
-        "reshuffles": board.reshuffles,
+        **asdict(board.rules),
         "verdict": solution.verdict,
         "moves": list(map(str, solution.moves)),
         "reason": solution.reason,
