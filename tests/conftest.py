@@ -18,7 +18,14 @@ settings.load_profile("seeded")
 # A shell starts a background job with Ctrl-C ignored, which the processes under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# Left alone, Firefox calls its maker's services as it starts.
+OFFLINE = {
+    "network.dns.disabled": True,
+    "network.trr.mode": 5,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "dom.push.connection.enabled": False,
+}
 
 
 class Result(NamedTuple):
@@ -42,15 +49,50 @@ def cli(tmp_path, monkeypatch, capsys):
     return invoke
 
 
-@pytest.fixture
-def browser_page():
-    """A page in the system's Chromium. Only CI insists on having one."""
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if path is None:
+def installed(*names):
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """The system's Chromium. Only CI insists on having one."""
+    if not (path := installed("chromium", "chromium-browser", "google-chrome", "chrome")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH")
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
-        yield browser.new_page()
-        browser.close()
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=["--disable-quic"]) as browser,
+    ):
+        yield browser
+
+
+@pytest.fixture
+def browser_page(chromium):
+    with chromium.new_page() as page:
+        yield page
+
+
+@pytest.fixture
+def firefox(tmp_path_factory):
+    """The system's Firefox, under Mozilla's own driver: Playwright's needs a patched build."""
+    if not (path := installed("firefox", "firefox-esr")):
+        pytest.skip("no Firefox on PATH")
+    from marionette_driver.marionette import Marionette
+
+    folder = str(tmp_path_factory.mktemp("firefox"))
+    browser = Marionette(
+        "127.0.0.1",
+        0,
+        app="fxdesktop",
+        bin=path,
+        headless=True,
+        prefs=OFFLINE,
+        workspace=folder,
+        gecko_log=folder,
+    )
+    try:
+        browser.start_session()
+        yield browser
+    finally:
+        browser.cleanup()

@@ -1,9 +1,10 @@
 """The replay page, in a real browser."""
 
 import pytest
-from positions import known_win
+from made_up import group, with_skill, write_run
+from positions import known_win, layout
 
-from crescent_cli import RESHUFFLE, Board
+from crescent_cli import RESHUFFLE, Board, Move, Rules
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS
 from crescent_cli.notation.games import load_game
 from crescent_cli.reports.replay.page import replay_page
@@ -13,20 +14,61 @@ MARKUP = '</script><img src=x onerror="alert(1)"> & {{ 1 }}'
 SHOWN_CARDS = """() => Object.fromEntries([...document.querySelectorAll(".place")].map(
     (place) => [place.dataset.place, [...place.querySelectorAll(".card")].map((card) => card.dataset.card)]
 ))"""
+# Presses Forward to the end. In view means wholly inside the window, not covered, and with no text cut off.
+EVERY_MOVE = """(total) => Array.from({length: total}, () => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const marked = (selector) => all(selector).map((at) => [at.parentNode.dataset.place, at.dataset.card]);
+    const inView = (node) => {
+        const box = node.getBoundingClientRect();
+        return box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth
+            && node.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))
+            && node.scrollHeight <= node.clientHeight + 1 && node.scrollWidth <= node.clientWidth + 1;
+    };
+    const state = {
+        next: marked(".next"), target: marked(".target"), words: document.getElementById("move").textContent,
+        unseen: all(".next, .target, .in-move h2, #cue, #controls button")
+            .filter((node) => !inView(node)).map((node) => node.outerHTML),
+        layout: all("#board, #place-1 h2, #place-16 h2, #forward")
+            .map((node) => JSON.stringify(node.getBoundingClientRect())).join(),
+    };
+    document.getElementById("forward").click();
+    return state;
+})"""
+SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("main *, aside *")].map(
+    (node) => parseFloat(getComputedStyle(node).fontSize)))"""
 
 
 @pytest.fixture
-def page(browser_page, tmp_path):
-    """Afterwards, checks that the page asked for nothing else and raised no error."""
-    path = tmp_path / "replay.html"
-    games = [(GAME, load_game(GAME), WIN, "A win"), (MARKUP, Board.deal(17), [], MARKUP)]
-    path.write_text(replay_page(games), encoding="utf-8")
-    requests, errors = [], []
-    browser_page.on("request", lambda request: requests.append(request.url))
+def visit(browser_page, tmp_path):
+    """Opens a page's HTML. Afterwards, checks that it asked for nothing else and raised no error."""
+    path, requests, errors = tmp_path / "page.html", set(), []
+    browser_page.on("request", lambda request: requests.add(request.url))
     browser_page.on("pageerror", lambda error: errors.append(error))
-    browser_page.goto(path.as_uri())
-    yield browser_page
-    assert (requests, errors) == ([path.as_uri()], [])
+
+    def open_page(html, size=(1280, 800)):
+        path.write_text(html, encoding="utf-8")
+        browser_page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+        browser_page.goto(path.as_uri())
+        return browser_page
+
+    yield open_page
+    assert (requests - {"about:blank"}, errors) == ({path.as_uri()}, [])
+
+
+@pytest.fixture(scope="module")
+def three_games():
+    return replay_page(
+        [
+            (GAME, load_game(GAME), WIN, "A win"),
+            (MARKUP, Board.deal(17, rules=Rules(takeback=False)), [], MARKUP),
+            ("Cut short", load_game(GAME), WIN[:30], "The policy gave up."),
+        ]
+    )
+
+
+@pytest.fixture
+def page(visit, three_games):
+    return visit(three_games)
 
 
 def cards_of(board):
@@ -34,17 +76,91 @@ def cards_of(board):
     return piles | {name: [str(board.top(name))] for name in FOUNDATIONS}
 
 
-def assert_at_move(page, played):
-    board = load_game(GAME)
-    for move in WIN[:played]:
+def after(moves, **rules):
+    board = load_game(GAME, **rules)
+    for move in moves:
         board.play(move)
-    assert page.evaluate(SHOWN_CARDS) == cards_of(board)
-    assert page.inner_text("#move").startswith(f"Move {played} of {len(WIN)}" if played else "Start")
+    return board
 
 
-def test_keys_and_buttons_step_forward_and_back_and_mark_the_moved_card(page):
+def assert_at_move(page, played):
+    assert page.evaluate(SHOWN_CARDS) == cards_of(after(WIN[:played]))
+    assert page.input_value("#slider") == str(played)
+    assert page.inner_text("#count").startswith(f"Move {played + 1} of" if played < len(WIN) else "Won")
+
+
+def spoken(board, place):
+    card = board.top(place)
+    name = str(card)[0].replace("T", "10") + dict(zip("CDHS", "♣♦♥♠", strict=True))[card.suit]
+    return name, f"pile {place}" if place in PILE_NUMBERS else f"the {place[:-1]} foundation"
+
+
+def assert_every_move_can_be_followed(evaluate, board, moves):
+    states = evaluate(EVERY_MOVE, len(moves))
+    assert len({state["layout"] for state in states}) == 1
+    for move, state in zip(moves, states, strict=True):
+        words = state["words"].replace("\ufe0e", "").replace("\xa0", " ")
+        if move == RESHUFFLE:
+            bottoms = [[str(number), str(pile[0])] for number, pile in enumerate(board.piles, 1) if pile[1:]]
+            assert (state["next"], state["target"]) == (bottoms, [])
+            assert "bottom card to the top" in words
+        else:
+            assert [state["next"], state["target"]] == [[[str(at), str(board.top(at))]] for at in move]
+            (card, source), (top, target) = (spoken(board, place) for place in move)
+            assert words.endswith(f" {card} from {source} onto {top} on {target}.")
+        assert state["unseen"] == []
+        board.play(move)
+
+
+@pytest.mark.parametrize("size", [(1280, 800), (1366, 650), (390, 720), (320, 568)], ids=str)
+def test_the_next_card_its_target_and_the_buttons_are_in_view_at_every_move(visit, three_games, size):
+    page = visit(three_games, size)
+    assert_every_move_can_be_followed(page.evaluate, load_game(GAME), WIN)
+    assert page.inner_text("#count") == "Won"
+    assert page.evaluate(SMALLEST_TEXT) >= 12
+    assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+
+
+@pytest.mark.parametrize("size", [(1366, 650), (390, 720), (720, 390)], ids=str)
+def test_a_pile_of_nearly_every_card_still_fits(visit, size):
+    board, moves = layout("7H", "9H 8H"), [Move(1, 2), RESHUFFLE]
+    assert_every_move_can_be_followed(
+        visit(replay_page([("Tall", board, moves, "")]), size).evaluate, board, moves
+    )
+
+
+def test_the_longest_instruction_fits_at_any_width(visit):
+    board, moves = layout(up="9D", down="TD"), [Move("downD", "upD")]
+    page = visit(replay_page([("", board, moves, "")]))
+    for size in [
+        (320, 568),
+        (360, 640),
+        (430, 900),
+        (500, 800),
+        (639, 400),
+        (640, 360),
+        (1056, 600),
+        (1920, 1080),
+    ]:
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        page.keyboard.press("Home")
+        assert_every_move_can_be_followed(page.evaluate, board.copy(), moves)
+
+
+def test_a_face_down_game_shows_what_its_player_had_seen(visit):
+    board = load_game(GAME, face_down=True)
+    page = visit(replay_page([(GAME, board, WIN, "")]))
+    turning = WIN.index(RESHUFFLE)
+    for played in (0, 1, turning + 1, turning, 100):
+        page.locator("#slider").fill(str(played))
+        assert page.evaluate(SHOWN_CARDS) == cards_of(after(WIN[:played], face_down=True).view())
+    page.get_by_role("button", name="Show unseen").click()
+    assert page.evaluate(SHOWN_CARDS) == cards_of(after(WIN[:100]))
+    assert page.locator(".unseen").count() == sum(after(WIN[:100], face_down=True).unseen) > 0
+
+
+def test_keys_and_buttons_step_forward_and_back(page):
     assert_at_move(page, 0)
-    assert page.locator(".moved").count() == 0
     for key, played in [
         ("ArrowLeft", 0),
         ("ArrowRight", 1),
@@ -54,32 +170,123 @@ def test_keys_and_buttons_step_forward_and_back_and_mark_the_moved_card(page):
     ]:
         page.keyboard.press(key)
         assert_at_move(page, played)
-    for button, played in [("End", len(WIN)), ("Back", len(WIN) - 1), ("Start", 0), ("Forward", 1)]:
+    for button, played in [("End", len(WIN)), ("Start", 0), ("Forward", 1), ("Forward", 2), ("Back", 1)]:
         page.get_by_role("button", name=button).click()
         assert_at_move(page, played)
+    assert page.get_attribute(".place:has(.next)", "data-place") == str(WIN[1].source)
 
-    moved = page.locator(f'[data-place="{WIN[0].target}"] .card:last-child')
-    assert page.locator(".moved").all_inner_texts() == [moved.inner_text()]
-    colour = "card => getComputedStyle(card).backgroundColor"
-    assert moved.evaluate(colour) != page.locator(".card:not(.moved)").first.evaluate(colour)
-
-    reshuffled = WIN.index(RESHUFFLE) + 1
-    page.locator("#moves li").nth(reshuffled - 1).click()
-    assert_at_move(page, reshuffled)
+    page.locator("#slider").fill(str(WIN.index(RESHUFFLE) + 1))
     assert "2 reshuffles left" in page.inner_text("#left")
-    page.keyboard.press("ArrowLeft")
-    assert_at_move(page, reshuffled - 1)
+
+
+def test_space_plays_whatever_was_clicked_last_and_at_the_chosen_speed(page):
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    page.click("#forward")
+    page.keyboard.press("Space")
+    page.clock.run_for(3000)
+    assert_at_move(page, 4)
+    page.select_option("#speed", "4")
+    page.focus("#speed")
+    page.clock.run_for(8000)
+    assert_at_move(page, 6)
+    page.keyboard.press("Space")
+    page.clock.run_for(8000)
+    assert_at_move(page, 6)
 
     page.locator("#slider").fill(str(len(WIN) - 1))
-    page.get_by_role("button", name="Play").click()
-    page.wait_for_selector("#left:has-text('Won')")
+    page.click("#autoplay")
+    page.clock.run_for(8000)
     assert_at_move(page, len(WIN))
+    assert page.inner_text("#autoplay") == "Play"
 
 
-def test_games_can_be_switched_and_their_names_stay_text(page):
+def test_a_double_click_in_the_list_stays_on_its_move(page):
+    page.locator("#moves li").nth(25).dblclick()
+    assert_at_move(page, 25)
+
+
+def test_the_address_keeps_the_game_and_the_move(page):
+    page.keyboard.press("PageDown")
+    page.select_option("#game", index=2)
+    page.keyboard.press("ArrowRight")
+    assert page.url.endswith("#game=3&move=2")
+    for leave_and_return in (page.reload, lambda: (page.goto("about:blank"), page.go_back())):
+        leave_and_return()
+        assert_at_move(page, 1)
+        assert page.input_value("#game") == page.inner_text("#title") == "Cut short"
+    page.go_back()
+    page.wait_for_selector(f"#title:text-is('{GAME}')")
+    assert_at_move(page, 10)
+    assert page.input_value("#game") == GAME
+
+    page.evaluate("for (let i = 0; i < 300; i++) document.getElementById('forward').click()")
+    page.wait_for_url("**#game=1&move=311")
+    page.goto(page.url.partition("#")[0] + "#game=9&move=x&line=better")
+    page.wait_for_selector("#count:has-text('Move 1 of')")
+
+
+def test_a_game_that_is_not_won_says_so_and_names_stay_text(page):
+    page.select_option("#game", index=2)
     page.keyboard.press("End")
+    assert (page.inner_text("#count"), page.inner_text("#move")) == ("Lost", "The policy gave up.")
+
     page.select_option("#game", index=1)
     assert page.evaluate(SHOWN_CARDS) == cards_of(Board.deal(17))
-    assert page.inner_text("#title") == page.inner_text("#note") == MARKUP
-    page.set_viewport_size({"width": 375, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.inner_text("#title") == page.inner_text("#move") == MARKUP
+    assert page.inner_text("#note") == "Rules: no take-back."
+    assert page.locator("button:visible, #slider:visible, #moves:visible").count() == 0
+    page.set_viewport_size({"width": 320, "height": 568})
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_paper_gets_the_first_position_and_every_move(page):
+    page.keyboard.press("PageDown")
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.evaluate(SHOWN_CARDS) == cards_of(load_game(GAME))
+    assert page.locator("#moves li:visible").count() == len(WIN) + 1
+    assert page.eval_on_selector("#moves", "list => list.scrollHeight <= list.clientHeight")
+    assert page.eval_on_selector("#moves", "list => list.scrollWidth <= list.clientWidth")
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert_at_move(page, 10)
+
+
+def test_forced_colours_keep_the_marks(page):
+    page.emulate_media(forced_colors="active")
+
+    def style(selector, name):
+        return page.eval_on_selector(selector, f"node => getComputedStyle(node).{name}")
+
+    assert [style(mark, "outlineStyle") for mark in (".next", ".target")] == ["solid", "dashed"]
+    for marked, plain in [(".next", ".card:not(.next)"), ("[aria-current]", "#moves")]:
+        assert style(marked, "backgroundColor") not in (style(plain, "backgroundColor"), "rgba(0, 0, 0, 0)")
+
+
+def test_the_replay_and_report_pages_open_in_firefox(firefox, three_games, cli, tmp_path):
+    def evaluate(function, *arguments):
+        return firefox.execute_script(f"return ({function})(...arguments)", arguments)
+
+    def text(name):
+        return firefox.find_element("id", name).text
+
+    firefox.set_window_rect(width=500, height=800)  # about the narrowest that it allows
+    (tmp_path / "replay.html").write_text(three_games, encoding="utf-8")
+    firefox.navigate((tmp_path / "replay.html").as_uri())
+    assert_every_move_can_be_followed(evaluate, load_game(GAME), WIN[:50])
+    evaluate("() => { document.getElementById('speed').value = 8 }")
+    firefox.find_element("id", "back").click()
+    for label in ("Pause", "Play"):
+        firefox.find_element("id", "back").send_keys(" ")
+        assert text("autoplay") == label
+    firefox.refresh()
+    assert evaluate(SHOWN_CARDS) == cards_of(after(WIN[:49]))
+
+    write_run("run", {group(name): with_skill(rate, 200, 1) for name, rate in [("good", 0.9), ("poor", 0.3)]})
+    assert cli("report", "run", "--format", "html", "--out", "report.html").status == 0
+    firefox.navigate((tmp_path / "report.html").as_uri())
+    assert "good" in text("verdict")
+    charts = [
+        chart.rect for chart in firefox.find_elements("css selector", "figure svg") if chart.is_displayed()
+    ]
+    assert charts and all(chart["height"] > 30 for chart in charts)

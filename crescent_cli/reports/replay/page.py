@@ -1,6 +1,6 @@
 """One self-contained page that steps through games, forward and back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import Any
 
@@ -8,33 +8,51 @@ from jinja2 import Environment
 
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import PLACES, Move
-from crescent_cli.notation.moves import describe
+from crescent_cli.game.rules import unusual_switches
 
 Game = tuple[str, Board, Iterable[Move], str]
-"""A title, the position before the first move, the moves, and a note."""
+"""A title, the position before the first move, the moves, and a note on how the game ends."""
+
+_SCRIPTS = ("board.js", "words.js", "graph.js", "page.js")
 
 
 def replay_page(games: Iterable[Game]) -> str:
-    """The page's HTML. Every move is checked here, so the page's script needs no rules."""
-    assets = files(__package__) / "assets"
-    page, style, script = (
-        (assets / name).read_text(encoding="utf-8") for name in ("page.html", "page.css", "page.js")
+    """The page's HTML. Every move is checked here, so the page's script need not know which are legal."""
+    return _render(
+        [_game(title, start, [note], [_line(start, moves, note)]) for title, start, moves, note in games]
     )
-    template = Environment(autoescape=True, keep_trailing_newline=True).from_string(page)
-    return template.render(games=[_game_data(*game) for game in games], style=style, script=script)
 
 
-def _game_data(title: str, board: Board, moves: Iterable[Move], note: str) -> dict[str, Any]:
-    data = {
+def _game(title: str, start: Board, notes: list[str], lines: list[dict[str, Any]]) -> dict[str, Any]:
+    return {
         "title": title.encode("utf-8", "replace").decode(),  # a file's name need not be Unicode
-        "note": note or "",
-        "reshuffles": board.reshuffles,
-        "transfer": board.transfer,
-        "takeback": board.takeback,
-        "places": {str(place): list(map(str, board.pile(place))) for place in PLACES},
+        "notes": notes,
+        "rules": [switch.phrase(start.rules) for switch in unusual_switches(start.rules)],
+        "reshuffles": start.reshuffles,
+        "places": {str(place): list(map(str, start.pile(place))) for place in PLACES},
+        "unseen": start.unseen,
+        "lines": lines,
     }
-    board, described = board.copy(), []
+
+
+def _line(start: Board, moves: Iterable[Move], ending: str, unless_won: str = "Lost") -> dict[str, Any]:
+    moves = list(moves)
+    *_, final = _positions(start, moves)
+    return {"moves": list(map(str, moves)), "result": "Won" if final.won else unless_won, "ending": ending}
+
+
+def _positions(start: Board, moves: Iterable[Move]) -> Iterator[Board]:
+    """One board, before the first move and after each."""
+    board = start.copy()
+    yield board
     for move in moves:
-        described.append([str(move), describe(board, move)])
         board.play(move)
-    return data | {"moves": described}
+        yield board
+
+
+def _render(games: list[dict[str, Any]]) -> str:
+    def asset(name: str) -> str:
+        return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+    template = Environment(autoescape=True, keep_trailing_newline=True).from_string(asset("page.html"))
+    return template.render(games=games, style=asset("page.css"), script="\n".join(map(asset, _SCRIPTS)))

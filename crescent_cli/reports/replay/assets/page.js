@@ -1,145 +1,162 @@
-"use strict";
+// ---- What is shown: a game, one of its lines (as played, or a review's better one), and a number of moves played
 
-// The selector keeps phones from drawing a suit as an emoji.
-const SYMBOLS = { C: "\u2663\ufe0e", D: "\u2666\ufe0e", H: "\u2665\ufe0e", S: "\u2660\ufe0e" };
-const PILES = Array.from({ length: 16 }, (_, index) => String(index + 1));
-const FOUNDATIONS = ["up", "down"].flatMap((way) => Object.keys(SYMBOLS).map((suit) => way + suit));
-const RESHUFFLE = "reshuffle";
 const PAGE = 10;
-const AUTOPLAY_MILLISECONDS = 600;
+// Browsers ignore or refuse more than about 100 changes of the address in 10 s, which a held key exceeds.
+const ADDRESS = { burst: 60, period: 10_000, delay: 300 };
 
-const byId = (id) => document.getElementById(id);
 const games = JSON.parse(byId("games").textContent);
-let game, places, reshuffles, played, timer;
+let game, line, played, peeking = false;
+let autoplayTimer, addressTimer, recentAddresses = 0;
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
+const inBetterLine = () => line !== game.lines[0];
+const isLosingMove = (number) => !inBetterLine() && number === game.review?.losingMove;
+const isBetterMove = (number) => inBetterLine() && number === game.review.lastWinnable + 1;
+const turningPoint = () => game.review?.lastWinnable ?? 0;
+
+function open(gameIndex, lineIndex) {
+  game = games[gameIndex] ?? games[0];
+  line = game.lines[lineIndex] ?? game.lines[0];
+  for (const each of game.lines) each.positions ??= positionsOf(game, each.moves);
+  fitRows(game.lines.flatMap((each) => each.positions));
+  byId("game").selectedIndex = games.indexOf(game);
+  byId("title").textContent = byId("title").title = game.title;
+  const rules = game.rules.length ? [`Rules: ${game.rules.join(", ")}.`] : [];
+  const nothingToPlay = game.lines.every((each) => !each.moves.length);
+  const notes = [...(nothingToPlay ? [] : game.notes), ...rules];
+  byId("note").replaceChildren(...notes.map((note) => element("p", "", withSymbols(note))));
+  document.body.classList.toggle("still", nothingToPlay);
+  byId("peek").hidden = !game.unseen.some(Boolean);
+  byId("slider").max = line.moves.length;
+  listMoves();
+  byId("review").hidden = !game.review || nothingToPlay;
+  if (game.review) openReview();
 }
 
-const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-const withSymbols = (text) =>
-  text.replace(/\b([2-9ATJQK])([CDHS])\b/g, (_, rank, suit) => rank.replace("T", "10") + SYMBOLS[suit]);
-
-// ---- The position
-
-function apply(move, forward) {
-  if (move === RESHUFFLE) {
-    reshuffles += forward ? -1 : 1;
-    for (const pile of PILES.map((name) => places[name]).filter((cards) => cards.length)) {
-      if (forward) pile.push(pile.shift());
-      else pile.unshift(pile.pop());
-    }
-  } else {
-    const [source, target] = forward ? move.split("-") : move.split("-").reverse();
-    places[target].push(places[source].pop());
-  }
-}
-
-function goTo(wanted) {
-  const goal = Math.max(0, Math.min(game.moves.length, wanted));
-  while (played < goal) apply(game.moves[played++][0], true);
-  while (played > goal) apply(game.moves[--played][0], false);
-  draw();
-}
-
-// ---- Drawing
-
-function drawPlace(name, lastMove) {
-  const isPile = PILES.includes(name);
-  const [source, target] = lastMove.split("-");
-  const cards = (isPile ? places[name] : places[name].slice(-1)).map((card) => {
-    const face = element("div", `card suit-${card[1]}`, withSymbols(card));
-    face.dataset.card = card;
-    return face;
-  });
-  if (name === target || (lastMove === RESHUFFLE && isPile && cards.length > 1)) {
-    cards.at(-1).classList.add("moved");
-  }
-  const place = element("div", name === source ? "place source" : "place", element("h2", "", name), ...cards);
-  if (!cards.length) place.append(element("div", "empty"));
-  place.dataset.place = name;
-  return place;
-}
-
-function drawStatus(move, description) {
-  const total = game.moves.length;
-  const cards = PILES.reduce((sum, name) => sum + places[name].length, 0);
-  const facts = [cards ? `${counted(cards, "card")} left` : "Won", `${counted(reshuffles, "reshuffle")} left`];
-  if (!game.transfer) facts.push("no transfer");
-  if (!game.takeback) facts.push("no take-back");
-  byId("left").textContent = facts.join(", ");
-  byId("move").textContent = played
-    ? `Move ${played} of ${total}: ${move} (${withSymbols(description)})`
-    : `Start: ${counted(total, "move")} to come`;
-}
-
-function drawControls() {
-  byId("slider").value = played;
-  // Not `disabled`, which would take the keyboard's focus away from the button.
-  for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", played === 0);
-  for (const id of ["forward", "last"]) byId(id).setAttribute("aria-disabled", played === game.moves.length);
-  const list = byId("moves");
-  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-  const current = list.children[played - 1];
-  current?.setAttribute("aria-current", "step");
-  list.scrollTop = current ? current.offsetTop - list.clientHeight / 2 : 0;
-}
-
-function draw() {
-  const [move, description] = game.moves[played - 1] ?? ["", ""];
-  byId("foundations").replaceChildren(...FOUNDATIONS.map((name) => drawPlace(name, move)));
-  byId("piles").replaceChildren(...PILES.map((name) => drawPlace(name, move)));
-  drawStatus(move, description);
-  drawControls();
+function openReview() {
+  const { losingMove, lastWinnable } = game.review;
+  drawGraph(game, line);
+  byId("turning").hidden = byId("switch").hidden = game.lines.length === 1;
+  byId("turning").hidden ||= lastWinnable === game.lines[0].moves.length;
+  byId("turning").textContent = losingMove ? "Losing move" : "Last known win";
+  byId("switch").textContent = inBetterLine() ? "As played" : "Better line";
 }
 
 function listMoves() {
-  const items = document.createDocumentFragment();
-  game.moves.forEach(([move, description], index) => {
-    const cells = [String(index + 1), move, withSymbols(description)].map((text) => element("span", "", text));
-    const item = element("li", move === RESHUFFLE ? RESHUFFLE : "", ...cells);
-    item.onclick = () => jumpTo(index + 1);
-    items.append(item);
+  const list = byId("moves");
+  list.replaceChildren();
+  line.moves.forEach((move, index) => {
+    const item = element("li", "", element("span", "", index + 1), ...listCells(line.positions[index], move));
+    item.classList.toggle(RESHUFFLE, move === RESHUFFLE);
+    if (isLosingMove(index + 1)) item.append(element("strong", "wide losing", "This move loses the game"));
+    if (isBetterMove(index + 1)) item.append(element("strong", "wide better", "The better line starts here"));
+    list.append(item);
   });
-  byId("moves").replaceChildren(items);
+  list.append(element("li", "", element("span", ""), element("strong", "wide", line.result)));
 }
+
+function drawCue() {
+  const [position, move, number] = [line.positions[played], line.moves[played], played + 1];
+  const [losing, better] = [isLosingMove(number), inBetterLine() && played >= turningPoint()];
+  byId("cue").className = losing ? "losing" : better ? "better" : played && !move ? "ended" : "";
+  byId("left").textContent = whatIsLeft(position);
+  if (move) {
+    byId("count").textContent = losing ? `Move ${number} loses` : `Move ${number} of ${line.moves.length}`;
+    if (better) byId("count").textContent = `Better move ${number}`;
+    byId("move").replaceChildren(...instruction(position, move));
+  } else {
+    byId("count").textContent = played || game.review || line.result === "Won" ? line.result : "No moves to show";
+    byId("move").textContent = withSymbols(line.ending);
+  }
+}
+
+function drawControls(scrollList) {
+  byId("slider").value = played;
+  // Not `disabled`, which would take the keyboard's focus away from the button.
+  for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", played === 0);
+  for (const id of ["forward", "last"]) byId(id).setAttribute("aria-disabled", played === line.moves.length);
+  const list = byId("moves");
+  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  list.children[played].setAttribute("aria-current", "step");
+  if (scrollList) list.scrollTop = list.children[played].offsetTop - list.clientHeight / 3;
+}
+
+function show(wanted, scrollList = true) {
+  played = Math.max(0, Math.min(line.moves.length, wanted));
+  drawBoard(line.positions[played], line.moves[played] ?? "", peeking);
+  drawCue();
+  drawControls(scrollList);
+  if (game.review) drawCursor(game, line, played);
+}
+
+// ---- The address: #game=2&line=better&move=17, where the move is the one to play next
+
+function address() {
+  const fields = new URLSearchParams({ game: games.indexOf(game) + 1 });
+  if (inBetterLine()) fields.set("line", "better");
+  fields.set("move", played + 1);
+  return `${location.href.split("#")[0]}#${fields}`;
+}
+
+function writeAddress() {
+  clearTimeout(addressTimer);
+  const write = () => history.replaceState(null, "", address());
+  if (recentAddresses >= ADDRESS.burst) {
+    addressTimer = setTimeout(write, ADDRESS.delay);
+  } else {
+    recentAddresses++;
+    setTimeout(() => recentAddresses--, ADDRESS.period);
+    write();
+  }
+}
+
+function readAddress() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const move = parseInt(fields.get("move"));
+  pause();
+  clearTimeout(addressTimer);
+  open(fields.get("game") - 1, fields.get("line") === "better" ? 1 : 0);
+  show(Number.isNaN(move) ? openingMove() : move - 1);
+}
+
+const openingMove = () => (game.review?.verdict === "won" ? 0 : turningPoint());
 
 // ---- Controls
 
+function jumpTo(wanted, scrollList = true) {
+  pause();
+  show(wanted, scrollList);
+  writeAddress();
+}
+
+/** Another game or line is a new entry in the browser's history, so that its Back returns to this one. */
+function visit(gameIndex, lineIndex) {
+  pause();
+  history.replaceState(null, "", address());
+  open(gameIndex, lineIndex);
+  show(turningPoint());
+  history.pushState(null, "", address());
+}
+
 function pause() {
-  clearInterval(timer);
-  timer = undefined;
+  clearTimeout(autoplayTimer);
+  autoplayTimer = undefined;
   byId("autoplay").textContent = "Play";
 }
 
-function toggleAutoplay() {
-  if (timer) return pause();
-  if (played === game.moves.length) goTo(0);
-  byId("autoplay").textContent = "Pause";
-  timer = setInterval(() => {
-    goTo(played + 1);
-    if (played === game.moves.length) pause();
-  }, AUTOPLAY_MILLISECONDS);
-}
-
-function jumpTo(wanted) {
+function playOn() {
   pause();
-  goTo(wanted);
+  if (played === line.moves.length) return;
+  byId("autoplay").textContent = "Pause";
+  autoplayTimer = setTimeout(() => {
+    jumpTo(played + 1);
+    playOn();
+  }, 1000 * byId("speed").value);
 }
 
-function openGame() {
-  game = games[byId("game").selectedIndex];
-  places = structuredClone(game.places);
-  reshuffles = game.reshuffles;
-  played = 0;
-  byId("title").textContent = game.title;
-  byId("note").textContent = game.note;
-  byId("slider").max = game.moves.length;
-  listMoves();
-  jumpTo(0);
+function toggleAutoplay() {
+  if (autoplayTimer) return pause();
+  if (played === line.moves.length) jumpTo(0);
+  playOn();
 }
 
 const KEYS = {
@@ -152,18 +169,42 @@ const KEYS = {
   " ": toggleAutoplay,
 };
 
-document.addEventListener("keydown", (event) => {
-  const modified = event.altKey || event.ctrlKey || event.metaKey;
-  const pressesAControl = event.key === " " && event.target.matches("button, select");
-  if (modified || pressesAControl || !(event.key in KEYS)) return;
-  event.preventDefault();
-  KEYS[event.key]();
-});
+// The keys mean the same wherever the focus is, so it is Enter that presses a button.
+for (const type of ["keydown", "keyup"]) {
+  document.addEventListener(type, (event) => {
+    if (event.altKey || event.ctrlKey || event.metaKey || !(event.key in KEYS) || document.body.matches(".still")) return;
+    event.preventDefault();
+    if (type === "keydown" && !(event.repeat && event.key === " ")) KEYS[event.key]();
+  });
+}
 byId("first").onclick = KEYS.Home;
 byId("back").onclick = KEYS.ArrowLeft;
 byId("forward").onclick = KEYS.ArrowRight;
 byId("last").onclick = KEYS.End;
 byId("autoplay").onclick = toggleAutoplay;
+byId("speed").onchange = () => autoplayTimer && playOn();
 byId("slider").oninput = (event) => jumpTo(Number(event.target.value));
-byId("game").onchange = openGame;
-openGame();
+byId("game").onchange = (event) => visit(event.target.selectedIndex, 0);
+byId("switch").onclick = () => visit(games.indexOf(game), inBetterLine() ? 0 : 1);
+byId("turning").onclick = () => (inBetterLine() ? visit(games.indexOf(game), 0) : jumpTo(turningPoint()));
+byId("graph").onclick = (event) => jumpTo(moveUnderPointer(game, event));
+byId("peek").onclick = () => {
+  peeking = !peeking;
+  byId("peek").setAttribute("aria-pressed", peeking);
+  show(played, false);
+};
+// The list stays where it is, or the second click of a double click would land on another move.
+byId("moves").onclick = (event) => {
+  const item = event.target.closest("li");
+  if (item) jumpTo([...byId("moves").children].indexOf(item), false);
+};
+
+// Paper gets what copying a game takes: the first position, and the list of all the moves.
+addEventListener("beforeprint", () => {
+  pause();
+  drawBoard(line.positions[0], "", peeking);
+});
+addEventListener("afterprint", () => show(played));
+addEventListener("hashchange", readAddress);
+addEventListener("pageshow", (event) => event.persisted && readAddress());
+readAddress();
