@@ -1,6 +1,5 @@
 """`crescent replay`."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -9,11 +8,10 @@ import click
 from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
 from crescent_cli.cli.options import format_option, out_option
 from crescent_cli.cli.output import results
-from crescent_cli.errors import InputError
-from crescent_cli.game.deals import MAX_NUMBER
+from crescent_cli.game.board import Board
+from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.notation.games import game_name
 from crescent_cli.notation.moves import format_moves, numbered_moves
-from crescent_cli.notation.words import quoted
 
 if TYPE_CHECKING:
     from crescent_cli.reports.replay.rows import Replay
@@ -23,7 +21,7 @@ if TYPE_CHECKING:
 @click.argument("path", metavar="RUN", type=click.Path(path_type=Path, readable=False))
 @click.argument("index")
 @click.option(
-    "--group", metavar="GROUP", help="A group's id or a policy's name, if the deal has several rows."
+    "--group", metavar="GROUP", help="A group's id, policy or strategy, if the deal has several rows."
 )
 @format_option("moves", "html")
 @out_option
@@ -39,25 +37,15 @@ def command(path: Path, index: str, group: str | None, form: str, out: Path | No
       crescent replay my-run 17 --group greedy
       crescent replay my-run 17 --group expert --format html --out game.html
     """
-    seed, deal = _read_index(index)
     with leaving_at_once_if_compiling(), results(out) as stream:
-        from crescent_cli.reports.replay.rows import find_row, recreate
+        from crescent_cli.reports.replay.rows import Replayer
         from crescent_cli.runs.storage.reading import open_run
 
-        run = open_run(path)
-        if seed not in (None, run.seed):
-            raise InputError(f"{path} holds deals of seed {run.seed}, not {seed}: give the index alone")
-        chosen, row = find_row(run, deal, group)
+        replayer = Replayer(open_run(path))
+        chosen, row = replayer.find(index, group)
         with compiling_notice():
-            replay = recreate(run.seed, chosen, row)
-        _write(replay, f"Game {game_name(run.seed, deal)}, played by {chosen}", form, stream)
-
-
-def _read_index(text: str) -> tuple[int | None, int]:
-    match = re.fullmatch(r"(?:([0-9]{1,20}):)?([0-9]{1,20})", text.strip())
-    if not match or int(match[2]) > MAX_NUMBER:
-        raise InputError(f"{quoted(text)} is not a deal's index: give a number from 0 to {MAX_NUMBER}")
-    return int(match[1]) if match[1] else None, int(match[2])
+            replay = replayer.recreate(chosen, row)
+        _write(replay, f"Game {game_name(replayer.run.seed, row['deal'])}, played by {chosen}", form, stream)
 
 
 def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
@@ -71,7 +59,17 @@ def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
         lines = [f"# {title}", *numbered_moves(replay.start, replay.moves), f"# {replay.ending}"]
         print("\n".join([*lines, "# This is what the run's row says."]), file=stream)
         if not replay.final.won:
-            from crescent_cli.cli.board_view import BoardView
+            _draw_end(replay.final, stream)
 
-            print(file=stream)
-            BoardView(stream).draw(replay.final, "Final position")
+
+def _draw_end(final: Board, stream: TextIO) -> None:
+    """The position as its player saw it, and then the cards that it never saw."""
+    from crescent_cli.cli.board_view import BoardView
+
+    print(file=stream)
+    BoardView(stream).draw(final.view() if final.face_down else final, "Final position")
+    if any(final.unseen):
+        print("\nNever seen, from the bottom of each pile:", file=stream)
+    for number, pile, unseen in zip(PILE_NUMBERS, final.piles, final.unseen, strict=True):
+        if unseen:
+            print(f"{number:>3}:", *pile[:unseen], file=stream)

@@ -1,12 +1,14 @@
 import dataclasses
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from crescent_cli import CrescentError
+from crescent_cli import RESHUFFLE, Board, CrescentError, InputError, load
 from crescent_cli.cli import run
-from crescent_cli.reports.replay.rows import find_row, recreate
+from crescent_cli.reports.replay import rows
+from crescent_cli.reports.replay.rows import Replayer
 from crescent_cli.runs.storage.reading import open_run
 
 PLUGIN = """
@@ -47,7 +49,7 @@ def test_the_moves_of_every_row_end_as_the_row_says(cli, stored):
 
 
 def test_text_numbers_the_moves_and_draws_a_lost_game_s_end(cli, stored):
-    _, row = find_row(stored, 3, "greedy")
+    _, row = Replayer(stored).find(3, "greedy")
     out = cli("replay", stored.path, "1000:3", "--group", "greedy").out
     assert out.startswith("# Game 1000:3, played by greedy with when-stuck\n")
     assert f"\n{row['moves']}. " in out
@@ -80,16 +82,16 @@ def test_a_row_that_cannot_be_picked_is_bad_input(cli, stored, arguments, messag
 
 @pytest.mark.parametrize("column", ["cards_left", "moves", "reshuffles_used", "end", "won", "nodes"])
 def test_every_column_of_the_row_is_checked(stored, column):
-    group, row = find_row(stored, 3, "greedy")
+    group, row = Replayer(stored).find(3, "greedy")
     wrong = {"end": "move_limit", "won": True}.get(column, 999)
     with pytest.raises(CrescentError, match=f"{column} is .* where the row has {wrong}"):
-        recreate(stored.seed, group, row | {column: wrong})
+        Replayer(stored).recreate(group, row | {column: wrong})
 
 
 def test_another_version_of_a_built_in_policy_is_refused(stored):
-    group, row = find_row(stored, 3, "greedy")
+    group, row = Replayer(stored).find(3, "greedy")
     with pytest.raises(CrescentError, match="version old"):
-        recreate(stored.seed, dataclasses.replace(group, policy_version="old"), row)
+        Replayer(stored).recreate(dataclasses.replace(group, policy_version="old"), row)
 
 
 def test_a_plug_in_replays_until_it_plays_differently_or_is_edited(cli):
@@ -114,3 +116,36 @@ def test_the_solver_s_rows_replay_with_or_without_a_win(cli):
     assert cli("simulate", *SMALL, "--policy", "solver", "--out", "three").status == 0
     assert any("proved this deal lost" in cli("replay", "none", deal).out for deal in range(6))
     assert cli("verify", "1000:0", "--moves", "-", input=cli("replay", "three", 0).out).status == 0
+
+
+def test_python_gets_each_row_s_finished_board_from_one_opening_of_the_run(stored, monkeypatch):
+    opened = []
+    monkeypatch.setattr(rows, "open_run", lambda path: opened.append(path) or open_run(path))
+    for row in load(stored.path).itertuples():
+        board = rows.replay(stored.path, row.deal, row.policy)
+        assert (board.won, board.cards_left, len(board.history)) == (row.won, row.cards_left, row.moves)
+        assert board.history.count(RESHUFFLE) == row.reshuffles_used
+        while board.history:
+            board.undo()
+        assert board == Board.deal(row.deal, seed=1000, rules=stored.rules)
+    assert len(opened) == 1
+    for deal, message in [(-1, "not a deal's index"), (1.5, "not a deal's index"), (3, "group= in Python")]:
+        with pytest.raises(InputError, match=message):
+            rows.replay(stored.path, deal)
+
+
+def test_python_follows_a_run_that_grows_is_replaced_or_is_gone(cli):
+    def simulate(*options):
+        assert cli("simulate", "--policy", "greedy", "--workers", 1, "--out", "run", *options).status == 0
+
+    simulate("--deals", 2)
+    first = rows.replay("run", 1)
+    with pytest.raises(InputError, match="no row for deal 2"):
+        rows.replay("run", 2)
+    simulate("--deals", 3)
+    assert rows.replay("run", "0:2").history
+    shutil.rmtree("run")
+    with pytest.raises(InputError, match="there is no run"):
+        rows.replay("run", 1)
+    simulate("--deals", 2, "--seed", 5)
+    assert rows.replay("run", 1) != first

@@ -1,24 +1,35 @@
 """The game behind one row of a run: played again, and checked against the row."""
 
+import functools
+import os
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board
+from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.ends import ENDS
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.outcomes import NULL
-from crescent_cli.notation.words import counted
-from crescent_cli.policies.players import player_for_row
-from crescent_cli.runs.groups import Group, find_group
-from crescent_cli.runs.storage.reading import Run, listed
+from crescent_cli.notation.words import counted, quoted
+from crescent_cli.policies.players import Player, player_for_row
+from crescent_cli.reports.analysis.labels import resolve_group
+from crescent_cli.runs.formats import COUNT_COLUMNS
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.storage.files import JOURNALS, MANIFEST
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.parts import ROW_GROUP_ROWS
+from crescent_cli.runs.storage.reading import Run, listed, open_run, united
 
-_COUNTS = ("cards_left", "moves", "reshuffles_used", "nodes")
+_BLOCKS_KEPT = 32  # of 2 MB each
+_RUNS_KEPT = 4
 _ENDINGS = {
     "won": "Won",
-    "dead": "Dead (no reshuffle is left and no pile's top card can move)",
-    "stalled": "Stalled (the policy offers no move)",
-    "move_limit": "Stopped at the move limit",
+    "dead": "Lost (dead: no reshuffle is left and no pile's top card can move)",
+    "stalled": "Lost (stalled: the policy offers no move)",
+    "move_limit": "Lost (stopped at the move limit)",
     "unwinnable": "Unwinnable: the solver proved this deal lost, so there are no moves to show.",
     "unknown": "Unknown: the solver found no win within its budget, so there are no moves to show.",
 }
@@ -48,50 +59,116 @@ class Replay:
         return f"{_ENDINGS[self.end]} after {counted(len(self.moves), 'move')} and {reshuffles}{left}."
 
 
-def find_row(run: Run, deal: int, group_name: str | None) -> tuple[Group, Row]:
-    """The row for a deal. A group's name is needed only if several groups have played that deal."""
-    groups = run.groups if group_name is None else [find_group(run.groups, group_name)]
-    rows = {group: row for group in groups if (row := run.row(group, deal))}
-    if len(rows) > 1:
-        choices = listed([f"{group.id} ({group})" for group in rows])
-        raise InputError(f"deal {deal} has {len(rows)} rows in {run.path}. Pick one with --group: {choices}")
-    if not rows:
-        spans = dict.fromkeys(f"{span[0]} to {span[-1]}" for group in groups for span in run.counted(group))
-        whose = "" if group_name is None else f" under {groups[0]}"
-        raise InputError(
-            f"{run.path} has no row for deal {deal}{whose}. "
-            + (f"It has deals {listed(list(spans))}" if spans else "Run `crescent simulate` to fill it")
-        )
-    return rows.popitem()
+class Replayer:
+    """The games of one open run. It keeps the rows that it has read and the players that it has built."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._named = functools.cache(functools.partial(resolve_group, run.groups))
+        self._player = functools.cache(_prepared_player)
+        self._block = functools.lru_cache(_BLOCKS_KEPT)(self._read_block)
+
+    def find(self, deal: int | str, group_name: str | None) -> tuple[Group, Row]:
+        """The row for INDEX or SEED:INDEX. A group's name is needed only if several have played that deal."""
+        run, index = self.run, self._index(str(deal))
+        groups = run.groups if group_name is None else [self._named(group_name)]
+        rows = {group: row for group in groups if (row := self._row(group, index))}
+        if len(rows) > 1:
+            choices = listed([f"{group.id} ({group})" for group in rows])
+            raise InputError(
+                f"deal {index} has {len(rows)} rows in {run.path}. "
+                f"Pick one with --group (group= in Python): {choices}"
+            )
+        if not rows:
+            spans = dict.fromkeys(
+                f"{span[0]} to {span[-1]}" for group in groups for span in run.counted(group)
+            )
+            whose = "" if group_name is None else f" under {groups[0]}"
+            raise InputError(
+                f"{run.path} has no row for deal {index}{whose}. "
+                + (f"It has deals {listed(list(spans))}" if spans else "Run `crescent simulate` to fill it")
+            )
+        return rows.popitem()
+
+    def recreate(self, group: Group, row: Row) -> Replay:
+        """Plays a row's deal again. Raises `CrescentError` unless player and board agree with the row."""
+        outcome, moves = self._player(group).record(self.run.seed, row["deal"], group.rules)
+        start = Board.deal(row["deal"], seed=self.run.seed, rules=group.rules)
+        final = start.copy()
+        try:
+            for move in moves:
+                final.play(move)
+        except IllegalMoveError as error:
+            raise _mismatch(group, row, f"at move {len(final.history) + 1}, {error}") from error
+        for replayed in (_as_row(outcome), _as_the_board_ends(final, row["end"])):
+            differences = [
+                f"{column} is {value} where the row has {row[column]}"
+                for column, value in replayed.items()
+                if value != row[column]
+            ]
+            if differences:
+                raise _mismatch(group, row, ", ".join(differences))
+        return Replay(start, final, row["end"])
+
+    def _index(self, text: str) -> int:
+        match = re.fullmatch(r"(?:([0-9]{1,20}):)?([0-9]{1,20})", text.strip())
+        if not match or int(match[2]) > MAX_NUMBER:
+            raise InputError(f"{quoted(text)} is not a deal's index: give a number from 0 to {MAX_NUMBER}")
+        if match[1] and int(match[1]) != self.run.seed:
+            raise InputError(
+                f"{self.run.path} holds deals of seed {self.run.seed}, not {match[1]}: give the index alone"
+            )
+        return int(match[2])
+
+    def _row(self, group: Group, deal: int) -> Row | None:
+        for chunk in self._block(group, deal - deal % ROW_GROUP_ROWS):
+            if deal in chunk.deals:
+                row = _as_row(chunk.outcomes[deal - chunk.first])
+                return row | {"deal": deal, "won": row["end"] == "won"}
+        return self.run.row(group, deal)  # it may lie beyond a gap
+
+    def _read_block(self, group: Group, first: int) -> list[Chunk]:
+        return list(united([self.run], group, range(first, first + ROW_GROUP_ROWS)))
 
 
-def recreate(seed: int, group: Group, row: Row) -> Replay:
-    """Plays a row's deal again. Raises `CrescentError` unless player and plain board agree with the row."""
+def replay(run: str | os.PathLike[str], deal: int | str, group: str | None = None) -> Board:
+    """The finished board of one row of a run, with the game's moves in its `history`.
+
+    `deal` is the deal's index. `group` is an id, a policy, a strategy or `policy / strategy`, and is needed
+    only if several groups have played the deal. A deal that the solver did not win comes back unplayed.
+
+    The deal is played again. Raises `CrescentError` if it does not end as its row says, and `InputError` if
+    there is no such row or its player's version is not at hand.
+    """
+    replayer = _replayer(Path(run), _stamp(run))
+    return replayer.recreate(*replayer.find(deal, group)).final
+
+
+@functools.lru_cache(_RUNS_KEPT)
+def _replayer(folder: Path, stamp: object) -> Replayer:
+    return Replayer(open_run(folder))
+
+
+def _stamp(run: str | os.PathLike[str]) -> object:
+    """Changes with any file of a run. A part is named after its contents, so its name is enough."""
+    try:
+        names, journals = frozenset(os.listdir(run)), Path(run, JOURNALS).glob("*")
+        changing = {path: path.stat() for path in [Path(run, MANIFEST), *journals]}
+    except OSError:
+        return object()  # like no other, so that the run is opened, which says what is wrong
+    return names, *((path, stat.st_ino, stat.st_size, stat.st_mtime_ns) for path, stat in changing.items())
+
+
+def _prepared_player(group: Group) -> Player:
     player = player_for_row(
         group.policy, group.reshuffle_strategy, group.policy_version, group.strategy_version, group.rules
     )
     player.prepare()
-    outcome, moves = player.record(seed, row["deal"], group.rules)
-    start = Board.deal(row["deal"], seed=seed, rules=group.rules)
-    final = start.copy()
-    try:
-        for move in moves:
-            final.play(move)
-    except IllegalMoveError as error:
-        raise _mismatch(group, row, f"at move {len(final.history) + 1}, {error}") from error
-    for replayed in (_as_row(outcome), _as_the_board_ends(final, row["end"])):
-        differences = [
-            f"{column} is {value} where the row has {row[column]}"
-            for column, value in replayed.items()
-            if value != row[column]
-        ]
-        if differences:
-            raise _mismatch(group, row, ", ".join(differences))
-    return Replay(start, final, row["end"])
+    return player
 
 
 def _as_row(outcome: Any) -> Row:
-    counts = {column: None if outcome[column] == NULL else int(outcome[column]) for column in _COUNTS}
+    counts = {column: None if outcome[column] == NULL else int(outcome[column]) for column in COUNT_COLUMNS}
     return {"end": ENDS[outcome["end"]], **counts}
 
 
