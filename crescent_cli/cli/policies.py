@@ -1,7 +1,6 @@
 """`crescent policies`."""
 
 import json
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from crescent_cli.policies.catalogue import Entry
 
 WIDTH = 80
-NAME_COLUMN = 24
 FOOTER = """\
 Set parameters after a colon, and sweep them with slashes:
   --policy beam:width=1/4/16 --reshuffle-strategy opening:count=2
@@ -51,11 +49,12 @@ def command(form: str, out: Path | None) -> None:
             }
             print(json.dumps(listing, indent=2), file=stream)
         else:
-            lines = [
-                *_section("Policies (--policy)", policies),
-                *_section("Reshuffle strategies (--reshuffle-strategy)", strategies),
-            ]
-            print(*lines, FOOTER, sep="\n", file=stream)
+            page = click.HelpFormatter(width=WIDTH)
+            with page.section("Policies (--policy)"):
+                page.write_dl(list(_rows(policies)))
+            with page.section("Reshuffle strategies (--reshuffle-strategy)"):
+                page.write_dl(list(_rows(strategies)))
+            print(page.getvalue(), FOOTER, sep="\n", file=stream)
 
 
 def _as_json(entry: "Entry") -> dict[str, Any]:
@@ -80,20 +79,11 @@ def _as_json(entry: "Entry") -> dict[str, Any]:
     }
 
 
-def _section(title: str, entries: "list[Entry]") -> Iterator[str]:
-    yield title
+def _rows(entries: "list[Entry]") -> Iterator[tuple[str, str]]:
     for entry in entries:
         note = " (default)" if entry.is_default else " (plug-in)" if entry.is_plugin else ""
-        yield from _row(f"  {entry.name}{note}", entry.description)
+        yield entry.name + note, entry.description
         for key, declared in entry.parameters.items():
             # A switch's default already shows what it takes.
             takes = "" if declared.kind is bool else f"Takes {declared.accepts}."
-            yield from _row(f"    {key}={spell(declared.default)}", f"{declared.description} {takes}")
-    yield ""
-
-
-def _row(label: str, text: str) -> list[str]:
-    lines = [" " * NAME_COLUMN + line for line in textwrap.wrap(text.strip(), WIDTH - NAME_COLUMN)]
-    if not lines or len(label) >= NAME_COLUMN:
-        return [label, *lines]
-    return [label + lines[0][len(label) :], *lines[1:]]
+            yield f"  {key}={spell(declared.default)}", f"{declared.description} {takes}".strip()

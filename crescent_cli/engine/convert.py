@@ -1,8 +1,10 @@
 """Between the plain `Board` and the compiled position."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
+import numba
 import numpy as np
 
 from crescent_cli.engine.position import (
@@ -37,6 +39,14 @@ def offset_of(dtype: np.dtype, field: str) -> int:
 def new_record(dtype: np.dtype) -> Record:
     """A zeroed record. Python reaches its fields by key, and kernels as attributes."""
     return np.zeros(1, dtype)[0]
+
+
+def entry_point(kernel: Any, *arguments: object) -> Callable[..., Any]:
+    """A kernel's machine code for arguments of exactly these types, which it then takes on trust.
+
+    An ordinary call works the types out every time, and for nested tuples that takes 100 times as long.
+    """
+    return kernel.compile(tuple(map(numba.typeof, arguments)))
 
 
 def aligned_copy(array: Array) -> Array:

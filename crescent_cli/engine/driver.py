@@ -1,122 +1,202 @@
-"""The compiled driver: any compiled policy under any built-in strategy, a batch of deals per call.
+"""The compiled driver: any mind under any built-in strategy.
 
-`policies.driver` and `policies.strategies` say the same in plain Python, and tests hold the two equal.
+One kernel plays whole batches, and also plays one game a stretch at a time, noting its moves and its
+*moments*: the game as it stood before each decision. That serves to record a game, and to play ahead of a
+strategy in Python. `policies.driver` and `policies.strategies` say the same in plain Python.
 """
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from crescent_cli.engine.deals import CARDS, deal
-from crescent_cli.engine.game import GAME, Mind, begin, decide
-from crescent_cli.engine.native.intrinsics import as_int, copy_record, faces_among
+from crescent_cli.engine.convert import entry_point, new_record, to_moves
+from crescent_cli.engine.deals import CARDS, DEALER, deal
+from crescent_cli.engine.minds import Mind, decide
+from crescent_cli.engine.native.intrinsics import copy_record, faces_among
 from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.position import (
+    MOVE,
+    POSITION,
     RESHUFFLE_CODE,
     Array,
+    Position,
     Record,
     faces_wanted,
     move_card,
     neighbours_of,
     reshuffle,
 )
+from crescent_cli.engine.steps import MAX_DECISION
 from crescent_cli.game.ends import DEAD, MOVE_LIMIT, STALLED, WON
-from crescent_cli.game.outcomes import NULL
+from crescent_cli.game.moves import Move
+from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.game.rules import MAX_RESHUFFLES
+
+Game = Table = Record
 
 STRATEGIES = ("when-stuck", "never", "opening", "no-foundation-move", "lookahead")
 WHEN_STUCK, NEVER, OPENING, NO_FOUNDATION_MOVE, LOOKAHEAD = range(len(STRATEGIES))
-RESHUFFLED = -1  # in place of an end: the game goes on
-HOLD_ON = -1  # in place of a number of decisions: wait until stuck
+RESHUFFLED, PAUSED = -1, -2  # in place of an end
+HOLD_ON, UNPLANNED = -1, -2  # in place of `reshuffle_at`, the number of decisions at which to reshuffle
+GO_ON = -1  # in place of a deal
 
-TABLE = np.dtype(
-    [
-        ("strategy", np.int64),
-        ("number", np.int64),  # `opening`'s count, or `lookahead`'s tries
-        ("move_limit", np.int64),
-        ("game", GAME),
-        ("trial", GAME),
-    ],
-    align=True,
-)
+STRETCH = 32
+"""The most moments in a stretch. More would save calls, and waste more play when a strategy reshuffles."""
+MAX_STRETCH_MOVES = STRETCH * MAX_DECISION + MAX_RESHUFFLES  # a card moves only after a moment is noted
+
+
+def _table_type(memory: np.dtype) -> np.dtype:
+    counts = [("moves", np.int64), ("decisions", np.int64), ("reshuffle_at", np.int64)]
+    game = np.dtype([("pos", POSITION), *counts, ("memory", memory)], align=True)
+    return np.dtype(
+        [
+            ("strategy", np.int64),
+            ("count", np.int64),  # the strategies' parameters, by name
+            ("tries", np.int64),
+            ("move_limit", np.int64),
+            ("dealer", DEALER),
+            ("blank", game),
+            ("game", game),
+            ("trial", game),
+            ("decision", MOVE, MAX_DECISION),
+            ("moments_noted", np.int64),
+            ("moves_noted", np.int64),
+            ("line", MOVE, MAX_STRETCH_MOVES),
+        ],
+        align=True,
+    )
+
+
+class Driver:
+    """A mind and a strategy at their table, for one thread. Making one compiles or loads its kernel."""
+
+    def __init__(self, mind: Mind, dealer: Record, strategy: str, settings: Mapping[str, object]) -> None:
+        """`settings` has `move_limit` and the strategy's parameters."""
+        self._mind, self._table = mind, new_record(_table_type(mind.memory_type()))
+        for key, value in {"dealer": dealer, "strategy": STRATEGIES.index(strategy), **settings}.items():
+            self._table[key] = value
+        self._table["blank"]["reshuffle_at"] = UNPLANNED
+        self._moments = np.zeros(STRETCH, self._table["game"].dtype)
+        self._moves, self._cards_left = self._moments["moves"], self._moments["pos"]["cards_left"]
+        self._deal, self._outcome = np.zeros(1, np.int64), np.zeros(1, OUTCOME)
+        self._play = entry_point(_play, self._table, mind, self._deal, self._outcome, self._moments)
+
+    def play(self, deals: Array) -> Array:
+        """The deals' outcomes."""
+        outcomes = np.zeros(len(deals), OUTCOME)
+        self._play(self._table, self._mind, np.array(deals, np.int64), outcomes, self._moments[:0])
+        return outcomes
+
+    def begin(self, deal: int) -> None:
+        """Has the next stretch begin this deal."""
+        self._deal[0] = deal
+
+    def stretch(self, line: list[Move]) -> Record | None:
+        """Plays on, and adds the moves to `line`. Gives the outcome if the game has ended."""
+        self._play(self._table, self._mind, self._deal, self._outcome, self._moments)
+        self._deal[0] = GO_ON
+        line += to_moves(self._table["line"][: self._table["moves_noted"]])
+        return None if self._outcome[0]["end"] == PAUSED else self._outcome.copy()[0]
+
+    def moments(self) -> list[tuple[int, int]]:
+        """The moves made and the cards left, at each moment of the last stretch."""
+        count = self._table["moments_noted"]
+        return list(zip(self._moves[:count].tolist(), self._cards_left[:count].tolist(), strict=True))
+
+    def reshuffle(self, moment: int | None) -> None:
+        """Has the next stretch begin with a reshuffle: at a moment of the last one, or else at its end."""
+        if moment is not None:
+            self._table["game"] = self._moments[moment]
+        game = self._table["game"]
+        game["reshuffle_at"] = game["decisions"]
 
 
 @kernel
-def play_batch(table: Record, mind: Mind, dealer: Record, deals: Array, outcomes: Array, line: Array) -> None:
-    """Plays each deal into its outcome. `line` receives the last game's moves, as many as fit."""
-    game = table.game
+def _play(table: Table, mind: Mind, deals: Array, outcomes: Array, moments: Array) -> None:
+    """Plays each deal into its outcome. Unless `moments` is empty, it pauses when that is full."""
+    game, table.moments_noted, table.moves_noted = table.game, 0, 0
     for index in range(len(deals)):
-        deal(dealer, deals[index], game.pos)
-        begin(game)
+        if deals[index] != GO_ON:
+            copy_record(game, table.blank)
+            deal(table.dealer, deals[index], game.pos)
         end = RESHUFFLED
         while end == RESHUFFLED:
-            looks_ahead = table.strategy == LOOKAHEAD and game.pos.reshuffles > 0
-            moment = _best_moment(table, mind, line[:0]) if looks_ahead else HOLD_ON
-            end = _play_phase(table, game, mind, moment, line)
+            if table.strategy == LOOKAHEAD and game.pos.reshuffles and game.reshuffle_at == UNPLANNED:
+                game.reshuffle_at = _best_moment(table, mind, moments[:0])
+            end = _play_phase(table, game, mind, moments)
         outcome = outcomes[index]
-        outcome.end = DEAD if end != WON and _is_dead(game.pos) else end
+        outcome.end = DEAD if end != WON and end != PAUSED and _is_dead(game.pos) else end
         outcome.cards_left, outcome.moves, outcome.nodes = game.pos.cards_left, game.moves, NULL
-        outcome.reshuffles_used = dealer.unshuffled.reshuffles - game.pos.reshuffles
+        outcome.reshuffles_used = table.dealer.unshuffled.reshuffles - game.pos.reshuffles
 
 
 @inner
-def _play_phase(table: Record, game: Record, mind: Mind, moment: int, line: Array) -> int:
-    """Plays up to and including the next reshuffle, which comes after `moment` decisions at the latest."""
-    pos, game.decisions = game.pos, 0
+def _play_phase(table: Table, game: Game, mind: Mind, moments: Array) -> int:
+    """Plays up to and including the next reshuffle."""
+    pos, noting = game.pos, len(moments) > 0
     while True:
         if pos.cards_left == 0:
             return WON
         if game.moves >= table.move_limit:
             return MOVE_LIMIT
-        if pos.reshuffles and (game.decisions == moment or _reshuffles_early(table, game)):
+        if pos.reshuffles and (game.decisions == game.reshuffle_at or _reshuffles_early(table, game)):
             break
-        count = decide(game, mind)
+        if noting:
+            if table.moments_noted == len(moments):
+                return PAUSED
+            copy_record(moments[table.moments_noted], game)
+            table.moments_noted += 1
+        count = decide(mind, pos, game.memory, table.decision)
         if count == 0:
             if pos.reshuffles and table.strategy != NEVER:
                 break
             return STALLED
         game.decisions += 1
         for at in range(count):
-            move_card(pos, game.decision[at])
-            _count_move(game, game.decision[at], line)
+            move_card(pos, table.decision[at])
+            _count_move(table, game, table.decision[at], noting)
     reshuffle(pos)
-    _count_move(game, RESHUFFLE_CODE, line)
+    _count_move(table, game, MOVE(RESHUFFLE_CODE), noting)
+    game.reshuffle_at = UNPLANNED
     return RESHUFFLED
 
 
 @inline
-def _count_move(game: Record, move: int, line: Array) -> None:
-    if game.moves < len(line):
-        line[game.moves] = move
+def _count_move(table: Table, game: Game, move: int, noting: bool) -> None:
     game.moves += 1
+    if noting:
+        table.line[table.moves_noted] = move
+        table.moves_noted += 1
 
 
 @inline
-def _reshuffles_early(table: Record, game: Record) -> bool:
+def _reshuffles_early(table: Table, game: Game) -> bool:
     if table.strategy == OPENING:
-        return game.moves < table.number
-    return table.strategy == NO_FOUNDATION_MOVE and faces_among(game.pos.top) & faces_wanted(game.pos) == 0
+        return game.moves < table.count
+    return table.strategy == NO_FOUNDATION_MOVE and not faces_among(game.pos.top) & faces_wanted(game.pos)
 
 
 @inline
-def _best_moment(table: Record, mind: Mind, no_line: Array) -> int:
+def _best_moment(table: Table, mind: Mind, no_moments: Array) -> int:
     """Plays copies of the game out, holding on and then reshuffling ever earlier, until one wins."""
-    trial, hold_on = table.trial, as_int(HOLD_ON)
-    best = moment = hold_on
-    fewest, earliest = CARDS + 1, 0
+    trial, best, moment, fewest, earliest = table.trial, HOLD_ON, HOLD_ON, CARDS + 1, 0
     while True:
         copy_record(trial, table.game)
-        end = _play_phase(table, trial, mind, moment, no_line)
+        trial.reshuffle_at = moment
+        end = _play_phase(table, trial, mind, no_moments)
+        reached = trial.decisions
         if moment == HOLD_ON:
-            earliest = max(trial.decisions - table.number, 0)
-        next_moment = trial.decisions - 1
+            earliest = max(reached - table.tries, table.game.decisions)
         while end == RESHUFFLED:
-            end = _play_phase(table, trial, mind, hold_on, no_line)
+            end = _play_phase(table, trial, mind, no_moments)
         if trial.pos.cards_left < fewest:
             best, fewest = moment, trial.pos.cards_left
-        if fewest == 0 or next_moment < earliest:
+        if fewest == 0 or reached <= earliest:
             return best
-        moment = next_moment
+        moment = reached - 1
 
 
 @inline
-def _is_dead(pos: Record) -> bool:
+def _is_dead(pos: Position) -> bool:
     shown = faces_among(pos.top)
-    return pos.reshuffles == 0 and shown & (neighbours_of(shown) | faces_wanted(pos)) == 0
+    return pos.reshuffles == 0 and not shown & (neighbours_of(shown) | faces_wanted(pos))

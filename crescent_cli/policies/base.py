@@ -16,7 +16,6 @@ from crescent_cli.policies.toolkit import Step
 Decision = Move | str | Iterable[Move | str] | Step | None
 
 MAX_MOVE_LIMIT = 1_000_000
-NO_MOVE_LIMIT = 2**31 - 1
 _NOT_PARAMETERS = ("name", "version")
 
 
@@ -37,11 +36,6 @@ class Policy(Configurable):
     """Moves the cards. Subclass it and define `choose`. Each deal gets a new instance."""
 
     move_limit: int = parameter(2000, "A game ends after this many moves.", low=1, high=MAX_MOVE_LIMIT)
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if is_builtin(cls) and "move_limit" not in parameters_of(cls):
-            cls.move_limit = NO_MOVE_LIMIT
 
     def choose(self, board: Board, rng: Random) -> Decision:
         """A move, a list of moves, a step, or None when stuck. Never the reshuffle: a strategy times that.
@@ -74,9 +68,6 @@ def parameters_of(cls: type) -> dict[str, Parameter]:
     """A class's parameters, inherited ones too, in the order in which its name spells them."""
     found: dict[str, Parameter] = {}
     for owner in reversed(cls.__mro__):
-        # A built-in policy always ends, unless it declares a move limit of its own.
-        if owner is Policy and is_builtin(cls):
-            continue
         annotations = _annotations(owner)
         for key, value in vars(owner).items():
             if key.startswith("_") or key in _NOT_PARAMETERS:

@@ -2,9 +2,18 @@
 
 from typing import Any
 
-from crescent_cli.policies.base import MAX_MOVE_LIMIT
-from crescent_cli.policies.compiled import CompiledPolicy
+from crescent_cli.policies.base import MAX_MOVE_LIMIT, Configurable
 from crescent_cli.policies.parameters import parameter
+
+
+class CompiledPolicy(Configurable):
+    """A built-in policy's name and parameters. numba is imported only once it plays."""
+
+    move_limit = 2**31 - 1  # none: a policy whose games may never end makes it a parameter
+
+    def new_mind(self) -> Any:
+        """This policy for the engine: see `engine.minds`."""
+        raise NotImplementedError
 
 
 class RandomMoves(CompiledPolicy):
@@ -62,13 +71,14 @@ class Tips(CompiledPolicy):
     def new_mind(self) -> Any:
         import numpy as np
 
+        from crescent_cli.engine.convert import new_record
         from crescent_cli.engine.minds.tips import TIPS_SIGHT, TipsMind
-        from crescent_cli.engine.position import MOVE
+        from crescent_cli.engine.position import MOVE, POSITION
         from crescent_cli.engine.steps import MAX_DECISION, new_finder
 
         finder = new_finder(TIPS_SIGHT, bounce=self.bounce, takeback=self.take_back)
-        moves = np.zeros(MAX_DECISION, MOVE)
-        return TipsMind(finder, moves, self.keep_piles, self.free_ends, self.avoid_burying, self.anchor)
+        scratch = new_record(POSITION), np.zeros(MAX_DECISION, MOVE)
+        return TipsMind(finder, *scratch, self.keep_piles, self.free_ends, self.avoid_burying, self.anchor)
 
 
 class Expert(CompiledPolicy):
@@ -78,10 +88,9 @@ class Expert(CompiledPolicy):
     version = "1"
 
     def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.strong import ExpertMind
-        from crescent_cli.engine.search.planner import new_planner
+        from crescent_cli.engine.minds.strong import new_expert
 
-        return ExpertMind(new_planner())
+        return new_expert()
 
 
 class Beam(CompiledPolicy):
@@ -92,12 +101,9 @@ class Beam(CompiledPolicy):
     width: int = parameter(8, "Positions kept after each step.", low=1, high=16384)
 
     def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.strong import BeamMind
-        from crescent_cli.engine.search.beam import new_search
-        from crescent_cli.engine.search.meter import unlimited_meter
-        from crescent_cli.engine.search.planner import new_planner
+        from crescent_cli.engine.minds.strong import new_beam
 
-        return BeamMind(new_search(new_planner(wide=True), self.width, patient=True), unlimited_meter())
+        return new_beam(self.width)
 
 
 BUILTIN_POLICIES = (RandomMoves, FoundationOnly, Greedy, Tips, Expert, Beam)

@@ -11,7 +11,7 @@ from crescent_cli.policies.builtin import BUILTIN_POLICIES
 from crescent_cli.policies.parameters import echo
 from crescent_cli.policies.plugins.loading import Plugin, SourcePlugin, file_plugin, module_plugin
 from crescent_cli.policies.plugins.sources import snapshot_module
-from crescent_cli.policies.solver import Solver
+from crescent_cli.policies.solver import EARLIER_SOLVERS, Solver
 from crescent_cli.policies.strategies import BUILTIN_STRATEGIES, Own
 
 if TYPE_CHECKING:
@@ -94,11 +94,13 @@ def load(origin: Origin, role: Role) -> Any:
     """The class behind an origin, checked to be able to play its role."""
     cls = origin if isinstance(origin, type) else origin.load()
     other = _other(role)
+    if cls in (*role.builtins().values(), *EARLIER_SOLVERS):
+        return cls
     if isinstance(cls, type) and issubclass(cls, role.base):
-        if not isinstance(origin, type) and getattr(cls, role.method) is getattr(role.base, role.method):
+        if getattr(cls, role.method) is getattr(role.base, role.method):
             raise InputError(f"{origin.name} has no method {role.method}: a {role.noun} must define it")
         return cls
-    if isinstance(cls, type) and issubclass(cls, other.base):
+    if cls in other.builtins().values() or (isinstance(cls, type) and issubclass(cls, other.base)):
         raise InputError(f"{origin.name} is a {other.noun}, not a {role.noun}: give it to {other.option}")
     raise InputError(f"{origin.name} is not a {role.noun}: subclass crescent_cli.{role.base.__name__}")
 

@@ -1,11 +1,7 @@
 """The solver as a policy, so that `simulate` can run it."""
 
-from typing import TYPE_CHECKING, Any
-
-from crescent_cli.game.moves import Move
-from crescent_cli.game.rules import Rules
-from crescent_cli.policies.base import Policy
-from crescent_cli.policies.parameters import Spelling, parameter
+from crescent_cli.policies.base import Configurable
+from crescent_cli.policies.parameters import parameter
 from crescent_cli.solver.limits import (
     DEFAULT_MEMORY,
     DEFAULT_NODES,
@@ -15,11 +11,8 @@ from crescent_cli.solver.limits import (
     MIN_MEMORY,
 )
 
-if TYPE_CHECKING:
-    import numpy as np
 
-
-class Solver(Policy):
+class Solver(Configurable):
     """Searches for a win or a proof of loss, and times its own reshuffles."""
 
     name = "solver"
@@ -33,29 +26,6 @@ class Solver(Policy):
         high=MAX_MEMORY // MEGABYTE,
     )
 
-    @property
-    def worker_memory(self) -> int:
-        return self.memory * MEGABYTE
 
-    def inherits_from(self, policy: str, policy_version: str) -> bool:
-        """Whether a stored policy is this same search with a smaller budget. Memory shapes the search."""
-        name, values = Spelling.parse(policy)
-        if (name, policy_version) != (self.name, self.version):
-            return False
-        nodes = values.get("nodes", "")
-        return values.get("memory") == str(self.memory) and nodes.isdecimal() and int(nodes) < self.nodes
-
-    def prepare(self) -> None:
-        from crescent_cli.solver.batch import compile_batch
-
-        compile_batch()
-
-    def play_batch(self, strategy: object, seed: int, deals: "np.ndarray", rules: Rules) -> "np.ndarray":
-        from crescent_cli.solver.batch import solve_deals
-
-        return solve_deals(seed, deals.tolist(), rules, self.nodes, self.worker_memory)
-
-    def record(self, strategy: object, seed: int, deal: int, rules: Rules) -> tuple[Any, list[Move]]:
-        from crescent_cli.solver.batch import record_deal
-
-        return record_deal(seed, deal, rules, self.nodes, self.worker_memory)
+EARLIER_SOLVERS: tuple[type[Solver], ...] = ()
+"""Versions that nobody can choose any more, whose stored rows still replay."""

@@ -4,7 +4,7 @@ from collections import deque
 
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import MAX_RESHUFFLES
-from crescent_cli.policies.base import ReshuffleStrategy
+from crescent_cli.policies.base import Configurable, ReshuffleStrategy
 from crescent_cli.policies.driver import Game
 from crescent_cli.policies.parameters import parameter
 
@@ -101,7 +101,7 @@ class Lookahead(ReshuffleStrategy):
         return moments, _play_out(trial)
 
 
-class Own(ReshuffleStrategy):
+class Own(Configurable):
     """The solver's own timing. No other policy takes it."""
 
     name = "own"

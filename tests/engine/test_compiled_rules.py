@@ -14,8 +14,7 @@ from crescent_cli import Board, Move, Rules
 from crescent_cli.engine.convert import face, new_record, to_position
 from crescent_cli.engine.deals import deal_position, new_dealer
 from crescent_cli.engine.position import POSITION
-from crescent_cli.policies.builtin import Greedy
-from crescent_cli.policies.strategies import WhenStuck
+from crescent_cli.policies.players import make_players
 
 SWITCHES = list(itertools.product((True, False), repeat=2))
 NUMBERS = st.integers(0, 2**63 - 1)
@@ -40,10 +39,11 @@ def play_both(pos, board, seed):
 
 
 def test_seeded_deals_and_greedys_outcomes():
+    (greedy,) = make_players(["greedy"], [], Rules())
     for vector in vectors("seeded_deals"):
         piles = faces(dealt(vector["seed"], vector["deal"], Rules()))[:16]
         assert piles == [[face(card) for card in cards(pile)] for pile in vector["piles"]]
-        (outcome,) = Greedy().play_batch(WhenStuck(), vector["seed"], [vector["deal"]], Rules())
+        (outcome,) = greedy.play(vector["seed"], [vector["deal"]], Rules())
         assert {key: outcome[key] for key in vector["greedy"]} == vector["greedy"]
 
 

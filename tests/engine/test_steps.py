@@ -13,8 +13,7 @@ from crescent_cli.engine.search.beam import Beam
 from crescent_cli.engine.search.meter import unlimited_meter
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.ends import ENDS, WON
-from crescent_cli.policies import builtin
-from crescent_cli.policies.strategies import Lookahead, WhenStuck
+from crescent_cli.policies.players import make_players
 
 SEED = 5000
 
@@ -34,8 +33,12 @@ def after(board, moves):
     return board
 
 
-def wins(policy, deals, strategy=None):
-    return policy.play_batch(strategy or WhenStuck(), SEED, np.arange(deals), Rules())["end"] == WON
+def player(policy="expert", strategy="when-stuck"):
+    return make_players([policy], [strategy], Rules())[0]
+
+
+def wins(policy, deals, strategy="when-stuck"):
+    return player(policy, strategy).play(SEED, np.arange(deals), Rules())["end"] == WON
 
 
 @settings(max_examples=150)
@@ -70,7 +73,7 @@ def test_the_score_ignores_the_order_of_the_piles(board):
 
 def test_the_score_is_about_the_chance_that_expert_wins():
     rules, deals = Rules(reshuffles=1), np.arange(1000)
-    won = builtin.Expert().play_batch(WhenStuck(), SEED, deals, rules)["end"] == WON
+    won = player().play(SEED, deals, rules)["end"] == WON
     odds = np.exp([score(Board.deal(int(deal), seed=SEED, rules=rules)) for deal in deals])
     chances = odds / (1 + odds)
     for half in (chances < np.median(chances), chances >= np.median(chances)):
@@ -78,10 +81,10 @@ def test_the_score_is_about_the_chance_that_expert_wins():
 
 
 def test_recorded_expert_games_end_as_their_rows_say():
-    expert = builtin.Expert()
-    rows = expert.play_batch(WhenStuck(), SEED, np.arange(100), Rules())
+    expert = player()
+    rows = expert.play(SEED, np.arange(100), Rules())
     for deal, row in enumerate(rows):
-        outcome, moves = expert.record(WhenStuck(), SEED, deal, Rules())
+        outcome, moves = expert.record(SEED, deal, Rules())
         board = after(Board.deal(deal, seed=SEED), moves)
         assert outcome == row
         assert ENDS[row["end"]] == ("won" if board.won else "dead" if board.dead else "stalled")
@@ -91,16 +94,16 @@ def test_recorded_expert_games_end_as_their_rows_say():
 
 
 def test_expert_is_strong_and_both_ways_of_looking_ahead_are_stronger():
-    expert = wins(builtin.Expert(), 400)
+    expert = wins("expert", 400)
     assert expert.mean() > 0.85
-    assert wins(builtin.Beam(width=4), 400).sum() > expert.sum()
-    careful = wins(builtin.Expert(), 400, Lookahead())
+    assert wins("beam:width=4", 400).sum() > expert.sum()
+    careful = wins("expert", 400, "lookahead")
     assert careful[expert].all() and careful.sum() > expert.sum()
 
 
 @pytest.mark.parametrize(("transfer", "takeback"), [(False, True), (True, False), (False, False)])
 def test_expert_is_strong_under_the_stricter_rules_too(transfer, takeback):
-    rows = builtin.Expert().play_batch(WhenStuck(), SEED, np.arange(400), Rules(3, transfer, takeback))
+    rows = player().play(SEED, np.arange(400), Rules(3, transfer, takeback))
     assert (rows["end"] == WON).mean() > 0.65
 
 

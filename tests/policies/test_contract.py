@@ -4,13 +4,13 @@ import itertools
 
 import numpy as np
 import pytest
-from plugin_kit import SEED, player
+from plugin_kit import PLAIN_GREEDY, SEED, player, rows
 
 from crescent_cli import RESHUFFLE, Board, Rules
 from crescent_cli.game.ends import ENDS
 from crescent_cli.game.outcomes import NULL
-from crescent_cli.policies.interpreted import Interpreter
 from crescent_cli.policies.players import make_players
+from crescent_cli.policies.players.interpreted import SteeredPlayer
 from crescent_cli.policies.registry import POLICY, STRATEGY
 
 # Small budgets for the costly ones. A new policy or strategy joins with its defaults.
@@ -54,19 +54,27 @@ class TestContract:
         assert [each.play(SEED, [deal], rules).item() for deal in deals[::-20]] == together[::-20]
 
 
-@pytest.mark.parametrize("each", [p for p in PLAYERS if p.reshuffle_strategy != "own"], ids=short_name)
-def test_the_python_driver_plays_like_the_compiled_one(each):
-    for deal, rules in enumerate([Rules(), Rules(2, False, False), Rules(1, False, True)]):
-        outcome, moves = Interpreter(each.policy_choice, each.strategy_choice, SEED, rules).record(deal)
+STEERABLE = [each for each in PLAYERS if each.strategy_choice.origin.name not in ("own", "lookahead")]
+
+
+@pytest.mark.parametrize("each", STEERABLE, ids=short_name)
+def test_a_strategy_in_python_steers_a_policy_as_its_compiled_twin_does(each):
+    steered = SteeredPlayer(each.policy_choice, each.strategy_choice)
+    for deal, rules in enumerate([Rules(), Rules(2, False, False), Rules(1, False, True), Rules(9)]):
+        outcome, moves = steered.record(SEED, deal, rules)
         expected_outcome, expected_moves = each.record(SEED, deal, rules)
         assert (outcome.item(), moves) == (expected_outcome.item(), expected_moves)
 
 
-@pytest.mark.parametrize("policy", ["greedy", "tips", "random:move_limit=120"])
-def test_both_drivers_look_ahead_to_the_same_moment(policy):
-    each, deals = player(policy, "lookahead:tries=5"), np.arange(8)
-    compiled = each.play(SEED, deals, Rules()).tolist()
-    assert (
-        Interpreter(each.policy_choice, each.strategy_choice, SEED, Rules()).play(deals).tolist() == compiled
-    )
-    assert compiled != player(policy).play(SEED, deals, Rules()).tolist()
+@pytest.mark.parametrize("strategy", [*STRATEGIES, "lookahead:tries=5"])
+def test_the_plain_driver_plays_like_the_compiled_one(strategy):
+    compiled = rows(player("greedy", strategy), 8)
+    assert rows(player(PLAIN_GREEDY, strategy), 8) == compiled
+    assert (compiled == rows(player("greedy"), 8)) == (strategy == "when-stuck")
+
+
+def test_a_game_of_any_length_is_recorded_whole():
+    restless, rules = player("random:patience=1000000,move_limit=50000"), Rules(9)
+    outcome, moves = restless.record(SEED, 0, rules)
+    check_game(outcome, moves, 0, rules)
+    assert len(moves) == 50_000

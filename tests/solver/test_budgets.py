@@ -10,6 +10,7 @@ from small_games import wins
 from crescent_cli import Board, Rules
 from crescent_cli.game import ends
 from crescent_cli.game.outcomes import NULL
+from crescent_cli.policies.players import make_players
 from crescent_cli.policies.solver import Solver
 from crescent_cli.solver.limits import MIN_MEMORY
 from crescent_cli.solver.solve import solve
@@ -18,8 +19,12 @@ SEED, DEALS, RULES = 1000, np.arange(180, 220), Rules(0)
 HARD = Board.deal(988, seed=1000, rules=Rules(0, transfer=False))
 
 
+def solver(**values):
+    return make_players([Solver(**values)], [], RULES)[0]
+
+
 def outcomes(nodes, deals=DEALS):
-    return Solver(nodes=nodes).play_batch(None, SEED, deals, RULES)
+    return solver(nodes=nodes).play(SEED, deals, RULES)
 
 
 def test_a_larger_budget_keeps_every_decided_row():
@@ -49,8 +54,8 @@ def test_rows_do_not_depend_on_the_deals_before():
 
 def test_a_recorded_game_matches_its_row_and_solve():
     board = Board.deal(3, seed=SEED)
-    outcome, moves = Solver().record(None, SEED, 3, Rules())
-    assert outcome.tolist() == Solver().play_batch(None, SEED, np.array([3]), Rules())[0].tolist()
+    outcome, moves = solver().record(SEED, 3, Rules())
+    assert outcome.tolist() == solver().play(SEED, np.array([3]), Rules())[0].tolist()
     assert wins(board, moves) and outcome["moves"] == len(moves)
     assert (solve(board).moves, solve(board).nodes) == (moves, outcome["nodes"])
 
@@ -67,7 +72,7 @@ def test_a_recorded_game_matches_its_row_and_solve():
     ],
 )
 def test_rows_are_inherited_only_from_the_same_search_with_fewer_nodes(policy, version, inherits):
-    assert Solver(nodes=100).inherits_from(policy, version) == inherits
+    assert solver(nodes=100).inherits_from(policy, version) == inherits
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from crescent_cli import RESHUFFLE, Board, CrescentError, Move, Rules
 from crescent_cli.engine.convert import to_codes, to_moves, to_position
 from crescent_cli.engine.position import MOVE
 from crescent_cli.game.moves import PLACES
-from crescent_cli.policies.solver import Solver
+from crescent_cli.policies.players import make_players
 from crescent_cli.solver import ladder
 from crescent_cli.solver.checker import line_wins
 from crescent_cli.solver.detours import without_detours
@@ -106,4 +106,4 @@ def test_a_false_win_is_never_reported_or_stored(monkeypatch):
     with pytest.raises(CrescentError, match="failed its check"):
         solve(Board.deal(0, seed=1002))
     with pytest.raises(CrescentError, match="1002:0 failed its check"):
-        Solver().play_batch(None, 1002, np.arange(1), Rules())
+        make_players(["solver"], [], Rules())[0].play(1002, np.arange(1), Rules())

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crescent_cli.engine.minds import Memory
 from crescent_cli.engine.native.intrinsics import as_int, either, faces_among, lowest_bit
 from crescent_cli.engine.native.jit import inline
 from crescent_cli.engine.position import (
@@ -14,7 +15,8 @@ from crescent_cli.engine.position import (
     SECOND_COPY,
     SUIT_COUNT,
     UP,
-    Record,
+    Moves,
+    Position,
     are_neighbours,
     face_of,
     move_code,
@@ -26,6 +28,7 @@ from crescent_cli.game.rules import PILES
 
 MASKS = np.dtype(
     [
+        ("phases_left", np.int64),  # when the masks were made: one more than the reshuffles left
         ("shown", np.int64),  # the faces on top of the piles
         ("wanted_up", np.int64),  # the faces that the foundations take next
         ("wanted_down", np.int64),
@@ -39,11 +42,13 @@ MASKS = np.dtype(
 class GreedyMind(NamedTuple):
     digs: bool  # False makes it `foundation-only`
 
+    def memory_type(self) -> np.dtype:
+        return MASKS
+
     @staticmethod
-    def decide(game: Record, mind: "GreedyMind") -> int:
-        pos, masks = game.pos, game.masks
-        if game.phase != pos.reshuffles:
-            game.phase = pos.reshuffles
+    def decide(mind: "GreedyMind", pos: Position, masks: Memory, moves: Moves) -> int:
+        if masks.phases_left != pos.reshuffles + 1:
+            masks.phases_left = pos.reshuffles + 1
             _look(pos, masks)
         ready = masks.shown & (masks.wanted_up | masks.wanted_down)
         if ready:
@@ -60,12 +65,12 @@ class GreedyMind(NamedTuple):
         _show(masks, pile, pos.below[card])
         masks.worth_digging &= ~(1 << pile)
         masks.worth_digging |= _covers_a_chain(pos, pos.below[card]) << pile
-        game.decision[0] = move_code(pile, target)
+        moves[0] = move_code(pile, target)
         return 1
 
 
 @inline
-def _look(pos: Record, masks: Record) -> None:
+def _look(pos: Position, masks: Memory) -> None:
     for face in range(SECOND_COPY):
         masks.piles[face] = 0
     worth_digging = ups = downs = 0
@@ -76,21 +81,21 @@ def _look(pos: Record, masks: Record) -> None:
         ups |= 1 << face_of(pos.top[UP + suit])
         downs |= 1 << face_of(pos.top[DOWN + suit])
     masks.shown, masks.worth_digging = faces_among(pos.top), worth_digging
-    masks.wanted_up, masks.wanted_down = ups << 1 & ALL_FACES, downs >> 1 & ALL_FACES
+    masks.wanted_up, masks.wanted_down = (ups << 1) & ALL_FACES, (downs >> 1) & ALL_FACES
 
 
 @inline
-def _found(masks: Record, card: int) -> int:
+def _found(masks: Memory, card: int) -> int:
     """Notes a wanted card on its foundation, up before down, and returns that place."""
-    up = masks.wanted_up & 1 << face_of(card)
-    down = up ^ 1 << face_of(card)
-    masks.wanted_up ^= up | up << 1
-    masks.wanted_down ^= down | down >> 1 & ALL_FACES
+    face = 1 << face_of(card)
+    up, down = face & masks.wanted_up, face & ~masks.wanted_up
+    masks.wanted_up ^= up | (up << 1)
+    masks.wanted_down ^= down | ((down >> 1) & ALL_FACES)
     return either(up != 0, UP, DOWN) + suit_of(card)
 
 
 @inline
-def _dig(pos: Record, masks: Record, card: int) -> int:
+def _dig(pos: Position, masks: Memory, card: int) -> int:
     """Notes a card on the first pile that takes it, and returns that pile."""
     target = lowest_bit(piles_showing(pos, NEIGHBOURS[card]))
     _hide(masks, target, pos.top[target])
@@ -100,20 +105,20 @@ def _dig(pos: Record, masks: Record, card: int) -> int:
 
 
 @inline
-def _hide(masks: Record, pile: int, card: int) -> None:
-    others = masks.piles[face_of(card)] ^ 1 << pile
+def _hide(masks: Memory, pile: int, card: int) -> None:
+    others = masks.piles[face_of(card)] ^ (1 << pile)
     masks.piles[face_of(card)] = others
     masks.shown ^= as_int(others == 0) << face_of(card)
 
 
 @inline
-def _show(masks: Record, pile: int, card: int) -> None:
+def _show(masks: Memory, pile: int, card: int) -> None:
     masks.piles[face_of(card)] |= 1 << pile
     masks.shown |= 1 << face_of(card)
 
 
 @inline
-def _covers_a_chain(pos: Record, card: int) -> int:
+def _covers_a_chain(pos: Position, card: int) -> int:
     """1 if the card lies on another that is not its neighbour, and otherwise 0."""
     under = pos.below[card]
     return as_int((card != NO_CARD) & (under != NO_CARD) & (not are_neighbours(card, under)))

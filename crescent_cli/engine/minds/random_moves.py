@@ -2,37 +2,34 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from crescent_cli.engine.deals import advance, draw, mix
-from crescent_cli.engine.game import NO_PHASE
+from crescent_cli.engine.minds import Memory
 from crescent_cli.engine.native.intrinsics import wrapping_add
-from crescent_cli.engine.position import (
-    Record,
-    card_moves,
-    face_of,
-    is_loose,
-    source_of,
-)
+from crescent_cli.engine.position import Moves, Position, card_moves, face_of, is_loose, source_of
 from crescent_cli.game.rules import PILES
 
 
 class RandomMind(NamedTuple):
     patience: int
 
+    def memory_type(self) -> np.dtype:
+        return np.dtype([("phases_left", np.int64), ("generator", np.int64), ("idle_moves", np.int64)])
+
     @staticmethod
-    def decide(game: Record, mind: "RandomMind") -> int:
-        pos = game.pos
-        if game.phase == NO_PHASE:
-            game.random_state = 0
+    def decide(mind: "RandomMind", pos: Position, memory: Memory, moves: Moves) -> int:
+        if memory.phases_left == 0:
             for pile in range(PILES):
-                game.random_state = mix(wrapping_add(advance(game.random_state), face_of(pos.top[pile])))
-        if game.phase != pos.reshuffles:
-            game.phase, game.idle_moves = pos.reshuffles, 0
-        count = card_moves(pos, game.decision)
-        if count == 0 or game.idle_moves >= mind.patience:
+                memory.generator = mix(wrapping_add(advance(memory.generator), face_of(pos.top[pile])))
+        if memory.phases_left != pos.reshuffles + 1:
+            memory.phases_left, memory.idle_moves = pos.reshuffles + 1, 0
+        count = card_moves(pos, moves)  # MAX_LEGAL_MOVES is below MAX_DECISION
+        if count == 0 or memory.idle_moves >= mind.patience:
             return 0
-        game.random_state = advance(game.random_state)
-        game.decision[0] = game.decision[draw(game.random_state, count)]
-        source = source_of(game.decision[0])
+        memory.generator = advance(memory.generator)
+        moves[0] = moves[draw(memory.generator, count)]
+        source = source_of(moves[0])
         removes_chain = source < PILES and not is_loose(pos, source)
-        game.idle_moves = 0 if removes_chain else game.idle_moves + 1
+        memory.idle_moves = 0 if removes_chain else memory.idle_moves + 1
         return 1

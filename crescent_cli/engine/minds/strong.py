@@ -2,42 +2,67 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.minds import Memory
 from crescent_cli.engine.native.intrinsics import copy_record
-from crescent_cli.engine.position import Record
-from crescent_cli.engine.search.beam import RESHUFFLE_CHOICE, Search, find_plan, follow
-from crescent_cli.engine.search.planner import Planner, best_step, prepare_reshuffle
+from crescent_cli.engine.position import POSITION, Moves, Position, Record
+from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, Search, find_plan, follow, new_search
+from crescent_cli.engine.search.meter import unlimited_meter
+from crescent_cli.engine.search.planner import Planner, best_step, new_planner, prepare_reshuffle
 
 
 class ExpertMind(NamedTuple):
     planner: Planner
+    trial: Position
+
+    def memory_type(self) -> np.dtype:
+        # The reshuffles left, if its last decision was to prepare for the next of them.
+        return np.dtype([("prepared_at", np.int64)])
 
     @staticmethod
-    def decide(game: Record, mind: "ExpertMind") -> int:
-        count = best_step(mind.planner, game.pos, game.decision)
-        ready = game.prepared and game.phase == game.pos.reshuffles
-        game.prepared, game.phase = count == 0, game.pos.reshuffles
-        if count or ready or game.pos.reshuffles == 0:
+    def decide(mind: "ExpertMind", pos: Position, memory: Memory, moves: Moves) -> int:
+        count = best_step(mind.planner, pos, moves)
+        ready = memory.prepared_at == pos.reshuffles
+        memory.prepared_at = 0 if count else pos.reshuffles
+        if count or ready or pos.reshuffles == 0:
             return count
-        copy_record(game.trial, game.pos)
-        return prepare_reshuffle(mind.planner, game.trial, game.decision)
+        copy_record(mind.trial, pos)
+        return prepare_reshuffle(mind.planner, mind.trial, moves)
+
+
+def new_expert() -> ExpertMind:
+    return ExpertMind(new_planner(), new_record(POSITION))
 
 
 class BeamMind(NamedTuple):
     search: Search
     meter: Record  # without a limit
+    trial: Position
+
+    def memory_type(self) -> np.dtype:
+        fields = [("phases_left", np.int64), ("next_choice", np.int64), ("plan", PLAN), ("prepared", bool)]
+        return np.dtype(fields, align=True)
 
     @staticmethod
-    def decide(game: Record, mind: "BeamMind") -> int:
-        if game.phase != game.pos.reshuffles:
+    def decide(mind: "BeamMind", pos: Position, memory: Memory, moves: Moves) -> int:
+        phases_left = pos.reshuffles + 1
+        if memory.phases_left != phases_left:
             # Plan again, unless this is the very reshuffle that the plan was waiting for.
-            if not (game.prepared and game.phase == game.pos.reshuffles + 1):
-                find_plan(mind.search, game.pos, mind.meter, game.plan)
-                game.next_choice = 0
-            game.phase, game.prepared = game.pos.reshuffles, False
-        if game.prepared or game.next_choice == game.plan.length:
+            if not (memory.prepared and memory.phases_left == phases_left + 1):
+                find_plan(mind.search, pos, mind.meter, memory.plan)
+                memory.next_choice = 0
+            memory.phases_left, memory.prepared = phases_left, False
+        if memory.prepared or memory.next_choice == memory.plan.length:
             return 0
-        choice = game.plan.choices[game.next_choice]
-        game.next_choice += 1
-        game.prepared = choice == RESHUFFLE_CHOICE
-        copy_record(game.trial, game.pos)
-        return follow(mind.search.planner, game.trial, choice, game.decision)
+        choice = memory.plan.choices[memory.next_choice]
+        memory.next_choice += 1
+        memory.prepared = choice == RESHUFFLE_CHOICE
+        copy_record(mind.trial, pos)
+        return follow(mind.search.planner, mind.trial, choice, moves)
+
+
+def new_beam(width: int) -> BeamMind:
+    search = new_search(new_planner(wide=True), width, patient=True)
+    return BeamMind(search, unlimited_meter(), new_record(POSITION))

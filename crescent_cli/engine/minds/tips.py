@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+from crescent_cli.engine.minds import NO_MEMORY, Memory
 from crescent_cli.engine.native.intrinsics import copy_record, count_bits
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.network.features import suits_without_anchor
@@ -10,7 +13,8 @@ from crescent_cli.engine.position import (
     ALL_FACES,
     KINGS,
     SUIT_COUNT,
-    Array,
+    Moves,
+    Position,
     Record,
     are_neighbours,
     face_of,
@@ -32,15 +36,19 @@ ANCHOR_POINTS = 100
 
 class TipsMind(NamedTuple):
     finder: Record  # its own switches decide on bouncing and take-backs
-    moves: Array
+    trial: Position
+    moves: Moves
     keep_piles: bool
     free_ends: bool
     avoid_burying: bool
     anchor: bool
 
+    def memory_type(self) -> np.dtype:
+        return NO_MEMORY
+
     @staticmethod
-    def decide(game: Record, mind: "TipsMind") -> int:
-        pos, trial, best, length = game.pos, game.trial, NO_SCORE, 0
+    def decide(mind: "TipsMind", pos: Position, memory: Memory, moves: Moves) -> int:
+        trial, best, length = mind.trial, NO_SCORE, 0
         for suit in range(SUIT_COUNT):
             steps = suit_steps(mind.finder, pos, suit)
             for index in range(steps.count):
@@ -50,27 +58,27 @@ class TipsMind(NamedTuple):
                 if points > best and not _wastes_a_pile(mind, pos, trial):
                     best, length = points, count
                     for at in range(count):
-                        game.decision[at] = mind.moves[at]
+                        moves[at] = mind.moves[at]
         if length == 0:
             copy_record(trial, pos)
-            return tidy(trial, game.decision, length)
+            return tidy(trial, moves, length)
         return length
 
 
 @inline
-def _open_piles(pos: Record) -> int:
+def _open_piles(pos: Position) -> int:
     return count_bits(piles_showing(pos, ALL_FACES))
 
 
 @inline
-def _wastes_a_pile(mind: TipsMind, pos: Record, after: Record) -> bool:
+def _wastes_a_pile(mind: TipsMind, pos: Position, after: Position) -> bool:
     """Emptying a pile without clearing a card gains nothing while a reshuffle may yet find it a use."""
     empties = _open_piles(after) < _open_piles(pos)
     return mind.keep_piles and pos.reshuffles > 0 and empties and after.cards_left >= pos.cards_left
 
 
 @inner
-def _points(mind: TipsMind, pos: Record) -> int:
+def _points(mind: TipsMind, pos: Position) -> int:
     points = -CARD_POINTS * pos.cards_left
     if mind.keep_piles:
         points += PILE_POINTS * _open_piles(pos)
@@ -84,7 +92,7 @@ def _points(mind: TipsMind, pos: Record) -> int:
 
 
 @inline
-def _cover_on_wanted_cards(pos: Record) -> int:
+def _cover_on_wanted_cards(pos: Position) -> int:
     """How much lies on the cards that the foundations take next: each card counts, a chain's last twice."""
     wanted, total = faces_wanted(pos), 0
     for pile in range(PILES):

@@ -8,9 +8,10 @@ import pickle
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from types import FrameType
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -197,12 +198,18 @@ def describe_failure(error: BaseException) -> str:
     """An exception on one line, with the last place in the plug-in's own code that it passed."""
     cause = " ".join(re.sub(rf"{PREFIX}\w+\.?", "", str(error)).split())[:_LONGEST_CAUSE]
     text = f"{type(error).__name__}: {cause}" if cause else type(error).__name__
+    place = plugin_place(traceback.walk_tb(error.__traceback__))
+    return f"{text} ({place})" if place else text
+
+
+def plugin_place(frames: Iterable[tuple[FrameType, int]]) -> str | None:
+    """The last place in a plug-in's own code, among frames and their line numbers."""
     places = [
         f"{Path(frame.f_code.co_filename).name}, line {line}, in {frame.f_code.co_name}"
-        for frame, line in traceback.walk_tb(error.__traceback__)
+        for frame, line in frames
         if _is_plugin_frame(frame.f_globals.get("__name__") or "", frame.f_code.co_filename)
     ]
-    return f"{text} ({places[-1]})" if places else text
+    return places[-1] if places else None
 
 
 def _is_plugin_frame(module: str, filename: str) -> bool:

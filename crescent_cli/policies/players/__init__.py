@@ -1,0 +1,90 @@
+"""Pairs policies with reshuffle strategies, as the kind of `Player` that suits each pair."""
+
+import logging
+from collections.abc import Iterable
+
+from crescent_cli.errors import InputError
+from crescent_cli.game.rules import Rules
+from crescent_cli.policies import registry
+from crescent_cli.policies.choices import Choice, Item, expand, read_choices
+from crescent_cli.policies.players.base import Player as Player
+from crescent_cli.policies.players.compiled import CompiledPlayer
+from crescent_cli.policies.players.interpreted import InterpretedPlayer, SteeredPlayer
+from crescent_cli.policies.players.solver import SolverPlayer
+from crescent_cli.policies.registry import POLICY, STRATEGY, Role
+from crescent_cli.policies.solver import EARLIER_SOLVERS, Solver
+from crescent_cli.policies.strategies import Opening, Own
+
+log = logging.getLogger(__name__)
+
+MAX_PLAYERS = 10_000
+
+
+def make_players(policies: Iterable[Item], strategies: Iterable[Item], rules: Rules) -> list[Player]:
+    """Every policy with every strategy, each pair once, in the order given. None given means the default."""
+    strategies = list(strategies)
+    policy_choices, strategy_choices = _read_all(policies, POLICY), _read_all(strategies, STRATEGY)
+    if (count := len(policy_choices) * len(strategy_choices)) > MAX_PLAYERS:
+        raise InputError(f"that makes {count:,} pairs of policy and strategy: ask for fewer")
+    own = Choice(Own, {})
+    if strategies and strategy_choices != [own] and all(map(_is_solver, policy_choices)):
+        log.warning("The solver times its own reshuffles, so it plays once, under the strategy own.")
+    return [
+        _pair(policy, strategy, rules)
+        for policy in policy_choices
+        for strategy in ([own] if _is_solver(policy) else strategy_choices)
+    ]
+
+
+def player_for_row(
+    policy: str, reshuffle_strategy: str, policy_version: str, strategy_version: str, rules: Rules
+) -> Player:
+    """The player that made a stored row. Raises `InputError` if that version of it is not at hand."""
+    stored = _stored_choice(policy, policy_version, POLICY)
+    return _pair(stored, _stored_choice(reshuffle_strategy, strategy_version, STRATEGY), rules)
+
+
+def _read_all(items: Iterable[Item], role: Role) -> list[Choice]:
+    choices = [choice for item in list(items) or [role.default] for choice in read_choices(item, role)]
+    return list({(choice.name, choice.version): choice for choice in choices}.values())
+
+
+def _stored_choice(name: str, version: str, role: Role) -> Choice:
+    origin, settings = registry.resolve(name, role)
+    if origin is Solver:
+        origin = next((earlier for earlier in EARLIER_SOLVERS if earlier.version == version), Solver)
+    # Checked before loading, so that a row never runs code other than the code that made it.
+    if origin.version != version:
+        builtin = isinstance(origin, type)
+        remedy = "Use the release of crescent" if builtin else "Restore the source, and use the release,"
+        raise InputError(
+            f"this row was played by version {version} of the {role.noun} {origin.name}, and the one here "
+            f"is version {origin.version}. {remedy} that made the run, or simulate the deal again"
+        )
+    return expand(origin, settings, role)[0]
+
+
+def _is_solver(policy: Choice) -> bool:
+    return policy.origin in (Solver, *EARLIER_SOLVERS)
+
+
+def _pair(policy: Choice, strategy: Choice, rules: Rules) -> Player:
+    _refuse_if_senseless(policy, strategy, rules)
+    if _is_solver(policy):
+        return SolverPlayer(policy, strategy)
+    if policy.is_plugin:
+        return InterpretedPlayer(policy, strategy)
+    return (SteeredPlayer if strategy.is_plugin else CompiledPlayer)(policy, strategy)
+
+
+def _refuse_if_senseless(policy: Choice, strategy: Choice, rules: Rules) -> None:
+    if strategy.origin is Own and not _is_solver(policy):
+        raise InputError(
+            f"{policy.origin.name} cannot play under the strategy own: only the solver times its own "
+            "reshuffles. Leave own out; the solver gets it anyway"
+        )
+    if strategy.origin is Opening and int(strategy.values["count"]) > rules.reshuffles:
+        raise InputError(
+            f"{strategy.name} makes more reshuffles than the {rules.reshuffles} that the rules allow. "
+            "Lower count, or raise --reshuffles"
+        )

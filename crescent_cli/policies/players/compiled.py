@@ -1,0 +1,56 @@
+"""A built-in policy with a built-in strategy: the compiled driver plays whole batches."""
+
+import threading
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from crescent_cli.game.moves import Move
+from crescent_cli.game.rules import Rules
+from crescent_cli.policies.choices import Choice
+from crescent_cli.policies.players.base import Deals, Player, Recording, Starting
+
+if TYPE_CHECKING:
+    from crescent_cli.engine.driver import Driver
+
+
+class CompiledPlayer(Player):
+    def prepare(self) -> None:
+        self._driver(0, Rules())
+
+    def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
+        return self._driver(seed, rules).play(deals)
+
+    def record(self, seed: int, deal: int, rules: Rules) -> Recording:
+        driver = self._driver(seed, rules)
+        line: list[Move] = []
+        driver.begin(deal)
+        while (outcome := driver.stretch(line)) is None:
+            pass
+        return outcome, line
+
+    def _driver(self, seed: int, rules: Rules) -> "Driver":
+        return driver_for(self.policy_choice, self.strategy_choice, seed, rules)
+
+
+class _LastDriver(threading.local):
+    """A driver is megabytes of scratch space with no memory of any game, so each thread reuses its last."""
+
+    key: object = None
+    driver: "Driver"
+
+
+_last = _LastDriver()
+
+
+def driver_for(policy: Choice, strategy: Choice, seed: int, rules: Rules) -> "Driver":
+    """This thread's compiled driver for two built-in choices."""
+    if _last.key != (key := (policy, strategy, seed, rules)):
+        from crescent_cli.engine.deals import new_dealer
+        from crescent_cli.engine.driver import Driver
+
+        built = policy.load()(**policy.values)
+        settings = {"move_limit": built.move_limit, **strategy.values}
+        _last.driver = Driver(built.new_mind(), new_dealer(seed, rules), strategy.origin.name, settings)
+        _last.key = key
+    return _last.driver

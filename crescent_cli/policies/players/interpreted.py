@@ -1,0 +1,110 @@
+"""The players with a plug-in, which Python plays a deal at a time."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from crescent_cli.game.board import Board
+from crescent_cli.game.ends import STALLED
+from crescent_cli.game.moves import Move
+from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.game.rules import Rules
+from crescent_cli.policies import toolkit
+from crescent_cli.policies.choices import Choice
+from crescent_cli.policies.driver import Game
+from crescent_cli.policies.players.base import Deals, Player, Recording, Starting
+from crescent_cli.policies.players.compiled import driver_for
+from crescent_cli.policies.players.referee import Referee
+from crescent_cli.policies.plugins.loading import PLUGIN_FAILURES, PluginError
+from crescent_cli.policies.registry import POLICY, STRATEGY
+from crescent_cli.policies.strategies import Never
+
+_NEVER = Choice(Never, {})
+
+
+class PluginPlayer(Player):
+    has_plugin = True
+
+    def prepare(self) -> None:
+        origins = self.policy_choice.origin, self.strategy_choice.origin
+        if any(origin.uses_toolkit for origin in origins if not isinstance(origin, type)):
+            toolkit.steps(Board.deal(0))
+            toolkit.score(Board.deal(0))
+
+    def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
+        outcomes, referee = np.zeros(len(deals), OUTCOME), Referee(self, seed, rules)
+        with referee.containing():
+            for row, deal in enumerate(map(int, deals)):
+                if starting:
+                    starting(deal)
+                referee.begin(deal)
+                try:
+                    outcomes[row], _ = self._play_out(referee)
+                except PluginError as error:
+                    error.finished = outcomes[:row]
+                    raise
+        return outcomes
+
+    def record(self, seed: int, deal: int, rules: Rules) -> Recording:
+        referee = Referee(self, seed, rules)
+        with referee.containing():
+            referee.begin(int(deal))
+            return self._play_out(referee)
+
+    @abstractmethod
+    def _play_out(self, referee: Referee) -> Recording:
+        """Plays the deal that the referee has begun."""
+
+
+class InterpretedPlayer(PluginPlayer):
+    """A plug-in policy with any strategy, on the plain driver and the plain board."""
+
+    def _play_out(self, referee: Referee) -> Recording:
+        board = referee.new_board()
+        try:
+            game = Game(board, referee.new(POLICY), referee.rng)
+            if self.strategy_choice.is_plugin:
+                ask = referee.new_strategy()
+                end = game.finish(lambda board, stuck: ask(board.copy(), stuck, game.moves))
+            else:
+                end = game.finish(referee.new(STRATEGY, game=game).should_reshuffle)
+        except PluginError:
+            raise
+        except PLUGIN_FAILURES as error:
+            raise referee.failure(POLICY, len(board.history), error) from error
+        row = NULL, game.moves, end, board.cards_left, referee.rules.reshuffles - board.reshuffles
+        return np.array([row], OUTCOME)[0], list(board.history)
+
+
+class SteeredPlayer(PluginPlayer):
+    """A built-in policy with a plug-in strategy.
+
+    The policy's decisions do not depend on the strategy until that reshuffles. So the compiled driver plays
+    a stretch ahead, the strategy is asked about each moment of it, and a yes sends the driver back there.
+    """
+
+    def prepare(self) -> None:
+        super().prepare()
+        driver_for(self.policy_choice, _NEVER, 0, Rules())
+
+    def _play_out(self, referee: Referee) -> Recording:
+        driver = driver_for(self.policy_choice, _NEVER, referee.seed, referee.rules)
+        ask, reshuffles, board = referee.new_strategy(), referee.rules.reshuffles, referee.new_board()
+        line: list[Move] = []
+        driver.begin(referee.deal)
+        while True:
+            outcome = driver.stretch(line)
+            questions = [(at, False, *moment) for at, moment in enumerate(driver.moments())]
+            if outcome is not None and outcome["end"] == STALLED:
+                questions.append((None, True, len(line), outcome["cards_left"]))
+            for moment, stuck, moves, _ in questions if reshuffles else ():
+                for move in line[len(board.history) : moves]:
+                    board.play(move)
+                if ask(board.copy(), stuck, moves):
+                    del line[moves:]
+                    driver.reshuffle(moment)
+                    reshuffles -= 1
+                    break
+            else:
+                if outcome is not None:
+                    return outcome, line

@@ -1,0 +1,106 @@
+"""Running a player's plug-ins: a fresh start for each deal, and a useful report when one fails."""
+
+import contextlib
+import logging
+import random
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from crescent_cli.errors import InputError
+from crescent_cli.game.board import Board
+from crescent_cli.game.rules import Rules, unusual_switches
+from crescent_cli.policies.choices import new_instance
+from crescent_cli.policies.driver import BadDecisionError
+from crescent_cli.policies.generator import DealRandom
+from crescent_cli.policies.players.base import Player
+from crescent_cli.policies.plugins.loading import (
+    PLUGIN_FAILURES,
+    PickledPlugin,
+    PluginError,
+    describe_failure,
+)
+from crescent_cli.policies.registry import POLICY, STRATEGY, Role
+
+log = logging.getLogger(__name__)
+
+
+class Referee:
+    """Looks after a player's Python code, for one seed and one set of rules."""
+
+    def __init__(self, player: Player, seed: int, rules: Rules) -> None:
+        self.seed, self.rules = int(seed), rules
+        self._choices = {POLICY: player.policy_choice, STRATEGY: player.strategy_choice}
+        self._classes: dict[Role, Any] = {}
+
+    @contextlib.contextmanager
+    def containing(self) -> Iterator[None]:
+        """Keeps a plug-in's prints out of the results, and gives the caller back its `random` module."""
+        state = random.getstate()
+        try:
+            with contextlib.redirect_stdout(sys.stderr):
+                yield
+        finally:
+            random.setstate(state)
+
+    def begin(self, deal: int) -> None:
+        """Seeds the policy's generator and the `random` module for a deal."""
+        self.deal, self.rng = deal, DealRandom.after_dealing(self.seed, deal)
+        self._strategy_rng = self.rng.fork()
+        random.seed(self._strategy_rng.fork().getrandbits(64))
+
+    def new_board(self) -> Board:
+        return Board.deal(self.deal, seed=self.seed, rules=self.rules)
+
+    def new(self, role: Role, **attributes: object) -> Any:
+        """A fresh policy or strategy."""
+        choice = self._choices[role]
+        if role not in self._classes:
+            self._classes[role] = choice.load()
+        return new_instance(self._classes[role], choice.values, **attributes)
+
+    def new_strategy(self) -> Callable[[Board, bool, int], bool]:
+        """A fresh plug-in's `should_reshuffle`. It also takes the moves made, to report a failure."""
+        try:
+            strategy = self.new(STRATEGY, rng=self._strategy_rng)
+        except PLUGIN_FAILURES as error:
+            raise self.failure(STRATEGY, 0, error) from error
+
+        def ask(board: Board, stuck: bool, moves: int) -> bool:
+            try:
+                return bool(strategy.should_reshuffle(board, stuck))
+            except PLUGIN_FAILURES as error:
+                raise self.failure(STRATEGY, moves, error) from error
+
+        return ask
+
+    def failure(self, role: Role, moves: int, error: BaseException) -> PluginError:
+        """The report that the plug-in in a role has failed, after so many moves of this deal."""
+        choice = self._choices[role]
+        log.info("The %s %s failed on deal %d", role.noun, choice.name, self.deal, exc_info=error)
+        return PluginError(
+            f"the {role.noun} {choice.origin.name} failed on deal {self.seed}:{self.deal} "
+            f"at move {moves + 1}: {self._cause(role, error)}. {self._how_to_reproduce()}",
+            self.deal,
+        )
+
+    def _cause(self, role: Role, error: BaseException) -> str:
+        if isinstance(error, BadDecisionError):
+            return f"it {error}"
+        could_not_load = isinstance(error, InputError) and role not in self._classes
+        return str(error) if could_not_load else describe_failure(error)
+
+    def _how_to_reproduce(self) -> str:
+        if any(isinstance(choice.origin, PickledPlugin) for choice in self._choices.values()):
+            return (
+                f"Reproduce it by calling simulate with the same players and rules, and seed={self.seed}, "
+                f"start={self.deal}, deals=1"
+            )
+        words = ["crescent", "simulate", "--seed", str(self.seed), "--start", str(self.deal), "--deals", "1"]
+        for role, choice in self._choices.items():
+            words += [role.option, choice.name]
+        if self.rules.reshuffles != Rules().reshuffles:
+            words += ["--reshuffles", str(self.rules.reshuffles)]
+        words += [switch.flag(self.rules) for switch in unusual_switches(self.rules)]
+        return f"Reproduce it, with a traceback, by: {shlex.join([*words, '-v'])}"
