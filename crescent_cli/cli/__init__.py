@@ -1,11 +1,12 @@
 """The `crescent` command. Each subcommand is the `command` of the module with its name."""
 
 import importlib
-import os
 import sys
+from typing import Any
 
 import click
 
+from crescent_cli.cli.output import StandardOutputError, discard_standard_output, prepare_standard_streams
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.version import __version__
 
@@ -24,6 +25,12 @@ class _LazyGroup(click.Group):
             return None
         return importlib.import_module(f"{__name__}.{cmd_name}").command
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except EOFError as error:  # click would take it for an interrupt
+            raise CrescentError(f"a file or a pipe ended too soon: {error!r}") from error
+
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="crescent")
@@ -41,8 +48,10 @@ def crescent() -> None:
 def run(arguments: list[str] | None = None) -> int:
     """Runs a command line and returns its exit status. An expected error becomes one line."""
     try:
-        status = crescent.main(arguments, prog_name="crescent", standalone_mode=False)
-        sys.stdout.flush()
+        try:
+            status = crescent.main(arguments, prog_name="crescent", standalone_mode=False)
+        finally:
+            sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return BAD_INPUT
@@ -55,10 +64,10 @@ def run(arguments: list[str] | None = None) -> int:
         return _fail(str(error), BAD_INPUT if isinstance(error, InputError) else FAILED)
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
-    except BrokenPipeError:
-        # The reader, such as `head`, has left. Python would otherwise complain when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return FAILED
+    except (StandardOutputError, BrokenPipeError) as error:
+        discard_standard_output()
+        # A reader that has left, such as `head`, wanted no more.
+        return FAILED if isinstance(error.__cause__ or error, BrokenPipeError) else _fail(str(error), FAILED)
     return status if isinstance(status, int) else 0
 
 
@@ -69,4 +78,5 @@ def _fail(message: str, status: int) -> int:
 
 def main() -> None:
     """The console script."""
+    prepare_standard_streams()
     sys.exit(run())

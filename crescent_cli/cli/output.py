@@ -1,13 +1,64 @@
 """Where a command's result goes."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
+
+import click
+from click.core import ParameterSource
 
 from crescent_cli.errors import CrescentError, InputError
+
+# What an encoding lacks, such as the stray bytes of a file's name, is written as an escape.
+_ESCAPING = "backslashreplace"
+_FORMS_BY_SUFFIX = {
+    ".html": "html",
+    ".htm": "html",
+    ".json": "json",
+    ".jsonl": "json",
+    ".csv": "csv",
+    ".md": "markdown",
+}
+
+
+class StandardOutputError(Exception):
+    """Standard output takes no more. It is no `OSError`, so that nothing blames another file for it."""
+
+
+class _Redirected(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            raise StandardOutputError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def prepare_standard_streams() -> None:
+    """Makes redirected output the bytes that `--out` would write, and stands in for any closed stream."""
+    # Each stand-in takes the lowest free descriptor, which is its own, so no later file can land there.
+    for name, mode, access in (
+        ("stdin", "r", os.O_RDONLY),
+        ("stdout", "w", os.O_RDONLY),  # writing a result must still fail
+        ("stderr", "w", os.O_WRONLY),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, errors=_ESCAPING, closefd=False))
+    if not isinstance(stream := sys.stdout, io.TextIOWrapper):
+        return
+    if stream.isatty():
+        stream.reconfigure(errors=_ESCAPING)
+    else:
+        buffer = io.BufferedWriter(_Redirected(stream.fileno(), "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(buffer, "utf-8", _ESCAPING, "", line_buffering=stream.write_through)
+
+
+def discard_standard_output() -> None:
+    """After a failed write, so that Python does not complain again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager
@@ -21,12 +72,13 @@ def results(out: Path | None) -> Iterator[TextIO]:
         return
     if out.is_dir():
         raise InputError(f"--out {out} is a folder: give a file name")
+    _warn_of_a_forgotten_format(out)
     # A device or a pipe, such as /dev/stdout, cannot be replaced.
     in_place = out.exists() and not out.is_file()
     target = out if in_place else out.resolve()
     draft = target if in_place else target.with_name(f".crescent-{os.getpid()}.tmp")
     try:
-        stream = draft.open("w", encoding="utf-8", newline="")
+        stream = draft.open("w", encoding="utf-8", errors=_ESCAPING, newline="")
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}. Choose another --out") from error
     try:
@@ -41,3 +93,13 @@ def results(out: Path | None) -> Iterator[TextIO]:
     finally:
         if not in_place:
             draft.unlink(missing_ok=True)
+
+
+def _warn_of_a_forgotten_format(out: Path) -> None:
+    context = click.get_current_context(silent=True)
+    if context is None or context.get_parameter_source("form") != ParameterSource.DEFAULT:
+        return
+    option = next(option for option in context.command.params if option.name == "form")
+    form = _FORMS_BY_SUFFIX.get(out.suffix.lower())
+    if isinstance(option.type, click.Choice) and form in option.type.choices:
+        click.echo(f"Warning: {out} will hold plain text. For {form}, add --format {form}.", err=True)

@@ -55,7 +55,14 @@ def test_show_json_has_a_line_for_each_game(cli):
         json.loads, cli("show", "-", "42:17", "--format", "json", input=typed).out.splitlines()
     )
     assert sorted(first.pop("legal_moves")) == sorted(vector["legal"])
-    assert first == {"game": "-", "transfer": True, "takeback": True, "won": False, **vector["position"]}
+    assert first == {
+        "game": "-",
+        "transfer": True,
+        "takeback": True,
+        "face_down": False,
+        "won": False,
+        **vector["position"],
+    }
     assert (second["game"], board_from(second)) == ("42:17", Board.deal(17, seed=42))
 
 
