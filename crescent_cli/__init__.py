@@ -4,8 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
-from crescent_cli.game.board import Board
-from crescent_cli.game.cards import Card
+from crescent_cli.game.board import Board, View
+from crescent_cli.game.cards import UNSEEN, Card
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.base import Policy, ReshuffleStrategy
@@ -14,16 +14,19 @@ from crescent_cli.policies.toolkit import Step, score, steps
 from crescent_cli.version import __version__
 
 if TYPE_CHECKING:
+    from crescent_cli.reports.api import report
     from crescent_cli.runs.api import load, simulate
 
 # These load numpy, numba or pandas, so each is imported when it is first used.
 _LAZY = {
     "load": "crescent_cli.runs.api",
+    "report": "crescent_cli.reports.api",
     "simulate": "crescent_cli.runs.api",
 }
 
 __all__ = [
     "RESHUFFLE",
+    "UNSEEN",
     "Board",
     "Card",
     "CrescentError",
@@ -34,9 +37,11 @@ __all__ = [
     "ReshuffleStrategy",
     "Rules",
     "Step",
+    "View",
     "__version__",
     "load",
     "parameter",
+    "report",
     "score",
     "simulate",
     "steps",

@@ -54,14 +54,16 @@ def command(
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in `report`
     from crescent_cli.reports.analysis.finding import Filter
-    from crescent_cli.reports.analysis.labels import resolve_group
+    from crescent_cli.reports.analysis.labels import Labels
+    from crescent_cli.reports.analysis.naming import resolve_group
     from crescent_cli.reports.formats.deal_lists import write_deals
     from crescent_cli.runs.storage.reading import latest_run, open_run
 
     run = open_run(path or latest_run())
     check_outside([run.path], "--out", out)
+    labels = Labels(run.groups)
     winners, losers, chosen = (
-        [resolve_group(run.groups, name) for name in names] for names in (won_by, lost_by, among)
+        [resolve_group(run.groups, name, labels) for name in names] for names in (won_by, lost_by, among)
     )
     if both := [group for group in winners if group in losers]:
         raise InputError(f"--won-by and --lost-by both name {both[0]}, so no deal can match. Drop one")

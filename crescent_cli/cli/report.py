@@ -14,13 +14,19 @@ from crescent_cli.errors import InputError
 from crescent_cli.notation.words import counted
 
 if TYPE_CHECKING:
+    from crescent_cli.reports.analysis.labels import Part
     from crescent_cli.reports.analysis.summary import Report
-    from crescent_cli.reports.charts.gallery import Chart
 
 
 @click.command("report")
 @click.argument("paths", metavar="[RUN]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--baseline", metavar="GROUP", help="Compare every other group with this one only.")
+@click.option(
+    "--within",
+    type=click.Choice(["policy", "strategy"], case_sensitive=False),
+    help="Compare only groups with the same policy, or the same strategy. "
+    "--baseline then names a strategy, or a policy.",
+)
 @format_option("json", "csv", "markdown", "html")
 @click.option(
     "--table",
@@ -37,6 +43,7 @@ if TYPE_CHECKING:
 def command(
     paths: tuple[Path, ...],
     baseline: str | None,
+    within: "Part | None",
     form: str,
     table: str | None,
     plots: Path | None,
@@ -52,6 +59,7 @@ def command(
     Examples:
       crescent report
       crescent report --baseline tips --format markdown
+      crescent report --within policy --baseline when-stuck
       crescent report results/runs/* --format html --out report.html
     """
     if table and form != "csv":
@@ -71,10 +79,11 @@ def command(
 
         check_folder(plots)
     with results(out) as stream:
-        report = summarise(paths, baseline, progress=True)
-        charts = _charts(report, plots, plot_format or "png") if plots or form == "html" else []
+        report = summarise(paths, baseline, within, progress=True)
+        if plots:
+            _save_charts(report, plots, plot_format or "png")
         width = shutil.get_terminal_size().columns if stream.isatty() else None
-        stream.write(_render(report, form, table, charts, width))
+        stream.write(_render(report, form, table, width))
     if form != "text" or out:
         for warning in report.warnings:
             click.echo(f"Warning: {warning}", err=True)
@@ -94,17 +103,16 @@ def check_outside(runs: Iterable[Path], option: str, target: Path | None) -> Non
             )
 
 
-def _charts(report: "Report", folder: Path | None, suffix: str) -> list["Chart"]:
+def _save_charts(report: "Report", folder: Path, suffix: str) -> None:
     from crescent_cli.reports.charts.gallery import gallery, save_charts
+    from crescent_cli.reports.charts.style import WIDE
 
-    charts = gallery(report)
-    if folder:
-        save_charts(charts, folder, suffix)
-        click.echo(f"Saved {counted(len(charts), 'chart')} in {folder}.", err=True)
-    return charts
+    charts = list(gallery(report, WIDE))
+    save_charts(charts, folder, suffix)
+    click.echo(f"Saved {counted(len(charts), 'chart')} in {folder}.", err=True)
 
 
-def _render(report: "Report", form: str, table: str | None, charts: list["Chart"], width: int | None) -> str:
+def _render(report: "Report", form: str, table: str | None, width: int | None) -> str:
     from crescent_cli.reports.formats import exports, text
 
     match form:
@@ -112,7 +120,7 @@ def _render(report: "Report", form: str, table: str | None, charts: list["Chart"
             # Only the page needs matplotlib, which is slow to import.
             from crescent_cli.reports.formats.page import html_report
 
-            return html_report(report, charts)
+            return html_report(report)
         case "json":
             return exports.json_report(report)
         case "csv":

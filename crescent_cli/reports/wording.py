@@ -30,15 +30,14 @@ def _percents(fractions: list[float], margin: float) -> list[str]:
 
 def estimate(value: float, low: float, high: float, sign: str = "+") -> tuple[str, str]:
     """A difference and its interval, to the precision that the interval supports."""
-    if math.isnan(value):
-        return MISSING, MISSING
     decimals = _decimals(0 if math.isnan(low) else 5 * (high - low))
 
     def number(amount: float, sign: str) -> str:
         # A bound close to zero keeps one digit, since its side of zero is the point.
         return f"{amount:{sign}.{max(decimals, _decimals(10 * amount))}f}" if amount else "0"
 
-    return number(value, sign), MISSING if math.isnan(low) else f"{number(low, sign)} to {number(high, sign)}"
+    size = "unknown" if math.isnan(value) else number(value, sign)
+    return size, MISSING if math.isnan(low) else f"{number(low, sign)} to {number(high, sign)}"
 
 
 def points(value: float, low: float, high: float, sign: str = "+") -> tuple[str, str]:

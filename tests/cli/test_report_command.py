@@ -62,6 +62,13 @@ def test_won_proved_lost_and_unknown_stand_apart(cli):
     assert cells.split() == ["solver", "3", "2", "1"]
 
 
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_people_are_told_the_leaders_rate_and_what_the_ends_mean(cli, form):
+    out = cli("report", two_groups(), "--format", form).out
+    assert "a won 3 of 4 deals: 75.0%" in out
+    assert "Dead: no reshuffle was left" in out and "Stalled: the game was not dead" in out
+
+
 def test_many_long_names_fit_a_terminal(tmp_path):
     names = [
         "mine.py:Mine:" + ",".join(f"long_switch_{n}={value}" for n, value in enumerate(values))
@@ -71,7 +78,7 @@ def test_many_long_names_fit_a_terminal(tmp_path):
     report = summarise([tmp_path / "r"])
     assert len(report.comparisons) == 64 * 63 // 2
     assert max(map(len, text_report(report, 80).splitlines())) <= 80
-    assert len(text_report(report).splitlines()) < 6 * 64
+    assert len(text_report(report).splitlines()) < 7 * 64
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -105,6 +112,9 @@ def test_a_damaged_part_is_named_and_nothing_is_overwritten(cli):
         ([], "no run"),
         (["nowhere"], "no run at nowhere"),
         (["run", "--baseline", "nobody"], "no group is called"),
+        (["run", "--baseline", "when-stuck"], "Add --within policy"),
+        (["run", "--within", "policy", "--baseline", "a"], "the baseline is a strategy"),
+        (["run", "--within", "rules"], "'policy', 'strategy'"),
         (["run", "--table", "groups"], "--format csv"),
         (["run", "--plot-format", "svg"], "--plots DIR"),
         (["run", "--plots", "file/charts"], "cannot save charts"),

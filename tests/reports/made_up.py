@@ -47,6 +47,11 @@ def with_skill(rate, deals, seed=0):
     return played(np.where(luck < rate, 0, 1 + rng.binomial(95, 0.05 + 0.7 * np.abs(luck - rate))))
 
 
+def wins(count, deals=100):
+    """Wins the first deals and loses the rest."""
+    return played([0] * count + [10] * (deals - count))
+
+
 def write_run(folder, rows, *, seed=1000, start=0, asked=None, command="crescent simulate --deals 10"):
     """Adds `rows`, outcomes by group, from deal `start` on. `asked` can leave the run unfinished."""
     with open_store(Path(folder), seed, next(iter(rows)).rules, print) as store:

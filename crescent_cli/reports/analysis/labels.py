@@ -1,9 +1,10 @@
 """Short names for groups. A label leaves out defaults, and whatever all the groups have in common."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from crescent_cli.game.rules import SWITCHES, Rules
 from crescent_cli.notation.words import counted
@@ -11,7 +12,12 @@ from crescent_cli.policies.parameters import Spelling, spell
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
 from crescent_cli.reports.wording import printable
-from crescent_cli.runs.groups import Group, find_group
+from crescent_cli.runs.groups import Group
+
+Part = Literal["policy", "strategy"]
+OTHER_PART: dict[Part, Part] = {"policy": "strategy", "strategy": "policy"}
+Defaults = Mapping[tuple[str, str], Mapping[str, str]]
+"""Each parameter's default as it is spelled, by a policy's or strategy's name and version."""
 
 SWITCH_VALUES = (spell(False), spell(True))
 VERSION_MARK = " (version "
@@ -33,11 +39,9 @@ class Label(NamedTuple):
 class Labels:
     """A distinct label for each of some groups, by id."""
 
-    def __init__(self, groups: Sequence[Group]) -> None:
-        policies = _shorten({(group.policy, group.policy_version) for group in groups}, POLICY)
-        strategies = _shorten(
-            {(group.reshuffle_strategy, group.strategy_version) for group in groups}, STRATEGY
-        )
+    def __init__(self, groups: Sequence[Group], defaults: Defaults | None = None) -> None:
+        policies = _shorten({played_by(group, "policy") for group in groups}, POLICY, defaults or {})
+        strategies = _shorten({played_by(group, "strategy") for group in groups}, STRATEGY, defaults or {})
         chosen = [name for name, _ in strategies if name != Own.name]
         variants = {group.rules for group in groups}
         self._labels = {
@@ -66,21 +70,30 @@ class Labels:
         return self._labels[group_id]
 
 
-def resolve_group(groups: Sequence[Group], text: str) -> Group:
-    """The group that a GROUP names. A label of several parts, such as `expert / never`, also does."""
-    labels = Labels(groups)
-    for group in groups:
-        label = labels[group.id]
-        if label.text != label.policy and label.text.replace(" ", "") == text.replace(" ", ""):
-            return group
-    return find_group(groups, text)
+def played_by(group: Group, part: Part) -> tuple[str, str]:
+    """The full spelling and the version of a group's policy, or of its strategy."""
+    if part == "policy":
+        return group.policy, group.policy_version
+    return group.reshuffle_strategy, group.strategy_version
+
+
+def in_order(value: str) -> tuple[float, str]:
+    """A key that sorts a parameter's values, numbers by their size. `1` and `1.0` get the same."""
+    try:
+        return (number, "") if math.isfinite(number := float(value)) else (math.inf, value)
+    except ValueError:
+        return math.inf, value
 
 
 def describe_rules(rules: Rules) -> str:
     """Such as `3 reshuffles, transfer on, take-back off`. A rule that is seldom on is named only if it is."""
-    named = (switch for switch in SWITCHES if switch.is_on(rules) or switch.is_on(Rules()))
-    states = (f"{switch.noun} {'on' if switch.is_on(rules) else 'off'}" for switch in named)
-    return ", ".join([counted(rules.reshuffles, "reshuffle"), *states])
+    parts = [counted(rules.reshuffles, "reshuffle")]
+    for switch in SWITCHES:
+        if switch.is_on(Rules()):
+            parts.append(f"{switch.noun} {'on' if switch.is_on(rules) else 'off'}")
+        elif switch.is_on(rules):
+            parts.append(switch.noun)
+    return ", ".join(parts)
 
 
 def _usual_rules(variants: set[Rules]) -> Rules:
@@ -90,20 +103,24 @@ def _usual_rules(variants: set[Rules]) -> Rules:
 
 
 def _rules_apart(rules: Rules, variants: set[Rules]) -> str:
-    usual = _usual_rules(variants)
-    counts = [counted(rules.reshuffles, "reshuffle")] * (len({each.reshuffles for each in variants}) > 1)
-    turned = (switch.phrase(rules) for switch in SWITCHES if switch.is_on(rules) != switch.is_on(usual))
-    return ", ".join([*counts, *turned])
+    parts = [counted(rules.reshuffles, "reshuffle")] * (len({each.reshuffles for each in variants}) > 1)
+    for switch in SWITCHES:
+        # `face up` has a name of its own, while `transfer` goes without saying.
+        if len(set(map(switch.is_on, variants))) > 1 and (switch.opposite or not switch.is_on(rules)):
+            parts.append(switch.phrase(rules))
+    return ", ".join(parts)
 
 
-def _shorten(versions: set[tuple[str, str]], role: Role) -> dict[tuple[str, str], str]:
+def _shorten(versions: set[tuple[str, str]], role: Role, defaults: Defaults) -> dict[tuple[str, str], str]:
     """A short text for each full spelling and version. The version shows only where two would clash."""
     spellings = {text: Spelling.parse(text) for text, _ in versions}
     candidates = {}
     for text, version in versions:
         spelling = spellings[text]
         family = [other for other in spellings.values() if other.name == spelling.name]
-        brief = spelling.without(_needless(spelling, family, role))
+        brief = spelling.without(
+            _needless(spelling, family, role, defaults.get((spelling.name, version), {}))
+        )
         candidates[text, version] = [
             str(brief),
             f"{brief}{VERSION_MARK}{version[:_VERSION_DIGITS]})",
@@ -116,14 +133,16 @@ def _shorten(versions: set[tuple[str, str]], role: Role) -> dict[tuple[str, str]
     }
 
 
-def _needless(spelling: Spelling, family: Sequence[Spelling], role: Role) -> list[str]:
+def _needless(
+    spelling: Spelling, family: Sequence[Spelling], role: Role, stored: Mapping[str, str]
+) -> list[str]:
     """The parameters at their defaults, except a number that is being swept."""
-    # Of a plug-in's defaults, only those that it inherits are known without running it.
+    # A report runs no plug-in. Unless its run stored its defaults, only those that it inherits are known.
     owner = role.builtins().get(spelling.name, role.base)
+    inherited = {key: spell(getattr(owner, key)) for key in spelling.parameters if hasattr(owner, key)}
     return [
         key
         for key, value in spelling.parameters.items()
-        if hasattr(owner, key)
-        and value == spell(getattr(owner, key))
+        if value == stored.get(key, inherited.get(key))
         and (value in SWITCH_VALUES or all(other.parameters.get(key) == value for other in family))
     ]

@@ -28,6 +28,10 @@ class Pair(NamedTuple):
     """The sum over those of a's cards minus b's."""
     cards_squares: int
 
+    @property
+    def difference(self) -> float:
+        return (self.only_a - self.only_b) / self.deals
+
 
 class PairedTotals:
     """Counts by group, and square tables by pair. A group's place is its place in `groups`."""

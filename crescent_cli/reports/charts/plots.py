@@ -1,7 +1,7 @@
 """The charts, each drawn from a plain data frame. Rates and differences are fractions."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,29 +10,50 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from crescent_cli.reports import wording
-from crescent_cli.reports.charts.style import BLUE, GREY, INK, ORANGE, as_text, new_chart, styled
+from crescent_cli.reports.analysis.labels import in_order
+from crescent_cli.reports.charts.style import (
+    BLUE,
+    CHARACTER_WIDTH,
+    GREY,
+    INK,
+    LINE_HEIGHT,
+    NARROW,
+    ORANGE,
+    WIDE,
+    as_text,
+    new_chart,
+    new_figure,
+    styled,
+)
 
-MARGINS = 1.1
-"""Inches that a title and an axis take."""
+# Lengths are in inches.
+MARGINS = 0.95
+"""What a title and an axis take."""
 
-LINE_HEIGHT = 0.17
-ROW_GAP = 0.13
+ROW_GAP = 0.1
+PANEL_HEIGHT = 1.35
+NAME_ROOM = 3.4
+"""For a row's name. A narrow chart has just enough left for the row's value."""
+
 LOG_SPAN = 10
-"""A sweep whose values span this factor gets a logarithmic axis."""
+"""Values that span this factor get a logarithmic axis."""
 
-MAX_TICKS = 12
-DODGE = 0.015
-"""How far apart the lines of a switch stand, so that their intervals do not hide each other."""
+
+class _Rows(NamedTuple):
+    figure: Figure
+    axes: Axes
+    reach: float
+    """How far a mark may go above and below its row's number."""
 
 
 @styled()
-def win_rates(frame: pd.DataFrame, title: str = "Win rates") -> Figure:
+def win_rates(frame: pd.DataFrame, title: str = "Win rates", width: float = WIDE) -> Figure:
     """A dot and an interval for each row. Needs `label`, `win_rate`, `ci_low` and `ci_high`."""
-    figure, axes = _row_chart(title, frame["label"].tolist())
     rates, lows, highs = (frame[name].to_numpy(float) for name in ("win_rate", "ci_low", "ci_high"))
-    axes.barh(range(len(rates)), rates, height=0.6, color=BLUE, alpha=0.18)
+    values = list(map(wording.percent, rates, (highs - lows) / 2))
+    figure, axes, reach = _row_chart(title, frame["label"].tolist(), values, width)
+    axes.barh(range(len(rates)), rates, height=2 * reach, color=BLUE, alpha=0.18)
     _intervals(axes, rates, lows, highs, [BLUE] * len(frame))
-    _values_beside(axes, list(map(wording.percent, rates, (highs - lows) / 2)))
     axes.set_xlim(0, min(1.0, 1.05 * highs.max()))
     axes.xaxis.set_major_formatter(_percent_ticks())
     axes.set_xlabel("Deals won, with 95% interval")
@@ -40,64 +61,78 @@ def win_rates(frame: pd.DataFrame, title: str = "Win rates") -> Figure:
 
 
 @styled()
-def differences(frame: pd.DataFrame, title: str = "Paired differences", *, cards: bool = False) -> Figure:
+def differences(
+    frame: pd.DataFrame, title: str = "Paired differences", width: float = WIDE, *, cards: bool = False
+) -> Figure:
     """Differences in win rate, or else in `cards` left. Needs `label`, `difference`, `ci_low` and `ci_high`.
 
     Blue is better, orange worse and grey in doubt: by the column `clear`, or without it by the interval.
+    A difference that is NaN is unknown, and has only its interval.
     """
-    figure, axes = _row_chart(title, frame["label"].tolist())
     scale = 1 if cards else 100
     gaps, lows, highs = (scale * frame[name].to_numpy(float) for name in ("difference", "ci_low", "ci_high"))
+    values = [size for size, _ in map(wording.estimate, gaps, lows, highs)]
+    figure, axes, reach = _row_chart(title, frame["label"].tolist(), values, width)
     clear = frame["clear"].to_numpy() if "clear" in frame else (lows > 0) | (highs < 0)
     better = gaps < 0 if cards else gaps > 0
-    axes.axvline(0, color=INK, linewidth=0.8)
+    rows = np.arange(len(frame))
+    axes.vlines(np.zeros(len(frame)), rows - 1.2 * reach, rows + 1.2 * reach, color=INK, linewidth=0.8)
+    axes.barh(rows, 1, 2 * reach, color=GREY, alpha=0.08, transform=axes.get_yaxis_transform())
+    unit = "Cards left" if cards else "Percentage points"
+    axes.set_xlabel(f"{unit}, with 95% interval")
+    sizes = np.maximum(abs(lows), abs(highs))
+    if 0 < LOG_SPAN * np.median(sizes) < sizes.max():
+        # One huge gap would squeeze all the others onto the zero line.
+        usual = max(np.median(sizes), sizes.max() / LOG_SPAN**2)
+        axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(usual)))
+        axes.set_xlabel(f"{unit}, with 95% interval (log scale)")
     _intervals(axes, gaps, lows, highs, np.where(clear, np.where(better, BLUE, ORANGE), GREY).tolist())
-    _values_beside(axes, [size for size, _ in map(wording.estimate, gaps, lows, highs)])
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _signed(value)))
-    axes.set_xlabel(f"{'Cards left' if cards else 'Percentage points'}, with 95% interval")
     return figure
 
 
 @styled()
-def cards_left(counts: pd.DataFrame, title: str = "Cards left in the games not won") -> Figure:
+def cards_left(counts: pd.DataFrame, width: float = WIDE) -> Figure:
     """A histogram for each row. The index holds labels, and column n the games that left n cards."""
-    figure, axes = _row_chart(title, counts.index.tolist(), extra_height=0.16)
     lost = counts.drop(columns=0)
     cards = lost.columns.to_numpy(int)
     edges = np.append(cards, cards[-1] + 1) - 0.5
-    means = []
-    for row, games in enumerate(lost.to_numpy()):
-        floor, ceiling = row + 0.42, row - 0.42
+    means = [float(np.average(cards, weights=games)) for games in lost.to_numpy()]
+    values = [f"{mean:.1f}" for mean in means]
+    figure, axes, reach = _row_chart(
+        "Cards left in the games not won", lost.index.tolist(), values, width, 0.3
+    )
+    for row, (games, mean) in enumerate(zip(lost.to_numpy(), means, strict=True)):
+        floor, ceiling = row + reach, row - reach
         tops = floor + (ceiling - floor) * games / games.max()
         axes.fill_between(
             edges, floor, np.append(tops, floor), step="post", color=BLUE, alpha=0.6, linewidth=0
         )
-        means.append(float(np.average(cards, weights=games)))
-        axes.vlines(means[-1], floor, ceiling, color=INK, linewidth=1)
-    _values_beside(axes, [f"{mean:.1f}" for mean in means])
+        axes.vlines(mean, floor, ceiling, color=INK, linewidth=1)
     axes.set_xlim(0, edges[-1])
     axes.set_xlabel("Cards left (the line marks the mean)")
     return figure
 
 
 @styled()
-def grid(rates: pd.DataFrame, title: str = "Win rate by policy and reshuffle strategy") -> Figure:
-    """A shaded table of win rates, with NaN for a pair that was not played."""
-    figure, axes = _row_chart(title, rates.index.tolist(), extra_height=0.12)
-    values = rates.to_numpy(float)
-    highest = np.nanmax(values) or 1.0
-    height, width = values.shape
-    edges = np.arange(width + 1) - 0.5, np.arange(height + 1) - 0.5
-    axes.pcolormesh(*edges, values, cmap="Blues", vmin=0, vmax=highest, edgecolors="white", linewidth=1)
-    crowded = width > 5
-    for (row, column), rate in np.ndenumerate(values):
-        text = wording.MISSING if np.isnan(rate) else wording.percent(float(rate))
-        colour = "white" if rate > 0.6 * highest else INK
-        axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=min(10, 90 / width))
-    slant: dict[str, Any] = {"rotation": 30, "ha": "left", "rotation_mode": "anchor"} if crowded else {}
+def grid(rates: pd.DataFrame, bold: pd.DataFrame, darkest: float, width: float = WIDE) -> Figure:
+    """A shaded table of win rates, with NaN for a pair that was not played. `bold` has the same shape."""
+    title = "Win rate by policy and reshuffle strategy"
+    figure, axes, reach = _row_chart(title, rates.index.tolist(), [""] * len(rates), width, 0.26)
+    edges = np.arange(len(rates.columns) + 1) - 0.5
+    for row, cells in enumerate(rates.to_numpy(float)):
+        band = [row - reach, row + reach]
+        axes.pcolormesh(edges, band, [cells], cmap="Blues", vmin=0, vmax=darkest, edgecolors="white")
+        for column, rate in enumerate(cells):
+            text = wording.MISSING if np.isnan(rate) else wording.percent(rate)
+            colour = "white" if rate > 0.6 * darkest else INK
+            weight = "bold" if bold.iat[row, column] else "normal"
+            axes.text(column, row, text, ha="center", va="center", color=colour, weight=weight)
+    room = (width if width <= NARROW else width - NAME_ROOM) / len(rates.columns)
+    headings = [as_text(name, room - 2 * CHARACTER_WIDTH) for name in rates.columns]
     axes.xaxis.tick_top()
-    axes.set_xticks(range(width), [as_text(name, 30 if crowded else 20) for name in rates.columns], **slant)
-    figure.set_figheight(figure.get_figheight() + (0.7 if crowded else 0))
+    axes.set_xticks(range(len(headings)), headings)
+    figure.set_figheight(figure.get_figheight() + LINE_HEIGHT * (_most_lines(headings) - 2))
     axes.tick_params(length=0)
     axes.grid(False)
     axes.spines[:].set_visible(False)
@@ -105,49 +140,87 @@ def grid(rates: pd.DataFrame, title: str = "Win rate by policy and reshuffle str
 
 
 @styled()
-def sweep(frame: pd.DataFrame, parameter: str, title: str | None = None) -> Figure:
-    """A line for each `label` of `win_rate`, with `ci_low` and `ci_high`, against `value`."""
-    series = frame.groupby("label", sort=False)
-    names = [as_text(str(name), 100) for name, _ in series]
-    legend_height = LINE_HEIGHT * 1.3 * sum(name.count("\n") + 1 for name in names)
-    figure, axes = new_chart(title or f"Win rate against {parameter}", 3.8 + legend_height)
-    values = sorted(frame["value"].unique())
-    numeric = pd.api.types.is_numeric_dtype(frame["value"])
-    places = {value: value if numeric else place for place, value in enumerate(values)}
-    lines: list[Any] = []
-    for place, (_, points) in enumerate(series):
-        points = points.sort_values("value")
-        rates = points["win_rate"].to_numpy()
-        errors = np.abs([rates - points["ci_low"], points["ci_high"] - rates])
-        aside = 0 if numeric else DODGE * (place - (len(names) - 1) / 2)
-        lines.append(axes.errorbar(points["value"].map(places) + aside, rates, errors, marker="o", capsize=3))
-    if numeric and values[0] > 0 and values[-1] >= LOG_SPAN * values[0]:
+def sweep(lines: Sequence[pd.DataFrame], parameter: str, width: float = WIDE) -> Figure:
+    """A panel for each line, which has a `label`, and `win_rate`, `ci_low` and `ci_high` by `value`.
+
+    On shared axes, lines that are close would hide each other, and those far apart would look flat.
+    """
+    names = [as_text(line["label"].iloc[0], width - 1) for line in lines]
+    height = MARGINS + len(lines) * (PANEL_HEIGHT + LINE_HEIGHT * _most_lines(names))
+    figure = new_figure(f"Win rate against {parameter}", height, width)
+    panels = figure.subplots(len(lines), sharex=True, squeeze=False)[:, 0]
+    values = sorted({value for line in lines for value in line["value"]}, key=in_order)
+    numbers = [in_order(value)[0] for value in values]
+    numeric = np.isfinite(numbers).all() and len(set(numbers)) == len(numbers)
+    places = dict(zip(values, numbers if numeric else range(len(values)), strict=True))
+    for axes, name, line in zip(panels, names, lines, strict=True):
+        rates = line["win_rate"].to_numpy()
+        errors = np.abs([rates - line["ci_low"], line["ci_high"] - rates])
+        axes.errorbar(line["value"].map(places), rates, errors, marker="o", markersize=4, capsize=3)
+        axes.set_title(name, loc="left", fontsize="medium")
+        axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(_percent_ticks())
+        axes.grid()
+    logarithmic = numeric and numbers[0] > 0 and numbers[-1] >= LOG_SPAN * numbers[0]
+    if logarithmic:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
-    ticks = values[:: -(-len(values) // MAX_TICKS)]
-    texts = [f"{value:,.10g}" if numeric else as_text(value, 20) for value in ticks]
-    axes.set_xticks([places[value] for value in ticks], texts)
-    axes.set(xlabel=as_text(parameter), ylabel="Deals won, with 95% interval")
-    bottom, top = axes.get_ylim()
-    axes.set_ylim(max(bottom, -0.02 * top), min(top, 1.005))
-    axes.yaxis.set_major_formatter(_percent_ticks())
-    axes.grid(axis="y")
-    figure.legend(lines, names, loc="outside lower left")
+    texts = {place: f"{place:,.10g}" if numeric else as_text(value, 1.2) for value, place in places.items()}
+    ticks = _spaced(texts, logarithmic, width - 1.2)
+    axes.set_xticks(ticks, [texts[place] for place in ticks])
+    axes.set_xlabel(as_text(parameter, width - 1))
     return figure
 
 
-def _row_chart(title: str, labels: Sequence[str], extra_height: float = 0.0) -> tuple[Figure, Axes]:
-    """A chart with a named row for each label, from the top down. It grows with the rows."""
-    names = [as_text(label) for label in labels]
-    row_height = LINE_HEIGHT * max(name.count("\n") + 1 for name in names) + ROW_GAP + extra_height
-    figure, axes = new_chart(title, MARGINS + row_height * len(names))
-    axes.set_yticks(range(len(names)), names)
-    axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0, pad=8)
+def _spaced(texts: dict[float, str], logarithmic: bool, length: float) -> list[float]:
+    """Those of some ascending ticks whose texts do not run together on an axis of this length."""
+    offsets = np.log(list(texts)) if logarithmic else np.array(list(texts), float)
+    offsets *= length / np.ptp(offsets)
+    kept, free_from = [], -np.inf
+    for (place, text), offset in zip(texts.items(), offsets, strict=True):
+        half = CHARACTER_WIDTH * (max(map(len, text.split("\n"))) + 1) / 2
+        if offset - half >= free_from:
+            kept.append(place)
+            free_from = offset + half
+    return kept
+
+
+def _row_chart(
+    title: str, labels: Sequence[str], values: Sequence[str], width: float, mark_height: float = 0.16
+) -> _Rows:
+    """A chart with a name and a value for each row, from the top down. It grows with the rows.
+
+    They stand either side of the row's mark, or above it in a narrow chart.
+    """
+    names = [as_text(label, NAME_ROOM) for label in labels]
+    name_height = LINE_HEIGHT * _most_lines(names)
+    above = width <= NARROW
+    row_height = ROW_GAP + (name_height + mark_height if above else max(name_height, mark_height))
+    figure, axes = new_chart(title, MARGINS + row_height * len(names), width)
+    reach = mark_height / row_height / 2
+    below = reach + ROW_GAP / row_height / 2 if above else 0.5
+    axes.set_ylim(len(names) - 1 + below, below - 1)
+    beside = axes.get_yaxis_transform()
+    if above:
+        axes.set_yticks([])
+        axes.spines["left"].set_visible(False)
+        clearing = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
+        for row, texts in enumerate(zip(names, values, strict=True)):
+            for x, side, text in zip((0, 1), ("left", "right"), texts, strict=True):
+                axes.text(x, row - 1.1 * reach, text, transform=beside, ha=side, va="bottom", bbox=clearing)
+    else:
+        axes.set_yticks(range(len(names)), names)
+        axes.tick_params(axis="y", length=0, pad=8)
+        for row, value in enumerate(values):
+            axes.text(1.02, row, value, transform=beside, va="center")
     axes.tick_params(axis="x", labeltop=len(names) > 20)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(4 if above else 6, steps=[1, 2, 2.5, 5, 10]))
     axes.grid()
-    return figure, axes
+    return _Rows(figure, axes, reach)
+
+
+def _most_lines(texts: Sequence[str]) -> int:
+    return max(text.count("\n") + 1 for text in texts)
 
 
 def _intervals(
@@ -156,11 +229,6 @@ def _intervals(
     rows = np.arange(len(values))
     axes.hlines(rows, lows, highs, colors=colours, linewidth=2)
     axes.scatter(values, rows, c=colours, s=28, zorder=3, clip_on=False)
-
-
-def _values_beside(axes: Axes, texts: Sequence[str]) -> None:
-    for row, text in enumerate(texts):
-        axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center")
 
 
 def _percent_ticks() -> FuncFormatter:

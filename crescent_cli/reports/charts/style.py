@@ -2,7 +2,6 @@
 
 import io
 import re
-import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,18 +12,23 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from crescent_cli.reports.tabular import fold
+
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 BLUE, ORANGE = COLOURS[:2]
 GREY = "#767676"
 INK = "#222222"
-WIDTH = 9.0
-"""In inches."""
 
-LABEL_WIDTH = 48
-"""Characters on one line of a name."""
+# Lengths are in inches.
+WIDE = 9.0
+NARROW = 4.2
+"""A chart this wide can still be read when it is scaled to a phone."""
 
-MAX_LABEL_LINES = 8
+CHARACTER_WIDTH = 0.085
+LINE_HEIGHT = 0.17
+_TITLE_SCALE = 1.3
+_MAX_LINES = 8
 
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
@@ -33,7 +37,7 @@ _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "figure.titlesize": 12,
+    "figure.titlesize": 11,
     "figure.titleweight": "bold",
     "font.size": 10,
     "grid.color": "#e8e8e8",
@@ -57,18 +61,33 @@ def styled() -> Iterator[None]:
         yield
 
 
-def new_chart(title: str, height: float) -> tuple[Figure, Axes]:
+def new_figure(title: str, height: float, width: float = WIDE) -> Figure:
+    """A titled figure. A title that takes several lines adds to its height."""
+    title = as_text(title, width / _TITLE_SCALE)
+    height += _TITLE_SCALE * LINE_HEIGHT * title.count("\n")
+    figure = Figure(figsize=(width, height), layout="constrained")
+    figure.suptitle(title, x=0.01, horizontalalignment="left")
+    return figure
+
+
+def new_chart(title: str, height: float, width: float = WIDE) -> tuple[Figure, Axes]:
     """A titled figure with one pair of axes."""
-    figure = Figure(figsize=(WIDTH, height), layout="constrained")
-    figure.suptitle(as_text(title, 2 * LABEL_WIDTH - 10), x=0.01, horizontalalignment="left")
+    figure = new_figure(title, height, width)
     return figure, figure.add_subplot()
 
 
-def as_text(name: str, width: int = LABEL_WIDTH) -> str:
-    """A name folded onto a few short lines, which matplotlib will not read as mathematics."""
-    lines = textwrap.wrap(
-        re.sub(r",(?=\w+=)", ", ", name), width, break_on_hyphens=False, max_lines=MAX_LABEL_LINES
-    )
+def add_caption(figure: Figure, caption: str) -> None:
+    """Writes under a chart what a page would say beside it."""
+    caption = as_text(caption, figure.get_figwidth())
+    figure.set_figheight(figure.get_figheight() + LINE_HEIGHT * (caption.count("\n") + 1.5))
+    figure.supxlabel(caption, x=0.01, horizontalalignment="left", fontsize="small", color=GREY)
+
+
+def as_text(name: str, width: float) -> str:
+    """A name folded onto a few lines of this width, which matplotlib will not read as mathematics."""
+    lines = fold(name, int(width / CHARACTER_WIDTH), indent="")
+    if len(lines) > _MAX_LINES:
+        lines[_MAX_LINES - 1 :] = ["..."]
     return "\n".join(lines).replace("$", r"\$")
 
 

@@ -34,9 +34,7 @@ def write_deals(stream: TextIO, form: str, run: Run, wanted: Filter, limit: int 
 
 def _records(run: Run, wanted: Filter) -> Iterator[dict[str, Any]]:
     report = summarise_runs([run], progress=True)
-    by_id = {group.id: group for group in run.groups}
-    weakest_first = [by_id[name] for name in reversed(report.groups["id"].tolist())]
-    for found in find_deals(run, wanted, weakest_first):
+    for found in find_deals(run, wanted, report.ranked[::-1]):
         winners = [name for name, end in found.ends.items() if end == "won"]
         labels = [report.labels[name].text for name in winners]
         yield {

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from crescent_cli.reports.analysis.contests import Standings
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.formats.verdict import verdict
 
@@ -15,12 +16,19 @@ def json_report(report: Report) -> str:
     document = {
         "groups": _records(report.groups),
         "comparisons": _records(report.comparisons),
-        "baseline": report.baseline,
-        "verdict": " ".join(verdict(report)),
+        **_scope(report.asked),
+        "verdict": verdict(report),
         "warnings": report.warnings,
         "runs": [{"path": str(run.path), "seed": run.seed, "commands": run.commands} for run in report.runs],
     }
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+
+def _scope(asked: Standings) -> dict[str, Any]:
+    bases = [contest.baseline for contest in asked.contests if contest.baseline]
+    if asked.within:
+        return {"baseline": None, "within": asked.within, "baselines": bases}
+    return {"baseline": bases[0] if bases else None}
 
 
 def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:

@@ -1,20 +1,17 @@
 """A report as one HTML page that needs no other file, no script and no network."""
 
-from collections.abc import Sequence
-
 import jinja2
 
 from crescent_cli.reports.analysis.labels import describe_rules
-from crescent_cli.reports.analysis.standings import rows
 from crescent_cli.reports.analysis.summary import Report
-from crescent_cli.reports.charts.gallery import Chart
-from crescent_cli.reports.charts.style import svg
+from crescent_cli.reports.charts.gallery import gallery
+from crescent_cli.reports.charts.style import NARROW, svg
 from crescent_cli.reports.formats.tables import facts, tables
-from crescent_cli.reports.formats.verdict import verdict
+from crescent_cli.reports.formats.verdict import verdict_paragraphs
 from crescent_cli.version import __version__
 
 
-def html_report(report: Report, charts: Sequence[Chart]) -> str:
+def html_report(report: Report, *, framed: bool = False) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -24,12 +21,19 @@ def html_report(report: Report, charts: Sequence[Chart]) -> str:
         keep_trailing_newline=True,
     )
     return environment.get_template("report.html").render(
+        report=report,
         facts=facts(report),
-        warnings=report.warnings,
-        verdict=verdict(report),
-        charts=[(chart, svg(chart.figure, chart.name)) for chart in charts],
+        verdict=verdict_paragraphs(report),
+        charts=[(chart, svg(chart.figure, chart.name)) for chart in gallery(report, NARROW)],
         tables=tables(report),
-        groups=rows(report.groups),
-        runs=[(run, describe_rules(run.rules)) for run in report.runs],
+        describe_rules=describe_rules,
         version=__version__,
+        framed=framed,
     )
+
+
+def framed_report(report: Report) -> str:
+    """The page as an element of a notebook. A frame keeps each one's styles away from the other."""
+    page = html_report(report, framed=True).replace("&", "&amp;").replace('"', "&quot;")
+    style = "width: 100%; height: 45rem; border: 1px solid #ddd; resize: vertical"
+    return f'<iframe title="Crescent report" sandbox style="{style}" srcdoc="{page}"></iframe>'

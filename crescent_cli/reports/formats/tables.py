@@ -1,15 +1,36 @@
 """A report's tables as cells of text, which the terminal, Markdown and HTML each lay out in their own way."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from crescent_cli.notation.words import counted
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.standings import rows, shown_pairs
+from crescent_cli.reports.analysis.contests import between_leaders
+from crescent_cli.reports.analysis.showing import Shown, rows, shown_pairs
 from crescent_cli.reports.analysis.summary import Report
+from crescent_cli.reports.analysis.sweeps import neighbours
 
 Cell = Callable[[Any], str]
+
+_ENDS = {
+    "Dead": "no reshuffle was left, and no pile's top card could move",
+    "Stalled": "the game was not dead, but the policy wanted no move and did not reshuffle",
+    "Move limit": "the game was stopped for being too long",
+    "Unknown": "the solver spent its nodes without a win or a proof of loss",
+}
+_STOPPED = "wider than usual for groups played with --precision, so that they hold wherever play stopped"
+_TERMS = "Points are percentage points of win rate, on shared deals. Sole wins are deals only one side won."
+_UNDECIDED = (
+    "A deal is undecided if the solver left it unknown. It could go either way, so it widens the interval, "
+    "while sole wins, points and p leave it out. That is why a gap can differ from the one between the win "
+    "rates. It is unknown where such deals could wipe out the lead."
+)
+_WITHHELD = (
+    "An interval is for its own pair alone, while p allows for them all. So an interval can miss zero though "
+    "p is above 0.05, and that gap is not clear."
+)
 
 
 class Table(NamedTuple):
@@ -29,17 +50,20 @@ def facts(report: Report) -> dict[str, str]:
         "Run" if len(report.runs) == 1 else "Runs": paths,
         "Seed" if len(seeds) == 1 else "Seeds": ", ".join(map(str, seeds)),
         **report.labels.common,
+        **({"Intervals": _STOPPED} if report.evidence.stopped else {}),
     }
 
 
 def tables(report: Report) -> list[Table]:
-    """Every table that has something to show."""
+    """Every table that has something to show. A long explanation stands under the first that needs it."""
     if report.groups.empty:
         return []
     groups = report.groups
-    found = [_wins(groups), _ends(groups), _averages(groups)]
-    if not report.comparisons.empty:
-        found.extend(_comparisons(report))
+    found = [_wins(report), _ends(groups), _averages(groups), *_comparisons(report), *_sweeps(report)]
+    said: set[str] = set()
+    for table in found:
+        table.notes[:] = [note for note in table.notes if note not in said]
+        said.update({_WITHHELD, _UNDECIDED}.intersection(table.notes))
     return found
 
 
@@ -56,7 +80,8 @@ def _has_solver(groups: pd.DataFrame) -> bool:
     return bool(groups["mean_nodes"].notna().any())
 
 
-def _wins(groups: pd.DataFrame) -> Table:
+def _wins(report: Report) -> Table:
+    groups = report.groups
     cells: dict[str, Cell] = {
         "Id": lambda row: row.id,
         "Deals": _counts("deals"),
@@ -67,7 +92,9 @@ def _wins(groups: pd.DataFrame) -> Table:
     unknown = (
         "Unknown deals count as losses for the rate and the lower bound, and as wins for the upper bound."
     )
-    return _table("Win rates", groups, cells, unknown if groups["unknown"].any() else "")
+    dropped = "A group that stopped early is ranked by its gap to the others on the deals that they share."
+    is_uneven = bool(report.evidence.stopped) and groups["deals"].nunique() > 1
+    return _table("Win rates", groups, cells, unknown * bool(groups["unknown"].any()), dropped * is_uneven)
 
 
 def _ends(groups: pd.DataFrame) -> Table:
@@ -78,7 +105,9 @@ def _ends(groups: pd.DataFrame) -> Table:
         columns["Move limit"] = "move_limit"
     if _has_solver(groups):
         columns |= {"Proved lost": "unwinnable", "Unknown": "unknown"}
-    return _table("How games ended", groups, {heading: _counts(name) for heading, name in columns.items()})
+    note = " ".join(f"{heading}: {meaning}." for heading, meaning in _ENDS.items() if heading in columns)
+    cells = {heading: _counts(name) for heading, name in columns.items()}
+    return _table("How games ended", groups, cells, note)
 
 
 def _averages(groups: pd.DataFrame) -> Table:
@@ -94,11 +123,35 @@ def _averages(groups: pd.DataFrame) -> Table:
     return _table("An average game", groups, cells, note)
 
 
-def _comparisons(report: Report) -> list[Table]:
-    title, pairs = shown_pairs(report)
-    total = len(report.comparisons)
+def _comparisons(report: Report) -> Iterator[Table]:
+    if report.shown.pairs.empty:
+        return
+    shown = shown_pairs(report.shown)
+    within = f"--within {report.shown.within} " * (report.shown is not report.asked)
+    rest = (
+        f"{within}--baseline compares with another group, and {within}--format csv --table comparisons "
+        "lists every pair."
+    )
+    yield _paired(report, "Paired wins", shown, _TERMS, rest * (len(shown.pairs) < shown.corrected_for))
+    with_cards = shown.pairs.dropna(subset=["cards_difference"])
+    if not with_cards.empty:
+        yield _table(f"Paired cards left: {shown.title}", with_cards, _CARDS_CELLS, "Fewer is better.")
+    if report.shown is not report.asked:
+        leaders = between_leaders(report.asked, report.shown)
+        if not leaders.contests[0].pairs.empty:
+            yield _paired(report, "Each policy at its best", shown_pairs(leaders))
+
+
+def _sweeps(report: Report) -> Iterator[Table]:
+    for sweep, shown in neighbours(report):
+        rest = f"This leaves out {counted(sweep.left_out, 'weaker line')} of the sweep."
+        yield _paired(report, "Neighbouring values", shown, rest=rest * bool(sweep.left_out))
+
+
+def _paired(report: Report, heading: str, shown: Shown, terms: str = "", rest: str = "") -> Table:
+    undecided = bool(shown.pairs["undecided"].any())
     cells: dict[str, Cell] = {"Deals": _counts("deals")}
-    if pairs["undecided"].any():
+    if undecided:
         cells["Undecided"] = _counts("undecided")
     cells |= {
         "Sole wins": lambda pair: f"{pair.only_a:,}:{pair.only_b:,}",
@@ -106,19 +159,17 @@ def _comparisons(report: Report) -> list[Table]:
         "95% interval": lambda pair: wording.points(pair.difference, pair.ci_low, pair.ci_high)[1],
         "p": lambda pair: wording.p_value(pair.p_adjusted),
     }
-    note = (
-        "Points are percentage points of win rate, on shared deals. Sole wins are deals that only one side "
-        "won. p is McNemar's exact test"
+    test = "a test that holds wherever play stopped" if report.evidence.stopped else "McNemar's exact test"
+    if shown.corrected_for > 1:
+        test += f", with Holm's correction for {shown.corrected_for:,} pairs"
+    notes = (
+        shown.note,
+        f"{terms} p is {test}.".strip(),
+        _WITHHELD * shown.withheld,
+        _UNDECIDED * undecided,
+        rest,
     )
-    note += "." if total == 1 else f", with Holm's correction for {total:,} pairs."
-    rest = (
-        "--baseline GROUP compares with another group, and --format csv --table comparisons lists every pair."
-    )
-    found = [_table(f"Paired wins: {title}", pairs, cells, note, rest if len(pairs) < total else "")]
-    with_cards = pairs.dropna(subset=["cards_difference"])
-    if not with_cards.empty:
-        found.append(_table(f"Paired cards left: {title}", with_cards, _CARDS_CELLS, "Fewer is better."))
-    return found
+    return _table(f"{heading}: {shown.title}", shown.pairs, cells, *notes)
 
 
 def _cards(pair: Any) -> tuple[str, str]:

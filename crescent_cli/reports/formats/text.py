@@ -5,7 +5,7 @@ import textwrap
 
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.formats.tables import facts, tables
-from crescent_cli.reports.formats.verdict import verdict
+from crescent_cli.reports.formats.verdict import verdict_paragraphs
 from crescent_cli.reports.tabular import MIN_NAME_WIDTH, fold, markdown_table, text_table
 from crescent_cli.reports.wording import printable
 
@@ -28,7 +28,7 @@ def text_report(report: Report, width: int | None = None) -> str:
             [*prose(title), *text_table([headings, *rows], width=width, ruled=True), *prose(*notes)]
         )
     blocks += [prose(f"Warning: {warning}") for warning in report.warnings]
-    return "\n\n".join("\n".join(block) for block in [*blocks, prose(*verdict(report))]) + "\n"
+    return "\n\n".join("\n".join(block) for block in [*blocks, prose(*verdict_paragraphs(report))]) + "\n"
 
 
 def _wrap(text: str, width: int) -> list[str]:
@@ -43,7 +43,7 @@ def markdown_report(report: Report) -> str:
     for title, headings, rows, notes in tables(report):
         cells = ([escape(cell) for cell in row] for row in rows)
         blocks += [f"## {escape(title)}", markdown_table(headings, cells), *map(escape, notes)]
-    return "\n\n".join([*blocks, "## Verdict", *map(escape, verdict(report))]) + "\n"
+    return "\n\n".join([*blocks, "## Verdict", *map(escape, verdict_paragraphs(report))]) + "\n"
 
 
 def escape(text: str) -> str:

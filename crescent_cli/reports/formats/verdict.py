@@ -1,163 +1,150 @@
-"""The plain words that end a report: which is best and by how much, or what it would take to tell."""
+"""The plain words that end a report."""
 
-import math
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from crescent_cli.notation.words import counted
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.standings import against_others, flipped, is_clear, leader, rows
-from crescent_cli.reports.analysis.statistics import LEVEL, deals_to_tell
+from crescent_cli.reports.analysis.contests import Contest, Standings, between_leaders
+from crescent_cli.reports.analysis.labels import OTHER_PART
+from crescent_cli.reports.analysis.showing import from_centre, is_unknown, rows
 from crescent_cli.reports.analysis.summary import Report
+from crescent_cli.reports.analysis.sweeps import neighbours
+from crescent_cli.reports.formats import judgements
+from crescent_cli.reports.formats.judgements import some_of
 
-MAX_NAMED = 3
+MAX_TRENDS = 4
+_STOPPED = "These intervals allow for play having stopped when the answer was clear."
 
 
-def verdict(report: Report) -> list[str]:
-    """A few short paragraphs."""
-    if report.groups.empty:
+def verdict(report: Report) -> str:
+    """What programs get: the judgement of just the comparisons that were asked for."""
+    paragraphs = _judge(report, report.asked, rates=False)
+    return " ".join(paragraphs + [_STOPPED] * bool(report.evidence.stopped))
+
+
+def verdict_paragraphs(report: Report) -> list[str]:
+    """What people read. It adds the leaders' win rates, a grid's best strategies and a sweep's course."""
+    if report.shown is report.asked:
+        paragraphs = _judge(report, report.asked)
+    else:
+        overall = _judge(report, between_leaders(report.asked, report.shown), rates=False)
+        paragraphs = [
+            *_each_contest(report, report.shown),
+            f"With each policy at its best: {' '.join(overall)}",
+        ]
+    trends = itertools.islice(_trends(report), MAX_TRENDS)
+    return [*paragraphs, *trends, *[_STOPPED] * bool(report.evidence.stopped)]
+
+
+def _judge(report: Report, standings: Standings, rates: bool = True) -> list[str]:
+    if not report.ranked:
         return ["No deal is finished yet."]
-    if report.comparisons.empty:
-        return _uncompared(report)
-    centre = report.baseline or leader(report)
-    pairs = against_others(report.comparisons, centre)
-    judge = _for_leader if report.baseline is None else _for_baseline
-    strangers = report.groups[~report.groups["id"].isin([centre, *pairs["b"]])]["label"].tolist()
-    paragraphs = judge(report, pairs)
-    if strangers:
-        name = report.labels[centre].text
-        paragraphs.insert(0, f"Left out, for want of deals shared with {name}: {_names(strangers)}.")
+    if all(contest.pairs.empty for contest in standings.contests):
+        return _uncompared(report, standings)
+    if not standings.within:
+        return _in_full(report, standings, rates)
+    paragraphs = list(_each_contest(report, standings))
+    if alone := [name for contest in standings.contests if contest.pairs.empty for name in contest.names]:
+        lacking = "a baseline" if standings.has_baseline else f"another {OTHER_PART[standings.within]}"
+        names = some_of([report.labels[name].text for name in alone])
+        paragraphs.append(f"Left out, for want of {lacking} on the same deals: {names}.")
     return paragraphs
 
 
-def _uncompared(report: Report) -> list[str]:
-    top = rows(report.groups)[0]
-    rate = wording.percent(top.win_rate, (top.ci_high - top.ci_low) / 2)
-    interval = wording.percent_range(top.ci_low, top.ci_high)
-    deals = counted(top.deals, "deal")
-    paragraphs = [f"{top.label} won {top.wins:,} of {deals}: {rate} (95% interval {interval})."]
-    if top.unwinnable or top.unknown:
-        paragraphs[0] += f" Proved lost: {top.unwinnable:,}. Still unknown: {top.unknown:,}."
-    if len(report.groups) > 1:
+def _each_contest(report: Report, standings: Standings) -> Iterator[str]:
+    for contest in standings.contests:
+        if not contest.pairs.empty:
+            pairs = _named_pairs(report, contest, standings)
+            best = _figures(report, _ahead(pairs))
+            record = f"{_percent(best)} of {counted(best.deals, 'deal')}"
+            opening = (
+                f"{'Under' if standings.within == 'policy' else 'With'} {contest.name or 'this strategy'}"
+            )
+            brief = judgements.in_brief(pairs, bool(contest.baseline), record)
+            yield " ".join([f"{opening}, {brief}", *_strangers(contest, pairs)])
+
+
+def _in_full(report: Report, standings: Standings, rates: bool) -> list[str]:
+    (contest,) = standings.contests
+    pairs = _named_pairs(report, contest, standings)
+    if contest.baseline:
+        paragraphs = judgements.for_baseline(pairs)
+    else:
+        paragraphs = judgements.for_leader(pairs, has_wins=report.groups["wins"].any())
+    if rates:
+        paragraphs[0] += f" {_rate(report, _ahead(pairs) if contest.baseline else contest.centre)}"
+    return [*_strangers(contest, pairs), *paragraphs]
+
+
+def _named_pairs(report: Report, contest: Contest, standings: Standings) -> pd.DataFrame:
+    pairs = from_centre(contest)
+    return pairs.assign(
+        a_label=pairs["a"].map(contest.names),
+        b_label=pairs["b"].map(contest.names),
+        tested=len(standings.pairs),
+        stopped=pairs[["a", "b"]].isin([group.id for group in report.evidence.stopped]).any(axis=1),
+    )
+
+
+def _ahead(pairs: pd.DataFrame) -> str:
+    closest = rows(pairs)[0]
+    return closest.b if closest.difference < 0 and not is_unknown(closest) else closest.a
+
+
+def _strangers(contest: Contest, pairs: pd.DataFrame) -> Iterator[str]:
+    compared = {contest.centre, *pairs["b"]}
+    if names := [text for name, text in contest.names.items() if name not in compared]:
+        yield f"Left out, for want of deals shared with {contest.names[contest.centre]}: {some_of(names)}."
+
+
+def _figures(report: Report, group_id: str) -> Any:
+    return rows(report.groups[report.groups["id"] == group_id])[0]
+
+
+def _percent(group: Any) -> str:
+    return wording.percent(group.win_rate, (group.ci_high - group.ci_low) / 2)
+
+
+def _rate(report: Report, group_id: str) -> str:
+    group = _figures(report, group_id)
+    rate = f"{_percent(group)} (95% interval {wording.percent_range(group.ci_low, group.ci_high)})"
+    text = f"{group.label} won {group.wins:,} of {counted(group.deals, 'deal')}: {rate}."
+    if group.unwinnable or group.unknown:
+        text += f" Proved lost: {group.unwinnable:,}. Still unknown: {group.unknown:,}."
+    return text
+
+
+def _uncompared(report: Report, standings: Standings) -> list[str]:
+    paragraphs = [_rate(report, report.ranked[0].id)]
+    if standings.within and all(len(contest.names) == 1 for contest in standings.contests):
+        paragraphs.append(
+            f"No two groups have the same {standings.within} and rules, so nothing is compared within one."
+        )
+    elif len(report.ranked) > 1:
         who = (
-            "The groups share no deals" if report.baseline is None else "No group shares the baseline's deals"
+            "No group shares the baseline's deals" if standings.has_baseline else "The groups share no deals"
         )
         paragraphs.append(f"{who}, so nothing is compared. Give them the same --seed and --start.")
     return paragraphs
 
 
-def _for_leader(report: Report, frame: pd.DataFrame) -> list[str]:
-    pairs = rows(frame)
-    beaten = [pair for pair in pairs if is_clear(pair) and pair.difference > 0]
-    rivals = [pair for pair in pairs if not (is_clear(pair) and pair.difference > 0)]
-    name = pairs[0].a_label
-    if not rivals:
-        other = pairs[0].b_label if len(pairs) == 1 else f"the next best, {pairs[0].b_label}"
-        return [f"{name} is best. It beats {other}{',' * (len(pairs) > 1)} by {_gap(pairs[0])}."]
-    if is_clear(rivals[0]):
-        return [f"No group is best on all the deals that it shares. {_outcome(rivals[0])}"]
-    if not report.groups["wins"].any():
-        opening = "No group won a deal, so the data can't tell which wins most."
-    else:
-        opening = (
-            f"The data can't tell {name} from {_names([pair.b_label for pair in rivals], 'or')} on wins."
-        )
-    paragraphs = [f"{opening} {_doubt(report, rivals[0])}", *_by_cards(rivals[0])]
-    if beaten:
-        names = _names([pair.b_label for pair in beaten])
-        closest = "" if len(beaten) == 1 else ", the closest of them"
-        paragraphs.append(f"{name} clearly beats {names}{closest} by {_gap(beaten[0])}.")
-    return paragraphs
+def _trends(report: Report) -> Iterator[str]:
+    """How wins go along each line of a sweep that has three values or more."""
+    for sweep, shown in neighbours(report):
+        for line, frame in shown.pairs.groupby("line", sort=False):
+            if len(frame) > 1 and frame["difference"].notna().all():
+                stretches = [
+                    (course, list(steps)) for course, steps in itertools.groupby(rows(frame), _course)
+                ]
+                words = (
+                    f"{course} from {steps[0].previous} to {steps[-1].value}" for course, steps in stretches
+                )
+                yield f"Along {sweep.key}, the wins of {line} {', then '.join(words)}."
 
 
-def _for_baseline(report: Report, frame: pd.DataFrame) -> list[str]:
-    pairs = rows(flipped(frame))
-    better = [pair for pair in pairs if is_clear(pair) and pair.difference > 0]
-    worse = [pair for pair in pairs if is_clear(pair) and pair.difference < 0]
-    unclear = [pair for pair in pairs if not is_clear(pair)]
-    name = pairs[0].b_label
-    paragraphs = []
-    if better:
-        paragraphs.append(
-            f"{better[0].a_label} does best against the baseline, {name}: ahead by {_gap(better[0])}."
-        )
-        if better[1:]:
-            paragraphs[0] += f" Also clearly ahead: {_names([pair.a_label for pair in better[1:]])}."
-    elif not unclear:
-        paragraphs.append(f"The baseline, {name}, is best.")
-    if unclear:
-        names = _names([pair.a_label for pair in unclear], "or")
-        paragraphs.append(
-            f"The data can't tell {names} from the baseline on wins. {_doubt(report, unclear[0])}"
-        )
-        paragraphs.extend(_by_cards(unclear[0]))
-    if worse:
-        names = _names([pair.a_label for pair in worse])
-        closest = "" if len(worse) == 1 else ", the closest of them"
-        paragraphs.append(f"The baseline clearly beats {names}{closest} by {_gap(worse[0])}.")
-    return paragraphs
-
-
-def _gap(pair: Any) -> str:
-    """The size of a difference, seen from the side that is ahead."""
-    bounds = (pair.ci_low, pair.ci_high) if pair.difference >= 0 else (-pair.ci_high, -pair.ci_low)
-    size, interval = wording.points(abs(pair.difference), *bounds, sign="-")
-    return f"{size} percentage points (95% interval {interval})"
-
-
-def _outcome(pair: Any) -> str:
-    ahead, behind = (pair.a_label, pair.b_label) if pair.difference > 0 else (pair.b_label, pair.a_label)
-    return f"{ahead} leads {behind} by {_gap(pair)}."
-
-
-def _doubt(report: Report, pair: Any) -> str:
-    """What is known of an unclear pair, and what would settle it."""
-    lead = pair.only_a - pair.only_b
-    if pair.undecided and pair.undecided >= abs(lead):
-        return (
-            f"On the decided deals, {pair.a_label} alone won {pair.only_a:,} and {pair.b_label} alone won "
-            f"{pair.only_b:,}. But the solver left {pair.undecided:,} of the {pair.deals:,} shared deals "
-            "unknown, and the interval lets those go either way. Give it more nodes before more deals."
-        )
-    discordance = (pair.only_a + pair.only_b) / pair.deals
-    if lead:
-        gap = (abs(lead) - pair.undecided) / pair.deals
-        needed = _deals_needed(report, pair, gap, discordance)
-        settle = f"If that gap is real, about {needed:,} deals of a fresh seed would show it."
-        if pair.ci_low <= 0 <= pair.ci_high:
-            return f"{_outcome(pair)} {settle}"
-        among = f" among {len(report.comparisons):,} pairs" if pair.p_value < LEVEL else ""
-        return f"{_outcome(pair)} Chance alone could do that{among}. {settle}"
-    gap = pair.ci_high / 2
-    size, _ = wording.points(pair.ci_high, 0, pair.ci_high, sign="-")
-    return (
-        f"{pair.a_label} and {pair.b_label} are level, to within {size} percentage points. "
-        f"About {_deals_needed(report, pair, gap, discordance):,} deals of a fresh seed would show a gap of "
-        "half that."
-    )
-
-
-def _deals_needed(report: Report, pair: Any, gap: float, discordance: float) -> int:
-    return wording.about(max(pair.deals, deals_to_tell(gap, discordance, len(report.comparisons))))
-
-
-def _by_cards(pair: Any) -> list[str]:
-    """What cards left say about a pair that wins do not separate."""
-    if math.isnan(pair.cards_difference):
-        return []
-    if pair.cards_p_adjusted >= LEVEL:
-        return ["Cards left don't separate the two either."]
-    fewer, more = (pair.a_label, pair.b_label) if pair.cards_difference < 0 else (pair.b_label, pair.a_label)
-    bounds = sorted([abs(pair.cards_ci_low), abs(pair.cards_ci_high)])
-    size, interval = wording.estimate(abs(pair.cards_difference), bounds[0], bounds[1], sign="-")
-    return [
-        f"By cards left, {fewer} is better: it leaves {size} fewer than {more} (95% interval {interval})."
-    ]
-
-
-def _names(labels: Sequence[str], joint: str = "and") -> str:
-    if len(labels) > MAX_NAMED:
-        labels = [*labels[: MAX_NAMED - 1], f"{len(labels) - MAX_NAMED + 1} other groups"]
-    return labels[0] if len(labels) == 1 else f"{', '.join(labels[:-1])} {joint} {labels[-1]}"
+def _course(pair: Any) -> str:
+    return "take no clear step" if not pair.clear else "rise" if pair.difference > 0 else "fall"

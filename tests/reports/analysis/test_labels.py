@@ -3,7 +3,8 @@ from reports.made_up import group, played, write_run
 
 from crescent_cli import InputError
 from crescent_cli.policies.players import make_players
-from crescent_cli.reports.analysis.labels import Labels, resolve_group
+from crescent_cli.reports.analysis.labels import Labels
+from crescent_cli.reports.analysis.naming import resolve_group
 from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.analysis.sweeps import sweeps
 
@@ -56,16 +57,36 @@ def test_a_label_with_a_strategy_names_a_group():
         resolve_group(groups, "a")
 
 
+def test_a_group_is_found_by_id_name_or_some_parameters():
+    narrow, wide = group("beam:width=1,depth=2"), group("beam:width=16,depth=2")
+    mine, never = group("my.py:Mine:risk=1.0"), group("greedy", "never")
+    groups = [group("greedy"), never, narrow, wide, mine]
+    names = {
+        **dict.fromkeys([never.id, "never", "greedy with never"], never),
+        **dict.fromkeys(["Mine", "my.py:Mine", "Mine:risk=1", "Mine / when-stuck"], mine),
+        "beam:width=1": narrow,
+        wide.policy: wide,
+    }
+    assert {name: resolve_group(groups, name) for name in names} == names
+    for name, message in [
+        ("greedy", f"fits 2.*{never.id}"),
+        ("beam", "fits 2"),
+        ("tips", "no group.*greedy"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            resolve_group(groups, name)
+
+
 def test_sweeps_join_groups_that_differ_in_one_thing(tmp_path):
     names = ["p:n=2,on=true", "p:n=10,on=true", "p:n=10,on=false", "q:n=3"]
     usual = write_run(tmp_path / "1", {group(name): played([0]) for name in names})
     harder = write_run(tmp_path / "2", {group("q:n=3", reshuffles=0): played([1])})
     found = {
-        parameter: sorted(zip(points["label"], points["value"], strict=True))
-        for parameter, points in sweeps(summarise([usual, harder]))
+        parameter: [(label, *values.values()) for label, values in lines]
+        for parameter, lines, _ in sweeps(summarise([usual, harder]))
     }
     assert found == {
-        "n of p": [("p:on=true / 3 reshuffles", 2), ("p:on=true / 3 reshuffles", 10)],
-        "on of p": [("p:n=10 / 3 reshuffles", "false"), ("p:n=10 / 3 reshuffles", "true")],
-        "reshuffles allowed": [("q:n=3", 0), ("q:n=3", 3)],
+        "n of p": [("p:on=true / 3 reshuffles", "2", "10")],
+        "on of p": [("p:n=10 / 3 reshuffles", "false", "true")],
+        "reshuffles allowed": [("q:n=3", "0", "3")],
     }

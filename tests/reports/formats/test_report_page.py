@@ -3,10 +3,13 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from reports.made_up import HOSTILE, group, played, solved, with_skill, write_run
+from reports.made_up import HOSTILE, group, played, solved, wins, with_skill, write_run
 
+import crescent_cli
+from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.charts import plots
-from crescent_cli.reports.charts.style import save
+from crescent_cli.reports.charts.gallery import gallery
+from crescent_cli.reports.charts.style import NARROW, save
 
 
 def test_the_page_in_a_browser(cli, browser_page):
@@ -16,7 +19,7 @@ def test_the_page_in_a_browser(cli, browser_page):
         for strategy, share in [("when-stuck", 1), ("never", 0.5)]
     }
     command = "crescent simulate --policy '</code><script>window.hit=1</script>'"
-    write_run("run<b>", rows, command=command)
+    write_run("run<b>", rows | {group("solver", "own"): solved("wwl?" * 100)}, command=command)
     assert cli("report", "run<b>", "--format", "html", "--out", "page.html").status == 0
     address = Path("page.html").resolve().as_uri()
     page, requests, complaints = browser_page, [], []
@@ -26,27 +29,89 @@ def test_the_page_in_a_browser(cli, browser_page):
 
     assert (requests, complaints) == ([address], [])
     assert page.locator("img, script, b").count() == 0
-    assert page.inner_text("#verdict").startswith(f"{HOSTILE} / when-stuck is best.")
+    assert page.inner_text("#verdict").startswith(f"Under {HOSTILE}, when-stuck is best")
     assert command in page.inner_text("#settings")
     figures = page.locator("figure").all()
     assert [figure.get_attribute("id") for figure in figures] == [
         "win-rates", "differences", "cards-differences", "grid", "sweep-width-of-p", "cards-left",
     ]  # fmt: skip
-    assert all(figure.locator("svg").bounding_box()["height"] > 150 for figure in figures)
     drawn = "".join(page.locator("#grid text").all_text_contents())
     assert HOSTILE.replace(" ", "") in drawn.replace(" ", "")
-    assert page.evaluate(CLIPPED_TEXTS) == []
     ids = page.eval_on_selector_all("[id]", "nodes => nodes.map(node => node.id)")
     assert len(ids) == len(set(ids))
 
-    page.set_viewport_size({"width": 375, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    for width, medium in [(320, "screen"), (390, "screen"), (810, "screen"), (1280, "screen"), (A4, "print")]:
+        page.emulate_media(media=medium)
+        page.set_viewport_size({"width": width, "height": 700})
+        assert page.evaluate(HARD_TO_READ) == [], (width, medium)
+
+    page.emulate_media(media="screen")
+    page.set_viewport_size({"width": 390, "height": 700})
+    cell = page.locator("#tables td").nth(3)
+    assert cell.evaluate("cell => getComputedStyle(cell, '::before').content") == '"Win rate"'
+
+    page.set_content(f"<style>td {{ color: red }}</style>{crescent_cli.report('run<b>')._repr_html_()}")
+    framed = page.frame_locator("iframe")
+    assert framed.locator("#verdict").inner_text().startswith(f"Under {HOSTILE}, when-stuck is best")
+    assert (framed.locator("svg").count(), page.locator("td, img").count()) == (len(figures), 0)
 
 
-CLIPPED_TEXTS = """[...document.querySelectorAll("svg text")].filter(text => {
-    const inner = text.getBoundingClientRect(), outer = text.closest("svg").getBoundingClientRect();
-    return inner.left < outer.left - 2 || inner.right > outer.right + 2;
-}).map(text => text.textContent)"""
+A4 = 680  # pixels between margins of 15 mm
+HARD_TO_READ = """() => {
+    const box = node => node.getBoundingClientRect(), faults = [];
+    const within = (inner, outer) => inner.left >= outer.left - 1 && inner.right <= outer.right + 1;
+    for (const node of document.querySelectorAll("svg, td, tbody th, p, dd")) {
+        const isWhole = node.tagName == "svg" || node.scrollWidth <= node.clientWidth + 1;
+        if (!isWhole || !within(box(node), {left: 0, right: innerWidth})) faults.push(node.textContent);
+    }
+    for (const svg of document.querySelectorAll("svg")) {
+        const texts = [...svg.querySelectorAll("text")];
+        texts.forEach((text, place) => {
+            const own = box(text), size = parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a;
+            const covers = other => Math.min(own.right, other.right) > Math.max(own.left, other.left)
+                && Math.min(own.bottom, other.bottom) - Math.max(own.top, other.top) > own.height / 3;
+            if (!within(own, box(svg))) faults.push(["clipped", text.textContent]);
+            if (size < 9.5) faults.push(["small", text.textContent]);
+            if (texts.slice(0, place).map(box).some(covers)) faults.push(["covered", text.textContent]);
+        });
+    }
+    return faults;
+}"""
+
+
+def charts(folder):
+    return {chart.name: chart for chart in gallery(summarise([folder]), NARROW)}
+
+
+def test_a_gap_that_undecided_deals_hide_is_not_drawn_as_zero(cli):
+    rows = {
+        group("solver:nodes=30", "own"): solved("?" * 50),
+        group("solver:nodes=300", "own"): solved("w?" * 25),
+    }
+    chart = charts(write_run("run", rows))["differences"]
+    assert [text.get_text() for text in chart.figure.axes[0].texts][-1] == "unknown"
+    assert "could go either way" in chart.caption
+    text = cli("report", "run").out
+    assert "0:0  unknown" in text and "A deal is undecided if" in text
+
+
+def test_a_grey_interval_that_misses_zero_is_explained(cli):
+    chart = charts(write_run("run", {group("a"): wins(56), group("b"): wins(50), group("c"): wins(50)}))[
+        "differences"
+    ]
+    assert "3 pairs, by Holm's correction" in chart.caption and "misses zero can be grey" in chart.caption
+    assert "an interval can miss zero" in cli("report", "run").out
+
+
+def test_the_grid_orders_swept_values_by_size_and_each_line_of_a_sweep_has_a_panel(tmp_path):
+    rates = {10: 90, -1: 20, 2: 50, 0.5: 70}
+    write_run(
+        tmp_path, {group(policy, f"s:n={n}"): wins(rate) for n, rate in rates.items() for policy in "ab"}
+    )
+    drawn = charts(tmp_path)
+    texts = [text.get_text() for text in drawn["grid"].figure.axes[0].texts]
+    assert [text for text in texts if "n=" in text] == ["s:n=-1", "s:n=0.5", "s:n=2", "s:n=10"]
+    assert [axes.get_title("left") for axes in drawn["sweep-n-of-s"].figure.axes] == ["a / s", "b / s"]
 
 
 def test_plots_are_saved_as_png_or_svg(cli):
@@ -80,6 +145,6 @@ def test_charts_draw_a_plain_frame_the_same_way_each_time(tmp_path):
         save(figure, tmp_path / "chart.svg")
         drawings.append((tmp_path / "chart.svg").read_text())
     assert drawings[0] == drawings[1]
-    bars, dots = figure.axes[0].collections
+    _, bars, dots = figure.axes[0].collections
     assert dots.get_offsets().tolist() == [[10, 0], [-2, 1]]
     assert bars.get_segments()[0][:, 0] == pytest.approx([5, 15])

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from reports.made_up import group, played, solved, with_skill, write_run
+from reports.made_up import group, played, solved, wins, with_skill, write_run
 
 from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.formats.verdict import verdict
@@ -11,13 +11,9 @@ from crescent_cli.reports.formats.verdict import verdict
 def say(tmp_path):
     def words(baseline=None, **rows):
         write_run(tmp_path, {group(name): outcomes for name, outcomes in rows.items()})
-        return " ".join(verdict(summarise([tmp_path], baseline)))
+        return verdict(summarise([tmp_path], baseline))
 
     return words
-
-
-def wins(count, deals=100):
-    return played([0] * count + [10] * (deals - count))
 
 
 def test_one_group(say):

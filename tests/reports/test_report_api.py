@@ -1,0 +1,50 @@
+import json
+
+import pandas as pd
+import pytest
+from reports.made_up import group, wins, write_run
+
+import crescent_cli
+
+
+@pytest.fixture
+def run(cli):
+    rows = {
+        group(policy, name): wins(count)
+        for policy in "ab"
+        for name, count in [("never", 9), ("when-stuck", 40)]
+    }
+    return write_run("results/runs/only", rows)
+
+
+@pytest.mark.parametrize("options", [{}, {"within": "policy", "baseline": "never"}])
+def test_it_has_what_the_command_prints(cli, run, options):
+    found = crescent_cli.report(**options)
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    document = json.loads(cli("report", run, *flags, "--format", "json").out)
+    for table in ("groups", "comparisons"):
+        expected = pd.DataFrame(document[table]).dropna(axis=1)
+        pd.testing.assert_frame_equal(getattr(found, table).dropna(axis=1), expected)
+    assert found.verdict == document["verdict"]
+    del found.groups["wins"]
+    assert f"{found}\n" == cli("report", run, *flags).out
+
+
+def test_an_unfinished_run_gives_a_warning(tmp_path):
+    write_run(tmp_path, {group("a"): wins(5)}, asked=range(500))
+    with pytest.warns(UserWarning, match="unfinished"):
+        assert crescent_cli.report(tmp_path).comparisons.empty
+
+
+@pytest.mark.parametrize(
+    ("runs", "options", "cause"),
+    [
+        ([pd.DataFrame()], {}, "attrs"),
+        (["nowhere"], {}, "no run at"),
+        ([], {"within": "policies"}, "within must be"),
+        ([], {"baseline": 3}, "baseline must be"),
+    ],
+)
+def test_bad_arguments_are_named(run, runs, options, cause):
+    with pytest.raises(crescent_cli.InputError, match=cause):
+        crescent_cli.report(*runs, **options)
