@@ -15,11 +15,13 @@ from crescent_cli.version import __version__
 
 if TYPE_CHECKING:
     from crescent_cli.reports.api import report
+    from crescent_cli.reports.replay.rows import replay
     from crescent_cli.runs.api import load, simulate
 
 # These load numpy, numba or pandas, so each is imported when it is first used.
 _LAZY = {
     "load": "crescent_cli.runs.api",
+    "replay": "crescent_cli.reports.replay.rows",
     "report": "crescent_cli.reports.api",
     "simulate": "crescent_cli.runs.api",
 }
@@ -41,6 +43,7 @@ __all__ = [
     "__version__",
     "load",
     "parameter",
+    "replay",
     "report",
     "score",
     "simulate",

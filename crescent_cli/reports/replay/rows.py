@@ -15,7 +15,7 @@ from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.outcomes import NULL
 from crescent_cli.notation.words import counted, quoted
 from crescent_cli.policies.players import Player, player_for_row
-from crescent_cli.reports.analysis.labels import resolve_group
+from crescent_cli.reports.analysis.naming import resolve_group
 from crescent_cli.runs.formats import COUNT_COLUMNS
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.files import JOURNALS, MANIFEST

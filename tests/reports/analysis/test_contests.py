@@ -49,8 +49,7 @@ def test_each_strategy_has_its_own_baseline(grid):
     assert report.comparisons["difference"].tolist() == [0.9, 0.6, 0.4, 0.56]
     assert (
         "With when-stuck, strong leads, winning 70.0% of 100 deals. "
-        "It is clearly ahead of the baseline, weak, by 40.0"
-        in verdict(report)
+        "It is clearly ahead of the baseline, weak, by 40.0" in verdict(report)
     )
 
 
