@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 import click
 
 from crescent_cli.cli import INTERRUPTED
+from crescent_cli.engine.native.background import still_compiling
 
 
 def compiling_notice() -> AbstractContextManager[None]:
@@ -19,7 +20,7 @@ def compiling_notice() -> AbstractContextManager[None]:
 
 @contextmanager
 def leaving_at_once_if_compiling() -> Iterator[None]:
-    """Ends the process after the block if Ctrl-C, then or earlier, has left the solver compiling."""
+    """Ends the process after the block if Ctrl-C, then or earlier, has left a thread compiling."""
     try:
         yield
     except KeyboardInterrupt:
@@ -29,8 +30,6 @@ def leaving_at_once_if_compiling() -> Iterator[None]:
 
 
 def _leave_if_compiling(status: int) -> None:
-    from crescent_cli.solver.background import still_compiling
-
     if still_compiling():
         sys.stdout.flush()
         os._exit(status)  # Python's own clean-up would pull LLVM from under that thread

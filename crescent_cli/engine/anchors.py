@@ -4,13 +4,15 @@ A suit's last card to leave the piles is its Ace or King, and whatever lies unde
 to suits that finish later. So the suits must fall into an order, each anchored on later ones only.
 """
 
+from crescent_cli.engine.layout import Layout
+from crescent_cli.engine.native.intrinsics import has_bit
 from crescent_cli.engine.native.jit import kernel
-from crescent_cli.engine.position import KING_INDEX, Record, rank_of, suit_of
+from crescent_cli.engine.position import KING_INDEX, rank_of, suit_of
 from crescent_cli.game.rules import PILES
 
 
 @kernel
-def unanchored_suits(layout: Record) -> int:
+def unanchored_suits(layout: Layout) -> int:
     """The suits, as a mask, of which none can finish after all the others. Unless zero, the game is lost."""
     waiting = 0
     for i in range(layout.start[PILES]):
@@ -26,6 +28,6 @@ def unanchored_suits(layout: Record) -> int:
                 spare = max(layout.reshuffles - height, 0)
                 if min(rank_of(face), KING_INDEX - rank_of(face)) <= spare:
                     waiting &= ~(1 << suit_of(face))
-                if not spare and waiting >> suit_of(face) & 1:
+                if not spare and has_bit(waiting, suit_of(face)):
                     break
     return waiting

@@ -11,47 +11,50 @@ Most arrangements only combine moves that have nothing to do with each other. So
 import numpy as np
 
 from crescent_cli.engine.native.intrinsics import (
+    add_to_key,
     as_int,
     copy_record,
-    lowest_bit,
     places_among,
     pop_lowest,
     shift_right,
+    wrapping_add,
 )
-from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.native.jit import inline, shared
 from crescent_cli.engine.position import (
     ACE_INDEX,
+    ALL_PILES,
     DOWN,
     KING_INDEX,
     MOVE,
     NEIGHBOURS,
     NO_CARD,
     PLACES,
+    POSITION,
     RANK_COUNT,
-    SUIT_FACES,
     SUIT_STRIDE,
     UP,
-    Array,
+    Moves,
+    Position,
     Record,
     are_neighbours,
+    faces_of_suit,
     move_code,
     piles_showing,
     rank_of,
-    source_of,
     target_of,
 )
 from crescent_cli.game.deals import mix
 from crescent_cli.game.rules import PILES
 
-MAX_ARRANGEMENTS = 2048
-SLOT_BITS = 13
+MAX_ARRANGEMENTS = 2048  # a survey stops at its limit, which may not be higher
+SLOT_BITS = 13  # more slots than arrangements, so a probe always ends
 BARE = 1  # the path of a chain with no loose card
 ROOT = 0
 
 # An arrangement's key is a sum of these, weighted by its paths and ranks, so a move updates it cheaply.
-PLACE_KEYS, RANK_KEYS, RULE_KEYS = (
+PLACE_KEYS, RANK_KEYS, SUIT_KEYS, RULE_KEYS = (
     np.array([mix(salt * PLACES + n) | 1 for n in range(PLACES)], np.uint64).view(np.int64)
-    for salt in (1, 2, 3)
+    for salt in (1, 2, 3, 4)
 )
 RANK_ABOVE = np.roll(np.arange(RANK_COUNT, dtype=np.uint8), -1)
 RANK_BELOW = np.roll(np.arange(RANK_COUNT, dtype=np.uint8), 1)
@@ -59,7 +62,7 @@ RANK_BELOW = np.roll(np.arange(RANK_COUNT, dtype=np.uint8), 1)
 ARRANGEMENT = np.dtype(
     [
         ("top", np.uint8, PILES),  # ranks; NO_CARD for the piles of other suits
-        ("path", np.int32, PILES),
+        ("path", np.int32, PILES),  # a bit for each of a suit's 24 cards at most
         ("key", np.int64),
         ("up", np.uint8),
         ("down", np.uint8),
@@ -87,69 +90,67 @@ SURVEY = np.dtype(
     ],
     align=True,
 )
+Arrangement = Survey = Record
 
 
-@inner
-def begin_survey(survey: Record, pos: Record, suit: int) -> int:
+@shared(SURVEY, POSITION, int, returns=int)
+def begin_survey(survey: Survey, pos: Position, suit: int) -> int:
     """Makes the suit's present arrangement the only one found. Returns a key for it and the rules."""
     for i in range(survey.count):
         survey.slots[survey.found[i].slot] = 0
     root = survey.found[ROOT]
     root.up, root.down = rank_of(pos.top[UP + suit]), rank_of(pos.top[DOWN + suit])
-    key = root.up * PLACE_KEYS[UP + suit] + root.down * PLACE_KEYS[DOWN + suit] + RULE_KEYS[2 + suit]
+    key = add_to_key(SUIT_KEYS[suit], root.up, PLACE_KEYS[UP + suit])
+    key = add_to_key(key, root.down, PLACE_KEYS[DOWN + suit])
     for pile in range(PILES):
         root.top[pile] = NO_CARD
-    survey.piles = piles = piles_showing(pos, SUIT_FACES << suit * SUIT_STRIDE)
+    survey.piles = piles = piles_showing(pos, faces_of_suit(suit))
     while piles:
         pile, piles = pop_lowest(piles)
         root.top[pile], root.path[pile] = rank_of(pos.top[pile]), _top_chain_path(pos, pile)
-        key += root.path[pile] * PLACE_KEYS[pile] + root.top[pile] * RANK_KEYS[pile]
+        key = add_to_key(add_to_key(key, root.path[pile], PLACE_KEYS[pile]), root.top[pile], RANK_KEYS[pile])
     root.key, root.depth, root.slot = key, 0, shift_right(key, 64 - SLOT_BITS)
     survey.slots[root.slot] = ROOT + 1
     survey.suit, survey.count = suit, 1
-    return key + survey.takeback * RULE_KEYS[0] + survey.transfer * RULE_KEYS[1]
+    return wrapping_add(key, RULE_KEYS[2 * survey.takeback + survey.transfer])
 
 
 @inline
-def _forget_moves(survey: Record) -> None:
+def _forget_moves(survey: Survey) -> None:
     for place in range(PLACES):
         for rank in range(SUIT_STRIDE):
             survey.tried[place, rank, 0] = survey.tried[place, rank, 1] = 0
 
 
 @inline
-def _top_chain_path(pos: Record, pile: int) -> int:
+def _top_chain_path(pos: Position, pile: int) -> int:
     card, path, length = pos.top[pile], 0, 0
     while are_neighbours(card, pos.below[card]):
         path |= (rank_of(card) == RANK_ABOVE[rank_of(pos.below[card])]) << length
         card, length = pos.below[card], length + 1
-    return path | BARE << length
+    return path | (BARE << length)
 
 
 @inline
-def places_for(survey: Record, arrangement: Record, rank: int) -> int:
+def places_for(survey: Survey, arrangement: Arrangement, rank: int) -> int:
     """The piles and foundations that take a card of this rank, as a mask."""
     return (
         places_among(arrangement.top, NEIGHBOURS[rank])
-        | (rank == arrangement.up + 1) << UP + survey.suit
-        | (rank == arrangement.down - 1) << DOWN + survey.suit
+        | ((rank == arrangement.up + 1) << (UP + survey.suit))
+        | ((rank == arrangement.down - 1) << (DOWN + survey.suit))
     )
 
 
-@inner
-def extend_survey(survey: Record, index: int) -> None:
+@shared(SURVEY, int)
+def extend_survey(survey: Survey, index: int) -> None:
     """Adds the new arrangements that are one reversible move from a found one, up to the limit."""
     if index == ROOT:
         _forget_moves(survey)
     here = survey.found[index]
-    on_piles = (1 << PILES) - 1
-    from_pile = -1 if survey.bounce else ~on_piles
-    from_foundation = on_piles * survey.takeback | ~on_piles * survey.transfer
-    sources = (
-        survey.piles
-        | (here.up > ACE_INDEX) << UP + survey.suit
-        | (here.down < KING_INDEX) << DOWN + survey.suit
-    )
+    from_pile = -1 if survey.bounce else ~ALL_PILES
+    from_foundation = (ALL_PILES * survey.takeback) | (~ALL_PILES * survey.transfer)
+    sources = survey.piles | ((here.up > ACE_INDEX) << (UP + survey.suit))
+    sources |= (here.down < KING_INDEX) << (DOWN + survey.suit)
     while sources:
         source, sources = pop_lowest(sources)
         if source < PILES:
@@ -164,34 +165,29 @@ def extend_survey(survey: Record, index: int) -> None:
             targets &= ~survey.tried[source, rank, rises]
             survey.tried[source, rank, rises] |= targets
         while targets and survey.count < survey.limit:
-            _add_if_new(survey, index, move_code(source, lowest_bit(targets)), rank)
-            targets &= targets - 1
+            target, targets = pop_lowest(targets)
+            _add_if_new(survey, index, source, target, rank)
 
 
 @inline
-def _add_if_new(survey: Record, parent: int, move: int, rank: int) -> None:
-    here, source, target = survey.found[parent], source_of(move), target_of(move)
+def _add_if_new(survey: Survey, parent: int, source: int, target: int, rank: int) -> None:
+    here = survey.found[parent]
     rises = target < PILES and rank == RANK_ABOVE[here.top[target]]
-    key = here.key
-    if source < PILES:
-        key -= (here.path[source] - (here.path[source] >> 1)) * PLACE_KEYS[source]
-    else:
-        key -= PLACE_KEYS[source] if source < DOWN else -PLACE_KEYS[source]
-    if target < PILES:
-        key += (here.path[target] + rises) * PLACE_KEYS[target]
-    else:
-        key += PLACE_KEYS[target] if target < DOWN else -PLACE_KEYS[target]
-
+    # What the move adds to each place's path or rank.
+    lost = (here.path[source] >> 1) - here.path[source] if source < PILES else -1 if source < DOWN else 1
+    gained = here.path[target] + rises if target < PILES else 1 if target < DOWN else -1
+    key = add_to_key(add_to_key(here.key, lost, PLACE_KEYS[source]), gained, PLACE_KEYS[target])
     slot = shift_right(key, 64 - SLOT_BITS)
     while survey.slots[slot]:
         if survey.found[survey.slots[slot] - 1].key == key:
             return
-        slot = slot + 1 & (1 << SLOT_BITS) - 1
+        slot = (slot + 1) % len(survey.slots)
     new = survey.found[survey.count]
     survey.count += 1
     survey.slots[slot] = survey.count
     copy_record(new, here)
-    new.key, new.slot, new.parent, new.move, new.depth = key, slot, parent, move, here.depth + 1
+    new.key, new.slot, new.parent, new.depth = key, slot, parent, here.depth + 1
+    new.move = move_code(source, target)
     if source < PILES:
         new.top[source] = RANK_BELOW[rank] if here.path[source] & 1 else RANK_ABOVE[rank]
         new.path[source] >>= 1
@@ -199,14 +195,14 @@ def _add_if_new(survey: Record, parent: int, move: int, rank: int) -> None:
         new.up -= source < DOWN
         new.down += source >= DOWN
     if target < PILES:
-        new.top[target], new.path[target] = rank, here.path[target] << 1 | rises
+        new.top[target], new.path[target] = rank, (here.path[target] << 1) | rises
     else:
         new.up += target < DOWN
         new.down -= target >= DOWN
 
 
 @inline
-def write_route(survey: Record, index: int, moves: Array, start: int) -> int:
+def write_route(survey: Survey, index: int, moves: Moves, start: int) -> int:
     """Writes the moves that lead to a found arrangement. Returns where they end."""
     end = start + survey.found[index].depth
     for at in range(end - 1, start - 1, -1):

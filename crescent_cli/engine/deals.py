@@ -5,7 +5,7 @@ import numpy as np
 from crescent_cli.engine.convert import to_position
 from crescent_cli.engine.native.intrinsics import copy_record, shift_right, wrapping_add, wrapping_multiply
 from crescent_cli.engine.native.jit import inline, inner, kernel
-from crescent_cli.engine.position import NO_CARD, POSITION, Record
+from crescent_cli.engine.position import NO_CARD, POSITION, Position, Record
 from crescent_cli.game import deals
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import PILE_SIZE, PILES, Rules
@@ -24,9 +24,10 @@ DEALER = np.dtype(
     ],
     align=True,
 )
+Dealer = Record
 
 
-def new_dealer(seed: int, rules: Rules) -> Record:
+def new_dealer(seed: int, rules: Rules) -> Dealer:
     """What `deal` needs to make the deals of one seed."""
     piles = [deals.PACK[first : first + PILE_SIZE] for first in range(0, CARDS, PILE_SIZE)]
     pos = to_position(Board(piles, rules=rules))
@@ -60,7 +61,7 @@ def draw(state: int, count: int) -> int:
 
 
 @inner
-def deal(dealer: Record, index: int, pos: Record) -> int:
+def deal(dealer: Dealer, index: int, pos: Position) -> int:
     """Sets `pos` to a deal. Returns the generator's final state, which may seed a policy."""
     cards = dealer.cards
     for i in range(CARDS):
@@ -82,6 +83,6 @@ def deal(dealer: Record, index: int, pos: Record) -> int:
 
 
 @kernel
-def deal_position(dealer: Record, index: int, pos: Record) -> int:
+def deal_position(dealer: Dealer, index: int, pos: Position) -> int:
     """`deal`, for Python."""
     return deal(dealer, index, pos)

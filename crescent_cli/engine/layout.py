@@ -4,7 +4,7 @@ import numpy as np
 
 from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.native.jit import inner, kernel
-from crescent_cli.engine.position import DOWN, SUIT_COUNT, UP, Record, face_of, rank_of
+from crescent_cli.engine.position import DOWN, SUIT_COUNT, UP, Position, Record, face_of, rank_of
 from crescent_cli.game.rules import PILES
 
 LAYOUT = np.dtype(
@@ -21,7 +21,7 @@ Layout = Record
 
 
 @kernel
-def lay_out(pos: Record, layout: Record) -> None:
+def lay_out(pos: Position, layout: Layout) -> None:
     """Writes out an engine position."""
     for i in range(CARDS):
         layout.faces[i] = 0
@@ -39,7 +39,7 @@ def lay_out(pos: Record, layout: Record) -> None:
 
 
 @inner
-def reshuffle(layout: Record) -> None:
+def reshuffle(layout: Layout) -> None:
     for pile in range(PILES):
         for i in range(layout.start[pile] + 1, layout.start[pile + 1]):
             layout.faces[i - 1], layout.faces[i] = layout.faces[i], layout.faces[i - 1]

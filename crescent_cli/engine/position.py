@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from crescent_cli.engine.native.intrinsics import as_int, count_bits, either, lowest_bit, places_among
+from crescent_cli.engine.native.intrinsics import as_int, either, has_bit, places_among, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.game.rules import PILES
 
@@ -21,20 +21,24 @@ Moves = Array  # of move codes
 
 SUIT_COUNT, RANK_COUNT = 4, 13
 ACE_INDEX, KING_INDEX = 0, RANK_COUNT - 1
-SUIT_STRIDE = 16
+RANK_BITS = 4
+SUIT_STRIDE = 1 << RANK_BITS
+RANK_MASK = SUIT_STRIDE - 1
 SECOND_COPY = SUIT_COUNT * SUIT_STRIDE
-NO_CARD = SUIT_STRIDE - 1  # a face of no rank: under every bottom card, and on top of an empty pile
+NO_CARD = RANK_MASK  # a face of no rank: under every bottom card, and on top of an empty pile
 SUIT_FACES = (1 << RANK_COUNT) - 1
-ACES = sum(1 << suit * SUIT_STRIDE for suit in range(SUIT_COUNT))
+ACES = sum(1 << (suit * SUIT_STRIDE) for suit in range(SUIT_COUNT))
 KINGS = ACES << KING_INDEX
 ALL_FACES = ACES * SUIT_FACES
 
 # Places: the piles from 0, then a foundation per suit from UP and from DOWN.
 UP, DOWN = PILES, PILES + SUIT_COUNT
 PLACES = DOWN + SUIT_COUNT
+ALL_PILES = (1 << PILES) - 1
 # A move is one 16-bit code.
 PLACE_BITS = 5
-RESHUFFLE_CODE = PLACES << PLACE_BITS | PLACES
+PLACE_MASK = (1 << PLACE_BITS) - 1
+RESHUFFLE_CODE = (PLACES << PLACE_BITS) | PLACES
 MOVE = np.int16
 MAX_LEGAL_MOVES = 128  # each of 24 top cards has at most four neighbours, and there is the reshuffle
 
@@ -54,45 +58,49 @@ POSITION = np.dtype(
 
 @inline
 def face_of(card: int) -> int:
-    return card & SECOND_COPY - 1
+    return card & (SECOND_COPY - 1)
 
 
 @inline
 def rank_of(card: int) -> int:
-    return card & SUIT_STRIDE - 1
+    return card & RANK_MASK
 
 
 @inline
 def suit_of(card: int) -> int:
-    return card >> 4 & SUIT_COUNT - 1
+    return (card >> RANK_BITS) & (SUIT_COUNT - 1)
+
+
+@inline
+def faces_of_suit(suit: int) -> int:
+    return SUIT_FACES << (suit * SUIT_STRIDE)
 
 
 @inline
 def move_code(source: int, target: int) -> int:
-    return source << PLACE_BITS | target
+    return (source << PLACE_BITS) | target
 
 
 @inline
 def source_of(move: int) -> int:
-    return move >> PLACE_BITS & (1 << PLACE_BITS) - 1
+    return (move >> PLACE_BITS) & PLACE_MASK
 
 
 @inline
 def target_of(move: int) -> int:
-    return move & (1 << PLACE_BITS) - 1
+    return move & PLACE_MASK
 
 
 @inline
 def neighbours_of(faces: int) -> int:
     """The faces that are a neighbour of any face in a set."""
     faces &= ALL_FACES
-    return (
-        faces << 1 | faces >> 1 | (faces & ACES) << KING_INDEX | (faces & KINGS) >> KING_INDEX
-    ) & ALL_FACES
+    wrapped = ((faces & ACES) << KING_INDEX) | ((faces & KINGS) >> KING_INDEX)
+    return ((faces << 1) | (faces >> 1) | wrapped) & ALL_FACES
 
 
 NEIGHBOURS = np.array(
-    [neighbours_of.py_func(1 << face & ALL_FACES) for face in range(SECOND_COPY)] * 2,  # type: ignore[attr-defined]
+    [neighbours_of.py_func((1 << face) & ALL_FACES) for face in range(SECOND_COPY)] * 2,  # type: ignore[attr-defined]
     np.int64,
 )
 """By card, the faces that it may lie on."""
@@ -100,56 +108,56 @@ NEIGHBOURS = np.array(
 
 @inline
 def are_neighbours(card: int, other: int) -> bool:
-    return NEIGHBOURS[card] >> face_of(other) & 1 != 0
+    return has_bit(NEIGHBOURS[card], face_of(other))
 
 
 @inline
-def is_loose(pos: Record, pile: int) -> bool:
+def is_loose(pos: Position, pile: int) -> bool:
     """Whether the pile's top card lies on a neighbour."""
     return are_neighbours(pos.top[pile], pos.below[pos.top[pile]])
 
 
 @inline
-def piles_showing(pos: Record, faces: int) -> int:
+def piles_showing(pos: Position, faces: int) -> int:
     """The piles whose top card is in a set of faces, as a mask."""
     return places_among(pos.top, faces)
 
 
 @inline
-def faces_wanted(pos: Record) -> int:
+def faces_wanted(pos: Position) -> int:
     """The faces that a foundation takes next."""
     ups = downs = 0
     for suit in range(SUIT_COUNT):
         ups |= 1 << face_of(pos.top[UP + suit])
         downs |= 1 << face_of(pos.top[DOWN + suit])
-    return (ups << 1 | downs >> 1) & ALL_FACES
+    return ((ups << 1) | (downs >> 1)) & ALL_FACES
 
 
 @inline
-def fits_up(pos: Record, card: int) -> bool:
+def fits_up(pos: Position, card: int) -> bool:
     return rank_of(card) == rank_of(pos.top[UP + suit_of(card)]) + 1
 
 
 @inline
-def fits_down(pos: Record, card: int) -> bool:
+def fits_down(pos: Position, card: int) -> bool:
     return rank_of(card) == rank_of(pos.top[DOWN + suit_of(card)]) - 1
 
 
 @inline
-def foundation_for(pos: Record, card: int) -> int:
+def foundation_for(pos: Position, card: int) -> int:
     """Where a wanted card goes: up before down."""
     return (UP if fits_up(pos, card) else DOWN) + suit_of(card)
 
 
 @inline
-def put(pos: Record, place: int, card: int) -> None:
+def put(pos: Position, place: int, card: int) -> None:
     pos.below[card] = pos.top[place]
     pos.top[place] = card
     pos.size[place] += 1
 
 
 @inline
-def move_card(pos: Record, move: int) -> None:
+def move_card(pos: Position, move: int) -> None:
     """Plays a move other than the reshuffle, without checking it."""
     source, target = source_of(move), target_of(move)
     card = pos.top[source]
@@ -160,7 +168,7 @@ def move_card(pos: Record, move: int) -> None:
 
 
 @inner
-def reshuffle(pos: Record) -> None:
+def reshuffle(pos: Position) -> None:
     tallest = 0
     for pile in range(PILES):
         tallest = max(tallest, as_int(pos.size[pile]))
@@ -178,7 +186,7 @@ def reshuffle(pos: Record) -> None:
 
 
 @inline
-def play(pos: Record, move: int) -> None:
+def play(pos: Position, move: int) -> None:
     """Plays any move, without checking it."""
     if move == RESHUFFLE_CODE:
         reshuffle(pos)
@@ -187,7 +195,7 @@ def play(pos: Record, move: int) -> None:
 
 
 @inner
-def card_moves(pos: Record, moves: Array) -> int:
+def card_moves(pos: Position, moves: Moves) -> int:
     """Lists every legal move but the reshuffle, in the order of `Board.legal_moves`. Returns how many."""
     count = 0
     for source in range(PLACES):
@@ -197,9 +205,10 @@ def card_moves(pos: Record, moves: Array) -> int:
         card = pos.top[source]
         targets = piles_showing(pos, NEIGHBOURS[card]) if from_pile or pos.takeback else 0
         if from_pile or pos.transfer:
-            targets |= fits_up(pos, card) << UP + suit_of(card) | fits_down(pos, card) << DOWN + suit_of(card)
-        for _ in range(count_bits(targets)):
-            moves[count] = move_code(source, lowest_bit(targets))
+            targets |= fits_up(pos, card) << (UP + suit_of(card))
+            targets |= fits_down(pos, card) << (DOWN + suit_of(card))
+        while targets:
+            target, targets = pop_lowest(targets)
+            moves[count] = move_code(source, target)
             count += 1
-            targets &= targets - 1
     return count

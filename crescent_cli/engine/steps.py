@@ -13,21 +13,25 @@ from crescent_cli.engine.arrangements import (
     BARE,
     MAX_ARRANGEMENTS,
     SURVEY,
+    Arrangement,
     begin_survey,
     extend_survey,
     places_for,
     write_route,
 )
 from crescent_cli.engine.convert import new_record
-from crescent_cli.engine.native.intrinsics import as_int, lowest_bit, pop_lowest, shift_right
-from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.native.intrinsics import as_int, has_bit, lowest_bit, pop_lowest, shift_right
+from crescent_cli.engine.native.jit import inline, inner, load, shared
 from crescent_cli.engine.position import (
+    ALL_PILES,
     MOVE,
     PLACES,
+    POSITION,
     RANK_COUNT,
     SUIT_COUNT,
     UP,
-    Array,
+    Moves,
+    Position,
     Record,
     faces_wanted,
     foundation_for,
@@ -40,9 +44,10 @@ from crescent_cli.game.rules import PILES
 
 MAX_SUIT_STEPS = 24
 MAX_SUIT_MOVES = 226
+"""Of all a suit's steps together. A way that would pass either limit is left out."""
 MAX_DECISION = SUIT_COUNT * MAX_SUIT_MOVES
-"""No step, and no preparation for a reshuffle, has more moves."""
-MAX_CHAIN = 24
+"""A step has one suit's moves and tidies at most 96 cards. A preparation has a route in each suit."""
+MAX_CHAIN = 24  # all of a suit but the foundations' starting cards
 MEMO_BITS = 11
 NO_WAY = -1
 
@@ -68,6 +73,7 @@ FINDER = np.dtype(
     ],
     align=True,
 )
+Finder = SuitSteps = Record
 
 
 class Sight(NamedTuple):
@@ -78,8 +84,11 @@ class Sight(NamedTuple):
     thorough: bool = False  # see `arrangements`
 
 
-def new_finder(sight: Sight, *, bounce: bool = True, takeback: bool = True, wide: bool = False) -> Record:
+def new_finder(sight: Sight, *, bounce: bool = True, takeback: bool = True, wide: bool = False) -> Finder:
     """Scratch space for finding steps. A `wide` search revisits many arrangements, so remembers more."""
+    if sight.arrangements > MAX_ARRANGEMENTS:
+        raise ValueError(f"a survey holds at most {MAX_ARRANGEMENTS} arrangements")
+    load(begin_survey, extend_survey, suit_steps)
     finder = new_record(FINDER)
     survey = finder["survey"]
     survey["limit"], survey["thorough"], survey["bounce"] = sight.arrangements, sight.thorough, bounce
@@ -89,14 +98,14 @@ def new_finder(sight: Sight, *, bounce: bool = True, takeback: bool = True, wide
 
 
 @inline
-def survey_suit(finder: Record, pos: Record, suit: int) -> int:
+def survey_suit(finder: Finder, pos: Position, suit: int) -> int:
     """`begin_survey` under the position's rules."""
     finder.survey.takeback, finder.survey.transfer = pos.takeback and finder.takeback, pos.transfer
     return begin_survey(finder.survey, pos, suit)
 
 
-@inner
-def suit_steps(finder: Record, pos: Record, suit: int) -> Record:
+@shared(FINDER, POSITION, int, returns=SUIT_STEPS)
+def suit_steps(finder: Finder, pos: Position, suit: int) -> SuitSteps:
     """The suit's steps, valid until the next call. A step leaves most suits alone, so they are remembered."""
     key = survey_suit(finder, pos, suit)
     steps = finder.memo[shift_right(key, 64 - MEMO_BITS) & finder.memo_mask]
@@ -105,7 +114,7 @@ def suit_steps(finder: Record, pos: Record, suit: int) -> Record:
     steps.key, steps.count = key, 0
     for pile in range(PILES):
         finder.reached[pile] = 0
-    survey, index = finder.survey, 0
+    survey, index = finder.survey, as_int(0)
     while survey.piles and index < survey.count:
         _note_ways(finder, index)
         if survey.count < survey.limit:
@@ -120,7 +129,7 @@ def suit_steps(finder: Record, pos: Record, suit: int) -> Record:
 
 
 @inline
-def _note_ways(finder: Record, index: int) -> None:
+def _note_ways(finder: Finder, index: int) -> None:
     """Notes where each top chain can go from an arrangement. A whole chain can follow its top to a pile."""
     survey = finder.survey
     here, piles = survey.found[index], survey.piles
@@ -128,17 +137,17 @@ def _note_ways(finder: Record, index: int) -> None:
         pile, piles = pop_lowest(piles)
         targets = places_for(survey, here, here.top[pile])
         if here.path[pile] != BARE:
-            targets &= ((1 << PILES) - 1) * survey.bounce
-        targets = targets >> UP << UP or targets  # a foundation, if one will have it
+            targets &= ALL_PILES * survey.bounce
+        targets = (targets & ~ALL_PILES) or targets  # a foundation, if one will have it
         while targets:
             target, targets = pop_lowest(targets)
-            known = finder.merit[pile, target] if finder.reached[pile] >> target & 1 else NO_WAY
+            known = finder.merit[pile, target] if has_bit(finder.reached[pile], target) else NO_WAY
             finder.merit[pile, target] = max(known, _merit(here, index, target))
             finder.reached[pile] |= 1 << target
 
 
 @inline
-def _merit(arrangement: Record, index: int, target: int) -> int:
+def _merit(arrangement: Arrangement, index: int, target: int) -> int:
     """Ranks a way by the cards on the foundations after it, and then by how early it was found."""
     founded = as_int(arrangement.up) + RANK_COUNT - as_int(arrangement.down) + (target >= UP)
     return founded * MAX_ARRANGEMENTS + MAX_ARRANGEMENTS - 1 - index
@@ -150,7 +159,7 @@ def _arrangement_of(merit: int) -> int:
 
 
 @inline
-def _add_best_way(finder: Record, pile: int, steps: Record) -> None:
+def _add_best_way(finder: Finder, pile: int, steps: SuitSteps) -> None:
     """Makes a step of the best way to remove a pile's top chain that is not one yet."""
     targets = finder.reached[pile]
     target = lowest_bit(targets)
@@ -172,9 +181,9 @@ def _add_best_way(finder: Record, pile: int, steps: Record) -> None:
 
 
 @inner
-def take_step(pos: Record, steps: Record, index: int, moves: Array) -> int:
+def take_step(pos: Position, steps: SuitSteps, index: int, moves: Moves) -> int:
     """Plays a step and tidies. Writes the moves made, and returns how many."""
-    count = 0
+    count = as_int(0)
     for at in range(steps.start[index], steps.start[index + 1]):
         move_card(pos, steps.moves[at])
         moves[count] = steps.moves[at]
@@ -183,7 +192,7 @@ def take_step(pos: Record, steps: Record, index: int, moves: Array) -> int:
 
 
 @inner
-def tidy(pos: Record, moves: Array, count: int) -> int:
+def tidy(pos: Position, moves: Moves, count: int) -> int:
     """Sends loose cards to the foundations while any can go. Writes from `count`; returns the new count."""
     piles = piles_showing(pos, faces_wanted(pos))
     while piles:

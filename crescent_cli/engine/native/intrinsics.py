@@ -7,6 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from crescent_cli.engine.native.jit import has_instructions
 from crescent_cli.game.rules import PILES
 
 # Casts that the type checker takes for plain `int` and `bool`. numba compiles a function again for each
@@ -16,8 +17,9 @@ as_int32: Any = np.int32
 as_bool: Any = np.bool_
 
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
-_BYTES = ir.VectorType(I8, PILES)
-_BYTE_BITS = _BYTES([1 << lane % 8 for lane in range(PILES)])
+BYTES = ir.VectorType(I8, PILES)
+_BYTE_BITS = BYTES([1 << (lane % 8) for lane in range(PILES)])
+_FACE_MASK = 63
 
 
 @intrinsic
@@ -72,6 +74,16 @@ def wrapping_multiply(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def add_to_key(_: Any, key: Any, count: Any, weight: Any) -> Any:
+    """`key + count * weight` modulo 2^64, for hashes that are sums."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.add(args[0], builder.mul(args[1], args[2]))
+
+    return types.int64(types.int64, types.int64, types.int64), generate
+
+
+@intrinsic
 def either(_: Any, condition: Any, this: Any, that: Any) -> Any:
     """`this if condition else that` without a branch, for a condition that cannot be predicted."""
 
@@ -112,7 +124,8 @@ def faces_among(_: Any, cards: Any) -> Any:
     """The set of faces of the first sixteen cards of an array, as a mask."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        faces = builder.zext(_faces_of(context, builder, cards, args[0]), ir.VectorType(I64, PILES))
+        faces = _faces_of(builder, _first_bytes(context, builder, cards, args[0]))
+        faces = builder.zext(faces, ir.VectorType(I64, PILES))
         bits = builder.shl(splat(builder, I64(1), PILES), faces)
         return call_llvm(builder, f"llvm.vector.reduce.or.v{PILES}i64", I64, [bits])
 
@@ -124,12 +137,7 @@ def places_among(_: Any, cards: Any, faces: Any) -> Any:
     """Which of the first sixteen cards of an array have a face in the set `faces`, as a mask."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        shown = _faces_of(context, builder, cards, args[0])
-        set_bytes = builder.bitcast(splat(builder, args[1], 2), _BYTES)
-        byte = _look_up(context, builder, set_bytes, builder.lshr(shown, splat(builder, I8(3), PILES)))
-        bit = _look_up(context, builder, _BYTE_BITS, builder.and_(shown, splat(builder, I8(7), PILES)))
-        bits = builder.and_(byte, bit)
-        hits = builder.icmp_unsigned("!=", bits, bits.type(None))
+        hits = faces_in_set(builder, _first_bytes(context, builder, cards, args[0]), args[1])
         return builder.zext(builder.bitcast(hits, I16), I64)
 
     return types.int64(cards, types.int64), generate
@@ -154,17 +162,27 @@ def call_llvm(builder: Any, name: str, result: Any, args: list[Any]) -> Any:
     )
 
 
-def _faces_of(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
-    cards = builder.load(vector_pointer(context, builder, array_type, array, _BYTES), align=1)
-    return builder.and_(cards, splat(builder, I8(63), PILES))
+def faces_in_set(builder: Any, cards: Any, faces: Any) -> Any:
+    """A vector of flags: whether each of a vector of cards has a face in a set."""
+    shown, set_bytes = _faces_of(builder, cards), builder.bitcast(splat(builder, faces, 2), BYTES)
+    byte = shuffle_bytes(builder, set_bytes, builder.lshr(shown, splat(builder, I8(3), PILES)))
+    bit = shuffle_bytes(builder, _BYTE_BITS, builder.and_(shown, splat(builder, I8(7), PILES)))
+    return builder.icmp_unsigned("!=", builder.and_(byte, bit), BYTES(None))
 
 
-def _look_up(context: Any, builder: Any, table: Any, indices: Any) -> Any:
+def _first_bytes(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+    return builder.load(vector_pointer(context, builder, array_type, array, BYTES), align=1)
+
+
+def _faces_of(builder: Any, cards: Any) -> Any:
+    return builder.and_(cards, splat(builder, I8(_FACE_MASK), PILES))
+
+
+def shuffle_bytes(builder: Any, table: Any, indices: Any) -> Any:
     """`table[indices]` on vectors of bytes. x86 has an instruction for it, which LLVM does not always see."""
-    _triple, _processor, features = context.codegen().magic_tuple()
-    if "+ssse3" in features.split(","):
-        return call_llvm(builder, "llvm.x86.ssse3.pshuf.b.128", _BYTES, [table, indices])
-    found = _BYTES(None)
+    if has_instructions("ssse3"):
+        return call_llvm(builder, "llvm.x86.ssse3.pshuf.b.128", BYTES, [table, indices])
+    found = BYTES(None)
     for lane in map(I32, range(PILES)):
         value = builder.extract_element(table, builder.extract_element(indices, lane))
         found = builder.insert_element(found, value, lane)

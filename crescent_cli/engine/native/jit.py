@@ -1,104 +1,168 @@
-"""How kernels are compiled, and where the machine code is kept.
+"""How kernels are compiled.
 
-numba's own cache notices only changes to a function's own file, so it would serve stale code after a
-change to anything that the function calls. Here the cache folder is named after all of those sources.
+This is the only module that touches numba's private parts: the option `_nrt` and a dispatcher's `_cache`.
+If a later numba lacks them, kernels run or start more slowly, and give the same results.
 """
 
-import hashlib
-import os
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
-import platformdirs
+import numpy as np
+from numba import types
 from numba.core import event
+
+from crescent_cli.engine.native import background
+from crescent_cli.engine.native.cache import (
+    CACHE_VARIABLE,  # noqa: F401
+    SAVING_SECONDS,
+    discard_if_damaged,
+    folder_for,
+    seal,
+    taking_turns,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-CACHE_VARIABLE = "CRESCENT_CACHE_DIR"
-_PACKAGE = Path(__file__).parents[2]
-# A kernel may use its own layer and those before it.
-_LAYERS = ("game", "engine", "solver")
-# Without the runtime nothing is reference counted, and nothing can be allocated: callers pass scratch space.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {"error_model": "numpy"}
+with suppress(AttributeError):
+    # Without the runtime nothing is reference counted, and nothing can be allocated: callers pass space in.
+    if numba.core.cpu.CPUTargetOptions._nrt:
+        OPTIONS["_nrt"] = False
+
+_COMPILER = f"{numba.__version__} {numba.config.BOUNDSCHECK}"
+OPTIMISATION = 1
+"""LLVM's level for kernels. They are written close to the machine, so more takes longer and gains nothing."""
+_loaders: dict[Any, Callable[[], object]] = {}
 
 
 def kernel(function: Function) -> Function:
     """An entry point from Python. It releases the GIL and is cached on disk."""
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    package, _, module = function.__module__.partition(".")
-    if package == _PACKAGE.name and (folder := _cache_folder(module.partition(".")[0])):
-        # numba reads this setting once, here; restoring it leaves users' own functions alone.
-        setting, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            compiled.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = setting
-        compiled._cache.save_overload = partial(_save_in_turn, compiled._cache.save_overload, folder)
+    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    if folder := folder_for(function.__module__, function.__name__, _COMPILER):
+        with suppress(AttributeError, RuntimeError), _caching_in(folder):
+            cached = numba.njit(nogil=True, no_cfunc_wrapper=True, cache=True, **OPTIONS)(function)
+            cached._cache.load_overload = partial(_load_if_sound, cached._cache.load_overload, folder)
+            cached._cache.save_overload = partial(_save_in_turn, cached._cache.save_overload, folder)
+            compiled = cached
     return cast(Function, compiled)
-
-
-def _save_in_turn(save: Callable[..., None], folder: Path, *overload: Any) -> None:
-    """numba numbers its files without a lock, so two first runs at once could swap their machine code."""
-    import filelock
-
-    # Saving is optional: without a lock or disk space, the next run compiles again.
-    with suppress(OSError, NotImplementedError), filelock.FileLock(folder / "saving.lock"):
-        save(*overload)
 
 
 def inner(function: Function) -> Function:
     """A function for compiled callers only. Leaving out the Python wrapper shortens compiling."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)(function))
+    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:
     """As `inner`, but merged into its callers."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    compile_ = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **OPTIONS)
+    return cast(Function, compile_(function))
+
+
+def shared(*arguments: Any, returns: Any = None) -> Callable[[Function], Function]:
+    """As `inner`, but compiled and cached once for all callers, which `inner` compiles again into each.
+
+    Arguments and result are given as records' dtypes, or `int`. Call `load` before any caller first runs:
+    whatever makes the function's scratch space does that.
+    """
+
+    def decorate(function: Function) -> Function:
+        if numba.config.BOUNDSCHECK:
+            return inner(function)  # an IndexError cannot pass through a C call
+        signature = _numba_type(returns)(*map(_numba_type, arguments))
+        symbol = types.ExternalFunction(f"{function.__module__}.{function.__name__}", signature)
+        _loaders[symbol] = cache(partial(_define, symbol.symbol, signature, function))
+        return cast(Function, symbol)
+
+    return decorate
+
+
+def load(*functions: Callable[..., Any]) -> None:
+    """Compiles `shared` functions, or loads them from the cache. A callee comes before its callers."""
+    for function in functions:
+        if function in _loaders:
+            _loaders[function]()
+
+
+def _numba_type(kind: Any) -> Any:
+    return types.void if kind is None else numba.from_dtype(np.dtype(np.int64 if kind is int else kind))
+
+
+def _define(name: str, signature: Any, function: Callable[..., Any]) -> object:
+    compiled = None
+    if folder := folder_for(function.__module__, function.__name__, _COMPILER):
+        discard_if_damaged(folder)
+        with suppress(OSError, RuntimeError), _caching_in(folder):  # a full disk costs only the cache
+            compiled = numba.cfunc(signature, cache=True, **OPTIONS)(function)
+            if not compiled.cache_hits:
+                seal(folder)
+    compiled = compiled or numba.cfunc(signature, **OPTIONS)(function)
+    llvm.add_symbol(name, compiled.address)
+    return compiled  # which keeps the code alive
+
+
+@contextmanager
+def _caching_in(folder: Path) -> Iterator[None]:
+    """numba reads this setting as it decorates; restoring it leaves users' own functions alone."""
+    setting, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = setting
+
+
+def _load_if_sound(load_overload: Callable[..., Any], folder: Path, *key: Any) -> Any:
+    discard_if_damaged(folder)
+    return load_overload(*key)
+
+
+def _save_in_turn(save_overload: Callable[..., None], folder: Path, *overload: Any) -> None:
+    """numba numbers its files without a lock, so two first runs at once could swap their machine code."""
+    with suppress(OSError), taking_turns("saving", SAVING_SECONDS):
+        save_overload(*overload)
+        seal(folder)
+
+
+def has_instructions(name: str) -> bool:
+    """Whether the processor that numba compiles for has an extension, such as `ssse3`."""
+    features = numba.config.CPU_FEATURES
+    return f"+{name}" in (llvm.get_host_cpu_features().flatten() if features is None else features).split(",")
+
+
+class _Listener(event.Listener):
+    def __init__(self, started: Callable[[Any], object], ended: Callable[[Any], object] = bool) -> None:
+        self._started, self._ended = started, ended
+
+    def on_start(self, happening: Any) -> None:
+        self._started(happening)
+
+    def on_end(self, happening: Any) -> None:
+        self._ended(happening)
 
 
 @contextmanager
 def when_compiling(notify: Callable[[], None]) -> Iterator[None]:
     """Calls `notify` once if anything in the block has to be compiled rather than loaded."""
-
-    class Listener(event.Listener):
-        notified = False
-
-        def on_start(self, _: object) -> None:
-            if not self.notified:
-                self.notified = True
-                notify()
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Listener()):
+    once = cache(notify)
+    with event.install_listener("numba:compile", _Listener(lambda _: once())):
         yield
 
 
-@cache
-def _cache_folder(layer: str) -> Path | None:
-    digest = hashlib.sha256(numba.__version__.encode())
-    for name in _LAYERS[: _LAYERS.index(layer) + 1]:
-        for source in sorted((_PACKAGE / name).rglob("*.py")):
-            digest.update(source.read_bytes())
-    for root in _cache_roots():
-        folder = root / f"{layer}-{digest.hexdigest()[:16]}"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-        except OSError:
-            continue
-        return folder
-    return None
+def _set_level(happening: Any) -> None:
+    """numba has one level for the whole process, and users' own functions keep theirs."""
+    _levels.append(numba.config.OPT)
+    if happening.data["dispatcher"].py_func.__module__.startswith("crescent_cli."):
+        numba.config.OPT = type(numba.config.OPT)(OPTIMISATION)
 
 
-def _cache_roots() -> Iterator[Path]:
-    if chosen := os.environ.get(CACHE_VARIABLE):
-        yield Path(chosen)
-    yield platformdirs.user_cache_path("crescent")
-    yield _PACKAGE / "__pycache__"
+def _restore_level(_: Any) -> None:
+    numba.config.OPT = _levels.pop()
+
+
+_levels: list[Any] = []
+event.register("numba:compile", _Listener(_set_level, _restore_level))
+event.register("numba:compiler_lock", _Listener(background.COMPILER.enter, background.COMPILER.leave))

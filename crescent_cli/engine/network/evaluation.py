@@ -13,10 +13,10 @@ import numpy as np
 
 from crescent_cli.engine.convert import aligned_copy
 from crescent_cli.engine.native.intrinsics import as_int, as_int32
-from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.native.jit import inline, load, shared
 from crescent_cli.engine.network.features import ROWS, describer, suits_without_anchor
 from crescent_cli.engine.network.layers import HEAD_UNITS, SUIT_UNITS, add_products, add_rows, drain_suit
-from crescent_cli.engine.position import SUIT_COUNT, Record
+from crescent_cli.engine.position import POSITION, SUIT_COUNT, Position, Record
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 PHASES = 4
@@ -47,19 +47,20 @@ SUMS = np.dtype(
         ("suits", np.int16, (SUIT_COUNT, SUIT_UNITS)),  # zero between calls
     ]
 )
+Network = Weights = Sums = Record
 
 
 class Scorer(NamedTuple):
-    weights: Record  # shared, and only read
-    sums: Record  # scratch space for one thread
+    weights: Weights  # shared, and only read
+    sums: Sums  # scratch space for one thread
 
 
-def blank_weights() -> Record:
+def blank_weights() -> Weights:
     return aligned_copy(np.zeros(1, WEIGHTS))[0]
 
 
 @cache
-def trained_weights() -> Record:
+def trained_weights() -> Weights:
     weights = blank_weights()
     with np.load(WEIGHTS_FILE) as stored:
         for name, layer in stored.items():
@@ -67,12 +68,13 @@ def trained_weights() -> Record:
     return weights
 
 
-def new_scorer(weights: Record) -> Scorer:
+def new_scorer(weights: Weights) -> Scorer:
+    load(_evaluate)
     return Scorer(weights, aligned_copy(np.zeros(1, SUMS))[0])
 
 
 @inline
-def _add_to_suit(reader: tuple[Record, Record], suit: int, rows: tuple[int, ...]) -> None:
+def _add_to_suit(reader: tuple[Sums, Network], suit: int, rows: tuple[int, ...]) -> None:
     sums, network = reader
     add_rows(sums.suits[suit], network.table, rows)
 
@@ -80,21 +82,26 @@ def _add_to_suit(reader: tuple[Record, Record], suit: int, rows: tuple[int, ...]
 _add_all_rows = describer(_add_to_suit)
 
 
-@inner
-def evaluate(scorer: Scorer, pos: Record) -> int:
+@inline
+def evaluate(scorer: Scorer, pos: Position) -> int:
     """The position's score, in units of 1 / SCORE_SCALE. Higher is better."""
+    return _evaluate(scorer.weights, scorer.sums, pos)
+
+
+@shared(WEIGHTS, SUMS, POSITION, returns=int)
+def _evaluate(weights: Weights, sums: Sums, pos: Position) -> int:
     if pos.cards_left == 0:
         return WON_SCORE
     if pos.reshuffles == 0 and suits_without_anchor(pos):
         return LOST_SCORE - pos.cards_left * SCORE_SCALE
     phase = min(pos.reshuffles, PHASES - 1)
-    network = scorer.weights.networks[as_int(pos.transfer), as_int(pos.takeback), phase]
-    pooled, head = scorer.sums.pooled, scorer.sums.head
-    _add_all_rows(pos, (scorer.sums, network))
+    network = weights.networks[as_int(pos.transfer), as_int(pos.takeback), phase]
+    pooled, head = sums.pooled, sums.head
+    _add_all_rows(pos, (sums, network))
     for unit in range(SUIT_UNITS):
         pooled[unit] = 0
     for suit in range(SUIT_COUNT):
-        drain_suit(pooled, scorer.sums.suits[suit])
+        drain_suit(pooled, sums.suits[suit])
     for unit in range(HEAD_UNITS):
         head[unit] = network.head_bias[unit]
     add_products(head, pooled, network.head)

@@ -10,21 +10,36 @@ from typing import Any
 
 import numpy as np
 
-from crescent_cli.engine.native.intrinsics import as_int, faces_among
+from crescent_cli.engine.native.intrinsics import faces_among, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.native.lanes import (
+    Lanes,
+    by_pile,
+    in_every_lane,
+    is_among,
+    lanes_from,
+    pick,
+    piles_where,
+    where,
+)
 from crescent_cli.engine.position import (
+    ACE_INDEX,
     ACES,
     DOWN,
+    KING_INDEX,
     KINGS,
-    NEIGHBOURS,
+    PLACES,
+    RANK_BITS,
     RANK_COUNT,
+    RANK_MASK,
+    SECOND_COPY,
     SUIT_COUNT,
-    SUIT_FACES,
     SUIT_STRIDE,
     UP,
     Array,
-    Record,
+    Position,
     face_of,
+    faces_of_suit,
     faces_wanted,
     neighbours_of,
     rank_of,
@@ -39,12 +54,14 @@ WAITS = 8  # cards that must reach a foundation before it can
 JAMS = 4  # chains that start above it with a card that has nowhere to go at present
 FLAG = 2
 
-_DISTANCE_ROWS = RANK_COUNT * DEPTHS * HEIGHTS * FLAG
+SITES = DEPTHS * HEIGHTS * FLAG
+LAST_PLACES = PLACES - PILES  # sixteen places from here hold all the foundations
+
 FOUNDATION_BLOCK, UP_BLOCK, DOWN_BLOCK, ORDER_BLOCK, COVER_BLOCK, RANK_BLOCK, ROWS = accumulate(
     [
         RANK_COUNT * RANK_COUNT,
-        _DISTANCE_ROWS,
-        _DISTANCE_ROWS,
+        RANK_COUNT * SITES,
+        RANK_COUNT * SITES,
         (RANK_COUNT + 1) * RANK_COUNT * HEIGHTS,
         WAITS * WAITS * JAMS * FLAG,
         RANK_COUNT * DEPTHS * FLAG * FLAG * FLAG,
@@ -55,7 +72,7 @@ FOUNDATION_BLOCK, UP_BLOCK, DOWN_BLOCK, ORDER_BLOCK, COVER_BLOCK, RANK_BLOCK, RO
 # A row's number is a sum of parts. Looking those up is twice as fast as working them out for every card.
 CARD_PARTS = np.dtype([(name, np.uint16) for name in ("up", "down", "cover", "rank", "wait")])
 COVER_PARTS = np.dtype([(name, np.uint16) for name in ("site", "cover", "rank", "next")])
-RANK_BITS, STAGE_BITS = 4, 8
+STAGE_BITS = 8
 
 
 def _card_parts() -> Array:
@@ -93,52 +110,70 @@ def _cover_parts() -> Array:
 BY_CARD, BY_COVER = _card_parts(), _cover_parts()
 
 
-def describer(note_rows: Callable[..., None]) -> Callable[[Record, Any], None]:
+def describer(note_rows: Callable[..., None]) -> Callable[[Position, Any], None]:
     """Compiles `describe(pos, reader)`, which calls `note_rows(reader, suit, rows)` for every tuple of rows.
 
-    The score adds rows up as they come, which hides the wait for memory. Training lists them.
+    The score adds rows up as they come, and training lists them. It goes down all the piles at once.
     """
 
     @inline
-    def describe_pile(pos: Record, pile: int, stages: int, placeable: int, reader: Any) -> None:
-        card, cover, longest_wait = as_int(pos.top[pile]), 0, 0
-        ranks_above = 0  # RANK_BITS a suit: one more than the rank of its nearest card above, or 0
-        for cards_under in range(pos.size[pile] - 1, -1, -1):
-            suit, rank, under = suit_of(card), rank_of(card), as_int(pos.below[card])
-            ends_chain = ~NEIGHBOURS[card] >> face_of(under) & 1
-            own = BY_CARD[stages >> STAGE_BITS * suit & (1 << STAGE_BITS) - 1, rank]
-            above = BY_COVER[np.uint64(cover + ends_chain * FLAG + (placeable >> face_of(card) & 1))]
-            rank_above = ranks_above >> RANK_BITS * suit & SUIT_STRIDE - 1
-            height = min(cards_under, HEIGHTS - 1)
-            site = height * FLAG + as_int(above.site)
-            rows = (
-                site + as_int(own.up),
-                site + as_int(own.down),
-                ORDER_BLOCK + (rank_above * RANK_COUNT + rank) * HEIGHTS + height,
-                longest_wait + as_int(own.cover + above.cover),
-                as_int(own.rank + above.rank),
-            )
-            note_rows(reader, suit, rows)
-            ranks_above ^= (rank_above ^ rank + 1) << RANK_BITS * suit
-            longest_wait = max(longest_wait, as_int(own.wait) & -ends_chain)
-            card, cover = under, as_int(above.next)
-
-    @inline
-    def describe(pos: Record, reader: Any) -> None:
-        stages = 0
-        for suit in range(SUIT_COUNT):
-            up, down = rank_of(pos.top[UP + suit]), rank_of(pos.top[DOWN + suit])
-            note_rows(reader, suit, (FOUNDATION_BLOCK + up * RANK_COUNT + down,))
-            stages |= up * SUIT_STRIDE + down << STAGE_BITS * suit
+    def describe(pos: Position, reader: Any) -> None:
+        for each in range(SUIT_COUNT):
+            stage = rank_of(pos.top[UP + each]) * RANK_COUNT + rank_of(pos.top[DOWN + each])
+            note_rows(reader, each, (FOUNDATION_BLOCK + stage,))
         placeable = neighbours_of(faces_among(pos.top)) | faces_wanted(pos)
-        for pile in range(PILES):
-            describe_pile(pos, pile, stages, placeable, reader)
+        last_ranks = lanes_from(pos.top, LAST_PLACES) & RANK_MASK
+        card, left = lanes_from(pos.top, 0), lanes_from(pos.size, 0)
+        depth = jams = longest_wait = ranks_above = in_every_lane(0)
+        starts_chain = in_every_lane(1)
+        while piles_where(left):
+            piles, left = piles_where(left), max(left - 1, 0)
+            under, height = pick(pos.below, card), min(left, HEIGHTS - 1)
+            suit, rank = (card >> RANK_BITS) & (SUIT_COUNT - 1), card & RANK_MASK
+            ends_chain, has_place = ends_a_chain(card, under), is_among(card, placeable)
+            # Each is 0 once that foundation has passed the card.
+            to_up = max(rank - pick(last_ranks, suit + (UP - LAST_PLACES)), 0)
+            to_down = max(pick(last_ranks, suit + (DOWN - LAST_PLACES)) - rank, 0)
+            wait = min(min(where(to_up, to_up, WAITS), where(to_down, to_down, WAITS)), WAITS) - 1
+            rank_above, ranks_above = swap_rank_above(ranks_above, suit, rank + 1)
+            site = (depth * HEIGHTS + height) * FLAG + ends_chain
+            up = by_pile(UP_BLOCK + to_up * SITES + site)
+            down = by_pile(DOWN_BLOCK + to_down * SITES + site)
+            order = by_pile(ORDER_BLOCK + (rank_above * RANK_COUNT + rank) * HEIGHTS + height)
+            cover = by_pile(COVER_BLOCK + ((wait * WAITS + longest_wait) * JAMS + jams) * FLAG + ends_chain)
+            chain = (ends_chain * FLAG + has_place) * FLAG + starts_chain
+            ranked, suits = by_pile(RANK_BLOCK + (rank * DEPTHS + depth) * FLAG**3 + chain), by_pile(suit)
+            while piles:
+                at, piles = pop_lowest(piles)
+                note_rows(reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))
+            depth = min(depth + ends_chain, DEPTHS - 1)
+            jams = min(jams + (starts_chain > has_place), JAMS - 1)
+            longest_wait = max(longest_wait, wait * ends_chain)
+            card, starts_chain = under, ends_chain
 
     return describe
 
 
+@inline
+def ends_a_chain(card: Lanes, under: Lanes) -> Lanes:
+    """Whether a card lies on anything but a neighbour."""
+    rank, suit = card & RANK_MASK, card & (SECOND_COPY - SUIT_STRIDE)
+    higher, lower = where(rank == KING_INDEX, ACE_INDEX, rank + 1), where(rank, rank - 1, KING_INDEX)
+    face = under & (SECOND_COPY - 1)
+    return (face != suit + higher) & (face != suit + lower)
+
+
+@inline
+def swap_rank_above(ranks: Lanes, suit: Lanes, new: Lanes) -> tuple[Lanes, Lanes]:
+    """A suit's number in `ranks`, which has RANK_BITS for each, and `ranks` with `new` in its place."""
+    odd, high = suit & 1, suit >> 1
+    pair = where(high, ranks >> (2 * RANK_BITS), ranks)
+    old = where(odd, pair >> RANK_BITS, pair) & RANK_MASK
+    return old, ranks + (new - old) * where(odd, SUIT_STRIDE, 1) * where(high, SUIT_STRIDE**2, 1)
+
+
 @inner
-def suits_without_anchor(pos: Record) -> int:
+def suits_without_anchor(pos: Position) -> int:
     """How many suits are on the piles with neither Ace nor King the lowest of its suit in its pile.
 
     With no reshuffle left, one such suit loses the game.
@@ -147,12 +182,11 @@ def suits_without_anchor(pos: Record) -> int:
     for pile in range(PILES):
         card, lowest = pos.top[pile], 0
         for _ in range(pos.size[pile]):
-            lowest = lowest & ~(SUIT_FACES << suit_of(card) * SUIT_STRIDE) | 1 << face_of(card)
+            lowest = (lowest & ~faces_of_suit(suit_of(card))) | (1 << face_of(card))
             card = pos.below[card]
         present |= lowest
         anchors |= lowest & (ACES | KINGS)
     count = 0
     for suit in range(SUIT_COUNT):
-        faces = SUIT_FACES << suit * SUIT_STRIDE
-        count += present & faces != 0 and anchors & faces == 0
+        count += (present & faces_of_suit(suit)) != 0 and (anchors & faces_of_suit(suit)) == 0
     return count

@@ -5,6 +5,7 @@ score best once reshuffled start the next phase. Its result is a *plan*: a list 
 or a reshuffle. A beam drops real options, so finding no win proves nothing.
 """
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -13,34 +14,56 @@ from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record, offset_of
 from crescent_cli.engine.deals import CARDS, advance, draw, mix
 from crescent_cli.engine.layout import LAYOUT, lay_out
-from crescent_cli.engine.native.intrinsics import copy_record, shift_right, word_of, wrapping_add
+from crescent_cli.engine.native.intrinsics import (
+    add_to_key,
+    copy_record,
+    shift_right,
+    word_of,
+    wrapping_add,
+)
 from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
-from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, SUIT_COUNT, Array, Record, reshuffle
+from crescent_cli.engine.position import (
+    MOVE,
+    POSITION,
+    RESHUFFLE_CODE,
+    SUIT_COUNT,
+    Array,
+    Moves,
+    Position,
+    Record,
+    reshuffle,
+)
+from crescent_cli.engine.search.meter import Meter
 from crescent_cli.engine.search.planner import Planner, new_planner, prepare_reshuffle
 from crescent_cli.engine.search.shortlist import (
     NODE,
+    Node,
     Shortlist,
     clear,
     has_room_for,
     new_shortlist,
     offer,
-    shortlist_bytes,
 )
-from crescent_cli.engine.steps import FINDER, MAX_DECISION, MAX_SUIT_STEPS, Sight, suit_steps, take_step
+from crescent_cli.engine.steps import MAX_DECISION, MAX_SUIT_STEPS, Sight, suit_steps, take_step
 from crescent_cli.game import deals
 from crescent_cli.game.rules import MAX_RESHUFFLES, PILES
 
 # A step removes a chain; a reshuffle is a choice itself, and adds at most a chain to each pile.
 MAX_PLAN = CARDS + MAX_RESHUFFLES * (PILES + 1) + 1
+MAX_LEVELS = (MAX_RESHUFFLES + 1) * (CARDS + 1)
+"""Each level of a phase has a chain fewer, but the next phase may start from any of them."""
+MAX_WIDTH = 2**31 // MAX_LEVELS  # links are numbered in 32 bits
 RESHUFFLE_CHOICE = -1
 """Any other choice is `suit * MAX_SUIT_STEPS + index`."""
 NO_PARENT = -1
 EXITS_PER_WIDTH = 2
 SEEN_PER_WIDTH = 16
+_FIXED_BYTES, _BYTES_PER_WIDTH = 1_734_752, 4_096
 
 PLAN = np.dtype([("length", np.int64), ("choices", np.int16, MAX_PLAN)], align=True)
-LINK = np.dtype([("parent", np.int32), ("choice", np.int32)])
+Plan = Record
+LINK = np.dtype([("parent", np.int32), ("choice", np.int8)])
 STATE = np.dtype(
     [
         ("patient", np.bool_),  # reshuffle only when stuck, and play lost games out
@@ -65,11 +88,13 @@ class Search(NamedTuple):
     level: Shortlist
     next_level: Shortlist
     exits: Shortlist  # positions worth reshuffling, ranked before the costly preparation
-    trail: Array  # a link for each position expanded
+    trail: Array  # a link for each position expanded: at most `width` on each level
     seen: Array  # hashes of the positions scored on this level
 
 
 def new_search(planner: Planner, width: int, *, patient: bool) -> Search:
+    if width > MAX_WIDTH:
+        raise ValueError(f"a beam is at most {MAX_WIDTH} wide")
     state = new_record(STATE)
     state["patient"] = patient
     return Search(
@@ -78,7 +103,7 @@ def new_search(planner: Planner, width: int, *, patient: bool) -> Search:
         new_shortlist(width),
         new_shortlist(width),
         new_shortlist(EXITS_PER_WIDTH * width),
-        np.empty(MAX_PLAN * width, LINK),
+        np.empty(MAX_LEVELS * width, LINK),
         np.zeros(1 << (SEEN_PER_WIDTH * width).bit_length(), np.int64),
     )
 
@@ -93,12 +118,13 @@ class Beam:
 
     @staticmethod
     def memory(width: int) -> int:
-        """The most bytes that a beam of this width holds."""
-        per_width = MAX_PLAN * LINK.itemsize + 2 * SEEN_PER_WIDTH * np.dtype(np.int64).itemsize
-        fixed = FINDER.itemsize + MAX_PLAN * MAX_DECISION * np.dtype(MOVE).itemsize
-        return fixed + width * per_width + (2 + EXITS_PER_WIDTH) * shortlist_bytes(width)
+        """The bytes to allow for a beam of this width, leaving out the far end of the trail, seldom touched.
 
-    def search(self, pos: Record, meter: Record, noise: float = 0, seed: int = 0) -> Array | None:
+        It decides which beams a memory limit admits, so stored rows rest on these very numbers.
+        """
+        return _FIXED_BYTES + width * _BYTES_PER_WIDTH if width <= MAX_WIDTH else sys.maxsize
+
+    def search(self, pos: Position, meter: Meter, noise: float = 0, seed: int = 0) -> Array | None:
         """The move codes of a win, or None if it finds none before the meter runs out.
 
         Up to `noise`, in log-odds, is added to every score, so that each `seed` tries other lines.
@@ -109,7 +135,7 @@ class Beam:
 
 
 @kernel
-def _find_win(search: Search, root: Record, meter: Record, plan: Record, moves: Array) -> int:
+def _find_win(search: Search, root: Position, meter: Meter, plan: Plan, moves: Moves) -> int:
     if not find_plan(search, root, meter, plan):
         return -1
     pos, count = search.state.child.pos, 0
@@ -124,7 +150,7 @@ def _find_win(search: Search, root: Record, meter: Record, plan: Record, moves: 
 
 
 @inline
-def follow(planner: Planner, pos: Record, choice: int, moves: Array) -> int:
+def follow(planner: Planner, pos: Position, choice: int, moves: Moves) -> int:
     """Plays a plan's choice, short of any reshuffle itself. Writes the moves, and returns how many."""
     if choice == RESHUFFLE_CHOICE:
         return prepare_reshuffle(planner, pos, moves)
@@ -133,7 +159,7 @@ def follow(planner: Planner, pos: Record, choice: int, moves: Array) -> int:
 
 
 @inner
-def find_plan(search: Search, root: Record, meter: Record, plan: Record) -> bool:
+def find_plan(search: Search, root: Position, meter: Meter, plan: Plan) -> bool:
     """Writes the plan that leaves the fewest cards. Returns whether it wins."""
     state, level, next_level = search.state, search.level, search.next_level
     state.links, state.fewest_cards, state.best_link = 0, CARDS + 1, NO_PARENT
@@ -160,7 +186,7 @@ def find_plan(search: Search, root: Record, meter: Record, plan: Record) -> bool
 
 
 @inline
-def _expand(search: Search, node: Record, next_level: Shortlist) -> None:
+def _expand(search: Search, node: Node, next_level: Shortlist) -> None:
     state, planner, child = search.state, search.planner, search.state.child
     link = search.trail[state.links]
     link.parent, link.choice, child.parent = node.parent, node.choice, state.links
@@ -212,19 +238,19 @@ def _offer_child(search: Search, next_level: Shortlist, score: int) -> None:
 
 
 @inline
-def _is_new(search: Search, pos: Record) -> bool:
+def _is_new(search: Search, pos: Position) -> bool:
     """Steps in different suits commute, so many positions come up twice. This saves scoring them again."""
     key = 0
     for word in range(_HASHED_WORDS):
-        key += word_of(pos, word) * _WORD_KEYS[word]
-    slot = shift_right(key, 32) & len(search.seen) - 1
-    new = search.seen[slot] != key + search.state.salt
-    search.seen[slot] = key + search.state.salt
+        key = add_to_key(key, word_of(pos, word), _WORD_KEYS[word])
+    slot, salted = shift_right(key, 32) & (len(search.seen) - 1), wrapping_add(key, search.state.salt)
+    new = search.seen[slot] != salted
+    search.seen[slot] = salted
     return new
 
 
 @inline
-def _trace_back(trail: Array, last: int, plan: Record) -> None:
+def _trace_back(trail: Array, last: int, plan: Plan) -> None:
     plan.length, link = 0, last
     while link != NO_PARENT and trail[link].parent != NO_PARENT:
         plan.length, link = plan.length + 1, trail[link].parent

@@ -1,5 +1,7 @@
 """The node count that bounds a search."""
 
+from typing import Any
+
 import numpy as np
 
 METER = np.dtype([("nodes", np.int64), ("limit", np.int64)])
@@ -7,6 +9,7 @@ METER = np.dtype([("nodes", np.int64), ("limit", np.int64)])
 
 Another thread may read `nodes` to show progress, and lower `limit` to stop the search.
 """
+Meter = Any
 
 
 def unlimited_meter() -> np.void:

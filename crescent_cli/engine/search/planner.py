@@ -6,13 +6,22 @@ import numpy as np
 
 from crescent_cli.engine.arrangements import ROOT, extend_survey, write_route
 from crescent_cli.engine.convert import new_record
-from crescent_cli.engine.native.intrinsics import copy_record
-from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.native.intrinsics import as_int, copy_record
+from crescent_cli.engine.native.jit import inner
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
-from crescent_cli.engine.position import MOVE, POSITION, SUIT_COUNT, Array, Record, move_card, reshuffle
+from crescent_cli.engine.position import (
+    MOVE,
+    POSITION,
+    SUIT_COUNT,
+    Moves,
+    Position,
+    Record,
+    move_card,
+    reshuffle,
+)
 from crescent_cli.engine.steps import (
     MAX_DECISION,
-    MAX_SUIT_MOVES,
+    Finder,
     Sight,
     new_finder,
     suit_steps,
@@ -26,15 +35,15 @@ EXPERT_SIGHT = Sight(arrangements=48, ways=1)
 GOOD_ENOUGH = 4 * SCORE_SCALE
 """A 98% chance. Looking on for a better step would take a third longer, for under a point of wins."""
 PREPARATIONS = 16
-"""Arrangements of each suit to try before a reshuffle."""
+"""Arrangements of each suit to try before a reshuffle. No route to one has as many moves."""
 
 SCRATCH = np.dtype(
-    [("trial", POSITION), ("route", MOVE, MAX_SUIT_MOVES), ("moves", MOVE, MAX_DECISION)], align=True
+    [("trial", POSITION), ("route", MOVE, MAX_DECISION), ("moves", MOVE, MAX_DECISION)], align=True
 )
 
 
 class Planner(NamedTuple):
-    finder: Record
+    finder: Finder
     scorer: Scorer
     scratch: Record
 
@@ -44,7 +53,7 @@ def new_planner(sight: Sight = EXPERT_SIGHT, *, wide: bool = False) -> Planner:
 
 
 @inner
-def best_step(planner: Planner, pos: Record, moves: Array) -> int:
+def best_step(planner: Planner, pos: Position, moves: Moves) -> int:
     """Writes the moves of the best step, or of a good enough one. Returns how many, 0 if there is none."""
     trial, best, length = planner.scratch.trial, NO_SCORE, 0
     for suit in range(SUIT_COUNT):
@@ -63,17 +72,17 @@ def best_step(planner: Planner, pos: Record, moves: Array) -> int:
 
 
 @inner
-def prepare_reshuffle(planner: Planner, pos: Record, moves: Array) -> int:
+def prepare_reshuffle(planner: Planner, pos: Position, moves: Moves) -> int:
     """Rearranges the suits, one after another, for the best score after a reshuffle.
 
     Plays the moves on `pos`, but not the reshuffle. Writes them, and returns how many.
     """
-    survey, count = planner.finder.survey, 0
-    best = _score_reshuffled(planner, pos, ROOT)
+    survey, count, root = planner.finder.survey, as_int(0), as_int(ROOT)
+    best = _score_reshuffled(planner, pos, root)
     for suit in range(SUIT_COUNT):
         survey_suit(planner.finder, pos, suit)
-        choice, index = ROOT, 0
-        while index < min(survey.count, PREPARATIONS) and survey.found[index].depth < MAX_SUIT_MOVES:
+        choice = index = root
+        while index < min(survey.count, PREPARATIONS):
             if survey.count < PREPARATIONS:
                 extend_survey(survey, index)
             score = _score_reshuffled(planner, pos, index) if index != ROOT else best
@@ -86,11 +95,11 @@ def prepare_reshuffle(planner: Planner, pos: Record, moves: Array) -> int:
     return count
 
 
-@inline
-def _score_reshuffled(planner: Planner, pos: Record, arrangement: int) -> int:
+@inner
+def _score_reshuffled(planner: Planner, pos: Position, arrangement: int) -> int:
     trial, route = planner.scratch.trial, planner.scratch.route
     copy_record(trial, pos)
-    for at in range(write_route(planner.finder.survey, arrangement, route, 0)):
+    for at in range(write_route(planner.finder.survey, arrangement, route, as_int(0))):
         move_card(trial, route[at])
     reshuffle(trial)
     return evaluate(planner.scorer, trial)

@@ -19,7 +19,9 @@ NODE = np.dtype(
 )
 SIZES = np.dtype([("count", np.int64), ("capacity", np.int64), ("generation", np.int64)])
 SEEN = np.dtype([("score", np.int64), ("generation", np.int64)])
+Node = Record
 NODE_BITS = 24
+MAX_CAPACITY = 1 << NODE_BITS
 SEEN_PER_NODE = 8
 MAX_PROBES = 16
 
@@ -27,18 +29,16 @@ MAX_PROBES = 16
 class Shortlist(NamedTuple):
     sizes: Record
     nodes: Array
-    heap: Array  # score << NODE_BITS | place in `nodes`, worst first
+    heap: Array  # (score << NODE_BITS) | place in `nodes`, worst first
     seen: Array  # a hash set of the scores admitted
 
 
 def new_shortlist(capacity: int) -> Shortlist:
+    if capacity > MAX_CAPACITY:
+        raise ValueError(f"a shortlist holds at most {MAX_CAPACITY} positions")
     sizes = np.array([(0, capacity, 0)], SIZES)[0]
     seen = np.zeros(1 << (SEEN_PER_NODE * capacity).bit_length(), SEEN)
     return Shortlist(sizes, np.empty(capacity, NODE), np.empty(capacity, np.int64), seen)
-
-
-def shortlist_bytes(capacity: int) -> int:
-    return capacity * (NODE.itemsize + np.dtype(np.int64).itemsize + 2 * SEEN_PER_NODE * SEEN.itemsize)
 
 
 @inline
@@ -53,7 +53,7 @@ def has_room_for(shortlist: Shortlist, score: int) -> bool:
 
 
 @inner
-def offer(shortlist: Shortlist, node: Record, score: int) -> None:
+def offer(shortlist: Shortlist, node: Node, score: int) -> None:
     """Keeps a copy of the node if it is among the best so far.
 
     Equal scores count as repeats, which also merges positions that differ only in the order of the piles
@@ -63,9 +63,9 @@ def offer(shortlist: Shortlist, node: Record, score: int) -> None:
     full = sizes.count == sizes.capacity
     if not (has_room_for(shortlist, score) and _is_first_with(shortlist, score)):
         return
-    place = heap[0] & (1 << NODE_BITS) - 1 if full else sizes.count
+    place = heap[0] & (MAX_CAPACITY - 1) if full else sizes.count
     copy_record(shortlist.nodes[place], node)
-    entry = score << NODE_BITS | place
+    entry = (score << NODE_BITS) | place
     if full:
         at, child = 0, 1
         while child < sizes.count:
@@ -76,8 +76,8 @@ def offer(shortlist: Shortlist, node: Record, score: int) -> None:
     else:
         at = sizes.count
         sizes.count += 1
-        while at and heap[at - 1 >> 1] > entry:
-            heap[at], at = heap[at - 1 >> 1], at - 1 >> 1
+        while at and heap[(at - 1) // 2] > entry:
+            heap[at], at = heap[(at - 1) // 2], (at - 1) // 2
     heap[at] = entry
 
 
@@ -85,7 +85,7 @@ def offer(shortlist: Shortlist, node: Record, score: int) -> None:
 def _is_first_with(shortlist: Shortlist, score: int) -> bool:
     first = shift_right(mix(score), 32)
     for probe in range(MAX_PROBES):
-        entry = shortlist.seen[first + probe & len(shortlist.seen) - 1]
+        entry = shortlist.seen[(first + probe) & (len(shortlist.seen) - 1)]
         if entry.generation != shortlist.sizes.generation:
             entry.score, entry.generation = score, shortlist.sizes.generation
             return True

@@ -1,0 +1,64 @@
+"""Compiling and searching on another thread, because the main one must be free to notice Ctrl-C."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+_THREAD_NAME = "crescent-background"
+_TICK_SECONDS = 0.05
+
+
+class _CompilerClock:
+    """Follows numba's compiler, which one thread at a time enters, many calls deep."""
+
+    def __init__(self) -> None:
+        self.depth, self._entered, self._spent = 0, 0.0, 0.0
+
+    def enter(self, _: object) -> None:
+        if not self.depth:
+            self._entered = time.monotonic()
+        self.depth += 1
+
+    def leave(self, _: object) -> None:
+        if self.depth == 1:
+            self._spent += time.monotonic() - self._entered
+        self.depth -= 1
+
+    def seconds_outside(self) -> float:
+        """A clock that stands still while kernels are compiled or loaded, for time limits."""
+        return (self._entered if self.depth else time.monotonic()) - self._spent
+
+
+COMPILER = _CompilerClock()
+
+
+def in_background(work: Callable[[], Result], tick: Callable[[], None] = lambda: None) -> Result:
+    """Waits for `work`, calling `tick` meanwhile. If interrupted, it leaves the thread running."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    thread = threading.Thread(target=run, name=_THREAD_NAME, daemon=True)
+    thread.start()
+    while not wait([future], _TICK_SECONDS).done:  # Windows does not interrupt an endless wait
+        tick()
+    thread.join()
+    return future.result()
+
+
+def still_compiling() -> bool:
+    """Whether an interruption has left a thread in the compiler. Waits for one that is about to end."""
+    for thread in threading.enumerate():
+        while thread.name == _THREAD_NAME and thread.is_alive():
+            if COMPILER.depth:
+                return True
+            thread.join(_TICK_SECONDS)
+    return False
