@@ -10,7 +10,7 @@ from crescent_cli.cli.output import StandardOutputError, discard_standard_output
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.version import __version__
 
-COMMANDS = ("simulate", "report", "deals", "policies", "show", "solve", "verify", "replay", "play")
+COMMANDS = ("simulate", "report", "deals", "policies", "show", "solve", "review", "verify", "replay", "play")
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 

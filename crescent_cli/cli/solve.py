@@ -1,13 +1,10 @@
 """`crescent solve`."""
 
 import json
-import math
-import re
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 import click
 
@@ -23,19 +20,16 @@ from crescent_cli.cli.options import (
     top_first_option,
 )
 from crescent_cli.cli.output import results
+from crescent_cli.cli.solving import SEARCH_FURTHER, Limits, limits_option, showing_progress
 from crescent_cli.game.board import Board
 from crescent_cli.notation.files import source_name
 from crescent_cli.notation.games import load_game
 from crescent_cli.notation.moves import format_moves, numbered_moves
-from crescent_cli.notation.words import counted, quoted
-from crescent_cli.solver.limits import DEFAULT_NODES, MAX_MEMORY, MAX_NODES, MEGABYTE, MIN_MEMORY
+from crescent_cli.notation.words import counted
+from crescent_cli.solver.limits import DEFAULT_NODES, require_every_card
 
 if TYPE_CHECKING:
     from crescent_cli.solver.solve import Solution
-
-_SIZE = re.compile(r"([0-9]{1,20}(?:\.[0-9]*)?|\.[0-9]+) ?(?:([KMGT])i?)?B?", re.IGNORECASE)
-_UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
-_QUIET_SECONDS = 1  # before progress shows
 
 
 class _Solved(NamedTuple):
@@ -44,50 +38,24 @@ class _Solved(NamedTuple):
     solution: "Solution"
 
 
-def _read_memory(_context: click.Context, _option: click.Parameter, text: str | None) -> int | None:
-    if text is None:
-        return None
-    match = _SIZE.fullmatch(text.strip())
-    size = int(float(match[1]) * _UNITS[(match[2] or "").upper()]) if match else 0
-    if not MIN_MEMORY <= size <= MAX_MEMORY:
-        limits = f"from {MIN_MEMORY // MEGABYTE}MB to {MAX_MEMORY // _UNITS['T']}TB"
-        raise click.BadParameter(f"{quoted(text)} is not a size {limits}: write it like 500MB or 4GB.")
-    return size
-
-
-def _check_timeout(_context: click.Context, _option: click.Parameter, seconds: float | None) -> float | None:
-    if seconds is not None and not 0 < seconds < math.inf:
-        raise click.BadParameter(f"{seconds:g} is not a number of seconds above 0.")
-    return seconds
-
-
 @click.command("solve", epilog=GAME_HELP)
 @click.argument("games", metavar="GAME...", type=GAME, nargs=-1, required=True)
+@click.option("--short", is_flag=True, help="Spend about a second on making each win shorter.")
 @click.option(
-    "--nodes",
-    type=click.IntRange(1, MAX_NODES),
-    metavar="N",
-    help=f"Give up on a game after N nodes.  [default: {DEFAULT_NODES}; no limit with --timeout]",
+    "--fewest-reshuffles",
+    is_flag=True,
+    help="Win with as few reshuffles as possible. For a lost game, say how many would win it.",
 )
-@click.option(
-    "--timeout",
-    type=float,
-    metavar="SECONDS",
-    callback=_check_timeout,
-    help="Give up on a game after this long.",
-)
-@click.option(
-    "--memory", metavar="SIZE", callback=_read_memory, help="Memory for the search.  [default: 1GB]"
-)
+@limits_option(DEFAULT_NODES)
 @top_first_option
 @rules_option
 @format_option("moves", "json", "html")
 @out_option
 def command(
     games: tuple[str, ...],
-    nodes: int | None,
-    timeout: float | None,
-    memory: int | None,
+    short: bool,
+    fewest_reshuffles: bool,
+    limits: Limits,
     top_first: bool,
     form: str,
     out: Path | None,
@@ -101,13 +69,16 @@ def command(
     \b
     Examples:
       crescent solve 17
+      crescent solve 17 --short --fewest-reshuffles
       crescent solve 1 2 3 --reshuffles 0 --format json
       crescent solve pysol:123456 --timeout 60 --format html --out win.html
     """
     refuse_two_readers(*games)
     boards = [load_game(game, top_first=top_first, **rules) for game in games]
-    with leaving_at_once_if_compiling(), results(out) as stream:
-        solved = _solve_each(games, boards, nodes=nodes, timeout=timeout, memory=memory)
+    for board in boards:
+        require_every_card(board)
+    with leaving_at_once_if_compiling(), results(out) as stream, compiling_notice():
+        solved = _solve_each(games, boards, limits, short, fewest_reshuffles)
         if form == "html":
             _write_page(solved, stream)
             return
@@ -117,26 +88,24 @@ def command(
             print(*_LINES[form](each, len(games)), sep="\n", file=stream, flush=True)
 
 
-def _solve_each(games: Iterable[str], boards: Iterable[Board], **bounds: Any) -> Iterator[_Solved]:
-    from tqdm import tqdm
+def _solve_each(
+    games: Iterable[str], boards: Iterable[Board], limits: Limits, short: bool, fewest: bool
+) -> Iterator[_Solved]:
+    from crescent_cli.solver.solve import solve
 
-    from crescent_cli.solver.solve import prepare, solve
-
-    with compiling_notice():
-        prepare()
+    total = None if fewest else limits["nodes"] or (None if limits["timeout"] else DEFAULT_NODES)
     for game, board in zip(games, boards, strict=True):
-        with tqdm(
-            desc=f"Solving {source_name(game)}",
-            total=bounds["nodes"] or (None if bounds["timeout"] else DEFAULT_NODES),
-            unit=" nodes",
-            unit_scale=True,
-            delay=_QUIET_SECONDS,
-            miniters=0,
-            leave=False,
-            disable=not sys.stderr.isatty(),
-        ) as bar:
-            solution = solve(board, progress=lambda nodes: bar.update(nodes - bar.n), **bounds)
+        with showing_progress(f"Solving {source_name(game)}", total) as progress:
+            solution = solve(board, progress=progress, short=short, fewest_reshuffles=fewest, **limits)
         yield _Solved(game, board, solution)
+
+
+def _remarks(solved: _Solved) -> list[str]:
+    fewest, board = solved.solution.fewest, solved.board
+    remarks = [fewest.in_words(board.reshuffles)] if fewest else []
+    if board.face_down and solved.solution.moves:
+        remarks.append("The solver sees every card, so this win may rest on some that are still face down.")
+    return remarks
 
 
 def _headline(solved: _Solved) -> str:
@@ -147,10 +116,11 @@ def _text_lines(solved: _Solved, _games: int) -> list[str]:
     solution = solved.solution
     lines = [
         _headline(solved),
+        *_remarks(solved),
         f"The search took {counted(solution.nodes, 'node')} and {solution.seconds:.2f} s.",
     ]
-    if solution.verdict == "unknown":
-        lines.append("To search further, raise --nodes, --timeout or --memory.")
+    if solution.verdict == "unknown" or (solution.fewest and not solution.fewest.proved):
+        lines.append(SEARCH_FURTHER)
     return lines + numbered_moves(solved.board, solution.moves)
 
 
@@ -158,7 +128,7 @@ def _move_lines(solved: _Solved, games: int) -> list[str]:
     """A move file. A comment says whose moves they are, or why there are none, if that is needed."""
     moves = solved.solution.moves
     comment = [f"# {_headline(solved)}"] if games > 1 or not moves else []
-    return comment + format_moves(moves).splitlines()
+    return comment + [f"# {remark}" for remark in _remarks(solved)] + format_moves(moves).splitlines()
 
 
 def _json_lines(solved: _Solved, _games: int) -> list[str]:
@@ -172,6 +142,8 @@ def _json_lines(solved: _Solved, _games: int) -> list[str]:
         "nodes": solution.nodes,
         "seconds": round(solution.seconds, 6),
     }
+    if solution.fewest:
+        fields |= {"fewest_low": solution.fewest.low, "fewest_high": solution.fewest.high}
     return [json.dumps(fields)]
 
 
@@ -181,13 +153,9 @@ _LINES = {"text": _text_lines, "moves": _move_lines, "json": _json_lines}
 def _write_page(solved: Iterable[_Solved], stream: TextIO) -> None:
     from crescent_cli.reports.replay.page import replay_page
 
-    games = [
-        (
-            f"Game {source_name(game)}",
-            board,
-            solution.moves,
-            f"{solution.verdict.title()}: {solution.reason}.",
-        )
-        for game, board, solution in solved
-    ]
+    games = []
+    for each in solved:
+        game, board, solution = each
+        note = " ".join([f"{solution.verdict.title()}: {solution.reason}.", *_remarks(each)])
+        games.append((f"Game {source_name(game)}", board, solution.moves, note))
     stream.write(replay_page(games))

@@ -1,5 +1,18 @@
-"""The bounds on one game's search. Light to import."""
+"""The bounds on one game's search, and on the boards that it takes. Light to import."""
+
+from crescent_cli.errors import InputError
+from crescent_cli.game.board import Board, View
 
 MEGABYTE = 2**20
 DEFAULT_NODES, MAX_NODES = 1_000_000, 10**15
+REVIEW_NODES = 64_000
+"""The default for each position of a review, which may meet several hard ones."""
 DEFAULT_MEMORY, MIN_MEMORY, MAX_MEMORY = 1024 * MEGABYTE, 32 * MEGABYTE, 2**20 * MEGABYTE
+
+
+def require_every_card(board: Board) -> None:
+    if isinstance(board, View) and board.unseen_cards:
+        raise InputError(
+            f"the solver needs every card, and this board has {len(board.unseen_cards)} unseen (??). "
+            "Fill them in, or let `crescent play` advise you as they are turned"
+        )

@@ -1,24 +1,44 @@
-"""Solving one game for a person: with a time limit, progress, Ctrl-C, and a reason in words."""
+"""Solving one game for a person: a short win, if asked with the fewest reshuffles, or why there is none."""
 
-import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import Literal
+from typing import NamedTuple
 
-from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.errors import CrescentError, IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.rules import MAX_RESHUFFLES
 from crescent_cli.notation.words import counted
-from crescent_cli.solver.background import COMPILER, in_background
-from crescent_cli.solver.ladder import Ending, Finding, Ladder, compile_ladder, new_meter
-from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES, MAX_NODES, MEGABYTE
+from crescent_cli.solver.bisection import Bisection
+from crescent_cli.solver.inquiry import Answer, Inquiry, Verdict, shorten
+from crescent_cli.solver.shortening import QUICK, THOROUGH, Effort
 
-Verdict = Literal["winnable", "unwinnable", "unknown"]
 
-_SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
+class Fewest(NamedTuple):
+    """Bounds on the reshuffles that a win needs, however many the game allows."""
+
+    low: int
+    """Any fewer are proved not to be enough."""
+    high: int | None
+    """A win was found with this many."""
+
+    @property
+    def proved(self) -> bool:
+        return self.low == self.high or self.low > MAX_RESHUFFLES
+
+    def in_words(self, allowed: int) -> str:
+        low, high = self
+        if high is None and low > MAX_RESHUFFLES:
+            return f"Even {MAX_RESHUFFLES} reshuffles, the most that any rule allows, would not win it."
+        if high is None:
+            needs = f"It needs at least {counted(low, 'reshuffle')}. " if low else ""
+            return f"{needs}No win was found with up to {MAX_RESHUFFLES} reshuffles."
+        wins = "would win it" if high > allowed else "can win it"
+        if high == 0:
+            return "It needs no reshuffle."
+        if low == high:
+            return f"{counted(high, 'reshuffle')} {wins}, and it is proved that fewer cannot."
+        doubt = f"{low}" if low == high - 1 else f"{low} to {high - 1}"
+        return f"{counted(high, 'reshuffle')} {wins}, but that is not proved the fewest: {doubt} might too."
 
 
 @dataclass(frozen=True)
@@ -29,6 +49,7 @@ class Solution:
     reason: str
     nodes: int
     seconds: float
+    fewest: Fewest | None = None
 
 
 def solve(
@@ -38,81 +59,44 @@ def solve(
     timeout: float | None = None,
     memory: int | None = None,
     progress: Callable[[int], object] | None = None,
+    short: bool = False,
+    fewest_reshuffles: bool = False,
 ) -> Solution:
-    """Wins a game, proves it lost, or reaches a bound. The board is left as it is.
-
-    `timeout` is in seconds and does not count compiling; given alone, it lifts the default bound on
-    nodes. `memory` is in bytes. `progress` is called with the nodes so far, many times a second.
-    """
-    nodes = nodes or (DEFAULT_NODES if timeout is None else MAX_NODES)
-    memory = memory or DEFAULT_MEMORY
-    prepare()
-    meter, began = new_meter(nodes), time.monotonic()
-
-    def tick() -> None:
-        if time.monotonic() - began >= (math.inf if timeout is None else timeout):
-            meter["limit"] = 0
-        if progress:
-            progress(int(meter["nodes"]))
-
-    try:
-        finding = in_background(lambda: Ladder(memory).climb(to_position(board), meter), tick)
-    except MemoryError:
-        raise CrescentError("the machine ran out of memory: give the solver a lower memory limit") from None
-    finally:
-        meter["limit"] = 0  # after Ctrl-C, the search must not run on unseen
-    used = int(meter["nodes"])
-    bound = (
-        f"the limit of {counted(nodes, 'node')}" if used >= nodes else f"the time limit of {timeout or 0:g} s"
-    )
-    verdict, moves, reason = _judge(board, finding, bound, f"the memory limit of {memory / MEGABYTE:,.0f} MB")
-    return Solution(verdict, moves, reason, used, time.monotonic() - began)
-
-
-@cache
-def prepare() -> None:
-    """Compiles or loads the solver."""
-    in_background(compile_ladder, lambda: None, name=COMPILER)
-
-
-def _judge(board: Board, finding: Finding, bound: str, memory_bound: str) -> tuple[Verdict, list[Move], str]:
-    match finding.ending:
-        case Ending.WON:
-            moves = to_moves(finding.moves)
-            _confirm(board, moves)
-            reshuffles = counted(moves.count(RESHUFFLE), "reshuffle")
-            reason = f"won in {counted(len(moves), 'move')}, with {reshuffles}"
-            return "winnable", moves, reason if moves else "the game is already won"
-        case Ending.UNANCHORED:
-            return "unwinnable", [], _anchor_reason(finding.suits, board.reshuffles)
-        case Ending.EXHAUSTED:
-            return "unwinnable", [], "an exact search tried every way to play, and none wins"
-        case Ending.OUT_OF_MEMORY:
-            return "unknown", [], f"the search reached {memory_bound}"
-    also = f", after the exact search had reached {memory_bound}" if finding.memory_full else ""
-    return "unknown", [], f"the search reached {bound}{also}"
-
-
-def _confirm(board: Board, moves: list[Move]) -> None:
-    board, fault = board.copy(), "it leaves cards on the piles"
-    try:
-        for move in moves:
-            board.play(move)
-    except IllegalMoveError as error:
-        fault = str(error)
+    """Wins a game, proves it lost, or reaches one of `Inquiry`'s limits. The board is left as it is."""
+    inquiry, effort = Inquiry(nodes, timeout, memory, progress), THOROUGH if short else QUICK
+    if fewest_reshuffles:
+        (verdict, moves, reason), fewest = _with_fewest_reshuffles(board, inquiry, effort)
     else:
-        if board.won:
-            return
-    raise CrescentError(
-        f"the solver's line failed its check ({fault}). This is a bug: please report the game"
-    )
+        (verdict, moves, reason), fewest = inquiry.decide(board), None
+        moves = shorten(board, moves, effort)
+    if moves:
+        reason = f"won in {counted(len(moves), 'move')}, with {counted(moves.count(RESHUFFLE), 'reshuffle')}"
+    elif verdict == "winnable":
+        reason = "the game is already won"
+    return Solution(verdict, moves, reason, inquiry.nodes, inquiry.seconds, fewest)
 
 
-def _anchor_reason(suits: int, reshuffles: int) -> str:
-    *others, last = (name for suit, name in enumerate(_SUIT_NAMES) if suits >> suit & 1)
-    if others:
-        fact = f"in {', '.join(others)} and {last} each of those lies above a card of these suits"
-    else:
-        fact = f"in {last} each of those lies above a card of the same suit"
-    rest = f", and {counted(reshuffles, 'reshuffle')} cannot change that" if reshuffles else ""
-    return f"by the anchor rule a suit ends with its Ace or King, but {fact}{rest}"
+def _with_fewest_reshuffles(board: Board, inquiry: Inquiry, effort: Effort) -> tuple[Answer, Fewest]:
+    counts = range(MAX_RESHUFFLES, -1, -1)
+    own = counts.index(board.reshuffles)
+    bisection = Bisection([_allowing(board, count) for count in counts], inquiry)
+    bisection.narrow(first=own)
+    low = len(counts) - bisection.first_lost
+    wins = [answer.moves for answer in bisection.answers.values() if answer.verdict == "winnable"]
+    win = min(wins, key=lambda moves: moves.count(RESHUFFLE), default=None)
+    high = None if win is None else win.count(RESHUFFLE)
+    if win is not None and high is not None and high <= board.reshuffles:
+        win = shorten(_allowing(board, high), win, effort)
+        return Answer("winnable", win), Fewest(low, win.count(RESHUFFLE))
+    if low <= board.reshuffles:
+        return Answer("unknown", [], inquiry.limit_reached), Fewest(low, high)
+    if bisection.answers[own].verdict == "unwinnable":
+        return bisection.answers[own], Fewest(low, high)
+    reason = f"even with {counted(low - 1, 'reshuffle')}, {bisection.answers[bisection.first_lost].reason}"
+    return Answer("unwinnable", [], reason), Fewest(low, high)
+
+
+def _allowing(board: Board, reshuffles: int) -> Board:
+    board = board.copy()
+    board.reshuffles = reshuffles
+    return board

@@ -1,0 +1,122 @@
+"""`crescent review`."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
+from crescent_cli.cli.options import (
+    GAME,
+    GAME_HELP,
+    GivenRules,
+    format_option,
+    moves_option,
+    out_option,
+    refuse_two_readers,
+    rules_option,
+    top_first_option,
+)
+from crescent_cli.cli.output import results
+from crescent_cli.cli.solving import SEARCH_FURTHER, Limits, limits_option, showing_progress
+from crescent_cli.game.board import Board
+from crescent_cli.game.moves import Move
+from crescent_cli.notation.games import game_title, load_game
+from crescent_cli.notation.moves import format_moves, numbered_moves, play_written, read_moves
+from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
+
+if TYPE_CHECKING:
+    from crescent_cli.solver.review import Review
+
+
+@click.command("review", epilog=GAME_HELP)
+@click.argument("game", type=GAME)
+@moves_option("The moves that were played; - is standard input.", required=True)
+@limits_option(REVIEW_NODES)
+@top_first_option
+@rules_option
+@format_option("moves", "json", "html")
+@out_option
+def command(
+    game: str, move_file: str, limits: Limits, top_first: bool, rules: GivenRules, form: str, out: Path | None
+) -> None:
+    """Find the move that lost a game, and a better one.
+
+    It gives the last position that could be won, the move that lost it, why, and a win from there. If the
+    solver cannot decide some positions, it gives a range of moves. The exit status is 0 whatever it finds.
+
+    \b
+    Examples:
+      crescent review 17 --moves mine.txt
+      crescent review pysol:123456 --moves mine.txt --format html --out review.html
+    """
+    refuse_two_readers(game, move_file)
+    start = load_game(game, top_first=top_first, **rules)
+    require_every_card(start)
+    end = start.copy()
+    play_written(end, read_moves(move_file))
+    with leaving_at_once_if_compiling(), results(out) as stream:
+        review = reviewed(start, end.history, limits)
+        print(review_text(game, game_title(game), review, form), file=stream)
+
+
+def reviewed(start: Board, played: Sequence[Move], limits: Limits) -> "Review":
+    """`review`, with its progress on the terminal."""
+    from crescent_cli.solver.review import review
+
+    with compiling_notice(), showing_progress("Reviewing") as progress:
+        return review(start, played, progress=progress, **limits)
+
+
+def review_text(game: str, title: str, review: "Review", form: str) -> str:
+    """A review in one of the command's formats, with no line end after it."""
+    if form == "html":
+        from crescent_cli.reports.replay.page import review_page
+
+        return review_page(title, review).rstrip("\n")
+    if form == "json":
+        return json.dumps(_fields(game, review))
+    return "\n".join((_move_lines if form == "moves" else review_lines)(title, review))
+
+
+def review_lines(title: str, review: "Review") -> list[str]:
+    from crescent_cli.solver.review import explain
+
+    lines = [title, *explain(review), *([SEARCH_FURTHER] if review.undecided else [])]
+    if review.last_winnable is None or not review.moves:
+        return lines
+    board = review.board_after(review.last_winnable)
+    when = f"after move {review.last_winnable}" if review.last_winnable else "at the start"
+    lines += ["", f"The position {when}, with each pile from bottom to top:", str(board)]
+    return [*lines, "", "A win from there:", *numbered_moves(board, review.moves, review.last_winnable + 1)]
+
+
+def _move_lines(title: str, review: "Review") -> list[str]:
+    """A move file that wins from the start: the moves as played, and then the better line."""
+    from crescent_cli.solver.review import explain
+
+    lines = [f"# {line}" for line in [title, *explain(review)]]
+    if review.last_winnable:
+        lines += ["# As played:", format_moves(review.played[: review.last_winnable])]
+    if review.moves:
+        lines += ["# A win from there:", format_moves(review.moves)]
+    return lines
+
+
+def _fields(game: str, review: "Review") -> dict[str, object]:
+    return {
+        "game": game,
+        **asdict(review.start.rules),
+        "verdict": review.verdict,
+        "played": len(review.played),
+        "last_winnable": review.last_winnable,
+        "first_lost": review.first_lost,
+        "exact": not review.undecided,
+        "reason": review.reason,
+        "moves": list(map(str, review.moves)),
+        "nodes": review.nodes,
+        "seconds": round(review.seconds, 6),
+    }

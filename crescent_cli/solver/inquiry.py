@@ -1,0 +1,146 @@
+"""Asking the solver about one game for a person: with limits, progress, Ctrl-C, and answers in words."""
+
+import math
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Literal, NamedTuple, TypeVar
+
+from crescent_cli.engine.convert import to_moves, to_position
+from crescent_cli.engine.position import Record
+from crescent_cli.errors import CrescentError, IllegalMoveError
+from crescent_cli.game.board import Board
+from crescent_cli.game.moves import Move
+from crescent_cli.notation.words import counted
+from crescent_cli.solver.background import COMPILER, in_background
+from crescent_cli.solver.ladder import Ending, Finding, Ladder, compile_ladder, new_meter
+from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES, MAX_NODES, MEGABYTE, require_every_card
+from crescent_cli.solver.shortening import QUICK, Effort, shortened
+
+Verdict = Literal["winnable", "unwinnable", "unknown"]
+Result = TypeVar("Result")
+
+_SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
+
+
+class Answer(NamedTuple):
+    verdict: Verdict
+    moves: list[Move]
+    """Empty unless winnable. They have been replayed on the plain board."""
+    reason: str = ""
+    """Empty if winnable."""
+
+
+class Inquiry:
+    """Questions about one game. `nodes` and `memory`, in bytes, bound each; `timeout` bounds them all.
+
+    `timeout` is in seconds and does not count compiling; given alone, it lifts the default bound on
+    nodes. `progress` is called with the nodes so far, many times a second.
+    """
+
+    def __init__(
+        self,
+        nodes: int | None = None,
+        timeout: float | None = None,
+        memory: int | None = None,
+        progress: Callable[[int], object] | None = None,
+    ) -> None:
+        self.most_nodes = nodes or (DEFAULT_NODES if timeout is None else MAX_NODES)
+        self.nodes = 0
+        """Spent on verdicts. Shortening has its own bound, so that a line never depends on the limits."""
+        self._timeout = math.inf if timeout is None else timeout
+        self._memory = memory or DEFAULT_MEMORY
+        self._progress = progress or (lambda nodes: None)
+        self._ladder = Ladder(self._memory)
+        self._last_undecided = Finding(Ending.OUT_OF_NODES)
+        prepare()
+        self._began = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.seconds >= self._timeout
+
+    def decide(self, board: Board, nodes: int = MAX_NODES) -> Answer:
+        """Wins a position, proves it lost, or reaches a limit. `nodes` may lower the one on nodes."""
+        require_every_card(board)
+        nodes = min(nodes, self.most_nodes)
+        meter = new_meter(nodes)
+
+        def tick() -> None:
+            if self.out_of_time:
+                meter["limit"] = 0
+            self._progress(self.nodes + int(meter["nodes"]))
+
+        finding = _metered(lambda: self._ladder.climb(to_position(board), meter), meter, tick)
+        self.nodes += int(meter["nodes"])
+        if finding.ending is Ending.WON:
+            return Answer("winnable", _confirmed(board, to_moves(finding.moves)))
+        if finding.ending is Ending.UNANCHORED:
+            return Answer("unwinnable", [], _anchor_reason(finding.suits, board.reshuffles))
+        if finding.ending is Ending.EXHAUSTED:
+            return Answer("unwinnable", [], "an exact search tried every way to play, and none wins")
+        self._last_undecided = finding
+        return Answer("unknown", [], self.limit_reached)
+
+    @property
+    def limit_reached(self) -> str:
+        """Why the latest unknown answer is no better."""
+        memory = f"the memory limit of {self._memory / MEGABYTE:,.0f} MB"
+        if self._last_undecided.ending is Ending.OUT_OF_MEMORY:
+            return f"the search reached {memory}"
+        also = f", after the exact search had reached {memory}" if self._last_undecided.memory_full else ""
+        if self.out_of_time:
+            return f"the search reached the time limit of {self._timeout:g} s{also}"
+        return f"the search reached the limit of {counted(self.most_nodes, 'node')}{also}"
+
+
+def shorten(board: Board, win: list[Move], effort: Effort = QUICK) -> list[Move]:
+    """A replayed win that is no longer than the one given."""
+    if not win:
+        return win
+    meter = new_meter(effort.nodes)
+    return _confirmed(board, _metered(lambda: shortened(board, win, effort.attempts, meter), meter))
+
+
+@cache
+def prepare() -> None:
+    """Compiles or loads the solver."""
+    in_background(compile_ladder, lambda: None, name=COMPILER)
+
+
+def _metered(work: Callable[[], Result], meter: Record, tick: Callable[[], None] = lambda: None) -> Result:
+    try:
+        return in_background(work, tick)
+    except MemoryError:
+        raise CrescentError("the machine ran out of memory: give the solver a lower memory limit") from None
+    finally:
+        meter["limit"] = 0  # after Ctrl-C, the search must not run on unseen
+
+
+def _confirmed(board: Board, moves: list[Move]) -> list[Move]:
+    board, fault = board.copy(), "it leaves cards on the piles"
+    try:
+        for move in moves:
+            board.play(move)
+    except IllegalMoveError as error:
+        fault = str(error)
+    else:
+        if board.won:
+            return moves
+    raise CrescentError(
+        f"the solver's line failed its check ({fault}). This is a bug: please report the game"
+    )
+
+
+def _anchor_reason(suits: int, reshuffles: int) -> str:
+    *others, last = (name for suit, name in enumerate(_SUIT_NAMES) if suits >> suit & 1)
+    if others:
+        fact = f"in {', '.join(others)} and {last} each of those lies above a card of these suits"
+    else:
+        fact = f"in {last} each of those lies above a card of the same suit"
+    rest = f", and {counted(reshuffles, 'reshuffle')} cannot change that" if reshuffles else ""
+    return f"by the anchor rule a suit ends with its Ace or King, but {fact}{rest}"

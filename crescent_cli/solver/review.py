@@ -1,0 +1,158 @@
+"""Where a game was thrown away: the last position that could be won, and the move that lost it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from crescent_cli.game.board import Board
+from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.notation.moves import describe
+from crescent_cli.notation.words import counted
+from crescent_cli.solver.bisection import Bisection
+from crescent_cli.solver.inquiry import Inquiry, shorten
+from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
+
+
+@dataclass(frozen=True)
+class Review:
+    """A position's number is how many moves were played to reach it."""
+
+    start: Board
+    played: tuple[Move, ...]
+    last_winnable: int | None
+    first_lost: int | None
+    reason: str
+    """Why `first_lost` is lost. Without one, the limit that was reached, or that nothing is lost."""
+    moves: list[Move]
+    """A replayed win from `last_winnable`."""
+    limit: str = ""
+    """What left some positions undecided."""
+    nodes: int = 0
+    seconds: float = 0
+
+    @property
+    def verdict(self) -> Literal["won", "winnable", "thrown_away", "unwinnable", "unknown"]:
+        if self.last_winnable == len(self.played):
+            return "winnable" if self.moves else "won"
+        if self.first_lost == 0:
+            return "unwinnable"
+        return "unknown" if self.last_winnable is None or self.first_lost is None else "thrown_away"
+
+    @property
+    def undecided(self) -> range:
+        first = 0 if self.last_winnable is None else self.last_winnable + 1
+        return range(first, len(self.played) + 1 if self.first_lost is None else self.first_lost)
+
+    @property
+    def losing_move(self) -> int | None:
+        """The number of the move that lost the game, if it is known exactly."""
+        return self.first_lost if self.first_lost and not self.undecided else None
+
+    def board_after(self, count: int) -> Board:
+        board = self.start.copy()
+        for move in self.played[:count]:
+            board.play(move)
+        return board
+
+
+def review(
+    start: Board,
+    played: Sequence[Move],
+    *,
+    nodes: int | None = None,
+    timeout: float | None = None,
+    memory: int | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Review:
+    """Reviews legal moves within `Inquiry`'s limits. The board is left as it is."""
+    require_every_card(start)
+    played = tuple(played)
+    boards = _turning_points(start, played)
+    numbers = list(boards)
+    if boards[numbers[-1]].won:
+        return Review(start.copy(), played, len(played), None, "the game was won", [])
+    inquiry = Inquiry(nodes or (REVIEW_NODES if timeout is None else None), timeout, memory, progress)
+    bisection = Bisection(list(boards.values()), inquiry)
+    bisection.narrow()
+    last_winnable = first_lost = None
+    moves: list[Move] = []
+    limit = inquiry.limit_reached if bisection.undecided else ""
+    reason = limit or "the game can still be won"
+    if bisection.last_won >= 0:
+        solved, following = [*numbers, len(played) + 1][bisection.last_won : bisection.last_won + 2]
+        last_winnable, board = following - 1, boards[solved].copy()
+        for move in played[solved:last_winnable]:
+            board.play(move)
+        back = [_reverse(move) for move in reversed(played[solved:last_winnable])]
+        moves = shorten(board, back + bisection.answers[bisection.last_won].moves)
+    if bisection.first_lost < len(numbers):
+        first_lost, reason = numbers[bisection.first_lost], bisection.answers[bisection.first_lost].reason
+    return Review(
+        start.copy(), played, last_winnable, first_lost, reason, moves, limit, inquiry.nodes, inquiry.seconds
+    )
+
+
+def _turning_points(start: Board, played: Sequence[Move]) -> dict[int, Board]:
+    """The start, and the position after each move that cannot be reversed. No other move loses a game."""
+    board, boards = start.copy(), {0: start.copy()}
+    for number, move in enumerate(played, start=1):
+        board.play(move)
+        if move == RESHUFFLE or board.why_illegal(_reverse(move)):
+            boards[number] = board.copy()
+    return boards
+
+
+def _reverse(move: Move) -> Move:
+    return Move(move.target, move.source)
+
+
+def explain(review: Review) -> list[str]:
+    """The review in a few sentences, without the better line itself."""
+    sentences = [_verdict(review)]
+    if review.first_lost is not None:
+        when = f"After move {review.first_lost} it is lost" if review.first_lost else "It is lost"
+        sentences.append(f"{when}: {review.reason}.")
+    if review.undecided:
+        sentences.append(f"The solver could not decide {_positions(review.undecided)}: {review.limit}.")
+    if review.last_winnable is not None and review.moves:
+        first = _named(review.board_after(review.last_winnable), review.moves[0])
+        lead = "Instead," if review.losing_move else f"From {_position(review.last_winnable)},"
+        sentences.append(f"{lead} {first} begins a win in {counted(len(review.moves), 'move')}.")
+    if review.start.face_down and review.verdict != "won":
+        sentences.append("The solver sees every card, so it may know what the player could not.")
+    return sentences
+
+
+def _verdict(review: Review) -> str:
+    total, won, lost = counted(len(review.played), "move"), review.last_winnable, review.first_lost
+    if review.verdict == "won":
+        return f"The game was won, in {total}."
+    if review.verdict == "winnable":
+        return f"The game can still be won after {total}."
+    if lost == 0:
+        return "The game could not be won from the start, so no move lost it."
+    if lost is None and won is None:
+        return "It is unknown whether the game could be won."
+    if lost is None:
+        return f"It is unknown whether the game can still be won after {total}."
+    if won is None:
+        return f"The game was lost by move {lost}, or could not be won from the start."
+    if review.undecided:
+        return f"One of moves {won + 1} to {lost} lost the game."
+    move = _named(review.board_after(won), review.played[won])
+    return f"Move {lost} of {len(review.played)}, {move}, lost the game."
+
+
+def _named(board: Board, move: Move) -> str:
+    return "a reshuffle" if move == RESHUFFLE else f"{move} ({describe(board, move)})"
+
+
+def _position(number: int) -> str:
+    return f"the position after move {number}" if number else "the start"
+
+
+def _positions(numbers: range) -> str:
+    first, last = numbers[0], numbers[-1]
+    if first == last:
+        return _position(first)
+    return f"the positions after moves {first} to {last}" if first else f"any position up to move {last}"
