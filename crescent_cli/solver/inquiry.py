@@ -1,19 +1,17 @@
 """Asking the solver about one game for a person: with limits, progress, Ctrl-C, and answers in words."""
 
 import math
-import time
 from collections.abc import Callable
-from functools import cache
 from typing import Literal, NamedTuple, TypeVar
 
 from crescent_cli.engine.convert import to_moves, to_position
+from crescent_cli.engine.native.background import COMPILER, in_background
 from crescent_cli.engine.position import Record
 from crescent_cli.errors import CrescentError, IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
 from crescent_cli.notation.words import counted
-from crescent_cli.solver.background import COMPILER, in_background
-from crescent_cli.solver.ladder import Ending, Finding, Ladder, compile_ladder, new_meter
+from crescent_cli.solver.ladder import Ending, Finding, Ladder, new_meter
 from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES, MAX_NODES, MEGABYTE, require_every_card
 from crescent_cli.solver.shortening import QUICK, Effort, shortened
 
@@ -53,12 +51,11 @@ class Inquiry:
         self._progress = progress or (lambda nodes: None)
         self._ladder = Ladder(self._memory)
         self._last_undecided = Finding(Ending.OUT_OF_NODES)
-        prepare()
-        self._began = time.monotonic()
+        self._began = COMPILER.seconds_outside()
 
     @property
     def seconds(self) -> float:
-        return time.monotonic() - self._began
+        return COMPILER.seconds_outside() - self._began
 
     @property
     def out_of_time(self) -> bool:
@@ -104,12 +101,6 @@ def shorten(board: Board, win: list[Move], effort: Effort = QUICK) -> list[Move]
         return win
     meter = new_meter(effort.nodes)
     return _confirmed(board, _metered(lambda: shortened(board, win, effort.attempts, meter), meter))
-
-
-@cache
-def prepare() -> None:
-    """Compiles or loads the solver."""
-    in_background(compile_ladder, lambda: None, name=COMPILER)
 
 
 def _metered(work: Callable[[], Result], meter: Record, tick: Callable[[], None] = lambda: None) -> Result:
