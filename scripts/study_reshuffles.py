@@ -1,11 +1,14 @@
 """When should you reshuffle? Pairs every strategy with `when-stuck`, and writes `reshuffles.md`."""
 
+from typing import Any
+
 import click
-import pandas as pd
-from studies.counts import GAP_HEADINGS, GAP_METHOD, Count, Gap, gaps
+from studies.counts import GAP_HEADINGS, GAP_METHOD, gaps
 from studies.study import Study, study_command
 
+import crescent_cli
 from crescent_cli.reports import wording
+from crescent_cli.reports.analysis.showing import rows
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 
@@ -19,20 +22,21 @@ OTHERS = ("lookahead", *BLIND, "never")
 @study_command("reshuffles", __doc__)
 @click.option("--deals", default=20_000, show_default=True)
 def main(study: Study, deals: int) -> None:
-    rows, bars, answers = [], [], []
-    for policy in POLICIES:
-        baseline, *others = study.simulate_each(deals, policy=policy, reshuffle_strategy=[BASELINE, *OTHERS])
-        found = gaps(dict(zip(OTHERS, others, strict=True)), baseline)
-        rows.append([f"`{policy}`, `{BASELINE}`", Count.of(baseline).rate_text, *[wording.MISSING] * 3])
-        rows += [[f"`{policy}`, `{strategy}`", *gap.cells] for strategy, gap in found.items()]
-        bars += [gap._replace(label=f"{policy}, {strategy}") for strategy, gap in found.items()]
-        answers.append(answer(policy, found))
+    games = study.simulate(deals, str(deals), policy=POLICIES, reshuffle_strategy=[BASELINE, *OTHERS])
+    found = gaps(crescent_cli.report(games.attrs["run"], baseline=BASELINE, within="policy"))
+    found["policy"] = found["a_label"].str.partition(" / ")[0]
+    found["strategy"] = found["a_label"].str.partition(" / ")[2]
+    lines, answers = [], []
+    for policy, own in found.groupby("policy", sort=False):
+        lines.append([f"`{policy}`, `{BASELINE}`", own["baseline_won"].iloc[0], *[wording.MISSING] * 3])
+        lines += [[f"`{policy}`, `{gap.strategy}`", *gap.cells] for gap in rows(own)]
+        answers.append(answer(str(policy), {gap.strategy: gap for gap in rows(own)}))
     study.publish(
         "When should you reshuffle?",
         'Is "hold the reshuffles back while a real move exists" good advice? That is `when-stuck`.\n\n'
         + "\n".join(f"- {text}" for text in answers),
-        plots.differences(pd.DataFrame(bars), f"Win rate against {BASELINE}"),
-        markdown_table(["Policy and strategy", *GAP_HEADINGS], rows),
+        plots.differences(found.assign(label=found["a_label"]), f"Win rate against {BASELINE}"),
+        markdown_table(["Policy and strategy", *GAP_HEADINGS], lines),
         f"All play the first {deals:,} deals of seed {study.seed} under the default rules, and each is "
         f"compared with its own policy under `{BASELINE}`. {GAP_METHOD} `lookahead` plays copies of the "
         "game to the end before it chooses, so it shows what perfect foresight of one's own play is worth. "
@@ -40,11 +44,11 @@ def main(study: Study, deals: int) -> None:
     )
 
 
-def answer(policy: str, found: dict[str, Gap]) -> str:
+def answer(policy: str, found: dict[str, Any]) -> str:
     blind = [found[strategy] for strategy in BLIND]
     best, lookahead = max(blind, key=lambda gap: gap.difference), found["lookahead"]
     if best.clear and best.difference > 0:
-        verdict = f"**no**: `{best.label}` wins {best.points} points more"
+        verdict = f"**no**: `{best.strategy}` wins {best.points} points more"
     elif all(gap.clear for gap in blind):
         verdict = f"**yes**: each fixed rule for reshuffling early loses at least {best.points} points"
     else:

@@ -1,11 +1,14 @@
 """What is each piece of advice worth? Turns one switch of `tips` at a time, and writes `tips.md`."""
 
+from typing import Any
+
 import click
-import pandas as pd
-from studies.counts import GAP_HEADINGS, GAP_METHOD, Count, Gap, gaps
+from studies.counts import GAP_HEADINGS, GAP_METHOD, gaps
 from studies.study import Study, study_command
 
+import crescent_cli
 from crescent_cli.reports import wording
+from crescent_cli.reports.analysis.showing import rows
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 
@@ -22,13 +25,13 @@ ANCHOR, NO_ADVICE = "Plus the anchor rule", "Without any of the advice"
 @study_command("tips", __doc__)
 @click.option("--deals", default=50_000, show_default=True)
 def main(study: Study, deals: int) -> None:
-    switches = {ANCHOR: "anchor=on"} | {f"Without {name}": f"{switch}=off" for switch, name in ADVICE.items()}
-    switches[NO_ADVICE] = ",".join(f"{switch}=off" for switch in ADVICE)
-    baseline, *others = study.simulate_each(
-        deals, policy=["tips", *(f"tips:{turned}" for turned in switches.values())]
-    )
-    found = gaps(dict(zip(switches, others, strict=True)), baseline)
-    ranked = sorted(found.values(), key=lambda gap: -gap.difference)
+    turned = {ANCHOR: "anchor=true"} | {f"Without {name}": f"{key}=false" for key, name in ADVICE.items()}
+    turned[NO_ADVICE] = ",".join(f"{key}=false" for key in ADVICE)
+    games = study.simulate(deals, str(deals), policy=["tips", *(f"tips:{each}" for each in turned.values())])
+    usual, *others = games["policy"].unique()
+    ranked = gaps(crescent_cli.report(games.attrs["run"], baseline=usual))
+    ranked["label"] = ranked["policy"].map(dict(zip(others, turned, strict=True)))
+    found = {gap.label: gap for gap in rows(ranked)}
     pieces = sorted(ADVICE.values(), key=lambda name: found[f"Without {name}"].difference)
     findings = [f"{name[0].upper()}{name[1:]} {worth(found[f'Without {name}'], sign=-1)}." for name in pieces]
     findings.append(
@@ -37,14 +40,13 @@ def main(study: Study, deals: int) -> None:
     )
     study.publish(
         "What is the usual advice worth?",
-        f"With all five pieces, `tips` wins {Count.of(baseline).rate_text} of deals; with none, "
-        f"{found[NO_ADVICE].own.rate_text}. Given the others:\n\n"
-        + "\n".join(f"- {text}" for text in findings),
-        plots.differences(pd.DataFrame(ranked), "Win rate against tips with all five pieces of advice"),
+        f"With all five pieces, `tips` wins {found[ANCHOR].baseline_won} of deals; with none, "
+        f"{found[NO_ADVICE].won}. Given the others:\n\n" + "\n".join(f"- {text}" for text in findings),
+        plots.differences(ranked, "Win rate against tips with all five pieces of advice"),
         markdown_table(
             ["`tips`", *GAP_HEADINGS],
-            [["With all five", Count.of(baseline).rate_text, *[wording.MISSING] * 3]]
-            + [[gap.label, *gap.cells] for gap in ranked],
+            [["With all five", found[ANCHOR].baseline_won, *[wording.MISSING] * 3]]
+            + [[gap.label, *gap.cells] for gap in rows(ranked)],
         ),
         f"All play the first {deals:,} deals of seed {study.seed} under the default rules, and reshuffle "
         f"when stuck. {GAP_METHOD} The pieces depend on each other, so their worths do not add up. Each is "
@@ -53,7 +55,7 @@ def main(study: Study, deals: int) -> None:
     )
 
 
-def worth(gap: Gap, sign: int = 1) -> str:
+def worth(gap: Any, sign: int = 1) -> str:
     if not gap.clear:
         return "makes no clear difference"
     return f"{'adds' if sign * gap.difference > 0 else 'costs'} {gap.points} points"

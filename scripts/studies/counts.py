@@ -1,13 +1,13 @@
 """Rates and paired differences from a study's rows, by the methods of `crescent report`."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis import statistics
-from crescent_cli.reports.analysis.statistics import LEVEL
+from crescent_cli.reports.analysis.showing import is_clear, rows
+from crescent_cli.reports.api import Findings
 
 
 class Count(NamedTuple):
@@ -18,8 +18,10 @@ class Count(NamedTuple):
     unknown: int
 
     @classmethod
-    def of(cls, rows: pd.DataFrame) -> "Count":
-        return cls(len(rows), *(int((rows["end"] == end).sum()) for end in ("won", "unwinnable", "unknown")))
+    def of(cls, games: pd.DataFrame) -> "Count":
+        return cls(
+            len(games), *(int((games["end"] == end).sum()) for end in ("won", "unwinnable", "unknown"))
+        )
 
     @property
     def rate(self) -> float:
@@ -39,28 +41,6 @@ class Count(NamedTuple):
         return wording.percent_range(*self.interval)
 
 
-class Gap(NamedTuple):
-    """One player's win rate minus another's on the same deals."""
-
-    label: str
-    own: Count
-    difference: float
-    ci_low: float
-    ci_high: float
-    p_adjusted: float
-    clear: bool
-
-    @property
-    def points(self) -> str:
-        """The difference's size, without its sign."""
-        return wording.points(abs(self.difference), self.ci_low, self.ci_high, sign="")[0]
-
-    @property
-    def cells(self) -> list[str]:
-        points = wording.points(self.difference, self.ci_low, self.ci_high)
-        return [self.own.rate_text, *points, wording.p_value(self.p_adjusted)]
-
-
 GAP_HEADINGS = ("Won", "Points", "95% interval", "p")
 GAP_METHOD = (
     "Points are percentage points of win rate on the same deals, with Tango's interval. p is McNemar's exact "
@@ -68,13 +48,26 @@ GAP_METHOD = (
 )
 
 
-def gaps(players: Mapping[str, pd.DataFrame], baseline: pd.DataFrame) -> dict[str, Gap]:
-    """Each player against the baseline. All have the same deals, in order."""
-    theirs, deals = baseline["won"].to_numpy(), len(baseline)
-    ours = [rows["won"].to_numpy() for rows in players.values()]
-    sole_wins = [(int((won & ~theirs).sum()), int((theirs & ~won).sum())) for won in ours]
-    p_values = statistics.holm([statistics.mcnemar(*pair) for pair in sole_wins])
-    return {
-        label: Gap(label, Count.of(rows), (a - b) / deals, *statistics.tango(a, b, deals), p, p < LEVEL)
-        for (label, rows), (a, b), p in zip(players.items(), sole_wins, p_values, strict=True)
-    }
+def gaps(findings: Findings) -> pd.DataFrame:
+    """A report's comparisons, with what a page says of each.
+
+    That is the `policy` of `a`, whether the gap is `clear`, and as text both sides' win rates
+    (`won`, `baseline_won`), the gap's unsigned `points` and the `cells` that go under `GAP_HEADINGS`.
+    """
+    groups = {group.id: group for group in rows(findings.groups)}
+
+    def won(group: Any) -> str:
+        return Count(group.deals, group.wins, group.unwinnable, group.unknown).rate_text
+
+    def described(pair: Any) -> dict[str, Any]:
+        own, bounds = groups[pair.a], (pair.ci_low, pair.ci_high)
+        return pair._asdict() | {
+            "policy": own.policy,
+            "clear": is_clear(pair),
+            "won": won(own),
+            "baseline_won": won(groups[pair.b]),
+            "points": wording.points(abs(pair.difference), *bounds, sign="")[0],
+            "cells": [won(own), *wording.points(pair.difference, *bounds), wording.p_value(pair.p_adjusted)],
+        }
+
+    return pd.DataFrame(map(described, rows(findings.comparisons)))

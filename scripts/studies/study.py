@@ -33,11 +33,6 @@ class Study:
             deals, seed=self.seed, workers=self.workers, out=self.run(part), **options
         )
 
-    def simulate_each(self, deals: int, **players: Any) -> list[pd.DataFrame]:
-        """The rows of each of several players, in the order given."""
-        rows = self.simulate(deals, **players)
-        return [group for _, group in rows.groupby(["policy", "reshuffle_strategy"], sort=False)]
-
     def publish(self, title: str, answer: str, chart: Figure, *blocks: str) -> None:
         """Writes the page and its chart."""
         self.out.mkdir(parents=True, exist_ok=True)

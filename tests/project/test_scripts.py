@@ -81,10 +81,8 @@ def test_the_rules_study_accounts_for_every_deal(script, tmp_path):
     ],
 )
 def test_a_paired_study_agrees_with_the_report(script, tmp_path, name, baseline, label, group):
-    from crescent_cli.reports.analysis.summary import summarise
-
     script(f"study_{name}", *SMALL, "--deals", 100)
-    report = summarise([f"results/runs/study-{name}-seed1000"])
+    report = crescent_cli.report(f"results/runs/study-{name}-100-seed1000")
     rates = report.groups.set_index("label")["win_rate"]
     points = float(cells(page(tmp_path, name), label)[1])
     assert points < 0 and points == pytest.approx(100 * (rates[group] - rates[baseline]))
