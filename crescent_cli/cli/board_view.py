@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from crescent_cli.game.board import Board
-from crescent_cli.game.cards import SUITS, Card
+from crescent_cli.game.cards import SUITS, UNSEEN, Card
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Place
 from crescent_cli.game.rules import unusual_switches
 from crescent_cli.notation.words import SUIT_SYMBOLS, counted
@@ -18,7 +18,7 @@ _PILES_PER_ROW = 8
 _COLUMN_WIDTH = 9
 _SCREEN_WIDTH = 80
 # A colour for each suit, since cards only ever go on their own. Spades keep the terminal's own.
-_SUIT_COLOURS = {"C": "green", "D": "bright_blue", "H": "bright_red", "S": "default"}
+_SUIT_COLOURS = {"C": "green", "D": "bright_blue", "H": "bright_red", "S": "default", UNSEEN.suit: "dim"}
 
 
 def status(board: Board) -> str:
@@ -31,6 +31,11 @@ def status(board: Board) -> str:
     return ", ".join(facts)
 
 
+def as_seen(board: Board) -> Board:
+    """All that a player may be shown: face down, the view."""
+    return board.view() if board.face_down else board
+
+
 class BoardView:
     """Draws boards on a stream: in colour and with suit symbols if it is a terminal that wants them."""
 
@@ -41,6 +46,7 @@ class BoardView:
 
     def draw(self, board: Board, title: str) -> None:
         """The foundations, then the piles in two rows. A pile's top card is the lowest, in brackets."""
+        board = as_seen(board)
         picture = Text("\n").join([Text(_heading(board, title), "bold"), *self._lines(board)])
         if self._colour:
             Console(file=self._stream, force_terminal=True).print(picture, soft_wrap=True)
@@ -71,7 +77,7 @@ class BoardView:
         ]
 
     def _name(self, card: Card) -> str:
-        if not self._symbols:
+        if not self._symbols or card == UNSEEN:
             return str(card)
         return str(card)[0].replace("T", "10") + SUIT_SYMBOLS[card.suit]
 

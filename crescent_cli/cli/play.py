@@ -72,5 +72,5 @@ def _load(game: str, **options: Any) -> tuple[Board, list[str]]:
         return load_game(game, **options), []
     text = read_text(game, BOARD_FILE)
     with naming_file(game):
-        board_text, commands = split_after_board(text)
+        board_text, commands = split_after_board(text, top_first=options["top_first"])
         return parse_board(board_text, **options), commands

@@ -7,6 +7,7 @@ from typing import Any, TextIO
 
 import click
 
+from crescent_cli.cli.board_view import BoardView, as_seen
 from crescent_cli.cli.options import (
     GAME,
     GAME_HELP,
@@ -59,7 +60,7 @@ def command(
                 print(file=stream)
             if len(games) > 1 and form == "board":
                 print(f"# {source_name(game)}", file=stream)
-            _write(game, board, form, stream)
+            _write(game, as_seen(board), form, stream)
 
 
 def _write(game: str, board: Board, form: str, stream: TextIO) -> None:
@@ -68,8 +69,6 @@ def _write(game: str, board: Board, form: str, stream: TextIO) -> None:
     elif form == "board":
         print(board, file=stream)
     else:
-        from crescent_cli.cli.board_view import BoardView
-
         BoardView(stream).draw(board, game_title(game))
 
 

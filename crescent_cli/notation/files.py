@@ -1,6 +1,6 @@
 """The text of a file that somebody saved, whichever program saved it."""
 
-import codecs
+import json
 import os
 import re
 import sys
@@ -13,22 +13,20 @@ from crescent_cli.errors import InputError
 STANDARD_INPUT = "-"
 MILLION_BYTES = 1_000_000
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _DOCUMENTS = {
     b"PK\x03\x04": "a workbook, document or zip archive",
     b"\xd0\xcf\x11\xe0": "an Excel or Word file",
     b"{\\rtf": "rich text",
     b"%PDF": "a PDF",
 }
+# A pickle's opening, in any protocol, and then its first string. It is never unpickled: that would run code.
+_PYSOLFC_SAVE = re.compile(
+    rb"(?s)(?:\x80.(?:\x95.{8})?)?(?:[U\x8c]\x07|X\x07\0\0\0|V|S')PySolFC|PySolFC.?[\0-\x08\x80]"
+)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")  # in text captured from a terminal
 _DOS_END_OF_FILE = "\x1a"
+_NOT_TEXT = "\0"
 
 
 class FileKind(NamedTuple):
@@ -67,6 +65,8 @@ def read_text(path: str, kind: FileKind) -> str:
         raise InputError(f"cannot read {name}: {error.strerror}. Give the path of a {kind.name}") from error
     if len(data) > limit:
         raise InputError(f"{name} is too large: the limit for a {kind.name} is {kind.megabytes} MB")
+    if _PYSOLFC_SAVE.match(data):
+        raise InputError(f"{name} is a PySolFC saved game, which is not read: give its deal as pysol:NUMBER")
     for signature, document in _DOCUMENTS.items():
         if data.startswith(signature):
             raise InputError(f"{name} is {document}: save the {kind.name} as plain text or CSV")
@@ -84,22 +84,9 @@ def _read_bytes(path: str, most: int) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """Unicode in any of its encodings, or else the Windows code page."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    # Without a mark, UTF-16 is mostly ASCII with a zero byte on one side of each character.
-    if b"\0" in data and len(data) % 2 == 0:
-        zeros_first = data[::2].count(0) > data[1::2].count(0)
-        text = data.decode("utf-16-be" if zeros_first else "utf-16-le", "replace")
-        if sum(map(str.isascii, text)) > len(text) / 2:
-            return text
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        # No card or move needs a letter outside ASCII, so a wrong code page can only garble a comment.
-        return re.sub(
-            "[\udc80-\udcff]",
-            lambda byte: byte[0].encode("utf-8", "surrogateescape").decode("cp1252", "replace"),
-            data.decode("utf-8", "surrogateescape"),
-        )
+    """Unicode in any of its encodings, or else a code page: a wrong one can only garble a comment."""
+    from charset_normalizer import from_bytes  # slow to import
+
+    unicode = [json.detect_encoding(end).removesuffix("-sig") for end in (data, data[-4:])]
+    text = from_bytes(data, cp_isolation=[*unicode, "cp1252", "latin_1"], threshold=5).best()
+    return _NOT_TEXT if text is None else str(text)

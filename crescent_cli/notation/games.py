@@ -14,16 +14,21 @@ from crescent_cli.notation.pysol import MAX_DIGITS, pysol_piles
 from crescent_cli.notation.words import quoted
 
 _SEEDED = re.compile(r"(?:0*(?P<seed>[0-9]{1,40}):)?0*(?P<index>[0-9]{1,40})")
-_PYSOL = re.compile(r"pysol(?:fc)?: ?#?(?P<number>[0-9]{1,40})", re.IGNORECASE)
+_PYSOL = re.compile(
+    r"(?P<prefix>pysol(?:fc)?: ?)?#? ?(?P<ms>ms ?)?(?P<number>[0-9]{1,40}(?:[-_, ][0-9]{1,20}){0,20})", re.I
+)
 
 
 def load_game(text: str, *, top_first: bool = False, **given_rules: Any) -> Board:
     """The board that a GAME names. `given_rules`, which are fields of `Rules`, override a file's own."""
     if match := _SEEDED.fullmatch(text.strip()):
         return Board.deal(int(match["index"]), seed=int(match["seed"] or 0), rules=Rules(**given_rules))
-    if match := _PYSOL.fullmatch(text.strip()):
-        return Board(pysol_piles(int(match["number"])), rules=Rules(**given_rules))
-    if text != STANDARD_INPUT and not os.path.exists(os.path.expanduser(text)):
+    is_file = text == STANDARD_INPUT or os.path.exists(os.path.expanduser(text))
+    match = _PYSOL.fullmatch(text.strip())
+    if match and (match["prefix"] or (match["ms"] and not is_file)):
+        piles = pysol_piles(int(re.sub("[^0-9]", "", match["number"])), microsoft=bool(match["ms"]))
+        return Board(piles, rules=Rules(**given_rules))
+    if not is_file:
         raise InputError(_explain_unknown_game(text))
     contents = read_text(text, BOARD_FILE)
     with naming_file(text):
@@ -33,6 +38,8 @@ def load_game(text: str, *, top_first: bool = False, **given_rules: Any) -> Boar
 def _explain_unknown_game(text: str) -> str:
     if text.lower().startswith("pysol:"):
         return f"{quoted(text)} is not a game: after pysol: comes a game number of up to {MAX_DIGITS} digits"
+    if _PYSOL.fullmatch(text) and not text.isdecimal():
+        return f"{quoted(text)} is not a game: write INDEX or SEED:INDEX, or pysol:NUMBER for PySolFC's"
     if re.fullmatch(r"[-+0-9:]+", text):
         return f"{quoted(text)} is not a game: write INDEX or SEED:INDEX, each from 0 to {MAX_NUMBER}"
     return (

@@ -1,28 +1,38 @@
-"""The lines of a board file that are not piles: foundations, rule options and titles."""
+"""The lines of a board file that are not piles: foundations, rule options, and what has been seen."""
 
-import difflib
 import re
 from typing import Any, NamedTuple
 
-from crescent_cli.game.cards import Card
-from crescent_cli.game.rules import MAX_RESHUFFLES, SWITCHES
-from crescent_cli.notation.words import Line, cards_in, join_cards, looks_like_a_card, quoted
+from crescent_cli.game.cards import CARDS_BY_NAME, UNSEEN, Card
+from crescent_cli.game.rules import MAX_RESHUFFLES, PILES, SWITCHES, Rules
+from crescent_cli.notation.cards import NUMBER_WORDS, join_cards, looks_like_a_card, read_cards, respell_cards
+from crescent_cli.notation.words import Line, quoted
 
 FOUNDATION_SETTINGS = ("up", "down")
+RESHUFFLE_WORDS = r"(?:(?:re-?)?shuffle|re-?deal|shift|rotation|rotate)s?"
+_REMAINING = "(?:left|remaining|allowed|available)"
 _SPELLINGS = {
-    "reshuffles": r"(?:re-?shuffles?|shuffles?|re-?deals?)(?: left| remaining)?",
+    "reshuffles": rf"(?:(?:{_REMAINING}|number of)[ _-])?{RESHUFFLE_WORDS}(?:[ _-]?{_REMAINING})?",
     **{switch.field: re.sub("[- ]", "[- _]?", switch.noun) + "s?" for switch in SWITCHES},
     "up": r"up(?: foundations?)?",
     "down": r"down(?: foundations?)?",
+    "unseen": "unseen(?= ?[:=]? ?[0-9])",
+    "sealed": "sealed(?= ?[:=]? ?[0-3][0-9a-f])",
 }
 _NAME = "|".join(f"(?P<{name}>{spelling})" for name, spelling in _SPELLINGS.items())
 _SETTING = re.compile(rf"(?:- )?(?:{_NAME})(?: ?(?P<sign>[:=]) ?| |$)(?P<value>.*)", re.IGNORECASE)
-_RULE_IN_WORDS = re.compile(r"\b(?:no|without|\d)[ -](?:re-?shuffle|re-?deal|transfer|take-? ?back)", re.I)
+_COUNTS = {"none": 0} | {word: count for count, word in enumerate(NUMBER_WORDS[: MAX_RESHUFFLES + 1])}
 _YES_OR_NO = dict.fromkeys(("yes", "y", "on", "true", "1"), True) | dict.fromkeys(
     ("no", "n", "off", "false", "0"), False
 )
-_SHORT_LINE_WORDS = 3
-_CLOSE_SPELLING = 0.75
+# The heading of a drawing, which ends with the rules that are not the usual ones.
+_STATUS = re.compile(r"(?:^|: )(?:won|[0-9]+ cards? left), ([0-9]) reshuffles? left((?:, [a-z -]+)*)\s*$")
+_UNUSUAL = {
+    switch.phrase(Rules(**{switch.field: on})): (switch.field, on)
+    for switch in SWITCHES
+    for on in (True, False)
+}
+_SEALED_CARDS = tuple(CARDS_BY_NAME.values())
 
 
 class Setting(NamedTuple):
@@ -30,57 +40,63 @@ class Setting(NamedTuple):
     value: Any
 
 
-def read_setting(line: Line) -> Setting | None:
-    """The setting on a line, or None if the line is not one."""
+def read_settings(line: Line) -> list[Setting]:
+    """The settings on a line: none, one, or all the rules in the heading of a drawing."""
+    if status := _STATUS.search(line.raw):
+        phrases = status[2].strip().split(", ")[1:]
+        if all(phrase in _UNUSUAL for phrase in phrases):
+            return [Setting("reshuffles", int(status[1])), *(Setting(*_UNUSUAL[each]) for each in phrases)]
     match = _SETTING.fullmatch(line.text)
     if match is None:
-        return None
+        return []
     name = next(name for name in _SPELLINGS if match[name])
+    if name in ("unseen", "sealed"):
+        return [Setting(name, (_unseen_counts if name == "unseen" else _unseal)(line, match["value"]))]
     words = join_cards(match["value"]).split()
-    wordy = len(words) > (0 if name in FOUNDATION_SETTINGS else 1)
-    if wordy and not match["sign"] and not any(map(looks_like_a_card, words)):
-        return None  # a title, such as "Down to the wire"
-    if name in FOUNDATION_SETTINGS:
-        return Setting(name, _top_cards(line, name, words))
     value = " ".join(words).lower()
+    if name in FOUNDATION_SETTINGS:
+        words = respell_cards(match["value"]).split()
+        if words and not match["sign"] and not any(map(looks_like_a_card, words)):
+            return []  # a title, such as "Down to the wire"
+        return [Setting(name, _top_cards(line, name, words))]
+    wordy = len(words) > 1 or (name == "reshuffles" and value.isalpha() and value not in _COUNTS)
+    if wordy and not match["sign"] and not any(map(looks_like_a_card, words)):
+        return []  # a title, such as "Shift work"
     if name == "reshuffles":
-        if not (count := re.fullmatch(r"0*([0-9])(?:\.0*)?(?: left)?", value)):
-            raise line.error(f"reshuffles must be a number from 0 to {MAX_RESHUFFLES}, not {quoted(value)}")
-        return Setting(name, int(count[1]))
+        return [Setting(name, _reshuffles(line, value))]
     if value not in _YES_OR_NO:
-        raise line.error(f"{name} must be yes or no, not {quoted(value)}")
-    return Setting(name, _YES_OR_NO[value])
+        raise line.error(f"{name.replace('_', '-')} must be yes or no, not {quoted(value)}")
+    return [Setting(name, _YES_OR_NO[value])]
 
 
-def read_cards(line: Line, words: list[str]) -> list[Card]:
-    """The cards that words name. Every word must be one."""
-    cards = []
-    for word in words:
-        if not (named := cards_in(word)):
-            remedy = "write a rank (A, 2 to 10, T, J, Q, K) and a suit (C, D, H, S), as in 7H"
-            if "?" in word or "\ufffd" in word:
-                remedy = "if its suit symbol was lost in saving, save as UTF-8 or write C, D, H, S"
-            raise line.error(f"{quoted(word)} is not a card: {remedy}")
-        cards += named
-    return cards
+def _reshuffles(line: Line, value: str) -> int:
+    if count := re.fullmatch(rf"0*([0-9])(?:\.0*)?(?: {_REMAINING})?", value):
+        return int(count[1])
+    if value not in _COUNTS:
+        raise line.error(f"reshuffles must be a number from 0 to {MAX_RESHUFFLES}, not {quoted(value)}")
+    return _COUNTS[value]
 
 
 def _top_cards(line: Line, name: str, words: list[str]) -> list[Card]:
     cards = read_cards(line, words)
-    if not cards or len({card.suit for card in cards}) < len(cards):
+    if not cards or UNSEEN in cards or len({card.suit for card in cards}) < len(cards):
         raise line.error(f"'{name}' takes one card of each suit, the top card of its foundation")
     return cards
 
 
-def refuse_hidden_setting(line: Line) -> None:
-    """Raises if a line that would be skipped as a title may be meant to change the game."""
-    words = re.findall(r"[\w-]+", line.text.lower())
-    misspelt = len(words) <= _SHORT_LINE_WORDS and any(
-        difflib.get_close_matches(word, ("reshuffles", "transfer", "takeback"), cutoff=_CLOSE_SPELLING)
-        for word in words
-    )
-    if misspelt or _RULE_IN_WORDS.search(line.text):
-        raise line.error(
-            f"{quoted(line.text)} looks like a rule: write it as 'reshuffles: 2', 'transfer: no' or "
-            "'takeback: no', or start the line with # if it is a comment"
-        )
+def _unseen_counts(line: Line, value: str) -> list[int]:
+    if not re.fullmatch(rf"(?:[0-9]{{1,2}}(?: |$)){{{PILES}}}", value):
+        raise line.error(f"'unseen' takes {PILES} numbers: the cards at the bottom of each pile not yet seen")
+    return list(map(int, value.split()))
+
+
+def sealed_line(cards: list[Card]) -> str:
+    """Cards in a form that the eye cannot read by accident."""
+    return f"sealed: {bytes(map(_SEALED_CARDS.index, cards)).hex()}"
+
+
+def _unseal(line: Line, value: str) -> list[Card]:
+    try:
+        return [_SEALED_CARDS[number] for number in bytes.fromhex(value)]
+    except (ValueError, IndexError):
+        raise line.error("the sealed cards are damaged: delete the line, and name them as you play") from None

@@ -1,6 +1,8 @@
 """Boards as people type and save them."""
 
+import pickle
 import re
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +11,8 @@ from positions import any_position, scattered
 from support import vectors
 
 from crescent_cli import Board, InputError, Rules
+from crescent_cli.game.cards import CARDS_BY_NAME
+from crescent_cli.notation.cards import NUMBER_WORDS
 from crescent_cli.notation.games import load_game
 from crescent_cli.notation.moves import parse_moves, play_written
 
@@ -16,12 +20,22 @@ FRESH = Board.deal(0)
 PLAYED = scattered(1003, Rules(2, transfer=False, takeback=False), most=5)
 PILE_LINES = str(FRESH).splitlines()[3:]
 BARE_LINES = [line.partition(": ")[2] for line in PILE_LINES]
+RANK_WORDS = ("ace", *NUMBER_WORDS[2:], "Jack", "Queen", "King")
+SUIT_WORDS = {"C": "clubs", "D": "diamonds", "H": "Hearts", "S": "Spades"}
 
 
 def suits(template):
     """Rewrites each card, with `template` holding a form for each of C, D, H and S."""
     forms = dict(zip("CDHS", template.split(","), strict=True))
     return lambda text: re.sub(r"\b(\w)([CDHS])\b", lambda card: forms[card[2]].format(card[1]), text)
+
+
+def each_card(template):
+    def spell(name):
+        card = CARDS_BY_NAME[name[0]]
+        return template.format(card=card, rank=RANK_WORDS[card.rank - 1], suit=SUIT_WORDS[card.suit])
+
+    return lambda text: re.sub(r"\b\w[CDHS]\b", spell, text)
 
 
 def labels(template):
@@ -47,6 +61,19 @@ SPELLINGS = {
     "emoji": suits("{}♣\ufe0f,{}♦\ufe0f,{}❤\ufe0f,{}♠\ufe0f"),
     "spaced symbols": suits("{} ♣,{} ♦,{} ♥,{} ♠"),
     "symbol first": suits("♣{},♦{},♥{},♠{}"),
+    "suit first": suits("C{},D{},H{},S{}"),
+    "suit first with tens": lambda text: suits("c{},d{},h{},s{}")(text).replace("T", "10"),
+    "suit, then a number": each_card("{card.suit}{card.rank}"),
+    "suit, then two digits": each_card("{card.suit}{card.rank:02}"),
+    "two digits, then suit": each_card("{card.rank:02}{card.suit}"),
+    "words": each_card("{rank} of {suit},"),
+    "names of pictures": each_card("{rank}_of_{suit}"),
+    "suits in words": suits("{} clubs,{} Diamonds,{} of hearts,{}-spade"),
+    "pictures": lambda text: re.sub(
+        r"\w+ of \w+", lambda card: unicodedata.lookup(f"playing card {card[0]}"), SPELLINGS["words"](text)
+    ).replace(", ", ""),
+    "garbled symbols": lambda text: SPELLINGS["symbols"](text).encode().decode("cp1252"),
+    "counted from 0": lambda text: re.sub(r"(?m)^\d+", lambda label: str(int(label[0]) - 1), text),
     "run together": lambda text: re.sub(r"(?<=[CDHS]) ", "", text),
     "commas": lambda text: re.sub(r"(?<=[CDHS]) ", ", ", text),
     "semicolons": lambda text: text.replace(" ", ";"),
@@ -150,7 +177,17 @@ def edited(old, new, lines=PILE_LINES):
         (edited("16:", "17:"), "line 16: there is no pile 17"),
         (edited("2S TD", "5: 2S TD", BARE_LINES), "line 2: this is labelled 5 but comes as pile 2"),
         (edited("5:", "and then\n5:"), "line 5: 'and then' is not a pile"),
-        ("\n".join(map(" ".join, zip(*map(str.split, BARE_LINES), strict=True))), "not in a column"),
+        (edited("1:", "0:"), "line 1: there is no pile 0"),
+        (edited("QS 8S 5H", "QS 8S 5H checked"), "line 1: 'checked' is not a card.*start a note with #"),
+        (
+            re.sub(r"\b(\w)[CDHS]\b", r"Kreuz-\1", "\n".join(["Mine", *PILE_LINES])),
+            "line 2: 'Kreuz-8' is not a",
+        ),
+        (
+            re.sub(r"\b(\w)[CDHS]\b", r"Kreuz-\1", "\n".join(["Mine", *BARE_LINES])),
+            "line 2: 'Kreuz-8' is not a",
+        ),
+        (edited("8S KC 4H QS 8S 5H", "huit roi quatre"), "line 1: 'huit' is not a card"),
         (re.sub(r"(up|down):.*", "", str(PLAYED)), "part-played board needs its foundations"),
         (re.sub(r"down:.*", "", str(PLAYED)), "foundations' top cards, after 'down:'"),
         (edited("1:", "up: 2H 3H\n1:"), "line 1: 'up' takes one card of each suit"),
@@ -192,6 +229,30 @@ def test_the_windows_code_page_and_colour_codes_are_read(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("title", "encoding"),
+    [("Łódź", "utf-16-le"), ("Игра", "utf-16-be"), ("# ゲーム、", "shift_jis"), ("Šťastný", "cp1250")],
+)
+def test_a_title_in_any_language_does_no_harm(tmp_path, title, encoding):
+    path = tmp_path / "board.txt"
+    path.write_bytes(f"{title}\n{PLAYED}".encode(encoding))
+    assert load_game(str(path)) == PLAYED
+
+
+@pytest.mark.parametrize("spelling", ["symbols", "emoji", "outlined"])
+def test_a_stray_byte_does_not_spoil_the_symbols(tmp_path, spelling):
+    path = tmp_path / "board.txt"
+    path.write_bytes(SPELLINGS[spelling](str(PLAYED)).encode("utf-8-sig") + b" # Zo\xeb")
+    assert load_game(str(path)) == PLAYED
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_pictures_of_cards_are_decoded(tmp_path, encoding):
+    path = tmp_path / "board.txt"
+    path.write_text(SPELLINGS["pictures"]("\n".join(BARE_LINES)), encoding)
+    assert load_game(str(path)) == FRESH
+
+
+@pytest.mark.parametrize(
     ("data", "message"),
     [
         (b"", "it is empty"),
@@ -199,6 +260,10 @@ def test_the_windows_code_page_and_colour_codes_are_read(tmp_path):
         (bytes(100), "is binary"),
         (b"PK\x03\x04...", "workbook.*save the board file as plain text or CSV"),
         (b"{\\rtf1 1: 8S}", "rich text"),
+        *(
+            (pickle.dumps("PySolFC", protocol) * 2, "PySolFC saved game.*pysol:NUMBER")
+            for protocol in range(6)
+        ),
         (b"#" * 1_000_001, "the limit for a board file is 1 MB"),
         (b"7H " * 300_000, "line 1: this is too long"),
     ],
@@ -240,6 +305,9 @@ def test_pysolfc_deals_and_their_wins(vector):
         ("1:2:3", "INDEX or SEED:INDEX"),
         ("pysol:0", "at least 1"),
         ("pysol:" + "1" * 21, "at most 20 digits"),
+        (f"pysol:ms{2**33}", "after ms is from 1 to 8589934591"),
+        ("pysol:-5", "after pysol: comes a game number"),
+        ("#123456", "pysol:NUMBER"),
         ("pysol:abc", "after pysol: comes a game number"),
         ("no-such-file.txt", "there is no file or game"),
         ("", "there is no file or game"),
@@ -250,3 +318,24 @@ def test_pysolfc_deals_and_their_wins(vector):
 def test_a_wrong_game_is_refused(game, message):
     with pytest.raises(InputError, match=message):
         load_game(game)
+
+
+def test_pysolfc_s_own_spellings_of_a_number(tmp_path, monkeypatch):
+    assert (
+        load_game("pysol:#ms123")
+        == load_game("PySol: ms123")
+        == load_game("#ms123")
+        == load_game("pysol:123")
+    )
+    assert (
+        load_game("pysol:#1234-5678-9012")
+        == load_game("pysol:1234 5678 9012")
+        == load_game("pysol:123456789012")
+    )
+    microsoft, twister = load_game("ms123456"), load_game("pysol:123456")
+    assert microsoft == load_game("pysol:ms123456") != twister
+    monkeypatch.setattr("crescent_cli.notation.pysol._FIRST_TWISTER_GAME", 10**6)
+    assert load_game("pysol:123456") == microsoft
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ms123456").write_text(str(PLAYED))
+    assert load_game("ms123456") == PLAYED

@@ -7,8 +7,9 @@ from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
 from crescent_cli.game.rules import PILES
+from crescent_cli.notation.cards import cards_in, join_cards
 from crescent_cli.notation.moves import describe, move_words
-from crescent_cli.notation.words import cards_in, join_cards, quoted, tidy
+from crescent_cli.notation.words import quoted, tidy
 
 _ONTO = re.compile(r" on(?:to)? ", re.IGNORECASE)
 _RESHUFFLE_WORDS = ("reshuffle", "r")

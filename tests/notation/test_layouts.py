@@ -1,0 +1,139 @@
+"""Boards in columns and in JSON, drawings, and boards with unseen cards."""
+
+import io
+import json
+from itertools import zip_longest
+
+import pytest
+from hypothesis import given, settings
+from positions import any_position, known_win, scattered
+
+from crescent_cli import Board, InputError, Rules
+from crescent_cli.cli.board_view import BoardView
+from crescent_cli.game.board import View
+from crescent_cli.notation.boards import format_board
+from crescent_cli.notation.games import load_game
+
+FRESH = Board.deal(1001)
+PLAYED = scattered(1003, Rules(2, transfer=False), most=5)
+FACE_DOWN = Board.deal(1001, rules=Rules(face_down=True))
+NUMBERS = [str(number) for number in range(1, 17)]
+NAMES = [[str(card) for card in pile] for pile in FRESH.piles]
+
+
+def table(board, cell, *heading, gap=""):
+    """The settings, and then the piles as columns."""
+    rows = [*heading, *zip_longest(*(pile or "-" for pile in board.piles), fillvalue=gap)]
+    return "\n".join(str(board).splitlines()[:-16] + ["".join(map(cell.format, row)) for row in rows])
+
+
+@pytest.mark.parametrize("cell", ["{},", '"{}";', "{}\t", "| {} ", "{!s:8}", "{!s:>8}"])
+@pytest.mark.parametrize("heading", [[], [NUMBERS], [[f"Pile {number}" for number in NUMBERS]]])
+def test_sixteen_columns_are_piles(cell, heading):
+    assert len({*map(len, PLAYED.piles)}) > 3
+    for board in (FRESH, PLAYED):
+        assert Board.parse("My game\n" + table(board, cell, *heading)) == board
+
+
+def test_columns_with_dashes_for_gaps_need_no_lining_up():
+    assert Board.parse(table(PLAYED, "{} ", gap="-")) == PLAYED
+
+
+def test_the_names_of_rows_are_skipped_unless_they_turn_the_piles():
+    rows = [",".join(row) for row in zip(*NAMES, strict=True)]
+    assert Board.parse("\n".join(f"Card {number},{row}" for number, row in enumerate(rows, 1))) == FRESH
+    turned = "\n".join(map(",".join, zip(["Top", "", "", "", "", "Bottom"], rows[::-1], strict=True)))
+    with pytest.raises(InputError, match=r"line 1: .*--top-first"):
+        Board.parse(turned)
+    assert Board.parse(turned, top_first=True) == FRESH
+
+
+def test_a_column_of_notes_is_skipped():
+    rows = [f'{number},{",".join(pile)},"the 7H, I think"' for number, pile in enumerate(NAMES, 1)]
+    assert Board.parse("\n".join(["Pile,1,2,3,4,5,6,Comments", *rows])) == FRESH
+
+
+@settings(max_examples=40)
+@given(any_position())
+def test_a_drawing_reads_back_with_its_rules(board):
+    BoardView(drawing := io.StringIO()).draw(board, "Game #1")
+    assert Board.parse(drawing.getvalue()) == board
+
+
+def test_what_show_prints_as_json_reads_back(cli):
+    for board in (FRESH, PLAYED, FACE_DOWN.view()):
+        assert Board.parse(cli("show", "-", "--format", "json", input=str(board)).out) == board
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "document",
+    [
+        NAMES,
+        {"tableau piles": NAMES, "foundations": ["AC", "AD", "AH", "AS"]},
+        {"Tableau": [" ".join(pile).replace("T", "10") for pile in NAMES], "seed": 0, "name": "mine"},
+        {"piles": dict(zip(NUMBERS[::-1], NAMES[::-1], strict=True)), "rules": {"reshuffles": 3}},
+    ],
+)
+def test_other_programs_json(document, indent):
+    assert Board.parse(json.dumps(document, indent=indent)) == FRESH
+
+
+def test_unseen_cards_make_a_view():
+    text = str(FACE_DOWN.view()).replace("face-down: yes", "")
+    for unseen in ("??", "?", "XX", "\U0001f0a0"):
+        board = Board.parse(text.replace("??", unseen))
+        assert isinstance(board, View) and board == FACE_DOWN.view()
+    assert Board.parse("\n".join(f"?? ?? ?? ?? ?? {pile[-1]}" for pile in NAMES)) == FACE_DOWN.view()
+    assert Board.parse(table(FACE_DOWN.view(), "{} ")) == FACE_DOWN.view()
+    assert len(Board.parse("?? ?? ?? ?? ?? ??\n" * 16).turned) == 16
+
+
+def test_a_face_down_game_is_written_whole_and_shows_only_what_was_seen():
+    game, moves = known_win()
+    board = load_game(game, face_down=True)
+    for number, move in enumerate(moves):
+        if number % 10 == 0:
+            text = format_board(board)
+            assert Board.parse(text) == Board.parse(str(board)) == board
+            assert text.partition("\nsealed")[0] == str(board.view())
+        board.play(move)
+
+
+def edited(text, old, new):
+    assert old in text
+    return text.replace(old, new, 1)
+
+
+VIEW = str(FACE_DOWN.view())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (edited(table(FRESH, "{},"), NAMES[0][0], "7X"), "line 4: '7X' is not a card"),
+        (table(FRESH, "{!s:8}") + "\n    7H", "line 10: '7H' is not under one pile"),
+        (table(FRESH, "{},") + "\n,,7H", "three 7H.*7H is on columns"),
+        ('{\n"piles": [\n[}', "line 3: this is not valid JSON"),
+        ('{"piles": ' + "[" * 10**5, "nested too deeply"),
+        (json.dumps({"piles": NAMES[1:]}), 'needs "piles": 16 lists'),
+        (json.dumps({"piles": [[{"rank": 7}], *NAMES[1:]]}), "pile 1: .* is not a card"),
+        (json.dumps({"piles": NAMES, "lives": 1}), "key 'lives': .* looks like a rule"),
+        (json.dumps({"piles": NAMES, "reshuffles": 12}), "key 'reshuffles': reshuffles must be"),
+        (json.dumps({"piles": NAMES, "top_first": True}), "key 'top_first': .*--top-first"),
+        (json.dumps({"piles": NAMES}) + "\n{}", "line 2: there is more after the JSON"),
+        (edited(VIEW, "face-down: yes", "face-down: no"), "line 5: .*needs every card"),
+        (edited(VIEW, "?? ", ""), "line 5 has 5 cards: the board has 79"),
+        (edited(VIEW, "?? ?? ?? ??", "?? KH KH KH"), "KH is on lines? 5"),
+        (edited(VIEW, f"?? ?? ?? ?? ?? {NAMES[0][-1]}", "7H ?? ?? ?? ?? ??"), "line 5: .*--top-first"),
+        (edited(VIEW, "up: AC", "up: ??"), "line 2: 'up' takes one card of each suit"),
+        (format_board(FACE_DOWN)[:-2], "the sealed cards do not fit"),
+        (format_board(FACE_DOWN)[:-1], "line 21: the sealed cards are damaged"),
+        (f"unseen: 1 2\n{FRESH}", "line 1: 'unseen' takes 16 numbers"),
+        (f"unseen: {'6 ' * 16}\n{FRESH}", "pile 1 can have from 0 to 5 unseen cards"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_wrong_board_gets_the_place_and_the_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        Board.parse(text)
