@@ -51,32 +51,6 @@ def rules_option(command: Command) -> Command:
     )
 
 
-def rule_options(command: Command) -> Command:
-    """Adds `reshuffles`, `transfer` and `takeback`. Each is None unless given, so a board file can decide."""
-    command = click.option(
-        "--takeback/--no-takeback",
-        default=None,
-        help="Allow moves from a foundation back to a pile.  [default: on]",
-    )(command)
-    command = click.option(
-        "--transfer/--no-transfer",
-        default=None,
-        help="Allow moves between a suit's two foundations.  [default: on]",
-    )(command)
-    return click.option(
-        "--reshuffles",
-        type=click.IntRange(0, MAX_RESHUFFLES),
-        metavar="N",
-        help=f"Reshuffles allowed.  [default: {Rules().reshuffles}]",
-    )(command)
-
-
-def given_rules(reshuffles: int | None, transfer: bool | None, takeback: bool | None) -> dict[str, Any]:
-    """The rule options that were given, as keyword arguments for `Rules`."""
-    options = {"reshuffles": reshuffles, "transfer": transfer, "takeback": takeback}
-    return {name: value for name, value in options.items() if value is not None}
-
-
 def format_option(*other_forms: str) -> Callable[[Command], Command]:
     """Adds `--format`, passed as `form`, with `text` as the default."""
     return click.option(
