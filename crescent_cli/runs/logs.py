@@ -5,6 +5,7 @@ multiprocessing-logging's handler, which writes them one at a time from a thread
 """
 
 import logging
+import queue
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -35,6 +36,16 @@ class _LogFile(logging.FileHandler):
     def close(self) -> None:
         with suppress(OSError):
             super().close()
+
+
+class _LocalQueue(queue.Queue[logging.LogRecord]):
+    """Only this process writes. The handler's own queue cannot tell on macOS whether lines are waiting."""
+
+    def close(self) -> None:
+        pass
+
+    def join_thread(self) -> None:
+        pass
 
 
 @contextmanager
@@ -79,10 +90,7 @@ def _serialised(handler: logging.Handler, level: int) -> logging.Handler:
     handler.setLevel(level)
     handler.setFormatter(_FORMAT)
     wrapper = MultiProcessingHandler("crescent-log", handler)
-    try:
-        wrapper.queue.qsize()
-    except NotImplementedError:  # macOS; closing the handler asks for the size
-        wrapper.queue.qsize = lambda: int(not wrapper.queue.empty())
+    wrapper.queue = _LocalQueue()
     return wrapper
 
 

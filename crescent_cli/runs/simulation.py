@@ -12,6 +12,7 @@ from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.signals import Interrupted, Signals
 from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.reading import listed
 from crescent_cli.runs.storage.store import Store, open_store
 from crescent_cli.runs.tally import Summary, Tally
 from crescent_cli.runs.workers import compiling
@@ -33,9 +34,10 @@ def simulate(settings: Settings) -> Summary:
                 store = stack.enter_context(open_store(settings.folder, settings.seed, settings.rules, say))
             store.recover()
             _Simulation(settings, store, signals, tallies).run()
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        in_hand = f" In hand: {listed(interrupt.args, '; ')}." if interrupt.args else ""
         raise Interrupted(
-            f"Interrupted. Every finished deal is stored in {settings.folder}. "
+            f"Interrupted.{in_hand} Every finished deal is stored in {settings.folder}. "
             "Run the same command again to go on."
         ) from None
     return Summary(settings.folder, tallies, time.monotonic() - began)
@@ -125,6 +127,8 @@ class _Simulation:
                         bar.advance(1, self._wins)
                     case None:  # the workers have been given work, so now is the time to write
                         self._store.publish_if_due()
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt(*sorted(pool.in_hand(), key=lambda held: -held.seconds)) from None
         except PlayerError:
             self._store.forget_empty(list(self._tallies))
             say(f"Stopping. The deals that finished are stored in {self._store.folder}.")

@@ -4,6 +4,7 @@ import ctypes
 import logging
 import os
 import signal
+import time
 from pathlib import Path
 
 from crescent_cli import Board, Policy
@@ -32,6 +33,11 @@ def make_trouble(orders):
     if order == "chatter":
         print("printed by the plug-in")
         logging.getLogger("fragile").warning("logged by %s", "the plug-in", extra={"odd": lambda: None})
+    if order == "interrupt":
+        raise KeyboardInterrupt
+    if order == "loop":
+        while True:
+            time.sleep(0.01)
     if order == "hang":
         Path("hanging").touch()
         ctypes.PyDLL(None).sleep(600)  # holds the GIL

@@ -1,6 +1,6 @@
 """The rows that a run's folder holds, and the one way to read rows from parts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -24,7 +24,7 @@ class Contents:
         self.damaged: dict[Path, str] = {}
         """Each part that cannot be counted, with the reason."""
         self.strays: list[str] = []
-        self._stored: dict[Group, Ranges] = defaultdict(list)
+        self._stored: dict[Group, Ranges] = {}
         for name in files.visible_names(folder):
             if PART_NAME.fullmatch(name):
                 self._check(folder / name, seed, rules)
@@ -33,13 +33,29 @@ class Contents:
 
     def add(self, part: Part) -> None:
         self.parts[part.group].append(part)
-        self._stored[part.group] = ranges.merged([*self._stored[part.group], *part.deals])
+        self._stored.pop(part.group, None)
+
+    def take(self, group: Group) -> list[Part]:
+        """Forgets a group's parts, and returns them."""
+        self._stored.pop(group, None)
+        return self.parts.pop(group)
 
     def stored(self, group: Group) -> Ranges:
+        if group not in self._stored:
+            self._stored[group] = ranges.merged(
+                deals for part in self.parts.get(group, ()) for deals in part.deals
+            )
         return self._stored[group]
 
+    def repeats(self) -> Counter[Group]:
+        """For each group whose parts overlap, how many rows are surplus."""
+        held = Counter(
+            {group: sum(ranges.size(part.deals) for part in own) for group, own in self.parts.items()}
+        )
+        return held - Counter({group: ranges.size(self.stored(group)) for group in held})
+
     def stretches(self, group: Group, wanted: Ranges) -> list[Stretch]:
-        return [stretch for part in self.parts[group] for stretch in part.stretches(wanted)]
+        return [stretch for part in self.parts.get(group, ()) for stretch in part.stretches(wanted)]
 
     def chunks(self, group: Group, wanted: Ranges) -> Iterator[Chunk]:
         return read_once(self.stretches(group, wanted))
@@ -50,8 +66,6 @@ class Contents:
             self.damaged[path] = "truncated or corrupt"
         elif (part.seed, part.group.rules) != (seed, rules):
             self.damaged[path] = "it has another seed or other rules"
-        elif any(ranges.within(self._stored[part.group], deals) for deals in part.deals):
-            self.damaged[path] = "it repeats another part's deals"
         else:
             self.add(part)
 
@@ -81,5 +95,5 @@ def _expect_agreement(reader: PartReader, first: Stretch, second: Stretch, deals
         raise CrescentError(
             f"{part.path} and {second.part.path} disagree on deal {part.seed}:{deals[differs.argmax()]} of "
             f"group {part.group.id} ({part.group}), so its play does not repeat itself. "
-            "Take them one at a time, or simulate them afresh"
+            "Keep them apart, or simulate them afresh"
         )

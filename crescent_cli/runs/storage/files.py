@@ -9,6 +9,7 @@ from pathlib import Path
 RUNS = Path("results", "runs")
 MANIFEST = "_run.json"
 LOCK = "_lock"
+LEASE = "_lease"
 JOURNALS = "_journal"
 DAMAGED = "_damaged"
 DRAFT = ".draft.tmp"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import FORMATS, NEWEST, Format, format_for
@@ -78,12 +79,12 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / files.MANIFEST
     try:
         document = json.loads(path.read_bytes())
-        version = document["format"]
+        version = _number(document["format"])
         if version <= NEWEST:
             return _parse(document, FORMATS[version])
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise DamagedManifestError(
             f"{path} is damaged. Run the same `crescent simulate` again to rebuild it from the parts"
         ) from error
@@ -98,11 +99,23 @@ def newer_format(folder: Path, version: int) -> InputError:
 
 
 def _parse(document: dict[str, Any], stored: Format) -> Manifest:
-    manifest = Manifest(int(document["seed"]), Rules(**document["rules"]), {}, list(document["commands"]))
+    commands = [str(command) for command in document["commands"]]
+    manifest = Manifest(_number(document["seed"]), Rules(**document["rules"]), {}, commands)
     for entry in document["groups"]:
         group = Group.from_columns(entry["columns"], stored)
         if group.id != entry["id"] or group.rules != manifest.rules:
             raise ValueError("a group was altered")
-        asked = [range(deals["start"], deals["start"] + deals["deals"]) for deals in entry["asked"]]
-        manifest.groups[group] = Requests(asked, [int(deal) for deal in entry["skipped"]])
+        asked = [_deals(deals["start"], deals["deals"]) for deals in entry["asked"]]
+        _number(ranges.size(asked))
+        manifest.groups[group] = Requests(asked, [_number(deal) for deal in entry["skipped"]])
     return manifest
+
+
+def _deals(start: int, count: int) -> range:
+    return range(_number(start), _number(start + _number(count) - 1) + 1)
+
+
+def _number(value: object) -> int:
+    if not isinstance(value, int) or not 0 <= value <= MAX_NUMBER:
+        raise ValueError("a number is out of range")
+    return value

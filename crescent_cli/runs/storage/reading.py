@@ -1,6 +1,7 @@
 """Reading a run, whether it is finished, interrupted or still being written."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from crescent_cli.errors import InputError
+from crescent_cli.notation.words import counted
 from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
@@ -35,11 +37,14 @@ class Run:
         self.groups = list(manifest.groups)
         self._contents = contents
         self._requests = manifest.groups
+        self._counted = {
+            group: asked.gap_free(contents.stored(group)) for group, asked in manifest.groups.items()
+        }
         self.warnings = list(self._warnings())
 
     def counted(self, group: Group) -> Ranges:
         """The deals that `united` gives."""
-        return self._requests.get(group, Requests()).gap_free(self._contents.stored(group))
+        return self._counted.get(group, [])
 
     def stretches(self, group: Group, within: range | None) -> list[parts.Stretch]:
         deals = self.counted(group) if within is None else ranges.within(self.counted(group), within)
@@ -62,11 +67,11 @@ class Run:
         for group in dict.fromkeys([*self.groups, *self._contents.parts]):
             requests, stored = self._requests.get(group, Requests()), self._contents.stored(group)
             asked = ranges.merged(requests.asked)
-            counted = ranges.size(self.counted(group))
+            fair = ranges.size(self.counted(group))
             skipped = [deal for deal in requests.skipped if not ranges.within(stored, range(deal, deal + 1))]
             unasked += ranges.size(ranges.without(stored, asked))
-            if counted + len(skipped) < ranges.size(asked):
-                unfinished.append(f"{counted:,} of {ranges.size(asked):,} deals for {group}")
+            if fair + len(skipped) < ranges.size(asked):
+                unfinished.append(f"{fair:,} of {ranges.size(asked):,} deals for {group}")
             if skipped:
                 yield f"{self.path} lacks deals that kept killing workers under {group}: {listed(skipped)}."
         if unfinished:
@@ -78,6 +83,11 @@ class Run:
             yield (
                 f"{self.path} has {unasked:,} rows that it was never asked to play, and they do not count. "
                 "Ask `crescent simulate` for those deals, and it will reuse them."
+            )
+        if repeats := self._contents.repeats():
+            yield (
+                f"{overlap_note(self.path, repeats)} Each counts once here, but twice in other readers "
+                "until you run `crescent simulate` on it again."
             )
         if self._contents.strays:
             yield stray_warning(self.path, self._contents.strays)
@@ -125,6 +135,13 @@ def listed(items: Sequence[object], separator: str = ", ") -> str:
     """The first few items, and how many more there are."""
     more = [f"and {len(items) - _LISTED:,} more"] if len(items) > _LISTED else []
     return separator.join([*map(str, items[:_LISTED]), *more])
+
+
+def overlap_note(folder: Path, repeats: Counter[Group]) -> str:
+    return (
+        f"{folder} has parts that overlap, as when shards are copied into one folder: "
+        f"{counted(repeats.total(), 'row')} of {listed(list(repeats))} came twice."
+    )
 
 
 def stray_warning(folder: Path, names: list[str]) -> str:

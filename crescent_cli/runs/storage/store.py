@@ -5,23 +5,24 @@ Every step leaves a valid run behind, so a crash needs no repair beyond publishi
 
 import errno
 import os
+import re
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-import filelock
-
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.rules import Rules
+from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS, Group
 from crescent_cli.runs.settings import rule_flags
 from crescent_cli.runs.storage import files, journal, parts
-from crescent_cli.runs.storage.contents import Contents
+from crescent_cli.runs.storage.contents import Contents, read_once
 from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.lock import locked
 from crescent_cli.runs.storage.manifest import DamagedManifestError, Manifest, Requests, read_manifest
-from crescent_cli.runs.storage.reading import listed, stray_warning
+from crescent_cli.runs.storage.reading import listed, overlap_note, stray_warning
 
 PART_ROWS = 1 << 20
 # Stopping publishes every journal, and must be quick.
@@ -30,16 +31,24 @@ JOURNAL_ROWS = 2 * PART_ROWS
 FIRST_PUBLISHING_SECONDS = 2.0
 PUBLISHING_SLOWDOWN = 4
 
-_OWN_NAMES = {files.MANIFEST, files.LOCK, files.JOURNALS, files.DAMAGED, files.DRAFT}
-_HARMLESS_NAMES = {".DS_Store", ".gitkeep", ".gitignore"}
+_OWN_NAMES = {files.MANIFEST, files.LOCK, files.LEASE, files.JOURNALS, files.DAMAGED, files.DRAFT}
+# What file managers, archivers and git leave in any folder.
+_LITTER = re.compile(r"\._.*|\.ds_store|\.gitkeep|\.gitignore|\.directory|(eh)?thumbs\.db|desktop\.ini", re.I)
 
 
 class Store:
     """A run that this process has locked. Get one from `open_store`."""
 
-    def __init__(self, folder: Path, manifest: Manifest, say: Callable[[str], None]) -> None:
-        self.folder, self.manifest, self._say = folder, manifest, say
-        self.contents = Contents(folder, manifest.seed, manifest.rules)
+    def __init__(
+        self,
+        folder: Path,
+        manifest: Manifest,
+        contents: Contents,
+        say: Callable[[str], None],
+        check_lock: Callable[[], None],
+    ) -> None:
+        self.folder, self.manifest, self.contents = folder, manifest, contents
+        self._say, self._check_lock = say, check_lock
         self._journaled: Counter[Group] = Counter()
         self._first_row_time: float | None = None
         self._publishing_age = FIRST_PUBLISHING_SECONDS
@@ -74,6 +83,7 @@ class Store:
         with self._writing():
             (self.folder / files.DRAFT).unlink(missing_ok=True)
             self._set_damage_aside()
+            self._drop_repeats()
             for group in self.manifest.groups:
                 self._publish(group)
         if self.contents.strays:
@@ -123,8 +133,26 @@ class Store:
                 "Any of its deals that are asked for will be replayed."
             )
 
+    def _drop_repeats(self) -> None:
+        """Rewrites overlapping parts so that other tools, too, see each row once."""
+        repeats = self.contents.repeats()
+        for group in repeats:
+            deque(self.contents.chunks(group, self.contents.stored(group)), maxlen=0)  # checks agreement
+            # Smallest first, so that a part written here before a crash is kept, and not written again.
+            for part in sorted(self.contents.take(group), key=lambda part: ranges.size(part.deals)):
+                own = ranges.without(part.deals, self.contents.stored(group))
+                if own == part.deals:
+                    self.contents.add(part)
+                    continue
+                if chunks := list(read_once(part.stretches(own))):
+                    self.contents.add(parts.write_part(self.folder, part.seed, group, chunks))
+                part.path.unlink()
+        if repeats:
+            self._say(f"{overlap_note(self.folder, repeats)} The copies agree, so one of each is kept.")
+
     @contextmanager
     def _writing(self) -> Iterator[None]:
+        self._check_lock()
         try:
             yield
         except OSError as error:
@@ -138,8 +166,8 @@ def open_store(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]
         try:
             _expect_run_or_nothing(folder)
             folder.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(_lock(folder))
-            store = _load(folder, seed, rules, say)
+            check_lock = stack.enter_context(locked(folder, say))
+            store = Store(folder, *_load(folder, seed, rules, say), say, check_lock)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise _write_error(folder, error) from error
@@ -154,22 +182,6 @@ def open_store(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]
             os.utime(folder / files.MANIFEST)  # marks the run that was last worked on
 
 
-@contextmanager
-def _lock(folder: Path) -> Iterator[None]:
-    """The operating system releases this lock when its holder dies."""
-    lock = filelock.FileLock(folder / files.LOCK)
-    try:
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(
-            f"another `crescent simulate` is writing to {folder}. Wait for it to end, or use another --out"
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
 def _expect_run_or_nothing(folder: Path) -> None:
     if not folder.exists():
         return
@@ -180,38 +192,38 @@ def _expect_run_or_nothing(folder: Path) -> None:
         with suppress(DamagedManifestError):
             read_manifest(folder)  # a newer format is refused before anything is touched
             return
-    others = sorted(
-        name for name in names - _OWN_NAMES - _HARMLESS_NAMES if not parts.PART_NAME.fullmatch(name)
-    )
-    if others:
+    others = sorted(name for name in names - _OWN_NAMES if not _LITTER.fullmatch(name))
+    if others and not any(map(parts.PART_NAME.fullmatch, names)):
         raise InputError(
             f"{folder} is not a run and holds something else ({listed(others)}). "
             "Give --out a new or empty folder"
         )
 
 
-def _load(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> Store:
+def _load(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> tuple[Manifest, Contents]:
     if (folder / files.MANIFEST).exists():
         with suppress(DamagedManifestError):
             manifest = read_manifest(folder)
             _expect_settings(folder, manifest, seed, rules)
-            return Store(folder, manifest, say)
+            return manifest, Contents(folder, seed, rules)
     return _start_afresh(folder, seed, rules, say)
 
 
-def _start_afresh(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> Store:
+def _start_afresh(
+    folder: Path, seed: int, rules: Rules, say: Callable[[str], None]
+) -> tuple[Manifest, Contents]:
     """A new run, or one whose manifest is lost and has to come from its parts."""
-    sound_parts = filter(None, map(parts.read_part, sorted(folder.glob("*.parquet"))))
+    names = filter(parts.PART_NAME.fullmatch, files.visible_names(folder))
+    sound_parts = filter(None, (parts.read_part(folder / name) for name in names))
     if part := next(sound_parts, None):
         _expect_settings(folder, Manifest(part.seed, part.group.rules), seed, rules)
         say(f"Rebuilding {folder / files.MANIFEST} from the parts.")
     # Journals do not name their seed, so without the manifest they cannot be trusted.
     for path in [*folder.glob(files.MANIFEST), *folder.glob(f"{files.JOURNALS}/*")]:
         _set_aside(path, folder)
-    store = Store(folder, Manifest(seed, rules), say)
-    for group in store.contents.parts:
-        store.manifest.groups[group] = Requests(list(store.contents.stored(group)))
-    return store
+    contents = Contents(folder, seed, rules)
+    groups = {group: Requests(list(contents.stored(group))) for group in contents.parts}
+    return Manifest(seed, rules, groups), contents
 
 
 def _expect_settings(folder: Path, manifest: Manifest, seed: int, rules: Rules) -> None:

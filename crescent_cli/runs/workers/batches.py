@@ -2,11 +2,12 @@
 
 import logging
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from crescent_cli.game.outcomes import OUTCOME
-from crescent_cli.game.rules import Rules
+from crescent_cli.runs.groups import Group
 
 BATCH_SECONDS = 0.4
 """What a batch should take: long enough to hide its overhead, and little to lose in a crash."""
@@ -17,11 +18,30 @@ class Batch:
     player: bytes
     """A pickled `Player`. Only the worker unpickles it, and only when it differs from the last one."""
     seed: int
-    rules: Rules
+    group: Group
     deals: range
     log_level: int
     prepared: bool
     """Whether the kernels have been compiled on the worker's machine."""
+
+
+class InHand(NamedTuple):
+    """What a worker has been playing for `seconds`: a slice of a batch, or one deal of a plug-in."""
+
+    seed: int
+    group: Group
+    deals: range
+    seconds: float = 0.0
+    place: str | None = None
+    """Where in a plug-in's source it is."""
+
+    def __str__(self) -> str:
+        first, last = self.deals[0], self.deals[-1]
+        span = f"deal {self.seed}:{first}" if first == last else f"deals {first} to {last}"
+        details = [f"{self.seconds:,.0f} s so far"] * (self.seconds >= 1) + [f"at {self.place}"] * bool(
+            self.place
+        )
+        return f"{span} of {self.group}" + (f" ({', '.join(details)})" if details else "")
 
 
 @dataclass

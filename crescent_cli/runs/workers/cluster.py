@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from crescent_cli.errors import CrescentError, InputError
-from crescent_cli.runs.workers.batches import Batch, Result
+from crescent_cli.runs.workers.batches import Batch, InHand, Result
 from crescent_cli.runs.workers.pools import Ticket
 
 CONNECT_SECONDS = 5.0
@@ -21,7 +21,8 @@ NO_WORKER_SECONDS = 30.0
 """How long a run waits when all its workers have gone, in case they are being restarted."""
 ANSWER_SECONDS = 60.0
 POLL_SECONDS = 1.0
-CLOSE_SECONDS = 0.5
+BRIEF_SECONDS = 0.5
+"""A cluster that does not answer must not hold up Ctrl-C for longer."""
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
@@ -32,7 +33,7 @@ class ClusterPool:
         self._address, self._limit, self._say = address, limit, say
         self._token = uuid.uuid4().hex
         self._call = _remote_caller()
-        self._build = self._call(None, None)
+        self._build = self._call(self._token)
         self._threads = 0
         self._polled = self._had_workers = time.monotonic()
         self._patience = FIRST_WORKER_SECONDS
@@ -52,7 +53,7 @@ class ClusterPool:
         for worker, versions in self._ask(self._client.get_versions)["workers"].items():
             python = ".".join(versions["host"]["python"].split(".")[:2])
             _expect_same(f"the worker {worker}", f"Python {python}", f"Python {_PYTHON}")
-        for worker, build in self._ask(self._client.run, self._call, None, None, on_error="ignore").items():
+        for worker, build in self._ask(self._client.run, self._call, self._token, on_error="ignore").items():
             _expect_same(f"the worker {worker}", build, self._build)
 
     def slots(self) -> int:
@@ -67,7 +68,7 @@ class ClusterPool:
 
     def submit(self, batch: Batch) -> Ticket:
         key = f"crescent-{uuid.uuid4().hex}"
-        arguments = self._build, "play", self._token, pickle.dumps(batch)
+        arguments = self._token, self._build, "play", pickle.dumps(batch)
         return self._ask(self._client.submit, self._call, *arguments, key=key)
 
     def result(self, ticket: Any) -> Result:
@@ -87,16 +88,24 @@ class ClusterPool:
             _expect_same("a worker that joined", answer, self._build)
         return pickle.loads(answer)
 
+    def in_hand(self) -> list[InHand]:
+        answers: list[Any] = []
+        _briefly(lambda: answers.extend(self._on_workers("in_hand")))
+        return [held for answer in answers if isinstance(answer, bytes) for held in pickle.loads(answer)]
+
     def close(self) -> None:
         def leave() -> None:
-            with suppress(Exception):
-                self._client.run(self._call, self._build, "dismiss", self._token, on_error="ignore")
+            self._on_workers("dismiss")
             self._cleanup.close()
 
-        # A cluster that does not answer must not hold up Ctrl-C.
-        thread = threading.Thread(target=leave, daemon=True)
-        thread.start()
-        thread.join(CLOSE_SECONDS)
+        _briefly(leave)
+
+    def _on_workers(self, name: str) -> list[Any]:
+        """What a function of `remote` gives on each worker that answers."""
+        with suppress(Exception):
+            answers = self._client.run(self._call, self._token, self._build, name, on_error="ignore")
+            return list(answers.values())
+        return []
 
     def _poll(self) -> None:
         workers = self._ask(self._client.nthreads, callback_timeout=ANSWER_SECONDS)
@@ -120,6 +129,12 @@ class ClusterPool:
             f"lost the connection to the scheduler {self._address}. Finished deals are stored: "
             "once it is back, run the same command again"
         )
+
+
+def _briefly(work: Callable[[], None]) -> None:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    thread.join(BRIEF_SECONDS)
 
 
 def _expect_same(worker: str, theirs: str, ours: str) -> None:
@@ -165,7 +180,7 @@ def _hushed() -> Iterator[None]:
 def _remote_caller() -> Callable[..., Any]:
     """A nested function is pickled by value, so it runs where the product is missing or different."""
 
-    def call(expected: str | None, name: str | None, *arguments: Any) -> Any:
+    def call(token: str, expected: str | None = None, name: str = "", *arguments: Any) -> Any:
         """Calls a function of `remote` if the product here is the expected one; else says what it is."""
         try:
             from crescent_cli.version import __version__
@@ -174,9 +189,9 @@ def _remote_caller() -> Callable[..., Any]:
         try:
             from crescent_cli.runs.workers import remote
 
-            build = f"crescent {__version__} (source {remote.source_digest()})"
+            build = f"crescent {__version__} (source {remote.digest_for(token)})"
         except Exception as error:
             return f"crescent {__version__}, which fails with {error!r}"
-        return getattr(remote, name)(*arguments) if name and build == expected else build
+        return getattr(remote, name)(token, *arguments) if build == expected else build
 
     return call

@@ -6,14 +6,16 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
 from crescent_cli.errors import CrescentError
-from crescent_cli.runs.workers.batches import Batch, Result
+from crescent_cli.runs.workers.batches import Batch, InHand, Result
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from crescent_cli.runs.workers.worker import main; main()"
+_EXIT_SECONDS = 2.0
 _PACKAGE_ROOT = str(Path(__file__).parents[3])
 # The cores are shared out by process, so thread pools would only cost time and memory.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -40,6 +42,8 @@ class _Worker:
             raise CrescentError(f"cannot start a worker: {error.strerror}. Try fewer --workers") from error
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies = cast(IO[bytes], self.process.stdout)
+        self.heard: tuple[InHand, float] | None = None
+        """What it last said that it was playing, and when."""
 
     def send(self, message: Batch | bytes) -> None:
         with suppress(OSError):  # `receive` will find that it has died
@@ -48,9 +52,15 @@ class _Worker:
 
     def receive(self) -> Result:
         try:
-            return pickle.load(self._replies)
+            while isinstance(reply := pickle.load(self._replies), InHand):
+                self.heard = reply, time.monotonic()
+            return reply
         except (EOFError, OSError, pickle.UnpicklingError):
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(_EXIT_SECONDS)  # or the kill in `end` would pass for the cause
             return Result(death=_describe_exit(self.end()))
+        finally:
+            self.heard = None
 
     def end(self) -> int:
         self.process.kill()
@@ -72,6 +82,11 @@ class Crew:
     @property
     def busy(self) -> bool:
         return bool(self._busy)
+
+    def in_hand(self) -> list[InHand]:
+        with self._lock:
+            news = filter(None, [worker.heard for worker in self._busy])
+        return [held._replace(seconds=held.seconds + time.monotonic() - heard) for held, heard in news]
 
     def warm_up(self, count: int, player: bytes) -> None:
         """Starts workers early, so that they load a pickled player's kernels while the parent does."""

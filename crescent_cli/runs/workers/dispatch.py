@@ -1,6 +1,7 @@
 """Keeps a pool busy with a scheduler's batches until they are all played."""
 
 import logging
+import math
 import pickle
 import queue
 import time
@@ -14,13 +15,16 @@ from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.signals import Signals
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Result
+from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Result
 from crescent_cli.runs.workers.pools import Pool
 from crescent_cli.runs.workers.scheduler import Scheduler
 
 TICK_SECONDS = 0.05
 GRACE_SECONDS = 5 * BATCH_SECONDS
 """After a failure, how long the batches that are being played get to finish."""
+SLOW_SECONDS = 10.0
+SLOW_FACTOR = 100
+"""A plug-in's deal gets a warning once it has taken both that long and this many times the usual."""
 
 log = logging.getLogger(__name__)
 
@@ -54,12 +58,15 @@ class Dispatcher:
         self._out: dict[Any, tuple[Group, range]] = {}
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._failures: list[PlayerError] = []
+        self._next_look = time.monotonic() + SLOW_SECONDS
+        self._warned: set[tuple[Group, range]] = set()
 
     def events(self) -> Iterator[Finished | Skipped | None]:
         """What happens, as it happens, and None whenever the pool has been filled."""
         while (self._out or self._scheduler.waiting) and not self._failures:
             if self._done.empty():  # what has finished is stored before a signal is heeded
                 self._fill()
+                self._warn_if_slow()
                 yield None
             if event := self._next_event():
                 yield event
@@ -74,11 +81,33 @@ class Dispatcher:
             slots, capacity = self._pool.slots(), self._pool.capacity()
         while len(self._out) < capacity and self._scheduler.waiting:
             group, deals = self._scheduler.take(slots)
-            seed, rules = self._settings.seed, self._settings.rules
-            batch = Batch(self._players[group], seed, rules, deals, logs.worker_level(), self._pool.prepared)
+            seed = self._settings.seed
+            batch = Batch(self._players[group], seed, group, deals, logs.worker_level(), self._pool.prepared)
             ticket = self._pool.submit(batch)
             self._out[ticket] = group, deals
             ticket.add_done_callback(self._done.put)
+
+    def _warn_if_slow(self) -> None:
+        plugins = {group for group, _ in self._out.values() if self._settings.players[group].has_plugin}
+        if not plugins or time.monotonic() < self._next_look:
+            return
+        held_by_plugins = [held for held in self._pool.in_hand() if held.group in plugins]
+        for held in held_by_plugins:
+            self._warn_of(held)
+        # Asking a cluster has its cost, and nothing can become slow before this.
+        longest = max((held.seconds for held in held_by_plugins), default=0.0)
+        self._next_look = time.monotonic() + max(SLOW_SECONDS - longest, SLOW_SECONDS / 10)
+
+    def _warn_of(self, held: InHand) -> None:
+        usual = self._scheduler.seconds_per_deal(held.group)
+        limit = SLOW_SECONDS if usual == math.inf else max(SLOW_SECONDS, SLOW_FACTOR * usual)
+        if held.seconds >= limit and (held.group, held.deals) not in self._warned:
+            self._warned.add((held.group, held.deals))
+            log.warning(
+                "A plug-in is taking far longer than usual, and may be in an endless loop: %s. "
+                "Ctrl-C stops the run and keeps the finished deals.",
+                held,
+            )
 
     def _next_event(self) -> Finished | Skipped | None:
         try:

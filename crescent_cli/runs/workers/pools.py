@@ -4,17 +4,14 @@ import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, Protocol
 
 from crescent_cli.runs.settings import MAX_WORKERS
-from crescent_cli.runs.workers.batches import Batch, Result
+from crescent_cli.runs.workers.batches import Batch, InHand, Result
 from crescent_cli.runs.workers.crew import Crew
 
 WORKER_MEMORY = 250 << 20
 """What a worker needs before its policy asks for more."""
-_CGROUP = Path("/sys/fs/cgroup")
 
 
 class Ticket(Protocol):
@@ -37,6 +34,9 @@ class Pool(Protocol):
 
     def result(self, ticket: Any) -> Result:
         """The result of a ticket that is done."""
+
+    def in_hand(self) -> list[InHand]:
+        """What the workers are playing, as far as can be learnt promptly."""
 
     def close(self) -> None:
         """Stops all work, promptly."""
@@ -63,20 +63,22 @@ class LocalPool:
     def result(self, ticket: Any) -> Result:
         return ticket.result()
 
+    def in_hand(self) -> list[InHand]:
+        return self.crew.in_hand()
+
     def close(self) -> None:
         self.crew.dismiss()
         self._threads.shutdown(cancel_futures=True)
 
 
 def default_workers(policy_memory: int) -> int:
-    """As many as the cores and the free memory allow, a container's limits included."""
+    """As many as the cores and the free memory allow, within the limits of a container or a batch job."""
+    import proclimits
     import psutil
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = min(cores, math.ceil(proclimits.get_cpu_limit() or cores))
     memory = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # no such file, or "max"
-        quota, period = map(int, (_CGROUP / "cpu.max").read_text().split())
-        cores = min(cores, math.ceil(quota / period))
-    with suppress(OSError, ValueError):
-        memory = min(memory, int((_CGROUP / "memory.max").read_text()) - WORKER_MEMORY)
+    if budget := proclimits.get_memory_budget():
+        memory = min(memory, budget.available - WORKER_MEMORY)  # this process has yet to load its kernels
     return max(1, min(cores, memory // (WORKER_MEMORY + policy_memory), MAX_WORKERS))

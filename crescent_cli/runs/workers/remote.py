@@ -6,6 +6,7 @@ the GIL, cannot take a shared cluster's worker down, and plain Python plug-ins u
 
 import hashlib
 import pickle
+import re
 import threading
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,8 @@ from crescent_cli.runs.workers.crew import Crew
 
 IDLE_SECONDS = 60
 """A client that was killed cannot dismiss its crew, so an idle crew goes by itself."""
-_ROOMS = ("game", "engine", "solver", "policies", "runs")
+# Everything else counts, so that a new folder or kind of data file cannot be forgotten.
+_NO_PART_IN_PLAY = re.compile(r"^(cli|reports)/|(^|/)(\.|__pycache__/)|(\.pyc|~|Thumbs\.db|desktop\.ini)$")
 
 _lock = threading.Lock()
 _crews: dict[str, Crew] = {}
@@ -39,13 +41,24 @@ def dismiss(token: str) -> None:
     _restart_timer(token)
 
 
+def in_hand(token: str) -> bytes:
+    crew = _crews.get(token)
+    return pickle.dumps(crew.in_hand() if crew else [])
+
+
 @cache
-def source_digest() -> str:
-    """Tells apart two checkouts that have the same version number."""
+def digest_for(token: str) -> str:
+    """Taken anew for each simulation, whose crew runs the files as they are by then."""
+    return play_digest(Path(__file__).parents[2])
+
+
+def play_digest(package: Path) -> str:
+    """Tells apart two installations that have the same version number and may play differently."""
     digest = hashlib.sha256()
-    for room in _ROOMS:
-        for source in sorted((Path(__file__).parents[2] / room).glob("*.py"), key=lambda path: path.name):
-            digest.update(source.read_text(encoding="utf-8").encode())
+    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*") if path.is_file()):
+        if not _NO_PART_IN_PLAY.search(name):
+            content = (package / name).read_bytes().replace(b"\r\n", b"\n")
+            digest.update(name.encode(errors="replace") + hashlib.sha256(content).digest())
     return digest.hexdigest()[:8]
 
 

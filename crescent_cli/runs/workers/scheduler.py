@@ -73,6 +73,10 @@ class Scheduler:
     def waiting(self) -> bool:
         return any(backlog.waiting for backlog in self._backlogs.values())
 
+    def seconds_per_deal(self, group: Group) -> float:
+        """Infinite until a batch has finished."""
+        return self._backlogs[group].seconds_per_deal
+
     def take(self, slots: int) -> tuple[Group, range]:
         """The next batch, when `slots` batches can be played at once. Some deals must be waiting."""
         if self._turn_seconds <= 0 or not self._backlogs[self._turn].waiting:

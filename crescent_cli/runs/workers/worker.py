@@ -14,6 +14,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from contextlib import suppress
 from functools import lru_cache
 from typing import BinaryIO
@@ -23,14 +24,15 @@ import numpy as np
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.policies.players import Player
-from crescent_cli.policies.plugins.loading import PluginError
+from crescent_cli.policies.plugins.loading import PluginError, plugin_place
 from crescent_cli.runs import ranges
 from crescent_cli.runs.workers import compiling
-from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Result
+from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Result
 
 SLICES = 8
 """A batch is played in slices, with a look at the clock after each."""
 MAX_RECORDS = 10_000
+WATCH_SECONDS = 0.25
 _PR_SET_PDEATHSIG = 1
 
 log = logging.getLogger(__name__)
@@ -49,40 +51,77 @@ class _Collector(logging.handlers.QueueHandler):
         self.records.append(logging.makeLogRecord({**fields, "args": None}))
 
 
+class _Reporter:
+    """Answers the parent, and keeps it told what is being played, in case that never ends."""
+
+    def __init__(self, replies: BinaryIO) -> None:
+        self._replies, self._lock = replies, threading.Lock()
+        self._slice: InHand | None = None
+        self._deal: tuple[int, float] | None = None
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def send(self, message: InHand | Result) -> None:
+        with self._lock:
+            self._slice, self._deal = message if isinstance(message, InHand) else None, None
+            self._write(message)
+
+    def starting(self, deal: int) -> None:
+        """A message for each of a plug-in's deals would slow it, so `_watch` sends one for a long deal."""
+        self._deal = deal, time.monotonic()
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(WATCH_SECONDS)
+            with self._lock:
+                if not self._slice or not self._deal:
+                    continue
+                deal, began = self._deal
+                if (seconds := time.monotonic() - began) > WATCH_SECONDS:
+                    frame = sys._current_frames()[threading.main_thread().ident or 0]
+                    place = plugin_place(reversed(list(traceback.walk_stack(frame))))
+                    self._write(
+                        self._slice._replace(deals=range(deal, deal + 1), seconds=seconds, place=place)
+                    )
+
+    def _write(self, message: InHand | Result) -> None:
+        try:
+            pickle.dump(message, self._replies, pickle.HIGHEST_PROTOCOL)
+            self._replies.flush()
+        except OSError:
+            os._exit(0)
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _die_with_parent()
     requests, replies = _take_over_pipes()
     inbox: queue.SimpleQueue[Batch | bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
-    collector = _Collector()
+    reporter, collector = _Reporter(replies), _Collector()
     logging.getLogger().addHandler(collector)
     logging.getLogger("numba").setLevel(logging.WARNING)
     while True:
         message = inbox.get()
         if isinstance(message, bytes):
-            with suppress(Exception):  # the first batch will meet it again, and report it
+            with suppress(BaseException):  # the first batch will meet it again, and report it
                 compiling.load_if_compiled(pickle.loads(message))
             continue
         logging.getLogger().setLevel(message.log_level)
-        result = play(message, collector.records)
+        result = play(message, collector.records, reporter)
         result.records, collector.records = collector.records, []
         sys.stdout.flush()
-        try:
-            pickle.dump(result, replies, pickle.HIGHEST_PROTOCOL)
-            replies.flush()
-        except OSError:
-            os._exit(0)
+        reporter.send(result)
 
 
-def play(batch: Batch, records: list[logging.LogRecord]) -> Result:
+def play(batch: Batch, records: list[logging.LogRecord], reporter: _Reporter) -> Result:
     """Plays a batch, or its start if that takes too long or logs too much."""
     result, played = Result(), []
     try:
         player = _player(batch.player, batch.prepared)
         deals, began = ranges.to_deals(batch.deals), time.perf_counter()
         for some_deals in np.array_split(deals, min(SLICES, len(deals))):
-            played.append(player.play(batch.seed, some_deals, batch.rules).tobytes())
+            reporter.send(InHand(batch.seed, batch.group, range(some_deals[0], int(some_deals[-1]) + 1)))
+            played.append(player.play(batch.seed, some_deals, batch.group.rules, reporter.starting).tobytes())
             result.seconds = time.perf_counter() - began
             if result.seconds > 2 * BATCH_SECONDS or len(records) > MAX_RECORDS:
                 break
@@ -91,13 +130,12 @@ def play(batch: Batch, records: list[logging.LogRecord]) -> Result:
         result.failure = str(error)
     except CrescentError as error:
         result.failure = str(error)
-    except Exception as error:
+    except BaseException as error:  # this process ignores Ctrl-C, so even that is a failure
         result.failure = f"a worker failed with {error!r}. Run again with -v to see where"
         log.info("The worker's traceback:", exc_info=error)
     result.outcomes = np.frombuffer(b"".join(played), OUTCOME)
     if done := batch.deals[: len(result.outcomes)]:
-        group = f"{player.policy} with {player.reshuffle_strategy}"
-        log.info("Played deals %d to %d of %s in %.3f s.", done[0], done[-1], group, result.seconds)
+        log.info("Played deals %d to %d of %s in %.3f s.", done[0], done[-1], batch.group, result.seconds)
     return result
 
 

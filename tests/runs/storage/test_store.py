@@ -11,6 +11,7 @@ import polars
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from run_kit import snapshot
 
 from crescent_cli import CrescentError, InputError, Rules
 from crescent_cli.game.ends import ENDS
@@ -141,30 +142,100 @@ def test_a_flipped_bit_anywhere_in_a_part_is_noticed():
         open_run(RUN)
 
 
-def test_a_part_from_elsewhere_is_never_counted_twice_or_unasked():
+def test_a_part_from_elsewhere_is_never_counted_unasked():
     fill(range(10), (0, 10))
     fill(range(20, 30), (20, 30), folder=Path("beyond"))
-    fill(range(5, 15), (5, 15), folder=Path("overlapping"))
     shutil.copy(*Path("beyond").glob("*.parquet"), RUN)
     shutil.copy(*Path("beyond").glob("*.parquet"), RUN / "copy.parquet")
     assert scanned() == list(range(10))
     unasked, stray = open_run(RUN).warnings
     assert "10 rows that it was never asked" in unasked and "copy.parquet" in stray
-    shutil.copy(*Path("overlapping").glob("*.parquet"), RUN)
-    with pytest.raises(CrescentError, match="repeats another part's deals"):
+
+
+def copy_parts(shard):
+    for path in Path(shard).glob("*.parquet"):
+        shutil.copy(path, RUN)
+
+
+def test_overlapping_shards_in_one_folder_lose_no_row():
+    fill(range(30), (0, 10))
+    # The last is what tidying up would have left, had it crashed before deleting the first.
+    for name, chunks in enumerate([[(5, 20)], [(7, 9), (18, 30)], [(2, 4)], [(10, 18)]]):
+        fill(range(30), *chunks, folder=Path(str(name)))
+        copy_parts(str(name))
+    assert scanned() == list(range(30))
+    (warning,) = open_run(RUN).warnings
+    assert "shards" in warning and "19 rows" in warning and "damaged" not in warning
+    said = []
+    with opened(said=said) as writer:
+        writer.recover()
+    assert "one of each is kept" in said[0] and not open_run(RUN).warnings
+    rows = pd.read_parquet(RUN).sort_values("deal")
+    assert list(rows["deal"]) == list(rows["moves"]) == list(range(30))
+
+
+def test_overlapping_shards_that_disagree_are_named_and_left_alone():
+    fill(range(20), (0, 10))
+    with opened(Path("other")) as writer:
+        writer.add(GROUP, Chunk(8, chunk(100, 112).outcomes))
+    copy_parts("other")
+    before = snapshot(RUN)
+    for attempt in (scanned, lambda: fill(range(20))):
+        with pytest.raises(CrescentError, match=r"parquet and .*parquet disagree on deal 0:8"):
+            attempt()
+    assert snapshot(RUN) == before
+
+
+def test_many_separate_ranges_take_linear_work(monkeypatch):
+    fill(range(1), (0, 1))
+    with opened() as writer:
+        for first in range(10, 1000, 10):
+            writer.manifest.groups[GROUP].ask(range(first, first + 1))
+            writer.add(GROUP, chunk(first, first + 1))
+            writer.publish()
+        writer.manifest.write(RUN)
+    handled, merged, within = [], ranges.merged, ranges.within
+    monkeypatch.setattr(ranges, "merged", lambda many: merged(handled.append(one) or one for one in many))
+    monkeypatch.setattr(ranges, "within", lambda many, one: handled.append(one) or within(many, one))
+    assert scanned() == list(range(0, 1000, 10))
+    assert len(handled) < 20 * 100
+
+
+@pytest.mark.parametrize("number", ["1e999", "NaN", "-1", "1.5", "9" * 30, str(2**63), '"7"'])
+@pytest.mark.parametrize(
+    "field", ['"seed": 0', '"start": 0', '"deals": 10', '"reshuffles": 3', '"skipped": []']
+)
+def test_an_absurd_number_makes_the_manifest_damaged(field, number):
+    fill(range(10), (0, 10))
+    absurd = field.split()[0] + (f"[{number}]" if "skipped" in field else number)
+    (RUN / "_run.json").write_text((RUN / "_run.json").read_text().replace(field, absurd))
+    with pytest.raises(CrescentError, match="damaged"):
         open_run(RUN)
+    fill(range(10))
+    assert scanned() == list(range(10))
 
 
 @pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text("{ torn")])
 def test_a_lost_manifest_is_rebuilt_from_the_parts(harm):
     fill(range(10), (0, 10))
     harm(RUN / "_run.json")
+    (part,) = RUN.glob("*.parquet")
+    for name in ("Thumbs.db", "._x", f"._{part.name}", "notes.txt"):
+        (RUN / name).write_text("not ours")
     with pytest.raises(CrescentError, match="rebuild"):
         open_run(RUN)
     with pytest.raises(InputError, match="--seed 0, not --seed 1"), store.open_store(RUN, 1, Rules(), print):
         pass
     fill(range(5))
     assert scanned() == list(range(10))
+
+
+def test_a_folder_with_only_litter_counts_as_empty():
+    RUN.mkdir()
+    for name in ("Thumbs.db", "._x", "desktop.ini", ".DS_Store"):
+        (RUN / name).touch()
+    fill(range(5), (0, 5))
+    assert scanned() == list(range(5))
 
 
 def test_a_newer_format_is_refused_by_reader_and_writer():

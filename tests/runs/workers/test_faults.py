@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 from pathlib import Path
@@ -27,6 +28,7 @@ from run_kit import (
 )
 
 from crescent_cli.runs.storage.reading import open_run
+from crescent_cli.runs.workers import dispatch
 
 DEALS = 600_000
 LONG = options(DEALS, "greedy", "--workers", 2)
@@ -90,6 +92,7 @@ def test_a_deal_that_never_ends_holds_up_neither_signal(cli, number):
         assert second.status == 2 and "another `crescent simulate` is writing to run" in second.err
         process.send_signal(number)
         process.wait(PATIENCE)
+        assert number == signal.SIGKILL or "In hand: deal" in process.stderr.read()
     wait_until(lambda: all_gone(workers))
     Path("trouble").unlink()
     assert resume(cli, FRAGILE_RUN)["reused"] > 0
@@ -112,6 +115,30 @@ def test_a_killed_workers_batch_is_retried_while_readers_see_whole_rows():
         _, err = process.communicate()
     assert process.returncode == 0 and "A worker died (killed by SIGKILL)" in err
     assert_unbroken(stored(), 2 * DEALS)
+
+
+def test_an_endless_loop_is_named_while_it_runs_and_on_ctrl_c(cli, monkeypatch):
+    warnings = []
+
+    def warn_and_interrupt(message, held):
+        warnings.append(message % str(held))
+        signal.raise_signal(signal.SIGINT)
+
+    Path("trouble").write_text("loop")
+    monkeypatch.setattr(dispatch, "SLOW_SECONDS", 2.0)
+    monkeypatch.setattr(dispatch, "SLOW_FACTOR", 1)
+    monkeypatch.setattr(dispatch.log, "warning", warn_and_interrupt)
+    result = cli(*options(80, FRAGILE))
+    named = rf"deal 1000:{TROUBLE_DEAL} of \S*fragile.py:Fragile.* at fragile.py, line \d+, in make_trouble"
+    assert re.search(f"far longer than usual.*{named}", warnings[0])
+    assert result.status == 130 and re.search(f"In hand: {named}", result.err)
+
+
+def test_a_plugin_that_raises_keyboard_interrupt_has_failed_like_any_other(cli):
+    Path("trouble").write_text("interrupt")
+    result = cli(*options(80, FRAGILE))
+    assert result.status == 1 and "KeyboardInterrupt" in result.err
+    assert "SIGKILL" not in result.err
 
 
 def test_a_deal_that_kills_a_worker_once_is_not_skipped(cli):
