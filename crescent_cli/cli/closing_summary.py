@@ -11,40 +11,59 @@ from crescent_cli.reports.analysis.labels import Label, Labels
 from crescent_cli.reports.analysis.statistics import wilson
 from crescent_cli.reports.tabular import text_table
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.sequential import gap_interval, rate_interval
 from crescent_cli.runs.settings import Settings, changed_rules
-from crescent_cli.runs.tally import Summary, Tally
+from crescent_cli.runs.stopping import Contest, Reason, weakest
+from crescent_cli.runs.tally import Summary
 
 _SOLVER_COLUMNS = ("Proved lost", "Unknown")
+_TIME_UNITS = (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6))
+_ALLOWED_FOR = "The intervals allow for stopping at a --precision, which makes them wider."
+_WHY = {
+    Reason.CLEAR: "every gap to the best is clear",
+    Reason.PRECISE: "{what} known to within {precision}",
+    Reason.UNDECIDED: "only the deals left unknown keep the answer from being known to within {precision}. "
+    "Give the solver more nodes",
+    Reason.CAP: "--deals allows no more. The answer is not yet known to within {precision}: "
+    "raise --deals to go on",
+}
 
 
 def as_json(settings: Settings, summary: Summary) -> str:
+    stops = {group: _stop(contest, group) for contest in summary.contests for group in contest.groups}
+    reason = weakest(contest.reason for contest in summary.contests)
     return json.dumps(
         {
             "run": str(summary.run),
             "seed": settings.seed,
             "start": settings.deals.start,
             "deals": len(settings.deals),
+            **({"precision": settings.precision, "stopped": reason} if stops else {}),
             **_sources(summary),
             "seconds": round(summary.seconds, 3),
-            "groups": [_fields(group, tally) for group, tally in summary.tallies.items()],
+            "groups": [_fields(group, summary) | stops.get(group, {}) for group in summary.tallies],
         }
     )
 
 
 def as_text(settings: Settings, summary: Summary) -> str:
-    deals, sources = settings.deals, _sources(summary)
+    deals, sources = settings.deals[: max(map(summary.reached, summary.tallies))], _sources(summary)
     rules = " ".join(changed_rules(settings.rules)) or "default rules"
     work = [f"Played {counted(sources['played'], 'row')} in {summary.seconds:,.1f} s"]
     work += [f"{verb} {sources[verb]:,}" for verb in ("reused", "copied") if sources[verb]]
     path = wording.printable(str(summary.run))
+    labels = Labels(list(summary.tallies), settings.defaults)
+    within = " --within policy" if len(summary.contests) > 1 else ""
     return "\n".join(
         [
             f"Deals {deals[0]:,} to {deals[-1]:,} of seed {settings.seed}, {rules}",
             "",
-            *_table(summary),
+            *_table(summary, labels),
             "",
+            *(line for contest in summary.contests for line in _answer(contest, settings, summary, labels)),
+            *([_ALLOWED_FOR] if summary.stopped & set(summary.tallies) else []),
             f"{', '.join(work)}. The run is in {path}",
-            f"For more: crescent report {shlex.quote(path)}",
+            f"For more: crescent report {shlex.quote(path)}{within}",
         ]
     )
 
@@ -54,8 +73,14 @@ def _sources(summary: Summary) -> dict[str, int]:
     return {name: sum(getattr(tally, name) for tally in tallies) for name in ("played", "reused", "copied")}
 
 
-def _fields(group: Group, tally: Tally) -> dict[str, Any]:
-    low, high = wilson(tally.wins, tally.deals, tally.unknown) if tally.deals else (None, None)
+def _interval(group: Group, summary: Summary) -> tuple[float, float]:
+    tally = summary.tallies[group]
+    return (rate_interval if group in summary.stopped else wilson)(tally.wins, tally.deals, tally.unknown)
+
+
+def _fields(group: Group, summary: Summary) -> dict[str, Any]:
+    tally = summary.tallies[group]
+    low, high = _interval(group, summary) if tally.deals else (None, None)
     return {
         "id": group.id,
         **group.columns(),
@@ -67,6 +92,7 @@ def _fields(group: Group, tally: Tally) -> dict[str, Any]:
         "ci_low": low,
         "ci_high": high,
         "mean_cards_left": tally.mean_cards_left,
+        "seconds_per_deal": tally.seconds_per_deal,
         "played": tally.played,
         "reused": tally.reused,
         "copied": tally.copied,
@@ -74,15 +100,20 @@ def _fields(group: Group, tally: Tally) -> dict[str, Any]:
     }
 
 
-def _cells(group: Group, tally: Tally, label: Label) -> dict[str, str]:
+def _stop(contest: Contest, group: Group) -> dict[str, Any]:
+    return {"stopped": "behind" if group in contest.dropped else contest.reason, "leader": contest.leader.id}
+
+
+def _cells(group: Group, summary: Summary, label: Label) -> dict[str, str]:
+    tally = summary.tallies[group]
     rate = interval = wording.MISSING
     if tally.deals:
         rate = wording.percent(tally.wins / tally.deals)
-        interval = wording.percent_range(*wilson(tally.wins, tally.deals, tally.unknown))
+        interval = wording.percent_range(*_interval(group, summary))
     cards_left = tally.mean_cards_left
     return {
         "Policy": label.policy,
-        "Strategy": wording.printable(group.reshuffle_strategy),
+        "Strategy": label.strategy or wording.printable(group.reshuffle_strategy),
         "Deals": f"{tally.deals:,}",
         "Wins": f"{tally.wins:,}",
         "Proved lost": f"{tally.unwinnable:,}",
@@ -90,11 +121,62 @@ def _cells(group: Group, tally: Tally, label: Label) -> dict[str, str]:
         "Win rate": rate,
         "95% interval": interval,
         "Cards left": wording.mean(math.nan if cards_left is None else cards_left, 3),
+        "Time a deal": _duration(tally.seconds_per_deal),
     }
 
 
-def _table(summary: Summary) -> list[str]:
-    labels = Labels(list(summary.tallies))
-    rows = [_cells(group, tally, labels[group.id]) for group, tally in summary.tallies.items()]
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return wording.MISSING
+    name, unit = next((each for each in _TIME_UNITS if seconds >= each[1]), _TIME_UNITS[-1])
+    return f"{seconds / unit:,.1f} {name}"
+
+
+def _table(summary: Summary, labels: Labels) -> list[str]:
+    rows = [_cells(group, summary, labels[group.id]) for group in summary.tallies]
     shown = [name for name in rows[0] if name not in _SOLVER_COLUMNS or any(row[name] != "0" for row in rows)]
     return text_table([shown, *([row[name] for name in shown] for row in rows)], names=2)
+
+
+def _answer(contest: Contest, settings: Settings, summary: Summary, labels: Labels) -> list[str]:
+    """Why a contest stopped, and each group's gap to its leader."""
+    leader, several = contest.leader, len(contest.groups) > 1
+    why = _WHY[contest.reason].format(
+        what="every gap to the best is clear or" if several else "the win rate is",
+        precision=f"{settings.precision:g} point{'s' * (settings.precision != 1)}",
+    )
+    opening = f"Under {labels[leader.id].policy}, stopped" if len(summary.contests) > 1 else "Stopped"
+    lines = [f"{opening} after {counted(summary.reached(leader), 'deal')}: {why}."]
+    if several:
+        one_policy = len({(group.policy, group.policy_version) for group in contest.groups}) == 1
+        names = {
+            group: getattr(labels[group.id], "strategy" if one_policy else "policy")
+            for group in contest.groups
+        }
+        others = sorted(set(contest.groups) - {leader}, key=lambda group: _standing(contest, group))
+        grid = [
+            ["Strategy" if one_policy else "Policy", "Standing", "Points from the best", "95% interval"],
+            [names[leader], "best" if contest.reason == Reason.CLEAR else "leads", "", ""],
+            *([names[group], *_gap_cells(contest, group, names)] for group in others),
+        ]
+        lines += [f"  {line}" for line in text_table(grid, names=2)]
+    return [*lines, ""]
+
+
+def _standing(contest: Contest, group: Group) -> tuple[bool, float, int]:
+    gap = contest.gap(contest.leader, group)
+    return (
+        group in contest.dropped,
+        (gap.only_a - gap.only_b) / max(gap.deals, 1),
+        contest.groups.index(group),
+    )
+
+
+def _gap_cells(contest: Contest, group: Group, names: dict[Group, str]) -> list[str]:
+    gap = contest.gap(group, contest.leader)
+    standing = "too close to call"
+    if ahead := contest.dropped.get(group):
+        standing = "clearly behind" if ahead == contest.leader else f"clearly behind {names[ahead]}"
+    if not gap.deals:
+        return [standing, wording.MISSING, wording.MISSING]
+    return [standing, *wording.points((gap.only_a - gap.only_b) / gap.deals, *gap_interval(*gap))]

@@ -30,6 +30,13 @@ class _Count(click.ParamType):
 
 @click.command("simulate", short_help="Play many deals and store the results.")
 @click.option("--deals", type=_Count(), required=True, help=f"How many deals to play, up to {MAX_DEALS:,}.")
+@click.option(
+    "--precision",
+    type=float,
+    metavar="POINTS",
+    help="Stop once every gap to the best is clear or known to within this many percentage points, "
+    "and drop groups that are clearly behind. --deals is then a cap.",
+)
 @click.option("--start", type=_Count(), default=0, show_default=True, help="The first deal's index.")
 @click.option("--seed", type=_Count(), default=0, show_default=True, help="Which series of deals.")
 @click.option(
@@ -78,6 +85,7 @@ def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, *
       crescent simulate --deals 100000
       crescent simulate --deals 1000 --policy tips --policy beam:width=1/4
       crescent simulate --deals 1000 --reshuffle-strategy lookahead
+      crescent simulate --deals 1e6 --precision 1 --policy beam:width=1/2/4
     """
     # Nothing here multiplies matrices, and starting OpenBLAS's threads takes longer than importing numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -35,6 +35,7 @@ def simulate(
     transfer: bool = Rules.transfer,
     takeback: bool = Rules.takeback,
     face_down: bool = Rules.face_down,
+    precision: float | None = None,
     out: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -43,7 +44,8 @@ def simulate(
 
     The arguments are the command's options. `policy` and `reshuffle_strategy` each take an option's text,
     a class, an instance, or a list of those. Rows that the run already has are reused. The frame's
-    `attrs["run"]` is the run's folder.
+    `attrs["run"]` is the run's folder. With a `precision`, in percentage points, `deals` is a cap, and each
+    group's rows end where it stopped.
 
     Raises `InputError` for a bad argument and `CrescentError` if the run fails. Finished deals stay stored
     then, and after a `KeyboardInterrupt`.
@@ -58,10 +60,13 @@ def simulate(
         out=None if out is None else Path(out),
         workers=workers,
         scheduler=scheduler,
+        precision=precision,
     )
-    simulation.simulate(settings).raise_if_skipped()
+    summary = simulation.simulate(settings)
+    summary.raise_if_skipped()
     run = open_run(settings.folder)
-    frame = _frame({(run.seed, group): united([run], group, settings.deals) for group in settings.players})
+    reached = {group: settings.deals[: summary.reached(group)] for group in settings.players}
+    frame = _frame({(run.seed, group): united([run], group, deals) for group, deals in reached.items()})
     frame.attrs["run"] = str(settings.folder)
     return frame
 

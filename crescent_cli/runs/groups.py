@@ -14,6 +14,9 @@ MAX_GROUPS = 256
 """In one run. A report compares every pair of them."""
 _LISTED = 12
 
+Defaults = dict[tuple[str, str], dict[str, str]]
+"""By a plug-in's name and version, its parameters' defaults as they are spelled. A report may not run it."""
+
 
 @dataclass(frozen=True)
 class Group:

@@ -1,24 +1,29 @@
 """What a simulation is asked to do, checked before any work starts."""
 
+import numbers
 import operator
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import SWITCHES, Rules, unusual_switches
+from crescent_cli.policies.base import parameters_of
 from crescent_cli.policies.choices import Item
+from crescent_cli.policies.parameters import spell
 from crescent_cli.policies.players import Player, make_players
-from crescent_cli.policies.strategies import Own
-from crescent_cli.runs.groups import MAX_GROUPS, Group
+from crescent_cli.runs.formats import FORMATS, NEWEST
+from crescent_cli.runs.groups import MAX_GROUPS, Defaults, Group
 from crescent_cli.runs.storage import files
 
 MAX_DEALS = 1_000_000_000
 """In one command. A run grows past this with another `--start`."""
 MAX_WORKERS = 256
+MAX_PRECISION = 100
 
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[\w:.%]+\]):(?P<port>\d{1,5})")
 _MAX_PORT = 65535
@@ -33,8 +38,23 @@ class Settings:
     folder: Path
     workers: int | None
     scheduler: str | None
+    precision: float | None
+    """In percentage points. With one, `deals` is a cap."""
     command: str
-    """A command line that gives the same rows."""
+    """A command line that gives the same rows; or, where classes were given, the call."""
+
+    @property
+    def defaults(self) -> Defaults:
+        choices = [
+            one for player in self.players.values() for one in (player.policy_choice, player.strategy_choice)
+        ]
+        return {
+            (choice.origin.name, choice.version): {
+                key: spell(declared.default) for key, declared in parameters_of(choice.load()).items()
+            }
+            for choice in choices
+            if choice.is_plugin
+        }
 
 
 def make_settings(
@@ -48,6 +68,7 @@ def make_settings(
     out: Path | None,
     workers: int | None,
     scheduler: str | None,
+    precision: float | None = None,
 ) -> Settings:
     deals = _whole_number("--deals", deals, 1, MAX_DEALS)
     start = _whole_number("--start", start, 0, MAX_NUMBER)
@@ -58,24 +79,22 @@ def make_settings(
         workers = _whole_number("--workers", workers, 1, MAX_WORKERS)
     if scheduler is not None:
         _check_address(scheduler)
+    if precision is not None:
+        precision = _points(precision)
+    rules = Rules(**FORMATS[NEWEST].rule_fields(rules))  # plain numbers and truths, whatever Python was given
     players = {_group(player, rules): player for player in make_players(policies, strategies, rules)}
     if len(players) > MAX_GROUPS:
         raise InputError(
             f"that makes {len(players):,} groups, and the limit for a run is {MAX_GROUPS}. "
             "Ask for fewer policies or strategies, or spread them over several runs"
         )
-    words = [
-        *("crescent", "simulate", "--deals", str(deals)),
-        *(("--start", str(start)) if start else ()),
-        *(("--seed", str(seed)) if seed else ()),
-        *" ".join(changed_rules(rules)).split(),
-        *_repeated("--policy", policies, [group.policy for group in players]),
-        *_repeated("--reshuffle-strategy", strategies, [group.reshuffle_strategy for group in players]),
-        *(("--out", str(out)) if out else ()),
-    ]
+    options = {"start": start, "seed": seed, "precision": precision, "out": out and str(out)}
+    choices = {"policy": policies, "reshuffle_strategy": strategies}
+    typed = all(isinstance(item, str) for items in choices.values() for item in items)
+    command = (_command_line if typed else _call)(deals, rules, choices, options)
     folder = out.expanduser() if out else default_folder(seed, rules)
     return Settings(
-        range(start, start + deals), seed, rules, players, folder, workers, scheduler, shlex.join(words)
+        range(start, start + deals), seed, rules, players, folder, workers, scheduler, precision, command
     )
 
 
@@ -99,12 +118,42 @@ def _group(player: Player, rules: Rules) -> Group:
     )
 
 
-def _repeated(option: str, given: Sequence[Item], spelled_out: list[str]) -> list[str]:
-    """The options as they were typed. A class has no text, so then all are spelled out."""
-    texts = [item for item in given if isinstance(item, str)]
-    if len(texts) < len(given):
-        texts = [text for text in dict.fromkeys(spelled_out) if text != Own.name]
-    return [word for text in texts for word in (option, text)]
+def _command_line(
+    deals: int, rules: Rules, choices: dict[str, Sequence[Item]], options: dict[str, Any]
+) -> str:
+    def given(*names: str) -> list[str]:
+        return [word for name in names if options[name] for word in (f"--{name}", str(options[name]))]
+
+    words = ["crescent", "simulate", "--deals", str(deals), *given("start", "seed")]
+    words += " ".join(changed_rules(rules)).split()
+    for name, items in choices.items():
+        words += [word for item in items for word in (f"--{name.replace('_', '-')}", str(item))]
+    return shlex.join([*words, *given("precision", "out")])
+
+
+def _call(deals: int, rules: Rules, choices: dict[str, Sequence[Item]], options: dict[str, Any]) -> str:
+    """A command line could not find a class of a notebook or a script."""
+    arguments = [f"{name}=[{', '.join(map(_source, items))}]" for name, items in choices.items() if items]
+    arguments += [
+        f"{name}={value!r}" for name, value in asdict(rules).items() if value != getattr(Rules, name)
+    ]
+    arguments += [f"{name}={value!r}" for name, value in options.items() if value]
+    return f"crescent_cli.simulate({deals}, {', '.join(arguments)})"
+
+
+def _source(item: Item) -> str:
+    if isinstance(item, str | type):
+        return getattr(item, "__name__", repr(item))
+    values = {key: getattr(item, key) for key in parameters_of(type(item))}
+    return f"{type(item).__name__}({', '.join(f'{key}={value!r}' for key, value in values.items())})"
+
+
+def _points(precision: float) -> float:
+    if not isinstance(precision, numbers.Real) or not 0 < precision <= MAX_PRECISION:
+        raise InputError(
+            f"--precision is in percentage points, above 0 and at most {MAX_PRECISION}, not {precision!r}"
+        )
+    return int(precision) if precision == int(precision) else float(precision)
 
 
 def _whole_number(option: str, value: int, low: int, high: int) -> int:

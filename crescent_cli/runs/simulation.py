@@ -1,21 +1,27 @@
 """A simulation from start to end: open the run, find what is missing, play it and store it."""
 
+import copy
 import logging
 import pickle
 import time
 from contextlib import ExitStack, closing
 
+import numpy as np
+
+from crescent_cli.game.outcomes import NULL
 from crescent_cli.runs import budgets, ranges
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.progress import Bar, say
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.signals import Interrupted, Signals
+from crescent_cli.runs.stopping import contests, rounds
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.reading import listed
 from crescent_cli.runs.storage.store import Store, open_store
 from crescent_cli.runs.tally import Summary, Tally
 from crescent_cli.runs.workers import compiling
+from crescent_cli.runs.workers.batches import InHand
 from crescent_cli.runs.workers.dispatch import Dispatcher, Finished, PlayerError, Skipped
 from crescent_cli.runs.workers.pools import LocalPool, Pool, default_workers
 
@@ -26,65 +32,113 @@ log = logging.getLogger(__name__)
 
 def simulate(settings: Settings) -> Summary:
     """Plays whatever the run lacks of the deals asked for. However this ends, finished deals are stored."""
-    began = time.monotonic()
-    tallies = {group: Tally() for group in settings.players}
+    began, simulation = time.monotonic(), None
     try:
         with Signals() as signals, ExitStack() as stack:
             with signals.allowed():
                 store = stack.enter_context(open_store(settings.folder, settings.seed, settings.rules, say))
             store.recover()
-            _Simulation(settings, store, signals, tallies).run()
-    except KeyboardInterrupt as interrupt:
-        in_hand = f" In hand: {listed(interrupt.args, '; ')}." if interrupt.args else ""
+            simulation = _Simulation(settings, store, signals, stack)
+            simulation.run()
+    except KeyboardInterrupt:
+        in_hand = (
+            f" In hand: {listed(simulation.in_hand, '; ')}." if simulation and simulation.in_hand else ""
+        )
         raise Interrupted(
             f"Interrupted.{in_hand} Every finished deal is stored in {settings.folder}. "
             "Run the same command again to go on."
         ) from None
-    return Summary(settings.folder, tallies, time.monotonic() - began)
+    seconds = time.monotonic() - began
+    return Summary(settings.folder, simulation.tallies, simulation.contests, store.manifest.stopped, seconds)
 
 
 class _Simulation:
-    def __init__(
-        self, settings: Settings, store: Store, signals: Signals, tallies: dict[Group, Tally]
-    ) -> None:
-        self._settings, self._store, self._signals, self._tallies = settings, store, signals, tallies
+    """Without a precision there is one round, of all the deals."""
 
-    @property
-    def _wins(self) -> int:
-        return sum(tally.wins for tally in self._tallies.values())
+    def __init__(self, settings: Settings, store: Store, signals: Signals, stack: ExitStack) -> None:
+        self._settings, self._store, self._signals, self._stack = settings, store, signals, stack
+        self._groups = list(settings.players)
+        self.tallies = {group: Tally() for group in self._groups}
+        self.contests = contests(self._groups, settings.precision) if settings.precision else []
+        self.in_hand: list[InHand] = []
+        """What the workers were playing when interrupted, longest first."""
+        self._pool: Pool | None = None
+        self._round = range(0)
+        self._ends: dict[Group, np.ndarray] = {}
 
     def run(self) -> None:
-        settings = self._settings
-        self._store.expect_room(list(settings.players))
-        missing = {group: deals for group in settings.players if (deals := self._missing(group))}
-        with ExitStack() as stack:
-            with self._signals.allowed():
-                self._count_reused()
-                pool = self._open_pool(missing, stack) if missing else None
-            self._store.ask(list(settings.players), settings.deals, settings.command)
-            if pool:
-                bar = stack.enter_context(Bar(sum(map(ranges.size, missing.values()))))
-                for stage in budgets.stages({group: settings.players[group] for group in missing}):
-                    for group in stage:
-                        self._copy_decided(group, bar)
-                    self._play(stage, pool, bar)
+        self._store.expect_room(self._groups)
+        self._say_what_is_reused()
+        before = copy.deepcopy(self._store.manifest)
+        self._store.manifest.defaults |= self._settings.defaults
+        try:
+            self._play_rounds()
+        except BaseException as error:
+            if self._pool and isinstance(error, KeyboardInterrupt):
+                self.in_hand = sorted(self._pool.in_hand(), key=lambda held: -held.seconds)
+            if not any(tally.deals > tally.reused for tally in self.tallies.values()):
+                self._store.restore(before)
+            elif isinstance(error, PlayerError):
+                self._store.forget_empty(self._groups)
+                say(f"Stopping. The deals that finished are stored in {self._store.folder}.")
+            raise
+        if not any(tally.deals for tally in self.tallies.values()):
+            self._store.restore(before)  # every deal was skipped
 
-    def _missing(self, group: Group) -> Ranges:
-        return ranges.without([self._settings.deals], self._store.contents.stored(group))
+    def _play_rounds(self) -> None:
+        if not self.contests:
+            self._play_round(self._groups, self._settings.deals)
+            return
+        for deals in rounds(self._settings.deals):
+            if not (playing := [group for contest in self.contests for group in contest.playing]):
+                return
+            log.info("A round of deals %d to %d for %d groups.", deals[0], deals[-1], len(playing))
+            self._ends = {group: np.full(len(deals), NULL, np.int8) for group in playing}
+            self._play_round(playing, deals)
+            for contest in self.contests:
+                contest.judge(self._ends)
 
-    def _count_reused(self) -> None:
-        for group, tally in self._tallies.items():
-            for chunk in self._store.contents.chunks(group, [self._settings.deals]):
-                tally.add(chunk.outcomes)
-            tally.reused = tally.deals
-        if reused := sum(tally.reused for tally in self._tallies.values()):
-            asked = len(self._tallies) * len(self._settings.deals)
-            say(
-                f"Reusing {reused:,} of the {asked:,} rows asked for, which {self._store.folder} has already."
-            )
+    def _play_round(self, groups: list[Group], deals: range) -> None:
+        settings, self._round = self._settings, deals
+        missing = self._missing(groups, deals)
+        with self._signals.allowed():
+            for group in groups:
+                for chunk in self._store.contents.chunks(group, [deals]):
+                    self._count(group, chunk)
+                    self.tallies[group].reused += len(chunk.outcomes)
+            if missing:
+                self._expect(groups, sum(map(ranges.size, missing.values())))
+        asked = range(settings.deals.start, deals.stop)
+        self._store.ask(groups, asked, settings.command, stopped=bool(self.contests))
+        for stage in budgets.stages({group: settings.players[group] for group in missing}):
+            for group in stage:
+                self._copy_decided(group)
+            self._play(self._missing(stage, deals))
 
-    def _open_pool(self, missing: dict[Group, Ranges], stack: ExitStack) -> Pool:
-        settings = self._settings
+    def _missing(self, groups: list[Group], deals: range) -> dict[Group, Ranges]:
+        """The deals that are in no part. Those in journals are of earlier rounds."""
+        stored = self._store.contents.stored
+        return {group: left for group in groups if (left := ranges.without([deals], stored(group)))}
+
+    def _say_what_is_reused(self) -> None:
+        asked, folder = len(self._groups) * len(self._settings.deals), self._store.folder
+        if reused := asked - sum(
+            map(ranges.size, self._missing(self._groups, self._settings.deals).values())
+        ):
+            rows = "what is needed of the" if self.contests else f"{reused:,} of the {asked:,}"
+            say(f"Reusing {rows} rows asked for, which {folder} has already.")
+
+    def _expect(self, groups: list[Group], rows: int) -> None:
+        """Gets ready to play more rows. Workers start only once there are some."""
+        if self._pool:
+            self._bar.total += rows
+            return
+        self._pool = self._open_pool(self._missing(groups, self._settings.deals))
+        self._dispatcher = Dispatcher(self._settings, self._pool, self._signals)
+        self._bar: Bar = self._stack.enter_context(Bar(rows))
+
+    def _open_pool(self, missing: dict[Group, Ranges]) -> Pool:
+        settings, stack = self._settings, self._stack
         if settings.scheduler:
             from crescent_cli.runs.workers.cluster import ClusterPool
 
@@ -100,42 +154,43 @@ class _Simulation:
         compiling.prepare(players, lambda: say(COMPILING))
         return pool
 
-    def _copy_decided(self, group: Group, bar: Bar) -> None:
-        contents, tally = self._store.contents, self._tallies[group]
-        for other in list(self._store.manifest.groups):
+    def _copy_decided(self, group: Group) -> None:
+        store, tally = self._store, self.tallies[group]
+        for other in list(store.manifest.groups):
             if budgets.inherits(group, self._settings.players[group], other):
-                for chunk in budgets.decided_rows(contents, other, self._missing(group)):
+                store.publish()  # only parts are read
+                wanted = ranges.without([self._round], store.contents.stored(group))
+                for chunk in budgets.decided_rows(store.contents, other, wanted):
                     self._signals.check()
-                    self._keep(group, chunk, bar)
+                    self._keep(group, chunk)
                     tally.copied += len(chunk.outcomes)
-                    self._store.publish_if_due()
-                self._store.publish()  # so that these rows no longer count as missing
-        if tally.copied:
-            left = ranges.size(self._missing(group))
+                    store.publish_if_due()
+                store.publish()  # so that these rows no longer count as missing
+        if tally.copied and not self.contests:
+            left = len(self._round) - tally.deals
             say(f"Copied {tally.copied:,} decided rows to {group.policy}, which leaves {left:,} to search.")
 
-    def _play(self, groups: list[Group], pool: Pool, bar: Bar) -> None:
-        missing = {group: self._missing(group) for group in groups}
-        try:
-            for event in Dispatcher(self._settings, missing, pool, self._signals).events():
-                match event:
-                    case Finished(group, chunk):
-                        self._keep(group, chunk, bar)
-                    case Skipped(group, deal, death):
-                        self._store.skip(group, deal)
-                        self._tallies[group].skipped[deal] = death
-                        bar.advance(1, self._wins)
-                    case None:  # the workers have been given work, so now is the time to write
-                        self._store.publish_if_due()
-        except KeyboardInterrupt:
-            raise KeyboardInterrupt(*sorted(pool.in_hand(), key=lambda held: -held.seconds)) from None
-        except PlayerError:
-            self._store.forget_empty(list(self._tallies))
-            say(f"Stopping. The deals that finished are stored in {self._store.folder}.")
-            raise
-        self._store.publish()
+    def _play(self, missing: dict[Group, Ranges]) -> None:
+        for event in self._dispatcher.events(missing):
+            match event:
+                case Finished(group, chunk, seconds):
+                    self._keep(group, chunk)
+                    self.tallies[group].seconds += seconds
+                case Skipped(group, deal, death):
+                    self._store.skip(group, deal)
+                    self.tallies[group].skipped[deal] = death
+                    self._bar.update(1)
+                case None:  # the workers have been given work, so now is the time to write
+                    self._store.publish_if_due()
 
-    def _keep(self, group: Group, chunk: Chunk, bar: Bar) -> None:
+    def _keep(self, group: Group, chunk: Chunk) -> None:
         self._store.add(group, chunk)
-        self._tallies[group].add(chunk.outcomes)
-        bar.advance(len(chunk.outcomes), self._wins)
+        self._count(group, chunk)
+        self._bar.advance(len(chunk.outcomes), sum(tally.wins for tally in self.tallies.values()))
+
+    def _count(self, group: Group, chunk: Chunk) -> None:
+        self.tallies[group].add(chunk.outcomes)
+        if self.contests:
+            self._ends[group][chunk.first - self._round.start :][: len(chunk.outcomes)] = chunk.outcomes[
+                "end"
+            ]

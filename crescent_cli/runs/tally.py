@@ -9,6 +9,7 @@ from crescent_cli.errors import CrescentError
 from crescent_cli.game.ends import UNKNOWN, UNWINNABLE, WON
 from crescent_cli.game.outcomes import NULL
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.stopping import Contest
 from crescent_cli.runs.storage.reading import listed
 
 
@@ -22,6 +23,8 @@ class Tally:
     wins: int = 0
     unwinnable: int = 0
     unknown: int = 0
+    seconds: float = 0.0
+    """What the workers spent on the deals that were played."""
     skipped: dict[int, str] = field(default_factory=dict)
     """Each deal that kept killing workers, with how the last one died."""
     _cards_left: int = 0
@@ -30,6 +33,10 @@ class Tally:
     @property
     def played(self) -> int:
         return self.deals - self.reused - self.copied
+
+    @property
+    def seconds_per_deal(self) -> float | None:
+        return self.seconds / self.played if self.played else None
 
     @property
     def mean_cards_left(self) -> float | None:
@@ -50,7 +57,15 @@ class Tally:
 class Summary:
     run: Path
     tallies: dict[Group, Tally]
+    contests: list[Contest]
+    """How a precision stopped the groups. Empty without one."""
+    stopped: set[Group]
+    """As `Run.stopped`, so that the summary and a report agree."""
     seconds: float
+
+    def reached(self, group: Group) -> int:
+        """How many deals a group went through, which with a precision may be fewer than were asked for."""
+        return self.tallies[group].deals + len(self.tallies[group].skipped)
 
     def raise_if_skipped(self) -> None:
         problems = [

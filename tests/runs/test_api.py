@@ -13,7 +13,7 @@ import crescent_cli
 from crescent_cli import CrescentError, InputError, Policy, Rules
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.storage.reading import open_run
+from crescent_cli.runs.storage.reading import latest_run, open_run
 from crescent_cli.runs.storage.store import open_store
 
 SCRIPT = """
@@ -46,6 +46,22 @@ def test_a_class_in_an_unguarded_script_or_a_notebook_reaches_the_workers(progra
     result = finish(program=program)
     assert result.stdout == "started\n1 60\n", result.stderr
     assert len(crescent_cli.load()) == 60
+    run = open_run(latest_run())
+    assert run.commands == ["crescent_cli.simulate(30, policy=[Mine, 'foundation-only'], seed=1000)"]
+    assert list(run.defaults.values()) == [{"move_limit": "2000"}]
+
+
+@pytest.mark.usefixtures("cli")
+def test_the_recorded_call_gives_the_same_rows():
+    class Idle(Policy):
+        patience: int = 1
+
+        def choose(self, board, rng):
+            return None
+
+    rows = crescent_cli.simulate(3, policy=Idle(patience=2), start=4, transfer=None, workers=1, out="run")
+    (call,) = open_run("run").commands
+    pd.testing.assert_frame_equal(eval(call, {"crescent_cli": crescent_cli, "Idle": Idle}), rows)
 
 
 @pytest.mark.usefixtures("cli")

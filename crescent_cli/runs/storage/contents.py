@@ -24,6 +24,7 @@ class Contents:
         self.damaged: dict[Path, str] = {}
         """Each part that cannot be counted, with the reason."""
         self.strays: list[str] = []
+        self.stopped: set[Group] = set()
         self._stored: dict[Group, Ranges] = {}
         for name in files.visible_names(folder):
             if PART_NAME.fullmatch(name):
@@ -33,6 +34,8 @@ class Contents:
 
     def add(self, part: Part) -> None:
         self.parts[part.group].append(part)
+        if part.stopped:
+            self.stopped.add(part.group)
         self._stored.pop(part.group, None)
 
     def take(self, group: Group) -> list[Part]:

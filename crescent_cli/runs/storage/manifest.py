@@ -13,7 +13,7 @@ from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import FORMATS, NEWEST, Format, format_for
-from crescent_cli.runs.groups import Group
+from crescent_cli.runs.groups import Defaults, Group
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import files
 from crescent_cli.version import __version__
@@ -53,6 +53,9 @@ class Manifest:
     rules: Rules
     groups: dict[Group, Requests] = field(default_factory=dict)
     commands: list[str] = field(default_factory=list)
+    stopped: set[Group] = field(default_factory=set)
+    """The groups that have been played with a precision."""
+    defaults: Defaults = field(default_factory=dict)
 
     def write(self, folder: Path) -> None:
         stored = format_for(self.rules)
@@ -68,10 +71,16 @@ class Manifest:
                     "columns": group.columns(),
                     "asked": [{"start": deals.start, "deals": len(deals)} for deals in requests.asked],
                     "skipped": requests.skipped,
+                    **({"stopped": True} if group in self.stopped else {}),
                 }
                 for group, requests in self.groups.items()
             ],
         }
+        if self.defaults:
+            document["plugins"] = [
+                {"name": name, "version": version, "defaults": defaults}
+                for (name, version), defaults in self.defaults.items()
+            ]
         files.write_whole(folder / files.MANIFEST, (json.dumps(document, indent=2) + "\n").encode())
 
 
@@ -108,6 +117,10 @@ def _parse(document: dict[str, Any], stored: Format) -> Manifest:
         asked = [_deals(deals["start"], deals["deals"]) for deals in entry["asked"]]
         _number(ranges.size(asked))
         manifest.groups[group] = Requests(asked, [_number(deal) for deal in entry["skipped"]])
+        if entry.get("stopped"):
+            manifest.stopped.add(group)
+    for plugin in document.get("plugins", ()):
+        manifest.defaults[plugin["name"], plugin["version"]] = dict(plugin["defaults"])
     return manifest
 
 

@@ -55,6 +55,8 @@ class Part:
     seed: int
     group: Group
     deals: Ranges
+    stopped: bool
+    """Whether `--precision` was deciding the number of deals. Kept here too, in case the manifest is lost."""
     data: pa.Buffer | None = None
     """For rows that are still in the journal at `path`, the bytes that their part would have."""
 
@@ -111,25 +113,27 @@ def _row_group_with(part: Part, row: int) -> tuple[range, np.ndarray]:
     raise DamagedPartError(part.path)
 
 
-def in_memory(path: Path, seed: int, group: Group, chunks: list[Chunk]) -> Part:
+def in_memory(path: Path, seed: int, group: Group, chunks: list[Chunk], stopped: bool = False) -> Part:
     """A part of chunks that ascend and do not overlap."""
     sink, stored = pa.BufferOutputStream(), format_for(group.rules)
     coded = [name for name in stored.types if name not in _WITHOUT_DICTIONARY]
     with pq.ParquetWriter(sink, columns.schema(stored), use_dictionary=coded, **_WRITER_OPTIONS) as writer:
         for row_group in row_groups(chunks):
             writer.write_table(columns.to_table(seed, group, row_group, stored))
-        span = {"first": chunks[0].first, "last": chunks[-1].deals[-1]}
+        span = {"first": chunks[0].first, "last": chunks[-1].deals[-1]} | (
+            {"stopped": True} if stopped else {}
+        )
         description = {"format": stored.number, "seed": seed, "group": group.columns(), **span}
         writer.add_key_value_metadata({_DESCRIPTION_KEY: json.dumps(description)})
-    return Part(path, seed, group, ranges.merged(chunk.deals for chunk in chunks), sink.getvalue())
+    return Part(path, seed, group, ranges.merged(chunk.deals for chunk in chunks), stopped, sink.getvalue())
 
 
-def write_part(folder: Path, seed: int, group: Group, chunks: list[Chunk]) -> Part:
-    part = in_memory(folder, seed, group, chunks)
+def write_part(folder: Path, seed: int, group: Group, chunks: list[Chunk], stopped: bool) -> Part:
+    part = in_memory(folder, seed, group, chunks, stopped)
     data = memoryview(part.data)  # type: ignore[arg-type]
     path = folder / f"{group.id}-{part.deals[0][0]:010}-{part.deals[-1][-1]:010}-{_checksum(data)}.parquet"
     files.write_whole(path, data)
-    return Part(path, seed, group, part.deals)
+    return Part(path, seed, group, part.deals, stopped)
 
 
 def read_part(path: Path) -> Part | None:
@@ -148,7 +152,7 @@ def read_part(path: Path) -> Part | None:
             columns.to_numbers(file.read(["deal"], use_threads=False)["deal"].combine_chunks())
         )
     group = Group.from_columns(description["group"], FORMATS[description["format"]])
-    return Part(path, description["seed"], group, deals)
+    return Part(path, description["seed"], group, deals, description.get("stopped", False))
 
 
 def _checksum(data: bytes | memoryview) -> str:

@@ -35,6 +35,9 @@ class Run:
         self.rules = manifest.rules
         self.commands = manifest.commands
         self.groups = list(manifest.groups)
+        self.defaults = manifest.defaults
+        self.stopped = manifest.stopped | contents.stopped
+        """The groups whose results decided their number of deals, which so need `sequential` intervals."""
         self._contents = contents
         self._requests = manifest.groups
         self._counted = {

@@ -59,8 +59,9 @@ class Store:
                 f"{self.folder} would hold {total:,} groups, and the limit is {MAX_GROUPS}. Use another --out"
             )
 
-    def ask(self, groups: list[Group], deals: range, command: str) -> None:
-        """Records what is about to be played."""
+    def ask(self, groups: list[Group], deals: range, command: str, *, stopped: bool = False) -> None:
+        """Records what is about to be played, and whether results will decide how many deals that is."""
+        self.manifest.stopped |= self.contents.stopped | set(groups if stopped else ())
         for group in groups:
             requests = self.manifest.groups.setdefault(group, Requests())
             requests.ask(deals)
@@ -70,11 +71,18 @@ class Store:
         with self._writing():
             self.manifest.write(self.folder)
 
+    def restore(self, earlier: Manifest) -> None:
+        """Takes back what was asked, for a command that failed and stored nothing."""
+        if earlier.groups != self.manifest.groups or earlier.commands != self.manifest.commands:
+            self.manifest = earlier
+            with self._writing():
+                self.manifest.write(self.folder)
+
     def forget_empty(self, groups: list[Group]) -> None:
         """A plug-in that failed at once would otherwise leave the run unfinished for good."""
         for group in groups:
             if not self.contents.stored(group) and group not in self._journaled:
-                del self.manifest.groups[group]
+                self.manifest.groups.pop(group, None)
         with self._writing():
             self.manifest.write(self.folder)
 
@@ -86,6 +94,7 @@ class Store:
             self._drop_repeats()
             for group in self.manifest.groups:
                 self._publish(group)
+            _set_journals_aside(self.folder)  # of groups that the manifest does not have
         if self.contents.strays:
             self._say(stray_warning(self.folder, self.contents.strays))
 
@@ -121,9 +130,13 @@ class Store:
     def _publish(self, group: Group) -> None:
         path = journal.journal_path(self.folder, group)
         if chunks := journal.unpublished(journal.read(path), self.contents.stored(group)):
-            self.contents.add(parts.write_part(self.folder, self.manifest.seed, group, chunks))
+            self._write_part(group, chunks)
         path.unlink(missing_ok=True)
         del self._journaled[group]
+
+    def _write_part(self, group: Group, chunks: list[Chunk]) -> None:
+        stopped = group in self.manifest.stopped | self.contents.stopped
+        self.contents.add(parts.write_part(self.folder, self.manifest.seed, group, chunks, stopped))
 
     def _set_damage_aside(self) -> None:
         for path, reason in self.contents.damaged.items():
@@ -145,7 +158,7 @@ class Store:
                     self.contents.add(part)
                     continue
                 if chunks := list(read_once(part.stretches(own))):
-                    self.contents.add(parts.write_part(self.folder, part.seed, group, chunks))
+                    self._write_part(group, chunks)
                 part.path.unlink()
         if repeats:
             self._say(f"{overlap_note(self.folder, repeats)} The copies agree, so one of each is kept.")
@@ -219,7 +232,8 @@ def _start_afresh(
         _expect_settings(folder, Manifest(part.seed, part.group.rules), seed, rules)
         say(f"Rebuilding {folder / files.MANIFEST} from the parts.")
     # Journals do not name their seed, so without the manifest they cannot be trusted.
-    for path in [*folder.glob(files.MANIFEST), *folder.glob(f"{files.JOURNALS}/*")]:
+    _set_journals_aside(folder)
+    for path in folder.glob(files.MANIFEST):
         _set_aside(path, folder)
     contents = Contents(folder, seed, rules)
     groups = {group: Requests(list(contents.stored(group))) for group in contents.parts}
@@ -237,6 +251,11 @@ def _expect_settings(folder: Path, manifest: Manifest, seed: int, rules: Rules) 
 
 def _options(seed: int, rules: Rules) -> list[str]:
     return [f"--seed {seed}", *rule_flags(rules)]
+
+
+def _set_journals_aside(folder: Path) -> None:
+    for path in folder.glob(f"{files.JOURNALS}/*"):
+        _set_aside(path, folder)
 
 
 def _set_aside(path: Path, folder: Path) -> None:

@@ -16,7 +16,7 @@ BATCH_SECONDS = 0.4
 @dataclass(frozen=True)
 class Batch:
     player: bytes
-    """A pickled `Player`. Only the worker unpickles it, and only when it differs from the last one."""
+    """A pickled `Player`. Only the worker unpickles it, and only once."""
     seed: int
     group: Group
     deals: range

@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 class Finished(NamedTuple):
     group: Group
     chunk: Chunk
+    seconds: float
 
 
 class Skipped(NamedTuple):
@@ -49,20 +50,19 @@ class PlayerError(CrescentError):
 
 
 class Dispatcher:
-    def __init__(
-        self, settings: Settings, missing: dict[Group, Ranges], pool: Pool, signals: Signals
-    ) -> None:
+    def __init__(self, settings: Settings, pool: Pool, signals: Signals) -> None:
         self._settings, self._pool, self._signals = settings, pool, signals
-        self._scheduler = Scheduler(missing)
-        self._players = {group: pickle.dumps(settings.players[group]) for group in missing}
+        self._scheduler = Scheduler()
+        self._players = {group: pickle.dumps(player) for group, player in settings.players.items()}
         self._out: dict[Any, tuple[Group, range]] = {}
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._failures: list[PlayerError] = []
         self._next_look = time.monotonic() + SLOW_SECONDS
         self._warned: set[tuple[Group, range]] = set()
 
-    def events(self) -> Iterator[Finished | Skipped | None]:
+    def events(self, missing: dict[Group, Ranges]) -> Iterator[Finished | Skipped | None]:
         """What happens, as it happens, and None whenever the pool has been filled."""
+        self._scheduler.add(missing)
         while (self._out or self._scheduler.waiting) and not self._failures:
             if self._done.empty():  # what has finished is stored before a signal is heeded
                 self._fill()
@@ -132,4 +132,4 @@ class Dispatcher:
             self._failures.append(PlayerError(result.failure, deals.start + played))
         else:
             self._scheduler.finished(group, deals, played, result.seconds)
-        return Finished(group, Chunk(deals.start, result.outcomes)) if played else None
+        return Finished(group, Chunk(deals.start, result.outcomes), result.seconds) if played else None

@@ -2,10 +2,9 @@
 
 import heapq
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 
 from crescent_cli.errors import CrescentError
-from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.workers.batches import BATCH_SECONDS
@@ -28,9 +27,9 @@ MAX_SKIPPED_WITHOUT_SUCCESS = 5
 class _Backlog:
     """One group's waiting deals, lowest first, and its pace."""
 
-    def __init__(self, missing: Ranges) -> None:
-        self._heap = [(deals.start, deals.stop) for deals in missing]
-        self.waiting = ranges.size(missing)
+    def __init__(self) -> None:
+        self._heap: list[tuple[int, int]] = []
+        self.waiting = 0
         self.largest_finished = 0
         self.deaths: Counter[int] = Counter()
         self.skipped = 0
@@ -64,10 +63,15 @@ class _Backlog:
 
 
 class Scheduler:
-    def __init__(self, missing: dict[Group, Ranges]) -> None:
-        self._backlogs = {group: _Backlog(deals) for group, deals in missing.items()}
-        self._turn = next(iter(missing))
+    def __init__(self) -> None:
+        self._backlogs: dict[Group, _Backlog] = defaultdict(_Backlog)
+        self._turn: Group
         self._turn_seconds = 0.0
+
+    def add(self, missing: dict[Group, Ranges]) -> None:
+        for group, waiting in missing.items():
+            for deals in waiting:
+                self._backlogs[group].put_back(deals)
 
     @property
     def waiting(self) -> bool:

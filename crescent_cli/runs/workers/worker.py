@@ -26,6 +26,7 @@ from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.loading import PluginError, plugin_place
 from crescent_cli.runs import ranges
+from crescent_cli.runs.groups import MAX_GROUPS
 from crescent_cli.runs.workers import compiling
 from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Result
 
@@ -139,7 +140,7 @@ def play(batch: Batch, records: list[logging.LogRecord], reporter: _Reporter) ->
     return result
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=MAX_GROUPS)
 def _player(pickled: bytes, prepared: bool) -> Player:
     player = pickle.loads(pickled)
     if prepared:

@@ -172,7 +172,15 @@ def test_a_failing_plugin_stops_the_run_with_finished_deals_stored(cli):
     deals = set(stored()["deal"])
     assert set(range(TROUBLE_DEAL)) <= deals and TROUBLE_DEAL not in deals
     assert "Traceback" in cli(*options(1, FRAGILE, "--start", TROUBLE_DEAL, "-v", out="again")).err
-    assert not open_run("again").groups
+    assert not open_run("again").groups and not open_run("again").commands
+
+
+def test_a_command_that_fails_and_stores_nothing_leaves_the_run_as_it_was(cli):
+    cli(*options(TROUBLE_DEAL, FRAGILE))
+    before = snapshot("run")
+    Path("trouble").write_text("raise")
+    assert cli(*options(TROUBLE_DEAL + 1, FRAGILE)).status == 1
+    assert snapshot("run") == before
 
 
 @pytest.mark.parametrize("room", [100, 300_000])

@@ -15,7 +15,8 @@ OVERHEAD = 0.0005
 
 def drive(missing, seconds_per_deal, slots):
     """Returns every batch with its group, and when the last ended."""
-    scheduler, now, out, batches, order = Scheduler(missing), 0.0, [], [], itertools.count()
+    scheduler, now, out, batches, order = Scheduler(), 0.0, [], [], itertools.count()
+    scheduler.add(missing)
     while out or scheduler.waiting:
         while scheduler.waiting and len(out) < slots:
             group, deals = scheduler.take(slots)
@@ -47,7 +48,8 @@ def test_groups_advance_together_and_only_missing_deals_are_played():
 
 
 def play_with_killers(deals, killers):
-    scheduler, played, skipped, deaths = Scheduler({"group": [deals]}), [], [], 0
+    scheduler, played, skipped, deaths = Scheduler(), [], [], 0
+    scheduler.add({"group": [deals]})
     while scheduler.waiting:
         group, batch = scheduler.take(2)
         if any(killer in batch for killer in killers):

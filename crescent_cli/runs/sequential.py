@@ -1,0 +1,109 @@
+"""Intervals and p-values that stay valid however often they are looked at, and whenever play stops.
+
+To test a value for a mean, bet on every deal that its result will beat that value. If the value is right the
+bets are fair, and the chance that the stake *ever* grows k-fold is at most 1/k (Ville's inequality). The best
+size of bet depends on the truth, so the stake is split over many. docs/runs.md has the method.
+"""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from crescent_cli.game.rules import PILE_SIZE, PILES
+
+LEVEL = 0.05
+"""The chance of error that every interval and verdict allows."""
+
+# The best bet is about the interval's half-width over a deal's variance: from 0.02 to 0.4 in most studies.
+# Any weights are valid. These favour that range, with heavy tails for the rest.
+_LOG_ODDS = np.linspace(-12, 3, 61)
+_BETS = 1 / (1 + np.exp(-_LOG_ODDS))
+_WEIGHTS = (1 + (_LOG_ODDS + 2.5) ** 2 / 4) ** -2
+_LOG_STAKES = np.log(_WEIGHTS / _WEIGHTS.sum() / 2)  # the other half bets on a lower mean
+_CONVINCING = -math.log(LEVEL)
+_MOST_CARDS = PILES * PILE_SIZE
+
+
+def rate_interval(wins: int, deals: int, unknown: int = 0) -> tuple[float, float]:
+    """For a win rate. Unknown deals count as losses for the lower bound and as wins for the upper."""
+
+    def low(count: int) -> float:
+        return _bound(lambda rate: _rate_evidence(count, deals, rate), 0.0, count / deals)
+
+    return low(wins), 1 - low(deals - wins - unknown)
+
+
+def gap_interval(only_a: int, only_b: int, deals: int, undecided: int = 0) -> tuple[float, float]:
+    """For a's win rate minus b's on the same deals. Undecided deals go against each bound."""
+
+    def low(ahead: int, behind: int) -> float:
+        return _bound(lambda gap: _gap_evidence(ahead, behind, deals, gap), -1.0, (ahead - behind) / deals)
+
+    return low(only_a, only_b + undecided), -low(only_b, only_a + undecided)
+
+
+def gap_p_value(only_a: int, only_b: int) -> float:
+    """Two-sided, for equal win rates. Deals on which the two agree say nothing about that."""
+    deals = only_a + only_b
+    return _p_value(_gap_evidence(only_a, only_b, deals, 0.0), _gap_evidence(only_b, only_a, deals, 0.0))
+
+
+def rate_is_above(wins: int, deals: int, rate: float) -> bool:
+    """Whether `rate_interval` lies at or above `rate`, without the search for its end."""
+    return rate <= 0 or _rate_evidence(wins, deals, rate) >= _CONVINCING
+
+
+def gap_is_above(only_a: int, only_b: int, deals: int, gap: float) -> bool:
+    """Whether `gap_interval` lies at or above `gap`, without the search for its end."""
+    return gap <= -1 or _gap_evidence(only_a, only_b, deals, gap) >= _CONVINCING
+
+
+def paired_mean(total: int, squares: int, deals: int) -> tuple[float, float, float, float]:
+    """Mean, interval and p-value of paired differences in cards left, from their sum and sum of squares.
+
+    The bets are normalised by the squares. That is exact for differences that are symmetric about their
+    mean, as those of equal players are, and otherwise holds for large samples, like Student's interval.
+    """
+    mean, bets = total / deals, _BETS / _MOST_CARDS
+
+    def evidence(sign: int, guess: float) -> float:
+        excess, spread = sign * total - deals * guess, squares - 2 * guess * sign * total + deals * guess**2
+        return _mixed(bets * excess - bets**2 * spread / 2)
+
+    low, high = (sign * _bound(partial(evidence, sign), -_MOST_CARDS, sign * mean) for sign in (1, -1))
+    return mean, low, high, _p_value(evidence(1, 0.0), evidence(-1, 0.0))
+
+
+def _rate_evidence(wins: int, deals: int, rate: float) -> float:
+    return _evidence([1 - rate, -rate], [wins, deals - wins])
+
+
+def _gap_evidence(only_a: int, only_b: int, deals: int, gap: float) -> float:
+    # Scaled so that no deal can take more than the whole bet.
+    gains = (np.array([1, -1, 0]) - gap) / (1 + max(gap, 0))
+    return _evidence(gains, [only_a, only_b, deals - only_a - only_b])
+
+
+def _evidence(gains: ArrayLike, counts: ArrayLike) -> float:
+    """The logarithm of the stake after deals that paid each of `gains`, per unit bet, `counts` times."""
+    return _mixed(np.log1p(np.outer(_BETS, gains)) @ np.asarray(counts, float))
+
+
+def _mixed(log_growth: np.ndarray) -> float:
+    return float(np.logaddexp.reduce(_LOG_STAKES + log_growth))
+
+
+def _p_value(higher: float, lower: float) -> float:
+    return math.exp(-max(0.0, np.logaddexp(higher, lower)))
+
+
+def _bound(evidence: Callable[[float], float], least: float, estimate: float) -> float:
+    """The lowest value that the evidence does not reject as too low."""
+    from scipy.optimize import brentq  # slow to import, and only a closing summary or a report needs it
+
+    if evidence(least) <= _CONVINCING:
+        return least
+    return float(brentq(lambda value: evidence(value) - _CONVINCING, least, estimate, xtol=1e-15))

@@ -1,0 +1,75 @@
+"""`crescent simulate --precision`, on real players."""
+
+import json
+import re
+import signal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from run_kit import SEED, assert_unbroken, options, stored
+
+import crescent_cli
+from crescent_cli.runs import sequential
+from crescent_cli.runs.storage.reading import open_run
+from crescent_cli.runs.storage.store import Store
+
+STRATEGIES = ["when-stuck", "never", "opening"]
+GRID = ["--policy", "greedy", "--precision", 3, *(f"--reshuffle-strategy={name}" for name in STRATEGIES)]
+
+
+def test_it_stops_says_why_and_leaves_a_finished_run(cli):
+    result = cli(*options(10**6, "tips", *GRID))
+    assert result.status == 0, result.err
+    assert re.search(r"Under greedy, stopped after 500 deals: .* known to within 3 points", result.out)
+    assert re.search(r"never +clearly behind +-\d", result.out)
+    run = open_run("run")
+    assert not run.warnings and run.stopped == set(run.groups) and len(run.commands) == 1
+    assert json.loads(Path("run/_run.json").read_text())["format"] == 1
+    assert len(list(Path("run").glob("*.parquet"))) <= 4 * len(run.groups)
+
+    again = json.loads(cli(*options(10**6, "tips", *GRID, "--format", "json")).out)
+    assert (again["played"], again["reused"], again["stopped"]) == (0, len(stored()), "precise")
+    assert (again["groups"][1]["stopped"], again["groups"][1]["deals"]) == ("behind", 500)
+    for group in again["groups"]:
+        interval = sequential.rate_interval(group["wins"], group["deals"])
+        assert (group["ci_low"], group["ci_high"]) == interval
+
+    Path("run/_run.json").unlink()
+    cli(*options(5))
+    assert open_run("run").stopped == run.stopped
+
+
+def test_rows_depend_on_neither_workers_nor_interruptions_nor_what_was_stored(cli, monkeypatch):
+    whole = crescent_cli.simulate(10**6, policy="tips", precision=2.5, seed=SEED, workers=2, out="whole")
+    assert 1000 < len(whole) < 3000
+    assert_unbroken(whole, len(whole), "tips")
+
+    def add_and_interrupt(store, group, chunk, add=Store.add):
+        add(store, group, chunk)
+        if 800 in chunk.deals:
+            signal.raise_signal(signal.SIGINT)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "add", add_and_interrupt)
+        assert cli(*options(10**6, "tips", "--precision", 2.5)).status == 130
+    assert (
+        "the win rate is known to within 2.5 points" in cli(*options(10**6, "tips", "--precision", 2.5)).out
+    )
+    pd.testing.assert_frame_equal(stored(), stored("whole"))
+
+    cli(*options(3000, "tips"))
+    again = crescent_cli.simulate(10**6, policy="tips", precision=2.5, seed=SEED, out="run")
+    pd.testing.assert_frame_equal(again, whole)
+
+
+def test_the_cap_holds_and_says_how_to_go_on(cli):
+    result = cli(*options(600, "greedy", "--start", 50, "--precision", 0.001))
+    assert result.status == 0 and "Deals 50 to 649" in result.out and "raise --deals" in result.out
+    assert_unbroken(stored(), range(50, 650))
+
+
+@pytest.mark.parametrize("points", ["0", "-1", "nan", "inf", "101", "one"])
+def test_a_bad_precision_is_refused(cli, points):
+    result = cli(*options(5, "greedy", "--precision", points))
+    assert result.status == 2 and "--precision" in result.err and not list(Path().iterdir())
