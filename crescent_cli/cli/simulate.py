@@ -11,7 +11,7 @@ from crescent_cli.cli import INTERRUPTED
 from crescent_cli.cli.options import GivenRules, format_option, rules_option
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
-from crescent_cli.runs.settings import MAX_DEALS, MAX_WORKERS, make_settings
+from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
 
 
 class _Count(click.ParamType):
@@ -90,6 +90,7 @@ def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, *
     # Nothing here multiplies matrices, and starting OpenBLAS's threads takes longer than importing numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from crescent_cli.runs import logs
+    from crescent_cli.runs.settings import make_settings
     from crescent_cli.runs.signals import Interrupted
     from crescent_cli.runs.workers import compiling
 

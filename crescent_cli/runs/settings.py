@@ -16,13 +16,11 @@ from crescent_cli.policies.base import parameters_of
 from crescent_cli.policies.choices import Item
 from crescent_cli.policies.parameters import spell
 from crescent_cli.policies.players import Player, make_players
+from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
 from crescent_cli.runs.formats import FORMATS, NEWEST
 from crescent_cli.runs.groups import MAX_GROUPS, Defaults, Group
 from crescent_cli.runs.storage import files
 
-MAX_DEALS = 1_000_000_000
-"""In one command. A run grows past this with another `--start`."""
-MAX_WORKERS = 256
 MAX_PRECISION = 100
 
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[\w:.%]+\]):(?P<port>\d{1,5})")

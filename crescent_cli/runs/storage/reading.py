@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
 from crescent_cli.errors import InputError
 from crescent_cli.notation.words import counted
 from crescent_cli.runs import ranges
@@ -52,12 +50,6 @@ class Run:
     def stretches(self, group: Group, within: range | None) -> list[parts.Stretch]:
         deals = self.counted(group) if within is None else ranges.within(self.counted(group), within)
         return self._contents.stretches(group, deals)
-
-    def scan(self, group: Group, names: Sequence[str], within: range | None = None) -> Iterator[pa.Table]:
-        stored = format_for(self.rules)
-        for chunks in parts.row_groups(united([self], group, within)):
-            table = columns.to_table(self.seed, group, chunks, stored)
-            yield table.cast(columns.schema(stored, pa.string())).select(names)
 
     def row(self, group: Group, deal: int) -> dict[str, Any] | None:
         """One stored row, even if it lies beyond a gap."""

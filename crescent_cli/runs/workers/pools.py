@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 
-from crescent_cli.runs.settings import MAX_WORKERS
+from crescent_cli.runs import MAX_WORKERS
 from crescent_cli.runs.workers.batches import Batch, InHand, Result
 from crescent_cli.runs.workers.crew import Crew
 
