@@ -4,19 +4,24 @@ import os
 import re
 from typing import Any
 
+from pysol_cards.random import LCRandom31, MTRandom
+
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
+from crescent_cli.game.cards import ACE, KING, Card
 from crescent_cli.game.deals import MAX_NUMBER
-from crescent_cli.game.rules import Rules
+from crescent_cli.game.rules import PILES, Rules
 from crescent_cli.notation.boards import parse_board
 from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, naming_file, read_text, source_name
-from crescent_cli.notation.pysol import MAX_DIGITS, pysol_piles
 from crescent_cli.notation.words import quoted
 
 _SEEDED = re.compile(r"(?:0*(?P<seed>[0-9]{1,40}):)?0*(?P<index>[0-9]{1,40})")
 _PYSOL = re.compile(
     r"(?P<prefix>pysol(?:fc)?: ?)?#? ?(?P<ms>ms ?)?(?P<number>[0-9]{1,40}(?:[-_, ][0-9]{1,20}){0,20})", re.I
 )
+_PYSOL_DIGITS = 20
+_FIRST_TWISTER_GAME = 32000
+_PYSOL_DECK = [Card(rank, suit) for suit in "CSHD" for rank in range(ACE, KING + 1)]
 
 
 def load_game(text: str, *, top_first: bool = False, **given_rules: Any) -> Board:
@@ -26,7 +31,7 @@ def load_game(text: str, *, top_first: bool = False, **given_rules: Any) -> Boar
     is_file = text == STANDARD_INPUT or os.path.exists(os.path.expanduser(text))
     match = _PYSOL.fullmatch(text.strip())
     if match and (match["prefix"] or (match["ms"] and not is_file)):
-        piles = pysol_piles(int(re.sub("[^0-9]", "", match["number"])), microsoft=bool(match["ms"]))
+        piles = _pysol_piles(int(re.sub("[^0-9]", "", match["number"])), microsoft=bool(match["ms"]))
         return Board(piles, rules=Rules(**given_rules))
     if not is_file:
         raise InputError(_explain_unknown_game(text))
@@ -35,9 +40,22 @@ def load_game(text: str, *, top_first: bool = False, **given_rules: Any) -> Boar
         return parse_board(contents, top_first=top_first, **given_rules)
 
 
+def _pysol_piles(number: int, *, microsoft: bool = False) -> list[list[Card]]:
+    """The sixteen piles of a game number, each from bottom to top. `microsoft` is its prefix `ms`."""
+    if microsoft and not 0 < number <= LCRandom31.MAX_SEED:
+        raise InputError(f"a PySolFC game number after ms is from 1 to {LCRandom31.MAX_SEED}")
+    if not 0 < number < 10**_PYSOL_DIGITS:
+        raise InputError(f"a PySolFC game number is at least 1 and has at most {_PYSOL_DIGITS} digits")
+    # The package's own `shuffle` function changes generator at another number than the game does.
+    generator = LCRandom31(number) if microsoft or number < _FIRST_TWISTER_GAME else MTRandom(number)
+    shuffled = generator.shuffle([(deck, card) for deck in (1, 2) for card in _PYSOL_DECK])
+    dealt = [card for deck, card in reversed(shuffled) if deck == 2 or card.rank not in (ACE, KING)]
+    return [dealt[pile::PILES] for pile in range(PILES)]
+
+
 def _explain_unknown_game(text: str) -> str:
     if text.lower().startswith("pysol:"):
-        return f"{quoted(text)} is not a game: after pysol: comes a game number of up to {MAX_DIGITS} digits"
+        return f"{quoted(text)} is not a game: after pysol: comes a game number, such as 123456 or ms123"
     if _PYSOL.fullmatch(text) and not text.isdecimal():
         return f"{quoted(text)} is not a game: write INDEX or SEED:INDEX, or pysol:NUMBER for PySolFC's"
     if re.fullmatch(r"[-+0-9:]+", text):

@@ -334,7 +334,7 @@ def test_pysolfc_s_own_spellings_of_a_number(tmp_path, monkeypatch):
     )
     microsoft, twister = load_game("ms123456"), load_game("pysol:123456")
     assert microsoft == load_game("pysol:ms123456") != twister
-    monkeypatch.setattr("crescent_cli.notation.pysol._FIRST_TWISTER_GAME", 10**6)
+    monkeypatch.setattr("crescent_cli.notation.games._FIRST_TWISTER_GAME", 10**6)
     assert load_game("pysol:123456") == microsoft
     monkeypatch.chdir(tmp_path)
     (tmp_path / "ms123456").write_text(str(PLAYED))
