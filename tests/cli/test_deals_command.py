@@ -58,6 +58,14 @@ def test_csv_carries_piles_and_winners(deals):
     assert row["pile_16"].split() == list(map(str, dealt_piles(1000, 11)[-1]))
 
 
+@pytest.mark.parametrize("face_down", [False, True])
+def test_only_a_face_down_run_has_that_field(cli, face_down):
+    write_run("run", {group("a", face_down=face_down): played([0])})
+    (row,) = csv.DictReader(io.StringIO(cli("deals", "run", "--format", "csv").out))
+    record = json.loads(cli("deals", "run", "--format", "json").out)
+    assert (row.get("face_down"), record.get("face_down")) == (("True", True) if face_down else (None, None))
+
+
 def test_names_stay_text_in_the_csv(cli):
     write_run("run", {group(HOSTILE): played([0])})
     (row,) = csv.DictReader(io.StringIO(cli("deals", "run", "--format", "csv").out))

@@ -69,6 +69,19 @@ def test_people_are_told_the_leaders_rate_and_what_the_ends_mean(cli, form):
     assert "Dead: no reshuffle was left" in out and "Stalled: the game was not dead" in out
 
 
+def test_face_up_and_face_down_runs_pair_on_their_shared_deals(cli):
+    write_run("up", {A: played([0, 0, 0, 7])})
+    write_run("down", {group("a", face_down=True): played([0, 5, 5])}, start=1)
+    report = json.loads(cli("report", "down", "up", "--format", "json").out)
+    assert [(row["label"], row["face_down"]) for row in report["groups"]] == [
+        ("a / face up", False),
+        ("a / face down", True),
+    ]
+    assert [(pair["deals"], pair["only_a"], pair["only_b"]) for pair in report["comparisons"]] == [(3, 1, 0)]
+    assert "take-back on, face down\n" in cli("report", "down").out
+    assert "face" not in cli("report", "up").out + cli("report", "up", "--format", "csv").out
+
+
 def test_many_long_names_fit_a_terminal(tmp_path):
     names = [
         "mine.py:Mine:" + ",".join(f"long_switch_{n}={value}" for n, value in enumerate(values))
