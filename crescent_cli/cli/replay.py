@@ -8,10 +8,14 @@ import click
 from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
 from crescent_cli.cli.options import format_option, out_option
 from crescent_cli.cli.output import results
+from crescent_cli.cli.review import review_text, reviewed
+from crescent_cli.cli.solving import Limits, limits_option
+from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.notation.games import game_name
 from crescent_cli.notation.moves import format_moves, numbered_moves
+from crescent_cli.solver.limits import REVIEW_NODES
 
 if TYPE_CHECKING:
     from crescent_cli.reports.replay.rows import Replay
@@ -23,9 +27,15 @@ if TYPE_CHECKING:
 @click.option(
     "--group", metavar="GROUP", help="A group's id, policy or strategy, if the deal has several rows."
 )
+@click.option(
+    "--review", "reviewing", is_flag=True, help="Find the move that lost it, as `crescent review` does."
+)
+@limits_option(REVIEW_NODES)
 @format_option("moves", "html")
 @out_option
-def command(path: Path, index: str, group: str | None, form: str, out: Path | None) -> None:
+def command(
+    path: Path, index: str, group: str | None, reviewing: bool, limits: Limits, form: str, out: Path | None
+) -> None:
     """Show the moves behind one row of a run.
 
     The deal is played again and must end as its row says. INDEX is the deal's index, or SEED:INDEX as
@@ -36,7 +46,10 @@ def command(path: Path, index: str, group: str | None, form: str, out: Path | No
       crescent simulate --deals 100 --policy greedy --policy expert --out my-run
       crescent replay my-run 17 --group greedy
       crescent replay my-run 17 --group expert --format html --out game.html
+      crescent replay my-run 17 --group greedy --review
     """
+    if not reviewing and (given := [name for name, limit in limits.items() if limit is not None]):
+        raise InputError(f"--{given[0]} limits the search of a review: add --review")
     with leaving_at_once_if_compiling(), results(out) as stream:
         from crescent_cli.reports.replay.rows import Replayer
         from crescent_cli.runs.storage.reading import open_run
@@ -45,7 +58,13 @@ def command(path: Path, index: str, group: str | None, form: str, out: Path | No
         chosen, row = replayer.find(index, group)
         with compiling_notice():
             replay = replayer.recreate(chosen, row)
-        _write(replay, f"Game {game_name(replayer.run.seed, row['deal'])}, played by {chosen}", form, stream)
+        game = game_name(replayer.run.seed, row["deal"])
+        title = f"Game {game}, played by {chosen}"
+        if not reviewing or form == "text":
+            _write(replay, title, form, stream)
+        if reviewing:
+            review = reviewed(replay.start, replay.moves, limits)
+            print(review_text(game, "\nReview" if form == "text" else title, review, form), file=stream)
 
 
 def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:

@@ -149,3 +149,19 @@ def test_python_follows_a_run_that_grows_is_replaced_or_is_gone(cli):
         rows.replay("run", 1)
     simulate("--deals", 2, "--seed", 5)
     assert rows.replay("run", 1) != first
+
+
+def test_a_review_follows_the_moves_and_its_better_line_wins(cli, stored):
+    row = ["replay", stored.path, 3, "--group", "greedy"]
+    plain, reviewed = cli(*row).out, cli(*row, "--review", "--nodes", 2000).out
+    assert "# Lost (" in plain and reviewed.startswith(plain + "\nReview\n") and "lost the game" in reviewed
+    moves = cli(*row, "--review", "--nodes", 2000, "--format", "moves").out
+    assert (
+        cli("verify", "1000:3", "--no-transfer", "--reshuffles", 4, "--moves", "-", input=moves).status == 0
+    )
+    assert '"losingMove"' in cli(*row, "--review", "--nodes", 2000, "--format", "html").out
+    assert cli(*row, "--nodes", 2000) == (
+        2,
+        "",
+        "Error: --nodes limits the search of a review: add --review\n",
+    )

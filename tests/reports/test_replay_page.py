@@ -3,11 +3,13 @@
 import pytest
 from made_up import group, with_skill, write_run
 from positions import known_win, layout
+from scipy.special import expit
 
-from crescent_cli import RESHUFFLE, Board, Move, Rules
+from crescent_cli import RESHUFFLE, Board, Move, Rules, score
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS
 from crescent_cli.notation.games import load_game
-from crescent_cli.reports.replay.page import replay_page
+from crescent_cli.reports.replay.page import replay_page, review_page
+from crescent_cli.solver.review import Review
 
 GAME, WIN = known_win()
 MARKUP = '</script><img src=x onerror="alert(1)"> & {{ 1 }}'
@@ -263,6 +265,62 @@ def test_forced_colours_keep_the_marks(page):
         assert style(marked, "backgroundColor") not in (style(plain, "backgroundColor"), "rgba(0, 0, 0, 0)")
 
 
+def review_of(played, last_winnable, first_lost, moves=()):
+    return Review(load_game(GAME), tuple(played), last_winnable, first_lost, "nothing can move", list(moves))
+
+
+@pytest.mark.parametrize("size", [(1366, 650), (390, 720)], ids=str)
+def test_a_review_opens_at_the_losing_move_with_the_better_line_a_click_away(visit, size):
+    turn = len(WIN) - 40
+    played = [*WIN[:turn], next(move for move in after(WIN[:turn]).legal_moves if move != WIN[turn])]
+    page = visit(review_page(MARKUP, review_of(played, turn, turn + 1, WIN[turn:])), size)
+    assert page.inner_text("#count") == f"Move {turn + 1} loses"
+    assert "This move loses the game" in page.inner_text("#moves [aria-current]")
+
+    graph, bar = (page.locator(part).bounding_box() for part in ("#graph", "#graph .losing"))
+    assert graph["y"] + graph["height"] < size[1]
+    assert bar["x"] - graph["x"] == pytest.approx(graph["width"] * turn / len(WIN), abs=1)
+    drawn = [1 - float(point.split(",")[1]) for point in page.get_attribute(".played", "points").split()]
+    assert len(drawn) == len(played) + 1
+    for number in (0, 30, turn):
+        assert drawn[number] == pytest.approx(expit(score(after(played[:number]))), abs=1e-4)
+    assert_every_move_can_be_followed(page.evaluate, after(WIN[:turn]), played[turn:])
+    assert page.inner_text("#count") == "Lost"
+
+    page.get_by_role("button", name="Better line").click()
+    page.reload()
+    assert_every_move_can_be_followed(page.evaluate, after(WIN[:turn]), WIN[turn:])
+    assert (page.inner_text("#count"), page.inner_text("#chance")) == ("Won", "Engine's chance: 100%")
+    page.get_by_role("button", name="As played").click()
+    assert page.inner_text("#count") == f"Move {turn + 1} loses"
+    page.mouse.click(graph["x"] + graph["width"] / 2, graph["y"] + 5)
+    assert int(page.input_value("#slider")) == pytest.approx(len(WIN) / 2, abs=2)
+
+
+def test_a_review_claims_no_more_than_the_solver_found(visit):
+    for review, result, shades, buttons in [
+        (review_of(WIN, len(WIN), None), "Won", [], []),
+        (review_of(WIN[:50], 50, None, WIN[50:]), "Still winnable", [], ["Better line"]),
+        (
+            review_of(WIN[:50], 20, 30, WIN[20:]),
+            "Lost",
+            ["undecided", "lost"],
+            ["Last known win", "Better line"],
+        ),
+        (review_of(WIN[:50], None, None), "Undecided", ["undecided"], []),
+        (review_of(WIN[:50], None, 0), "Lost", ["lost"], []),
+    ]:
+        page = visit(review_page(GAME, review))
+        page.keyboard.press("End")
+        assert page.inner_text("#count") == result
+        assert [part.get_attribute("class") for part in page.locator("#graph > div").all()] == [
+            *shades,
+            "cursor",
+        ]
+        assert page.locator("#review button:visible").all_inner_texts() == buttons
+        assert page.locator(".losing").count() == 0
+
+
 def test_the_replay_and_report_pages_open_in_firefox(firefox, three_games, cli, tmp_path):
     def evaluate(function, *arguments):
         return firefox.execute_script(f"return ({function})(...arguments)", arguments)
@@ -289,4 +347,4 @@ def test_the_replay_and_report_pages_open_in_firefox(firefox, three_games, cli, 
     charts = [
         chart.rect for chart in firefox.find_elements("css selector", "figure svg") if chart.is_displayed()
     ]
-    assert charts and all(chart["height"] > 30 for chart in charts)
+    assert charts and all(chart["height"] > 30 and chart["x"] + chart["width"] <= 500 for chart in charts)

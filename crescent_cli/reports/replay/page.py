@@ -1,5 +1,6 @@
 """One self-contained page that steps through games, forward and back."""
 
+import math
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import Any
@@ -9,6 +10,9 @@ from jinja2 import Environment
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import PLACES, Move
 from crescent_cli.game.rules import unusual_switches
+from crescent_cli.notation.words import counted
+from crescent_cli.policies.toolkit import score
+from crescent_cli.solver.review import Review, explain
 
 Game = tuple[str, Board, Iterable[Move], str]
 """A title, the position before the first move, the moves, and a note on how the game ends."""
@@ -21,6 +25,32 @@ def replay_page(games: Iterable[Game]) -> str:
     return _render(
         [_game(title, start, [note], [_line(start, moves, note)]) for title, start, moves, note in games]
     )
+
+
+def review_page(title: str, review: Review) -> str:
+    """The same page with the engine's chance at each move, the losing move, and the better line."""
+    start, sentences, turn = review.start, explain(review), review.last_winnable
+    still_open = "Undecided" if review.undecided else "Still winnable"
+    lines = [_line(start, review.played, sentences[0], still_open if review.first_lost is None else "Lost")]
+    if review.moves:
+        better = [*review.played[:turn], *review.moves]
+        lines.append(_line(start, better, f"The better line wins in {counted(len(better), 'move')} in all."))
+    for line in lines:
+        line["chances"] = [_chance(board) for board in _positions(start, line["moves"])]
+    if not review.played and not review.moves:
+        lines[0]["ending"] = " ".join(sentences)
+    findings = {
+        "verdict": review.verdict,
+        "lastWinnable": turn,
+        "firstLost": review.first_lost,
+        "losingMove": review.losing_move,
+        "undecided": [review.undecided[0], review.undecided[-1]] if review.undecided else None,
+    }
+    return _render([_game(title, start, sentences, lines) | {"review": findings}])
+
+
+def _chance(board: Board) -> float:
+    return round((1 + math.tanh(score(board) / 2)) / 2, 4)  # from log-odds, which may be too large for `exp`
 
 
 def _game(title: str, start: Board, notes: list[str], lines: list[dict[str, Any]]) -> dict[str, Any]:
@@ -41,7 +71,7 @@ def _line(start: Board, moves: Iterable[Move], ending: str, unless_won: str = "L
     return {"moves": list(map(str, moves)), "result": "Won" if final.won else unless_won, "ending": ending}
 
 
-def _positions(start: Board, moves: Iterable[Move]) -> Iterator[Board]:
+def _positions(start: Board, moves: Iterable[Move | str]) -> Iterator[Board]:
     """One board, before the first move and after each."""
     board = start.copy()
     yield board
