@@ -124,13 +124,20 @@ def piles_showing(pos: Position, faces: int) -> int:
 
 
 @inline
-def faces_wanted(pos: Position) -> int:
-    """The faces that a foundation takes next."""
+def wanted_up_and_down(pos: Position) -> tuple[int, int]:
+    """The faces that the up foundations take next, and those that the down foundations do."""
     ups = downs = 0
     for suit in range(SUIT_COUNT):
         ups |= 1 << face_of(pos.top[UP + suit])
         downs |= 1 << face_of(pos.top[DOWN + suit])
-    return ((ups << 1) | (downs >> 1)) & ALL_FACES
+    return (ups << 1) & ALL_FACES, (downs >> 1) & ALL_FACES
+
+
+@inline
+def faces_wanted(pos: Position) -> int:
+    """The faces that any foundation takes next."""
+    up, down = wanted_up_and_down(pos)
+    return up | down
 
 
 @inline

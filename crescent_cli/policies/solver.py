@@ -16,7 +16,7 @@ class Solver(Configurable):
     """Searches for a win or a proof of loss, and times its own reshuffles."""
 
     name = "solver"
-    version = "1"
+    version = "2"
 
     nodes: int = parameter(DEFAULT_NODES, "A deal is unknown after this many nodes.", low=1, high=MAX_NODES)
     memory: int = parameter(
@@ -27,5 +27,9 @@ class Solver(Configurable):
     )
 
 
-EARLIER_SOLVERS: tuple[type[Solver], ...] = ()
+class FirstSolver(Solver):
+    version = "1"
+
+
+EARLIER_SOLVERS = (FirstSolver,)
 """Versions that nobody can choose any more, whose stored rows still replay."""

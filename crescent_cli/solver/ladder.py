@@ -1,4 +1,4 @@
-"""The ladder: beams that widen, taking turns with the exact search.
+"""The ladder: one quick game, and then beams that widen, taking turns with the exact search.
 
 The order of work is fixed, and a budget only says where to stop. So a larger budget continues the same
 search, and what a smaller one decided stays as it was, down to the node count.
@@ -14,13 +14,14 @@ import numpy as np
 from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record, to_position
 from crescent_cli.engine.layout import LAYOUT, lay_out
-from crescent_cli.engine.position import MOVE, Moves, Position, Record
+from crescent_cli.engine.position import MOVE, Moves, Position
 from crescent_cli.engine.search.beam import Beam
-from crescent_cli.engine.search.meter import METER
+from crescent_cli.engine.search.meter import Meter, new_meter  # noqa: F401
 from crescent_cli.engine.search.planner import EXPERT_SIGHT
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
 from crescent_cli.solver.detours import without_detours
+from crescent_cli.solver.opening import Opening
 from crescent_cli.solver.proofs.exact.search import ExactSearch
 
 
@@ -35,9 +36,23 @@ class Rung(NamedTuple):
     """In log-odds. A deal that gets this far is one that the score misjudges, so it helps to doubt it."""
 
 
+class Schedule(NamedTuple):
+    """The order of a solve. Stored rows rest on it, so any change needs a new `Solver.version`."""
+
+    opens: bool  # with the quick game of `opening`
+    listed: tuple[Rung, ...]
+
+    def rungs(self) -> Iterator[Rung]:
+        """Each one after those listed doubles the last one's width and nodes."""
+        yield from self.listed
+        last = self.listed[-1]
+        for doublings in count(1):
+            yield last._replace(width=last.width << doublings, exact_nodes=last.exact_nodes << doublings)
+
+
 _WIDE_SIGHT = Sight(arrangements=128, ways=2)
 _THOROUGH_SIGHT = Sight(arrangements=512, ways=3, thorough=True)
-SCHEDULE = (
+_RUNGS = (
     Rung(width=1, sight=EXPERT_SIGHT, exact_nodes=0),
     Rung(width=4, sight=EXPERT_SIGHT, exact_nodes=150),
     Rung(width=16, sight=_WIDE_SIGHT, exact_nodes=1_000),
@@ -45,7 +60,9 @@ SCHEDULE = (
     Rung(width=64, sight=_WIDE_SIGHT, exact_nodes=8_000, tries=6, noise=5),
     Rung(width=256, sight=_THOROUGH_SIGHT, exact_nodes=24_000, tries=4, noise=5),
 )
-"""Each later rung doubles the last one's width and nodes. Any change here needs a new `Solver.version`."""
+FIRST_SCHEDULE = Schedule(opens=False, listed=_RUNGS)
+"""Version 1's, kept so that its rows replay."""
+SCHEDULE = Schedule(opens=True, listed=_RUNGS)
 
 WORK_PER_NODE = 128
 """The exact search's units of work that count as one node. They take about as long as a beam's node."""
@@ -77,37 +94,27 @@ class Finding(NamedTuple):
         return self.ending in (Ending.UNANCHORED, Ending.EXHAUSTED)
 
 
-def rungs() -> Iterator[Rung]:
-    yield from SCHEDULE
-    last = SCHEDULE[-1]
-    for doublings in count(1):
-        yield last._replace(width=last.width << doublings, exact_nodes=last.exact_nodes << doublings)
-
-
-def new_meter(limit: int) -> Record:
-    meter = new_record(METER)
-    meter["limit"] = limit
-    return meter
-
-
 class Ladder:
     """Searches one position after another, within `memory` bytes. Nothing carries over between them."""
 
-    def __init__(self, memory: int) -> None:
+    def __init__(self, memory: int, schedule: Schedule = SCHEDULE) -> None:
+        self._schedule, self._opening = schedule, Opening() if schedule.opens else None
         self._beam_memory = int(memory * BEAM_SHARE)
         self._exact_memory = memory - self._beam_memory
         self._layout = new_record(LAYOUT)
         self._kept: list[Beam] = []
         self._kept_memory = 0
 
-    def climb(self, pos: Position, meter: Record) -> Finding:
+    def climb(self, pos: Position, meter: Meter) -> Finding:
         if pos["cards_left"] == 0:
             return Finding(Ending.WON, np.empty(0, MOVE))
         lay_out(pos, self._layout)
         if suits := unanchored_suits(self._layout):
             return Finding(Ending.UNANCHORED, suits=suits)
+        if self._opening and (moves := self._opening.search(pos, meter)) is not None:
+            return Finding(Ending.WON, without_detours(pos, moves))
         exact = None
-        for number, rung in enumerate(rungs()):
+        for number, rung in enumerate(self._schedule.rungs()):
             beam = self._beam(number, rung)
             if beam and (moves := _try_beam(beam, rung, pos, meter)) is not None:
                 return Finding(Ending.WON, without_detours(pos, moves))
@@ -139,14 +146,14 @@ class Ladder:
         return beam
 
 
-def _try_beam(beam: Beam, rung: Rung, pos: Position, meter: Record) -> Moves | None:
+def _try_beam(beam: Beam, rung: Rung, pos: Position, meter: Meter) -> Moves | None:
     for attempt in range(rung.tries):
         if (moves := beam.search(pos, meter, rung.noise, seed=rung.width + attempt)) is not None:
             return moves
     return None
 
 
-def _take_turn(exact: ExactSearch, nodes: int, meter: Record) -> None:
+def _take_turn(exact: ExactSearch, nodes: int, meter: Meter) -> None:
     end = meter["nodes"] + nodes
     while not exact.over and (allowed := min(end, meter["limit"]) - meter["nodes"]) > 0:
         before = exact.work
@@ -157,6 +164,6 @@ def _take_turn(exact: ExactSearch, nodes: int, meter: Record) -> None:
 def compile_ladder() -> None:
     """Compiles or loads the kernels that every climb uses. The others wait until a deal needs them."""
     pos = to_position(Board.deal(0))
-    Beam(1, EXPERT_SIGHT).search(pos, new_meter(0))
+    Opening()
     unanchored_suits(new_record(LAYOUT))
     without_detours(pos, np.empty(0, MOVE))

@@ -10,7 +10,7 @@ import pytest
 from plugin_kit import SEED
 
 from crescent_cli import Board, Rules, score, steps
-from crescent_cli.policies.players import make_players
+from crescent_cli.policies.players import make_players, player_for_row
 from crescent_cli.policies.registry import POLICY, STRATEGY
 from crescent_cli.version import ENGINE_VERSION
 
@@ -23,7 +23,7 @@ PLAYERS = {
     ("tips", "when-stuck"): ("1", "1", "73a2deefc553"),
     ("expert", "when-stuck"): ("1", "1", "ce01981bb9b7"),
     ("beam:width=2", "when-stuck"): ("1", "1", "9374174b0736"),
-    ("solver:nodes=5000", "own"): ("1", "1", "df06a9796f50"),
+    ("solver:nodes=5000", "own"): ("2", "1", "7b61f854ff5f"),
     ("greedy", "never"): ("1", "1", "ae67166995f8"),
     ("greedy", "opening"): ("1", "1", "aba0b04ec3d3"),
     ("greedy", "no-foundation-move"): ("1", "1", "2d74c570c34b"),
@@ -41,6 +41,12 @@ def test_a_player_plays_as_its_version_always_has(policy, strategy):
     (player,) = make_players([policy], [strategy], Rules())
     rows = [player.play(SEED, np.arange(50), rules).tolist() for rules in RULES]
     assert (player.policy_version, player.strategy_version, fingerprint(rows)) == PLAYERS[policy, strategy]
+
+
+def test_the_first_solver_still_plays_its_stored_rows():
+    player = player_for_row("solver:nodes=5000,memory=1024", "own", "1", "1", Rules())
+    rows = [player.play(SEED, np.arange(50), rules).tolist() for rules in RULES]
+    assert fingerprint(rows) == "df06a9796f50"
 
 
 def test_every_built_in_player_has_a_fingerprint():

@@ -41,7 +41,9 @@ def test_the_checker_judges_every_move_as_the_board_does(rules):
             ]
             for extra in tried[at % 3 :: 3] + [each for each in tried if not isinstance(each.source, int)]:
                 legal = not board.why_illegal(extra) and not after(board, extra).why_illegal(undoing(extra))
-                assert line_wins(board, to_codes([extra, undoing(extra), *moves[at:]])) == legal, (
+                assert (
+                    line_wins(to_position(board), to_codes([extra, undoing(extra), *moves[at:]])) == legal
+                ), (
                     board,
                     extra,
                 )
@@ -58,18 +60,18 @@ def test_the_checker_agrees_with_the_board_on_damaged_lines(rules):
         lines.append(moves[:at] + moves[at + 1 :])
         lines.append([*moves[:at], moves[at + 1], moves[at], *moves[at + 2 :]])
     for line in lines:
-        assert line_wins(board, to_codes(line)) == wins(board, line)
+        assert line_wins(to_position(board), to_codes(line)) == wins(board, line)
     for code in (-1, 31, 31 << 5, 2**15 - 1):
-        assert not line_wins(board, np.array([code, *to_codes(moves)], MOVE))
+        assert not line_wins(to_position(board), np.array([code, *to_codes(moves)], MOVE))
 
 
 def test_the_checker_counts_reshuffles():
     board, moves = a_win(Rules())
     board.reshuffles = moves.count(RESHUFFLE) - 1
-    assert not line_wins(board, to_codes(moves))
+    assert not line_wins(to_position(board), to_codes(moves))
     board.reshuffles += 2
-    assert line_wins(board, to_codes(moves))
-    assert not line_wins(board, to_codes([*moves, RESHUFFLE]))
+    assert line_wins(to_position(board), to_codes(moves))
+    assert not line_wins(to_position(board), to_codes([*moves, RESHUFFLE]))
 
 
 def wandering(board, rng):

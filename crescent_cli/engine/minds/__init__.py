@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
+from crescent_cli.engine.native.jit import OPTIONS
 from crescent_cli.engine.position import Moves, Position, Record
 
 Mind = Any
@@ -25,6 +26,6 @@ def decide(mind: Mind, pos: Position, memory: Memory, moves: Moves) -> int:
     raise NotImplementedError("only compiled code can call this")
 
 
-@overload(decide, strict=False, jit_options={"_nrt": False, "forceinline": True, "no_cfunc_wrapper": True})
+@overload(decide, strict=False, jit_options={**OPTIONS, "forceinline": True, "no_cfunc_wrapper": True})
 def _decide_by_type(mind: Any, pos: Any, memory: Any, moves: Any) -> Any:
     return mind.instance_class.decide

@@ -13,7 +13,6 @@ from crescent_cli.engine.position import (
     NEIGHBOURS,
     NO_CARD,
     SECOND_COPY,
-    SUIT_COUNT,
     UP,
     Moves,
     Position,
@@ -23,6 +22,7 @@ from crescent_cli.engine.position import (
     neighbours_of,
     piles_showing,
     suit_of,
+    wanted_up_and_down,
 )
 from crescent_cli.game.rules import PILES
 
@@ -73,15 +73,12 @@ class GreedyMind(NamedTuple):
 def _look(pos: Position, masks: Memory) -> None:
     for face in range(SECOND_COPY):
         masks.piles[face] = 0
-    worth_digging = ups = downs = 0
+    worth_digging = 0
     for pile in range(PILES):
         masks.piles[face_of(pos.top[pile])] |= 1 << pile
         worth_digging |= _covers_a_chain(pos, pos.top[pile]) << pile
-    for suit in range(SUIT_COUNT):
-        ups |= 1 << face_of(pos.top[UP + suit])
-        downs |= 1 << face_of(pos.top[DOWN + suit])
     masks.shown, masks.worth_digging = faces_among(pos.top), worth_digging
-    masks.wanted_up, masks.wanted_down = (ups << 1) & ALL_FACES, (downs >> 1) & ALL_FACES
+    masks.wanted_up, masks.wanted_down = wanted_up_and_down(pos)
 
 
 @inline

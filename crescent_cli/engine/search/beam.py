@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.anchors import unanchored_suits
-from crescent_cli.engine.convert import new_record, offset_of
+from crescent_cli.engine.convert import entry_point, new_record, offset_of
 from crescent_cli.engine.deals import CARDS, advance, draw, mix
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.native.intrinsics import (
@@ -34,7 +34,7 @@ from crescent_cli.engine.position import (
     Record,
     reshuffle,
 )
-from crescent_cli.engine.search.meter import Meter
+from crescent_cli.engine.search.meter import Meter, new_meter
 from crescent_cli.engine.search.planner import Planner, new_planner, prepare_reshuffle
 from crescent_cli.engine.search.shortlist import (
     NODE,
@@ -109,12 +109,14 @@ def new_search(planner: Planner, width: int, *, patient: bool) -> Search:
 
 
 class Beam:
-    """A reusable search for a win."""
+    """A reusable search for a win. Making one compiles or loads its kernel."""
 
     def __init__(self, width: int, sight: Sight) -> None:
         self._search = new_search(new_planner(sight, wide=width > 1), width, patient=False)
         self._plan = new_record(PLAN)
         self._moves = np.empty(MAX_PLAN * MAX_DECISION, MOVE)
+        arguments = self._search, new_record(POSITION), new_meter(), self._plan, self._moves
+        self._find_win = entry_point(_find_win, *arguments)
 
     @staticmethod
     def memory(width: int) -> int:
@@ -130,7 +132,7 @@ class Beam:
         Up to `noise`, in log-odds, is added to every score, so that each `seed` tries other lines.
         """
         self._search.state["noise"], self._search.state["seed"] = noise * SCORE_SCALE, seed
-        count = _find_win(self._search, pos, meter, self._plan, self._moves)
+        count = self._find_win(self._search, pos, meter, self._plan, self._moves)
         return self._moves[:count].copy() if count >= 0 else None
 
 

@@ -12,5 +12,8 @@ Another thread may read `nodes` to show progress, and lower `limit` to stop the 
 Meter = Any
 
 
-def unlimited_meter() -> np.void:
-    return np.array([(0, np.iinfo(np.int64).max)], METER)[0]
+def new_meter(limit: int = np.iinfo(np.int64).max) -> Meter:
+    return np.array([(0, limit)], METER)[0]
+
+
+unlimited_meter = new_meter

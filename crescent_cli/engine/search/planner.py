@@ -38,7 +38,14 @@ PREPARATIONS = 16
 """Arrangements of each suit to try before a reshuffle. No route to one has as many moves."""
 
 SCRATCH = np.dtype(
-    [("trial", POSITION), ("route", MOVE, MAX_DECISION), ("moves", MOVE, MAX_DECISION)], align=True
+    [
+        ("good_enough", np.int64),  # `best_step` looks at no more suits once it has this score
+        ("score", np.int64),  # after the step last chosen
+        ("trial", POSITION),
+        ("route", MOVE, MAX_DECISION),
+        ("moves", MOVE, MAX_DECISION),
+    ],
+    align=True,
 )
 
 
@@ -48,8 +55,12 @@ class Planner(NamedTuple):
     scratch: Record
 
 
-def new_planner(sight: Sight = EXPERT_SIGHT, *, wide: bool = False) -> Planner:
-    return Planner(new_finder(sight, wide=wide), new_scorer(trained_weights()), new_record(SCRATCH))
+def new_planner(
+    sight: Sight = EXPERT_SIGHT, *, wide: bool = False, good_enough: int = GOOD_ENOUGH
+) -> Planner:
+    scratch = new_record(SCRATCH)
+    scratch["good_enough"] = good_enough
+    return Planner(new_finder(sight, wide=wide), new_scorer(trained_weights()), scratch)
 
 
 @inner
@@ -66,8 +77,9 @@ def best_step(planner: Planner, pos: Position, moves: Moves) -> int:
                 best, length = score, count
                 for at in range(count):
                     moves[at] = planner.scratch.moves[at]
-        if best >= GOOD_ENOUGH:
+        if best >= planner.scratch.good_enough:
             break
+    planner.scratch.score = best
     return length
 
 

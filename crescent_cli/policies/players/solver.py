@@ -1,28 +1,42 @@
 """The solver as a player. It times its own reshuffles."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
+from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.players.base import Deals, Player, Recording, Starting
+from crescent_cli.policies.solver import FirstSolver
 from crescent_cli.solver.limits import MEGABYTE
+
+if TYPE_CHECKING:
+    from crescent_cli.solver.ladder import Ladder
 
 
 class SolverPlayer(Player):
     def prepare(self) -> None:
         from crescent_cli.solver.batch import compile_batch
 
-        compile_batch()
+        compile_batch(self._ladder())
 
     def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
-        from crescent_cli.solver.batch import solve_deals
+        from crescent_cli.solver.batch import DealSolver
 
-        return solve_deals(seed, [*map(int, deals)], rules, self._nodes, self.memory)
+        return DealSolver(self._ladder(), seed, rules, self._nodes).outcomes(deals)
 
     def record(self, seed: int, deal: int, rules: Rules) -> Recording:
-        from crescent_cli.solver.batch import record_deal
+        from crescent_cli.engine.convert import to_moves
+        from crescent_cli.solver.batch import DealSolver
 
-        return record_deal(seed, deal, rules, self._nodes, self.memory)
+        outcome = np.zeros(1, OUTCOME)[0]
+        return outcome, to_moves(DealSolver(self._ladder(), seed, rules, self._nodes).solve(deal, outcome))
+
+    def _ladder(self) -> "Ladder":
+        from crescent_cli.solver.ladder import FIRST_SCHEDULE, SCHEDULE, Ladder
+
+        return Ladder(self.memory, FIRST_SCHEDULE if self.policy_version == FirstSolver.version else SCHEDULE)
 
     @property
     def memory(self) -> int:
