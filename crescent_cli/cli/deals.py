@@ -61,7 +61,7 @@ def command(
 
     run = open_run(path or latest_run())
     check_outside([run.path], "--out", out)
-    labels = Labels(run.groups)
+    labels = Labels(run.groups, run.defaults)
     winners, losers, chosen = (
         [resolve_group(run.groups, name, labels) for name in names] for names in (won_by, lost_by, among)
     )

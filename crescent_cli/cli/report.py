@@ -14,7 +14,7 @@ from crescent_cli.errors import InputError
 from crescent_cli.notation.words import counted
 
 if TYPE_CHECKING:
-    from crescent_cli.reports.analysis.labels import Part
+    from crescent_cli.reports.analysis.labels import RoleName
     from crescent_cli.reports.analysis.summary import Report
 
 
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 def command(
     paths: tuple[Path, ...],
     baseline: str | None,
-    within: "Part | None",
+    within: "RoleName | None",
     form: str,
     table: str | None,
     plots: Path | None,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from crescent_cli.errors import InputError
 from crescent_cli.policies.parameters import echo
-from crescent_cli.reports.analysis.labels import OTHER_PART
+from crescent_cli.reports.analysis.labels import OTHER_ROLE
 from crescent_cli.reports.analysis.summary import Report, summarise
 from crescent_cli.reports.formats.text import text_report
 from crescent_cli.reports.formats.verdict import verdict
@@ -50,7 +50,7 @@ def report(
                 f"each run is a folder's path, not a {type(run).__name__}. The rows that `simulate` returns "
                 'have theirs in attrs["run"]'
             )
-    if within not in (None, *OTHER_PART):
+    if within not in (None, *OTHER_ROLE):
         raise InputError(f'within must be "policy", "strategy" or None, not {echo(within)}')
     if not isinstance(baseline, str | None):
         raise InputError(f"baseline must be a name or a group's id, not {echo(baseline)}")

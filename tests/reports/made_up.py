@@ -52,11 +52,13 @@ def wins(count, deals=100):
     return played([0] * count + [10] * (deals - count))
 
 
-def write_run(folder, rows, *, seed=1000, start=0, asked=None, command="crescent simulate --deals 10"):
+def write_run(
+    folder, rows, *, seed=1000, start=0, asked=None, command="crescent simulate --deals 10", stopped=False
+):
     """Adds `rows`, outcomes by group, from deal `start` on. `asked` can leave the run unfinished."""
     with open_store(Path(folder), seed, next(iter(rows)).rules, print) as store:
         for owner, outcomes in rows.items():
-            store.ask([owner], asked or range(start, start + len(outcomes)), command)
+            store.ask([owner], asked or range(start, start + len(outcomes)), command, stopped=stopped)
             if len(outcomes):
                 store.add(owner, Chunk(start, outcomes))
     return Path(folder)

@@ -48,3 +48,17 @@ def test_an_unfinished_run_gives_a_warning(tmp_path):
 def test_bad_arguments_are_named(run, runs, options, cause):
     with pytest.raises(crescent_cli.InputError, match=cause):
         crescent_cli.report(*runs, **options)
+
+
+class Passive(crescent_cli.Policy):
+    patience: int = 3
+    bold: bool = False
+
+    def choose(self, board, rng):
+        return None
+
+
+def test_a_plugins_label_leaves_out_its_defaults(tmp_path):
+    crescent_cli.simulate(2, policy=[Passive, Passive(bold=True)], out=tmp_path, workers=1)
+    labels = crescent_cli.report(tmp_path).groups["label"]
+    assert sorted(label.partition("Passive")[2] for label in labels) == ["", ":bold=true"]

@@ -9,6 +9,7 @@ import pandas as pd
 from crescent_cli.reports.analysis import statistics
 from crescent_cli.reports.analysis.labels import Labels
 from crescent_cli.reports.analysis.tallies import PairedTotals
+from crescent_cli.runs import sequential
 from crescent_cli.runs.groups import Group
 
 _CARDS_COLUMNS = ("cards_difference", "cards_ci_low", "cards_ci_high", "cards_p_value")
@@ -30,7 +31,9 @@ class Methods(NamedTuple):
 
 
 _FIXED = Methods(statistics.wilson, statistics.tango, statistics.mcnemar, statistics.paired_mean)
-_SEQUENTIAL = _FIXED
+_SEQUENTIAL = Methods(
+    sequential.rate_interval, sequential.gap_interval, sequential.gap_p_value, sequential.paired_mean
+)
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,10 @@ from crescent_cli.policies.parameters import Spelling, spell
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
 from crescent_cli.reports.wording import printable
-from crescent_cli.runs.groups import Group
+from crescent_cli.runs.groups import Defaults, Group
 
-Part = Literal["policy", "strategy"]
-OTHER_PART: dict[Part, Part] = {"policy": "strategy", "strategy": "policy"}
-Defaults = Mapping[tuple[str, str], Mapping[str, str]]
-"""Each parameter's default as it is spelled, by a policy's or strategy's name and version."""
+RoleName = Literal["policy", "strategy"]
+OTHER_ROLE: dict[RoleName, RoleName] = {"policy": "strategy", "strategy": "policy"}
 
 SWITCH_VALUES = (spell(False), spell(True))
 VERSION_MARK = " (version "
@@ -70,9 +68,9 @@ class Labels:
         return self._labels[group_id]
 
 
-def played_by(group: Group, part: Part) -> tuple[str, str]:
+def played_by(group: Group, role: RoleName) -> tuple[str, str]:
     """The full spelling and the version of a group's policy, or of its strategy."""
-    if part == "policy":
+    if role == "policy":
         return group.policy, group.policy_version
     return group.reshuffle_strategy, group.strategy_version
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from crescent_cli.errors import InputError
 from crescent_cli.policies.parameters import Spelling
-from crescent_cli.reports.analysis.labels import OTHER_PART, Labels, Part, in_order, played_by
+from crescent_cli.reports.analysis.labels import OTHER_ROLE, Labels, RoleName, in_order, played_by
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.reading import listed
 
@@ -17,8 +17,8 @@ def resolve_group(
     text = text.strip()
     if matches := called(groups, text, labels or Labels(groups)):
         return only(matches, text)
-    for part, other in OTHER_PART.items():
-        if matches := fitting(groups, text, part):
+    for role, other in OTHER_ROLE.items():
+        if matches := fitting(groups, text, role):
             if suggest_within and len({played_by(group, other) for group in matches}) == len(matches):
                 return only(matches, text, f"Add --within {other} for each {other}'s own, or give")
             return only(matches, text)
@@ -39,7 +39,7 @@ def called(groups: Sequence[Group], text: str, labels: Labels) -> list[Group]:
     ]
 
 
-def fitting(groups: Sequence[Group], text: str, part: Part) -> list[Group]:
+def fitting(groups: Sequence[Group], text: str, role: RoleName) -> list[Group]:
     """The groups whose policy, or strategy, has this name and whichever parameters are given."""
     given = Spelling.parse(text)
 
@@ -49,8 +49,8 @@ def fitting(groups: Sequence[Group], text: str, part: Part) -> list[Group]:
         is_named = given.name in (spelling.name, class_name)
         return is_named and all(values.get(key) == in_order(value) for key, value in given.parameters.items())
 
-    exact = [group for group in groups if played_by(group, part)[0] == text]
-    return exact or [group for group in groups if fits(Spelling.parse(played_by(group, part)[0]))]
+    exact = [group for group in groups if played_by(group, role)[0] == text]
+    return exact or [group for group in groups if fits(Spelling.parse(played_by(group, role)[0]))]
 
 
 def only(matches: Sequence[Group], text: str, advice: str = "Give") -> Group:

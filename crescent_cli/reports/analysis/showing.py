@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from crescent_cli.reports.analysis.contests import Contest, Standings
-from crescent_cli.reports.analysis.labels import OTHER_PART
-from crescent_cli.reports.analysis.statistics import LEVEL
+from crescent_cli.reports.analysis.divisions import Division, Standings
+from crescent_cli.reports.analysis.labels import OTHER_ROLE
+from crescent_cli.runs.sequential import LEVEL
 from crescent_cli.runs.storage.reading import listed
 
 MAX_SHOWN_PAIRS = 10
@@ -57,10 +57,10 @@ def flipped(comparisons: pd.DataFrame) -> pd.DataFrame:
     return frame[comparisons.columns]
 
 
-def from_centre(contest: Contest) -> pd.DataFrame:
-    """The comparisons of a contest's baseline or leader, with that group as `a`, closest rival first."""
-    pairs = contest.pairs
-    sides = pairs[pairs["a"] == contest.centre], flipped(pairs[pairs["b"] == contest.centre])
+def from_centre(division: Division) -> pd.DataFrame:
+    """The comparisons of a division's baseline or leader, with that group as `a`, closest rival first."""
+    pairs = division.pairs
+    sides = pairs[pairs["a"] == division.centre], flipped(pairs[pairs["b"] == division.centre])
     return pd.concat(sides).sort_values(["difference", "cards_difference"], ascending=[True, False])
 
 
@@ -76,18 +76,18 @@ def is_unknown(pair: Any) -> bool:
 
 def shown_pairs(standings: Standings) -> Shown:
     """All pairs if they are few, or else each group against its baseline or leader. There must be some."""
-    contests = [contest for contest in standings.contests if not contest.pairs.empty]
-    pairs, tested = pd.concat(contest.pairs for contest in contests), len(standings.pairs)
-    centres = list(dict.fromkeys(contest.names[contest.centre] for contest in contests))
+    divisions = [division for division in standings.divisions if not division.pairs.empty]
+    pairs, tested = pd.concat(division.pairs for division in divisions), len(standings.pairs)
+    centres = list(dict.fromkeys(division.names[division.centre] for division in divisions))
     if not standings.has_baseline:
         if not standings.within and len(pairs) <= MAX_SHOWN_PAIRS:
             labels = [f"{pair.a_label} vs {pair.b_label}" for pair in rows(pairs)]
             return Shown.of("the first group minus the second", pairs, labels, tested)
-        pairs = pd.concat(flipped(from_centre(contest)) for contest in contests)
+        pairs = pd.concat(flipped(from_centre(division)) for division in divisions)
     centre = "baseline" if standings.has_baseline else "leader"
     title = f"each group minus the {centre}"
     if standings.within:
-        title = f"each {OTHER_PART[standings.within]} minus its {standings.within}'s {centre}"
+        title = f"each {OTHER_ROLE[standings.within]} minus its {standings.within}'s {centre}"
     if len(centres) == 1:
         return Shown.of(f"{title}, {centres[0]}", pairs, pairs["a_label"].tolist(), tested)
     note = f"The {centre}s are {listed(list(dict.fromkeys(pairs['b_label'])), '; ')}."

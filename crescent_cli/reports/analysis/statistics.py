@@ -1,4 +1,6 @@
-"""Intervals and tests, on counts. docs/reports.md gives the methods.
+"""Intervals and tests on counts, for a number of deals that was fixed in advance.
+
+docs/reports.md gives the methods.
 
 `simulate` ends with `wilson`, and scipy takes about a second to import, so it is loaded only where needed.
 """
@@ -7,8 +9,7 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist
 
-LEVEL = 0.05
-"""The chance of error that every interval and verdict allows."""
+from crescent_cli.runs.sequential import LEVEL
 
 POWER = 0.8
 """The chance that a study of the size `deals_to_tell` suggests finds the gap."""

@@ -14,8 +14,8 @@ from tqdm import tqdm
 from crescent_cli.errors import InputError
 from crescent_cli.game.outcomes import NULL
 from crescent_cli.reports.analysis.comparisons import Evidence
-from crescent_cli.reports.analysis.contests import Standings, baselines, divide, standings
-from crescent_cli.reports.analysis.labels import Labels, Part
+from crescent_cli.reports.analysis.divisions import Standings, baselines, divide, standings
+from crescent_cli.reports.analysis.labels import Labels, RoleName
 from crescent_cli.reports.analysis.tallies import AVERAGED, PairedTotals
 from crescent_cli.reports.analysis.windows import windows
 from crescent_cli.runs.formats import format_for
@@ -69,18 +69,23 @@ class Report:
         return pd.DataFrame(rows, columns=["id", "label", *stored.group_columns, *_FIGURES])
 
     @cached_property
+    def by_policy(self) -> Standings | None:
+        """The strategies under each policy, if the groups make a grid and `within` was not given."""
+        if self.asked.within or len(divide(self.ranked, "policy")) < 2:
+            return None
+        found = standings(self.evidence, self.ranked, "policy")
+        return None if found.pairs.empty else found
+
+    @property
     def shown(self) -> Standings:
-        """The comparisons that people see. Unless they asked for others, a grid's are within each policy."""
-        if self.asked.within or self.asked.has_baseline or len(divide(self.ranked, "policy")) < 2:
-            return self.asked
-        by_policy = standings(self.evidence, self.ranked, "policy")
-        return self.asked if by_policy.pairs.empty else by_policy
+        """The comparisons that people see in tables and charts."""
+        return self.asked if self.asked.has_baseline else self.by_policy or self.asked
 
 
 def summarise(
     paths: Iterable[str | os.PathLike[str]],
     baseline: str | None = None,
-    within: Part | None = None,
+    within: RoleName | None = None,
     *,
     progress: bool = False,
 ) -> Report:
@@ -90,7 +95,7 @@ def summarise(
 
 
 def summarise_runs(
-    runs: list[Run], baseline: str | None = None, within: Part | None = None, *, progress: bool = False
+    runs: list[Run], baseline: str | None = None, within: RoleName | None = None, *, progress: bool = False
 ) -> Report:
     """As `summarise`, for runs that are already open."""
     groups = list(dict.fromkeys(group for run in runs for group in run.groups))
@@ -99,12 +104,12 @@ def summarise_runs(
             f"these runs hold {len(groups)} groups, and a report takes {MAX_REPORTED_GROUPS}: give fewer"
         )
     played = [group for group in groups if any(run.counted(group) for run in runs)]
-    defaults = {}
+    defaults = {player: values for run in runs for player, values in run.defaults.items()}
     labels = Labels(played, defaults)
     bases = set() if baseline is None else baselines(groups, Labels(groups, defaults), within, baseline)
     if bases and bases.isdisjoint(played):
         raise InputError(f"the baseline {baseline} has no finished deals: finish its run or choose another")
-    stopped = set()
+    stopped = {group for run in runs for group in run.stopped}.intersection(played)
     evidence = Evidence(_tally(runs, played, progress), labels, stopped)
     ranked = _ranked(played, evidence)
     return Report(runs, evidence, ranked, standings(evidence, ranked, within, bases))

@@ -20,7 +20,7 @@ MAX_LINES = 6
 """Of one sweep, in tables and charts."""
 
 
-class Line(NamedTuple):
+class Curve(NamedTuple):
     """Groups that differ in one parameter alone."""
 
     label: str
@@ -31,7 +31,7 @@ class Line(NamedTuple):
 
 class Sweep(NamedTuple):
     parameter: str
-    lines: list[Line]
+    lines: list[Curve]
     """The best first."""
     left_out: int
     """How many more lines there are."""
@@ -60,7 +60,7 @@ def sweeps(report: Report) -> list[Sweep]:
         if len(members) > 1:
             members.sort(key=lambda member: in_order(member[1].value))
             values = {group: printable(setting.value) for group, setting in members}
-            lines[parameter].append(Line(members[0][1].rest_label.text, values))
+            lines[parameter].append(Curve(members[0][1].rest_label.text, values))
     return [Sweep(name, every[:MAX_LINES], len(every[MAX_LINES:])) for name, every in lines.items()]
 
 
@@ -69,14 +69,14 @@ def neighbours(report: Report) -> list[tuple[Sweep, Shown]]:
 
     Each pair has its `line`, its `value` and the `previous` one. All sweeps share one correction.
     """
-    contest_of = {name: contest.name for contest in report.asked.contests for name in contest.names}
+    division_of = {name: division.name for division in report.asked.divisions for name in division.names}
     found = sweeps(report) if len(report.ranked) > 2 else []
     steps = {
         (later, earlier): (place, line.label, line.values[later], line.values[earlier])
         for place, sweep in enumerate(found)
         for line in sweep.lines
         for earlier, later in itertools.pairwise(line.values)
-        if contest_of[earlier.id] == contest_of[later.id]
+        if division_of[earlier.id] == division_of[later.id]
     }
     described = pd.DataFrame(
         [(later.id, earlier.id, *step) for (later, earlier), step in steps.items()],

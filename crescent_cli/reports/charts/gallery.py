@@ -12,14 +12,14 @@ from matplotlib.figure import Figure
 
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.parameters import Spelling
-from crescent_cli.reports.analysis.labels import Part, in_order, played_by
+from crescent_cli.reports.analysis.labels import RoleName, in_order, played_by
 from crescent_cli.reports.analysis.showing import Shown, shown_pairs
-from crescent_cli.reports.analysis.statistics import LEVEL
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import sweeps
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.charts.style import add_caption, save, styled
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.sequential import LEVEL
 
 GRID_COLUMNS = 4
 """A wider grid goes on in another chart."""
@@ -128,9 +128,9 @@ def _grid(report: Report, width: float) -> Iterator[Chart]:
         yield Chart(f"grid-{first // GRID_COLUMNS + 1}" if first else "grid", figure, caption)
 
 
-def _axis(names: dict[Group, str], part: Part) -> list[str]:
+def _axis(names: dict[Group, str], role: RoleName) -> list[str]:
     """The distinct names of ranked groups: the best family first, and a family by its parameters' values."""
-    spellings = {group: Spelling.parse(played_by(group, part)[0]) for group in names}
+    spellings = {group: Spelling.parse(played_by(group, role)[0]) for group in names}
     families = [spelling.name for spelling in spellings.values()]
 
     def place(group: Group) -> tuple[int, list[tuple[float, str]], int]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from crescent_cli.reports.analysis.contests import Standings
+from crescent_cli.reports.analysis.divisions import Standings
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.formats.verdict import verdict
 
@@ -25,7 +25,7 @@ def json_report(report: Report) -> str:
 
 
 def _scope(asked: Standings) -> dict[str, Any]:
-    bases = [contest.baseline for contest in asked.contests if contest.baseline]
+    bases = [division.baseline for division in asked.divisions if division.baseline]
     if asked.within:
         return {"baseline": None, "within": asked.within, "baselines": bases}
     return {"baseline": bases[0] if bases else None}

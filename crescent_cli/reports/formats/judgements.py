@@ -1,4 +1,4 @@
-"""Puts one contest into words: which group is best and by how much, or what it would take to tell.
+"""Puts one division into words: which group is best and by how much, or what it would take to tell.
 
 Each function takes the pairs of the leader or baseline, with that group as `a` and the closest rival first.
 They also say how many pairs were `tested` together, and whether either side's play `stopped` on its results.
@@ -12,7 +12,8 @@ import pandas as pd
 
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.showing import flipped, is_clear, is_unknown, rows
-from crescent_cli.reports.analysis.statistics import LEVEL, deals_to_tell
+from crescent_cli.reports.analysis.statistics import deals_to_tell
+from crescent_cli.runs.sequential import LEVEL
 
 MAX_NAMED = 3
 
@@ -62,7 +63,7 @@ def for_baseline(frame: pd.DataFrame) -> list[str]:
 
 
 def in_brief(frame: pd.DataFrame, is_baseline: bool, record: str) -> str:
-    """One of several contests, in a paragraph. `record` is the win rate of the group that is ahead."""
+    """One of several divisions, in a paragraph. `record` is the win rate of the group that is ahead."""
     pairs = rows(frame)
     beaten, rivals = _beaten_and_rivals(pairs)
     name = f"the baseline, {pairs[0].a_label}," if is_baseline else pairs[0].a_label
@@ -129,7 +130,9 @@ def _doubt(pair: Any) -> str:
         known = f"{pair.a_label} and {pair.b_label} are level, to within {size} percentage points."
         needed = _deals_needed(pair, pair.ci_high / 2)
         settle = f"About {needed:,} deals of a fresh seed would show a gap of half that."
-    return f"{known} {'To know more, play on with a smaller --precision.' if pair.stopped else settle}"
+    if pair.stopped:
+        settle = "To know more, play on with a smaller --precision, or with more --deals."
+    return f"{known} {settle}"
 
 
 def _deals_needed(pair: Any, gap: float) -> int:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from crescent_cli.notation.words import counted
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.contests import between_leaders
+from crescent_cli.reports.analysis.divisions import between_leaders
 from crescent_cli.reports.analysis.showing import Shown, rows, shown_pairs
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import neighbours
@@ -33,7 +33,7 @@ _WITHHELD = (
 )
 
 
-class Table(NamedTuple):
+class TitledTable(NamedTuple):
     """The first column holds names, and the others numbers."""
 
     title: str
@@ -54,7 +54,7 @@ def facts(report: Report) -> dict[str, str]:
     }
 
 
-def tables(report: Report) -> list[Table]:
+def tables(report: Report) -> list[TitledTable]:
     """Every table that has something to show. A long explanation stands under the first that needs it."""
     if report.groups.empty:
         return []
@@ -67,9 +67,9 @@ def tables(report: Report) -> list[Table]:
     return found
 
 
-def _table(title: str, frame: pd.DataFrame, cells: Mapping[str, Cell], *notes: str) -> Table:
+def _table(title: str, frame: pd.DataFrame, cells: Mapping[str, Cell], *notes: str) -> TitledTable:
     body = [[row.label, *(cell(row) for cell in cells.values())] for row in rows(frame)]
-    return Table(title, ["Group", *cells], body, [note for note in notes if note])
+    return TitledTable(title, ["Group", *cells], body, [note for note in notes if note])
 
 
 def _counts(column: str) -> Cell:
@@ -80,7 +80,7 @@ def _has_solver(groups: pd.DataFrame) -> bool:
     return bool(groups["mean_nodes"].notna().any())
 
 
-def _wins(report: Report) -> Table:
+def _wins(report: Report) -> TitledTable:
     groups = report.groups
     cells: dict[str, Cell] = {
         "Id": lambda row: row.id,
@@ -97,7 +97,7 @@ def _wins(report: Report) -> Table:
     return _table("Win rates", groups, cells, unknown * bool(groups["unknown"].any()), dropped * is_uneven)
 
 
-def _ends(groups: pd.DataFrame) -> Table:
+def _ends(groups: pd.DataFrame) -> TitledTable:
     columns = {"Won": "wins"}
     if groups["mean_nodes"].isna().any():
         columns |= {"Dead": "dead", "Stalled": "stalled"}
@@ -110,7 +110,7 @@ def _ends(groups: pd.DataFrame) -> Table:
     return _table("How games ended", groups, cells, note)
 
 
-def _averages(groups: pd.DataFrame) -> Table:
+def _averages(groups: pd.DataFrame) -> TitledTable:
     cells: dict[str, Cell] = {
         "Cards left": lambda row: wording.mean(row.mean_cards_left, 3),
         "Moves": lambda row: wording.mean(row.mean_moves, 1),
@@ -123,7 +123,7 @@ def _averages(groups: pd.DataFrame) -> Table:
     return _table("An average game", groups, cells, note)
 
 
-def _comparisons(report: Report) -> Iterator[Table]:
+def _comparisons(report: Report) -> Iterator[TitledTable]:
     if report.shown.pairs.empty:
         return
     shown = shown_pairs(report.shown)
@@ -138,17 +138,17 @@ def _comparisons(report: Report) -> Iterator[Table]:
         yield _table(f"Paired cards left: {shown.title}", with_cards, _CARDS_CELLS, "Fewer is better.")
     if report.shown is not report.asked:
         leaders = between_leaders(report.asked, report.shown)
-        if not leaders.contests[0].pairs.empty:
+        if not leaders.divisions[0].pairs.empty:
             yield _paired(report, "Each policy at its best", shown_pairs(leaders))
 
 
-def _sweeps(report: Report) -> Iterator[Table]:
+def _sweeps(report: Report) -> Iterator[TitledTable]:
     for sweep, shown in neighbours(report):
         rest = f"This leaves out {counted(sweep.left_out, 'weaker line')} of the sweep."
         yield _paired(report, "Neighbouring values", shown, rest=rest * bool(sweep.left_out))
 
 
-def _paired(report: Report, heading: str, shown: Shown, terms: str = "", rest: str = "") -> Table:
+def _paired(report: Report, heading: str, shown: Shown, terms: str = "", rest: str = "") -> TitledTable:
     undecided = bool(shown.pairs["undecided"].any())
     cells: dict[str, Cell] = {"Deals": _counts("deals")}
     if undecided:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from crescent_cli.notation.words import counted
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.contests import Contest, Standings, between_leaders
-from crescent_cli.reports.analysis.labels import OTHER_PART
+from crescent_cli.reports.analysis.divisions import Division, Standings, between_leaders
+from crescent_cli.reports.analysis.labels import OTHER_ROLE
 from crescent_cli.reports.analysis.showing import from_centre, is_unknown, rows
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import neighbours
@@ -28,14 +28,12 @@ def verdict(report: Report) -> str:
 
 def verdict_paragraphs(report: Report) -> list[str]:
     """What people read. It adds the leaders' win rates, a grid's best strategies and a sweep's course."""
+    grid = list(_each_division(report, report.by_policy)) if report.by_policy else []
     if report.shown is report.asked:
-        paragraphs = _judge(report, report.asked)
+        paragraphs = [*_judge(report, report.asked), *grid]
     else:
-        overall = _judge(report, between_leaders(report.asked, report.shown), rates=False)
-        paragraphs = [
-            *_each_contest(report, report.shown),
-            f"With each policy at its best: {' '.join(overall)}",
-        ]
+        overall = _judge(report, between_leaders(report.asked, report.shown))
+        paragraphs = [*grid, f"With each policy at its best: {' '.join(overall)}"]
     trends = itertools.islice(_trends(report), MAX_TRENDS)
     return [*paragraphs, *trends, *[_STOPPED] * bool(report.evidence.stopped)]
 
@@ -43,48 +41,48 @@ def verdict_paragraphs(report: Report) -> list[str]:
 def _judge(report: Report, standings: Standings, rates: bool = True) -> list[str]:
     if not report.ranked:
         return ["No deal is finished yet."]
-    if all(contest.pairs.empty for contest in standings.contests):
+    if all(division.pairs.empty for division in standings.divisions):
         return _uncompared(report, standings)
     if not standings.within:
         return _in_full(report, standings, rates)
-    paragraphs = list(_each_contest(report, standings))
-    if alone := [name for contest in standings.contests if contest.pairs.empty for name in contest.names]:
-        lacking = "a baseline" if standings.has_baseline else f"another {OTHER_PART[standings.within]}"
+    paragraphs = list(_each_division(report, standings))
+    if alone := [name for division in standings.divisions if division.pairs.empty for name in division.names]:
+        lacking = "a baseline" if standings.has_baseline else f"another {OTHER_ROLE[standings.within]}"
         names = some_of([report.labels[name].text for name in alone])
         paragraphs.append(f"Left out, for want of {lacking} on the same deals: {names}.")
     return paragraphs
 
 
-def _each_contest(report: Report, standings: Standings) -> Iterator[str]:
-    for contest in standings.contests:
-        if not contest.pairs.empty:
-            pairs = _named_pairs(report, contest, standings)
+def _each_division(report: Report, standings: Standings) -> Iterator[str]:
+    for division in standings.divisions:
+        if not division.pairs.empty:
+            pairs = _named_pairs(report, division, standings)
             best = _figures(report, _ahead(pairs))
             record = f"{_percent(best)} of {counted(best.deals, 'deal')}"
-            opening = (
-                f"{'Under' if standings.within == 'policy' else 'With'} {contest.name or 'this strategy'}"
+            word = "Under" if standings.within == "policy" else "With"
+            brief = judgements.in_brief(pairs, bool(division.baseline), record)
+            yield " ".join(
+                [f"{word} {division.name or 'this strategy'}, {brief}", *_strangers(division, pairs)]
             )
-            brief = judgements.in_brief(pairs, bool(contest.baseline), record)
-            yield " ".join([f"{opening}, {brief}", *_strangers(contest, pairs)])
 
 
 def _in_full(report: Report, standings: Standings, rates: bool) -> list[str]:
-    (contest,) = standings.contests
-    pairs = _named_pairs(report, contest, standings)
-    if contest.baseline:
+    (division,) = standings.divisions
+    pairs = _named_pairs(report, division, standings)
+    if division.baseline:
         paragraphs = judgements.for_baseline(pairs)
     else:
         paragraphs = judgements.for_leader(pairs, has_wins=report.groups["wins"].any())
     if rates:
-        paragraphs[0] += f" {_rate(report, _ahead(pairs) if contest.baseline else contest.centre)}"
-    return [*_strangers(contest, pairs), *paragraphs]
+        paragraphs[0] += f" {_rate(report, _ahead(pairs) if division.baseline else division.centre)}"
+    return [*_strangers(division, pairs), *paragraphs]
 
 
-def _named_pairs(report: Report, contest: Contest, standings: Standings) -> pd.DataFrame:
-    pairs = from_centre(contest)
+def _named_pairs(report: Report, division: Division, standings: Standings) -> pd.DataFrame:
+    pairs = from_centre(division)
     return pairs.assign(
-        a_label=pairs["a"].map(contest.names),
-        b_label=pairs["b"].map(contest.names),
+        a_label=pairs["a"].map(division.names),
+        b_label=pairs["b"].map(division.names),
         tested=len(standings.pairs),
         stopped=pairs[["a", "b"]].isin([group.id for group in report.evidence.stopped]).any(axis=1),
     )
@@ -95,10 +93,10 @@ def _ahead(pairs: pd.DataFrame) -> str:
     return closest.b if closest.difference < 0 and not is_unknown(closest) else closest.a
 
 
-def _strangers(contest: Contest, pairs: pd.DataFrame) -> Iterator[str]:
-    compared = {contest.centre, *pairs["b"]}
-    if names := [text for name, text in contest.names.items() if name not in compared]:
-        yield f"Left out, for want of deals shared with {contest.names[contest.centre]}: {some_of(names)}."
+def _strangers(division: Division, pairs: pd.DataFrame) -> Iterator[str]:
+    compared = {division.centre, *pairs["b"]}
+    if names := [text for name, text in division.names.items() if name not in compared]:
+        yield f"Left out, for want of deals shared with {division.names[division.centre]}: {some_of(names)}."
 
 
 def _figures(report: Report, group_id: str) -> Any:
@@ -120,14 +118,14 @@ def _rate(report: Report, group_id: str) -> str:
 
 def _uncompared(report: Report, standings: Standings) -> list[str]:
     paragraphs = [_rate(report, report.ranked[0].id)]
-    if standings.within and all(len(contest.names) == 1 for contest in standings.contests):
+    if standings.within and all(len(division.names) == 1 for division in standings.divisions):
         paragraphs.append(
             f"No two groups have the same {standings.within} and rules, so nothing is compared within one."
         )
     elif len(report.ranked) > 1:
-        who = (
-            "No group shares the baseline's deals" if standings.has_baseline else "The groups share no deals"
-        )
+        who = "The groups share no deals"
+        if standings.has_baseline:
+            who = "No group shares the baseline's deals"
         paragraphs.append(f"{who}, so nothing is compared. Give them the same --seed and --start.")
     return paragraphs
 
@@ -137,13 +135,13 @@ def _trends(report: Report) -> Iterator[str]:
     for sweep, shown in neighbours(report):
         for line, frame in shown.pairs.groupby("line", sort=False):
             if len(frame) > 1 and frame["difference"].notna().all():
-                stretches = [
-                    (course, list(steps)) for course, steps in itertools.groupby(rows(frame), _course)
-                ]
-                words = (
-                    f"{course} from {steps[0].previous} to {steps[-1].value}" for course, steps in stretches
-                )
-                yield f"Along {sweep.key}, the wins of {line} {', then '.join(words)}."
+                courses = itertools.groupby(rows(frame), _course)
+                words = ", then ".join(_stretch(course, *steps) for course, steps in courses)
+                yield f"Along {sweep.key}, the wins of {line} {words}."
+
+
+def _stretch(course: str, *steps: Any) -> str:
+    return f"{course} from {steps[0].previous} to {steps[-1].value}"
 
 
 def _course(pair: Any) -> str:

@@ -3,13 +3,15 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from reports.made_up import group, played, solved, with_skill, write_run
+from reports.made_up import group, played, solved, wins, with_skill, write_run
 from scipy import stats
 
 from crescent_cli import CrescentError, InputError
 from crescent_cli.reports.analysis import summary, windows
 from crescent_cli.reports.analysis.statistics import holm, tango, wilson
 from crescent_cli.reports.analysis.summary import summarise
+from crescent_cli.reports.formats.verdict import verdict
+from crescent_cli.runs import sequential
 from crescent_cli.runs.storage import parts
 from crescent_cli.runs.storage.reading import open_run
 
@@ -126,6 +128,33 @@ def test_a_shard_is_not_read_before_its_turn(tmp_path, small_windows):
     assert next(stream).columns["end"].shape == (1, 37)
     with pytest.raises(CrescentError, match="late"):
         list(stream)
+
+
+def test_groups_that_stopped_on_their_results_get_intervals_that_allow_for_it(tmp_path):
+    write_run(tmp_path, {A: wins(90)}, stopped=True)
+    write_run(tmp_path, {B: wins(60), C: wins(30)})
+    report = summarise([tmp_path])
+    bounds = ["ci_low", "ci_high"]
+    rates, gaps = (
+        list(map(tuple, frame[bounds].to_numpy())) for frame in (report.groups, report.comparisons)
+    )
+    assert rates == [sequential.rate_interval(90, 100), wilson(60, 100), wilson(30, 100)]
+    assert gaps == [
+        sequential.gap_interval(30, 0, 100),
+        sequential.gap_interval(60, 0, 100),
+        tango(30, 0, 100),
+    ]
+    first = report.comparisons.iloc[0]
+    assert first["p_value"] == sequential.gap_p_value(30, 0)
+    assert first["cards_ci_low"] == sequential.paired_mean(-300, 3000, 100)[1]
+    assert "allow for play having stopped" in verdict(report)
+
+
+def test_a_group_dropped_after_easy_deals_is_ranked_by_its_gap(tmp_path):
+    rows = {group("a"): wins(100, 1000), group("a", "never"): wins(80), group("a", "opening"): wins(50, 200)}
+    groups = summarise([write_run(tmp_path, rows, stopped=True)]).groups
+    assert groups["label"].tolist() == ["a / when-stuck", "a / never", "a / opening"]
+    assert groups["win_rate"].tolist() == [0.1, 0.8, 0.25]
 
 
 def test_too_many_groups_are_refused(tmp_path, monkeypatch):

@@ -65,7 +65,7 @@ def test_a_policy_without_the_baseline_is_left_out(tmp_path):
     assert "for want of a baseline on the same deals: b / never and b / opening." in verdict(report)
 
 
-def test_other_rules_are_another_contest(tmp_path):
+def test_other_rules_are_another_division(tmp_path):
     runs = [write_run(tmp_path / str(n), {group("a", reshuffles=n): wins(n)}) for n in (1, 2)]
     assert "No two groups have the same policy and rules" in verdict(summarise(runs, within="policy"))
 
@@ -83,6 +83,13 @@ def test_people_are_told_each_policys_best_strategy_without_asking(grid):
     )
     paired = next(table for table in tables(report) if table.title.startswith("Paired wins"))
     assert {row[0]: row[3] for row in paired.rows}["weak / early:lead=1.0"] == "-10.0"
+
+
+def test_one_baseline_does_not_hide_each_policys_best_strategy(grid):
+    words = " ".join(verdict_paragraphs(summarise([grid], "weak / when-stuck")))
+    assert (
+        words.startswith("solver does best against the baseline") and "Under strong, early:lead=2.0" in words
+    )
 
 
 def test_programs_get_every_pair_of_a_grid_unless_they_ask(cli, grid):

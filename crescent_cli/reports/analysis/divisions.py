@@ -10,14 +10,14 @@ import pandas as pd
 
 from crescent_cli.errors import InputError
 from crescent_cli.reports.analysis.comparisons import Evidence
-from crescent_cli.reports.analysis.labels import OTHER_PART, Labels, Part, played_by
+from crescent_cli.reports.analysis.labels import OTHER_ROLE, Labels, RoleName, played_by
 from crescent_cli.reports.analysis.naming import called, fitting, only, resolve_group
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.reading import listed
 
 
 @dataclass(frozen=True)
-class Contest:
+class Division:
     """Groups that are compared with one another."""
 
     name: str
@@ -42,77 +42,80 @@ class Contest:
 
 @dataclass(frozen=True)
 class Standings:
-    """Contests whose pairs are corrected together."""
+    """Divisions whose pairs are corrected together."""
 
-    within: Part | None
-    contests: list[Contest]
+    within: RoleName | None
+    divisions: list[Division]
     pairs: pd.DataFrame
 
     @property
     def has_baseline(self) -> bool:
-        return any(contest.baseline for contest in self.contests)
+        return any(division.baseline for division in self.divisions)
 
 
-def divide(groups: Sequence[Group], within: Part | None) -> list[list[Group]]:
-    """The groups of each contest, in order. Those within a policy or a strategy share their rules too."""
-    divisions = defaultdict(list)
+def divide(groups: Sequence[Group], within: RoleName | None) -> list[list[Group]]:
+    """The groups of each division, in order. Those within a policy or a strategy share their rules too."""
+    rivals = defaultdict(list)
     for group in groups:
-        divisions[within and (group.rules, played_by(group, within))].append(group)
-    return list(divisions.values())
+        rivals[within and (group.rules, played_by(group, within))].append(group)
+    return list(rivals.values())
 
 
-def baselines(groups: Sequence[Group], labels: Labels, within: Part | None, text: str) -> set[Group]:
-    """The group that `text` names in each contest that has one. Within a policy, it names a strategy."""
+def baselines(groups: Sequence[Group], labels: Labels, within: RoleName | None, text: str) -> set[Group]:
+    """The group that `text` names in each division that has one. Within a policy, it names a strategy."""
     if within is None:
         return {resolve_group(groups, text, labels, suggest_within=True)}
-    part = OTHER_PART[within]
+    role = OTHER_ROLE[within]
     # A group's id or label stands for its own strategy, or policy.
-    text = next((played_by(group, part)[0] for group in called(groups, text, labels)), text.strip())
+    text = next((played_by(group, role)[0] for group in called(groups, text, labels)), text.strip())
     bases = set()
     for rivals in divide(groups, within):
-        matches = [group for group in rivals if getattr(labels[group.id], part) == text]
-        if matches := matches or fitting(rivals, text, part):
+        matches = [group for group in rivals if getattr(labels[group.id], role) == text]
+        if matches := matches or fitting(rivals, text, role):
             bases.add(only(matches, text))
     if not bases:
         known = dict.fromkeys(
-            getattr(labels[group.id], part) or played_by(group, part)[0] for group in groups
+            getattr(labels[group.id], role) or played_by(group, role)[0] for group in groups
         )
         raise InputError(
-            f"within each {within} the baseline is a {part}, and none is called {text!r}. "
+            f"within each {within} the baseline is a {role}, and none is called {text!r}. "
             f"Give one of: {listed(list(known))}"
         )
     return bases
 
 
 def standings(
-    evidence: Evidence, ranked: Sequence[Group], within: Part | None = None, bases: Set[Group] = frozenset()
+    evidence: Evidence,
+    ranked: Sequence[Group],
+    within: RoleName | None = None,
+    bases: Set[Group] = frozenset(),
 ) -> Standings:
-    """Every pair of each contest, or else each group against the one of `bases` that is in its contest."""
-    divisions = [(groups, next(iter(bases & {*groups}), None)) for groups in divide(ranked, within)]
+    """Every pair of each division, or else each group against the one of `bases` that is in its division."""
+    entries = [(groups, next(iter(bases & {*groups}), None)) for groups in divide(ranked, within)]
     wanted: list[tuple[Group, Group]] = []
-    for groups, base in divisions:
+    for groups, base in entries:
         if base:
             wanted += [(group, base) for group in groups if group != base]
         elif not bases:
             wanted += itertools.combinations(groups, 2)
     pairs = evidence.compare(wanted)
-    contests = [_contest(evidence.labels, groups, within, pairs, base) for groups, base in divisions]
-    return Standings(within, contests, pairs)
+    divisions = [_division(evidence.labels, groups, within, pairs, base) for groups, base in entries]
+    return Standings(within, divisions, pairs)
 
 
 def between_leaders(overall: Standings, parts: Standings) -> Standings:
     """The leaders of `parts` against each other. They were picked from all groups, so all pairs count."""
-    (everyone,), leaders = overall.contests, [contest.centre for contest in parts.contests]
+    (everyone,), leaders = overall.divisions, [division.centre for division in parts.divisions]
     pairs = overall.pairs[overall.pairs["a"].isin(leaders) & overall.pairs["b"].isin(leaders)]
     names = {name: text for name, text in everyone.names.items() if name in leaders}
-    return replace(overall, contests=[Contest("", names, pairs, None)])
+    return replace(overall, divisions=[Division("", names, pairs, None)])
 
 
-def _contest(
-    labels: Labels, groups: Sequence[Group], within: Part | None, pairs: pd.DataFrame, base: Group | None
-) -> Contest:
+def _division(
+    labels: Labels, groups: Sequence[Group], within: RoleName | None, pairs: pd.DataFrame, base: Group | None
+) -> Division:
     name, names = "", {group.id: labels[group.id].text for group in groups}
     if within:
-        name = labels[groups[0].id]._replace(**{OTHER_PART[within]: ""}).text
-        names = {key: getattr(labels[key], OTHER_PART[within]) or text for key, text in names.items()}
-    return Contest(name, names, pairs[pairs["a"].isin(names)], base.id if base else None)
+        name = labels[groups[0].id]._replace(**{OTHER_ROLE[within]: ""}).text
+        names = {key: getattr(labels[key], OTHER_ROLE[within]) or text for key, text in names.items()}
+    return Division(name, names, pairs[pairs["a"].isin(names)], base.id if base else None)
