@@ -75,20 +75,29 @@ def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
     elif form == "moves":
         print(format_moves(replay.moves) or f"# {replay.ending}", file=stream)
     else:
-        lines = [f"# {title}", *numbered_moves(replay.start, replay.moves), f"# {replay.ending}"]
-        print("\n".join([*lines, "# This is what the run's row says."]), file=stream)
+        heading = [f"# {line}" for line in [title, *_unseen_lines(replay.start, "Unseen at the start")]]
+        lines = [*heading, *numbered_moves(replay.start, replay.moves), f"# {replay.ending}"]
+        print(*lines, "# This is what the run's row says.", sep="\n", file=stream)
         if not replay.final.won:
             _draw_end(replay.final, stream)
 
 
 def _draw_end(final: Board, stream: TextIO) -> None:
-    """The position as its player saw it, and then the cards that it never saw."""
     from crescent_cli.cli.board_view import BoardView
 
     print(file=stream)
     BoardView(stream).draw(final.view() if final.face_down else final, "Final position")
-    if any(final.unseen):
-        print("\nNever seen, from the bottom of each pile:", file=stream)
-    for number, pile, unseen in zip(PILE_NUMBERS, final.piles, final.unseen, strict=True):
-        if unseen:
-            print(f"{number:>3}:", *pile[:unseen], file=stream)
+    if lines := _unseen_lines(final, "Never seen"):
+        print("", *lines, sep="\n", file=stream)
+
+
+def _unseen_lines(board: Board, heading: str) -> list[str]:
+    """Each pile that has unseen cards as its player saw it, and what those cards were."""
+    lines = [
+        f"{number:>2}: {' '.join(map(str, seen))}  ({' '.join(map(str, pile[:count]))})"
+        for number, pile, seen, count in zip(
+            PILE_NUMBERS, board.piles, board.view().piles, board.unseen, strict=True
+        )
+        if count
+    ]
+    return [f"{heading}, from the bottom of each pile:", *lines] if lines else []

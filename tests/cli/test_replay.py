@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -165,3 +166,17 @@ def test_a_review_follows_the_moves_and_its_better_line_wins(cli, stored):
         "",
         "Error: --nodes limits the search of a review: add --review\n",
     )
+
+
+def test_the_text_of_a_face_down_game_shows_what_was_unseen(cli):
+    options = ["--policy", "foundation-only", "--face-down", "--reshuffles", 1, "--out", "run"]
+    assert cli("simulate", *SMALL, *options).status == 0
+    start, final = Board.deal(0, seed=1000), rows.replay("run", 0)
+    moves, drawing, never_seen = re.split("Final position|Never seen", cli("replay", "run", 0).out)
+    *covered, top = map(str, start.pile(1))
+    assert f"#  1: ?? ?? ?? ?? ?? {top}  ({' '.join(covered)})\n" in moves
+    hidden = [
+        str(card) for pile, count in zip(final.piles, final.unseen, strict=True) for card in pile[:count]
+    ]
+    assert " ".join(re.findall(r"\((.*)\)", never_seen)).split() == hidden
+    assert drawing.count("??") == len(hidden) > 0
