@@ -7,16 +7,15 @@ from itertools import chain, takewhile
 from typing import Any, Protocol, TypeVar
 
 from crescent_cli.errors import IllegalMoveError, InputError
-from crescent_cli.game.cards import ACE, KING, SUITS, UNSEEN, Card
+from crescent_cli.game.cards import ACE_TO_KING, SUITS, UNSEEN, Card
 from crescent_cli.game.checks import TWO_DECKS, as_cards, as_unseen_counts, by_foundation, require_two_decks
 from crescent_cli.game.deals import dealt_piles
 from crescent_cli.game.moves import MOVES, PILE_NUMBERS, RESHUFFLE, Move, Place
 from crescent_cli.game.rules import PILES, Rules, unusual_switches
 
-_ACE_TO_KING = {suit: tuple(Card(rank, suit) for rank in range(ACE, KING + 1)) for suit in SUITS}
 # By foundation, the cards that complete it.
-_RUNS: dict[Place, tuple[Card, ...]] = {"up" + suit: run for suit, run in _ACE_TO_KING.items()}
-_RUNS |= {"down" + suit: run[::-1] for suit, run in _ACE_TO_KING.items()}
+_RUNS: dict[Place, tuple[Card, ...]] = {"up" + suit: run for suit, run in ACE_TO_KING.items()}
+_RUNS |= {"down" + suit: run[::-1] for suit, run in ACE_TO_KING.items()}
 _NEIGHBOURS = {card: tuple(filter(card.is_neighbour, TWO_DECKS)) for card in [*TWO_DECKS, UNSEEN]}
 # By a place and its top card, the cards that it takes: a pile the neighbours, a foundation its run's next.
 _TAKES: dict[Place, dict[Card, tuple[Card, ...]]] = dict.fromkeys(PILE_NUMBERS, _NEIGHBOURS)

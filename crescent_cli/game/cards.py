@@ -30,3 +30,5 @@ UNSEEN = Card(0, "?")
 CARDS_BY_NAME = {
     rank + suit: Card(number, suit) for suit in SUITS for number, rank in enumerate(RANKS, start=ACE)
 }
+"""Deals and foundations share these objects, since a table finds the very same object far sooner."""
+ACE_TO_KING = {suit: tuple(CARDS_BY_NAME[rank + suit] for rank in RANKS) for suit in SUITS}

@@ -3,7 +3,7 @@
 import operator
 
 from crescent_cli.errors import InputError
-from crescent_cli.game.cards import ACE, KING, SUITS, Card
+from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, Card
 from crescent_cli.game.rules import PILE_SIZE
 
 MAX_NUMBER = 2**63 - 1
@@ -12,12 +12,7 @@ MIX_MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 _WORD = 2**64 - 1
 
 # Two decks, less the Aces and Kings that start the foundations.
-PACK = tuple(
-    Card(rank, suit)
-    for suit in SUITS
-    for rank in range(ACE, KING + 1)
-    for _ in range(1 if rank in (ACE, KING) else 2)
-)
+PACK = tuple(card for card in CARDS_BY_NAME.values() for _ in range(1 if card.rank in (ACE, KING) else 2))
 
 
 def mix(z: int) -> int:

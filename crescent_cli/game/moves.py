@@ -1,5 +1,6 @@
 """Places, moves and their notation."""
 
+from functools import cache
 from typing import Literal, NamedTuple
 
 from crescent_cli.errors import InputError
@@ -36,6 +37,7 @@ class Move(NamedTuple):
         return cls(_PLACES_BY_NAME[source], _PLACES_BY_NAME[target])
 
     @property
+    @cache  # noqa: B019 (there are only some hundreds of moves)
     def kind(self) -> Literal["pile", "foundation", "takeback", "transfer", "reshuffle"]:
         """`pile` and `foundation` take a pile's top card there; the others are named as in the rules."""
         if self == RESHUFFLE:
