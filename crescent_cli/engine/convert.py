@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numba
@@ -18,7 +19,7 @@ from crescent_cli.engine.position import (
     Record,
 )
 from crescent_cli.game.board import Board
-from crescent_cli.game.cards import ACE, SUITS, Card
+from crescent_cli.game.cards import ACE, CARDS_BY_NAME, SUITS, Card
 from crescent_cli.game.moves import PLACES, RESHUFFLE, Move
 
 CACHE_LINE = 64
@@ -49,6 +50,20 @@ def entry_point(kernel: Any, *arguments: object) -> Callable[..., Any]:
     return kernel.compile(tuple(map(numba.typeof, arguments)))
 
 
+def bound(kernel: Any, fixed: tuple[object, ...], *examples: object) -> Callable[..., Any]:
+    """An `entry_point` with its first arguments filled in, for calls that must cost only a microsecond."""
+    return partial(entry_point(kernel, *fixed, *examples), *map(_without_fields, fixed))
+
+
+def _without_fields(value: Any) -> Any:
+    """The same memory. numpy describes a record's fields whenever it is passed, which can take 50 µs."""
+    if isinstance(value, tuple):
+        return tuple(map(_without_fields, value))
+    if isinstance(value, np.void):
+        return np.frombuffer(value, [("bytes", np.uint8, value.nbytes)])[0]  # type: ignore[call-overload]
+    return value
+
+
 def aligned_copy(array: Array) -> Array:
     """A copy that starts on a cache line, so that vector loads do not straddle two."""
     memory = np.empty(array.nbytes + CACHE_LINE, np.uint8)
@@ -61,6 +76,9 @@ def face(card: Card) -> int:
     return SUITS.index(card.suit) * SUIT_STRIDE + card.rank - ACE
 
 
+FACES = {card: face(card) for card in CARDS_BY_NAME.values()}
+
+
 def to_position(board: Board) -> Record:
     pos = new_record(POSITION)
     below = [NO_CARD] * len(pos["below"])
@@ -69,7 +87,7 @@ def to_position(board: Board) -> Record:
     for place in PLACES:
         top = NO_CARD
         for card in board.pile(place):
-            number = face(card) + seen[card] * SECOND_COPY
+            number = FACES[card] + seen[card] * SECOND_COPY
             seen[card] += 1
             below[number], top = top, number
         tops.append(top)

@@ -5,15 +5,16 @@ One kernel plays whole batches, and also plays one game a stretch at a time, not
 strategy in Python. `policies.driver` and `policies.strategies` say the same in plain Python.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from crescent_cli.engine.convert import entry_point, new_record, to_moves
+from crescent_cli.engine.convert import bound, new_record, to_moves
 from crescent_cli.engine.deals import CARDS, DEALER, deal
 from crescent_cli.engine.minds import Mind, decide
 from crescent_cli.engine.native.intrinsics import copy_record, faces_among
 from crescent_cli.engine.native.jit import inline, inner, kernel
+from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.position import (
     MOVE,
     POSITION,
@@ -34,8 +35,8 @@ from crescent_cli.game.rules import MAX_RESHUFFLES
 
 Game = Table = Record
 
-STRATEGIES = ("when-stuck", "never", "opening", "no-foundation-move", "lookahead")
-WHEN_STUCK, NEVER, OPENING, NO_FOUNDATION_MOVE, LOOKAHEAD = range(len(STRATEGIES))
+STRATEGIES = ("when-stuck", "never", "opening", "no-foundation-move", "lookahead", "score-gain")
+WHEN_STUCK, NEVER, OPENING, NO_FOUNDATION_MOVE, LOOKAHEAD, SCORE_GAIN = range(len(STRATEGIES))
 RESHUFFLED, PAUSED = -1, -2  # in place of an end
 HOLD_ON, UNPLANNED = -1, -2  # in place of `reshuffle_at`, the number of decisions at which to reshuffle
 GO_ON = -1  # in place of a deal
@@ -53,11 +54,13 @@ def _table_type(memory: np.dtype) -> np.dtype:
             ("strategy", np.int64),
             ("count", np.int64),  # the strategies' parameters, by name
             ("tries", np.int64),
+            ("margin", np.float64),
             ("move_limit", np.int64),
             ("dealer", DEALER),
             ("blank", game),
             ("game", game),
             ("trial", game),
+            ("reshuffled", POSITION),
             ("decision", MOVE, MAX_DECISION),
             ("moments_noted", np.int64),
             ("moves_noted", np.int64),
@@ -70,21 +73,27 @@ def _table_type(memory: np.dtype) -> np.dtype:
 class Driver:
     """A mind and a strategy at their table, for one thread. Making one compiles or loads its kernel."""
 
-    def __init__(self, mind: Mind, dealer: Record, strategy: str, settings: Mapping[str, object]) -> None:
-        """`settings` has `move_limit` and the strategy's parameters."""
-        self._mind, self._table = mind, new_record(_table_type(mind.memory_type()))
+    def __init__(
+        self, mind: Mind, dealer: Record, strategy: str, settings: Mapping[str, object], *, scores: bool
+    ) -> None:
+        """`settings` has `move_limit` and the strategy's parameters.
+
+        The score is compiled in for `score-gain`, and for a mind that `scores`, which then needs one kernel.
+        """
+        self._table = new_record(_table_type(mind.memory_type()))
+        scorer = new_scorer(trained_weights()) if scores or strategy == STRATEGIES[SCORE_GAIN] else None
         for key, value in {"dealer": dealer, "strategy": STRATEGIES.index(strategy), **settings}.items():
             self._table[key] = value
         self._table["blank"]["reshuffle_at"] = UNPLANNED
         self._moments = np.zeros(STRETCH, self._table["game"].dtype)
         self._moves, self._cards_left = self._moments["moves"], self._moments["pos"]["cards_left"]
         self._deal, self._outcome = np.zeros(1, np.int64), np.zeros(1, OUTCOME)
-        self._play = entry_point(_play, self._table, mind, self._deal, self._outcome, self._moments)
+        self._play = bound(_play, (self._table, mind, scorer), self._deal, self._outcome, self._moments)
 
     def play(self, deals: Array) -> Array:
         """The deals' outcomes."""
         outcomes = np.zeros(len(deals), OUTCOME)
-        self._play(self._table, self._mind, np.array(deals, np.int64), outcomes, self._moments[:0])
+        self._play(np.array(deals, np.int64), outcomes, self._moments[:0])
         return outcomes
 
     def begin(self, deal: int) -> None:
@@ -93,15 +102,15 @@ class Driver:
 
     def stretch(self, line: list[Move]) -> Record | None:
         """Plays on, and adds the moves to `line`. Gives the outcome if the game has ended."""
-        self._play(self._table, self._mind, self._deal, self._outcome, self._moments)
+        self._play(self._deal, self._outcome, self._moments)
         self._deal[0] = GO_ON
         line += to_moves(self._table["line"][: self._table["moves_noted"]])
         return None if self._outcome[0]["end"] == PAUSED else self._outcome.copy()[0]
 
-    def moments(self) -> list[tuple[int, int]]:
-        """The moves made and the cards left, at each moment of the last stretch."""
-        count = self._table["moments_noted"]
-        return list(zip(self._moves[:count].tolist(), self._cards_left[:count].tolist(), strict=True))
+    def moments(self) -> Iterator[tuple[int, int, int]]:
+        """The last stretch's moments: each one's number, the moves made and the cards left."""
+        numbers = range(self._table["moments_noted"])
+        return zip(numbers, self._moves.tolist(), self._cards_left.tolist(), strict=False)
 
     def reshuffle(self, moment: int | None) -> None:
         """Has the next stretch begin with a reshuffle: at a moment of the last one, or else at its end."""
@@ -112,7 +121,9 @@ class Driver:
 
 
 @kernel
-def _play(table: Table, mind: Mind, deals: Array, outcomes: Array, moments: Array) -> None:
+def _play(
+    table: Table, mind: Mind, scorer: Scorer | None, deals: Array, outcomes: Array, moments: Array
+) -> None:
     """Plays each deal into its outcome. Unless `moments` is empty, it pauses when that is full."""
     game, table.moments_noted, table.moves_noted = table.game, 0, 0
     for index in range(len(deals)):
@@ -122,8 +133,8 @@ def _play(table: Table, mind: Mind, deals: Array, outcomes: Array, moments: Arra
         end = RESHUFFLED
         while end == RESHUFFLED:
             if table.strategy == LOOKAHEAD and game.pos.reshuffles and game.reshuffle_at == UNPLANNED:
-                game.reshuffle_at = _best_moment(table, mind, moments[:0])
-            end = _play_phase(table, game, mind, moments)
+                game.reshuffle_at = _best_moment(table, mind, scorer, moments[:0])
+            end = _play_phase(table, game, mind, scorer, moments)
         outcome = outcomes[index]
         outcome.end = DEAD if end != WON and end != PAUSED and _is_dead(game.pos) else end
         outcome.cards_left, outcome.moves, outcome.nodes = game.pos.cards_left, game.moves, NULL
@@ -131,7 +142,7 @@ def _play(table: Table, mind: Mind, deals: Array, outcomes: Array, moments: Arra
 
 
 @inner
-def _play_phase(table: Table, game: Game, mind: Mind, moments: Array) -> int:
+def _play_phase(table: Table, game: Game, mind: Mind, scorer: Scorer | None, moments: Array) -> int:
     """Plays up to and including the next reshuffle."""
     pos, noting = game.pos, len(moments) > 0
     while True:
@@ -139,7 +150,7 @@ def _play_phase(table: Table, game: Game, mind: Mind, moments: Array) -> int:
             return WON
         if game.moves >= table.move_limit:
             return MOVE_LIMIT
-        if pos.reshuffles and (game.decisions == game.reshuffle_at or _reshuffles_early(table, game)):
+        if pos.reshuffles and (game.decisions == game.reshuffle_at or _reshuffles_early(table, game, scorer)):
             break
         if noting:
             if table.moments_noted == len(moments):
@@ -170,25 +181,32 @@ def _count_move(table: Table, game: Game, move: int, noting: bool) -> None:
 
 
 @inline
-def _reshuffles_early(table: Table, game: Game) -> bool:
+def _reshuffles_early(table: Table, game: Game, scorer: Scorer | None) -> bool:
+    if scorer is not None:  # noqa: SIM102 (numba drops only a test that stands alone)
+        if table.strategy == SCORE_GAIN:
+            copy_record(table.reshuffled, game.pos)
+            reshuffle(table.reshuffled)
+            return (
+                evaluate(scorer, table.reshuffled) - evaluate(scorer, game.pos) > table.margin * SCORE_SCALE
+            )
     if table.strategy == OPENING:
         return game.moves < table.count
     return table.strategy == NO_FOUNDATION_MOVE and not faces_among(game.pos.top) & faces_wanted(game.pos)
 
 
 @inline
-def _best_moment(table: Table, mind: Mind, no_moments: Array) -> int:
+def _best_moment(table: Table, mind: Mind, scorer: Scorer | None, no_moments: Array) -> int:
     """Plays copies of the game out, holding on and then reshuffling ever earlier, until one wins."""
     trial, best, moment, fewest, earliest = table.trial, HOLD_ON, HOLD_ON, CARDS + 1, 0
     while True:
         copy_record(trial, table.game)
         trial.reshuffle_at = moment
-        end = _play_phase(table, trial, mind, no_moments)
+        end = _play_phase(table, trial, mind, scorer, no_moments)
         reached = trial.decisions
         if moment == HOLD_ON:
             earliest = max(reached - table.tries, table.game.decisions)
         while end == RESHUFFLED:
-            end = _play_phase(table, trial, mind, no_moments)
+            end = _play_phase(table, trial, mind, scorer, no_moments)
         if trial.pos.cards_left < fewest:
             best, fewest = moment, trial.pos.cards_left
         if fewest == 0 or reached <= earliest:

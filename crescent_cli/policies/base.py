@@ -45,6 +45,17 @@ class Policy(Configurable):
         raise NotImplementedError
 
 
+class CompiledPolicy(Configurable):
+    """A built-in policy's name and parameters. numba is imported only once it plays."""
+
+    move_limit = 2**31 - 1  # none: a policy whose games may never end makes it a parameter
+    uses_score = False
+
+    def new_mind(self) -> Any:
+        """This policy for the engine: see `engine.minds`."""
+        raise NotImplementedError
+
+
 class ReshuffleStrategy(Configurable):
     """Says when to reshuffle. Subclass it and define `should_reshuffle`. Each deal gets a new instance."""
 
@@ -69,7 +80,7 @@ def parameters_of(cls: type) -> dict[str, Parameter]:
     found: dict[str, Parameter] = {}
     for owner in reversed(cls.__mro__):
         annotations = _annotations(owner)
-        for key, value in vars(owner).items():
+        for key, value in _body(owner).items():
             if key.startswith("_") or key in _NOT_PARAMETERS:
                 continue
             if declared := _declared(value, annotations.get(key), found.get(key)):
@@ -78,6 +89,19 @@ def parameters_of(cls: type) -> dict[str, Parameter]:
     if "move_limit" in found:
         found["move_limit"] = found.pop("move_limit")
     return found
+
+
+def _body(cls: type) -> dict[str, Any]:
+    """A class's own attributes as they were written, before any became slots."""
+    members = dict(vars(cls))
+    fields = members.get("__dataclass_fields__", {})
+    written = {
+        key: field.default for key, field in fields.items() if field.default is not dataclasses.MISSING
+    }
+    written |= members.get("__declared__", {})
+    slots = [key for key, value in members.items() if inspect.ismemberdescriptor(value)]
+    body = {key: value for key, value in members.items() if key not in slots}
+    return {key: value for key, value in written.items() if key in slots} | body
 
 
 def _annotations(cls: type) -> Mapping[str, Any]:

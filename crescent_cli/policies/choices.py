@@ -1,7 +1,5 @@
 """A policy or a strategy with every parameter settled, and reading them from options, sweeps included."""
 
-import copy
-import inspect
 import itertools
 import math
 from collections.abc import Mapping
@@ -12,6 +10,7 @@ from crescent_cli.errors import InputError
 from crescent_cli.policies import registry
 from crescent_cli.policies.base import Configurable, find_parameter, is_builtin, parameters_of
 from crescent_cli.policies.parameters import Parameter, Spelling, Value, echo, spell, split_settings
+from crescent_cli.policies.plugins.instances import init_arguments
 from crescent_cli.policies.plugins.loading import class_plugin
 from crescent_cli.policies.registry import Origin, Role
 
@@ -46,27 +45,6 @@ class Choice:
         return self.origin if isinstance(self.origin, type) else self.origin.load()
 
 
-def new_instance(cls: Any, values: Mapping[str, Value], **attributes: object) -> Any:
-    """An instance that shares no state with earlier ones. Its parameters are set before `__init__` runs."""
-    instance = cls.__new__(cls)
-    # Lists, dictionaries and sets in the class body would otherwise carry state from deal to deal.
-    members = {key: value for owner in reversed(cls.__mro__) for key, value in vars(owner).items()}
-    containers = {
-        key: value
-        for key, value in members.items()
-        if isinstance(value, list | dict | set) and not key.startswith("__")
-    }
-    vars(instance).update(copy.deepcopy(containers), **values, **attributes)
-    if cls.__init__ is not Configurable.__init__:
-        instance.__init__(**{key: values[key] for key in _init_arguments(cls) if key in values})
-    return instance
-
-
-def _init_arguments(cls: Any) -> list[str]:
-    arguments = list(inspect.signature(cls.__init__).parameters.values())[1:]
-    return [each.name for each in arguments if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
-
-
 def read_choices(item: Item, role: Role) -> list[Choice]:
     """What one option stands for: several choices if it has a sweep."""
     if isinstance(item, str):
@@ -81,7 +59,7 @@ def read_choices(item: Item, role: Role) -> list[Choice]:
 
 def _values_of(instance: object, cls: type) -> dict[str, Value]:
     parameters = parameters_of(cls)
-    if lost := [key for key in _init_arguments(cls) if key not in parameters]:
+    if lost := [key for key in init_arguments(cls) if key not in parameters]:
         raise InputError(
             f"each deal gets a new {cls.__name__}, which would lose this one's {lost[0]}. "
             f"Declare it as a parameter in the class body, such as `{lost[0]}: int = 1`"

@@ -75,11 +75,13 @@ class Game:
 
 
 def _moves_in(decision: Decision) -> list[Move]:
+    if type(decision) is Move and decision != RESHUFFLE:
+        return [decision]
     if decision is None:
         return []
     if isinstance(decision, Step):
         decision = decision.moves
-    if isinstance(decision, Move | str) or not isinstance(decision, Iterable):
+    if isinstance(decision, (Move, str)) or not isinstance(decision, Iterable):
         return [_as_move(decision)]
     return [_as_move(item) for item in islice(decision, MAX_MOVE_LIMIT)]
 

@@ -34,6 +34,10 @@ class Parameter:
     low: float | None = None
     high: float | None = None
 
+    def __set_name__(self, owner: Any, name: str) -> None:
+        # `dataclass(slots=True)` puts a slot in this attribute's place, and keeps only its default.
+        owner.__declared__ = {**vars(owner).get("__declared__", {}), name: self}
+
     def __get__(self, instance: object, owner: type | None = None) -> Value:
         return self.default
 

@@ -3,10 +3,12 @@
 from collections import deque
 
 from crescent_cli.game.board import Board
+from crescent_cli.game.moves import RESHUFFLE
 from crescent_cli.game.rules import MAX_RESHUFFLES
 from crescent_cli.policies.base import Configurable, ReshuffleStrategy
 from crescent_cli.policies.driver import Game
 from crescent_cli.policies.parameters import parameter
+from crescent_cli.policies.toolkit import score
 
 
 class WhenStuck(ReshuffleStrategy):
@@ -101,6 +103,19 @@ class Lookahead(ReshuffleStrategy):
         return moments, _play_out(trial)
 
 
+class ScoreGain(ReshuffleStrategy):
+    """Reshuffles when that raises the score by more than a margin, and when stuck."""
+
+    name = "score-gain"
+    version = "1"
+    margin: float = parameter(1.0, "The gain that it waits for, in log-odds of winning.", low=-100, high=100)
+
+    def should_reshuffle(self, board: Board, stuck: bool) -> bool:
+        reshuffled = board.copy()
+        reshuffled.play(RESHUFFLE)
+        return stuck or score(reshuffled) - score(board) > self.margin
+
+
 class Own(Configurable):
     """The solver's own timing. No other policy takes it."""
 
@@ -113,4 +128,4 @@ def _play_out(game: Game) -> int:
     return game.board.cards_left
 
 
-BUILTIN_STRATEGIES = (WhenStuck, Never, Opening, NoFoundationMove, Lookahead)
+BUILTIN_STRATEGIES = (WhenStuck, Never, Opening, NoFoundationMove, Lookahead, ScoreGain)

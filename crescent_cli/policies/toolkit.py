@@ -1,5 +1,9 @@
 """The engine's steps and score, for policies written in plain Python."""
 
+from functools import cache
+from itertools import starmap
+from operator import attrgetter
+from types import ModuleType
 from typing import NamedTuple
 
 from crescent_cli.game.board import Board
@@ -15,13 +19,17 @@ class Step(NamedTuple):
 
 def steps(board: Board) -> list[Step]:
     """The steps that `expert` would choose among, best first. One of very many moves may be missed."""
-    from crescent_cli.engine.advice import scored_steps
-
-    return sorted(map(Step._make, scored_steps(board)), key=lambda step: -step.score)
+    return sorted(starmap(Step, _advice().scored_steps(board)), key=attrgetter("score"), reverse=True)
 
 
 def score(board: Board) -> float:
     """The estimated log-odds of winning: 1000 once won, below -1000 if the anchor rule loses the game."""
-    from crescent_cli.engine.advice import score_of
+    return _advice().score_of(board)
 
-    return score_of(board)
+
+@cache
+def _advice() -> ModuleType:
+    """The engine's side, which loads numba. An import statement at each call would take a tenth longer."""
+    from crescent_cli.engine import advice
+
+    return advice

@@ -28,6 +28,7 @@ PLAYERS = {
     ("greedy", "opening"): ("1", "1", "aba0b04ec3d3"),
     ("greedy", "no-foundation-move"): ("1", "1", "2d74c570c34b"),
     ("greedy", "lookahead"): ("1", "1", "288078ea8740"),
+    ("expert", "score-gain:margin=1"): ("1", "1", "8b9cbb421c05"),
 }
 ENGINE = ("1", "428730cf94d4")
 
@@ -51,7 +52,7 @@ def test_the_first_solver_still_plays_its_stored_rows():
 
 def test_every_built_in_player_has_a_fingerprint():
     assert {policy.partition(":")[0] for policy, _ in PLAYERS} == set(POLICY.builtins())
-    assert {strategy for _, strategy in PLAYERS} == set(STRATEGY.builtins())
+    assert {strategy.partition(":")[0] for _, strategy in PLAYERS} == set(STRATEGY.builtins())
 
 
 def test_plug_ins_see_what_this_engine_version_has_always_shown_them():

@@ -7,10 +7,12 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies import registry
 from crescent_cli.policies.choices import Choice, Item, expand, read_choices
+from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.players.base import Player as Player
 from crescent_cli.policies.players.compiled import CompiledPlayer
 from crescent_cli.policies.players.interpreted import InterpretedPlayer, SteeredPlayer
 from crescent_cli.policies.players.solver import SolverPlayer
+from crescent_cli.policies.plugins.loading import live_plugin
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.solver import EARLIER_SOLVERS, Solver
 from crescent_cli.policies.strategies import Opening, Own
@@ -50,7 +52,8 @@ def _read_all(items: Iterable[Item], role: Role) -> list[Choice]:
 
 
 def _stored_choice(name: str, version: str, role: Role) -> Choice:
-    origin, settings = registry.resolve(name, role)
+    live = live_plugin(Spelling.parse(name).name, version)
+    origin, settings = (live, name[len(live.name) + 1 :]) if live else registry.resolve(name, role)
     if origin is Solver:
         origin = next((earlier for earlier in EARLIER_SOLVERS if earlier.version == version), Solver)
     # Checked before loading, so that a row never runs code other than the code that made it.

@@ -51,6 +51,7 @@ def driver_for(policy: Choice, strategy: Choice, seed: int, rules: Rules) -> "Dr
 
         built = policy.load()(**policy.values)
         settings = {"move_limit": built.move_limit, **strategy.values}
-        _last.driver = Driver(built.new_mind(), new_dealer(seed, rules), strategy.origin.name, settings)
+        mind, dealer = built.new_mind(), new_dealer(seed, rules)
+        _last.driver = Driver(mind, dealer, strategy.origin.name, settings, scores=built.uses_score)
         _last.key = key
     return _last.driver

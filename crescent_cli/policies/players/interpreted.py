@@ -1,6 +1,8 @@
 """The players with a plug-in, which Python plays a deal at a time."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,10 +16,14 @@ from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.driver import Game
 from crescent_cli.policies.players.base import Deals, Player, Recording, Starting
 from crescent_cli.policies.players.compiled import driver_for
+from crescent_cli.policies.players.lazy_boards import Follower
 from crescent_cli.policies.players.referee import Referee
-from crescent_cli.policies.plugins.loading import PLUGIN_FAILURES, PluginError
+from crescent_cli.policies.plugins.loading import PluginError
 from crescent_cli.policies.registry import POLICY, STRATEGY
-from crescent_cli.policies.strategies import Never
+from crescent_cli.policies.strategies import Never, ScoreGain
+
+if TYPE_CHECKING:
+    from crescent_cli.engine.driver import Driver
 
 _NEVER = Choice(Never, {})
 
@@ -27,9 +33,12 @@ class PluginPlayer(Player):
 
     def prepare(self) -> None:
         origins = self.policy_choice.origin, self.strategy_choice.origin
-        if any(origin.uses_toolkit for origin in origins if not isinstance(origin, type)):
-            toolkit.steps(Board.deal(0))
-            toolkit.score(Board.deal(0))
+        names = {name for origin in origins if not isinstance(origin, type) for name in origin.tools}
+        if self.policy_choice.is_plugin and self.strategy_choice.origin is ScoreGain:
+            names.add(toolkit.score.__name__)
+        for tool in (toolkit.score, toolkit.steps):
+            if tool.__name__ in names:
+                tool(Board.deal(0))
 
     def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
         outcomes, referee = np.zeros(len(deals), OUTCOME), Referee(self, seed, rules)
@@ -70,7 +79,7 @@ class InterpretedPlayer(PluginPlayer):
                 end = game.finish(referee.new(STRATEGY, game=game).should_reshuffle)
         except PluginError:
             raise
-        except PLUGIN_FAILURES as error:
+        except BaseException as error:
             raise referee.failure(POLICY, len(board.history), error) from error
         row = NULL, game.moves, end, board.cards_left, referee.rules.reshuffles - board.reshuffles
         return np.array([row], OUTCOME)[0], list(board.history)
@@ -89,18 +98,14 @@ class SteeredPlayer(PluginPlayer):
 
     def _play_out(self, referee: Referee) -> Recording:
         driver = driver_for(self.policy_choice, _NEVER, referee.seed, referee.rules)
-        ask, reshuffles, board = referee.new_strategy(), referee.rules.reshuffles, referee.new_board()
+        ask, reshuffles = referee.new_strategy(), referee.rules.reshuffles
         line: list[Move] = []
+        follower = Follower(referee.seed, referee.deal, referee.rules, line)
         driver.begin(referee.deal)
         while True:
             outcome = driver.stretch(line)
-            questions = [(at, False, *moment) for at, moment in enumerate(driver.moments())]
-            if outcome is not None and outcome["end"] == STALLED:
-                questions.append((None, True, len(line), outcome["cards_left"]))
-            for moment, stuck, moves, _ in questions if reshuffles else ():
-                for move in line[len(board.history) : moves]:
-                    board.play(move)
-                if ask(board.copy(), stuck, moves):
+            for moment, moves, cards_left in _questions(driver, outcome) if reshuffles else ():
+                if ask(follower.shown(moves, reshuffles, cards_left), moment is None, moves):
                     del line[moves:]
                     driver.reshuffle(moment)
                     reshuffles -= 1
@@ -108,3 +113,10 @@ class SteeredPlayer(PluginPlayer):
             else:
                 if outcome is not None:
                     return outcome, line
+
+
+def _questions(driver: "Driver", outcome: Any) -> Iterator[tuple[int | None, int, int]]:
+    """Each moment of the last stretch with its moves made and cards left; then None if it ended stuck."""
+    yield from driver.moments()
+    if outcome is not None and outcome["end"] == STALLED:
+        yield None, int(outcome["moves"]), int(outcome["cards_left"])

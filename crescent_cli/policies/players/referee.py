@@ -8,22 +8,27 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import Rules, unusual_switches
-from crescent_cli.policies.choices import new_instance
 from crescent_cli.policies.driver import BadDecisionError
 from crescent_cli.policies.generator import DealRandom
 from crescent_cli.policies.players.base import Player
+from crescent_cli.policies.plugins.instances import Maker
 from crescent_cli.policies.plugins.loading import (
-    PLUGIN_FAILURES,
     PickledPlugin,
     PluginError,
     describe_failure,
+    pass_on_ctrl_c,
 )
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 
 log = logging.getLogger(__name__)
+
+_SEEDING: Any = np.random.bit_generator
+"""`default_rng()` takes its seed from this module's `randbits`."""
 
 
 class Referee:
@@ -32,23 +37,28 @@ class Referee:
     def __init__(self, player: Player, seed: int, rules: Rules) -> None:
         self.seed, self.rules = int(seed), rules
         self._choices = {POLICY: player.policy_choice, STRATEGY: player.strategy_choice}
-        self._classes: dict[Role, Any] = {}
+        self._makers: dict[Role, Maker] = {}
 
     @contextlib.contextmanager
     def containing(self) -> Iterator[None]:
-        """Keeps a plug-in's prints out of the results, and gives the caller back its `random` module."""
-        state = random.getstate()
+        """Keeps a plug-in's prints out of the results, and gives the caller back its global generators."""
+        state, numpy_state, entropy = random.getstate(), np.random.get_state(), _SEEDING.randbits
         try:
             with contextlib.redirect_stdout(sys.stderr):
                 yield
         finally:
             random.setstate(state)
+            np.random.set_state(numpy_state)
+            _SEEDING.randbits = entropy
 
     def begin(self, deal: int) -> None:
-        """Seeds the policy's generator and the `random` module for a deal."""
+        """Seeds the players' generators for a deal, and those of `random` and `numpy.random`."""
         self.deal, self.rng = deal, DealRandom.after_dealing(self.seed, deal)
         self._strategy_rng = self.rng.fork()
-        random.seed(self._strategy_rng.fork().getrandbits(64))
+        others = self._strategy_rng.fork()
+        random.seed(others.getrandbits(64))
+        np.random.seed(others.getrandbits(32))
+        _SEEDING.randbits = others.getrandbits
 
     def new_board(self) -> Board:
         return Board.deal(self.deal, seed=self.seed, rules=self.rules)
@@ -56,27 +66,28 @@ class Referee:
     def new(self, role: Role, **attributes: object) -> Any:
         """A fresh policy or strategy."""
         choice = self._choices[role]
-        if role not in self._classes:
-            self._classes[role] = choice.load()
-        return new_instance(self._classes[role], choice.values, **attributes)
+        if role not in self._makers:
+            self._makers[role] = Maker(choice.load(), choice.values)
+        return self._makers[role].new(**attributes)
 
     def new_strategy(self) -> Callable[[Board, bool, int], bool]:
         """A fresh plug-in's `should_reshuffle`. It also takes the moves made, to report a failure."""
         try:
             strategy = self.new(STRATEGY, rng=self._strategy_rng)
-        except PLUGIN_FAILURES as error:
+        except BaseException as error:
             raise self.failure(STRATEGY, 0, error) from error
 
         def ask(board: Board, stuck: bool, moves: int) -> bool:
             try:
                 return bool(strategy.should_reshuffle(board, stuck))
-            except PLUGIN_FAILURES as error:
+            except BaseException as error:
                 raise self.failure(STRATEGY, moves, error) from error
 
         return ask
 
     def failure(self, role: Role, moves: int, error: BaseException) -> PluginError:
         """The report that the plug-in in a role has failed, after so many moves of this deal."""
+        pass_on_ctrl_c(error)
         choice = self._choices[role]
         log.info("The %s %s failed on deal %d", role.noun, choice.name, self.deal, exc_info=error)
         return PluginError(
@@ -88,7 +99,7 @@ class Referee:
     def _cause(self, role: Role, error: BaseException) -> str:
         if isinstance(error, BadDecisionError):
             return f"it {error}"
-        could_not_load = isinstance(error, InputError) and role not in self._classes
+        could_not_load = isinstance(error, InputError) and role not in self._makers
         return str(error) if could_not_load else describe_failure(error)
 
     def _how_to_reproduce(self) -> str:

@@ -22,7 +22,7 @@ _BOOKKEEPING = frozenset(
     for name in (
         *("module", "dict", "weakref", "doc", "firstlineno", "slotnames", "static_attributes"),
         *("annotations", "annotate_func", "annotations_cache", "abstractmethods", "orig_bases"),
-        *("dataclass_fields", "dataclass_params", "warningregistry"),
+        *("dataclass_fields", "dataclass_params", "warningregistry", "declared"),
         *("name", "package", "loader", "spec", "file", "cached", "path", "builtins"),
     )
 ) | {"_abc_impl"}

@@ -1,6 +1,8 @@
 """Users' own policies and strategies: finding them, giving them a version, and carrying them to workers."""
 
+import ast
 import contextlib
+import dis
 import functools
 import hashlib
 import json
@@ -30,8 +32,6 @@ from crescent_cli.policies.plugins.sources import (
 
 VERSION_DIGITS = 12
 TOOLKIT_NAMES = frozenset(("steps", "score"))
-# `sys.exit` in a plug-in is a failure like any other. Only Ctrl-C passes through.
-PLUGIN_FAILURES = (Exception, SystemExit)
 _LONGEST_CAUSE = 300
 
 # In the process that defined a class, unpickling it would overwrite the user's own class.
@@ -61,9 +61,12 @@ class SourcePlugin:
         return _version(self.snapshot.main, self.attribute, texts)
 
     @property
-    def uses_toolkit(self) -> bool:
-        texts = [source.text for source in self.snapshot.modules.values()]
-        return any(re.search(rf"\b{name}\b", text) for name in TOOLKIT_NAMES for text in texts)
+    def tools(self) -> frozenset[str]:
+        """Those of the engine's tools that it imports, or takes from a module. They need compiling."""
+        trees = [ast.parse(source.text) for source in self.snapshot.modules.values()]
+        nodes = [node for tree in trees for node in ast.walk(tree)]
+        imported = {node.name for node in nodes if isinstance(node, ast.alias)}
+        return TOOLKIT_NAMES & (imported | {node.attr for node in nodes if isinstance(node, ast.Attribute)})
 
     def load(self) -> Any:
         """Runs the source, if this process has not yet, and returns what it calls `attribute`."""
@@ -86,7 +89,7 @@ class PickledPlugin:
 
     name: str
     version: str
-    uses_toolkit: bool
+    tools: frozenset[str]
     pickled: bytes
 
     def load(self) -> Any:
@@ -134,8 +137,16 @@ def class_plugin(cls: type) -> Plugin:
     version = _version(fingerprint.digest)
     pickled = _pickle_by_value(cls, fingerprint.own_modules)
     _live_classes[version] = cls
-    uses_toolkit = not TOOLKIT_NAMES.isdisjoint(fingerprint.names)
-    return PickledPlugin(f"{cls.__module__}:{cls.__name__}", version, uses_toolkit, pickled)
+    tools = TOOLKIT_NAMES & fingerprint.names
+    return PickledPlugin(f"{cls.__module__}:{cls.__name__}", version, tools, pickled)
+
+
+def live_plugin(name: str, version: str) -> Plugin | None:
+    """The class that rows call `module:Class`, if this Python has it in just that version."""
+    module, _, attribute = name.partition(":")
+    cls: Any = _live_classes.get(version) or getattr(sys.modules.get(module), attribute, None)
+    plugin = class_plugin(cls) if _is_plugin_class(cls) else None
+    return plugin if plugin and (plugin.name, plugin.version) == (name, version) else None
 
 
 def _is_own_module(name: str, home: str) -> bool:
@@ -190,8 +201,20 @@ def _loading(name: str) -> Iterator[None]:
         # Standard output is for results, which a stray print would corrupt.
         with contextlib.redirect_stdout(sys.stderr):
             yield
-    except PLUGIN_FAILURES as error:
+    except BaseException as error:
+        pass_on_ctrl_c(error)
         raise InputError(f"cannot load {name.rstrip(':')}: {describe_failure(error)}") from error
+
+
+def pass_on_ctrl_c(error: BaseException) -> None:
+    """Raises a real interrupt again. All else is a plug-in's failure: `sys.exit` or its own `raise` too."""
+    if isinstance(error, KeyboardInterrupt) and (trace := error.__traceback__):
+        while trace.tb_next:
+            trace = trace.tb_next
+        frame = trace.tb_frame
+        raised = dis.opname[frame.f_code.co_code[trace.tb_lasti]] == "RAISE_VARARGS"
+        if not (raised and _is_plugin_frame(frame)):
+            raise error
 
 
 def describe_failure(error: BaseException) -> str:
@@ -207,13 +230,13 @@ def plugin_place(frames: Iterable[tuple[FrameType, int]]) -> str | None:
     places = [
         f"{Path(frame.f_code.co_filename).name}, line {line}, in {frame.f_code.co_name}"
         for frame, line in frames
-        if _is_plugin_frame(frame.f_globals.get("__name__") or "", frame.f_code.co_filename)
+        if _is_plugin_frame(frame)
     ]
     return places[-1] if places else None
 
 
-def _is_plugin_frame(module: str, filename: str) -> bool:
-    top = module.partition(".")[0]
+def _is_plugin_frame(frame: FrameType) -> bool:
+    top, filename = (frame.f_globals.get("__name__") or "").partition(".")[0], frame.f_code.co_filename
     if top.startswith(PREFIX) or top == "__main__":
         return True
     return (
