@@ -9,7 +9,7 @@ from crescent_cli.engine.minds import Memory
 from crescent_cli.engine.native.intrinsics import copy_record
 from crescent_cli.engine.position import POSITION, Moves, Position, Record
 from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, Search, find_plan, follow, new_search
-from crescent_cli.engine.search.meter import unlimited_meter
+from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.engine.search.planner import Planner, best_step, new_planner, prepare_reshuffle
 
 
@@ -65,4 +65,4 @@ class BeamMind(NamedTuple):
 
 def new_beam(width: int) -> BeamMind:
     search = new_search(new_planner(wide=True), width, patient=True)
-    return BeamMind(search, unlimited_meter(), new_record(POSITION))
+    return BeamMind(search, new_meter(), new_record(POSITION))
