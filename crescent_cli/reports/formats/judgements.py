@@ -77,7 +77,8 @@ def in_brief(frame: pd.DataFrame, is_baseline: bool, record: str) -> str:
         )
         better = [pair.b_label for pair in rivals[1:] if is_clear(pair)]
         return f"{lead} Others clearly ahead of {closest.a_label}: {some_of(better)}." if better else lead
-    sentences = [f"{name} leads, winning {record}, but the data can't tell it from {some_of(unclear, 'or')}."]
+    lead = f"leads, winning {record}, but" if closest.difference > 0 else f"wins {record}, and"
+    sentences = [f"{name} {lead} the data can't tell it from {some_of(unclear, 'or')}."]
     sentences.append(_doubt(closest) if is_unknown(closest) else f"The closest gap is {_gap(closest)}.")
     sentences += [_beats("It", beaten)] if beaten else []
     return " ".join(sentences + (_by_cards(closest) if closest.cards_p_adjusted < LEVEL else []))

@@ -17,7 +17,7 @@ from crescent_cli.reports.formats import judgements
 from crescent_cli.reports.formats.judgements import some_of
 
 MAX_TRENDS = 4
-_STOPPED = "These intervals allow for play having stopped when the answer was clear."
+_STOPPED = "The intervals allow for play having stopped at a --precision."
 
 
 def verdict(report: Report) -> str:
