@@ -17,7 +17,6 @@ from crescent_cli.runs.stopping import Contest, Reason, weakest
 from crescent_cli.runs.tally import Summary
 
 _SOLVER_COLUMNS = ("Proved lost", "Unknown")
-_TIME_UNITS = (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6))
 _ALLOWED_FOR = "The intervals allow for stopping at a --precision, which makes them wider."
 _WHY = {
     Reason.CLEAR: "every gap to the best is clear",
@@ -121,15 +120,8 @@ def _cells(group: Group, summary: Summary, label: Label) -> dict[str, str]:
         "Win rate": rate,
         "95% interval": interval,
         "Cards left": wording.mean(math.nan if cards_left is None else cards_left, 3),
-        "Time a deal": _duration(tally.seconds_per_deal),
+        "Time a deal": wording.duration(tally.seconds_per_deal),
     }
-
-
-def _duration(seconds: float | None) -> str:
-    if seconds is None:
-        return wording.MISSING
-    name, unit = next((each for each in _TIME_UNITS if seconds >= each[1]), _TIME_UNITS[-1])
-    return f"{seconds / unit:,.1f} {name}"
 
 
 def _table(summary: Summary, labels: Labels) -> list[str]:

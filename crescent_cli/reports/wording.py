@@ -55,6 +55,14 @@ def mean(value: float, decimals: int) -> str:
     return MISSING if math.isnan(value) else f"{value:,.{decimals}f}"
 
 
+def duration(seconds: float | None) -> str:
+    """Three significant digits, in the unit that suits."""
+    if seconds is None:
+        return MISSING
+    scale, unit = (1e6, "µs") if seconds < 0.9995e-3 else (1e3, "ms") if seconds < 0.9995 else (1, "s")
+    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
+
+
 def about(number: int) -> int:
     """Rounded up to two significant digits."""
     unit = 10 ** max(0, len(str(number)) - 2)

@@ -32,7 +32,7 @@ def summary(result):
 
 def test_greedy_on_the_first_million_deals(cli):
     result = cli("simulate", "--deals", "1,000,000", "--policy", "greedy")
-    assert re.search(r"greedy +when-stuck +1,000,000 +12 +0\.0012% .* 58\.901 +\d+\.\d µs", result.out)
+    assert re.search(r"greedy +when-stuck +1,000,000 +12 +0\.0012% .* 58\.901 +[\d.]+ µs", result.out)
     assert "The run is in results/runs/seed0-reshuffles3" in result.out
     rows = pd.read_parquet("results/runs/seed0-reshuffles3")
     assert (len(rows), rows["won"].sum(), round(rows["cards_left"].mean(), 3)) == (1_000_000, 12, 58.901)
