@@ -3,6 +3,7 @@
 \b
     python scripts/benchmark.py
     python scripts/benchmark.py --policy expert 20000 --beside expert 2000 "other -n {deals} -s {seed}"
+    python scripts/benchmark.py --release other-venv/bin/python --plug-ins --first-wait
 
 A time is the CPU time of a whole `crescent simulate` with one worker: start-up and Parquet are included,
 compiling is not. Each figure is the median of its rounds, in which the programs take turns. Run it on an
@@ -10,15 +11,18 @@ idle machine.
 """
 
 import shlex
+import sys
 import tempfile
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import click
 from measuring import crescent, duration, fresh_run, machine, measure
 
-from crescent_cli.engine.native.jit import CACHE_VARIABLE
+from crescent_cli.engine.native.cache import CACHE_VARIABLE
 from crescent_cli.reports import wording
+from crescent_cli.reports.tabular import markdown_head, markdown_row
 
 # Enough deals that start-up is a small part of the time.
 DEALS = {
@@ -29,6 +33,17 @@ DEALS = {
     "expert": 20_000,
     "beam": 2_000,
     "solver": 10_000,
+}
+WARM_UP_DEALS = 500  # enough to compile the solver's commoner stages too
+SCRIPTS = Path(__file__).resolve().parent
+PLUG_IN_FILE = SCRIPTS / "benchmark_plugins.py"
+# Each one's option, and the deals that it plays here and in the release.
+PLUG_INS = {
+    "A strategy that reads counts": (f"--reshuffle-strategy={PLUG_IN_FILE}:Counts", 3000, 100),
+    "One that reads `legal_moves`": (f"--reshuffle-strategy={PLUG_IN_FILE}:Moves", 2000, 100),
+    "One that scores a trial reshuffle": (f"--reshuffle-strategy={PLUG_IN_FILE}:Scores", 1500, 80),
+    "`plain_greedy.py`": (f"--policy={SCRIPTS.parent / 'examples/plain_greedy.py'}:PlainGreedy", 1500, 250),
+    "A policy that picks among `steps`": (f"--policy={PLUG_IN_FILE}:BestStep", 400, 80),
 }
 
 
@@ -43,40 +58,88 @@ class Rival(NamedTuple):
 
 
 def print_row(*cells: str) -> None:
-    click.echo(f"| {' | '.join(cells)} |")
+    click.echo(markdown_row(cells))
 
 
 def print_headings(*headings: str) -> None:
-    click.echo()
-    print_row(*headings)
-    click.echo(f"|:--|{'--:|' * (len(headings) - 1)}")
+    click.echo("\n" + markdown_head(headings))
 
 
-def time_policies(deals: dict[str, int], rivals: dict[str, Rival], seed: int, rounds: int) -> None:
+def beside(ours: list[float], theirs: list[float]) -> list[str]:
+    """The other's time, and the median of the rounds' ratios."""
+    if not theirs:
+        return [wording.MISSING] * 2
+    ratio = median(own / other for own, other in zip(ours, theirs, strict=True))
+    return [duration(median(theirs)), f"{ratio:.3g}"]
+
+
+def time_policies(
+    deals: dict[str, int], rivals: dict[str, Rival], release: str | None, seed: int, rounds: int
+) -> None:
     headings = ["Policy", "Deals", "Won", "Deals a second a core", "CPU a deal"]
-    print_headings(*headings, *(["The other program's", "Ratio"] if rivals else []))
+    headings += ["The other program's", "Ratio"] if rivals else []
+    print_headings(*headings, *(["The release's", "Ratio"] if release else []))
     for policy, count in deals.items():
-        fresh_run(1, seed, 1, "--policy", policy)  # compiles it
-        ours, theirs = [], []
+        pythons = [sys.executable, *filter(None, [release])]
+        times: dict[str | None, list[float]] = {python: [] for python in pythons}
+        theirs = []
+        for python in pythons:
+            fresh_run(min(count, WARM_UP_DEALS), seed, 1, "--policy", policy, python=python)
         for _ in range(rounds):
-            cost, group = fresh_run(count, seed, 1, "--policy", policy)
-            ours.append(cost.cpu_seconds / count)
+            for python in reversed(pythons):
+                cost, group = fresh_run(count, seed, 1, "--policy", policy, python=python)
+                times[python].append(cost.cpu_seconds / count)
             if policy in rivals:
                 theirs.append(rivals[policy].cpu_per_deal(seed))
-        cpu = median(ours)
-        cells = [
-            f"`{policy}`",
-            f"{count:,}",
-            wording.percent(group["win_rate"]),
-            f"{1 / cpu:,.0f}",
-            duration(cpu),
+        ours = times[sys.executable]
+        cells = [f"`{policy}`", f"{count:,}", wording.percent(group["win_rate"])]
+        cells += [
+            f"{1 / median(ours):,.0f}",
+            duration(median(ours)),
+            *(beside(ours, theirs) if rivals else []),
         ]
-        if theirs:
-            ratio = median(own / other for own, other in zip(ours, theirs, strict=True))
-            cells += [duration(median(theirs)), f"{ratio:.3g}"]
-        elif rivals:
-            cells += [wording.MISSING] * 2
-        print_row(*cells)
+        print_row(*cells, *(beside(ours, times[release]) if release else []))
+
+
+def cpu_without_start_up(python: str, deals: int, seed: int, *options: str) -> float:
+    """For a deal. The first run compiles, and the second has only the start-up."""
+    *_, few, many = (fresh_run(n, seed, 1, *options, python=python)[0].cpu_seconds for n in (1, 1, deals + 1))
+    return (many - few) / deals
+
+
+def time_plug_ins(release: str, seed: int, rounds: int) -> None:
+    print_headings("Plug-in", "CPU a deal", "The release's", "Ratio", "The release's `expert`", "Ratio")
+    for name, (option, deals, release_deals) in PLUG_INS.items():
+        runs = [(sys.executable, deals, [option]), (release, release_deals, [option]), (release, 3000, [])]
+        times = [
+            [cpu_without_start_up(python, n, seed, *given) for python, n, given in runs]
+            for _ in range(rounds)
+        ]
+        ours, theirs, expert = map(list, zip(*times, strict=True))
+        print_row(name, duration(median(ours)), *beside(ours, theirs), *beside(ours, expert))
+
+
+def first_waits(python: str, seed: int) -> dict[str, float]:
+    """CPU seconds from an empty cache."""
+    with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
+        simulate, plug_in = (
+            fresh_run(1, seed, 1, *options, environment={CACHE_VARIABLE: one}, python=python)[0].cpu_seconds
+            for options in ([], [f"--reshuffle-strategy={PLUG_IN_FILE}:Counts"])
+        )
+        solve = crescent("solve", 17, environment={CACHE_VARIABLE: other}, python=python).cpu_seconds
+    return {
+        "`simulate --deals 1`": simulate,
+        "That, then with a plug-in strategy": simulate + plug_in,
+        "`solve 17`": solve,
+    }
+
+
+def time_first_wait(release: str, seed: int, rounds: int) -> None:
+    print_headings("From an empty cache", "CPU", "The release's", "Ratio")
+    waits = [[first_waits(python, seed) for python in (sys.executable, release)] for _ in range(rounds)]
+    for command in waits[0][0]:
+        ours, theirs = ([wait[command] for wait in side] for side in zip(*waits, strict=True))
+        print_row(command, duration(median(ours)), *beside(ours, theirs))
 
 
 def time_workers(deals: int, workers: int, seed: int, rounds: int) -> None:
@@ -111,32 +174,49 @@ COUNT = click.IntRange(min=1)
     type=(str, COUNT),
     multiple=True,
     metavar="POLICY DEALS",
-    help="A policy to time; may be repeated.  [default: every built-in one]",
+    help="A policy to time; may be repeated.  [default: each kind, unless another table is asked for]",
 )
 @click.option(
     "--beside",
+    "others",
     type=(str, COUNT, str),
     multiple=True,
     metavar="POLICY DEALS COMMAND",
     help="Also time COMMAND, with {deals} and {seed} filled in, and give POLICY's ratio to it.",
 )
+@click.option("--release", metavar="PYTHON", help="Also time the crescent installed for this interpreter.")
+@click.option("--plug-ins", is_flag=True, help="Time plug-ins beside the release's, without start-up.")
+@click.option("--first-wait", is_flag=True, help="Time compiling from an empty cache, beside the release's.")
 @click.option("--workers", type=(COUNT, COUNT), metavar="N DEALS", help="Also time N workers against one.")
 @click.option("--start-up", is_flag=True, help="Also time each policy's first run, and later ones.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 @click.option("--rounds", type=COUNT, default=1, show_default=True)
 def main(
     policies: tuple[tuple[str, int], ...],
-    beside: tuple[tuple[str, int, str], ...],
+    others: tuple[tuple[str, int, str], ...],
+    release: str | None,
+    plug_ins: bool,
+    first_wait: bool,
     workers: tuple[int, int] | None,
     start_up: bool,
     seed: int,
     rounds: int,
 ) -> None:
-    deals, rivals = dict(policies) or DEALS, {rival[0]: Rival(*rival) for rival in beside}
+    deals, rivals = (
+        dict(policies) or ({} if plug_ins or first_wait else DEALS),
+        {rival[0]: Rival(*rival) for rival in others},
+    )
     if strangers := rivals.keys() - deals.keys():
         raise click.UsageError(f"--beside names {', '.join(sorted(strangers))}: add it with --policy")
+    if (plug_ins or first_wait) and not release:
+        raise click.UsageError("--plug-ins and --first-wait compare with another install: give --release")
     click.echo(f"{machine()}; seed {seed}")
-    time_policies(deals, rivals, seed, rounds)
+    if deals:
+        time_policies(deals, rivals, release, seed, rounds)
+    if release and plug_ins:
+        time_plug_ins(release, seed, rounds)
+    if release and first_wait:
+        time_first_wait(release, seed, rounds)
     if workers:
         time_workers(workers[1], workers[0], seed, rounds)
     if start_up:

@@ -60,19 +60,20 @@ def _resident(process: psutil.Process) -> int:
     return 0
 
 
-def crescent(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:
-    return measure([sys.executable, "-m", "crescent_cli", *map(str, arguments)], environment)
+def crescent(
+    *arguments: object, environment: Mapping[str, str] | None = None, python: str = sys.executable
+) -> Cost:
+    isolated = [] if python == sys.executable else ["-I"]  # keeps this checkout out of another's run
+    return measure([python, *isolated, "-m", "crescent_cli", *map(str, arguments)], environment)
 
 
 def fresh_run(
-    deals: int, seed: int, workers: int, *options: str, environment: Mapping[str, str] | None = None
+    deals: int, seed: int, workers: int, *options: str, **where: Any
 ) -> tuple[Cost, dict[str, Any]]:
     """Simulates one group into a folder that is then deleted. Gives the cost and the group's summary."""
     with tempfile.TemporaryDirectory() as scratch:
         sizes = ["--deals", deals, "--seed", seed, "--workers", workers]
-        cost = crescent(
-            "simulate", *sizes, *options, "--out", scratch, "--format", "json", environment=environment
-        )
+        cost = crescent("simulate", *sizes, *options, "--out", scratch, "--format", "json", **where)
     (group,) = json.loads(cost.output)["groups"]
     return cost, group
 

@@ -31,12 +31,22 @@ def without_detours(pos: Position, moves: Moves) -> Moves:
     """A line that reaches the same end. No suit goes round in a circle, and no card stops for no reason."""
     moves = moves.copy()
     notes = np.empty(len(moves), _NOTE)  # one for each move, and the line only shrinks
-    while _cut_detours(pos, moves, new_record(POSITION), notes, np.zeros(SUIT_COUNT, np.int64)):
-        moves = moves[moves != _CUT]
-    return moves
+    return moves[: _cut_all(pos, moves, new_record(POSITION), notes, np.zeros(SUIT_COUNT, np.int64))]
 
 
 @kernel
+def _cut_all(start: Position, moves: Moves, pos: Position, notes: Array, hashes: Array) -> int:
+    """Closes the line up after each round of cuts, and returns its final length."""
+    while _cut_detours(start, moves, pos, notes, hashes):
+        kept = 0
+        for move in moves:
+            moves[kept] = move
+            kept += move != _CUT
+        moves = moves[:kept]
+    return len(moves)
+
+
+@inline
 def _cut_detours(start: Position, moves: Moves, pos: Position, notes: Array, hashes: Array) -> bool:
     """Marks some moves as cut, and says whether it found any."""
     found = False

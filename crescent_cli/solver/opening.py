@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crescent_cli.engine.convert import entry_point, new_record
+from crescent_cli.engine.convert import bound, new_record
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
@@ -29,18 +29,18 @@ class Opening:
     """Reusable, for one thread. Making one compiles or loads its kernel."""
 
     def __init__(self) -> None:
-        self._planner = new_planner(EXPERT_SIGHT, good_enough=SURE_ENOUGH)
         self._pos, self._line = new_record(POSITION), np.empty(MAX_PLAN * MAX_DECISION, MOVE)
-        self._play = entry_point(_play, self._planner, self._pos, self._pos, new_meter(), self._line)
+        scratch = new_planner(EXPERT_SIGHT, good_enough=SURE_ENOUGH), self._pos, self._line
+        self._play = bound(_play, scratch, self._pos, new_meter())
 
     def search(self, pos: Position, meter: Meter) -> Moves | None:
         """The move codes of a win, or None if the game is lost or the meter runs out. A step is a node."""
-        count = self._play(self._planner, pos, self._pos, meter, self._line)
+        count = self._play(pos, meter)
         return self._line[:count].copy() if self._pos["cards_left"] == 0 else None
 
 
 @kernel
-def _play(planner: Planner, start: Position, pos: Position, meter: Meter, line: Moves) -> int:
+def _play(planner: Planner, pos: Position, line: Moves, start: Position, meter: Meter) -> int:
     """Plays on `pos`, and writes the moves. Like a plan, a game has at most MAX_PLAN decisions."""
     copy_record(pos, start)
     end = as_int(0)

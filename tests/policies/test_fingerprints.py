@@ -21,6 +21,11 @@ PLAYERS = {
     ("foundation-only", "when-stuck"): ("1", "1", "6db3866efe36"),
     ("greedy", "when-stuck"): ("1", "1", "233aeb9bd779"),
     ("tips", "when-stuck"): ("1", "1", "73a2deefc553"),
+    ("weighted:anchor=40,bounce=3,take_back=2,movable=2,level=0.1,meet=5", "when-stuck"): (
+        "1",
+        "1",
+        "3ee4bea7d6e7",
+    ),
     ("expert", "when-stuck"): ("1", "1", "ce01981bb9b7"),
     ("beam:width=2", "when-stuck"): ("1", "1", "9374174b0736"),
     ("solver:nodes=5000", "own"): ("2", "1", "7b61f854ff5f"),

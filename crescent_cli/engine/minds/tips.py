@@ -1,62 +1,82 @@
-"""`tips`: the usual advice as a fixed score for steps, each piece a switch."""
+"""`tips` and `weighted`: the step that earns the most points for things that a person can see."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
+from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.minds import NO_MEMORY, Memory
-from crescent_cli.engine.native.intrinsics import copy_record, count_bits
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, count_bits, faces_among, has_bit
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.network.features import suits_without_anchor
 from crescent_cli.engine.position import (
     ACES,
-    ALL_FACES,
+    DOWN,
     KINGS,
+    MOVE,
+    NO_CARD,
+    POSITION,
     SUIT_COUNT,
+    UP,
     Moves,
     Position,
     Record,
     are_neighbours,
     face_of,
     faces_wanted,
+    neighbours_of,
     piles_showing,
+    rank_of,
+    source_of,
+    target_of,
 )
 from crescent_cli.engine.search.planner import NO_SCORE
-from crescent_cli.engine.steps import Sight, suit_steps, take_step, tidy
+from crescent_cli.engine.steps import (
+    MAX_DECISION,
+    Finder,
+    Sight,
+    SuitSteps,
+    new_finder,
+    suit_steps,
+    take_step,
+    tidy,
+)
 from crescent_cli.game.rules import PILES
 
 TIPS_SIGHT = Sight(arrangements=48, ways=2)
-# Round numbers that rank the pieces of advice, not tuned.
-CARD_POINTS = 2
-PILE_POINTS = 20
-FREE_END_POINTS = 3
-BURIED_POINTS = 1
-ANCHOR_POINTS = 100
+POINT = 10**6  # points are whole numbers of this fraction, so that every processor ranks steps alike
+_FEATURES = ("clear_cards", "keep_piles", "free_ends", "avoid_burying", "anchor", "movable", "level", "meet")
+POINTS = np.dtype([(feature, np.int64) for feature in _FEATURES])
+Points = Record
 
 
 class TipsMind(NamedTuple):
-    finder: Record  # its own switches decide on bouncing and take-backs
+    finder: Finder
     trial: Position
     moves: Moves
-    keep_piles: bool
-    free_ends: bool
-    avoid_burying: bool
-    anchor: bool
+    points: Points
+    most_bounces: int  # in one step
+    most_takebacks: int
 
     def memory_type(self) -> np.dtype:
         return NO_MEMORY
 
     @staticmethod
     def decide(mind: "TipsMind", pos: Position, memory: Memory, moves: Moves) -> int:
-        trial, best, length = mind.trial, NO_SCORE, 0
+        trial, best, length = mind.trial, NO_SCORE, as_int(0)
         for suit in range(SUIT_COUNT):
             steps = suit_steps(mind.finder, pos, suit)
             for index in range(steps.count):
                 copy_record(trial, pos)
                 count = take_step(trial, steps, index, mind.moves)
-                points = _points(mind, trial)
-                if points > best and not _wastes_a_pile(mind, pos, trial):
-                    best, length = points, count
+                total = _total(mind.points, trial)
+                if (
+                    total > best
+                    and not _wastes_a_pile(mind, pos, trial)
+                    and _is_plain_enough(mind, steps, index)
+                ):
+                    best, length = total, count
                     for at in range(count):
                         moves[at] = mind.moves[at]
         if length == 0:
@@ -65,30 +85,55 @@ class TipsMind(NamedTuple):
         return length
 
 
+def new_tips(weights: Mapping[str, float]) -> TipsMind:
+    """`weights` has the parameters of `weighted`."""
+    points, bounces, takebacks = new_record(POINTS), int(weights["bounce"]), int(weights["take_back"])
+    for feature in _FEATURES:
+        points[feature] = round(weights[feature] * POINT)
+    finder = new_finder(TIPS_SIGHT, bounce=bounces > 0, takeback=takebacks > 0)
+    return TipsMind(finder, new_record(POSITION), np.zeros(MAX_DECISION, MOVE), points, bounces, takebacks)
+
+
 @inline
 def _open_piles(pos: Position) -> int:
-    return count_bits(piles_showing(pos, ALL_FACES))
+    return PILES - count_bits(piles_showing(pos, 1 << NO_CARD))
 
 
 @inline
 def _wastes_a_pile(mind: TipsMind, pos: Position, after: Position) -> bool:
     """Emptying a pile without clearing a card gains nothing while a reshuffle may yet find it a use."""
     empties = _open_piles(after) < _open_piles(pos)
-    return mind.keep_piles and pos.reshuffles > 0 and empties and after.cards_left >= pos.cards_left
+    return (
+        mind.points.keep_piles > 0 and pos.reshuffles > 0 and empties and after.cards_left >= pos.cards_left
+    )
+
+
+@inline
+def _is_plain_enough(mind: TipsMind, steps: SuitSteps, index: int) -> bool:
+    """Whether a step keeps to the limits. Its last move, which uncovers the next chain, is no bounce."""
+    bounces = takebacks = 0
+    for at in range(steps.start[index], steps.start[index + 1] - 1):
+        if target_of(steps.moves[at]) < PILES:
+            bounces += source_of(steps.moves[at]) < PILES
+            takebacks += source_of(steps.moves[at]) >= PILES
+    return bounces <= mind.most_bounces and takebacks <= mind.most_takebacks
 
 
 @inner
-def _points(mind: TipsMind, pos: Position) -> int:
-    points = -CARD_POINTS * pos.cards_left
-    if mind.keep_piles:
-        points += PILE_POINTS * _open_piles(pos)
-    if mind.free_ends:
-        points += FREE_END_POINTS * count_bits(piles_showing(pos, ACES | KINGS))
-    if mind.avoid_burying:
-        points -= BURIED_POINTS * _cover_on_wanted_cards(pos)
-    if mind.anchor:
-        points -= ANCHOR_POINTS * suits_without_anchor(pos)
-    return points
+def _total(points: Points, pos: Position) -> int:
+    placeable = neighbours_of(faces_among(pos.top)) | faces_wanted(pos)
+    total = points.keep_piles * _open_piles(pos) - points.clear_cards * pos.cards_left
+    total += points.free_ends * count_bits(piles_showing(pos, ACES | KINGS))
+    total += points.movable * count_bits(piles_showing(pos, placeable))
+    for pile in range(PILES):
+        total -= points.level * pos.size[pile] * pos.size[pile]
+    for suit in range(SUIT_COUNT):
+        total += points.meet * (rank_of(pos.top[UP + suit]) + 1 == rank_of(pos.top[DOWN + suit]))
+    if points.avoid_burying:
+        total -= points.avoid_burying * _cover_on_wanted_cards(pos)
+    if points.anchor:
+        total -= points.anchor * suits_without_anchor(pos)
+    return total
 
 
 @inline
@@ -98,7 +143,7 @@ def _cover_on_wanted_cards(pos: Position) -> int:
     for pile in range(PILES):
         card, cover = pos.top[pile], 0
         for _ in range(pos.size[pile]):
-            total += cover * (wanted >> face_of(card) & 1)
+            total += cover * has_bit(wanted, face_of(card))
             cover += 1 + (not are_neighbours(card, pos.below[card]))
             card = pos.below[card]
     return total

@@ -18,7 +18,6 @@ from numba.core import event
 
 from crescent_cli.engine.native import background
 from crescent_cli.engine.native.cache import (
-    CACHE_VARIABLE,  # noqa: F401
     SAVING_SECONDS,
     discard_if_damaged,
     folder_for,

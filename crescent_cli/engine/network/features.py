@@ -8,8 +8,6 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-import numpy as np
-
 from crescent_cli.engine.native.intrinsics import faces_among, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.native.lanes import (
@@ -36,7 +34,6 @@ from crescent_cli.engine.position import (
     SUIT_COUNT,
     SUIT_STRIDE,
     UP,
-    Array,
     Position,
     face_of,
     faces_of_suit,
@@ -68,46 +65,6 @@ FOUNDATION_BLOCK, UP_BLOCK, DOWN_BLOCK, ORDER_BLOCK, COVER_BLOCK, RANK_BLOCK, RO
     ],
     initial=0,
 )
-
-# A row's number is a sum of parts. Looking those up is twice as fast as working them out for every card.
-CARD_PARTS = np.dtype([(name, np.uint16) for name in ("up", "down", "cover", "rank", "wait")])
-COVER_PARTS = np.dtype([(name, np.uint16) for name in ("site", "cover", "rank", "next")])
-STAGE_BITS = 8
-
-
-def _card_parts() -> Array:
-    """By a suit's *stage*, which is its foundations' two ranks, and a card's rank."""
-    up, down, rank = np.indices((SUIT_STRIDE,) * 3).reshape(3, 1 << STAGE_BITS, SUIT_STRIDE)
-    to_up, to_down = np.maximum(rank - up, 0), np.maximum(down - rank, 0)  # 0 once it has passed the card
-    nearest = np.minimum(np.where(to_up, to_up, WAITS), np.where(to_down, to_down, WAITS))
-    wait = nearest.clip(1, WAITS) - 1
-    parts = np.zeros(rank.shape, CARD_PARTS)
-    parts["up"] = UP_BLOCK + to_up * DEPTHS * HEIGHTS * FLAG
-    parts["down"] = DOWN_BLOCK + to_down * DEPTHS * HEIGHTS * FLAG
-    parts["cover"] = COVER_BLOCK + wait * WAITS * JAMS * FLAG
-    parts["rank"] = RANK_BLOCK + rank * DEPTHS * FLAG**3
-    parts["wait"] = wait * JAMS * FLAG
-    return parts
-
-
-def _cover_parts() -> Array:
-    """By a card's *cover*, plus FLAG if it ends a chain, plus 1 if it has a place to go.
-
-    A cover is the depth, the jams, and whether the card starts a chain. `next` is that of the card under it.
-    """
-    shape = (DEPTHS, JAMS, FLAG, FLAG, FLAG)
-    depth, jams, continues, ends, has_place = np.indices(shape).reshape(len(shape), -1)
-    starts = 1 - continues  # so that a top card's cover is 0
-    parts = np.zeros(len(depth), COVER_PARTS)
-    parts["site"] = depth * HEIGHTS * FLAG + ends
-    parts["cover"] = jams * FLAG + ends
-    parts["rank"] = ((depth * FLAG + ends) * FLAG + has_place) * FLAG + starts
-    below = (depth + ends, jams + starts * (1 - has_place), 1 - ends, 0, 0)
-    parts["next"] = np.ravel_multi_index(below, shape, mode="clip")
-    return parts
-
-
-BY_CARD, BY_COVER = _card_parts(), _cover_parts()
 
 
 def describer(note_rows: Callable[..., None]) -> Callable[[Position, Any], None]:
@@ -176,16 +133,22 @@ def swap_rank_above(ranks: Lanes, suit: Lanes, new: Lanes) -> tuple[Lanes, Lanes
 def suits_without_anchor(pos: Position) -> int:
     """How many suits are on the piles with neither Ace nor King the lowest of its suit in its pile.
 
-    With no reshuffle left, one such suit loses the game.
+    With no reshuffle left, one such suit loses the game. Face down, an unseen Ace or King may be an anchor.
     """
     present = anchors = 0
+    unseen_ends = ACES | KINGS
+    for suit in range(SUIT_COUNT):
+        unseen_ends &= ~(KINGS & (1 << face_of(pos.top[UP + suit])))
+        unseen_ends &= ~(ACES & (1 << face_of(pos.top[DOWN + suit])))
     for pile in range(PILES):
         card, lowest = pos.top[pile], 0
-        for _ in range(pos.size[pile]):
+        while rank_of(card) < RANK_COUNT:
             lowest = (lowest & ~faces_of_suit(suit_of(card))) | (1 << face_of(card))
+            unseen_ends &= ~lowest
             card = pos.below[card]
         present |= lowest
         anchors |= lowest & (ACES | KINGS)
+    anchors |= unseen_ends
     count = 0
     for suit in range(SUIT_COUNT):
         count += (present & faces_of_suit(suit)) != 0 and (anchors & faces_of_suit(suit)) == 0

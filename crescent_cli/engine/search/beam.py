@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.anchors import unanchored_suits
-from crescent_cli.engine.convert import entry_point, new_record, offset_of
+from crescent_cli.engine.convert import bound, new_record, offset_of
 from crescent_cli.engine.deals import CARDS, advance, draw, mix
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.native.intrinsics import (
@@ -113,10 +113,9 @@ class Beam:
 
     def __init__(self, width: int, sight: Sight) -> None:
         self._search = new_search(new_planner(sight, wide=width > 1), width, patient=False)
-        self._plan = new_record(PLAN)
         self._moves = np.empty(MAX_PLAN * MAX_DECISION, MOVE)
-        arguments = self._search, new_record(POSITION), new_meter(), self._plan, self._moves
-        self._find_win = entry_point(_find_win, *arguments)
+        scratch = self._search, new_record(PLAN), self._moves
+        self._find_win = bound(_find_win, scratch, new_record(POSITION), new_meter())
 
     @staticmethod
     def memory(width: int) -> int:
@@ -132,12 +131,12 @@ class Beam:
         Up to `noise`, in log-odds, is added to every score, so that each `seed` tries other lines.
         """
         self._search.state["noise"], self._search.state["seed"] = noise * SCORE_SCALE, seed
-        count = self._find_win(self._search, pos, meter, self._plan, self._moves)
+        count = self._find_win(pos, meter)
         return self._moves[:count].copy() if count >= 0 else None
 
 
 @kernel
-def _find_win(search: Search, root: Position, meter: Meter, plan: Plan, moves: Moves) -> int:
+def _find_win(search: Search, plan: Plan, moves: Moves, root: Position, meter: Meter) -> int:
     if not find_plan(search, root, meter, plan):
         return -1
     pos, count = search.state.child.pos, 0

@@ -14,6 +14,3 @@ Meter = Any
 
 def new_meter(limit: int = np.iinfo(np.int64).max) -> Meter:
     return np.array([(0, limit)], METER)[0]
-
-
-unlimited_meter = new_meter

@@ -1,5 +1,7 @@
 """The solver as a player. It times its own reshuffles."""
 
+import threading
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,9 +36,7 @@ class SolverPlayer(Player):
         return outcome, to_moves(DealSolver(self._ladder(), seed, rules, self._nodes).solve(deal, outcome))
 
     def _ladder(self) -> "Ladder":
-        from crescent_cli.solver.ladder import FIRST_SCHEDULE, SCHEDULE, Ladder
-
-        return Ladder(self.memory, FIRST_SCHEDULE if self.policy_version == FirstSolver.version else SCHEDULE)
+        return _ladder(self.memory, self.policy_version, threading.get_ident())
 
     @property
     def memory(self) -> int:
@@ -52,3 +52,11 @@ class SolverPlayer(Player):
         same = theirs.without(["nodes"]) == ours.without(["nodes"]) and policy_version == self.policy_version
         nodes = theirs.parameters.get("nodes", "")
         return same and nodes.isdecimal() and int(nodes) < self._nodes
+
+
+@lru_cache(maxsize=1)
+def _ladder(memory: int, version: str, _thread: int) -> "Ladder":
+    """Setting one up costs as much as many deals, and only one thread at a time may use it."""
+    from crescent_cli.solver.ladder import FIRST_SCHEDULE, SCHEDULE, Ladder
+
+    return Ladder(memory, FIRST_SCHEDULE if version == FirstSolver.version else SCHEDULE)

@@ -1,0 +1,103 @@
+"""Compiled code is reused, but never when it is stale or damaged."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import filelock
+import pytest
+from support import ROOT
+
+from crescent_cli.engine.native import cache
+
+KERNELS = """
+from crescent_cli.engine.native.intrinsics import shift_right
+from crescent_cli.engine.native.jit import inline, kernel, shared
+
+@inline
+def half(number):
+    return shift_right(number, 1)
+
+@shared(int, returns=int)
+def piece(number):
+    return half(number)
+
+@kernel
+def entry(number):
+    return piece(number) + 1
+"""
+PROGRAM = """
+from crescent_cli.engine import probe
+from crescent_cli.engine.native.jit import load, when_compiling
+
+with when_compiling(lambda: print("compiling")):
+    load(probe.piece)
+    print(probe.entry(80))
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs two small kernels in a copy of the package, with a cache of its own."""
+    shutil.copytree(ROOT / "crescent_cli", tmp_path / "crescent_cli")
+    (tmp_path / "crescent_cli/engine/probe.py").write_text(KERNELS)
+    environment = os.environ | {"CRESCENT_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": str(tmp_path)}
+
+    def run_program(preamble=""):
+        command = [sys.executable, "-c", preamble + PROGRAM]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
+
+    return run_program
+
+
+def test_a_change_in_another_file_is_never_served_from_the_cache(run, tmp_path):
+    assert run() == ["compiling", "41"]
+    assert run() == ["41"]
+    called = tmp_path / "crescent_cli/engine/native/intrinsics.py"
+    called.write_text(called.read_text().replace("builder.lshr(*args)", "builder.lshr(args[0], I64(2))"))
+    assert run() == ["compiling", "21"]
+
+
+def test_a_damaged_cache_heals(run, tmp_path):
+    run()
+    for pattern, damage in (
+        ("*.nbc", lambda data: b""),
+        ("*.nbi", lambda data: data[: len(data) // 2]),
+        ("*.nbc", lambda data: data[:200] + bytes(400) + data[600:]),
+    ):
+        files = list((tmp_path / "cache").rglob(pattern))
+        assert len(files) == 2
+        for file in files:
+            file.write_bytes(damage(file.read_bytes()))
+        assert run() == ["compiling", "41"]
+    assert run() == ["41"]
+
+
+def test_a_numba_without_the_private_parts_gives_the_same_answers(run):
+    later_numba = """
+import numba.core.cpu, numba.core.dispatcher
+numba.core.dispatcher.Dispatcher.enable_caching = lambda self: delattr(self, "_cache")
+class Options(numba.core.cpu.CPUTargetOptions):
+    _nrt = None
+numba.core.cpu.CPUTargetOptions = Options
+"""
+    assert run(later_numba) == ["compiling", "41"]
+
+
+def test_a_lock_that_is_never_released_is_not_waited_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
+    with filelock.FileLock(tmp_path / "turn.lock"), cache.taking_turns("turn", seconds=0.05):
+        entered = True
+    assert entered
+
+
+def test_a_disk_without_locks_is_no_obstacle(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise NotImplementedError
+
+    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
+    monkeypatch.setattr(filelock.FileLock, "acquire", refuse)
+    with cache.taking_turns("turn", seconds=60):
+        entered = True
+    assert entered

@@ -1,0 +1,100 @@
+"""Kernels check no bounds, so these push every buffer with numba's own checks on. CI runs them as:
+
+NUMBA_BOUNDSCHECK=1 pytest tests/engine/test_bounds.py
+"""
+
+import itertools
+import json
+import os
+
+import numpy as np
+import pytest
+from positions import scattered
+
+from crescent_cli import Board, Card, InputError, Rules, score, steps
+from crescent_cli.engine.convert import new_record, to_moves, to_position
+from crescent_cli.engine.native.jit import kernel
+from crescent_cli.engine.position import POSITION
+from crescent_cli.engine.search.beam import Beam
+from crescent_cli.engine.search.meter import new_meter
+from crescent_cli.engine.steps import Sight
+from crescent_cli.game.deals import PACK
+from crescent_cli.game.ends import WON
+from crescent_cli.game.rules import MAX_RESHUFFLES
+from crescent_cli.policies.players import make_players
+from crescent_cli.policies.registry import POLICY, STRATEGY
+
+pytestmark = pytest.mark.skipif(not os.environ.get("NUMBA_BOUNDSCHECK"), reason="needs NUMBA_BOUNDSCHECK=1")
+
+EVERY_RULE = [Rules(*rules) for rules in itertools.product(range(MAX_RESHUFFLES + 1), *[(True, False)] * 2)]
+CHEAP = {"beam": "beam:width=3", "solver": "solver:nodes=3000"}
+
+
+def odd_boards(rules):
+    """One tall pile, each suit as one long chain, and part-played heaps."""
+    zigzags = [[Card(rank, suit) for rank in (*range(1, 14), *range(12, 1, -1))] for suit in "CDHS"]
+    for piles in ([PACK], zigzags, [chain[half::2] for chain in zigzags for half in (0, 1)]):
+        yield Board([*piles, *[[]] * (16 - len(piles))], rules=rules)
+    for piles in (2, 5, 16):
+        yield scattered(1000 + rules.reshuffles, rules, piles=piles)
+
+
+def test_the_checks_reach_into_records():
+    @kernel
+    def read(pos, place):
+        return pos.top[place]
+
+    with pytest.raises(IndexError):
+        read(new_record(POSITION), 24)
+
+
+@pytest.mark.parametrize("policy", POLICY.builtins())
+def test_every_player_under_every_rule(policy):
+    played = 0
+    for number, (rules, face_down) in enumerate(itertools.product(EVERY_RULE, (False, True))):
+        rules = Rules(rules.reshuffles, rules.transfer, rules.takeback, face_down)
+        for strategy in STRATEGY.builtins():
+            try:
+                (player,) = make_players([CHEAP.get(policy, policy)], [strategy], rules)
+            except InputError:
+                continue
+            outcome, moves = player.record(1000, number, rules)
+            board = Board.deal(number, seed=1000, rules=rules)
+            for move in moves:
+                board.play(move)
+            assert board.won == (outcome["end"] == WON)
+            played += 1
+            if policy == "solver":
+                break
+    assert played >= len(EVERY_RULE)
+
+
+def test_steps_and_beams_on_odd_boards():
+    beams = [Beam(1, Sight(48, 1)), Beam(3, Sight(2048, 24, thorough=True))]
+    for board in itertools.chain.from_iterable(map(odd_boards, EVERY_RULE)):
+        assert np.isfinite([score(board), *(step.score for step in steps(board))]).all()
+        for beam in beams:
+            if (line := beam.search(to_position(board), new_meter(1500), noise=5)) is not None:
+                after = board.copy()
+                for move in to_moves(line):
+                    after.play(move)
+                assert after.won
+
+
+def test_solving_odd_boards(cli, tmp_path):
+    verdicts = set()
+    for rules in EVERY_RULE:
+        files = [tmp_path / f"{number}.txt" for number in range(6)]
+        for file, board in zip(files, odd_boards(rules), strict=True):
+            file.write_text(str(board))
+        result = cli("solve", *files, "--nodes", 5000, "--format", "json")
+        assert result.status == 0, result.err
+        verdicts |= {json.loads(line)["verdict"] for line in result.out.splitlines()}
+    assert verdicts >= {"winnable", "unwinnable"}
+
+
+@pytest.mark.parametrize(("deal", "rules"), [(224, Rules(9)), (3663, Rules(5, False, False))])
+def test_a_beam_that_starts_many_phases_early_fits_its_trail(deal, rules):
+    pos, meter = to_position(Board.deal(deal, rules=rules)), new_meter()
+    Beam(1, Sight(48, 1)).search(pos, meter)
+    assert meter["nodes"] > 250  # the length of the longest plan
