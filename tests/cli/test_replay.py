@@ -6,7 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from crescent_cli import RESHUFFLE, Board, CrescentError, InputError, load
+from crescent_cli import (
+    RESHUFFLE,
+    Board,
+    CrescentError,
+    InputError,
+    ReshuffleStrategy,
+    load,
+    replay,
+    simulate,
+)
 from crescent_cli.cli import run
 from crescent_cli.reports.replay import rows
 from crescent_cli.reports.replay.rows import Replayer
@@ -123,7 +132,7 @@ def test_python_gets_each_row_s_finished_board_from_one_opening_of_the_run(store
     opened = []
     monkeypatch.setattr(rows, "open_run", lambda path: opened.append(path) or open_run(path))
     for row in load(stored.path).itertuples():
-        board = rows.replay(stored.path, row.deal, row.policy)
+        board = replay(stored.path, row.deal, row.policy)
         assert (board.won, board.cards_left, len(board.history)) == (row.won, row.cards_left, row.moves)
         assert board.history.count(RESHUFFLE) == row.reshuffles_used
         while board.history:
@@ -132,24 +141,24 @@ def test_python_gets_each_row_s_finished_board_from_one_opening_of_the_run(store
     assert len(opened) == 1
     for deal, message in [(-1, "not a deal's index"), (1.5, "not a deal's index"), (3, "group= in Python")]:
         with pytest.raises(InputError, match=message):
-            rows.replay(stored.path, deal)
+            replay(stored.path, deal)
 
 
 def test_python_follows_a_run_that_grows_is_replaced_or_is_gone(cli):
-    def simulate(*options):
+    def fill(*options):
         assert cli("simulate", "--policy", "greedy", "--workers", 1, "--out", "run", *options).status == 0
 
-    simulate("--deals", 2)
-    first = rows.replay("run", 1)
+    fill("--deals", 2)
+    first = replay("run", 1)
     with pytest.raises(InputError, match="no row for deal 2"):
-        rows.replay("run", 2)
-    simulate("--deals", 3)
-    assert rows.replay("run", "0:2").history
+        replay("run", 2)
+    fill("--deals", 3)
+    assert replay("run", "0:2").history
     shutil.rmtree("run")
     with pytest.raises(InputError, match="there is no run"):
-        rows.replay("run", 1)
-    simulate("--deals", 2, "--seed", 5)
-    assert rows.replay("run", 1) != first
+        replay("run", 1)
+    fill("--deals", 2, "--seed", 5)
+    assert replay("run", 1) != first
 
 
 def test_a_review_follows_the_moves_and_its_better_line_wins(cli, stored):
@@ -171,7 +180,7 @@ def test_a_review_follows_the_moves_and_its_better_line_wins(cli, stored):
 def test_the_text_of_a_face_down_game_shows_what_was_unseen(cli):
     options = ["--policy", "foundation-only", "--face-down", "--reshuffles", 1, "--out", "run"]
     assert cli("simulate", *SMALL, *options).status == 0
-    start, final = Board.deal(0, seed=1000), rows.replay("run", 0)
+    start, final = Board.deal(0, seed=1000), replay("run", 0)
     moves, drawing, never_seen = re.split("Final position|Never seen", cli("replay", "run", 0).out)
     *covered, top = map(str, start.pile(1))
     assert f"#  1: ?? ?? ?? ?? ?? {top}  ({' '.join(covered)})\n" in moves
@@ -180,3 +189,15 @@ def test_the_text_of_a_face_down_game_shows_what_was_unseen(cli):
     ]
     assert " ".join(re.findall(r"\((.*)\)", never_seen)).split() == hidden
     assert drawing.count("??") == len(hidden) > 0
+
+
+def test_python_replays_a_strategy_that_only_this_process_has(cli):
+    class Early(ReshuffleStrategy):
+        after: int = 5
+
+        def should_reshuffle(self, board, stuck):
+            return stuck or len(board.history) == self.after
+
+    simulate(1, policy="foundation-only", reshuffle_strategy=[Early(after=0), "never"], out="run", workers=1)
+    assert replay("run", 0, "Early").history[0] == RESHUFFLE
+    assert RESHUFFLE not in replay("run", 0, "never").history

@@ -15,6 +15,7 @@ from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.outcomes import NULL
 from crescent_cli.notation.words import counted, quoted
 from crescent_cli.policies.players import Player, player_for_row
+from crescent_cli.reports.analysis.labels import Labels
 from crescent_cli.reports.analysis.naming import resolve_group
 from crescent_cli.runs.formats import COUNT_COLUMNS
 from crescent_cli.runs.groups import Group
@@ -64,7 +65,9 @@ class Replayer:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._named = functools.cache(functools.partial(resolve_group, run.groups))
+        self._named = functools.cache(
+            lambda name: resolve_group(run.groups, name, Labels(run.groups, run.defaults))
+        )
         self._player = functools.cache(_prepared_player)
         self._block = functools.lru_cache(_BLOCKS_KEPT)(self._read_block)
 
