@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record, to_codes, to_moves, to_position
+from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inner, kernel
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
@@ -24,7 +26,7 @@ from crescent_cli.engine.position import (
     reshuffle,
 )
 from crescent_cli.engine.search.planner import Planner, new_planner
-from crescent_cli.engine.search.shortlist import Shortlist, clear, new_shortlist, offer
+from crescent_cli.engine.search.shortlist import Shortlist, clear, has_room_for, new_shortlist, offer
 from crescent_cli.engine.steps import Sight, suit_steps, take_step
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
@@ -37,7 +39,7 @@ MAX_LINE = 400
 """The beam looks only for wins of fewer moves, and checks that before it adds to a line."""
 LINE = np.dtype([("pos", POSITION), ("length", np.int64), ("moves", MOVE, MAX_LINE)], align=True)
 SEARCH = np.dtype(
-    [("price", np.int64), ("reserve", np.int64), ("child", LINE), ("best", LINE)],
+    [("price", np.int64), ("reserve", np.int64), ("child", LINE), ("best", LINE), ("layout", LAYOUT)],
     align=True,
 )
 _SIGHT = Sight(arrangements=48, ways=2)
@@ -127,7 +129,10 @@ def _consider_child(planner: Planner, search: Search, parent: Line, count: int, 
     for at in range(count):
         child.moves[parent.length + at] = planner.scratch.moves[at]
     score = evaluate(planner.scorer, child.pos)
+    merit = score - search.price * fewest + search.reserve * child.pos.reshuffles
     if child.pos.cards_left == 0:
         copy_record(search.best, child)
-    elif score > LOST_SCORE:
-        offer(later, child, score - search.price * fewest + search.reserve * child.pos.reshuffles)
+    elif score > LOST_SCORE and has_room_for(later, merit):
+        lay_out(child.pos, search.layout)
+        if not unanchored_suits(search.layout):
+            offer(later, child, merit)

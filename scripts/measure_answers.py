@@ -1,0 +1,85 @@
+"""Measures what `solve` and `review` give a person: how short the wins are, and how often a review is exact.
+
+Every line is replayed here. Times are CPU, without compiling.
+
+    python scripts/measure_answers.py
+"""
+
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
+from statistics import mean, median
+
+import click
+
+from crescent_cli import Board, Move, Rules, replay, simulate
+from crescent_cli.cli.options import GivenRules, rules_option
+from crescent_cli.solver.inquiry import Inquiry, shorten
+from crescent_cli.solver.review import review
+from crescent_cli.solver.shortening import QUICK, THOROUGH
+
+DEALS_PER_RUN = 200
+
+
+@click.command(help=__doc__)
+@click.option("--deals", type=click.IntRange(min=0), default=200, show_default=True, help="To solve.")
+@click.option("--losses", type=click.IntRange(min=0), default=100, show_default=True, help="To review.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+@rules_option
+def main(deals: int, losses: int, seed: int, rules: GivenRules) -> None:
+    boards = [Board.deal(index, seed=seed, rules=Rules(**rules)) for index in range(deals)]
+    if wins := [(board, moves) for board in boards if (moves := Inquiry().decide(board).moves)]:
+        _measure_shortening(wins)
+    if losses:
+        _measure_reviews(list(islice(_lost_games(seed, rules), losses)))
+
+
+def _measure_shortening(wins: list[tuple[Board, list[Move]]]) -> None:
+    click.echo(f"The solver's own {len(wins)} wins: mean {mean(len(win) for _, win in wins):.1f} moves")
+    shorten(*wins[0])
+    for name, effort in (("solve", QUICK), ("solve --short", THOROUGH)):
+        lengths, seconds = [], []
+        for board, win in wins:
+            began = time.process_time()
+            moves = shorten(board, win, effort)
+            seconds.append(time.process_time() - began)
+            lengths.append(len(moves))
+            _require_win(board, moves)
+        click.echo(
+            f"{name}: mean {mean(lengths):.1f} moves, from {min(lengths)} to {max(lengths)}; "
+            f"mean {mean(seconds) * 1000:.0f} ms, at most {max(seconds) * 1000:.0f}"
+        )
+
+
+def _lost_games(seed: int, rules: GivenRules) -> Iterator[tuple[Board, tuple[Move, ...]]]:
+    """The start and the moves of each game that `tips` lost, in the order of the deals."""
+    with tempfile.TemporaryDirectory() as run:
+        for start in count(0, DEALS_PER_RUN):
+            rows = simulate(DEALS_PER_RUN, policy="tips", start=start, seed=seed, out=run, workers=1, **rules)
+            for deal in sorted(rows["deal"][rows["end"] != "won"].tolist()):
+                yield Board.deal(deal, seed=seed, rules=Rules(**rules)), replay(run, deal).history
+
+
+def _measure_reviews(games: list[tuple[Board, tuple[Move, ...]]]) -> None:
+    reviews = [review(start, played) for start, played in games]
+    for each in reviews:
+        if each.last_winnable is not None:
+            _require_win(each.start, [*each.played[: each.last_winnable], *each.moves])
+    exact = sum(each.losing_move is not None for each in reviews)
+    ranges = sorted(len(each.undecided) + 1 for each in reviews if each.undecided)
+    seconds = [each.seconds for each in reviews]
+    click.echo(f"review: the exact move in {exact} of {len(reviews)} games; ranges of {ranges} moves")
+    click.echo(f"review: median {median(seconds):.1f} s by the clock, at most {max(seconds):.1f}")
+
+
+def _require_win(board: Board, moves: Iterable[Move]) -> None:
+    board = board.copy()
+    for move in moves:
+        board.play(move)
+    if not board.won:
+        raise click.ClickException(f"a line does not win:\n{board}")
+
+
+if __name__ == "__main__":
+    main()
