@@ -14,6 +14,7 @@ from crescent_cli.engine.native.intrinsics import (
     add_to_key,
     as_int,
     copy_record,
+    faces_among,
     places_among,
     pop_lowest,
     shift_right,
@@ -31,6 +32,7 @@ from crescent_cli.engine.position import (
     PLACES,
     POSITION,
     RANK_COUNT,
+    SUIT_FACES,
     SUIT_STRIDE,
     UP,
     Moves,
@@ -39,6 +41,7 @@ from crescent_cli.engine.position import (
     are_neighbours,
     faces_of_suit,
     move_code,
+    neighbours_of,
     piles_showing,
     rank_of,
     target_of,
@@ -141,6 +144,13 @@ def places_for(survey: Survey, arrangement: Arrangement, rank: int) -> int:
     )
 
 
+@inline
+def piles_with_a_move(arrangement: Arrangement) -> int:
+    """Those whose top card has a place to go. Most have none, and one test for all spares a look at each."""
+    wanted = ((2 << arrangement.up) | ((1 << arrangement.down) >> 1)) & SUIT_FACES
+    return places_among(arrangement.top, neighbours_of(faces_among(arrangement.top)) | wanted)
+
+
 @shared(SURVEY, int)
 def extend_survey(survey: Survey, index: int) -> None:
     """Adds the new arrangements that are one reversible move from a found one, up to the limit."""
@@ -149,8 +159,10 @@ def extend_survey(survey: Survey, index: int) -> None:
     here = survey.found[index]
     from_pile = -1 if survey.bounce else ~ALL_PILES
     from_foundation = (ALL_PILES * survey.takeback) | (~ALL_PILES * survey.transfer)
-    sources = survey.piles | ((here.up > ACE_INDEX) << (UP + survey.suit))
+    sources = piles_with_a_move(here) | ((here.up > ACE_INDEX) << (UP + survey.suit))
     sources |= (here.down < KING_INDEX) << (DOWN + survey.suit)
+    if index != ROOT:
+        sources &= ~(1 << target_of(here.move))  # the parent has already tried that card everywhere
     while sources:
         source, sources = pop_lowest(sources)
         if source < PILES:
@@ -159,8 +171,6 @@ def extend_survey(survey: Survey, index: int) -> None:
         else:
             rank, rises, allowed = as_int(here.up if source < DOWN else here.down), 0, from_foundation
         targets = places_for(survey, here, rank) & allowed
-        if index != ROOT and source == target_of(here.move):
-            targets = 0  # the parent has already tried this card everywhere
         if not survey.thorough:
             targets &= ~survey.tried[source, rank, rises]
             survey.tried[source, rank, rises] |= targets

@@ -16,6 +16,7 @@ from crescent_cli.engine.arrangements import (
     Arrangement,
     begin_survey,
     extend_survey,
+    piles_with_a_move,
     places_for,
     write_route,
 )
@@ -132,7 +133,8 @@ def suit_steps(finder: Finder, pos: Position, suit: int) -> SuitSteps:
 def _note_ways(finder: Finder, index: int) -> None:
     """Notes where each top chain can go from an arrangement. A whole chain can follow its top to a pile."""
     survey = finder.survey
-    here, piles = survey.found[index], survey.piles
+    here = survey.found[index]
+    piles = piles_with_a_move(here)
     while piles:
         pile, piles = pop_lowest(piles)
         targets = places_for(survey, here, here.top[pile])
