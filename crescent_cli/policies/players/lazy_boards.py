@@ -17,6 +17,8 @@ class Follower:
 
     def shown(self, moves: int, reshuffles: int, cards_left: int) -> Board:
         """A strategy's own board after so many moves, of which the caller knows two counts."""
+        if self._rules.face_down:
+            return self.after(moves).view()
         board = object.__new__(LazyBoard)
         board.__dict__ = {**self._known, "reshuffles": reshuffles, "_cards_left": cards_left, "_moves": moves}
         return board
@@ -29,7 +31,7 @@ class Follower:
         while len(board._history) > moves:
             board.undo()
         for move in self._line[len(board._history) : moves]:
-            if move is RESHUFFLE:
+            if move == RESHUFFLE or board.face_down:
                 board.play(move)
             else:  # the engine's own move, which takes twice as long with the checks
                 board._move_card(*move)

@@ -13,6 +13,10 @@ from collections.abc import Callable, Iterator
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+from crescent_cli.game.board import Board
+from crescent_cli.game.cards import SUITS
+from crescent_cli.game.moves import PILE_NUMBERS
+from crescent_cli.game.rules import Rules, unusual_switches
 from crescent_cli.policies.plugins.importer import PREFIX
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...))
@@ -27,6 +31,8 @@ _BOOKKEEPING = frozenset(
     )
 ) | {"_abc_impl"}
 _PICKLE_PROTOCOL = 4
+_FIRST_RULES = ("reshuffles", "transfer", "takeback")
+_PLACES = (*PILE_NUMBERS, *(direction + suit for suit in SUITS for direction in ("up", "down")))
 
 
 class Fingerprint:
@@ -132,4 +138,16 @@ def _pickled_parts(value: Any) -> list[Any]:
         return []
     if isinstance(reduced, str):
         return [reduced]
-    return [list(part) if isinstance(part, Iterator) else part for part in reduced]
+    parts = [list(part) if isinstance(part, Iterator) else part for part in reduced]
+    return [*parts[:2], _frozen_state(value), *parts[3:]] if type(value) in (Rules, Board) else parts
+
+
+def _frozen_state(value: Rules | Board) -> dict[str, Any]:
+    """A state whose form is fixed for good, so that a new rule or a faster board leaves versions alone."""
+    rules = value if isinstance(value, Rules) else value.rules
+    state: dict[str, Any] = {name: getattr(rules, name) for name in _FIRST_RULES}
+    state |= {switch.field: switch.is_on(rules) for switch in unusual_switches(rules)}
+    if isinstance(value, Board):
+        state |= {"_history": [*value.history], "_cards": {place: [*value.pile(place)] for place in _PLACES}}
+        state |= {"unseen": value.unseen} if rules.face_down else {}
+    return state

@@ -7,7 +7,9 @@ import threading
 import pytest
 from plugin_kit import TO_FOUNDATION, player, rows, rows_in_another_process, write
 
-from crescent_cli import InputError, Policy
+from crescent_cli import Board, InputError, Policy, Rules
+from crescent_cli.policies.players import player_for_row
+from crescent_cli.policies.plugins.fingerprint import Fingerprint
 
 CELL = """
 import dataclasses, enum, functools
@@ -146,3 +148,24 @@ def test_a_class_that_cannot_travel_is_refused():
 def test_something_else_is_refused():
     with pytest.raises(InputError, match="is not a policy"):
         player(lambda board, rng: None)
+
+
+def test_a_stored_row_finds_its_class_in_this_python_but_no_other_version_of_it():
+    class Local(Policy):
+        depth: int = 1
+
+        def choose(self, board, rng):
+            return board.legal_moves[0] if len(board.history) < self.depth else None
+
+    mine = player(Local(depth=2))
+    assert rows(player_for_row(mine.policy, "when-stuck", mine.policy_version, "1", Rules())) == rows(mine)
+    with pytest.raises(InputError):
+        player_for_row(mine.policy, "when-stuck", "0" * 12, "1", Rules())
+
+
+def test_rules_and_boards_count_in_a_version_as_they_did_in_release_1_0():
+    def digest(value):
+        return Fingerprint(value, lambda module: False).digest[:12]
+
+    assert [digest(Rules(2, takeback=False)), digest(Board.deal(1))] == ["ce9e9b6b70d7", "f2122f59d2fe"]
+    assert digest(Rules(face_down=True)) != digest(Rules())
