@@ -64,6 +64,7 @@ def _as_json(entry: "Entry") -> dict[str, Any]:
         "version": entry.version,
         "description": entry.description,
         "default": entry.is_default,
+        "face_down": entry.plays_face_down,
         "plugin": entry.is_plugin,
         "parameters": [
             {
@@ -82,7 +83,10 @@ def _as_json(entry: "Entry") -> dict[str, Any]:
 def _rows(entries: "list[Entry]") -> Iterator[tuple[str, str]]:
     for entry in entries:
         note = " (default)" if entry.is_default else " (plug-in)" if entry.is_plugin else ""
-        yield entry.name + note, entry.description
+        remark = "" if entry.plays_face_down else " Face up only."
+        if entry.is_face_down_default and not entry.is_default:
+            remark = " The default with --face-down."
+        yield entry.name + note, entry.description + remark
         for key, declared in entry.parameters.items():
             # A switch's default already shows what it takes.
             takes = "" if declared.kind is bool else f"Takes {declared.accepts}."

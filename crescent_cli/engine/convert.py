@@ -13,16 +13,19 @@ from crescent_cli.engine.position import (
     NO_CARD,
     PLACE_BITS,
     POSITION,
+    RANK_COUNT,
     SECOND_COPY,
     SUIT_STRIDE,
     Array,
     Record,
 )
 from crescent_cli.game.board import Board
-from crescent_cli.game.cards import ACE, CARDS_BY_NAME, SUITS, Card
+from crescent_cli.game.cards import ACE, CARDS_BY_NAME, SUITS, UNSEEN, Card
 from crescent_cli.game.moves import PLACES, RESHUFFLE, Move
 
 CACHE_LINE = 64
+UNSEEN_CARD = RANK_COUNT + 1
+"""Every unseen card of a view. It lies on itself, so a view's piles must be walked by their sizes."""
 _PLACE_NUMBERS = {place: number for number, place in enumerate((*PLACES, RESHUFFLE.source))}
 _CODES = {
     move: _PLACE_NUMBERS[move.source] << PLACE_BITS | _PLACE_NUMBERS[move.target]
@@ -80,6 +83,7 @@ FACES = {card: face(card) for card in CARDS_BY_NAME.values()}
 
 
 def to_position(board: Board) -> Record:
+    """On a view, whatever lies under an unseen card counts as unseen too."""
     pos = new_record(POSITION)
     below = [NO_CARD] * len(pos["below"])
     tops, sizes = [], []
@@ -87,6 +91,9 @@ def to_position(board: Board) -> Record:
     for place in PLACES:
         top = NO_CARD
         for card in board.pile(place):
+            if card == UNSEEN:
+                top = below[UNSEEN_CARD] = UNSEEN_CARD
+                continue
             number = FACES[card] + seen[card] * SECOND_COPY
             seen[card] += 1
             below[number], top = top, number

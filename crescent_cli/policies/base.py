@@ -50,6 +50,7 @@ class CompiledPolicy(Configurable):
 
     move_limit = 2**31 - 1  # none: a policy whose games may never end makes it a parameter
     uses_score = False
+    needs_view = False  # it plays as if face down, whatever the rules
 
     def new_mind(self) -> Any:
         """This policy for the engine: see `engine.minds`."""

@@ -30,9 +30,9 @@ class FoundationOnly(CompiledPolicy):
     version = "1"
 
     def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.greedy import GreedyMind
+        from crescent_cli.engine.minds.greedy import FoundationMind
 
-        return GreedyMind(digs=False)
+        return FoundationMind()
 
 
 class Greedy(CompiledPolicy):
@@ -44,7 +44,7 @@ class Greedy(CompiledPolicy):
     def new_mind(self) -> Any:
         from crescent_cli.engine.minds.greedy import GreedyMind
 
-        return GreedyMind(digs=True)
+        return GreedyMind()
 
 
 class Expert(CompiledPolicy):

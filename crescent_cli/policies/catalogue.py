@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from crescent_cli.errors import InputError
+from crescent_cli.game.rules import Rules
 from crescent_cli.policies import registry
 from crescent_cli.policies.base import description_of, parameters_of
 from crescent_cli.policies.choices import expand
 from crescent_cli.policies.parameters import Parameter
+from crescent_cli.policies.refusals import peeks
 from crescent_cli.policies.registry import Role
 
 
@@ -19,6 +21,8 @@ class Entry:
     version: str
     description: str
     is_default: bool
+    is_face_down_default: bool
+    plays_face_down: bool
     is_plugin: bool
     parameters: dict[str, Parameter]
 
@@ -42,7 +46,9 @@ def _describe(name: str, role: Role) -> Entry:
         full_name=choice.name,
         version=choice.version,
         description=description_of(cls),
-        is_default=name == role.default,
+        is_default=name == role.default(Rules()),
+        is_face_down_default=name == role.default(Rules(face_down=True)),
+        plays_face_down=not peeks(choice),
         is_plugin=choice.is_plugin,
         parameters=parameters_of(cls),
     )

@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
@@ -10,7 +10,7 @@ from random import Random
 from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game import ends
 from crescent_cli.game.board import Board
-from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
 from crescent_cli.policies.base import MAX_MOVE_LIMIT, Decision, Policy
 from crescent_cli.policies.parameters import echo
 from crescent_cli.policies.toolkit import Step
@@ -61,10 +61,14 @@ class Game:
         self.board.play(RESHUFFLE)
         self.moves += 1
 
+    def shown(self) -> Board:
+        """A board of a plug-in's own. Face down, it has only what has been seen."""
+        return self.board.view() if self.board.face_down else self.board.copy()
+
     def decide(self) -> bool:
         """Plays the policy's next decision. False if it is stuck."""
-        before = self.moves
-        for move in _moves_in(self.policy.choose(self.board.copy(), self.rng)):
+        before, moves = self.moves, _moves_in(self.policy.choose(self.shown(), self.rng))
+        for move in self._without_guesses(moves) if self.board.face_down else moves:
             try:
                 self.board.play(move)
             except IllegalMoveError:
@@ -72,6 +76,15 @@ class Game:
                 raise BadDecisionError(f"chose the illegal move {move} ({reason})") from None
             self.moves += 1
         return self.moves > before
+
+    def _without_guesses(self, moves: list[Move]) -> Iterator[Move]:
+        """A decision's moves as they are played, up to one that uses a card which the decision has turned."""
+        before = self.board.unseen
+        for move in moves:
+            counts = zip(PILE_NUMBERS, before, self.board.unseen, strict=True)
+            if any(pile in move for pile, then, now in counts if now < then):
+                return
+            yield move
 
 
 def _moves_in(decision: Decision) -> list[Move]:

@@ -3,7 +3,9 @@
 from random import Random
 from typing import Any
 
+from crescent_cli.game.board import Board
 from crescent_cli.game.deals import GOLDEN_GAMMA, PACK, mix
+from crescent_cli.game.moves import PILE_NUMBERS
 
 _WORD_BITS = 64
 _FLOAT_BITS = 53
@@ -12,12 +14,17 @@ _SMALL_RANGE = 2**16
 
 
 class DealRandom(Random):
-    """`random.Random` on the SplitMix64 stream that dealt the cards: one number, cheap to copy."""
+    """`random.Random` on a SplitMix64 stream: one number, cheap to copy."""
 
     @classmethod
     def after_dealing(cls, seed: int, deal: int) -> "DealRandom":
         """The generator as the shuffle of this deal left it."""
         return cls(mix(mix(seed) + deal) + (len(PACK) - 1) * GOLDEN_GAMMA)
+
+    @classmethod
+    def from_top_cards(cls, board: Board) -> "DealRandom":
+        """For a face-down deal, whose own stream would give the unseen cards away."""
+        return cls(" ".join(str(board.top(pile)) for pile in PILE_NUMBERS))
 
     def fork(self) -> "DealRandom":
         """An unrelated generator, made without drawing from this one."""

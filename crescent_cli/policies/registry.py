@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from crescent_cli.errors import InputError
+from crescent_cli.game.rules import Rules
 from crescent_cli.policies.base import Configurable, Policy, ReshuffleStrategy
 from crescent_cli.policies.builtin import BUILTIN_POLICIES
 from crescent_cli.policies.parameters import echo
@@ -32,8 +33,11 @@ class Role:
     base: type[Configurable]
     method: str
     option: str
-    default: str
+    defaults: tuple[str, str]  # face up, and face down
     entry_point_group: str
+
+    def default(self, rules: Rules) -> str:
+        return self.defaults[rules.face_down]
 
     def builtins(self) -> dict[str, type[Configurable]]:
         """The built-in classes by name."""
@@ -48,13 +52,13 @@ class Role:
         return {point.name: point for point in points if point.name not in self.builtins()}
 
 
-POLICY = Role("policy", Policy, "choose", "--policy", "expert", "crescent_cli.policies")
+POLICY = Role("policy", Policy, "choose", "--policy", ("expert", "sampler"), "crescent_cli.policies")
 STRATEGY = Role(
     "reshuffle strategy",
     ReshuffleStrategy,
     "should_reshuffle",
     "--reshuffle-strategy",
-    "when-stuck",
+    ("when-stuck", "when-stuck"),
     "crescent_cli.strategies",
 )
 

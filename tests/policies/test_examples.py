@@ -1,5 +1,6 @@
 """The plug-ins in examples/."""
 
+import hashlib
 import json
 import shutil
 import tomllib
@@ -18,6 +19,34 @@ def test_plain_greedy_is_the_built_in_greedy(rules, count):
     plain, builtin = player(PLAIN_GREEDY), player("greedy")
     assert rows(plain, count, rules) == rows(builtin, count, rules)
     assert plain.record(SEED, 0, rules)[1] == builtin.record(SEED, 0, rules)[1]
+
+
+# What release 1.0 gave: the two versions, and a digest of the rows.
+RELEASED = {
+    ("plain_greedy.py:PlainGreedy", "when-stuck"): ("7f70e745a3db", "1", "d20840ae7765"),
+    ("two_steps.py:TwoSteps:candidates=2", "when-stuck"): ("10653964609f", "1", "a1f7b4e724f3"),
+    ("expert", "last_resort.py:LastResort"): ("1", "39fa595acfac", "6493df061223"),
+    ("random", "package/crescent_example/__init__.py:Coin"): ("1", "c07b76ebd11e", "b98a2f142bd0"),
+    ("package/crescent_example/__init__.py:Tallest", "package/crescent_example/__init__.py:Coin"): (
+        "a6618fb1ad90",
+        "c07b76ebd11e",
+        "6a9ec270045c",
+    ),
+}
+
+
+@pytest.mark.parametrize("pair", RELEASED)
+def test_the_released_examples_keep_their_versions_and_rows(pair):
+    each = player(*(f"{EXAMPLES}/{name}" if ".py" in name else name for name in pair))
+    played = [rows(each, 3, rules) for rules in (Rules(), Rules(5, False, False))]
+    digest = hashlib.sha256(repr(played).encode()).hexdigest()[:12]
+    assert (each.policy_version, each.strategy_version, digest) == RELEASED[pair]
+
+
+def test_guesser_wins_face_down_games():
+    rules = Rules(6, face_down=True)
+    guesser = player(f"{EXAMPLES / 'face_down.py'}:Guesser:worlds=2", rules=rules)
+    assert (guesser.play(SEED, range(6), rules)["end"] == WON).sum() >= 2
 
 
 def test_two_steps_wins_games():

@@ -1,10 +1,10 @@
-"""`greedy` and `foundation-only`. They keep masks up to date, which beats looking at the piles each move."""
+"""`foundation-only` and `greedy`. The latter keeps masks up to date, which beats looking at the piles."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.minds import Memory
+from crescent_cli.engine.minds import NO_MEMORY, Memory
 from crescent_cli.engine.native.intrinsics import as_int, either, faces_among, lowest_bit
 from crescent_cli.engine.native.jit import inline
 from crescent_cli.engine.position import (
@@ -18,6 +18,8 @@ from crescent_cli.engine.position import (
     Position,
     are_neighbours,
     face_of,
+    faces_wanted,
+    foundation_for,
     move_code,
     neighbours_of,
     piles_showing,
@@ -39,9 +41,21 @@ MASKS = np.dtype(
 )
 
 
-class GreedyMind(NamedTuple):
-    digs: bool  # False makes it `foundation-only`
+class FoundationMind(NamedTuple):
+    def memory_type(self) -> np.dtype:
+        return NO_MEMORY
 
+    @staticmethod
+    def decide(mind: "FoundationMind", pos: Position, memory: Memory, moves: Moves) -> int:
+        ready = piles_showing(pos, faces_wanted(pos))
+        if ready == 0:
+            return 0
+        pile = lowest_bit(ready)
+        moves[0] = move_code(pile, foundation_for(pos, pos.top[pile]))
+        return 1
+
+
+class GreedyMind(NamedTuple):
     def memory_type(self) -> np.dtype:
         return MASKS
 
@@ -56,7 +70,7 @@ class GreedyMind(NamedTuple):
             target = _found(masks, as_int(pos.top[pile]))
         else:
             movable = piles_showing(pos, neighbours_of(masks.shown)) & masks.worth_digging
-            if movable == 0 or not mind.digs:
+            if movable == 0:
                 return 0
             pile = lowest_bit(movable)
             target = _dig(pos, masks, as_int(pos.top[pile]))

@@ -13,9 +13,10 @@ from crescent_cli.policies.players.compiled import CompiledPlayer
 from crescent_cli.policies.players.interpreted import InterpretedPlayer, SteeredPlayer
 from crescent_cli.policies.players.solver import SolverPlayer
 from crescent_cli.policies.plugins.loading import live_plugin
+from crescent_cli.policies.refusals import is_solver, refuse_if_senseless
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.solver import EARLIER_SOLVERS, Solver
-from crescent_cli.policies.strategies import Opening, Own
+from crescent_cli.policies.strategies import Own
 
 log = logging.getLogger(__name__)
 
@@ -25,17 +26,19 @@ MAX_PLAYERS = 10_000
 def make_players(policies: Iterable[Item], strategies: Iterable[Item], rules: Rules) -> list[Player]:
     """Every policy with every strategy, each pair once, in the order given. None given means the default."""
     strategies = list(strategies)
-    policy_choices, strategy_choices = _read_all(policies, POLICY), _read_all(strategies, STRATEGY)
+    policy_choices = _read_all(list(policies) or [POLICY.default(rules)], POLICY)
+    strategy_choices = _read_all(strategies or [STRATEGY.default(rules)], STRATEGY)
     if (count := len(policy_choices) * len(strategy_choices)) > MAX_PLAYERS:
         raise InputError(f"that makes {count:,} pairs of policy and strategy: ask for fewer")
     own = Choice(Own, {})
-    if strategies and strategy_choices != [own] and all(map(_is_solver, policy_choices)):
-        log.warning("The solver times its own reshuffles, so it plays once, under the strategy own.")
-    return [
+    players = [
         _pair(policy, strategy, rules)
         for policy in policy_choices
-        for strategy in ([own] if _is_solver(policy) else strategy_choices)
+        for strategy in ([own] if is_solver(policy) else strategy_choices)
     ]
+    if strategies and strategy_choices != [own] and all(map(is_solver, policy_choices)):
+        log.warning("The solver times its own reshuffles, so it plays once, under the strategy own.")
+    return players
 
 
 def player_for_row(
@@ -47,7 +50,7 @@ def player_for_row(
 
 
 def _read_all(items: Iterable[Item], role: Role) -> list[Choice]:
-    choices = [choice for item in list(items) or [role.default] for choice in read_choices(item, role)]
+    choices = [choice for item in items for choice in read_choices(item, role)]
     return list({(choice.name, choice.version): choice for choice in choices}.values())
 
 
@@ -67,27 +70,13 @@ def _stored_choice(name: str, version: str, role: Role) -> Choice:
     return expand(origin, settings, role)[0]
 
 
-def _is_solver(policy: Choice) -> bool:
-    return policy.origin in (Solver, *EARLIER_SOLVERS)
-
-
 def _pair(policy: Choice, strategy: Choice, rules: Rules) -> Player:
-    _refuse_if_senseless(policy, strategy, rules)
-    if _is_solver(policy):
-        return SolverPlayer(policy, strategy)
-    if policy.is_plugin:
-        return InterpretedPlayer(policy, strategy)
-    return (SteeredPlayer if strategy.is_plugin else CompiledPlayer)(policy, strategy)
-
-
-def _refuse_if_senseless(policy: Choice, strategy: Choice, rules: Rules) -> None:
-    if strategy.origin is Own and not _is_solver(policy):
-        raise InputError(
-            f"{policy.origin.name} cannot play under the strategy own: only the solver times its own "
-            "reshuffles. Leave own out; the solver gets it anyway"
-        )
-    if strategy.origin is Opening and int(strategy.values["count"]) > rules.reshuffles:
-        raise InputError(
-            f"{strategy.name} makes more reshuffles than the {rules.reshuffles} that the rules allow. "
-            "Lower count, or raise --reshuffles"
-        )
+    refuse_if_senseless(policy, strategy, rules)
+    kind: type[Player] = CompiledPlayer
+    if is_solver(policy):
+        kind = SolverPlayer
+    elif policy.is_plugin:
+        kind = InterpretedPlayer
+    elif strategy.is_plugin:
+        kind = SteeredPlayer
+    return kind(policy, strategy, rules)

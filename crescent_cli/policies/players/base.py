@@ -22,6 +22,8 @@ class Player(ABC):
 
     policy_choice: Choice
     strategy_choice: Choice
+    prepared_for: Rules
+    """The rules whose kernels `prepare` gets ready."""
     has_plugin: ClassVar[bool] = False
 
     @abstractmethod

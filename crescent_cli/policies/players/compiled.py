@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 class CompiledPlayer(Player):
     def prepare(self) -> None:
-        self._driver(0, Rules())
+        self._driver(0, self.prepared_for)
 
     def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
         return self._driver(seed, rules).play(deals)
@@ -48,10 +48,13 @@ def driver_for(policy: Choice, strategy: Choice, seed: int, rules: Rules) -> "Dr
     if _last.key != (key := (policy, strategy, seed, rules)):
         from crescent_cli.engine.deals import new_dealer
         from crescent_cli.engine.driver import Driver
+        from crescent_cli.engine.minds.face_down import face_down
 
         built = policy.load()(**policy.values)
         settings = {"move_limit": built.move_limit, **strategy.values}
         mind, dealer = built.new_mind(), new_dealer(seed, rules)
+        if rules.face_down or built.needs_view:
+            mind = face_down(mind, rules.reshuffles)
         _last.driver = Driver(mind, dealer, strategy.origin.name, settings, scores=built.uses_score)
         _last.key = key
     return _last.driver

@@ -74,7 +74,7 @@ class InterpretedPlayer(PluginPlayer):
             game = Game(board, referee.new(POLICY), referee.rng)
             if self.strategy_choice.is_plugin:
                 ask = referee.new_strategy()
-                end = game.finish(lambda board, stuck: ask(board.copy(), stuck, game.moves))
+                end = game.finish(lambda _, stuck: ask(game.shown(), stuck, game.moves))
             else:
                 end = game.finish(referee.new(STRATEGY, game=game).should_reshuffle)
         except PluginError:
@@ -94,7 +94,7 @@ class SteeredPlayer(PluginPlayer):
 
     def prepare(self) -> None:
         super().prepare()
-        driver_for(self.policy_choice, _NEVER, 0, Rules())
+        driver_for(self.policy_choice, _NEVER, 0, self.prepared_for)
 
     def _play_out(self, referee: Referee) -> Recording:
         driver = driver_for(self.policy_choice, _NEVER, referee.seed, referee.rules)

@@ -54,6 +54,8 @@ class Referee:
     def begin(self, deal: int) -> None:
         """Seeds the players' generators for a deal, and those of `random` and `numpy.random`."""
         self.deal, self.rng = deal, DealRandom.after_dealing(self.seed, deal)
+        if self.rules.face_down:
+            self.rng = DealRandom.from_top_cards(self.new_board())
         self._strategy_rng = self.rng.fork()
         others = self._strategy_rng.fork()
         random.seed(others.getrandbits(64))
