@@ -1,4 +1,4 @@
-"""Trains the score by self-play and writes `crescent_cli/engine/weights.npz`.
+"""Trains the score by self-play and writes `crescent_cli/engine/network/weights.npz`.
 
 Each round plays a few hundred games with the present weights, then moves the network towards those
 games' TD(lambda) returns. The default rules come first. Then a copy of their model goes on under each
@@ -14,17 +14,15 @@ from concurrent.futures import ProcessPoolExecutor
 from copy import deepcopy
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
 from training.learning import Model
-from training.lessons import Lesson
+from training.lessons import VARIANTS, Lesson, save_weights
 
 from crescent_cli.engine.network.evaluation import WEIGHTS_FILE, blank_weights
 from crescent_cli.game.rules import Rules
 
-VARIANTS = (Rules(transfer=False), Rules(takeback=False), Rules(transfer=False, takeback=False))
 VARIANT_SHARE = 1 / 4
 FIRST_RATE, VARIANT_FIRST_RATE = 1.2e-3, 8e-4
 
@@ -48,17 +46,7 @@ def main(rounds: int, seed: int, out: Path, checkpoints: Path | None, parallel: 
             (pool.map if parallel else map)(Lesson.teach, others, [deepcopy(model) for _ in others])
         )
 
-    weights = blank_weights()
-    for lesson, taught in zip([usual, *others], [model, *models], strict=True):
-        taught.quantise(lesson.networks_in(weights))
-    _save(weights["networks"], out)
-
-
-def _save(networks: np.ndarray, out: Path) -> None:
-    draft = out.with_suffix(".draft.npz")
-    layers: dict[str, Any] = {name: networks[name] for name in networks.dtype.names or ()}
-    np.savez_compressed(draft, **layers)
-    draft.replace(out)
+    save_weights(blank_weights(), zip([usual, *others], [model, *models], strict=True), out)
 
 
 if __name__ == "__main__":

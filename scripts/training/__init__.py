@@ -1,1 +1,1 @@
-"""The parts of `train.py`."""
+"""The parts of `train.py` and `train_face_down.py`."""

@@ -11,12 +11,14 @@ from crescent_cli.engine.network.evaluation import PHASES
 from crescent_cli.engine.network.features import DEPTHS, FLAG, HEIGHTS, JAMS, WAITS
 from crescent_cli.engine.position import RANK_COUNT, Array
 
+Blocks = list[tuple[dict[str, int], list[str]]]
+
 _DISTANCE = (
     {"distance": RANK_COUNT, "depth": DEPTHS, "height": HEIGHTS, "ends": FLAG},
     ["distance depth ends", "phase distance depth", "phase distance height", "distance"],
 )
-# The blocks of `engine.features`, in order: their measures, and the subsets that get a factor.
-BLOCKS = [
+# The blocks of `engine.network.features`, in order: their measures, and the subsets that get a factor.
+BLOCKS: Blocks = [
     ({"up": RANK_COUNT, "down": RANK_COUNT}, ["phase up", "phase down", "up", "phase"]),
     _DISTANCE,
     _DISTANCE,
@@ -35,10 +37,10 @@ BLOCKS = [
 ]
 
 
-def factor_numbers() -> Array:
+def factor_numbers(all_blocks: Blocks) -> Array:
     """For each phase and row, its factors: the listed ones, one for the row, and one for it in this phase."""
     blocks, first = [], 0
-    for measures, subsets in BLOCKS:
+    for measures, subsets in all_blocks:
         sizes = {"phase": PHASES, **measures}
         values = dict(zip(sizes, np.indices(list(sizes.values())), strict=True))
         columns = []
@@ -50,13 +52,18 @@ def factor_numbers() -> Array:
     return np.concatenate(blocks, axis=1)
 
 
-def mirrored_rows() -> Array:
-    """For each row, the one that takes its place when Aces and Kings, and up and down, are swapped."""
+def row_numbers(all_blocks: Blocks) -> list[Array]:
+    """Each block's rows, with an axis for each measure."""
     blocks, first = [], 0
-    for measures, _ in BLOCKS:
+    for measures, _ in all_blocks:
         blocks.append(first + np.arange(np.prod(list(measures.values()))).reshape(*measures.values()))
         first += blocks[-1].size
-    foundations, up, down, order, cover, rank = blocks
+    return blocks
+
+
+def mirrored_rows() -> Array:
+    """For each row, the one that takes its place when Aces and Kings, and up and down, are swapped."""
+    foundations, up, down, order, cover, rank = row_numbers(BLOCKS)
     none_then_reversed = [0, *range(RANK_COUNT, 0, -1)]
     mirrored = [foundations[::-1, ::-1].T, down, up, order[none_then_reversed, ::-1], cover, rank[::-1]]
     return np.concatenate([block.ravel() for block in mirrored])

@@ -17,7 +17,8 @@ from crescent_cli.engine.position import SUIT_COUNT, Array, Record
 HALF = SUIT_UNITS // 2
 MOMENTUM, SMOOTHING, EPSILON = np.float32(0.9), np.float32(0.995), np.float32(1e-6)
 
-MAX_SUIT_ROWS = 128
+# Face down, a suit has at most six rows for each of 24 cards, two for each pile, and three more.
+MAX_SUIT_ROWS = 192
 FEATURES = np.dtype([("count", np.int64, SUIT_COUNT), ("rows", np.uint16, (SUIT_COUNT, MAX_SUIT_ROWS))])
 
 fast = numba.njit(fastmath=True, error_model="numpy", _nrt=False)
@@ -37,13 +38,20 @@ def add_half(_: Any, target: Any, source: Any) -> Any:
 
 
 @inline
-def _append_rows(features: Record, suit: int, rows: tuple[int, ...]) -> None:
+def append_rows(features: Record, suit: int, rows: tuple[int, ...]) -> None:
     for row in rows:
         features.rows[suit, features.count[suit]] = row
         features.count[suit] += 1
 
 
-describe = describer(_append_rows)
+_describe = describer(append_rows)
+
+
+@fast
+def list_rows(examples: Array, features: Array) -> None:
+    """Describes each example into zeroed `features`."""
+    for index in range(len(examples)):
+        _describe(examples[index].pos, features[index])
 
 
 @fast
@@ -62,10 +70,9 @@ def decompose(table_gradient: Array, numbers: Array, gradient: Array) -> None:
 
 
 @fast
-def sum_rows(examples: Array, table: Array, mirror: Array, features: Array, suits: Array) -> None:
-    """Describes each example into zeroed `features`, and adds its rows into zeroed `suits`, by half."""
-    for index in range(len(examples)):
-        describe(examples[index].pos, features[index])
+def sum_rows(features: Array, table: Array, mirror: Array, suits: Array) -> None:
+    """Adds each example's rows into zeroed `suits`, by half."""
+    for index in range(len(features)):
         for suit in range(SUIT_COUNT):
             for at in range(features[index].count[suit]):
                 row = features[index].rows[suit, at]

@@ -1,20 +1,18 @@
-"""The network of `engine.evaluation` in floating point, and gradient descent on its cross-entropy."""
+"""The network of `engine.network` in floating point, and gradient descent on its cross-entropy."""
 
 import numpy as np
 from scipy.special import expit
 
 from crescent_cli.engine.convert import aligned_copy
 from crescent_cli.engine.network.evaluation import PHASES, SCORE_SCALE, TABLE_SCALE, WEIGHT_SCALE
-from crescent_cli.engine.network.features import ROWS
 from crescent_cli.engine.network.layers import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
 from crescent_cli.engine.position import SUIT_COUNT, Array
 from training import kernels
-from training.factors import factor_numbers, mirrored_rows
+from training.factors import BLOCKS, factor_numbers, mirrored_rows
 from training.kernels import FEATURES, HALF
 
 BATCH = 1024
 CEILING = MAX_ACTIVATION / TABLE_SCALE
-NUMBERS, MIRROR = factor_numbers(), mirrored_rows()
 HEAD_HALF = HEAD_UNITS // 2
 
 
@@ -34,11 +32,14 @@ class Weights:
 class Model:
     """Half of each layer's units, for every phase. The other half mirrors them."""
 
+    numbers, mirror = factor_numbers(BLOCKS), mirrored_rows()
+    list_rows = staticmethod(kernels.list_rows)
+
     def __init__(self, rng: np.random.Generator) -> None:
         def alike_in_all_phases(spread: float, *shape: int) -> Weights:
             return Weights(np.stack([rng.normal(0, spread, shape)] * PHASES))
 
-        self.factors = Weights(rng.normal(0, 0.01, (NUMBERS.max() + 1, HALF)))
+        self.factors = Weights(rng.normal(0, 0.01, (self.numbers.max() + 1, HALF)))
         self.head = alike_in_all_phases(0.1, HEAD_HALF, SUIT_UNITS)
         self.head_bias = alike_in_all_phases(0.1, HEAD_HALF)
         self.output = alike_in_all_phases(0.15, HEAD_HALF)
@@ -49,13 +50,13 @@ class Model:
         for first in range(0, len(examples) - BATCH // 2, BATCH):
             batch = examples[first : first + BATCH]
             for phase in range(PHASES):
-                self._add_gradient(phase, batch[batch["pos"]["reshuffles"] == phase])
+                self._add_gradient(phase, batch.compress(batch["pos"]["reshuffles"] == phase))
             for weights in (self.factors, self.head, self.head_bias, self.output, self.direct):
                 weights.descend(rate)
 
     def _half_table(self, phase: int) -> Array:
-        table = aligned_copy(np.zeros((ROWS, HALF), np.float32))
-        kernels.compose(self.factors.values, NUMBERS[phase], table)
+        table = aligned_copy(np.zeros((len(self.mirror), HALF), np.float32))
+        kernels.compose(self.factors.values, self.numbers[phase], table)
         return table
 
     def _whole_head(self, phase: int) -> tuple[Array, Array, Array, Array]:
@@ -69,7 +70,8 @@ class Model:
         count, table = len(examples), self._half_table(phase)
         features = np.zeros(count, FEATURES)
         suits = np.zeros((count, SUIT_COUNT, 2, HALF), np.float32)
-        kernels.sum_rows(examples, table, MIRROR, features, suits)
+        self.list_rows(examples, features)
+        kernels.sum_rows(features, table, self.mirror, suits)
         head, bias, output, direct = self._whole_head(phase)
         pooled = suits.clip(0, CEILING).sum(axis=1).reshape(count, SUIT_UNITS)
         hidden = np.maximum(pooled @ head.T + bias, 0)
@@ -86,15 +88,27 @@ class Model:
         self.direct.gradient[phase] = _fold(error @ pooled)
         pooled_error = (hidden_error @ head + np.outer(error, direct)).reshape(count, 1, 2, HALF)
         table.fill(0)
-        kernels.spread_rows(features, MIRROR, pooled_error * ((suits > 0) & (suits < CEILING)), table)
-        kernels.decompose(table, NUMBERS[phase], self.factors.gradient)
+        kernels.spread_rows(features, self.mirror, pooled_error * ((suits > 0) & (suits < CEILING)), table)
+        kernels.decompose(table, self.numbers[phase], self.factors.gradient)
+
+    def start_from(self, networks: Array) -> None:
+        """Undoes `quantise`. Rows beyond those of the networks start at zero."""
+        self.factors.values[:] = 0
+        for phase, network in enumerate(networks):
+            own_factors = self.numbers[phase, : len(network["table"]), -1]
+            self.factors.values[own_factors] = network["table"][:, :HALF] / TABLE_SCALE
+            head = network["head"].transpose(1, 0, 2).reshape(HEAD_UNITS, SUIT_UNITS)
+            self.head.values[phase] = head[:HEAD_HALF] / WEIGHT_SCALE
+            self.head_bias.values[phase] = network["head_bias"][:HEAD_HALF] / SCORE_SCALE
+            self.output.values[phase] = network["output"][:HEAD_HALF] / WEIGHT_SCALE
+            self.direct.values[phase] = network["direct"][:HALF] / WEIGHT_SCALE
 
     def quantise(self, networks: Array) -> None:
         """Rounds the model into the engine's networks."""
         for phase, network in enumerate(networks):
             table = self._half_table(phase)
             head, bias, output, direct = self._whole_head(phase)
-            network["table"] = np.rint(np.hstack([table, table[MIRROR]]) * TABLE_SCALE)
+            network["table"] = np.rint(np.hstack([table, table[self.mirror]]) * TABLE_SCALE)
             network["head"] = np.rint(head.reshape(HEAD_UNITS, HALF, 2).transpose(1, 0, 2) * WEIGHT_SCALE)
             network["head_bias"] = np.rint(bias * SCORE_SCALE)
             network["output"] = np.rint(output * WEIGHT_SCALE)

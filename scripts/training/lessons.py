@@ -2,8 +2,10 @@
 
 import pickle
 import time
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import click
 import numpy as np
@@ -14,10 +16,11 @@ from crescent_cli.engine.network.evaluation import blank_weights, new_scorer
 from crescent_cli.engine.position import Array, Record
 from crescent_cli.engine.search.planner import SCRATCH, Planner
 from crescent_cli.engine.steps import Sight, new_finder
-from crescent_cli.game.rules import Rules
+from crescent_cli.game.rules import MAX_RESHUFFLES, Rules
 from training.learning import Model
 from training.selfplay import EXAMPLE, play_games
 
+VARIANTS = (Rules(transfer=False), Rules(takeback=False), Rules(transfer=False, takeback=False))
 GAMES_PER_ROUND = 400
 EXAMPLES_PER_GAME = 250
 SIGHT = Sight(arrangements=128, ways=1)
@@ -29,7 +32,8 @@ LAST_RATE = 4e-5
 REPORT_EVERY = 25
 
 
-class Lesson(NamedTuple):
+@dataclass
+class Lesson:
     rules: Rules
     rounds: range
     """A round's number picks its deals."""
@@ -50,8 +54,8 @@ class Lesson(NamedTuple):
         first = self.rounds.start
         if checkpoint and checkpoint.exists():
             first, model = pickle.loads(checkpoint.read_bytes())
-        planner = Planner(new_finder(SIGHT), new_scorer(blank_weights()), new_record(SCRATCH))
-        tally = np.zeros((len(STARTING_RESHUFFLES), 2), np.int64)
+        planner = self.new_planner()
+        tally = np.zeros((MAX_RESHUFFLES + 1, 2), np.int64)
         for number in range(first, self.rounds.stop):
             self._play_round(number, model, planner, tally)
             if (number + 1) % REPORT_EVERY == 0 or number + 1 == self.rounds.stop:
@@ -63,18 +67,36 @@ class Lesson(NamedTuple):
                     draft.replace(checkpoint)
         return model
 
-    def _play_round(self, number: int, model: Model, planner: Planner, tally: Array) -> None:
-        rng, dealer = np.random.default_rng([self.seed, number]), new_dealer(self.seed, self.rules)
-        model.quantise(self.networks_in(planner.scorer.weights))
+    def new_planner(self) -> Any:
+        return Planner(new_finder(SIGHT), new_scorer(blank_weights()), new_record(SCRATCH))
+
+    def play(self, number: int, planner: Any, rng: np.random.Generator, tally: Array) -> Array:
+        """The examples from a round's games."""
+        dealer = new_dealer(self.seed, self.rules)
         starts = rng.choice(list(STARTING_RESHUFFLES), GAMES_PER_ROUND, p=list(STARTING_RESHUFFLES.values()))
         consolation = CONSOLATION * max(0.0, 1 - number / CONSOLATION_ROUNDS)
         examples = np.zeros(GAMES_PER_ROUND * EXAMPLES_PER_GAME, EXAMPLE)
         count = play_games(planner, dealer, number * GAMES_PER_ROUND, starts, consolation, examples, tally)
+        return examples[:count]
+
+    def _play_round(self, number: int, model: Model, planner: Any, tally: Array) -> None:
+        rng = np.random.default_rng([self.seed, number])
+        model.quantise(self.networks_in(planner.scorer.weights))
+        examples = self.play(number, planner, rng, tally)
         progress = (number - self.rounds.start) / len(self.rounds)
-        model.learn(
-            examples.take(rng.permutation(count)), self.first_rate * (LAST_RATE / self.first_rate) ** progress
-        )
+        rate = self.first_rate * (LAST_RATE / self.first_rate) ** progress
+        model.learn(examples.take(rng.permutation(len(examples))), rate)
 
     def _report(self, rounds: int, tally: Array) -> None:
-        rates = ", ".join(f"{n}: {wins / max(games, 1):.1%}" for n, (games, wins) in enumerate(tally))
+        rates = ", ".join(f"{n}: {wins / games:.1%}" for n, (games, wins) in enumerate(tally) if games)
         click.echo(f"{self.name}, round {rounds}, {time.process_time():.0f} s, won by reshuffles {rates}")
+
+
+def save_weights(weights: Record, taught: Iterable[tuple[Lesson, Model]], out: Path) -> None:
+    """Rounds each lesson's model into blank weights, and writes them."""
+    for lesson, model in taught:
+        model.quantise(lesson.networks_in(weights))
+    networks, draft = weights["networks"], out.with_suffix(".draft.npz")
+    layers: dict[str, Any] = {name: networks[name] for name in networks.dtype.names}
+    np.savez_compressed(draft, **layers)
+    draft.replace(out)

@@ -28,18 +28,20 @@ WON_SCORE = 1000 * SCORE_SCALE
 LOST_SCORE = -WON_SCORE
 """At or below this, the anchor rule has lost the game."""
 
-NETWORK = np.dtype(
-    [
-        ("table", np.int16, (ROWS, SUIT_UNITS)),
+
+def weights_type(rows: int) -> np.dtype:
+    """A network for each setting of transfer and take-back, and each phase."""
+    network = [
+        ("table", np.int16, (rows, SUIT_UNITS)),
         ("head", np.int16, (SUIT_UNITS // 2, HEAD_UNITS, 2)),
         ("head_bias", np.int32, HEAD_UNITS),
         ("output", np.int16, HEAD_UNITS),
         ("direct", np.int16, SUIT_UNITS),  # from the suits straight to the score
     ]
-)
+    return np.dtype([("networks", network, (2, 2, PHASES))])
 
-WEIGHTS = np.dtype([("networks", NETWORK, (2, 2, PHASES))])  # by transfer, take-back and phase
 
+WEIGHTS = weights_type(ROWS)
 SUMS = np.dtype(
     [
         ("pooled", np.int16, SUIT_UNITS),
@@ -55,14 +57,14 @@ class Scorer(NamedTuple):
     sums: Sums  # scratch space for one thread
 
 
-def blank_weights() -> Weights:
-    return aligned_copy(np.zeros(1, WEIGHTS))[0]
+def blank_weights(kind: np.dtype = WEIGHTS) -> Weights:
+    return aligned_copy(np.zeros(1, kind))[0]
 
 
 @cache
-def trained_weights() -> Weights:
-    weights = blank_weights()
-    with np.load(WEIGHTS_FILE) as stored:
+def trained_weights(kind: np.dtype = WEIGHTS, file: Path = WEIGHTS_FILE) -> Weights:
+    weights = blank_weights(kind)
+    with np.load(file) as stored:
         for name, layer in stored.items():
             weights["networks"][name] = layer
     return weights
@@ -74,12 +76,12 @@ def new_scorer(weights: Weights) -> Scorer:
 
 
 @inline
-def _add_to_suit(reader: tuple[Sums, Network], suit: int, rows: tuple[int, ...]) -> None:
+def add_to_suit(reader: tuple[Sums, Network], suit: int, rows: tuple[int, ...]) -> None:
     sums, network = reader
     add_rows(sums.suits[suit], network.table, rows)
 
 
-_add_all_rows = describer(_add_to_suit)
+_add_all_rows = describer(add_to_suit)
 
 
 @inline
@@ -94,10 +96,20 @@ def _evaluate(weights: Weights, sums: Sums, pos: Position) -> int:
         return WON_SCORE
     if pos.reshuffles == 0 and suits_without_anchor(pos):
         return LOST_SCORE - pos.cards_left * SCORE_SCALE
-    phase = min(pos.reshuffles, PHASES - 1)
-    network = weights.networks[as_int(pos.transfer), as_int(pos.takeback), phase]
-    pooled, head = sums.pooled, sums.head
+    network = network_for(weights, pos)
     _add_all_rows(pos, (sums, network))
+    return score_from(sums, network)
+
+
+@inline
+def network_for(weights: Weights, pos: Position) -> Network:
+    return weights.networks[as_int(pos.transfer), as_int(pos.takeback), min(pos.reshuffles, PHASES - 1)]
+
+
+@inline
+def score_from(sums: Sums, network: Network) -> int:
+    """Turns the suits' sums into the score, and zeroes them."""
+    pooled, head = sums.pooled, sums.head
     for unit in range(SUIT_UNITS):
         pooled[unit] = 0
     for suit in range(SUIT_COUNT):

@@ -182,7 +182,7 @@ def find_plan(search: Search, root: Position, meter: Meter, plan: Plan) -> bool:
         if next_level.sizes.count == 0:
             _reshuffle_exits(search, next_level)
         level, next_level = next_level, level
-    _trace_back(search.trail, state.best_link, plan)
+    trace_back(search.trail, state.best_link, plan)
     return state.fewest_cards == 0
 
 
@@ -199,7 +199,7 @@ def _expand(search: Search, node: Node, next_level: Shortlist) -> None:
             stuck, child.choice = False, suit * MAX_SUIT_STEPS + index
             copy_record(child.pos, node.pos)
             take_step(child.pos, steps, index, planner.scratch.moves)
-            if _is_new(search, child.pos):
+            if is_new(search, child.pos):
                 _offer_child(search, next_level, evaluate(planner.scorer, child.pos))
     if node.pos.reshuffles and node.pos.cards_left:
         if stuck or not state.patient:
@@ -239,7 +239,7 @@ def _offer_child(search: Search, next_level: Shortlist, score: int) -> None:
 
 
 @inline
-def _is_new(search: Search, pos: Position) -> bool:
+def is_new(search: Search, pos: Position) -> bool:
     """Steps in different suits commute, so many positions come up twice. This saves scoring them again."""
     key = 0
     for word in range(_HASHED_WORDS):
@@ -251,7 +251,7 @@ def _is_new(search: Search, pos: Position) -> bool:
 
 
 @inline
-def _trace_back(trail: Array, last: int, plan: Plan) -> None:
+def trace_back(trail: Array, last: int, plan: Plan) -> None:
     plan.length, link = 0, last
     while link != NO_PARENT and trail[link].parent != NO_PARENT:
         plan.length, link = plan.length + 1, trail[link].parent

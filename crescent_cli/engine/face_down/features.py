@@ -1,0 +1,242 @@
+"""What the face-down score sees of a view: for each suit, a list of rows in the network's table.
+
+A seen card picks the rows that it does face up. Further blocks say what it lies on, which of the suit's
+cards are unseen, where those may be, and how its Ace and King lie. The view is the one just before
+a card is turned, so the score can be learned as the mean over all that the card may be.
+"""
+
+from collections.abc import Callable
+from itertools import accumulate
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from crescent_cli.engine.face_down.anchors import WAYS_TO_LIE, find_footings, unanchored_suits, way_to_lie
+from crescent_cli.engine.face_down.unseen import Unseen
+from crescent_cli.engine.native.intrinsics import as_int, count_bits, faces_among, has_bit, pop_lowest
+from crescent_cli.engine.native.jit import inline
+from crescent_cli.engine.native.lanes import (
+    Lanes,
+    by_pile,
+    in_every_lane,
+    is_among,
+    lanes_from,
+    pick,
+    piles_where,
+    where,
+)
+from crescent_cli.engine.network import features as face_up
+from crescent_cli.engine.network.features import (
+    COVER_BLOCK,
+    DEPTHS,
+    DOWN_BLOCK,
+    FLAG,
+    FOUNDATION_BLOCK,
+    HEIGHTS,
+    JAMS,
+    LAST_PLACES,
+    ORDER_BLOCK,
+    RANK_BLOCK,
+    SITES,
+    UP_BLOCK,
+    WAITS,
+    ends_a_chain,
+    swap_rank_above,
+)
+from crescent_cli.engine.position import (
+    ACE_INDEX,
+    ACES,
+    ALL_FACES,
+    DOWN,
+    KING_INDEX,
+    KINGS,
+    RANK_BITS,
+    RANK_COUNT,
+    RANK_MASK,
+    SUIT_COUNT,
+    SUIT_FACES,
+    SUIT_STRIDE,
+    UP,
+    Position,
+    face_of,
+    faces_of_suit,
+    faces_wanted,
+    neighbours_of,
+    rank_of,
+)
+from crescent_cli.game.rules import PILE_SIZE, PILES
+
+# How many values of each measure are told apart; the last stands for all larger ones.
+HEAPS = PILE_SIZE  # unseen cards at the bottom of a pile
+SHALLOWS = 3  # chains above a seen card
+SHARES = 6  # of the unseen cards that are the suit's, in tenths
+TURNS = 3  # cards about to be turned: see `_TURNS`
+TOTALS = 6  # unseen cards: see `_TOTALS`
+SUIT_TOTALS = 2 * RANK_COUNT - 1  # unseen cards of the suit
+MEANS = 5  # the unseen cards' mean depth, or twice their mean height
+
+BLOCKS = (
+    {"rank": RANK_COUNT, "heap": HEIGHTS, "depth": SHALLOWS, "capped": FLAG, "lowest": FLAG},
+    {"share": SHARES, "heap": HEAPS, "depth": DEPTHS, "capped": FLAG, "suited": FLAG},
+    {"share": SHARES, "longest": WAITS, "jams": JAMS, "heap": HEIGHTS},
+    {"distance": RANK_COUNT, "pair": FLAG, "depth": MEANS},
+    {"distance": RANK_COUNT, "pair": FLAG, "depth": MEANS},
+    {"rank": RANK_COUNT, "pair": FLAG, "place": FLAG, "turns": TURNS, "total": TOTALS},
+    {"wait": WAITS, "place": FLAG, "turns": TURNS, "height": MEANS},
+    {"count": SUIT_TOTALS, "turns": TURNS},
+    {"ace": WAYS_TO_LIE, "king": WAYS_TO_LIE, "anchored": FLAG},
+)
+"""The blocks that follow the face-up ones, by their measures."""
+(
+    FOOTING_BLOCK,
+    HEAP_BLOCK,
+    HEAP_COVER_BLOCK,
+    UNSEEN_UP_BLOCK,
+    UNSEEN_DOWN_BLOCK,
+    UNSEEN_RANK_BLOCK,
+    UNSEEN_WAIT_BLOCK,
+    COUNT_BLOCK,
+    ANCHOR_BLOCK,
+    ROWS,
+) = accumulate((prod(measures.values()) for measures in BLOCKS), initial=face_up.ROWS)
+
+_TURNS = np.digitize(np.arange(PILES + 1), [1, 4]).astype(np.uint8)
+_TOTALS = np.digitize(np.arange(PILES * PILE_SIZE + 1), [4, 8, 16, 28, 48]).astype(np.uint8)
+_LANE_NUMBERS = np.arange(PILES, dtype=np.uint8)
+
+
+@inline
+def _count_among(unseen: Unseen, faces: int) -> int:
+    return count_bits(unseen.faces & faces) + count_bits(unseen.pairs & faces)
+
+
+@inline
+def _placeable(view: Position, unseen: Unseen) -> int:
+    """The faces that are known to have somewhere to go."""
+    shown = 0 if unseen.capped else faces_among(view.top)
+    for pile in range(PILES if unseen.capped else 0):
+        shown |= as_int(not has_bit(unseen.capped, pile)) << face_of(view.top[pile])
+    return neighbours_of(shown) | faces_wanted(view)
+
+
+@inline
+def _wait(to_up: Lanes, to_down: Lanes) -> Lanes:
+    return min(min(where(to_up, to_up, WAITS), where(to_down, to_down, WAITS)), WAITS) - 1
+
+
+@inline
+def _summary(unseen: Unseen, turned: Lanes, depths: Lanes, heights: Lanes) -> tuple[int, int, int, int]:
+    """The measures of all the unseen cards: turns, total, depth and height. Takes each pile's sums."""
+    total, pile_depths, pile_heights = _count_among(unseen, ALL_FACES), by_pile(depths), by_pile(heights)
+    depth = height = 0
+    for pile in range(PILES):
+        depth, height = depth + as_int(pile_depths[pile]), height + as_int(pile_heights[pile])
+    depth, height = min(depth // max(total, 1), MEANS - 1), min(2 * height // max(total, 1), MEANS - 1)
+    return as_int(_TURNS[count_bits(piles_where(turned))]), as_int(_TOTALS[total]), depth, height
+
+
+def describer(note_rows: Callable[..., None]) -> Callable[[Position, Unseen, Any], int]:
+    """Compiles `describe(view, unseen, reader)`, which reports rows as the face-up one does.
+
+    It returns the suits that have no anchor.
+    """
+
+    @inline
+    def describe_seen(view: Position, heap: Lanes, capped: Lanes, placeable: int, reader: Any) -> Any:
+        """Returns the piles with an Ace or King, and what covers each pile's heap."""
+        last_ranks = lanes_from(view.top, LAST_PLACES) & RANK_MASK
+        card, left = lanes_from(view.top, 0), lanes_from(view.size, 0) - heap
+        depth = jams = capped  # an unknown card on top counts as a chain with nowhere to go
+        longest_wait = ranks_above = in_every_lane(0)
+        starts_chain, with_ends, with_unseen = in_every_lane(1), 0, piles_where(heap | capped)
+        while piles_where(left):
+            piles, going, left = piles_where(left), left > 0, max(left - 1, 0)
+            under, height = pick(view.below, card), min(left + heap, HEIGHTS - 1)
+            suit, rank = (card >> RANK_BITS) & (SUIT_COUNT - 1), card & RANK_MASK
+            ends_chain, has_place = ends_a_chain(card, under) & going, is_among(card, placeable)
+            to_up = max(rank - pick(last_ranks, suit + (UP - LAST_PLACES)), 0)
+            to_down = max(pick(last_ranks, suit + (DOWN - LAST_PLACES)) - rank, 0)
+            wait, site = _wait(to_up, to_down), (depth * HEIGHTS + height) * FLAG + ends_chain
+            rank_above, swapped = swap_rank_above(ranks_above, suit, rank + 1)
+            up, down = by_pile(UP_BLOCK + to_up * SITES + site), by_pile(DOWN_BLOCK + to_down * SITES + site)
+            order = by_pile(ORDER_BLOCK + (rank_above * RANK_COUNT + rank) * HEIGHTS + height)
+            cover = by_pile(COVER_BLOCK + ((wait * WAITS + longest_wait) * JAMS + jams) * FLAG + ends_chain)
+            chain = (ends_chain * FLAG + has_place) * FLAG + starts_chain
+            ranked, suits = by_pile(RANK_BLOCK + (rank * DEPTHS + depth) * FLAG**3 + chain), by_pile(suit)
+            footing = (rank * HEIGHTS + min(heap, HEIGHTS - 1)) * SHALLOWS + min(depth, SHALLOWS - 1)
+            footings = by_pile(FOOTING_BLOCK + (footing * FLAG + capped) * FLAG + (left == 0))
+            with_ends |= piles & piles_where(is_among(card, ACES | KINGS))
+            piles, over_unseen = piles & ~with_unseen, piles & with_unseen
+            while piles:
+                at, piles = pop_lowest(piles)
+                note_rows(reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))
+            while over_unseen:
+                at, over_unseen = pop_lowest(over_unseen)
+                note_rows(
+                    reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at], footings[at])
+                )
+            depth = min(depth + ends_chain, DEPTHS - 1)
+            jams = min(jams + ((starts_chain > has_place) & going), JAMS - 1)
+            longest_wait = max(longest_wait, wait * ends_chain)
+            card, starts_chain, ranks_above = under, ends_chain, where(going, swapped, ranks_above)
+        return with_ends, depth, longest_wait * JAMS + jams, ranks_above
+
+    @inline
+    def describe_heaps(unseen: Unseen, suit: int, piles: int, site: Lanes, cover: Lanes, reader: Any) -> None:
+        """Where the suit's unseen cards may be."""
+        count = _count_among(unseen, faces_of_suit(suit))
+        if count:
+            share = min(10 * count // _count_among(unseen, ALL_FACES), SHARES - 1)
+            sites = by_pile(HEAP_BLOCK + share * (HEAPS * DEPTHS * FLAG * FLAG) + site)
+            covers = by_pile(HEAP_COVER_BLOCK + share * (WAITS * JAMS * HEIGHTS) + cover)
+            while piles:
+                at, piles = pop_lowest(piles)
+                note_rows(reader, suit, (sites[at], covers[at]))
+
+    @inline
+    def describe_unseen(
+        view: Position, unseen: Unseen, suit: int, placeable: int, summary: tuple[int, ...], reader: Any
+    ) -> None:
+        """Which of the suit's cards are unseen. Here a lane is a rank."""
+        turns, total, depth, height = summary
+        up, down = rank_of(view.top[UP + suit]), rank_of(view.top[DOWN + suit])
+        count_row = COUNT_BLOCK + _count_among(unseen, faces_of_suit(suit)) * TURNS + turns
+        note_rows(reader, suit, (FOUNDATION_BLOCK + up * RANK_COUNT + down, count_row))
+        rank = lanes_from(_LANE_NUMBERS, 0)
+        face, to_up, to_down = rank + suit * SUIT_STRIDE, max(rank - up, 0), max(down - rank, 0)
+        pair, place = is_among(face, unseen.pairs), is_among(face, placeable)
+        ups = by_pile(UNSEEN_UP_BLOCK + (to_up * FLAG + pair) * MEANS + depth)
+        downs = by_pile(UNSEEN_DOWN_BLOCK + (to_down * FLAG + pair) * MEANS + depth)
+        kind = (rank * FLAG + pair) * FLAG + place
+        ranked = by_pile(UNSEEN_RANK_BLOCK + (kind * TURNS + turns) * TOTALS + total)
+        kind = _wait(to_up, to_down) * FLAG + place
+        waits = by_pile(UNSEEN_WAIT_BLOCK + (kind * TURNS + turns) * MEANS + height)
+        ranks = (unseen.faces >> (suit * SUIT_STRIDE)) & SUIT_FACES
+        while ranks:
+            at, ranks = pop_lowest(ranks)
+            note_rows(reader, suit, (ups[at], downs[at], ranked[at], waits[at]))
+
+    @inline
+    def describe(view: Position, unseen: Unseen, reader: Any) -> int:
+        heap, capped = lanes_from(unseen.count, 0), is_among(lanes_from(_LANE_NUMBERS, 0), unseen.capped)
+        placeable = _placeable(view, unseen)
+        with_ends, depth, cover, ranks_above = describe_seen(view, heap, capped, placeable, reader)
+        within = (heap * (heap - 1)) >> 1  # the sum of a heap's heights, and of its depths below its top
+        turned, heights = capped | ((heap > 0) & (depth == 0)), within + capped * lanes_from(view.size, 0)
+        summary = _summary(unseen, turned, heap * depth + within, heights)
+        site = ((min(heap, HEAPS - 1) * DEPTHS + depth) * FLAG + capped) * FLAG
+        cover, piles = cover * HEIGHTS + min(heap, HEIGHTS - 1), piles_where(heap | capped)
+        footings = find_footings(view, unseen, with_ends)
+        unanchored = unanchored_suits(view, footings, unseen)
+        for suit in range(SUIT_COUNT):
+            suited = ((ranks_above >> (RANK_BITS * suit)) & RANK_MASK) != 0
+            describe_heaps(unseen, suit, piles, site + suited, cover, reader)
+            describe_unseen(view, unseen, suit, placeable, summary, reader)
+            ace = way_to_lie(footings, unseen, suit * SUIT_STRIDE + ACE_INDEX)
+            king = way_to_lie(footings, unseen, suit * SUIT_STRIDE + KING_INDEX)
+            row = (ace * WAYS_TO_LIE + king) * FLAG + (not has_bit(unanchored, suit))
+            note_rows(reader, suit, (ANCHOR_BLOCK + row,))
+        return unanchored
+
+    return describe

@@ -1,0 +1,48 @@
+"""Trains the face-down score by self-play and writes `crescent_cli/engine/face_down/weights.npz`.
+
+It starts from the face-up network, and goes on as `train.py` does: the default rules first, and then a
+copy of their model under each other setting of transfer and take-back, for a fraction of the rounds.
+
+Every deal comes from `--seed`, which must be 1000 or more: lower seeds are kept for reporting. New
+weights change how `sampler` plays, so raise its version.
+
+    python scripts/train_face_down.py --checkpoints checkpoints-face-down
+"""
+
+from copy import deepcopy
+from pathlib import Path
+
+import click
+import numpy as np
+from training.face_down import ViewLesson, ViewModel
+from training.lessons import VARIANTS, save_weights
+
+from crescent_cli.engine.face_down.evaluation import VIEW_WEIGHTS, VIEW_WEIGHTS_FILE
+from crescent_cli.engine.network.evaluation import blank_weights, trained_weights
+from crescent_cli.game.rules import Rules
+
+VARIANT_SHARE = 1 / 20
+FIRST_RATE, VARIANT_FIRST_RATE = 6e-4, 3e-4
+
+
+@click.command(help=__doc__)
+@click.option("--rounds", type=click.IntRange(min=1), default=600, show_default=True)
+@click.option("--seed", type=click.IntRange(min=1000), default=1001, show_default=True)
+@click.option("--out", type=click.Path(path_type=Path), default=VIEW_WEIGHTS_FILE)
+@click.option("--checkpoints", type=click.Path(path_type=Path), help="Save to and resume from this folder.")
+def main(rounds: int, seed: int, out: Path, checkpoints: Path | None) -> None:
+    if checkpoints:
+        checkpoints.mkdir(parents=True, exist_ok=True)
+    usual = ViewLesson(Rules(), range(rounds), FIRST_RATE, seed, checkpoints)
+    start = ViewModel(np.random.default_rng(seed))
+    start.start_from(usual.networks_in(trained_weights()))
+    model = usual.teach(start)
+
+    later_rounds = range(rounds, rounds + round(rounds * VARIANT_SHARE))
+    others = [ViewLesson(rules, later_rounds, VARIANT_FIRST_RATE, seed, checkpoints) for rules in VARIANTS]
+    taught = [(usual, model), *((lesson, lesson.teach(deepcopy(model))) for lesson in others)]
+    save_weights(blank_weights(VIEW_WEIGHTS), taught, out)
+
+
+if __name__ == "__main__":
+    main()

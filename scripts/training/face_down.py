@@ -1,0 +1,81 @@
+"""The face-down network as a model, and its lessons."""
+
+from typing import Any
+
+import numpy as np
+
+from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.deals import new_dealer
+from crescent_cli.engine.face_down import features
+from crescent_cli.engine.face_down.evaluation import VIEW_WEIGHTS
+from crescent_cli.engine.face_down.planner import new_view_planner
+from crescent_cli.engine.network import features as face_up
+from crescent_cli.engine.network.evaluation import blank_weights
+from crescent_cli.engine.position import Array
+from training import factors, kernels
+from training.face_down_selfplay import EXAMPLE, GAME, MAX_EXAMPLES, play_games
+from training.learning import Model
+from training.lessons import GAMES_PER_ROUND, Lesson
+
+# Games with four show the first network the better-known views that longer games bring it.
+STARTING_RESHUFFLES = {4: 0.06, 3: 0.74, 2: 0.15, 1: 0.04, 0: 0.01}
+# At first only the added rows learn, so that their large errors do not undo what the face-up network knows.
+SETTLING_ROUNDS = 30
+
+_DISTANCE = ["distance", "distance pair", "phase distance pair", "phase distance depth"]
+_SUBSETS = [
+    ["rank heap", "phase rank heap", "phase heap depth capped lowest", "rank depth capped"],
+    ["heap depth capped", "phase heap depth capped", "phase share heap", "phase share suited"],
+    ["longest jams", "phase longest heap", "phase jams heap", "share longest"],
+    _DISTANCE,
+    _DISTANCE,
+    ["rank pair", "phase rank pair", "phase place turns total", "phase rank total"],
+    ["wait", "phase wait", "phase wait height", "wait place turns"],
+    ["count", "phase count", "phase turns", "phase"],
+    ["ace", "phase ace", "phase king", "phase anchored"],
+]
+BLOCKS = factors.BLOCKS + list(zip(features.BLOCKS, _SUBSETS, strict=True))
+
+
+def _mirrored_rows() -> Array:
+    added = factors.row_numbers(BLOCKS)[len(factors.BLOCKS) :]
+    footing, heap, cover, up, down, rank, wait, count, anchor = added
+    mirrored = [footing[::-1], heap, cover, down, up, rank[::-1], wait, count, anchor.swapaxes(0, 1)]
+    return np.concatenate([factors.mirrored_rows(), *(block.ravel() for block in mirrored)])
+
+
+_describe = features.describer(kernels.append_rows)
+
+
+@kernels.fast
+def _list_rows(examples: Array, rows: Array) -> None:
+    for index in range(len(examples)):
+        _describe(examples[index].pos, examples[index].unseen, rows[index])
+
+
+class ViewModel(Model):
+    numbers, mirror = factors.factor_numbers(BLOCKS), _mirrored_rows()
+    list_rows = staticmethod(_list_rows)
+    settling = False
+
+    def _add_gradient(self, phase: int, examples: Array) -> None:
+        super()._add_gradient(phase, examples)
+        if self.settling:
+            self.factors.gradient[: self.numbers[:, face_up.ROWS :].min()] = 0
+            for weights in (self.head, self.head_bias, self.output, self.direct):
+                weights.gradient[:] = 0
+
+
+class ViewLesson(Lesson):
+    def new_planner(self) -> Any:
+        return new_view_planner(blank_weights(VIEW_WEIGHTS))
+
+    def _play_round(self, number: int, model: Any, planner: Any, tally: Array) -> None:
+        model.settling = number < SETTLING_ROUNDS
+        super()._play_round(number, model, planner, tally)
+
+    def play(self, number: int, planner: Any, rng: np.random.Generator, tally: Array) -> Array:
+        dealer, first = new_dealer(self.seed, self.rules), number * GAMES_PER_ROUND
+        starts = rng.choice(list(STARTING_RESHUFFLES), GAMES_PER_ROUND, p=list(STARTING_RESHUFFLES.values()))
+        examples = np.zeros(GAMES_PER_ROUND * MAX_EXAMPLES, EXAMPLE)
+        return examples[: play_games(planner, dealer, first, starts, new_record(GAME), examples, tally)]
