@@ -3,6 +3,7 @@
 import json
 import math
 import shlex
+from collections.abc import Iterator
 from typing import Any
 
 from crescent_cli.notation.words import counted
@@ -17,7 +18,6 @@ from crescent_cli.runs.stopping import Contest, Reason, weakest
 from crescent_cli.runs.tally import Summary
 
 _SOLVER_COLUMNS = ("Proved lost", "Unknown")
-_ALLOWED_FOR = "The intervals allow for stopping at a --precision, which makes them wider."
 _WHY = {
     Reason.CLEAR: "every gap to the best is clear",
     Reason.PRECISE: "{what} known to within {precision}",
@@ -60,11 +60,18 @@ def as_text(settings: Settings, summary: Summary) -> str:
             *_table(summary, labels),
             "",
             *(line for contest in summary.contests for line in _answer(contest, settings, summary, labels)),
-            *([_ALLOWED_FOR] if summary.stopped & set(summary.tallies) else []),
+            *_notes(summary),
             f"{', '.join(work)}. The run is in {path}",
             f"For more: crescent report {shlex.quote(path)}{within}",
         ]
     )
+
+
+def _notes(summary: Summary) -> Iterator[str]:
+    if summary.stopped & set(summary.tallies):
+        yield "The intervals allow for stopping at a --precision, which makes them wider."
+    if summary.contests and (pairs := summary.contests[0].pairs) > 1:
+        yield f"To be clear a gap must also allow for all {pairs:,} pairs, so missing zero is not enough."
 
 
 def _sources(summary: Summary) -> dict[str, int]:
@@ -166,7 +173,7 @@ def _standing(contest: Contest, group: Group) -> tuple[bool, float, int]:
 
 def _gap_cells(contest: Contest, group: Group, names: dict[Group, str]) -> list[str]:
     gap = contest.gap(group, contest.leader)
-    standing = "too close to call"
+    standing = "not clear"
     if ahead := contest.dropped.get(group):
         standing = "clearly behind" if ahead == contest.leader else f"clearly behind {names[ahead]}"
     if not gap.deals:

@@ -89,10 +89,10 @@ def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, *
     """
     # Nothing here multiplies matrices, and starting OpenBLAS's threads takes longer than importing numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from crescent_cli.engine.native.background import still_compiling
     from crescent_cli.runs import logs
     from crescent_cli.runs.settings import make_settings
     from crescent_cli.runs.signals import Interrupted
-    from crescent_cli.runs.workers import compiling
 
     settings = make_settings(rules=Rules(**rules), **options)
     _check_log_file(log_file, settings.folder)
@@ -105,7 +105,7 @@ def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, *
             summary = simulate(settings)
     except Interrupted as interruption:
         click.echo(interruption, err=True)
-        if compiling.still_compiling():
+        if still_compiling():
             os._exit(INTERRUPTED)  # Python's own clean-up would pull LLVM from under that thread
         raise click.exceptions.Exit(INTERRUPTED) from None
     click.echo(as_json(settings, summary) if form == "json" else as_text(settings, summary))

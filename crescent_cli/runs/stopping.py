@@ -62,7 +62,7 @@ class Contest:
     """Groups that are compared with the best among them. `pairs` counts those of all contests together."""
 
     def __init__(self, groups: list[Group], precision: float, pairs: int) -> None:
-        self.groups, self._precision, self._pairs = groups, precision, pairs
+        self.groups, self._precision, self.pairs = groups, precision, pairs
         self.leader = groups[0]
         self.dropped: dict[Group, Group] = {}
         """Each group that was dropped, with the one that it was clearly behind."""
@@ -112,7 +112,7 @@ class Contest:
     def _is_clear(self, gap: Gap) -> bool:
         """By Bonferroni's correction, which unlike Holm's cannot be undone by other pairs' later deals."""
         ahead, behind = gap.only_a, gap.only_b + gap.undecided
-        return ahead > behind and sequential.gap_p_value(ahead, behind) * self._pairs < sequential.LEVEL
+        return ahead > behind and sequential.gap_p_value(ahead, behind) * self.pairs < sequential.LEVEL
 
     def _state_of_gap(self, gap: Gap) -> Reason:
         def is_known(undecided: int) -> bool:

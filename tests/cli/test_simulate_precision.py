@@ -31,9 +31,11 @@ def test_it_stops_says_why_and_leaves_a_finished_run(cli):
     again = json.loads(cli(*options(10**6, "tips", *GRID, "--format", "json")).out)
     assert (again["played"], again["reused"], again["stopped"]) == (0, len(stored()), "precise")
     assert (again["groups"][1]["stopped"], again["groups"][1]["deals"]) == ("behind", 500)
+    reported = crescent_cli.report("run").groups.set_index("id")
     for group in again["groups"]:
         interval = sequential.rate_interval(group["wins"], group["deals"])
         assert (group["ci_low"], group["ci_high"]) == interval
+        assert tuple(reported.loc[group["id"], ["ci_low", "ci_high"]]) == interval
 
     Path("run/_run.json").unlink()
     cli(*options(5))

@@ -39,10 +39,10 @@ def to_table(seed: int, group: Group, chunks: Sequence[Chunk], stored: Format) -
         else:
             columns[name] = _array(np.full(len(deals), value, types[name]))
     columns["deal"] = _array(deals)
-    columns["won"] = _array(outcomes["end"] == WON)
-    columns["end"] = _texts(outcomes["end"].copy(), ENDS)
+    ends = outcomes["end"].copy()
+    columns["won"], columns["end"] = _array(ends == WON), _texts(ends, ENDS)
     for name, kind in COUNT_COLUMNS.items():
-        columns[name] = _array(outcomes[name].astype(kind), outcomes[name] != NULL)
+        columns[name] = _array(counts := outcomes[name].astype(kind), counts != NULL)
     return pa.Table.from_arrays([columns[name] for name in types], schema=schema(stored))
 
 

@@ -137,8 +137,8 @@ def test_an_endless_loop_is_named_while_it_runs_and_on_ctrl_c(cli, monkeypatch):
 def test_a_plugin_that_raises_keyboard_interrupt_has_failed_like_any_other(cli):
     Path("trouble").write_text("interrupt")
     result = cli(*options(80, FRAGILE))
-    assert result.status == 1 and "KeyboardInterrupt" in result.err
-    assert "SIGKILL" not in result.err
+    assert result.status == 1 and f"1000:{TROUBLE_DEAL}" in result.err and "KeyboardInterrupt" in result.err
+    assert "SIGKILL" not in result.err and len(stored()) == TROUBLE_DEAL
 
 
 def test_a_deal_that_kills_a_worker_once_is_not_skipped(cli):
