@@ -1,6 +1,7 @@
 """What the tests of runs share: real `simulate` processes, and rows to compare them with."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -15,11 +16,13 @@ from support import DATA, ROOT
 from crescent_cli import Rules
 from crescent_cli.game.ends import ENDS
 from crescent_cli.policies.players import make_players
+from crescent_cli.runs.workers import dispatch
 
 SEED = 1000
 PLUGINS = DATA / "fragile.py"
 FRAGILE = f"{PLUGINS}:Fragile"
 TROUBLE_DEAL = 37
+STUCK = rf"deal 1000:{TROUBLE_DEAL} of \S*fragile.py:Fragile.* at fragile.py, line \d+, in make_trouble"
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
 PATIENCE = 90
 
@@ -54,6 +57,20 @@ def wait_until(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return value
+
+
+def interrupt_when_warned(monkeypatch):
+    """Presses Ctrl-C at the first warning about a slow plug-in, and returns the list that will hold it."""
+    warnings = []
+
+    def warn(message, *arguments):
+        warnings.append(message % tuple(map(str, arguments)))
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(dispatch, "SLOW_SECONDS", 2.0)
+    monkeypatch.setattr(dispatch, "SLOW_FACTOR", 1)
+    monkeypatch.setattr(dispatch.log, "warning", warn)
+    return warnings
 
 
 def workers_of(process):

@@ -1,6 +1,7 @@
 """A real Dask scheduler and real workers, all on 127.0.0.1."""
 
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -15,9 +16,11 @@ from run_kit import (
     FRAGILE,
     PATIENCE,
     PLUGINS,
+    STUCK,
     TROUBLE_DEAL,
     all_gone,
     assert_unbroken,
+    interrupt_when_warned,
     options,
     running,
     stored,
@@ -89,6 +92,14 @@ def test_a_killer_deal_is_skipped_and_the_cluster_survives(cli, shared):
     assert result.status == 1 and f"deal {TROUBLE_DEAL} (killed by SIGKILL)" in result.err
     assert len(stored()) == 49
     assert [worker.poll() for worker in shared.workers] == [None, None]
+
+
+def test_an_endless_loop_on_a_cluster_is_named(cli, shared, monkeypatch):
+    (shared.folder / "trouble").write_text("loop")
+    warnings = interrupt_when_warned(monkeypatch)
+    result = cli(*options(50, FRAGILE, "--scheduler", shared.address))
+    (shared.folder / "trouble").unlink()
+    assert result.status == 130 and re.search(STUCK, warnings[0])
 
 
 @pytest.mark.usefixtures("cli")

@@ -14,10 +14,12 @@ from run_kit import (
     FRAGILE,
     PATIENCE,
     PLUGINS,
+    STUCK,
     TROUBLE_DEAL,
     all_gone,
     assert_unbroken,
     finish,
+    interrupt_when_warned,
     options,
     running,
     snapshot,
@@ -28,7 +30,6 @@ from run_kit import (
 )
 
 from crescent_cli.runs.storage.reading import open_run
-from crescent_cli.runs.workers import dispatch
 
 DEALS = 600_000
 LONG = options(DEALS, "greedy", "--workers", 2)
@@ -118,27 +119,18 @@ def test_a_killed_workers_batch_is_retried_while_readers_see_whole_rows():
 
 
 def test_an_endless_loop_is_named_while_it_runs_and_on_ctrl_c(cli, monkeypatch):
-    warnings = []
-
-    def warn_and_interrupt(message, held):
-        warnings.append(message % str(held))
-        signal.raise_signal(signal.SIGINT)
-
     Path("trouble").write_text("loop")
-    monkeypatch.setattr(dispatch, "SLOW_SECONDS", 2.0)
-    monkeypatch.setattr(dispatch, "SLOW_FACTOR", 1)
-    monkeypatch.setattr(dispatch.log, "warning", warn_and_interrupt)
+    warnings = interrupt_when_warned(monkeypatch)
     result = cli(*options(80, FRAGILE))
-    named = rf"deal 1000:{TROUBLE_DEAL} of \S*fragile.py:Fragile.* at fragile.py, line \d+, in make_trouble"
-    assert re.search(f"far longer than usual.*{named}", warnings[0])
-    assert result.status == 130 and re.search(f"In hand: {named}", result.err)
+    assert re.search(f"far longer than usual.*{STUCK}", warnings[0])
+    assert result.status == 130 and re.search(f"In hand: {STUCK}", result.err)
 
 
 def test_a_plugin_that_raises_keyboard_interrupt_has_failed_like_any_other(cli):
     Path("trouble").write_text("interrupt")
     result = cli(*options(80, FRAGILE))
     assert result.status == 1 and f"1000:{TROUBLE_DEAL}" in result.err and "KeyboardInterrupt" in result.err
-    assert "SIGKILL" not in result.err and len(stored()) == TROUBLE_DEAL
+    assert "SIGKILL" not in result.err and set(range(TROUBLE_DEAL)) <= set(stored()["deal"])
 
 
 def test_a_deal_that_kills_a_worker_once_is_not_skipped(cli):
