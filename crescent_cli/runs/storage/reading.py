@@ -77,7 +77,7 @@ class Run:
         if unasked:
             yield (
                 f"{self.path} has {unasked:,} rows that it was never asked to play, and they do not count. "
-                "Ask `crescent simulate` for those deals, and it will reuse them."
+                "They may be a shard's. Ask `crescent simulate` for those deals, and it will reuse them."
             )
         if repeats := self._contents.repeats():
             yield (

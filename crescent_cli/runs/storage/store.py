@@ -5,7 +5,6 @@ Every step leaves a valid run behind, so a crash needs no repair beyond publishi
 
 import errno
 import os
-import re
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
@@ -16,13 +15,12 @@ from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS, Group
-from crescent_cli.runs.settings import rule_flags
-from crescent_cli.runs.storage import files, journal, parts
+from crescent_cli.runs.storage import files, journal, opening, parts
 from crescent_cli.runs.storage.contents import Contents, read_once
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.lock import locked
-from crescent_cli.runs.storage.manifest import DamagedManifestError, Manifest, Requests, read_manifest
-from crescent_cli.runs.storage.reading import listed, overlap_note, stray_warning
+from crescent_cli.runs.storage.manifest import Manifest, Requests
+from crescent_cli.runs.storage.reading import overlap_note, stray_warning
 
 PART_ROWS = 1 << 20
 # Stopping publishes every journal, and must be quick.
@@ -30,10 +28,6 @@ JOURNAL_ROWS = 2 * PART_ROWS
 # Other tools see only parts. Publishing at ever longer intervals shows them rows early, in few files.
 FIRST_PUBLISHING_SECONDS = 2.0
 PUBLISHING_SLOWDOWN = 4
-
-_OWN_NAMES = {files.MANIFEST, files.LOCK, files.LEASE, files.JOURNALS, files.DAMAGED, files.DRAFT}
-# What file managers, archivers and git leave in any folder.
-_LITTER = re.compile(r"\._.*|\.ds_store|\.gitkeep|\.gitignore|\.directory|(eh)?thumbs\.db|desktop\.ini", re.I)
 
 
 class Store:
@@ -94,7 +88,7 @@ class Store:
             self._drop_repeats()
             for group in self.manifest.groups:
                 self._publish(group)
-            _set_journals_aside(self.folder)  # of groups that the manifest does not have
+            opening.set_journals_aside(self.folder)  # of groups that the manifest does not have
         if self.contents.strays:
             self._say(stray_warning(self.folder, self.contents.strays))
 
@@ -140,7 +134,7 @@ class Store:
 
     def _set_damage_aside(self) -> None:
         for path, reason in self.contents.damaged.items():
-            _set_aside(path, self.folder)
+            opening.set_aside(path, self.folder)
             self._say(
                 f"Set the damaged part {path.name} ({reason}) aside in {self.folder / files.DAMAGED}. "
                 "Any of its deals that are asked for will be replayed."
@@ -177,10 +171,10 @@ def open_store(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]
     """Locks a run, new or old, and publishes its journals on the way out, whatever has happened."""
     with ExitStack() as stack:
         try:
-            _expect_run_or_nothing(folder)
+            opening.expect_run_or_nothing(folder)
             folder.mkdir(parents=True, exist_ok=True)
             check_lock = stack.enter_context(locked(folder, say))
-            store = Store(folder, *_load(folder, seed, rules, say), say, check_lock)
+            store = Store(folder, *opening.load(folder, seed, rules, say), say, check_lock)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise _write_error(folder, error) from error
@@ -193,74 +187,6 @@ def open_store(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]
                 (folder / files.JOURNALS).rmdir()
         with suppress(OSError):
             os.utime(folder / files.MANIFEST)  # marks the run that was last worked on
-
-
-def _expect_run_or_nothing(folder: Path) -> None:
-    if not folder.exists():
-        return
-    if not folder.is_dir():
-        raise InputError(f"{folder} is a file, and a run is a folder. Choose another --out")
-    names = set(os.listdir(folder))
-    if files.MANIFEST in names:
-        with suppress(DamagedManifestError):
-            read_manifest(folder)  # a newer format is refused before anything is touched
-            return
-    others = sorted(name for name in names - _OWN_NAMES if not _LITTER.fullmatch(name))
-    if others and not any(map(parts.PART_NAME.fullmatch, names)):
-        raise InputError(
-            f"{folder} is not a run and holds something else ({listed(others)}). "
-            "Give --out a new or empty folder"
-        )
-
-
-def _load(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> tuple[Manifest, Contents]:
-    if (folder / files.MANIFEST).exists():
-        with suppress(DamagedManifestError):
-            manifest = read_manifest(folder)
-            _expect_settings(folder, manifest, seed, rules)
-            return manifest, Contents(folder, seed, rules)
-    return _start_afresh(folder, seed, rules, say)
-
-
-def _start_afresh(
-    folder: Path, seed: int, rules: Rules, say: Callable[[str], None]
-) -> tuple[Manifest, Contents]:
-    """A new run, or one whose manifest is lost and has to come from its parts."""
-    names = filter(parts.PART_NAME.fullmatch, files.visible_names(folder))
-    sound_parts = filter(None, (parts.read_part(folder / name) for name in names))
-    if part := next(sound_parts, None):
-        _expect_settings(folder, Manifest(part.seed, part.group.rules), seed, rules)
-        say(f"Rebuilding {folder / files.MANIFEST} from the parts.")
-    # Journals do not name their seed, so without the manifest they cannot be trusted.
-    _set_journals_aside(folder)
-    for path in folder.glob(files.MANIFEST):
-        _set_aside(path, folder)
-    contents = Contents(folder, seed, rules)
-    groups = {group: Requests(list(contents.stored(group))) for group in contents.parts}
-    return Manifest(seed, rules, groups), contents
-
-
-def _expect_settings(folder: Path, manifest: Manifest, seed: int, rules: Rules) -> None:
-    pairs = zip(_options(manifest.seed, manifest.rules), _options(seed, rules), strict=True)
-    if differences := [f"{stored}, not {asked}" for stored, asked in pairs if stored != asked]:
-        raise InputError(
-            f"the run {folder} has {', and '.join(differences)}. A run keeps one seed and one set of rules: "
-            "match them, or use another --out"
-        )
-
-
-def _options(seed: int, rules: Rules) -> list[str]:
-    return [f"--seed {seed}", *rule_flags(rules)]
-
-
-def _set_journals_aside(folder: Path) -> None:
-    for path in folder.glob(f"{files.JOURNALS}/*"):
-        _set_aside(path, folder)
-
-
-def _set_aside(path: Path, folder: Path) -> None:
-    (folder / files.DAMAGED).mkdir(exist_ok=True)
-    path.replace(folder / files.DAMAGED / f"{path.name}.damaged")
 
 
 def _write_error(folder: Path, error: OSError) -> CrescentError:

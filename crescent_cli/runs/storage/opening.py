@@ -1,0 +1,87 @@
+"""What a writer finds in a folder: a run, a run that has lost its manifest, or nothing yet."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from crescent_cli.errors import InputError
+from crescent_cli.game.rules import Rules
+from crescent_cli.runs.settings import rule_flags
+from crescent_cli.runs.storage import files, parts
+from crescent_cli.runs.storage.contents import Contents
+from crescent_cli.runs.storage.manifest import DamagedManifestError, Manifest, Requests, read_manifest
+from crescent_cli.runs.storage.reading import listed
+
+_OWN_NAMES = {files.MANIFEST, files.LOCK, files.LEASE, files.JOURNALS, files.DAMAGED, files.DRAFT}
+# What file managers, archivers and git leave in any folder.
+_LITTER = re.compile(r"\._.*|\.ds_store|\.gitkeep|\.gitignore|\.directory|(eh)?thumbs\.db|desktop\.ini", re.I)
+
+
+def expect_run_or_nothing(folder: Path) -> None:
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file, and a run is a folder. Choose another --out")
+    names = set(os.listdir(folder))
+    if files.MANIFEST in names:
+        with suppress(DamagedManifestError):
+            read_manifest(folder)  # a newer format is refused before anything is touched
+            return
+    others = sorted(name for name in names - _OWN_NAMES if not _LITTER.fullmatch(name))
+    if others and not any(map(parts.PART_NAME.fullmatch, names)):
+        raise InputError(
+            f"{folder} is not a run and holds something else ({listed(others)}). "
+            "Give --out a new or empty folder"
+        )
+
+
+def load(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> tuple[Manifest, Contents]:
+    if (folder / files.MANIFEST).exists():
+        with suppress(DamagedManifestError):
+            manifest = read_manifest(folder)
+            _expect_settings(folder, manifest, seed, rules)
+            return manifest, Contents(folder, seed, rules)
+    return _start_afresh(folder, seed, rules, say)
+
+
+def _start_afresh(
+    folder: Path, seed: int, rules: Rules, say: Callable[[str], None]
+) -> tuple[Manifest, Contents]:
+    """A new run, or one whose manifest is lost and has to come from its parts."""
+    names = filter(parts.PART_NAME.fullmatch, files.visible_names(folder))
+    sound_parts = filter(None, (parts.read_part(folder / name) for name in names))
+    if part := next(sound_parts, None):
+        _expect_settings(folder, Manifest(part.seed, part.group.rules), seed, rules)
+        say(f"Rebuilding {folder / files.MANIFEST} from the parts.")
+    # Journals do not name their seed, so without the manifest they cannot be trusted.
+    set_journals_aside(folder)
+    for path in folder.glob(files.MANIFEST):
+        set_aside(path, folder)
+    contents = Contents(folder, seed, rules)
+    groups = {group: Requests(list(contents.stored(group))) for group in contents.parts}
+    return Manifest(seed, rules, groups), contents
+
+
+def _expect_settings(folder: Path, manifest: Manifest, seed: int, rules: Rules) -> None:
+    pairs = zip(_options(manifest.seed, manifest.rules), _options(seed, rules), strict=True)
+    if differences := [f"{stored}, not {asked}" for stored, asked in pairs if stored != asked]:
+        raise InputError(
+            f"the run {folder} has {', and '.join(differences)}. A run keeps one seed and one set of rules: "
+            "match them, or use another --out"
+        )
+
+
+def _options(seed: int, rules: Rules) -> list[str]:
+    return [f"--seed {seed}", *rule_flags(rules)]
+
+
+def set_journals_aside(folder: Path) -> None:
+    for path in folder.glob(f"{files.JOURNALS}/*"):
+        set_aside(path, folder)
+
+
+def set_aside(path: Path, folder: Path) -> None:
+    (folder / files.DAMAGED).mkdir(exist_ok=True)
+    path.replace(folder / files.DAMAGED / f"{path.name}.damaged")
