@@ -137,7 +137,7 @@ def _trends(report: Report) -> Iterator[str]:
             if len(frame) > 1 and frame["difference"].notna().all():
                 courses = itertools.groupby(rows(frame), _course)
                 words = ", then ".join(_stretch(course, *steps) for course, steps in courses)
-                yield f"Along {sweep.key}, the wins of {line} {words}."
+                yield f"The wins of {line} " + words.replace(" from ", f" as {sweep.key} goes from ", 1) + "."
 
 
 def _stretch(course: str, *steps: Any) -> str:

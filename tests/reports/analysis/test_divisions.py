@@ -112,8 +112,8 @@ def test_a_sweep_compares_neighbouring_values(grid):
         ("weak / early: 10.0 vs 2.0", "-1.0"),
     ]
     assert verdict_paragraphs(report)[-2:] == [
-        "Along lead, the wins of strong / early rise from 1.0 to 2.0, then fall from 2.0 to 10.0.",
-        "Along lead, the wins of weak / early fall from 1.0 to 2.0, then "
+        "The wins of strong / early rise as lead goes from 1.0 to 2.0, then fall from 2.0 to 10.0.",
+        "The wins of weak / early fall as lead goes from 1.0 to 2.0, then "
         "take no clear step from 2.0 to 10.0.",
     ]
     assert not any("Neighbouring" in table.title for table in tables(summarise([grid], within="strategy")))
