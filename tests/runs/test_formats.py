@@ -1,7 +1,9 @@
-"""A run that the first release wrote. Nothing here may depend on how any policy plays today."""
+"""A run in each format, as first written. What they hold may not depend on how any policy plays today."""
 
+import json
 import shutil
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,7 +20,11 @@ from crescent_cli.runs.storage import journal
 from crescent_cli.runs.storage.reading import open_run
 
 RUN = DATA / "run_format_1"
-ROWS = pd.read_csv(DATA / "run_format_1.csv", dtype={"policy_version": str, "strategy_version": str})
+FACE_DOWN_RUN = DATA / "run_format_2"
+ROWS, FACE_DOWN_ROWS = (
+    pd.read_csv(run.with_suffix(".csv"), dtype={"policy_version": str, "strategy_version": str})
+    for run in (RUN, FACE_DOWN_RUN)
+)
 FIRST_GAP = 40
 
 
@@ -40,6 +46,37 @@ def test_it_can_be_reported_on_and_extended(cli):
     assert cli(*options(3, FRAGILE, "--reshuffles", 1)).status == 0
     rows = stored()
     assert_same(rows[~rows["policy"].str.contains("Fragile")], ROWS)
+
+
+def test_a_face_down_run_opens_whole_and_can_be_extended(cli):
+    run = open_run(FACE_DOWN_RUN)
+    assert (run.rules, [group.id for group in run.groups]) == (
+        Rules(1, face_down=True),
+        ["g3giaiwe", "gsj5x3rc"],
+    )
+    assert_same(crescent_cli.load(FACE_DOWN_RUN), FACE_DOWN_ROWS)
+    shutil.copytree(FACE_DOWN_RUN, "run")
+    face_up = cli(*options(3, FRAGILE, "--reshuffles", 1))
+    assert face_up.status == 2 and "has --face-down, not --no-face-down" in face_up.err
+    assert cli(*options(3, FRAGILE, "--reshuffles", 1, "--face-down")).status == 0
+    rows = stored()
+    assert_same(rows[~rows["policy"].str.contains("Fragile")], FACE_DOWN_ROWS)
+
+
+@pytest.mark.usefixtures("cli")
+def test_only_face_down_runs_have_the_column_and_the_new_format():
+    up, down = (
+        crescent_cli.simulate(3, policy=FRAGILE, seed=1000, face_down=rule, workers=1)
+        for rule in (False, True)
+    )
+    assert (list(up), list(down)) == (list(ROWS), list(FACE_DOWN_ROWS))
+    runs = [Path(rows.attrs["run"]) for rows in (up, down)]
+    assert [run.name for run in runs] == ["seed1000-reshuffles3", "seed1000-reshuffles3-face-down"]
+    manifests = [json.loads((run / "_run.json").read_text()) for run in runs]
+    assert [manifest["format"] for manifest in manifests] == [1, 2]
+    assert manifests[0]["rules"] == {"reshuffles": 3, "transfer": True, "takeback": True}
+    assert manifests[0]["groups"][0]["id"] != manifests[1]["groups"][0]["id"]
+    assert list(crescent_cli.load(*runs)["face_down"]) == [False] * 3 + [True] * 3
 
 
 def test_a_new_rule_at_its_default_leaves_ids_and_columns_alone(monkeypatch):
