@@ -19,6 +19,7 @@ from crescent_cli.cli.options import (
     top_first_option,
 )
 from crescent_cli.cli.playing.keyboard import input_lines, return_to_terminal
+from crescent_cli.cli.playing.log import Log
 from crescent_cli.game.board import Board
 from crescent_cli.notation.boards import parse_board, split_after_board
 from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, naming_file, read_text
@@ -36,13 +37,15 @@ _RANDOM_DEALS = 1_000_000
 def command(game: str | None, move_file: str | None, top_first: bool, rules: GivenRules) -> None:
     """Play a game in the terminal.
 
-    Type a move (3-7, 3-upH), a card (7H), reshuffle, undo, hint, solve, save FILE, help or quit. Commands
-    may come from a pipe too. With no GAME, a deal is picked at random.
+    Type a move (3-7, 3-upH), a card (7H), reshuffle, undo, hint, solve, why, save FILE, help or quit.
+    Commands may come from a pipe too. With no GAME, a deal is picked at random. A board file with ?? cards
+    follows a face-down game that you play elsewhere: you name each card as it is turned.
 
     \b
     Examples:
       crescent play
       crescent play pysol:123456 --no-transfer
+      crescent play 17 --face-down
       echo hint | crescent play 17
     """
     from crescent_cli.cli.playing.table import Table
@@ -51,14 +54,16 @@ def command(game: str | None, move_file: str | None, top_first: bool, rules: Giv
     if game is None:
         game = str(random.randrange(_RANDOM_DEALS))
     board, first_lines = _load(game, top_first=top_first, **rules)
+    log = Log(board)
     if move_file is not None:
-        play_written(board, read_moves(move_file))
+        play_written(board, written := read_moves(move_file))  # its errors name the line
+        for entry in written:
+            log.add(entry.move)
     if STANDARD_INPUT in (game, move_file) and not any(map(str.strip, first_lines)):
         return_to_terminal()
 
-    table = Table(board, game_title(game), Path(game) if os.path.isfile(game) else None)
-    print("Type a move such as 3-7 or 3-upH, a card such as 7H, or help.")
-    table.show()
+    table = Table(log, game_title(game), Path(game) if os.path.isfile(game) else None)
+    table.begin()
     with leaving_at_once_if_compiling():
         for line in chain(first_lines, input_lines()):
             table.obey(line)

@@ -57,7 +57,7 @@ def _judge(board: Board, moves: list[WrittenMove]) -> tuple[bool, str]:
         play_written(board, moves)
     except IllegalMoveError as error:
         return False, f"Not a win: {error}."
-    played = counted(len(moves), "legal move")
+    played = counted(len(board.history), "legal move")
     if not board.won:
         return False, f"Not a win: {counted(board.cards_left, 'card')} left after {played}."
     return True, f"The game is won in {played}, with {counted(board.history.count(RESHUFFLE), 'reshuffle')}."

@@ -7,8 +7,10 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from crescent_cli.errors import IllegalMoveError, InputError
-from crescent_cli.game.board import Board
-from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.board import Board, View
+from crescent_cli.game.cards import UNSEEN, Card
+from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
+from crescent_cli.notation.cards import cards_in, respell_cards
 from crescent_cli.notation.files import MOVE_FILE, naming_file, read_text
 from crescent_cli.notation.words import SUIT_LETTERS, Line, counted, lines_of, quoted
 
@@ -30,6 +32,7 @@ _RESPELLINGS = [
         (r"\b(?:re-?shuffle|shuffle|re-?deal)\b", "reshuffle"),
         (r"\b(up|down)[ _-]?([CDHS])\b", r"\1\2"),
         (r"\bpile ?(?=[0-9])", ""),
+        (r"(?<=[0-9]) ?= ?(?!>)", "="),
         (r" ?(?:-{1,2}>|=>|[-→>]) ?| to ", "-"),
         (r"(?<![\w-])[0-9]+[.):]", " "),  # a move's number
         (r"\b0(?=[1-9]\b)", ""),
@@ -45,10 +48,28 @@ _FOUNDATION = re.compile(r"(?:up|down)\w?")
 _REAL_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
-class WrittenMove(NamedTuple):
-    """A move, and the line of the file that it is on."""
+class Turn(NamedTuple):
+    """The naming of a card that has been turned face up on a pile. Prints as `3=7H`."""
 
-    move: Move
+    pile: int
+    card: Card
+
+    @classmethod
+    def parse(cls, word: str) -> "Turn":
+        pile, _, name = word.partition("=")
+        cards = cards_in(respell_cards(name))
+        if pile not in map(str, PILE_NUMBERS) or len(cards) != 1 or UNSEEN in cards:
+            raise InputError(f"{quoted(word)} is not a move, or a pile and its turned card such as 3=7H")
+        return cls(int(pile), cards[0])
+
+    def __str__(self) -> str:
+        return f"{self.pile}={self.card}"
+
+
+class WrittenMove(NamedTuple):
+    """A move or a turned card, and the line of the file that it is on."""
+
+    move: Move | Turn
     line: int
 
 
@@ -77,7 +98,7 @@ def parse_moves(text: str) -> list[WrittenMove]:
         if len(words) > 1 and words[0] == str(len(moves) + 1):
             del words[0]  # a spreadsheet's column of move numbers
         try:
-            moves += [WrittenMove(Move.parse(word), line.number) for word in words]
+            moves += [WrittenMove((Turn if "=" in word else Move).parse(word), line.number) for word in words]
         except InputError as error:
             raise line.error(f"{error}. Start a comment with #") from None
     if titles and not moves:
@@ -105,10 +126,27 @@ def read_moves(path: str) -> list[WrittenMove]:
 
 def play_written(board: Board, moves: Iterable[WrittenMove]) -> None:
     """Plays a file's moves. The first illegal one raises `IllegalMoveError`, with its number and line."""
-    for number, (move, line) in enumerate(moves, start=1):
+    number = 0
+    for move, line in moves:
+        if isinstance(move, Turn):
+            try:
+                turn_card(board, move)
+            except InputError as error:
+                raise IllegalMoveError(f"{move}, on line {line}, is wrong: {error}") from None
+            continue
+        number += 1
         if reason := board.why_illegal(move):
             raise IllegalMoveError(f"move {number} ({move}, on line {line}) is illegal: {reason}")
         board.play(move)
+
+
+def turn_card(board: Board, turn: Turn) -> None:
+    """Names a pile's top card. If the board knows that card already, they must agree."""
+    top = board.top(turn.pile)
+    if isinstance(board, View) and top == UNSEEN:
+        board.reveal(*turn)
+    elif top != turn.card:
+        raise InputError(f"pile {turn.pile} shows {top}" if top else f"pile {turn.pile} is empty")
 
 
 def describe(board: Board, move: Move, times: int = 1) -> str:
@@ -127,7 +165,7 @@ def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[
     A run of cards between the same two places shares a line, which has the number of its first move.
     """
     board, number, rows = board.copy(), first, []
-    for move, times in _runs(moves):
+    for move, times in runs_of(moves):
         rows.append((number, f"{move} x{times}" if times > 1 else str(move), describe(board, move, times)))
         number += times
         for _ in range(times):
@@ -137,13 +175,14 @@ def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[
     return [f"{number:>{digits}}. {run:<{width}}  # {cards}" for number, run, cards in rows]
 
 
-def _runs(moves: Iterable[Move]) -> Iterator[tuple[Move, int]]:
+def runs_of(moves: Iterable[Move]) -> Iterator[tuple[Move, int]]:
+    """Each move, with how many cards in a row make it."""
     for move, same in groupby(moves):
         times = len(list(same))
         yield from [(move, 1)] * times if move == RESHUFFLE else [(move, times)]
 
 
-def format_moves(moves: Iterable[Move]) -> str:
+def format_moves(moves: Iterable[Move | Turn]) -> str:
     """The text of a move file, with no line end after the last move."""
     words = list(map(str, moves))
     starts = range(0, len(words), _MOVES_PER_LINE)

@@ -17,6 +17,8 @@ from crescent_cli.notation.moves import numbered_moves
 GAME, WIN = known_win()
 TABLE = layout("9D 6H", "7H", "2C", "TD", "TD", "JD", "", "3S 9C", up="5H")
 GOING_IN_CIRCLES = endgame("QH KH AH", up="JH", down="2H", reshuffles=0)
+LOST = endgame("QH KH JH", up="TH", reshuffles=0)
+ONE_CHANCE = endgame("KH QH JH", "KC QC JC", up="TH TC", reshuffles=1)
 
 
 @pytest.fixture
@@ -83,6 +85,7 @@ def test_printed_moves_win_from_a_pipe_as_windows_saves_them(cli):
         ("6H 7H", "1-2"),
         ("6 ♥ on 7 ♥", "1-2"),
         ("6h to 2", "1-2"),
+        ("six of hearts on H7", "1-2"),
         ("6H up", "1-upH"),
         ("1 foundation", "1-upH"),
         ("5H", "upH-1"),
@@ -111,6 +114,10 @@ def test_moves_by_notation_or_by_card(play, typed, moves):
         ("undo", "there is no move to undo"),
         ("undo -1", "undo takes a number"),
         ("solve soon", "solve takes a number of seconds"),
+        ("why not", "why takes a number of seconds"),
+        ("hint me", "hint takes nothing after it, or all"),
+        ("??", "is not a move, a card or a command"),
+        ("1=7H", "pile 1 shows 6H"),
         ("save", "save needs a file's name"),
         ("save no/such/folder", "cannot write"),
         ("save .", "is a folder"),
@@ -152,7 +159,7 @@ def test_a_hint_says_to_reshuffle_when_nothing_else_helps(play):
 @pytest.mark.parametrize("rules", [Rules(1), Rules(1, False), Rules(1, True, False), Rules(0, False, False)])
 def test_taking_each_hint_one_move_at_a_time_ends_the_game(rules):
     board, adviser = Board.deal(1000, rules=rules), Adviser()
-    while hint := adviser.hint(board):
+    while hint := adviser.hint(board).moves:
         board.play(hint[0])
         assert len(board.history) < 3000
     assert board.won or is_over(board)
@@ -160,14 +167,43 @@ def test_taking_each_hint_one_move_at_a_time_ends_the_game(rules):
 
 def test_a_hint_finds_a_play_that_the_engine_misses(monkeypatch):
     monkeypatch.setattr("crescent_cli.policies.toolkit.steps", lambda board: [])
-    assert Adviser().hint(endgame("KH QH", up="JH")) == [Move(1, "upH")] * 2
-    assert Adviser().hint(endgame("QH KH", up="JH")) == [RESHUFFLE]
+    assert Adviser().hint(endgame("KH QH", up="JH")).moves == [Move(1, "upH")] * 2
+    assert Adviser().hint(endgame("QH KH", up="JH")).moves == [RESHUFFLE]
 
 
 def test_solve_says_whether_the_game_can_be_won_and_hints_then_win_it(play):
     out, board = play(after(load_game(GAME), *WIN[:-60]), "solve", *["follow"] * 60)
     assert "can still be won" in out and board.won
-    assert "Unwinnable" in play(endgame("QH KH JH", up="TH", reshuffles=0), "solve")[0]
+    assert "Unwinnable" in play(LOST, "solve")[0]
+
+
+def test_a_win_is_shown_in_runs_that_read_back(play):
+    start = endgame("KH QH JH TH", up="9H")
+    out, _ = play(start, "solve", "hint all")
+    assert re.findall(r"(?m)^  \d+\. .*", out) == ["  1. 1-upH x4   # TH JH QH KH onto 9H"]
+    out, board = play(start, "1. 1-upH x4")
+    assert board.won
+
+
+def test_a_game_lost_from_the_start_is_never_told_to_undo(play):
+    for board in (LOST, GOING_IN_CIRCLES):
+        out, _ = play(board, "solve", "why", "hint")
+        assert "could not be won from the start" in out
+        assert "undo" not in out.lower() and "Type why" not in out
+
+
+def test_hints_say_so_once_a_game_is_proved_lost(play):
+    assert "proved lost" not in play(LOST, "hint")[0]
+    for command in ("hint", "follow"):
+        assert play(LOST, "solve", command)[0].count("proved lost") == 1
+
+
+def test_why_finds_the_losing_move_and_hints_then_win_from_before_it(play):
+    out, board = play(ONE_CHANCE, "2-upC", "reshuffle", "2-upC", "solve", "why", "hint")
+    assert "Type why" in out and "Move 2 of 3, a reshuffle, lost the game." in out
+    assert "Type undo 2 to go back" in out
+    out, board = play(ONE_CHANCE, "2-upC", "reshuffle", "why", "undo", "hint", "follow")
+    assert "This line wins in" in out and "proved lost" not in out and board.won
 
 
 def test_saving_never_replaces_another_file_unasked(play):

@@ -1,59 +1,156 @@
-"""Hints, and whether a game can still be won."""
+"""Hints, whether a game can still be won, and where it was lost. None of them uses an unseen card."""
+
+from collections.abc import Sequence
+from itertools import islice
+from random import Random
+from typing import NamedTuple
 
 from crescent_cli.cli.compiling import compiling_notice
 from crescent_cli.cli.playing.progress import find_step
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, View
 from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.notation.moves import numbered_moves, runs_of
 from crescent_cli.notation.words import counted
 
-_LONGEST_WINNING_HINT = 8
+_RUNS_IN_A_WINNING_HINT = 8
+_ONLY_A_RESHUFFLE = "No move of a card leads anywhere."
+_LONGER = 4  # times the seconds that did not suffice
+
+
+class Hint(NamedTuple):
+    """The moves to play next, and a sentence to go with them. It has no move only if the game has ended."""
+
+    moves: list[Move]
+    note: str = ""
 
 
 class Adviser:
-    """Remembers the line that it last advised, so that a player who follows it is never led in a circle."""
+    """Remembers the line that it last advised, so that a player who follows it is never led in a circle.
+
+    It also remembers which positions were proved lost. Face down it is given the view, and while a card is
+    unseen it uses neither memory, so that the same view always gets the same hint.
+    """
 
     def __init__(self) -> None:
         self._line: tuple[Move, ...] = ()  # from the start of the game
         self._advised_from = 0
-        self.line_wins = False
+        self._line_wins = False
+        self._lost: list[tuple[Move, ...]] = []
 
     def _rest_of_line(self, board: Board) -> list[Move]:
         played = board.history
         on_the_line = len(played) >= self._advised_from and self._line[: len(played)] == played
         return list(self._line[len(played) :]) if on_the_line else []
 
-    def _advise(self, board: Board, moves: list[Move], *, wins: bool) -> None:
-        self._line, self._advised_from, self.line_wins = (*board.history, *moves), len(board.history), wins
+    def _advise(self, played: Sequence[Move], moves: list[Move], *, wins: bool) -> None:
+        self._line, self._advised_from, self._line_wins = (*played, *moves), len(played), wins
 
-    def hint(self, board: Board) -> list[Move]:
-        """The moves to play next. Empty only if the game is won or over."""
-        if not self._rest_of_line(board):
-            self._advise(board, _best_play(board), wins=False)
+    def hint(self, board: Board, *, whole: bool = False) -> Hint:
+        """A step, or the next part of a win that has been found. With `whole`, all of that win."""
+        if isinstance(board, View) and board.unseen_cards:
+            return _hint_from_view(board)
         rest = self._rest_of_line(board)
-        return rest[:_LONGEST_WINNING_HINT] if self.line_wins else rest
+        if rest and self._line_wins:
+            runs = islice(runs_of(rest), None if whole else _RUNS_IN_A_WINNING_HINT)
+            moves = rest[: sum(times for _, times in runs)]
+            return Hint(moves, f"This line wins in {counted(len(rest), 'move')}.")
+        if isinstance(board, View):
+            hint = _hint_from_view(board)
+        else:
+            if not rest:
+                self._advise(board.history, rest := _best_play(board), wins=False)
+            hint = Hint(rest, _ONLY_A_RESHUFFLE if rest == [RESHUFFLE] else "")
+        return Hint(hint.moves, self.warning(board) or hint.note)
+
+    def warning(self, board: Board) -> str:
+        """Says that the game is lost, if that has been proved."""
+        if count_unseen(board) or not any(board.history[: len(lost)] == lost for lost in self._lost):
+            return ""
+        return f"This game is proved lost, so no hint can win it.{self._way_back(board)}"
+
+    def _way_back(self, board: Board) -> str:
+        hopeless = not board.history or () in self._lost
+        return "" if hopeless else " Type why to find the move that lost it."
 
     def verdict(self, board: Board, seconds: float) -> str:
         """Whether the game can still be won, in words. After a yes, hints follow the winning line."""
         from crescent_cli.solver.solve import solve
 
         with compiling_notice():
-            solution = solve(board.copy(), timeout=seconds)
+            solution = solve(_fully_known(board), timeout=seconds)
         if solution.verdict == "winnable":
-            self._advise(board, list(solution.moves), wins=True)
+            self._advise(board.history, list(solution.moves), wins=True)
             length = counted(len(solution.moves), "move")
-            return f"Winnable: this game can still be won, in {length}. Hints now follow that line."
+            return (
+                f"Winnable: this game can still be won, in {length}. "
+                "Hints now follow that line, and hint all shows it."
+            )
         if solution.verdict == "unwinnable":
-            return f"Unwinnable: {solution.reason}. Undo some moves and ask again."
-        return f"Unknown: {solution.reason}. Give it longer with: solve {seconds * 4:g}"
+            self._lost.append(board.history)
+            return f"Unwinnable: {solution.reason}.{self._way_back(board)}"
+        return f"Unknown: {solution.reason}. Give it longer with: solve {seconds * _LONGER:g}"
+
+    def why(self, board: Board, seconds: float) -> str:
+        """Where the game was thrown away, in words. From the last winnable position, hints follow the win."""
+        from crescent_cli.solver.review import explain, review
+
+        start, played = _fully_known(board), board.history
+        for _ in played:
+            start.undo()
+        with compiling_notice():
+            found = review(start, played, timeout=seconds)
+        sentences = explain(found)
+        if found.first_lost is not None:
+            self._lost.append(played[: found.first_lost])
+        if found.last_winnable is not None and found.moves:
+            self._advise(played[: found.last_winnable], found.moves, wins=True)
+            if not (back := len(played) - found.last_winnable):
+                sentences.append("Hints now follow that line, and hint all shows it.")
+            elif board.face_down:
+                sentences += numbered_moves(
+                    found.board_after(found.last_winnable), found.moves, found.last_winnable + 1
+                )
+            else:
+                sentences.append(f"Type undo {back} to go back there. Hints will then follow that line.")
+        if found.undecided:
+            sentences.append(f"Give it longer with: why {seconds * _LONGER:g}")
+        return "\n".join(sentences)
+
+
+def count_unseen(board: Board) -> int:
+    return len(board.unseen_cards) if isinstance(board, View) else 0
+
+
+def _fully_known(board: Board) -> Board:
+    """A copy that the solver accepts, once no card is unseen."""
+    return board.sample(Random(0)) if isinstance(board, View) else board.copy()
 
 
 def _best_play(board: Board) -> list[Move]:
     step = find_step(board)
     if step is None:
-        return [] if board.why_illegal(RESHUFFLE) else [RESHUFFLE]
+        return _last_resort(board)
     from crescent_cli.policies.toolkit import steps
 
     with compiling_notice():
         ranked = steps(board)
     # The engine ranks steps well, but it caps its search and so may miss the only one.
     return list(ranked[0].moves) if ranked else step
+
+
+def _last_resort(board: Board) -> list[Move]:
+    return [] if board.why_illegal(RESHUFFLE) else [RESHUFFLE]
+
+
+def _hint_from_view(view: View) -> Hint:
+    step = find_step(view)
+    if step is None and not _last_resort(view):
+        return Hint([])
+    from crescent_cli.engine.face_down.advice import advise
+
+    with compiling_notice():
+        advice = advise(view)
+    # An estimate never rounds to a certainty.
+    percent = min(max(round(100 * advice.chance), 1), 99)
+    note = f"From the cards seen, the engine estimates its chance of winning at {percent}%."
+    return Hint(advice.moves or step or [RESHUFFLE], note)

@@ -5,16 +5,18 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from crescent_cli.cli.board_view import BoardView
-from crescent_cli.cli.playing.advice import Adviser
+from crescent_cli.cli.board_view import BoardView, as_seen
+from crescent_cli.cli.playing.advice import Adviser, count_unseen
+from crescent_cli.cli.playing.log import Log
 from crescent_cli.cli.playing.progress import is_over
 from crescent_cli.cli.playing.saving import Saver
-from crescent_cli.cli.playing.typed_moves import resolve, typed_moves
+from crescent_cli.cli.playing.typed_moves import resolve, typed_cards, typed_moves
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, View
 from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.notation.boards import format_board
 from crescent_cli.notation.files import source_name
-from crescent_cli.notation.moves import describe, format_moves, numbered_moves
+from crescent_cli.notation.moves import Turn, describe, format_moves, numbered_moves, runs_of
 from crescent_cli.notation.words import counted, quoted, tidy
 
 SOLVE_SECONDS = 30
@@ -26,144 +28,235 @@ HELP = f"""\
 7H, 7H 8H, 7H up      move a card by name, saying where if there is a choice
 reshuffle, r          bring each pile's bottom card to its top
 undo [N|all], u       reverse the last move, or the last N
-hint, h               suggest a play
+hint [all], h         suggest a play, or show all of a win that solve has found
 follow                play what the hint suggests
 solve [SECONDS]       say whether the game can still be won ({SOLVE_SECONDS} s at most)
+why [SECONDS]         find the move that lost the game, and a better one
 moves                 list the legal moves
 history               list the moves so far
 show                  draw the board again
 save FILE             write the position as a board file
 record FILE           write the moves so far as a move file
 quit, q               leave"""
-
-OVER = (
-    "The game is over: no reshuffle is left, and any move that remains only goes round in circles.\n"
-    "You can undo, or quit."
-)
+COMPANION_HELP = """\
+7H, 7H 2S KD          when asked, name the turned cards in the order of their piles
+3=7H                  name the top card of pile 3, or correct the name that you gave it
+undo                  also takes back the last card that you named"""
+OVER = "The game is over: no reshuffle is left, and any move that remains only goes round in circles."
 
 
 class Table:
     """Carries out what a player types, and prints the answers."""
 
-    def __init__(self, board: Board, title: str, source: Path | None = None) -> None:
+    def __init__(self, log: Log, title: str, source: Path | None = None) -> None:
         """`source` is the board file that the game came from, which `save` may replace."""
-        self.board = board
         self.open = True
+        self._log = log
         self._title = title
         self._view = BoardView(sys.stdout)
         self._adviser = Adviser()
         self._saver = Saver(source)
         self._commands: dict[str, Callable[[], None]] = {
-            **dict.fromkeys(("hint", "h"), self._hint),
             **dict.fromkeys(("moves", "legal"), self._list_legal_moves),
-            **dict.fromkeys(("show", "board"), self.show),
-            **dict.fromkeys(("help", "?"), lambda: print(HELP)),
+            **dict.fromkeys(("show", "board"), self._draw),
+            **dict.fromkeys(("help", "?"), self._help),
             **dict.fromkeys(("quit", "q", "exit"), self._quit),
             "follow": self._follow,
             "history": self._list_history,
             "restart": lambda: self._undo("all"),
         }
+        self._commands_with_arguments: dict[str, Callable[[str], None]] = {
+            **dict.fromkeys(("undo", "u"), self._undo),
+            **dict.fromkeys(("hint", "h"), self._hint),
+            "solve": self._solve,
+            "why": lambda argument: self._search("why", self._adviser.why, argument),
+        }
+
+    @property
+    def _seen(self) -> Board:
+        """Everything that is printed comes from this, so that no message can give away an unseen card."""
+        return as_seen(self._log.board)
+
+    @property
+    def _is_companion(self) -> bool:
+        """The game is being played elsewhere, and its cards become known as the player names them."""
+        return isinstance(self._log.board, View)
+
+    def begin(self) -> None:
+        print("Type a move such as 3-7 or 3-upH, a card such as 7H, or help.")
+        if self._is_companion:
+            print("Make each move in your own game too. You will be asked for each card that it turns.")
+        self._draw()
+        self._ask_for_cards()
 
     def obey(self, line: str) -> None:
         """Carries out one line. A mistake is explained, and the game goes on."""
-        before, problem = self.board.history, ""
+        if not line.strip():
+            return
+        before, problem = self._log.entries.copy(), ""
         try:
             self._dispatch(line)
         except CrescentError as error:
             problem = str(error)
-        if self.board.history != before:
-            self.show()
+        if self._log.entries != before and not self._log.turned:
+            self._draw()
         if problem:
             print(f"Error: {problem}")
+        if self.open:
+            self._ask_for_cards()
 
     def _dispatch(self, line: str) -> None:
         name, _, argument = tidy(line).lower().partition(" ")
         if saving := _SAVING.fullmatch(line):
             self._save(saving["command"].lower(), saving["name"], replace=bool(saving["replace"]))
-        elif name in ("undo", "u"):
-            self._undo(argument)
-        elif name == "solve":
-            self._solve(argument)
+        elif name in self._commands_with_arguments:
+            self._commands_with_arguments[name](argument)
         elif name in self._commands:
             if argument:
                 raise InputError(f"{name} takes nothing after it")
             self._commands[name]()
         else:
-            for word in typed_moves(line):
-                self._play(resolve(self.board, word))
+            for word in typed_cards(line, self._log.turned) if self._log.turned else typed_moves(line):
+                if "=" in word:
+                    self._name_card(Turn.parse(word))
+                else:
+                    self._require_named_cards(f"{quoted(word)} was not played: ")
+                    self._play(resolve(self._seen, word))
 
-    def show(self) -> None:
+    def _draw(self) -> None:
         """Draws the board, and says so if the game has ended."""
         print()
-        self._view.draw(self.board, self._title)
+        self._view.draw(self._seen, self._title)
         print()
         if ending := self._ending():
             print(ending)
 
     def _ending(self) -> str | None:
-        if self.board.won:
-            return f"You won, in {counted(len(self.board.history), 'move')}! Type quit to leave."
-        return OVER if is_over(self.board) else None
+        board = self._seen
+        if board.won:
+            return f"You won, in {counted(len(board.history), 'move')}! Type quit to leave."
+        if self._log.turned or not is_over(board):
+            return None
+        if not board.history:
+            return OVER
+        return f"{OVER}\nYou can {'' if count_unseen(board) else 'ask why, '}undo or quit."
 
-    def _play(self, move: Move) -> None:
-        print(f"{len(self.board.history) + 1}. {move}: {describe(self.board, move)}")
-        self.board.play(move)
+    # ---- Moves and turned cards
+
+    def _play(self, move: Move, times: int = 1) -> None:
+        run = f"{move} x{times}" if times > 1 else move
+        print(f"{len(self._log.board.history) + 1}. {run}: {describe(self._seen, move, times)}")
+        for _ in range(times):
+            self._log.add(move)
+
+    def _ask_for_cards(self) -> None:
+        if turned := self._log.turned:
+            first, *later = turned
+            rest = f" Then {', '.join(map(str, later))}: several may share a line." if later else ""
+            print(f"Which card is on top of pile {first}?{rest}")
+
+    def _require_named_cards(self, lead: str = "") -> None:
+        if turned := self._log.turned:
+            raise InputError(f"{lead}first name the card on top of pile {turned[0]}, as in 7H, or undo")
+
+    def _name_card(self, turn: Turn) -> None:
+        top = self._seen.top(turn.pile)
+        if self._is_companion and turn.pile not in self._log.turned and top not in (None, turn.card):
+            self._log, self._adviser = self._log.corrected(turn), Adviser()
+            print(f"Pile {turn.pile} shows {turn.card}, not {top}.")
+        else:
+            self._log.add(turn)
+            print(f"Pile {turn.pile} shows {turn.card}.")
 
     def _undo(self, argument: str) -> None:
         if not re.fullmatch(r"|all|0*[1-9][0-9]{0,17}", argument):
             raise InputError(f"undo takes a number of moves, or all, not {quoted(argument)}")
-        played = len(self.board.history)
-        if not played:
+        entries, unseen = len(self._log.entries), self._log.board.unseen
+        if not entries:
             raise IllegalMoveError("there is no move to undo")
-        count = played if argument == "all" else min(int(argument or 1), played)
-        undone = [self.board.undo() for _ in range(count)]
-        note = f": {counted(self.board.reshuffles, 'reshuffle')} left" if RESHUFFLE in undone else ""
-        print(f"Undid {undone[0] if count == 1 else counted(count, 'move')}{note}.")
+        count = entries if argument == "all" else min(int(argument or 1), entries)
+        undone = [self._log.undo() for _ in range(count)]
+        cards = sum(isinstance(entry, Turn) for entry in undone)
+        counts = [counted(*each) for each in ((count - cards, "move"), (cards, "named card")) if each[0]]
+        note = f": {counted(self._log.board.reshuffles, 'reshuffle')} left" if RESHUFFLE in undone else ""
+        print(f"Undid {undone[0] if count == 1 else ' and '.join(counts)}{note}.")
+        if cards:
+            self._adviser = Adviser()  # what it has proved may rest on those cards
+        elif not self._is_companion and self._log.board.unseen != unseen:
+            print("What was turned lies face down again, and hints take it as unseen.")
 
-    def _hint(self) -> None:
-        moves = self._adviser.hint(self.board)
+    # ---- Advice
+
+    def _hint(self, argument: str) -> None:
+        if argument not in ("", "all"):
+            raise InputError(f"hint takes nothing after it, or all, not {quoted(argument)}")
+        self._require_named_cards()
+        moves, note = self._adviser.hint(self._seen, whole=bool(argument))
         if not moves:
             print(self._ending())
-        elif moves == [RESHUFFLE] and not self._adviser.line_wins:
-            print("Hint: reshuffle. No move of a card leads anywhere.")
+        elif moves == [RESHUFFLE]:
+            print(f"Hint: reshuffle. {note}")
         else:
-            print(f"Hint: {' '.join(map(str, moves))}")
-            print(*(f"  {line}" for line in numbered_moves(self.board, moves)), sep="\n")
+            if not argument:
+                print(f"Hint: {' '.join(map(str, moves))}")
+            lines = numbered_moves(self._seen, moves, len(self._log.board.history) + 1)
+            print(*(f"  {line}" for line in lines), *filter(None, [note]), sep="\n")
 
     def _follow(self) -> None:
-        moves = self._adviser.hint(self.board)
+        self._require_named_cards()
+        moves, _ = self._adviser.hint(self._seen)
         if not moves:
             print(self._ending())
-        for move in moves:
-            self._play(move)
+        elif warning := self._adviser.warning(self._seen):
+            print(warning)
+        for move, times in runs_of(moves):
+            self._require_named_cards()
+            self._play(move, times)
 
     def _solve(self, argument: str) -> None:
-        if argument and not (re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", argument) and float(argument)):
-            raise InputError(f"solve takes a number of seconds, not {quoted(argument)}")
         if ending := self._ending():
             print(ending)
+        else:
+            self._search("solve", self._adviser.verdict, argument)
+
+    def _search(self, command: str, answer: Callable[[Board, float], str], argument: str) -> None:
+        if argument and not (re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", argument) and float(argument)):
+            raise InputError(f"{command} takes a number of seconds, not {quoted(argument)}")
+        self._require_named_cards()
+        if unseen := count_unseen(self._seen):
+            print(f"Unknown: {command} needs every card, and you have not seen {unseen} of them.")
+            if command == "why" and not self._is_companion:
+                print("To look at them all, record your moves and give them to `crescent review`.")
+            else:
+                print("A hint estimates your chance from the cards that you have seen.")
             return
         seconds = float(argument or SOLVE_SECONDS)
         if sys.stdin.isatty():
             print(f"Searching for up to {seconds:g} s. Ctrl-C stops the search.", flush=True)
         try:
-            print(self._adviser.verdict(self.board, seconds))
+            print(answer(self._seen, seconds))
         except KeyboardInterrupt:
             if not sys.stdin.isatty():
                 raise
             print("\nThe search was stopped.")
 
+    # ---- Files and lists
+
     def _save(self, command: str, name: str | None, *, replace: bool) -> None:
-        text = str(self.board) if command == "save" else format_moves(self.board.history)
+        text = format_board(self._log.board) if command == "save" else format_moves(self._log.entries)
         path = self._saver.write(command, name or "", text, replace=replace)
         print(f"Saved the {'board' if command == 'save' else 'moves'} to {source_name(str(path))}.")
 
     def _list_legal_moves(self) -> None:
-        lines = [f"{move!s:<10} {describe(self.board, move)}" for move in self.board.legal_moves]
+        board = self._seen
+        lines = [f"{move!s:<10} {describe(board, move)}" for move in board.legal_moves]
         print("\n".join(lines) or "No move is legal.")
 
     def _list_history(self) -> None:
-        print(format_moves(self.board.history) or "No move has been played.")
+        print(format_moves(self._log.entries) or "No move has been played.")
+
+    def _help(self) -> None:
+        print(f"{HELP}\n\n{COMPANION_HELP}" if self._is_companion else HELP)
 
     def _quit(self) -> None:
         self.open = False

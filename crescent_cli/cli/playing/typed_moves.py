@@ -1,17 +1,19 @@
 """Moves as a player types them: in the standard notation, or by naming cards."""
 
 import re
+from collections.abc import Sequence
 
 from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.cards import SUITS
+from crescent_cli.game.cards import SUITS, UNSEEN
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
 from crescent_cli.game.rules import PILES
-from crescent_cli.notation.cards import cards_in, join_cards
-from crescent_cli.notation.moves import describe, move_words
-from crescent_cli.notation.words import quoted, tidy
+from crescent_cli.notation.cards import cards_in, respell_cards
+from crescent_cli.notation.moves import Turn, describe, move_words
+from crescent_cli.notation.words import counted, quoted, tidy
 
 _ONTO = re.compile(r" on(?:to)? ", re.IGNORECASE)
+_LABELLED_CARD = re.compile(r"(?<![\w-])([0-9]{1,2})[ :.)]+(?=(?:10|[2-9ATJQK])[CDHS♣♦♥♠])", re.IGNORECASE)
 _RESHUFFLE_WORDS = ("reshuffle", "r")
 _PLACES_CALLED: dict[str, tuple[Place, ...]] = {
     **{str(place).lower(): (place,) for place in PLACES},
@@ -22,10 +24,27 @@ _PLACES_CALLED: dict[str, tuple[Place, ...]] = {
 
 def typed_moves(line: str) -> list[str]:
     """A word for each move on a line. Two bare words, as in `7H 8H` or `3 up`, are one move."""
-    words = move_words(_ONTO.sub("-", join_cards(tidy(line))).lower())
-    if len(words) == 2 and not any("-" in word or word in _RESHUFFLE_WORDS for word in words):
+    words = move_words(_ONTO.sub("-", respell_cards(tidy(line))).lower())
+    if len(words) == 2 and not any("-" in word or "=" in word or word in _RESHUFFLE_WORDS for word in words):
         return ["-".join(words)]
     return words
+
+
+def typed_cards(line: str, turned: Sequence[int]) -> list[str]:
+    """The words of a line that answers which cards were turned, with each card given its pile: `3=7H`."""
+    words = move_words(_LABELLED_CARD.sub(r"\1=", respell_cards(tidy(line))))
+    if not all("=" in word or cards_in(word) for word in words):
+        return [word.lower() for word in words]
+    named = [Turn.parse(word).pile for word in words if "=" in word]
+    piles = [pile for pile in turned if pile not in named]
+    cards = [card for word in words for card in cards_in(word)]
+    if UNSEEN in cards:
+        raise InputError("a pile's top card lies face up: name it, as in 7H")
+    if len(cards) > len(piles):
+        raise InputError(f"that is {counted(len(cards), 'card')} for {counted(len(piles), 'pile')}")
+    return [word for word in words if "=" in word] + [
+        str(Turn(*each)) for each in zip(piles, cards, strict=False)
+    ]
 
 
 def resolve(board: Board, word: str) -> Move:
@@ -36,7 +55,7 @@ def resolve(board: Board, word: str) -> Move:
     for name in (source, target) if dash else (source,):
         if name.isdecimal() and name not in _PLACES_CALLED:
             raise InputError(f"there is no pile {name[:20]}: the piles are 1 to {PILES}")
-        if name not in _PLACES_CALLED and len(cards_in(name)) != 1:
+        if name not in _PLACES_CALLED and (len(cards := cards_in(name)) != 1 or UNSEEN in cards):
             raise InputError(f"{quoted(word)} is not a move, a card or a command: type help for the list")
     sources = _places(board, source)
     targets = _places(board, target) if dash else PLACES
@@ -53,6 +72,8 @@ def _places(board: Board, name: str) -> tuple[Place, ...]:
     if places := tuple(place for place in PLACES if board.top(place) == card):
         return places
     holders = [f"pile {number}" for number in PILE_NUMBERS if card in board.pile(number)]
+    if not holders and not any(card in board.pile(name) for name in FOUNDATIONS):
+        raise IllegalMoveError(f"no {card} has been seen, and only top cards are in play")
     where = " and ".join(holders) or "the foundations"
     raise IllegalMoveError(f"{card} is covered in {where}, and only top cards are in play")
 

@@ -1,0 +1,57 @@
+"""What has happened in a game: its moves, and the cards that the player named as they were turned."""
+
+from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.game.board import Board, View
+from crescent_cli.game.cards import UNSEEN
+from crescent_cli.game.moves import Move
+from crescent_cli.notation.moves import Turn, turn_card
+
+
+class Log:
+    """A board, and the entries that led to it from the start. Only a `View` has cards to be named."""
+
+    def __init__(self, start: Board) -> None:
+        self.start = start.copy()
+        self.board = start.copy()
+        self.entries: list[Move | Turn] = []
+
+    @property
+    def turned(self) -> tuple[int, ...]:
+        """The piles whose top card is still to be named."""
+        return self.board.turned if isinstance(self.board, View) else ()
+
+    def add(self, entry: Move | Turn) -> None:
+        """Changes nothing if it raises, or if a card is named that is known to be there."""
+        if isinstance(entry, Move):
+            self.board.play(entry)
+            self.entries.append(entry)
+            return
+        is_news = self.board.top(entry.pile) == UNSEEN
+        turn_card(self.board, entry)
+        if is_news:
+            self.entries.append(entry)
+
+    def undo(self) -> Move | Turn:
+        """Reverses the last entry, and returns it."""
+        entry = self.entries.pop()
+        if isinstance(entry, Turn) and isinstance(self.board, View):
+            self.board.conceal(entry.pile)
+        else:
+            self.board.undo()
+        return entry
+
+    def corrected(self, turn: Turn) -> "Log":
+        """The same game, but with another name given to the card on top of a pile."""
+        slip = Turn(turn.pile, self.board.top(turn.pile) or UNSEEN)
+        if slip not in self.entries:
+            raise InputError(
+                f"you did not name the top card of pile {turn.pile} there: undo, or mend the board file"
+            )
+        last = len(self.entries) - 1 - self.entries[::-1].index(slip)
+        log = Log(self.start)
+        try:
+            for entry in [*self.entries[:last], turn, *self.entries[last + 1 :]]:
+                log.add(entry)
+        except CrescentError as error:
+            raise InputError(f"{turn} does not fit this game: {error}") from None
+        return log
