@@ -65,7 +65,7 @@ class _Draft:
             if self.settings.setdefault(name, value) != value:
                 raise line.error(f"'{name}' was already given another value: keep one of the two")
         if not settings and not _HEADING.fullmatch(line.text):
-            self._read_pile_or_title(without_notes(line, self.titles[-1]) if self.titles else line)
+            self._read_pile_or_title(without_notes(line, self.titles[-1] if self.titles else None))
 
     def _read_pile_or_title(self, line: Line) -> None:
         label, words = _label_and_words(respell_cards(line.text))

@@ -88,5 +88,7 @@ def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes  # slow to import
 
     unicode = [json.detect_encoding(end).removesuffix("-sig") for end in (data, data[-4:])]
-    text = from_bytes(data, cp_isolation=[*unicode, "cp1252", "latin_1"], threshold=5).best()
+    readings = from_bytes(data, cp_isolation=[*unicode, "cp1252", "latin_1"], threshold=5)
+    # The likeliest come first, but a few rare letters can make a code page look likelier than valid Unicode.
+    text = min(readings, key=lambda reading: not reading.encoding.startswith("utf"), default=None)
     return _NOT_TEXT if text is None else str(text)

@@ -12,7 +12,7 @@ from crescent_cli.notation.cards import NO_CARD, cards_in, looks_like_a_card, re
 from crescent_cli.notation.settings import read_settings
 from crescent_cli.notation.words import Line, quoted, split_comment, tidy
 
-_JSON_START = re.compile(r'[\s\ufeff]*(?=\{\s*"|\[\s*\[)')
+_JSON_START = re.compile(r'(?:[\s\ufeff]|(?:#|//|```).*)*+(?=\{\s*"|\[\s*\[)')
 _PILES_KEY = re.compile(r"(?:tableau[ _-]?)?(?:piles|columns|stacks)|tableau", re.IGNORECASE)
 # Keys that name the game or its result, as the other commands' JSON has them.
 _NAMING_KEYS = ("game", "seed", "deal", "index", "id", "version", "legal_moves", "weakest", "won_by_labels")
@@ -41,7 +41,7 @@ def json_length(text: str) -> int:
 
 def json_lines(text: str) -> list[Line]:
     """The lines that say what a JSON object does, or a list of piles."""
-    document = json.loads(text.replace("\ufeff", " "))
+    document = json.loads(_JSON_START.sub("", text, count=1))
     fields = document if isinstance(document, dict) else {"piles": document}
     for key in ("rules", "board", "position", "foundations"):
         if isinstance(fields.get(key), dict):
@@ -54,7 +54,7 @@ def json_lines(text: str) -> list[Line]:
     lines = [
         Line(0, tidy(f"{key}: {_words(value)}"), name=f"key {quoted(key)}")
         for key, value in fields.items()
-        if key not in _NAMING_KEYS and value is not None
+        if key not in _NAMING_KEYS
     ]
     # Any other key is a title, which must not be taken for a pile because it lists cards.
     lines = [line for line in lines if read_settings(line) or not any(map(cards_in, line.text.split()))]
@@ -91,6 +91,8 @@ def _delimiter(line: Line) -> str | None:
 
 def _cells(line: Line, delimiter: str | None) -> list[_Cell]:
     text = split_comment(line.raw)[0]
+    if len(text) > csv.field_size_limit():
+        raise line.error("this is too long for a row of a table")
     if delimiter:
         cells = [_Cell(at, at + 1, cell) for at, cell in enumerate(*csv.reader([text], delimiter=delimiter))]
     else:
@@ -98,10 +100,9 @@ def _cells(line: Line, delimiter: str | None) -> list[_Cell]:
     return [cell._replace(text=plain) for cell in cells if (plain := respell_cards(tidy(cell.text)))]
 
 
-def without_notes(line: Line, column_names: Line) -> Line:
+def without_notes(line: Line, column_names: Line | None) -> Line:
     """A row of a spreadsheet, less any cell that is in a column of notes."""
-    delimiter = _delimiter(column_names)
-    if delimiter is None or not _NOTES.search(column_names.text):
+    if not (column_names and _NOTES.search(column_names.text) and (delimiter := _delimiter(column_names))):
         return line
     notes = {cell.start for cell in _cells(column_names, delimiter) if _NOTES.fullmatch(cell.text)}
     cells = _cells(line, delimiter)
@@ -127,7 +128,7 @@ def column_lines(lines: list[Line]) -> list[Line] | None:
         elif labels := _pile_numbers(line):
             blocks.append(_Block(labels, line, []))
         elif blocks:
-            blocks[-1].rows.append(line)
+            blocks[-1].rows.append(without_notes(line, blocks[-1].heading))
         elif len(_split_row(line)[1]) == PILES:
             blocks.append(_Block(list(range(1, PILES + 1)), None, [line]))
         else:
@@ -147,8 +148,8 @@ def column_lines(lines: list[Line]) -> list[Line] | None:
 def _pile_numbers(line: Line) -> list[int]:
     """The numbers of a line such as `Pile 1, Pile 2, ...`."""
     numbers = [int(number) for number in re.findall(r"[0-9]{1,2}", line.text)]
-    counts_up = len(numbers) >= _FEWEST_COLUMNS and numbers == [*range(numbers[0], numbers[-1] + 1)]
-    return numbers if counts_up and not any(map(cards_in, line.text.split())) else []
+    names_piles = _FEWEST_COLUMNS <= len(numbers) == len(set(numbers)) and max(numbers) <= PILES
+    return numbers if names_piles and not any(map(cards_in, line.text.split())) else []
 
 
 def _split_row(row: Line) -> tuple[list[str], list[str]]:

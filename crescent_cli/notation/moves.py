@@ -12,6 +12,7 @@ from crescent_cli.game.cards import UNSEEN, Card
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
 from crescent_cli.notation.cards import cards_in, respell_cards
 from crescent_cli.notation.files import MOVE_FILE, naming_file, read_text
+from crescent_cli.notation.layouts import without_notes
 from crescent_cli.notation.words import SUIT_LETTERS, Line, counted, lines_of, quoted
 
 _MOVES_PER_LINE = 10
@@ -91,7 +92,7 @@ def parse_moves(text: str) -> list[WrittenMove]:
     moves: list[WrittenMove] = []
     titles: list[Line] = []
     for line in lines_of(text):
-        words = move_words(line.text)
+        words = move_words(without_notes(line, titles[-1] if titles else None).text)
         if not moves and len(titles) < _MOST_TITLE_LINES and _is_title(words):
             titles.append(line)
             continue

@@ -26,7 +26,7 @@ _YES_OR_NO = dict.fromkeys(("yes", "y", "on", "true", "1"), True) | dict.fromkey
     ("no", "n", "off", "false", "0"), False
 )
 # The heading of a drawing, which ends with the rules that are not the usual ones.
-_STATUS = re.compile(r"(?:^|: )(?:won|[0-9]+ cards? left), ([0-9]) reshuffles? left((?:, [a-z -]+)*)\s*$")
+_STATUS = re.compile(r"(?:^|: )(?:won|[0-9]+ cards? left), ([0-9]) reshuffles? left((?:, [a-z -]++)*+)\s*+$")
 _UNUSUAL = {
     switch.phrase(Rules(**{switch.field: on})): (switch.field, on)
     for switch in SWITCHES

@@ -65,7 +65,7 @@ def refuse_hidden_setting(line: Line) -> None:
 
 def refuse_top_first(line: Line) -> None:
     """Raises if a title, a comment or a row of column names says that each pile starts with its top card."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", re.sub(r"\S+\.[a-z]{3,4}\b", "", line.text)).lower()
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", re.sub(r"(?<!\S)\S+\.[a-z]{3,4}\b", "", line.text)).lower()
     if _says_top_first(text):
         raise line.error(
             f"{quoted(line.text)} says that the top card comes first, but piles are read from the bottom "

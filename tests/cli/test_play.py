@@ -18,7 +18,7 @@ GAME, WIN = known_win()
 TABLE = layout("9D 6H", "7H", "2C", "TD", "TD", "JD", "", "3S 9C", up="5H")
 GOING_IN_CIRCLES = endgame("QH KH AH", up="JH", down="2H", reshuffles=0)
 LOST = endgame("QH KH JH", up="TH", reshuffles=0)
-ONE_CHANCE = endgame("KH QH JH", "KC QC JC", up="TH TC", reshuffles=1)
+ONE_CHANCE = endgame("KH QH JH", "KC QC JC", "KD", up="TH TC QD", reshuffles=1)
 
 
 @pytest.fixture
@@ -199,7 +199,7 @@ def test_hints_say_so_once_a_game_is_proved_lost(play):
 
 
 def test_why_finds_the_losing_move_and_hints_then_win_from_before_it(play):
-    out, board = play(ONE_CHANCE, "2-upC", "reshuffle", "2-upC", "solve", "why", "hint")
+    out, board = play(ONE_CHANCE, "2-upC", "reshuffle", "2-upC", "solve", "why")
     assert "Type why" in out and "Move 2 of 3, a reshuffle, lost the game." in out
     assert "Type undo 2 to go back" in out
     out, board = play(ONE_CHANCE, "2-upC", "reshuffle", "why", "undo", "hint", "follow")

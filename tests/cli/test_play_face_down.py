@@ -148,11 +148,11 @@ def test_a_companion_game_resumes_from_its_board_or_its_record(play, cli):
 
 
 def test_solve_and_why_answer_once_every_card_has_been_seen(play):
-    board = face_down(endgame("KH QH JH", "KC QC JC", up="TH TC", reshuffles=1))
+    board = face_down(endgame("KH QH JH", "KC QC JC", "KD", up="TH TC QD", reshuffles=1))
     lines = ["2-upC", "QC", "1-upH", "QH", "upH-1", "reshuffle", "KH KC"]
     out, _ = play(board.view(), *lines, "solve", "why")
     assert "Error" not in out and "needs every card" not in out
-    assert re.search("(Winnable|Unwinnable): ", out) and "The solver sees every card" in out
+    assert "Unwinnable: " in out and "The solver sees every card" in out
 
 
 def test_a_companion_game_is_won_in_a_terminal_from_a_board_of_unseen_cards(tmp_path, cli):

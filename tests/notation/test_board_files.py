@@ -248,7 +248,7 @@ def test_a_stray_byte_does_not_spoil_the_symbols(tmp_path, spelling):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_pictures_of_cards_are_decoded(tmp_path, encoding):
     path = tmp_path / "board.txt"
-    path.write_text(SPELLINGS["pictures"]("\n".join(BARE_LINES)), encoding)
+    path.write_text(SPELLINGS["pictures"]("\n".join(["宾樊粘妇", *BARE_LINES])), encoding)
     assert load_game(str(path)) == FRESH
 
 
@@ -265,6 +265,7 @@ def test_pictures_of_cards_are_decoded(tmp_path, encoding):
             for protocol in range(6)
         ),
         (b"#" * 1_000_001, "the limit for a board file is 1 MB"),
+        (b"won, 1 reshuffle left, a" + b" " * 900_000 + b"!", "line 1: .* looks like a rule"),
         (b"7H " * 300_000, "line 1: this is too long"),
     ],
     ids=lambda value: repr(value[:12]),

@@ -35,6 +35,11 @@ def test_sixteen_columns_are_piles(cell, heading):
         assert Board.parse("My game\n" + table(board, cell, *heading)) == board
 
 
+def test_columns_go_by_their_names():
+    rows = [[f"Pile {number}" for number in NUMBERS], *zip(*NAMES, strict=True)]
+    assert Board.parse("\n".join(",".join([*row[::-1], "Notes"]) for row in rows)) == FRESH
+
+
 def test_columns_with_dashes_for_gaps_need_no_lining_up():
     assert Board.parse(table(PLAYED, "{} ", gap="-")) == PLAYED
 
@@ -77,6 +82,7 @@ def test_what_show_prints_as_json_reads_back(cli):
 )
 def test_other_programs_json(document, indent):
     assert Board.parse(json.dumps(document, indent=indent)) == FRESH
+    assert Board.parse(f"// mine\n```json\n{json.dumps(document, indent=indent)}\n```") == FRESH
 
 
 def test_unseen_cards_make_a_view():
@@ -120,6 +126,7 @@ VIEW = str(FACE_DOWN.view())
         (json.dumps({"piles": [[{"rank": 7}], *NAMES[1:]]}), "pile 1: .* is not a card"),
         (json.dumps({"piles": NAMES, "lives": 1}), "key 'lives': .* looks like a rule"),
         (json.dumps({"piles": NAMES, "reshuffles": 12}), "key 'reshuffles': reshuffles must be"),
+        (json.dumps({"piles": NAMES, "transfer": None}), "key 'transfer': transfer must be yes or no"),
         (json.dumps({"piles": NAMES, "top_first": True}), "key 'top_first': .*--top-first"),
         (json.dumps({"piles": NAMES}) + "\n{}", "line 2: there is more after the JSON"),
         (edited(VIEW, "face-down: yes", "face-down: no"), "line 5: .*needs every card"),

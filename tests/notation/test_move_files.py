@@ -29,6 +29,7 @@ def read(text):
         "number,move\n1,3-7\n2,12-upH\n3,reshuffle\n4,downS-1\n5,upH-downH",
         "My win of 2024-03-07\n-----\nMoves: 3-7 (5H on 6H) pile 12-upH reshuffle downS-1 upH-downH",
         "Game 1-25.txt is won in 5 moves, with 1 reshuffle.\n3-7 12-upH reshuffle downS-1 upH-downH",
+        "move;notes\n3-7;good\n12-upH;\nreshuffle;stuck\ndownS-1;\nupH-downH;the last",
         "- 3-7\n- 12-upH\n- reshuffle\n- downS-1\n- upH-downH",
         '["3-7", "12-upH", "reshuffle", "downS-1", "upH-downH"]',
     ],
