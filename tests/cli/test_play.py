@@ -199,7 +199,7 @@ def test_hints_say_so_once_a_game_is_proved_lost(play):
 
 
 def test_why_finds_the_losing_move_and_hints_then_win_from_before_it(play):
-    out, board = play(ONE_CHANCE, "2-upC", "reshuffle", "2-upC", "solve", "why")
+    out, board = play(ONE_CHANCE, "2-upC", "reshuffle", "solve", "3-upD", "why")
     assert "Type why" in out and "Move 2 of 3, a reshuffle, lost the game." in out
     assert "Type undo 2 to go back" in out
     out, board = play(ONE_CHANCE, "2-upC", "reshuffle", "why", "undo", "hint", "follow")

@@ -67,4 +67,4 @@ def test_bash_completes_commands_options_and_formats(tmp_path):
     """
     environment = os.environ | {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True, cwd=ROOT)
-    assert done.stdout.splitlines() == ["report replay", "--top-first", "board"]
+    assert done.stdout.splitlines() == ["report review replay", "--top-first", "board"]

@@ -153,4 +153,14 @@ def _hint_from_view(view: View) -> Hint:
     # An estimate never rounds to a certainty.
     percent = min(max(round(100 * advice.chance), 1), 99)
     note = f"From the cards seen, the engine estimates its chance of winning at {percent}%."
-    return Hint(advice.moves or step or [RESHUFFLE], note)
+    return Hint(_until_a_card_turns(view, advice.moves or step or [RESHUFFLE]), note)
+
+
+def _until_a_card_turns(view: View, moves: list[Move]) -> list[Move]:
+    """What should follow may depend on that card."""
+    view = view.copy()
+    for count, move in enumerate(moves, start=1):
+        view.play(move)
+        if view.turned:
+            return moves[:count]
+    return moves

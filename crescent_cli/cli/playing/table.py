@@ -210,7 +210,6 @@ class Table:
         elif warning := self._adviser.warning(self._seen):
             print(warning)
         for move, times in runs_of(moves):
-            self._require_named_cards()
             self._play(move, times)
 
     def _solve(self, argument: str) -> None:
