@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from crescent_cli.game.rules import PILE_SIZE, PILES
 
@@ -78,7 +77,7 @@ def paired_mean(total: int, squares: int, deals: int) -> tuple[float, float, flo
 
 
 def _rate_evidence(wins: int, deals: int, rate: float) -> float:
-    return _evidence([1 - rate, -rate], [wins, deals - wins])
+    return _evidence(np.array([1, 0]) - rate, [wins, deals - wins])
 
 
 def _gap_evidence(only_a: int, only_b: int, deals: int, gap: float) -> float:
@@ -87,7 +86,7 @@ def _gap_evidence(only_a: int, only_b: int, deals: int, gap: float) -> float:
     return _evidence(gains, [only_a, only_b, deals - only_a - only_b])
 
 
-def _evidence(gains: ArrayLike, counts: ArrayLike) -> float:
+def _evidence(gains: np.ndarray, counts: list[int]) -> float:
     """The logarithm of the stake after deals that paid each of `gains`, per unit bet, `counts` times."""
     return _mixed(np.log1p(np.outer(_BETS, gains)) @ np.asarray(counts, float))
 

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 import numpy as np
 
 from crescent_cli.game.outcomes import NULL
+from crescent_cli.notation.words import counted
 from crescent_cli.runs import budgets, ranges
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.progress import Bar, say
@@ -107,9 +108,8 @@ class _Simulation:
                     self._count(group, chunk)
                     self.tallies[group].reused += len(chunk.outcomes)
             if missing:
-                self._expect(groups, sum(map(ranges.size, missing.values())))
-        asked = range(settings.deals.start, deals.stop)
-        self._store.ask(groups, asked, settings.command, stopped=bool(self.contests))
+                self._expect(groups, _rows(missing))
+        self._store.ask(groups, deals, settings.command, settings.deals.start if self.contests else None)
         for stage in budgets.stages({group: settings.players[group] for group in missing}):
             for group in stage:
                 self._copy_decided(group)
@@ -122,20 +122,22 @@ class _Simulation:
 
     def _say_what_is_reused(self) -> None:
         asked, folder = len(self._groups) * len(self._settings.deals), self._store.folder
-        if reused := asked - sum(
-            map(ranges.size, self._missing(self._groups, self._settings.deals).values())
-        ):
+        if reused := asked - _rows(self._missing(self._groups, self._settings.deals)):
             rows = "what is needed of the" if self.contests else f"{reused:,} of the {asked:,}"
             say(f"Reusing {rows} rows asked for, which {folder} has already.")
 
     def _expect(self, groups: list[Group], rows: int) -> None:
         """Gets ready to play more rows. Workers start only once there are some."""
         if self._pool:
-            self._bar.total += rows
-            return
-        self._pool = self._open_pool(self._missing(groups, self._settings.deals))
-        self._dispatcher = Dispatcher(self._settings, self._pool, self._signals)
-        self._bar: Bar = self._stack.enter_context(Bar(rows))
+            self._bar.total = (self._bar.total or 0) + rows
+        else:
+            self._pool = self._open_pool(self._missing(groups, self._settings.deals))
+            self._dispatcher = Dispatcher(self._settings, self._pool, self._signals)
+            self._bar: Bar = self._stack.enter_context(Bar(rows))
+        if self.contests:  # the bar can see no further than this round
+            self._bar.set_description(
+                f"{counted(len(groups), 'group')} to deal {self._round[-1]:,}", refresh=False
+            )
 
     def _open_pool(self, missing: dict[Group, Ranges]) -> Pool:
         settings, stack = self._settings, self._stack
@@ -147,7 +149,7 @@ class _Simulation:
             return cluster
         players = [settings.players[group] for group in missing]
         workers = settings.workers or default_workers(max(player.memory for player in players))
-        workers = min(workers, sum(map(ranges.size, missing.values())))
+        workers = min(workers, _rows(missing))
         log.info("Starting %d workers for %s.", workers, settings.folder)
         pool = stack.enter_context(closing(LocalPool(workers)))
         pool.crew.warm_up(workers, pickle.dumps(players[0]))
@@ -194,3 +196,7 @@ class _Simulation:
             self._ends[group][chunk.first - self._round.start :][: len(chunk.outcomes)] = chunk.outcomes[
                 "end"
             ]
+
+
+def _rows(deals: dict[Group, Ranges]) -> int:
+    return sum(map(ranges.size, deals.values()))

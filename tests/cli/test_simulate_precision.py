@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from run_kit import SEED, assert_unbroken, options, stored
+from run_kit import FRAGILE, SEED, TROUBLE_DEAL, assert_unbroken, options, stored
 
 import crescent_cli
 from crescent_cli.runs import sequential
@@ -69,6 +69,13 @@ def test_the_cap_holds_and_says_how_to_go_on(cli):
     result = cli(*options(600, "greedy", "--start", 50, "--precision", 0.001))
     assert result.status == 0 and "Deals 50 to 649" in result.out and "raise --deals" in result.out
     assert_unbroken(stored(), range(50, 650))
+
+
+def test_a_deal_skipped_in_one_round_is_no_gap_in_the_next(cli):
+    Path("trouble").write_text("die")
+    assert cli(*options(510, FRAGILE, "--precision", 0.001)).status == 1
+    run = open_run("run")
+    assert run.counted(run.groups[0]) == [range(TROUBLE_DEAL), range(TROUBLE_DEAL + 1, 510)]
 
 
 @pytest.mark.parametrize("points", ["0", "-1", "nan", "inf", "101", "one"])

@@ -53,12 +53,12 @@ class Store:
                 f"{self.folder} would hold {total:,} groups, and the limit is {MAX_GROUPS}. Use another --out"
             )
 
-    def ask(self, groups: list[Group], deals: range, command: str, *, stopped: bool = False) -> None:
-        """Records what is about to be played, and whether results will decide how many deals that is."""
-        self.manifest.stopped |= self.contents.stopped | set(groups if stopped else ())
+    def ask(self, groups: list[Group], deals: range, command: str, rounds_from: int | None = None) -> None:
+        """Records what is about to be played. With a precision that is a round, which extends the others."""
+        self.manifest.stopped |= self.contents.stopped | set(() if rounds_from is None else groups)
         for group in groups:
             requests = self.manifest.groups.setdefault(group, Requests())
-            requests.ask(deals)
+            requests.ask(deals if rounds_from is None else range(rounds_from, deals.stop))
             requests.skipped = [deal for deal in requests.skipped if deal not in deals]
         if command not in self.manifest.commands:
             self.manifest.commands.append(command)
