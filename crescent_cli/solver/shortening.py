@@ -25,6 +25,7 @@ from crescent_cli.engine.position import (
     Record,
     reshuffle,
 )
+from crescent_cli.engine.search.meter import Meter
 from crescent_cli.engine.search.planner import Planner, new_planner
 from crescent_cli.engine.search.shortlist import Shortlist, clear, has_room_for, new_shortlist, offer
 from crescent_cli.engine.steps import Sight, suit_steps, take_step
@@ -64,11 +65,24 @@ class Effort(NamedTuple):
     attempts: tuple[Attempt, ...]
 
 
-QUICK = Effort(2_000, (Attempt(4, 0.3, 1), Attempt(8, 0.8, 2)))
-THOROUGH = Effort(50_000, (*QUICK.attempts, Attempt(300, 1, 2)))
+# A careful attempt comes first. Later starts help most where the first moves of a win are hard to find.
+QUICK = Effort(
+    1_500,
+    (Attempt(4, 0.3, 1), Attempt(6, 0.7, 1.5), Attempt(4, 0.5, 1, kept=0.25), Attempt(4, 0.5, 1, kept=0.5)),
+)
+THOROUGH = Effort(
+    45_000,
+    (
+        *QUICK.attempts,
+        *(Attempt(16, 0.4, 1, kept) for kept in (0, 0.15, 0.3)),
+        Attempt(100, 0.7, 1),
+        Attempt(200, 1.3, 1.5),
+        *(Attempt(50, 1, 1, kept) for kept in (0.15, 0.4, 0.7)),
+    ),
+)
 
 
-def shortened(board: Board, win: list[Move], attempts: tuple[Attempt, ...], meter: Record) -> list[Move]:
+def shortened(board: Board, win: list[Move], attempts: tuple[Attempt, ...], meter: Meter) -> list[Move]:
     """A win that is no longer than the one given. The caller replays it."""
     start, planner = to_position(board), new_planner(_SIGHT, wide=True)
     best = without_detours(start, to_codes(win))
@@ -82,8 +96,9 @@ def shortened(board: Board, win: list[Move], attempts: tuple[Attempt, ...], mete
     return to_moves(best)
 
 
-def _shorter_win(planner: Planner, pos: Position, to_beat: int, attempt: Attempt, meter: Record) -> Moves:
-    """A win of fewer moves than `to_beat`, or None."""
+def _shorter_win(
+    planner: Planner, pos: Position, to_beat: int, attempt: Attempt, meter: Meter
+) -> Moves | None:
     search = new_record(SEARCH)
     search["price"], search["reserve"] = attempt.price * SCORE_SCALE, attempt.reserve * SCORE_SCALE
     search["child"]["pos"], best = pos, search["best"]
@@ -94,7 +109,7 @@ def _shorter_win(planner: Planner, pos: Position, to_beat: int, attempt: Attempt
 
 
 @kernel
-def _run_beam(planner: Planner, search: Search, level: Shortlist, later: Shortlist, meter: Record) -> None:
+def _run_beam(planner: Planner, search: Search, level: Shortlist, later: Shortlist, meter: Meter) -> None:
     """Goes on from `search.child`, a step or a reshuffle a level, while any line could beat `search.best`."""
     child, moves = search.child, planner.scratch.moves
     clear(level)

@@ -71,3 +71,23 @@ def test_html_is_written_to_out(cli, tmp_path):
 def test_bad_input_gets_one_line_before_any_work(cli, arguments):
     status, out, err = cli("solve", "17", *arguments)
     assert (status, out, len(err.splitlines())) == (2, "", 1)
+
+
+def test_fewest_reshuffles_for_a_won_game_and_a_lost_one(cli):
+    arguments = ("solve", "1000:0", "--fewest-reshuffles")
+    won, lost = (json.loads(cli(*arguments, "--reshuffles", n, "--format", "json").out) for n in (3, 0))
+    assert (won["fewest_low"], won["fewest_high"], won["moves"].count("reshuffle")) == (1, 1, 1)
+    assert (lost["verdict"], lost["moves"], lost["fewest_low"], lost["fewest_high"]) == (
+        "unwinnable",
+        [],
+        1,
+        1,
+    )
+    text = cli(*arguments).out
+    assert "proved that fewer cannot" in text
+    assert cli("verify", "1000:0", "--reshuffles", 1, "--moves", "-", input=text).status == 0
+
+
+def test_fewest_reshuffles_within_a_limit_too_low_to_find_any(cli):
+    found = json.loads(cli("solve", "1000:3", "--fewest-reshuffles", "--nodes", 2, "--format", "json").out)
+    assert (found["verdict"], found["fewest_low"], found["fewest_high"]) == ("unknown", 0, None)
