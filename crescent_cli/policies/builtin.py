@@ -74,4 +74,20 @@ class Beam(CompiledPolicy):
         return new_beam(self.width)
 
 
-BUILTIN_POLICIES = (RandomMoves, FoundationOnly, Greedy, *TIPS_POLICIES, Expert, Beam)
+class Sampler(CompiledPolicy):
+    """Plays face down: plans up to the next card that is turned, trading time for wins."""
+
+    name = "sampler"
+    version = "1"
+    needs_view = True
+    effort: int = parameter(
+        6, "Lines kept after each step, halved for each reshuffle left.", low=1, high=1024
+    )
+
+    def new_mind(self) -> Any:
+        from crescent_cli.engine.face_down.sampler import new_sampler
+
+        return new_sampler(self.effort)
+
+
+BUILTIN_POLICIES = (RandomMoves, FoundationOnly, Greedy, *TIPS_POLICIES, Expert, Beam, Sampler)

@@ -1,31 +1,27 @@
 """What `sampler` would do, for a person's hints."""
 
 import math
-import random
 from typing import NamedTuple
 
 import numpy as np
 
 from crescent_cli.engine.convert import new_record, to_moves, to_position
 from crescent_cli.engine.face_down.sampler import MEMORY, SamplerMind, new_sampler
-from crescent_cli.engine.face_down.view import WATCH, Watch, look
 from crescent_cli.engine.minds import Memory, decide
 from crescent_cli.engine.native.jit import kernel
 from crescent_cli.engine.network.evaluation import SCORE_SCALE
-from crescent_cli.engine.position import MOVE, POSITION, Moves, Position
+from crescent_cli.engine.position import MOVE, Moves, Position
 from crescent_cli.engine.steps import MAX_DECISION
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import View
-from crescent_cli.game.cards import UNSEEN, Card
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.game.rules import PILES
 
-EFFORT = 16
+EFFORT = 32
 
 
 class Advice(NamedTuple):
     moves: list[Move]
-    """A step, or moves that prepare a reshuffle and then the reshuffle. None if neither is left."""
+    """A step, or moves that prepare a reshuffle and then the reshuffle. Empty if neither is left."""
     chance: float
     """An estimate of the chance of winning, and no proof."""
 
@@ -36,28 +32,14 @@ def advise(view: View) -> Advice:
         raise InputError(f"the top card of pile {view.turned[0]} has not been named")
     if view.won:
         return Advice([], 1.0)
-    # Any full board will do, since `look` hides again all that was dealt at random.
-    pos, watch = to_position(view.sample(random.Random(0))), new_record(WATCH)
-    watch["unseen"][:PILES], watch["reshuffles"] = (
-        [_unknown_height(pile) for pile in view.piles],
-        view.reshuffles,
-    )
     mind, memory, codes = new_sampler(EFFORT), new_record(MEMORY), np.empty(MAX_DECISION, MOVE)
-    moves = to_moves(codes[: _decide(mind, watch, pos, new_record(POSITION), memory, codes)])
+    moves = to_moves(codes[: _decide(mind, to_position(view), memory, codes)])
     if memory["prepared"] and view.reshuffles:
         moves.append(RESHUFFLE)
     log_odds = int(mind.search.planner.scratch["score"]) / SCORE_SCALE
     return Advice(moves, (1 + math.tanh(log_odds / 2)) / 2)
 
 
-def _unknown_height(pile: tuple[Card, ...]) -> int:
-    """A typed board may name a card under an unseen one. The engine has no place for that, and forgets it."""
-    return max((height + 1 for height, card in enumerate(pile) if card == UNSEEN), default=0)
-
-
 @kernel
-def _decide(
-    mind: SamplerMind, watch: Watch, pos: Position, view: Position, memory: Memory, moves: Moves
-) -> int:
-    look(watch, pos, view)
+def _decide(mind: SamplerMind, view: Position, memory: Memory, moves: Moves) -> int:
     return decide(mind, view, memory, moves)

@@ -15,8 +15,6 @@ from crescent_cli.engine.steps import MAX_DECISION, new_finder, survey_suit
 SCRATCH = np.dtype(
     [
         ("score", np.int64),  # at the end of the last plan
-        ("sure", np.int64),
-        ("deep", np.int64),
         ("unseen", UNSEEN),  # of the view that is being planned from
         ("trial", POSITION),
         ("reshuffled", POSITION),

@@ -11,7 +11,7 @@ from crescent_cli.engine.face_down.search import plan_ahead
 from crescent_cli.engine.face_down.unseen import count_unseen
 from crescent_cli.engine.minds import Memory
 from crescent_cli.engine.native.intrinsics import copy_record
-from crescent_cli.engine.network.evaluation import SCORE_SCALE, trained_weights
+from crescent_cli.engine.network.evaluation import trained_weights
 from crescent_cli.engine.position import POSITION, Moves, Position
 from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, Search, new_search
 from crescent_cli.engine.steps import MAX_SUIT_STEPS, suit_steps, take_step
@@ -29,6 +29,7 @@ MEMORY = np.dtype(
 
 class SamplerMind(NamedTuple):
     search: Search
+    effort: int
     trial: Position
 
     def memory_type(self) -> np.dtype:
@@ -46,7 +47,8 @@ class SamplerMind(NamedTuple):
         if memory.prepared:
             return 0
         if memory.next_choice == memory.plan.length:
-            plan_ahead(mind.search, view, memory.plan)
+            # The more reshuffles are left, the more cards are unseen, and the less a search is worth.
+            plan_ahead(mind.search, view, max(mind.effort >> view.reshuffles, 1), memory.plan)
             memory.next_choice = 0
         choice, planner = memory.plan.choices[memory.next_choice], mind.search.planner
         memory.next_choice += 1
@@ -61,5 +63,4 @@ class SamplerMind(NamedTuple):
 
 def new_sampler(effort: int) -> SamplerMind:
     planner = new_view_planner(trained_weights(VIEW_WEIGHTS, VIEW_WEIGHTS_FILE))
-    planner.scratch["sure"], planner.scratch["deep"] = 3 * SCORE_SCALE, 1
-    return SamplerMind(new_search(planner, effort, patient=False), new_record(POSITION))
+    return SamplerMind(new_search(planner, effort, patient=False), effort, new_record(POSITION))

@@ -1,13 +1,13 @@
 """A beam over the steps that can be foreseen: a line ends where it turns a card, reshuffles or ends the game.
 
-The score of such an end is already the mean over the cards that may turn up, so no world need be dealt.
+The score of such an end is already the mean over the cards that may turn up, so none need be dealt.
 """
 
+from crescent_cli.engine.convert import UNSEEN_CARD
 from crescent_cli.engine.deals import advance
 from crescent_cli.engine.face_down.evaluation import evaluate_view
 from crescent_cli.engine.face_down.planner import score_reshuffled
 from crescent_cli.engine.face_down.unseen import count_unseen
-from crescent_cli.engine.face_down.view import UNSEEN_CARD
 from crescent_cli.engine.native.intrinsics import copy_record
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.network.evaluation import LOST_SCORE, PHASES, SCORE_SCALE, WON_SCORE
@@ -17,20 +17,24 @@ from crescent_cli.engine.search.planner import GOOD_ENOUGH, NO_SCORE
 from crescent_cli.engine.search.shortlist import Node, Shortlist, clear, offer
 from crescent_cli.engine.steps import MAX_SUIT_STEPS, suit_steps, take_step
 
+SURE = 7 * SCORE_SCALE // 2
+"""A 97% chance. A step this good is taken without a search."""
 BEST_END = 0
 """This link of the trail is kept for the best end. The rest need at most `width` for each chain."""
 
 
 @inner
-def plan_ahead(search: Search, view: Position, plan: Plan) -> None:
+def plan_ahead(search: Search, view: Position, width: int, plan: Plan) -> None:
     """Writes the line with the best end, whose score is left in the planner's scratch space.
 
-    `RESHUFFLE_CHOICE` ends a line that has no step left, even if no reshuffle is left either.
+    `RESHUFFLE_CHOICE` ends a line that has no step left, even if no reshuffle is left either. `width`
+    is at most that of the search.
     """
     state, scratch, level, next_level = search.state, search.planner.scratch, search.level, search.next_level
     count_unseen(view, scratch.unseen)
     copy_record(state.child.pos, view)
     state.child.parent, state.links = NO_PARENT, BEST_END + 1
+    level.sizes.capacity = next_level.sizes.capacity = width
     clear(level)
     offer(level, state.child, state.links)
     # First a look at the next step alone, which is all that a clear position needs.
@@ -43,11 +47,7 @@ def plan_ahead(search: Search, view: Position, plan: Plan) -> None:
             _expand(search, level.nodes[index], next_level, glance)
         if not glance:
             level, next_level = next_level, level
-        elif (
-            level.sizes.capacity > 1
-            and LOST_SCORE < scratch.score < scratch.sure
-            and view.reshuffles <= scratch.deep
-        ):
+        elif width > 1 and LOST_SCORE < scratch.score < SURE:
             glance, scratch.score = False, NO_SCORE
         else:
             break

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crescent_cli.engine.face_down.view import UNSEEN_CARD
+from crescent_cli.engine.convert import UNSEEN_CARD
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inner
 from crescent_cli.engine.position import ALL_FACES, PLACES, Position, Record, face_of, reshuffle

@@ -2,26 +2,24 @@
 
 Every unseen card is the one `UNSEEN_CARD`, which has no neighbour and fits no foundation, so moves and
 steps work on a view as they are, and stop where a card is turned. A reshuffle and the face-up score do not.
+It lies on itself, so the piles of a view must be walked by their sizes.
 """
 
 import numpy as np
 
+from crescent_cli.engine.convert import UNSEEN_CARD
 from crescent_cli.engine.deals import mix
 from crescent_cli.engine.native.intrinsics import as_int, has_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.position import (
     NO_CARD,
     PLACES,
-    RANK_COUNT,
     SECOND_COPY,
     Position,
     Record,
     face_of,
 )
 from crescent_cli.game.rules import PILES
-
-UNSEEN_CARD = RANK_COUNT + 1
-"""It lies on itself, so a view's piles must be walked by their sizes."""
 
 WATCH = np.dtype(
     [

@@ -14,7 +14,12 @@ from crescent_cli.policies.players.interpreted import SteeredPlayer
 from crescent_cli.policies.registry import POLICY, STRATEGY
 
 # Small budgets for the costly ones. A new policy or strategy joins with its defaults.
-CHEAP = {"beam": "beam:width=1", "solver": "solver:nodes=300", "lookahead": "lookahead:tries=1"}
+CHEAP = {
+    "sampler": "sampler:effort=2",
+    "beam": "beam:width=1",
+    "solver": "solver:nodes=300",
+    "lookahead": "lookahead:tries=1",
+}
 POLICIES = [CHEAP.get(name, name) for name in POLICY.builtins()]
 STRATEGIES = [CHEAP.get(name, name) for name in STRATEGY.builtins() if name != "own"]
 PLAYERS = make_players(POLICIES, STRATEGIES, Rules())
