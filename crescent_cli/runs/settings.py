@@ -17,7 +17,7 @@ from crescent_cli.policies.choices import Item
 from crescent_cli.policies.parameters import spell
 from crescent_cli.policies.players import Player, make_players
 from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
-from crescent_cli.runs.formats import FORMATS, NEWEST
+from crescent_cli.runs.formats import FORMATS, NEWEST, PLAYER_COLUMNS
 from crescent_cli.runs.groups import MAX_GROUPS, Defaults, Group
 from crescent_cli.runs.storage import files
 
@@ -80,7 +80,10 @@ def make_settings(
     if precision is not None:
         precision = _points(precision)
     rules = Rules(**FORMATS[NEWEST].rule_fields(rules))  # plain numbers and truths, whatever Python was given
-    players = {_group(player, rules): player for player in make_players(policies, strategies, rules)}
+    players = {
+        Group(rules, *(getattr(player, name) for name in PLAYER_COLUMNS)): player
+        for player in make_players(policies, strategies, rules)
+    }
     if len(players) > MAX_GROUPS:
         raise InputError(
             f"that makes {len(players):,} groups, and the limit for a run is {MAX_GROUPS}. "
@@ -108,12 +111,6 @@ def rule_flags(rules: Rules) -> list[str]:
 
 def changed_rules(rules: Rules) -> list[str]:
     return [flag for flag in rule_flags(rules) if flag not in rule_flags(Rules())]
-
-
-def _group(player: Player, rules: Rules) -> Group:
-    return Group(
-        rules, player.policy, player.reshuffle_strategy, player.policy_version, player.strategy_version
-    )
 
 
 def _command_line(

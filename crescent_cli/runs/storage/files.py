@@ -4,6 +4,7 @@ pandas skips names that start with `_` or `.`, and only parts end in `.parquet`.
 """
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 RUNS = Path("results", "runs")
@@ -36,11 +37,9 @@ def visible_names(folder: Path) -> list[str]:
 
 
 def _sync_folder(folder: Path) -> None:
-    try:
+    with suppress(OSError):  # Windows and some network file systems cannot sync a folder
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-    except OSError:
-        pass  # Windows and some network file systems cannot sync a folder.

@@ -65,16 +65,13 @@ def _start_afresh(
 
 
 def _expect_settings(folder: Path, manifest: Manifest, seed: int, rules: Rules) -> None:
-    pairs = zip(_options(manifest.seed, manifest.rules), _options(seed, rules), strict=True)
-    if differences := [f"{stored}, not {asked}" for stored, asked in pairs if stored != asked]:
+    pairs = zip(rule_flags(manifest.rules), rule_flags(rules), strict=True)
+    seeds = f"--seed {manifest.seed}", f"--seed {seed}"
+    if differences := [f"{stored}, not {asked}" for stored, asked in [seeds, *pairs] if stored != asked]:
         raise InputError(
             f"the run {folder} has {', and '.join(differences)}. A run keeps one seed and one set of rules: "
             "match them, or use another --out"
         )
-
-
-def _options(seed: int, rules: Rules) -> list[str]:
-    return [f"--seed {seed}", *rule_flags(rules)]
 
 
 def set_journals_aside(folder: Path) -> None:
