@@ -35,6 +35,13 @@ class Requests:
         others = [other for other in self.asked if other.start != deals.start]
         self.asked = [*others, max([deals, *same_start], key=len)]
 
+    def adopt(self, stored: Ranges) -> None:
+        """For shards in one folder, where one manifest is left: counts what adjoins its ranges."""
+        starts = ranges.merged(deals[:1] for deals in self.asked)
+        for deals in stored:
+            if ranges.within(starts, deals):
+                self.ask(deals)
+
     def gap_free(self, stored: Ranges) -> Ranges:
         """The stored deals that come before each range's first gap. A skipped deal is not a gap."""
         settled = ranges.merged([*stored, *(range(deal, deal + 1) for deal in self.skipped)])

@@ -112,6 +112,8 @@ def open_run(path: str | os.PathLike[str]) -> Run:
         if unpublished := journal.unpublished(chunks, contents.stored(group)):
             path = journal.journal_path(folder, group)
             contents.add(parts.in_memory(path, manifest.seed, group, unpublished))
+    for group in contents.repeats().keys() & manifest.groups.keys():
+        manifest.groups[group].adopt(contents.stored(group))
     return Run(folder, manifest, contents)
 
 

@@ -145,6 +145,9 @@ class Store:
         repeats = self.contents.repeats()
         for group in repeats:
             deque(self.contents.chunks(group, self.contents.stored(group)), maxlen=0)  # checks agreement
+            if group in self.manifest.groups:
+                self.manifest.groups[group].adopt(self.contents.stored(group))
+                self.manifest.write(self.folder)
             # Smallest first, so that a part written here before a crash is kept, and not written again.
             for part in sorted(self.contents.take(group), key=lambda part: ranges.size(part.deals)):
                 own = ranges.without(part.deals, self.contents.stored(group))

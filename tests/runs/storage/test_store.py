@@ -158,9 +158,9 @@ def copy_parts(shard):
 
 
 def test_overlapping_shards_in_one_folder_lose_no_row():
-    fill(range(30), (0, 10))
+    fill(range(5, 10), (5, 10))
     # The last is what tidying up would have left, had it crashed before deleting the first.
-    for name, chunks in enumerate([[(5, 20)], [(7, 9), (18, 30)], [(2, 4)], [(10, 18)]]):
+    for name, chunks in enumerate([[(5, 20)], [(7, 9), (18, 30)], [(0, 7)], [(10, 18)]]):
         fill(range(30), *chunks, folder=Path(str(name)))
         copy_parts(str(name))
     assert scanned() == list(range(30))
