@@ -21,7 +21,7 @@ from crescent_cli.engine.position import (
 )
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, SUITS, UNSEEN, Card
-from crescent_cli.game.moves import PLACES, RESHUFFLE, Move
+from crescent_cli.game.moves import MOVES, PLACES, RESHUFFLE, Move
 
 CACHE_LINE = 64
 UNSEEN_CARD = RANK_COUNT + 1
@@ -29,9 +29,10 @@ UNSEEN_CARD = RANK_COUNT + 1
 _PLACE_NUMBERS = {place: number for number, place in enumerate((*PLACES, RESHUFFLE.source))}
 _CODES = {
     move: _PLACE_NUMBERS[move.source] << PLACE_BITS | _PLACE_NUMBERS[move.target]
-    for move in [*(Move(source, target) for source in PLACES for target in PLACES), RESHUFFLE]
+    for move in [*(MOVES[source][target] for source in PLACES for target in PLACES), RESHUFFLE]
 }
-_MOVES = {code: move for move, code in _CODES.items()}
+_MOVES = np.empty(max(_CODES.values()) + 1, object)
+_MOVES[list(_CODES.values())] = np.fromiter(_CODES, object)
 
 
 def offset_of(dtype: np.dtype, field: str) -> int:
@@ -106,7 +107,7 @@ def to_position(board: Board) -> Record:
 
 
 def to_moves(codes: Array) -> list[Move]:
-    return [_MOVES[code] for code in codes.tolist()]
+    return _MOVES.take(codes).tolist()
 
 
 def to_codes(moves: Iterable[Move]) -> Array:

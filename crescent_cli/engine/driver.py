@@ -87,6 +87,7 @@ class Driver:
         self._table["blank"]["reshuffle_at"] = UNPLANNED
         self._moments = np.zeros(STRETCH, self._table["game"].dtype)
         self._moves, self._cards_left = self._moments["moves"], self._moments["pos"]["cards_left"]
+        self._line = self._table["line"]
         self._deal, self._outcome = np.zeros(1, np.int64), np.zeros(1, OUTCOME)
         self._play = bound(_play, (self._table, mind, scorer), self._deal, self._outcome, self._moments)
 
@@ -104,8 +105,8 @@ class Driver:
         """Plays on, and adds the moves to `line`. Gives the outcome if the game has ended."""
         self._play(self._deal, self._outcome, self._moments)
         self._deal[0] = GO_ON
-        line += to_moves(self._table["line"][: self._table["moves_noted"]])
-        return None if self._outcome[0]["end"] == PAUSED else self._outcome.copy()[0]
+        line += to_moves(self._line[: self._table["moves_noted"]])
+        return None if self._outcome["end"][0] == PAUSED else self._outcome.copy()[0]
 
     def moments(self) -> Iterator[tuple[int, int, int]]:
         """The last stretch's moments: each one's number, the moves made and the cards left."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import chain, takewhile
 from typing import Any, Protocol, TypeVar
 
@@ -22,14 +23,15 @@ _TAKES: dict[Place, dict[Card, tuple[Card, ...]]] = dict.fromkeys(PILE_NUMBERS, 
 _TAKES |= {name: {top: run[at + 1 : at + 2] for at, top in enumerate(run)} for name, run in _RUNS.items()}
 # The same for `legal_moves`, which plug-ins call at every decision. Cards go by number, since hashing them
 # would take most of its time. An entry has the place, the card that may leave it (None for a foundation's
-# starting card), the cards that it takes, and its moves by target.
+# starting card), the two cards that it takes (or a spare number), and its moves by target.
 _NUMBERS = {card: number for number, card in enumerate([*_NEIGHBOURS, None])}
-_TOPS = {
+_SPARE = len(_NUMBERS)
+_TOPS: dict[Place, dict[Card, tuple[Any, ...]]] = {
     place: {
         top: (
             (place,),
             _NUMBERS[None if place in _RUNS and top == _RUNS[place][0] else top],
-            [_NUMBERS[card] for card in takes],
+            *[*(_NUMBERS[card] for card in takes), _SPARE, _SPARE][:2],
             MOVES[place],
         )
         for top, takes in by_top.items()
@@ -86,7 +88,11 @@ class Board:
     @classmethod
     def deal(cls, index: int, *, seed: int = 0, rules: Rules | None = None) -> "Board":
         """Deal number `index` of `seed`."""
-        return cls(dealt_piles(seed, index), rules=rules)
+        piles = dealt_piles(seed, index)
+        if cls is not Board:
+            return cls(piles, rules=rules)
+        # Every deal has the same cards, so they are checked only once.
+        return _some_deal(rules)._as(Board, dict(zip(PILE_NUMBERS, map(tuple, piles), strict=True)))
 
     # ---- Board notation
 
@@ -238,11 +244,16 @@ class Board:
     def legal_moves(self) -> list[Move]:
         """Every legal move, by source and then by target: piles, up, down. The reshuffle is last."""
         tops = [_TOPS[place][cards[-1]] for place, cards in self._cards.items() if cards]
-        places_for: list[tuple[Place, ...]] = [()] * len(_NUMBERS)
-        for target, _, takes, _ in tops:
-            for card in takes:
-                places_for[card] += target
-        moves = [move_to[target] for _, card, _, move_to in tops for target in places_for[card]]
+        places_for: list[tuple[Place, ...]] = [()] * (_SPARE + 1)
+        for place, _, one, other, _ in tops:
+            places_for[one] += place
+            places_for[other] += place
+        moves = [
+            move_to[target]
+            for _, card, _, _, move_to in tops
+            if places_for[card]
+            for target in places_for[card]
+        ]
         if not (self.transfer and self.takeback):
             moves = [move for move in moves if move.source not in _RUNS or not self.why_illegal(move)]
         return moves if self.why_illegal(RESHUFFLE) else [*moves, RESHUFFLE]
@@ -391,6 +402,11 @@ class View(Board):
         if pile not in PILE_NUMBERS or not self._cards[pile]:
             raise InputError(f"pile {pile} has no card on top")
         self._cards[pile] = (*self._cards[pile][:-1], UNSEEN)
+
+
+@cache
+def _some_deal(rules: Rules | None) -> Board:
+    return Board(dealt_piles(0, 0), rules=rules)
 
 
 def _under_the_tops(piles: Iterable[tuple[Card, ...]]) -> tuple[int, ...]:

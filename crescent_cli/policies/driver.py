@@ -88,15 +88,14 @@ class Game:
 
 
 def _moves_in(decision: Decision) -> list[Move]:
-    if type(decision) is Move and decision != RESHUFFLE:
+    if isinstance(decision, Move) and decision != RESHUFFLE:
         return [decision]
-    if decision is None:
-        return []
     if isinstance(decision, Step):
         decision = decision.moves
-    if isinstance(decision, (Move, str)) or not isinstance(decision, Iterable):
-        return [_as_move(decision)]
-    return [_as_move(item) for item in islice(decision, MAX_MOVE_LIMIT)]
+    # A list comes before `Iterable` because that test is slow.
+    if isinstance(decision, (Move, str)) or not isinstance(decision, (list, Iterable)):
+        return [] if decision is None else [_as_move(decision)]
+    return [*map(_as_move, islice(decision, MAX_MOVE_LIMIT))]
 
 
 def _as_move(item: object) -> Move:

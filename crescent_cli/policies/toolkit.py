@@ -1,13 +1,14 @@
 """The engine's steps and score, for policies written in plain Python."""
 
-from functools import cache
-from itertools import starmap
+from functools import cache, partial
 from operator import attrgetter
 from types import ModuleType
 from typing import NamedTuple
 
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
+
+_SCORE = attrgetter("score")
 
 
 class Step(NamedTuple):
@@ -17,9 +18,12 @@ class Step(NamedTuple):
     score: float
 
 
+_as_step = partial(tuple.__new__, Step)  # `Step._make`, at a third of the cost
+
+
 def steps(board: Board) -> list[Step]:
     """The steps that `expert` would choose among, best first. One of very many moves may be missed."""
-    return sorted(starmap(Step, _advice().scored_steps(board)), key=attrgetter("score"), reverse=True)
+    return sorted(map(_as_step, _advice().scored_steps(board)), key=_SCORE, reverse=True)
 
 
 def score(board: Board) -> float:
