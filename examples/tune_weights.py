@@ -1,6 +1,6 @@
 """Tunes the policy `weighted` with SciPy's differential evolution, and confirms the result on fresh deals.
 
-python examples/tune_weights.py --deals 400 --generations 12
+python examples/tune_weights.py --deals 300 --generations 8
 """
 
 import argparse
@@ -41,8 +41,8 @@ def losses(population: np.ndarray, deals: int) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deals", type=int, default=400, help="for each candidate")
-    parser.add_argument("--generations", type=int, default=12)
+    parser.add_argument("--deals", type=int, default=300, help="for each candidate")
+    parser.add_argument("--generations", type=int, default=8)
     options = parser.parse_args()
     best = differential_evolution(
         losses,

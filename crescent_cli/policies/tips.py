@@ -15,7 +15,6 @@ class Tips(CompiledPolicy):
 
     name = "tips"
     version = "1"
-    plays_face_down = True
     keep_piles: bool = parameter(True, "Don't empty a pile.")
     free_ends: bool = parameter(True, "Keep the table's Aces and Kings free.")
     avoid_burying: bool = parameter(True, "Avoid burying a card that is needed soon.")
@@ -42,7 +41,6 @@ class Weighted(CompiledPolicy):
 
     name = "weighted"
     version = "1"
-    plays_face_down = True
     # Round numbers that rank the pieces of advice, not tuned.
     keep_piles: float = _points(20, "Points for each pile that is not empty.")
     free_ends: float = _points(3, "Points for each Ace or King on top of a pile.")
