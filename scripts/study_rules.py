@@ -5,11 +5,14 @@ from dataclasses import asdict
 import click
 import pandas as pd
 from studies.counts import Count
-from studies.study import Study, study_command, table
+from studies.study import Study, study_command
 
 from crescent_cli import Rules
+from crescent_cli.game.rules import unusual_switches
 from crescent_cli.reports import wording
 from crescent_cli.reports.charts import plots
+from crescent_cli.reports.tabular import markdown_table
+from crescent_cli.solver.limits import DEFAULT_NODES
 
 DEFAULT = "3 reshuffles (default)"
 VARIANTS = {
@@ -18,6 +21,8 @@ VARIANTS = {
     "2 reshuffles": Rules(reshuffles=2),
     DEFAULT: Rules(),
     "4 reshuffles": Rules(reshuffles=4),
+    "6 reshuffles": Rules(reshuffles=6),
+    "9 reshuffles": Rules(reshuffles=9),
     "3, no transfer": Rules(transfer=False),
     "3, no take-back": Rules(takeback=False),
     "3, neither": Rules(transfer=False, takeback=False),
@@ -25,12 +30,14 @@ VARIANTS = {
 
 
 @study_command("rules", __doc__)
-@click.option("--deals", default=10_000, show_default=True)
-@click.option("--nodes", default=50_000, show_default=True, help="The budget for each deal.")
+@click.option("--deals", default=4_000, show_default=True)
+@click.option("--nodes", default=DEFAULT_NODES, show_default=True, help="The budget for each deal.")
 def main(study: Study, deals: int, nodes: int) -> None:
     counts = {}
     for label, rules in VARIANTS.items():
-        part = "-".join(f"{name}{value:d}" for name, value in asdict(rules).items())
+        part = "-".join(
+            [str(rules.reshuffles), *(switch.flag(rules)[2:] for switch in unusual_switches(rules))]
+        )
         counts[label] = Count.of(study.simulate(deals, part, policy=f"solver:nodes={nodes}", **asdict(rules)))
     rates = pd.DataFrame(
         [(label, count.rate, *count.interval) for label, count in counts.items()],
@@ -42,7 +49,7 @@ def main(study: Study, deals: int, nodes: int) -> None:
         f"{bounds(counts['1 reshuffle'])}; with two, {bounds(counts['2 reshuffles'])}. With three but "
         f"neither transfers nor take-backs, {bounds(counts['3, neither'])} can.",
         plots.win_rates(rates, "Deals that can be won"),
-        table(
+        markdown_table(
             ["Rules", "Won", "Proved lost", "Unknown", "Bounds on these deals", "95% interval for all deals"],
             [
                 [label, f"{n.wins:,}", f"{n.lost:,}", f"{n.unknown:,}", bounds(n), n.interval_text]
@@ -52,7 +59,7 @@ def main(study: Study, deals: int, nodes: int) -> None:
         f"Each row is the solver on the first {deals:,} deals of seed {study.seed}, with {nodes:,} nodes "
         "for each. The lower bound counts replayed wins, and the upper bound adds the unknown deals. The "
         "interval widens both for sampling error, by Wilson's method. [Winnability](winnability.md) has "
-        "the default rules on more deals, with a larger budget.",
+        "the default rules on more deals.",
     )
 
 

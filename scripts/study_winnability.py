@@ -6,23 +6,36 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 from studies.counts import Count
-from studies.study import Study, study_command, table
+from studies.study import Study, study_command
 
+from crescent_cli import Board
+from crescent_cli.engine.convert import to_position
+from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.reports import wording
 from crescent_cli.reports.charts.style import new_chart, styled
-from crescent_cli.solver.limits import DEFAULT_NODES
+from crescent_cli.reports.tabular import markdown_table
+from crescent_cli.solver.ladder import Ladder
+from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES
 
 UNWON_FILE = "winnability-not-won.csv"
+PROOFS = {
+    "NoneType": "anchor rule",
+    "Unanchored": "stuck cards",
+    "Immovable": "stuck cards",
+    "Unfinished": "lone suit",
+    "Exhausted": "exact search",
+}
+"""By the type of a finding's proof. The storage test needs fewer reshuffles than these deals have."""
 
 
 @study_command("winnability", __doc__)
-@click.option("--deals", default=200_000, show_default=True)
+@click.option("--deals", default=1_000_000, show_default=True)
 @click.option(
     "--nodes",
     "budgets",
     type=int,
     multiple=True,
-    default=[DEFAULT_NODES, 10 * DEFAULT_NODES],
+    default=[DEFAULT_NODES],
     show_default=True,
     help="A budget for each deal; repeat it to retry the unknown deals with more.",
 )
@@ -32,7 +45,7 @@ def main(study: Study, deals: int, budgets: tuple[int, ...]) -> None:
         rows = study.simulate(deals, policy=f"solver:nodes={nodes}")
         counts[nodes] = Count.of(rows)
     final, unwon = counts[max(budgets)], not_won(rows)
-    by_rule = int((unwon["proof"] == "anchor rule").sum())
+    proofs = unwon.loc[unwon["proof"] != "", "proof"].value_counts()
     unknown = ", ".join(f"`{game}`" for game in games(unwon[unwon["verdict"] == "unknown"], study.seed))
     used = rows["reshuffles_used"].dropna()
     study.publish(
@@ -41,7 +54,7 @@ def main(study: Study, deals: int, budgets: tuple[int, ...]) -> None:
         f"{deals:,} deals of seed {study.seed}, {final.wins:,} were won, {final.lost:,} were proved lost and "
         f"{final.unknown:,} stayed unknown.",
         undecided_chart(rows, max(budgets)),
-        table(
+        markdown_table(
             ["Budget in nodes", "Won", "Proved lost", "Unknown", "Decided"],
             [
                 [
@@ -52,10 +65,13 @@ def main(study: Study, deals: int, budgets: tuple[int, ...]) -> None:
             ],
         ),
         f"Every win was replayed. The average win has {wording.mean(rows['moves'].mean(), 0)} moves and "
-        f"uses {wording.mean(used.mean(), 2)} reshuffles; the solver does not look for the fewest. The "
-        f"[anchor rule](../docs/solver.md#the-anchor-rule) proved {by_rule:,} of the losses and the exact "
-        f"search {final.lost - by_rule:,}. The interval is Wilson's, with the unknown deals counted as lost "
-        "for its lower end and as won for its upper end.",
+        f"uses {wording.mean(used.mean(), 2)} reshuffles; `simulate` does not look for the fewest. The "
+        "interval is Wilson's, with any unknown deals counted as lost for its lower end and as won for its "
+        "upper end. Each loss is counted under the first of [the proofs](../docs/solver.md#the-proofs) that "
+        "showed it.",
+        markdown_table(
+            ["Proof", "Deals"], [[str(name).capitalize(), f"{n:,}"] for name, n in proofs.items()]
+        ),
         f"[{UNWON_FILE}]({UNWON_FILE}) lists every deal that was not won. Unknown: {unknown or 'none'}.",
     )
     unwon.to_csv(study.out / UNWON_FILE, index=False, lineterminator="\n")
@@ -63,9 +79,16 @@ def main(study: Study, deals: int, budgets: tuple[int, ...]) -> None:
 
 def not_won(rows: pd.DataFrame) -> pd.DataFrame:
     unwon = rows.loc[~rows["won"], ["seed", "deal", "end", "nodes"]].rename(columns={"end": "verdict"})
-    # The anchor rule comes first and costs no nodes.
-    proof = np.where(unwon["nodes"] == 0, "anchor rule", "exact search")
-    return unwon.assign(proof=np.where(unwon["verdict"] == "unwinnable", proof, ""))
+    ladder = Ladder(DEFAULT_MEMORY)
+
+    def proof(seed: int, deal: int, verdict: str, nodes: int) -> str:
+        """Rows do not say which proof it was, so a lost deal is solved again."""
+        if verdict != "unwinnable":
+            return ""
+        finding = ladder.climb(to_position(Board.deal(deal, seed=seed)), new_meter(nodes))
+        return PROOFS[type(finding.proof).__name__]
+
+    return unwon.assign(proof=[proof(*row) for row in unwon.itertuples(index=False)])
 
 
 def games(rows: pd.DataFrame, seed: int) -> list[str]:

@@ -7,18 +7,18 @@ from typing import Literal, NamedTuple, TypeVar
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.native.background import COMPILER, in_background
 from crescent_cli.engine.position import Record
+from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.errors import CrescentError, IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
 from crescent_cli.notation.words import counted
-from crescent_cli.solver.ladder import Ending, Finding, Ladder, new_meter
+from crescent_cli.solver.ladder import Ending, Finding, Ladder
 from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES, MAX_NODES, MEGABYTE, require_every_card
+from crescent_cli.solver.reasons import why_lost
 from crescent_cli.solver.shortening import QUICK, Effort, shortened
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
 Result = TypeVar("Result")
-
-_SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
 
 
 class Answer(NamedTuple):
@@ -76,10 +76,8 @@ class Inquiry:
         self.nodes += int(meter["nodes"])
         if finding.ending is Ending.WON:
             return Answer("winnable", _confirmed(board, to_moves(finding.moves)))
-        if finding.ending is Ending.UNANCHORED:
-            return Answer("unwinnable", [], _anchor_reason(finding.suits, board.reshuffles))
-        if finding.ending is Ending.EXHAUSTED:
-            return Answer("unwinnable", [], "an exact search tried every way to play, and none wins")
+        if finding.lost:
+            return Answer("unwinnable", [], why_lost(board, finding))
         self._last_undecided = finding
         return Answer("unknown", [], self.limit_reached)
 
@@ -125,13 +123,3 @@ def _confirmed(board: Board, moves: list[Move]) -> list[Move]:
     raise CrescentError(
         f"the solver's line failed its check ({fault}). This is a bug: please report the game"
     )
-
-
-def _anchor_reason(suits: int, reshuffles: int) -> str:
-    *others, last = (name for suit, name in enumerate(_SUIT_NAMES) if suits >> suit & 1)
-    if others:
-        fact = f"in {', '.join(others)} and {last} each of those lies above a card of these suits"
-    else:
-        fact = f"in {last} each of those lies above a card of the same suit"
-    rest = f", and {counted(reshuffles, 'reshuffle')} cannot change that" if reshuffles else ""
-    return f"by the anchor rule a suit ends with its Ace or King, but {fact}{rest}"

@@ -1,32 +1,43 @@
-"""The ladder: one quick game, and then beams that widen, taking turns with the exact search.
+"""The ladder: one quick game, and then beams that widen, taking turns with proofs and agendas.
 
 The order of work is fixed, and a budget only says where to stop. So a larger budget continues the same
-search, and what a smaller one decided stays as it was, down to the node count.
+search, and what a smaller one decided stays as it was, down to the node count. Each stage is compiled
+when a game first reaches it.
 """
 
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from crescent_cli.engine.anchors import unanchored_suits
-from crescent_cli.engine.convert import new_record, to_position
+from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.position import MOVE, Moves, Position
 from crescent_cli.engine.search.beam import Beam
-from crescent_cli.engine.search.meter import Meter, new_meter  # noqa: F401
+from crescent_cli.engine.search.meter import Meter
 from crescent_cli.engine.search.planner import EXPERT_SIGHT
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
+from crescent_cli.solver.agendas.search import tries
 from crescent_cli.solver.detours import without_detours
+from crescent_cli.solver.effort import nodes_left, spend
 from crescent_cli.solver.opening import Opening
-from crescent_cli.solver.proofs.exact.search import ExactSearch
+from crescent_cli.solver.proofs.chains import board_of
+from crescent_cli.solver.proofs.exact.search import ExactSearch, Exhausted
+from crescent_cli.solver.proofs.lone_suit import Unfinished, lone_suit_proof
+from crescent_cli.solver.proofs.storage.outlines import MOST_RESHUFFLES
+from crescent_cli.solver.proofs.storage.search import NoStorage, StorageTest
+from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, stuck_proof
+
+Proof = Unanchored | Immovable | NoStorage | Unfinished | Exhausted
 
 
 class Rung(NamedTuple):
-    """Some tries with one beam, and then a turn for the exact search."""
+    """Some tries with one beam, a turn for the exact search, and some tries with agendas."""
 
     width: int
     sight: Sight
@@ -34,6 +45,11 @@ class Rung(NamedTuple):
     tries: int = 1
     noise: float = 0
     """In log-odds. A deal that gets this far is one that the score misjudges, so it helps to doubt it."""
+    agendas: int = 0
+    lone_nodes: int = 0
+    """For each suit played alone."""
+    checks: bool = False
+    """Whether the rule with stuck cards comes before the exact search's turn, and the storage test after."""
 
 
 class Schedule(NamedTuple):
@@ -43,29 +59,55 @@ class Schedule(NamedTuple):
     listed: tuple[Rung, ...]
 
     def rungs(self) -> Iterator[Rung]:
-        """Each one after those listed doubles the last one's width and nodes."""
+        """Each one after those listed doubles the last one's width, nodes and agendas."""
         yield from self.listed
         last = self.listed[-1]
         for doublings in count(1):
-            yield last._replace(width=last.width << doublings, exact_nodes=last.exact_nodes << doublings)
+            yield last._replace(
+                width=last.width << doublings,
+                exact_nodes=last.exact_nodes << doublings,
+                agendas=last.agendas << doublings,
+                lone_nodes=last.lone_nodes << doublings,
+            )
 
 
 _WIDE_SIGHT = Sight(arrangements=128, ways=2)
 _THOROUGH_SIGHT = Sight(arrangements=512, ways=3, thorough=True)
-_RUNGS = (
-    Rung(width=1, sight=EXPERT_SIGHT, exact_nodes=0),
-    Rung(width=4, sight=EXPERT_SIGHT, exact_nodes=150),
-    Rung(width=16, sight=_WIDE_SIGHT, exact_nodes=1_000),
-    Rung(width=32, sight=_THOROUGH_SIGHT, exact_nodes=2_000, tries=2, noise=2),
-    Rung(width=64, sight=_WIDE_SIGHT, exact_nodes=8_000, tries=6, noise=5),
-    Rung(width=256, sight=_THOROUGH_SIGHT, exact_nodes=24_000, tries=4, noise=5),
+FIRST_SCHEDULE = Schedule(
+    opens=False,
+    listed=(
+        Rung(width=1, sight=EXPERT_SIGHT, exact_nodes=0),
+        Rung(width=4, sight=EXPERT_SIGHT, exact_nodes=150),
+        Rung(width=16, sight=_WIDE_SIGHT, exact_nodes=1_000),
+        Rung(width=32, sight=_THOROUGH_SIGHT, exact_nodes=2_000, tries=2, noise=2),
+        Rung(width=64, sight=_WIDE_SIGHT, exact_nodes=8_000, tries=6, noise=5),
+        Rung(width=256, sight=_THOROUGH_SIGHT, exact_nodes=24_000, tries=4, noise=5),
+    ),
 )
-FIRST_SCHEDULE = Schedule(opens=False, listed=_RUNGS)
 """Version 1's, kept so that its rows replay."""
-SCHEDULE = Schedule(opens=True, listed=_RUNGS)
+SCHEDULE = Schedule(
+    opens=True,
+    listed=(
+        Rung(width=1, sight=EXPERT_SIGHT, exact_nodes=0),
+        Rung(width=4, sight=EXPERT_SIGHT, exact_nodes=150, checks=True),
+        Rung(width=16, sight=_WIDE_SIGHT, exact_nodes=1_000, agendas=1, lone_nodes=300),
+        Rung(width=32, sight=_THOROUGH_SIGHT, exact_nodes=2_000, tries=2, noise=2, agendas=3),
+        Rung(width=64, sight=_WIDE_SIGHT, exact_nodes=8_000, tries=3, noise=5, agendas=8, lone_nodes=8_000),
+        Rung(
+            width=128,
+            sight=_THOROUGH_SIGHT,
+            exact_nodes=24_000,
+            tries=4,
+            noise=5,
+            agendas=16,
+            lone_nodes=32_000,
+        ),
+    ),
+)
 
 WORK_PER_NODE = 128
 """The exact search's units of work that count as one node. They take about as long as a beam's node."""
+STUCK_RULE_NODES = 40
 BEAM_SHARE = 1 / 4
 """Of the memory. The exact search has the rest."""
 _WIDEST_KEPT = 64  # from one game to the next, to save setting them up
@@ -74,8 +116,7 @@ _NODES_PER_LOOK = 4096  # at the meter, which another thread may have turned dow
 
 class Ending(Enum):
     WON = auto()
-    UNANCHORED = auto()
-    EXHAUSTED = auto()
+    LOST = auto()
     OUT_OF_NODES = auto()
     OUT_OF_MEMORY = auto()
 
@@ -84,14 +125,14 @@ class Finding(NamedTuple):
     ending: Ending
     moves: Moves = None
     """If won, the move codes, with detours cut. The caller replays them."""
-    suits: int = 0
-    """If unanchored, which suits, as a mask."""
+    proof: Proof | None = None
+    """If lost, the cards that this rests on. None if it is by the plain anchor rule."""
     memory_full: bool = False
     """If out of nodes, whether the exact search had already stopped for want of memory."""
 
     @property
     def lost(self) -> bool:
-        return self.ending in (Ending.UNANCHORED, Ending.EXHAUSTED)
+        return self.ending is Ending.LOST
 
 
 class Ladder:
@@ -109,28 +150,25 @@ class Ladder:
         if pos["cards_left"] == 0:
             return Finding(Ending.WON, np.empty(0, MOVE))
         lay_out(pos, self._layout)
-        if suits := unanchored_suits(self._layout):
-            return Finding(Ending.UNANCHORED, suits=suits)
+        if unanchored_suits(self._layout):
+            return Finding(Ending.LOST)
         if self._opening and (moves := self._opening.search(pos, meter)) is not None:
             return Finding(Ending.WON, without_detours(pos, moves))
-        exact = None
+        rest = _Rest(pos, meter, self._exact_memory, self._beam_memory // 2)  # kept beams have the other half
         for number, rung in enumerate(self._schedule.rungs()):
             beam = self._beam(number, rung)
             if beam and (moves := _try_beam(beam, rung, pos, meter)) is not None:
                 return Finding(Ending.WON, without_detours(pos, moves))
             too_wide, beam = beam is None, None  # freed before the next one is made
-            if rung.exact_nodes:
-                exact = exact or ExactSearch(pos, self._exact_memory)
-                _take_turn(exact, rung.exact_nodes, meter)
-                if exact.won:
-                    return Finding(Ending.WON, without_detours(pos, exact.line()))
-                if exact.lost:
-                    return Finding(Ending.EXHAUSTED)
-                if exact.full and too_wide:
-                    return Finding(Ending.OUT_OF_MEMORY)
-            if meter["nodes"] >= meter["limit"]:
+            if proof := rest.prove(rung):
+                return Finding(Ending.LOST, proof=proof)
+            if (moves := rest.win(rung)) is not None:
+                return Finding(Ending.WON, without_detours(pos, moves))
+            if rest.full and too_wide:
+                return Finding(Ending.OUT_OF_MEMORY)
+            if not nodes_left(meter):
                 break
-        return Finding(Ending.OUT_OF_NODES, memory_full=bool(exact and exact.full))
+        return Finding(Ending.OUT_OF_NODES, memory_full=rest.full)
 
     def _beam(self, number: int, rung: Rung) -> Beam | None:
         """A rung's beam, if it fits in memory. Those of the first few rungs are kept for the next game."""
@@ -153,17 +191,56 @@ def _try_beam(beam: Beam, rung: Rung, pos: Position, meter: Meter) -> Moves | No
     return None
 
 
+class _Rest:
+    """The stages other than the beams, for one position. Each goes on from where it stopped."""
+
+    def __init__(self, pos: Position, meter: Meter, exact_memory: int, lone_memory: int) -> None:
+        self._pos, self._meter, self._exact_memory, self._lone_memory = pos, meter, exact_memory, lone_memory
+        self._exact: ExactSearch | None = None
+
+    @property
+    def full(self) -> bool:
+        return bool(self._exact and self._exact.full)
+
+    def prove(self, rung: Rung) -> Proof | None:
+        if rung.checks and spend(self._meter, STUCK_RULE_NODES) and (proof := stuck_proof(self._board)):
+            return proof
+        if rung.exact_nodes and nodes_left(self._meter):
+            self._exact = self._exact or ExactSearch(self._pos, self._exact_memory)
+            _take_turn(self._exact, rung.exact_nodes, self._meter)
+            if self._exact.over and not self._exact.full:
+                return self._exact.proof() if self._exact.lost else None
+        storage = self._storage if rung.checks and nodes_left(self._meter) else None
+        if storage and (shortage := storage.proof(self._meter)):
+            return shortage
+        if rung.lone_nodes and nodes_left(self._meter):
+            return lone_suit_proof(self._board, self._meter, rung.lone_nodes, self._lone_memory)
+        return None
+
+    def win(self, rung: Rung) -> Moves | None:
+        if self._exact and self._exact.won:
+            return self._exact.line()
+        for _ in range(rung.agendas):
+            if nodes_left(self._meter) and (moves := next(self._tries, None)) is not None:
+                return moves
+        return None
+
+    @cached_property
+    def _board(self) -> Board:
+        return board_of(self._pos)
+
+    @cached_property
+    def _storage(self) -> StorageTest | None:
+        return StorageTest(self._board) if self._board.reshuffles <= MOST_RESHUFFLES else None
+
+    @cached_property
+    def _tries(self) -> Iterator[Moves | None]:
+        return tries(self._board, self._storage, self._meter)
+
+
 def _take_turn(exact: ExactSearch, nodes: int, meter: Meter) -> None:
     end = meter["nodes"] + nodes
     while not exact.over and (allowed := min(end, meter["limit"]) - meter["nodes"]) > 0:
         before = exact.work
         exact.advance(int(min(allowed, _NODES_PER_LOOK)) * WORK_PER_NODE)
         meter["nodes"] += -((before - exact.work) // WORK_PER_NODE)
-
-
-def compile_ladder() -> None:
-    """Compiles or loads the kernels that every climb uses. The others wait until a deal needs them."""
-    pos = to_position(Board.deal(0))
-    Opening()
-    unanchored_suits(new_record(LAYOUT))
-    without_detours(pos, np.empty(0, MOVE))

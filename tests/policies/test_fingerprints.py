@@ -28,7 +28,7 @@ PLAYERS = {
     ),
     ("expert", "when-stuck"): ("1", "1", "ce01981bb9b7"),
     ("beam:width=2", "when-stuck"): ("1", "1", "9374174b0736"),
-    ("solver:nodes=5000", "own"): ("2", "1", "7b61f854ff5f"),
+    ("solver:nodes=5000", "own"): ("2", "1", "a777955d0eb4"),
     ("sampler", "when-stuck"): ("1", "1", "a4fb46275baa"),
     ("greedy", "never"): ("1", "1", "ae67166995f8"),
     ("greedy", "opening"): ("1", "1", "aba0b04ec3d3"),

@@ -6,13 +6,20 @@ from random import Random
 import numpy as np
 import pytest
 from shortcuts import LIMIT, SHORTCUTS
-from small_games import LONG_SUIT, all_rules, brute_force, small_position, wins
+from small_games import (
+    LONG_SUIT,
+    all_rules,
+    board_with,
+    brute_force,
+    odd_boards,
+    small_position,
+    unanchored,
+    wins,
+)
 from support import board_from, vectors
 
 from crescent_cli import Board, Card, Rules
-from crescent_cli.engine.anchors import unanchored_suits
-from crescent_cli.engine.convert import new_record, to_moves, to_position
-from crescent_cli.engine.layout import LAYOUT, lay_out
+from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS
 from crescent_cli.game.deals import mix
 from crescent_cli.solver.limits import DEFAULT_MEMORY, MEGABYTE
@@ -31,13 +38,6 @@ def searched(board, work=300_000, memory=DEFAULT_MEMORY):
     search = ExactSearch(to_position(board), memory)
     search.advance(work)
     return search
-
-
-def unanchored(board):
-    layout = new_record(LAYOUT)
-    lay_out(to_position(board), layout)
-    mask = unanchored_suits(layout)
-    return "".join(suit for bit, suit in enumerate(SUITS) if mask >> bit & 1)
 
 
 def check_against(board, winnable):
@@ -96,14 +96,6 @@ def test_no_position_on_a_winning_line_is_called_lost():
         assert board.won
 
 
-def board_with(piles, reshuffles):
-    """Piles whose cards run down from each suit's King, with all the others on the foundations."""
-    piles = [[CARDS_BY_NAME[name] for name in pile.split()] for pile in piles]
-    counts = Counter(card.suit for pile in piles for card in pile)
-    up, down = [Card(KING - counts[suit], suit) for suit in SUITS], [Card(ACE, suit) for suit in SUITS]
-    return Board(piles + [[]] * (16 - len(piles)), up=up, down=down, rules=Rules(reshuffles))
-
-
 @pytest.mark.parametrize(
     ("piles", "reshuffles", "suits"),
     [
@@ -151,6 +143,13 @@ def test_the_exact_search_stops_within_its_memory():
     search = searched(Board.deal(0, seed=1001), 10**9, MEGABYTE // 4)
     assert search.full and not search.lost
     assert search.memory <= MEGABYTE // 4
+
+
+@pytest.mark.parametrize("rules", all_rules([0, 9]), ids=str)
+def test_odd_boards_stay_within_the_exact_searchs_buffers(rules):
+    searches = [(board, searched(board, work=20_000)) for board in odd_boards(rules)]
+    assert all(wins(board, to_moves(search.line())) for board, search in searches if search.won)
+    assert any(search.won for _, search in searches)
 
 
 def test_a_won_game_is_winnable_with_no_moves():

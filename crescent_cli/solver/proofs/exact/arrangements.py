@@ -9,9 +9,10 @@ two-bit code for each card: `BASE`, or whether it is `HIGHER` or `LOWER` than th
 
 import numpy as np
 
+from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.native.intrinsics import as_int, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import ACE_INDEX, KING_INDEX, MAX_LEGAL_MOVES, RANK_COUNT, Record
+from crescent_cli.engine.position import ACE_INDEX, KING_INDEX, MAX_LEGAL_MOVES, RANK_COUNT, Position, Record
 from crescent_cli.game.rules import PILES
 from crescent_cli.solver.proofs.exact.tables import NONE, key_words
 
@@ -50,6 +51,12 @@ MOVER = np.dtype(
 )
 """The rules, and scratch space for `list_moves`."""
 Mover = Record
+
+
+def new_mover(pos: Position) -> Mover:
+    mover = new_record(MOVER)
+    mover["transfer"], mover["takeback"] = pos["transfer"], pos["takeback"]
+    return mover
 
 
 @inline

@@ -52,7 +52,7 @@ def locate(search: Progress, store: Tables, parent: int) -> int:
 @inline
 def grow_family(search: Progress, store: Tables) -> None:
     """Tries every reversible move from the next arrangement of the newest family."""
-    mover = store.movers[0]
+    mover = store.mover
     list_moves(store.arrangements[search.grown], as_bool(True), mover)
     for move in range(mover.count):
         copy_record(store.arrangements[search.arrangements], mover.results[move])
@@ -66,7 +66,7 @@ def list_exits(search: Progress, store: Tables, number: int) -> None:
 
     One that leads to a new family ends the call. The next call starts that arrangement again.
     """
-    family, mover = store.families[number], store.movers[0]
+    family, mover = store.families[number], store.mover
     list_moves(store.arrangements[family.listed], as_bool(False), mover)
     for move in range(mover.count):
         copy_record(store.arrangements[search.arrangements], mover.results[move])

@@ -10,7 +10,17 @@ from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.layout import Layout
 from crescent_cli.engine.native.intrinsics import as_int, count_bits, has_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import SUIT_COUNT, Array, Record, are_neighbours, rank_of, suit_of
+from crescent_cli.engine.position import (
+    DOWN,
+    PLACE_BITS,
+    SUIT_COUNT,
+    UP,
+    Array,
+    Record,
+    are_neighbours,
+    rank_of,
+    suit_of,
+)
 from crescent_cli.game.rules import PILES
 from crescent_cli.solver.proofs.exact.arrangements import (
     BASE,
@@ -30,6 +40,7 @@ PHASE = np.dtype(
         ("tag", np.int8, CARDS),
         ("pile", np.int8, CARDS),
         ("index", np.int8, (SUIT_COUNT, TAGS)),  # by suit and tag
+        ("kept", np.int64, PILES),  # the faces at or under its top base, in every position composed
         # Scratch space for `compose`, by pile.
         ("base", np.int64, PILES),
         ("codes", np.int64, PILES),
@@ -90,7 +101,9 @@ def compose(phase: Phase, layout: Layout, arrangements: Array, chosen: Array, re
         result.faces[index] = 0
     end = 0
     for pile in range(PILES):
-        if phase.base[pile] != NONE:
+        if phase.base[pile] == NONE:
+            phase.kept[pile] = 0
+        else:
             end = _write_pile(phase, layout, pile, result, end)
         result.start[pile + 1] = end
     result.reshuffles = layout.reshuffles
@@ -98,9 +111,12 @@ def compose(phase: Phase, layout: Layout, arrangements: Array, chosen: Array, re
 
 @inline
 def _write_pile(phase: Phase, layout: Layout, pile: int, result: Layout, end: int) -> int:
+    faces = 0
     for index in range(layout.start[pile], phase.base[pile] + 1):
         result.faces[end] = layout.faces[index]
+        faces |= 1 << layout.faces[index]
         end += 1
+    phase.kept[pile] &= faces
     codes = phase.codes[pile]
     while (codes & CODE_MASK) > BASE:
         under = result.faces[end - 1]
@@ -108,3 +124,23 @@ def _write_pile(phase: Phase, layout: Layout, pile: int, result: Layout, end: in
         end += 1
         codes >>= CODE_BITS
     return end
+
+
+def move_between(phase: Phase, suit: int, before: PackedSuit, after: PackedSuit) -> int:
+    """The code of the move that turns one arrangement of a suit into another."""
+    piles = phase["pile"][phase["index"][suit]].tolist()
+    old, new = (_heights(arrangement, suit, piles) for arrangement in (before, after))
+    changes = {new.get(place, 0) - height: place for place, height in old.items()}
+    return (changes[-1] << PLACE_BITS) | changes[1]
+
+
+def _heights(arrangement: PackedSuit, suit: int, piles: list[int]) -> dict[int, int]:
+    """For each of a suit's places, a number that grows by one with each card that it takes."""
+    heights = {UP + suit: int(arrangement["up"]), DOWN + suit: -int(arrangement["down"])}
+    bases, chains = int(arrangement["bases"]), int(arrangement["chains"])
+    for tag in range(TAGS):
+        if bases & (1 << tag):
+            heights[piles[tag]] = 1
+            while ((chains := chains >> CODE_BITS) & CODE_MASK) > BASE:
+                heights[piles[tag]] += 1
+    return heights

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,21 +10,19 @@ from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.position import (
-    DOWN,
+    ALL_FACES,
     MAX_LEGAL_MOVES,
     MOVE,
-    PLACE_BITS,
     RESHUFFLE_CODE,
     SUIT_COUNT,
-    UP,
     Moves,
     Position,
 )
 from crescent_cli.solver.proofs.exact import arrangements, depth_first
-from crescent_cli.solver.proofs.exact.arrangements import BASE, CODE_BITS, CODE_MASK, PACKED_SUIT, PackedSuit
+from crescent_cli.solver.proofs.exact.arrangements import PACKED_SUIT
 from crescent_cli.solver.proofs.exact.depth_first import FRAME, NODE, Frame, search_on
 from crescent_cli.solver.proofs.exact.families import EXIT, FAMILY
-from crescent_cli.solver.proofs.exact.phase import PHASE
+from crescent_cli.solver.proofs.exact.phase import PHASE, move_between
 from crescent_cli.solver.proofs.exact.tables import NONE, PROGRESS, SLOT, SLOTS_PER_ROW, Tables, index_rows
 
 # The tables that grow, by their name in `Tables` and `PROGRESS`; and those with an index.
@@ -41,6 +40,15 @@ _FRAMES_PER_PHASE = 2 * CARDS + 2
 in a phase. The phase's first node and the frame being prepared make two more."""
 
 
+class Exhausted(NamedTuple):
+    """Every line gets stuck, or fails the anchor rule."""
+
+    kept: list[int]
+    """By pile, the faces that no line moves from it until then, as a mask."""
+    reshuffles: int
+    """No line gets down to fewer reshuffles left."""
+
+
 class ExactSearch:
     """The search of one position. Tables start small and double, so an easy position costs little."""
 
@@ -56,12 +64,11 @@ class ExactSearch:
             frames=np.empty(phases * _FRAMES_PER_PHASE, FRAME),
             phases=np.zeros(phases, PHASE),
             pending=np.zeros(SUIT_COUNT, PACKED_SUIT),
-            movers=np.zeros(1, arrangements.MOVER),
+            mover=arrangements.new_mover(pos),
         )
         for name in _ROWS:
             self._room[name] = _FIRST_ROWS - _SPARE_ROWS
-        for rule in ("transfer", "takeback"):
-            self._store.movers[rule] = pos[rule]
+        self._store.phases["kept"] = ALL_FACES
         lay_out(pos, self._store.layouts[0])
         self._search["new_layout"] = True
 
@@ -114,6 +121,14 @@ class ExactSearch:
             index_rows(rows, slots, key, int(self._search[name]))
         return True
 
+    def proof(self) -> Exhausted:
+        """What a search that has lost saw."""
+        phases = self._store.phases
+        fewest = int(
+            self._store.layouts["reshuffles"][: self._search["layouts"]].min(initial=len(phases) - 1)
+        )
+        return Exhausted(np.bitwise_and.reduce(phases["kept"]).tolist(), fewest)
+
     def line(self) -> Moves:
         """The move codes of the win that was found. It returns to each family's first arrangement often."""
         return np.array(list(self._moves()), MOVE)
@@ -123,9 +138,8 @@ class ExactSearch:
         for frame in store.frames[: self._search["frames"] - 1]:
             phase = store.phases[store.layouts[frame["node"]["layout"]]["reshuffles"]]
             for suit, path in self._paths(frame):
-                piles = phase["pile"][phase["index"][suit]].tolist()
-                heights = [_heights(store.arrangements[number], suit, piles) for number in path]
-                yield from (_move_between(before, after) for before, after in pairwise(heights))
+                rows = (store.arrangements[number] for number in path)
+                yield from (move_between(phase, suit, before, after) for before, after in pairwise(rows))
             if frame["suit"] == SUIT_COUNT:
                 yield RESHUFFLE_CODE
 
@@ -145,20 +159,3 @@ class ExactSearch:
         while (parent := self._store.arrangements[path[-1]]["parent"]) != NONE:
             path.append(parent)
         return path
-
-
-def _heights(arrangement: PackedSuit, suit: int, piles: list[int]) -> dict[int, int]:
-    """For each of a suit's places, a number that grows by one with each card that it takes."""
-    heights = {UP + suit: int(arrangement["up"]), DOWN + suit: -int(arrangement["down"])}
-    bases, chains = int(arrangement["bases"]), int(arrangement["chains"])
-    for tag in range(arrangements.TAGS):
-        if bases & (1 << tag):
-            heights[piles[tag]] = 1
-            while ((chains := chains >> CODE_BITS) & CODE_MASK) > BASE:
-                heights[piles[tag]] += 1
-    return heights
-
-
-def _move_between(before: dict[int, int], after: dict[int, int]) -> int:
-    changes = {after.get(place, 0) - height: place for place, height in before.items()}
-    return (changes[-1] << PLACE_BITS) | changes[1]

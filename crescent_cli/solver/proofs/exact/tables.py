@@ -52,7 +52,7 @@ class Tables(NamedTuple):
     frames: Array
     phases: Array  # by reshuffles left
     pending: Array  # an arrangement for each suit
-    movers: Array  # just one
+    mover: Record
 
 
 def key_words(row: np.dtype, first_other_field: str | None = None) -> int:

@@ -1,0 +1,137 @@
+"""Real moves for one suit's part of an agenda. Once the order is fixed, the suits do not affect each other.
+
+The suit's *script* lists what happens to it: a chain of its own shows, or leaves. Between those events, the
+search tries the suit's arrangements breadth first, and it goes back to an earlier event when they run out.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.layout import LAYOUT, Layout, lay_out
+from crescent_cli.engine.native.intrinsics import as_bool, as_int, copy_record
+from crescent_cli.engine.native.jit import inline, inner, kernel
+from crescent_cli.engine.position import MAX_LEGAL_MOVES, Array, Position
+from crescent_cli.solver.proofs.exact.arrangements import (
+    PACKED_SUIT,
+    PACKED_SUIT_KEY,
+    Mover,
+    list_moves,
+    new_mover,
+)
+from crescent_cli.solver.proofs.exact.phase import PHASE, Phase, begin_phase, move_between, uncover
+from crescent_cli.solver.proofs.exact.tables import NONE, SLOT, SLOTS_PER_ROW, find_or_add
+from crescent_cli.solver.proofs.storage.suits import MAX_CHAINS
+
+_ROWS = 2**14
+_MOST_ROWS = _ROWS - MAX_LEGAL_MOVES
+"""It gives up after this many. One arrangement adds at most a row for each legal move."""
+
+EVENT = np.dtype([("card", np.int64), ("shows", np.bool_)], align=True)
+"""The index in the layout of a chain's top card if it shows, or of its base if it leaves."""
+_QUEUE = np.dtype([("first", np.int64), ("last", np.int64)])
+
+
+class _Tables(NamedTuple):
+    layout: Layout
+    phase: Phase
+    mover: Mover
+    rows: Array  # arrangements. Each can come before just one event, since bases never return.
+    slots: Array
+    queues: Array  # by event, the rows still to be tried, and one more for the end of the script
+    queued_next: Array  # by row
+
+
+class Route(NamedTuple):
+    events: int
+    """How many of the script's were reached."""
+    work: int
+
+
+class Router:
+    def __init__(self, pos: Position) -> None:
+        self._tables = _Tables(
+            new_record(LAYOUT),
+            new_record(PHASE),
+            new_mover(pos),
+            np.zeros(_ROWS, PACKED_SUIT),
+            np.empty(_ROWS * SLOTS_PER_ROW, SLOT),
+            np.empty(2 * MAX_CHAINS + 1, _QUEUE),
+            np.empty(_ROWS, np.int64),
+        )
+        lay_out(pos, self._tables.layout)
+
+    def follow(self, suit: int, script: Array) -> Route:
+        self._tables.slots.fill(NONE)
+        self._tables.queues["first"] = NONE
+        return Route(*_follow(self._tables, suit, script))
+
+    def moves(self, suit: int, script: Array) -> list[list[int]]:
+        """For a script that can be followed to its end, the move codes that make each chain leave."""
+        self.follow(suit, script)
+        rows, row, path = self._tables.rows, self._tables.queues[len(script)]["first"], []
+        while row != NONE:
+            path.append(rows[row])
+            row = rows[row]["parent"]
+        runs: list[list[int]] = [[]]
+        for before, after in pairwise(reversed(path)):
+            if after["bases"] <= before["bases"]:
+                runs[-1].append(move_between(self._tables.phase, suit, before, after))
+            if after["bases"] < before["bases"]:
+                runs.append([])
+        return runs[:-1]
+
+
+@kernel
+def _follow(tables: _Tables, suit: int, script: Array) -> tuple[int, int]:
+    begin_phase(tables.phase, tables.layout)
+    rows, queues, start = tables.rows, tables.queues, tables.rows[0]
+    start.chains = start.bases = 0
+    start.up, start.down = tables.layout.up[suit], tables.layout.down[suit]
+    at, furthest = as_int(0), as_int(0)
+    count = _add_if_new(tables, as_int(0), as_int(NONE), at)
+    while 0 <= at < len(script) and count < _MOST_ROWS:
+        row = queues[at].first
+        if row == NONE:
+            at -= 1
+            continue
+        queues[at].first = tables.queued_next[row]
+        if script[at].shows:
+            copy_record(rows[count], rows[row])
+            uncover(tables.phase, tables.layout, script[at].card, rows[count])
+            count = _add_if_new(tables, count, row, at + 1)
+        else:
+            count = _add_moves(tables, count, row, at, 1 << tables.phase.tag[script[at].card])
+        at += queues[at + 1].first != NONE
+        furthest = max(furthest, at)
+    return furthest, count
+
+
+@inline
+def _add_moves(tables: _Tables, count: int, row: int, event: int, base: int) -> int:
+    """Adds where a row's moves lead, if they take the base that is due or none. Returns the new count."""
+    rows, mover = tables.rows, tables.mover
+    for reversible in (as_bool(True), as_bool(False)):
+        list_moves(rows[row], reversible, mover)
+        for move in range(mover.count):
+            taken = mover.results[move].bases ^ rows[row].bases
+            if taken == 0 or taken == base:
+                copy_record(rows[count], mover.results[move])
+                count = _add_if_new(tables, count, row, event + (taken == base))
+    return count
+
+
+@inner
+def _add_if_new(tables: _Tables, new: int, parent: int, event: int) -> int:
+    """Keeps the first free row, `new`, and queues it for an event. Returns the next free row."""
+    if find_or_add(tables.rows, tables.slots, PACKED_SUIT_KEY, new) != new:
+        return new
+    queue = tables.queues[event]
+    if queue.first == NONE:
+        queue.first = new
+    else:
+        tables.queued_next[queue.last] = new
+    queue.last, tables.queued_next[new], tables.rows[new].parent = new, NONE, parent
+    return new + 1

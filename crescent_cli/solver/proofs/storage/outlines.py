@@ -1,0 +1,100 @@
+"""Outlines: the ways in which a win could use the anchors, with at most one reshuffle left.
+
+Chains are numbered as in `chains_of`, and a set of them is a mask.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations, product
+from typing import NamedTuple
+
+from crescent_cli.game.board import Board
+from crescent_cli.game.cards import SUITS
+from crescent_cli.solver.proofs.chains import Chain, distance
+
+MOST_RESHUFFLES = 1
+
+
+class Outline(NamedTuple):
+    """What one choice of anchors asks of the play before the next reshuffle, or the end."""
+
+    held: int
+    """The chains that leave only as the last of their suit."""
+    due: int
+    """The chains that have to go."""
+    shows_after: list[int]
+    """By chain, those that must have gone before it shows. If it is among them, it never does."""
+    leaves_after: list[int]
+
+
+def members(chains: int) -> list[int]:
+    return [number for number in range(chains.bit_length()) if chains & (1 << number)]
+
+
+def outlines_of(board: Board, chains: Sequence[Chain]) -> list[Outline]:
+    """Every win fits one of these. Those with the fewest chains due come first."""
+    choices = set()
+    for suits in permutations({chain.base.card.suit for chain in chains}):
+        options = [list(_anchors(board, chains, suit, suits[at + 1 :])) for at, suit in enumerate(suits)]
+        for choice in product(*options):
+            held = due = 0
+            for one_held, one_due in choice:
+                held, due = held | one_held, due | one_due
+            choices.add((held, due))
+    found = {(each.held, each.due): each for each in (outline(chains, *choice) for choice in choices)}
+    return sorted(found.values(), key=lambda each: (each.due.bit_count(), each.due, each.held))
+
+
+def _anchors(
+    board: Board, chains: Sequence[Chain], suit: str, later: Sequence[str]
+) -> Iterator[tuple[int, int]]:
+    """The chain held and the chains due, for each way to end a suit before the `later` ones."""
+    for number, (base, loose, _) in enumerate(chains):
+        if base.card.suit != suit:
+            continue
+        chain, cards = 1 << number, board.pile(base.pile)
+        if base.height >= board.reshuffles:
+            under = cards[board.reshuffles : base.height]
+            if not distance(base.card) and all(card.suit in later for card in under):
+                yield chain, 0 if board.reshuffles else chain
+        elif loose and not distance(loose[0]):
+            yield 0, 0  # the reshuffle will make it the bottom card
+        elif not distance(base.card):
+            # The reshuffle will put it on whatever is left in its pile.
+            above = (at for at in range(number) if chains[at].base.pile == base.pile)
+            in_the_way = sum(1 << at for at in above if chains[at].base.card.suit not in later)
+            yield chain, in_the_way | (_cover(chains, number) if loose else 0)
+        elif distance(base.card) == 1:
+            yield chain, digging(chains, number)
+
+
+def _cover(chains: Sequence[Chain], number: int) -> int:
+    return 1 << (number - 1) if chains[number].covered else 0
+
+
+def digging(chains: Sequence[Chain], number: int) -> int:
+    """What has to go to bare a chain's base and, if it is a 2 or a Queen, to put the Ace or King on it."""
+    target, due = chains[number].base.card, _cover(chains, number)
+    for at, (base, loose, _) in enumerate(chains):
+        for card in (base.card, *loose):
+            if distance(target) and not distance(card) and card.is_neighbour(target):
+                due |= 1 << at if card == base.card else _cover(chains, at)
+    return due
+
+
+def outline(chains: Sequence[Chain], held: int, due: int) -> Outline:
+    """Works out the order: a chain leaves after those above it, and a held one after all its suit."""
+    shows_after, leaves_after = [0] * len(chains), [0] * len(chains)
+    to_finish, before = dict.fromkeys(SUITS, 0), None
+    while to_finish != before:
+        before, above = dict(to_finish), 0
+        for number, (base, _, covered) in enumerate(chains):
+            chain = 1 << number
+            shows_after[number] = above = above if covered else 0
+            if held & chain:
+                above |= to_finish[base.card.suit] & ~chain
+            leaves_after[number] = above
+            above |= chain
+            to_finish[base.card.suit] |= above
+    for number in members(due):
+        due |= leaves_after[number]
+    return Outline(held, due, shows_after, leaves_after)

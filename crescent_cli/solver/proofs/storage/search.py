@@ -1,0 +1,117 @@
+"""Tests each suit's storage under each outline. docs/solver.md has the argument."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.search.meter import Meter
+from crescent_cli.game.board import Board
+from crescent_cli.game.cards import SUITS
+from crescent_cli.solver.effort import nodes_left, spend
+from crescent_cli.solver.proofs.chains import Chain, Placed, chains_of
+from crescent_cli.solver.proofs.storage.outlines import Outline, members, outlines_of
+from crescent_cli.solver.proofs.storage.room import room_table, tally
+from crescent_cli.solver.proofs.storage.suits import SUIT_SEARCH, runs_out
+
+STATES_PER_NODE = 48
+NODES_PER_OUTLINE = 16  # for setting it up
+
+
+class Shortage(NamedTuple):
+    """Why one outline fails."""
+
+    held: list[Placed]
+    suit: str
+    cards: list[Placed]
+    """Of that suit. They have to move before the next reshuffle, or the end, and cannot all do so."""
+    circular: bool
+    """Whether that is because one of them waits for itself, rather than for room."""
+
+
+class NoStorage(NamedTuple):
+    """Every outline fails."""
+
+    shortages: list[Shortage]
+
+
+class StorageTest:
+    """Of one position, with at most one reshuffle left."""
+
+    def __init__(self, board: Board) -> None:
+        self.board, self.chains = board, chains_of(board)
+        self._untested = outlines_of(board, self.chains)
+        self._passed: list[Outline] = []
+        self._shortages: list[Shortage] = []
+
+    def proof(self, meter: Meter) -> NoStorage | None:
+        if next(self.passing(meter), None) or self._untested:
+            return None
+        return NoStorage(self._shortages)
+
+    def passing(self, meter: Meter) -> Iterator[Outline]:
+        """The outlines that pass. Each is tested once, when it is first needed."""
+        yield from list(self._passed)
+        while self._untested:
+            shortage, states = self._test(self._untested[0], nodes_left(meter) * STATES_PER_NODE)
+            if not spend(meter, NODES_PER_OUTLINE + states // STATES_PER_NODE):
+                return
+            outline = self._untested.pop(0)
+            if shortage:
+                self._shortages.append(shortage)
+            else:
+                self._passed.append(outline)
+                yield outline
+
+    def _test(self, outline: Outline, most_states: int) -> tuple[Shortage | None, int]:
+        """Also returns the states searched. If that is too many, the answer means nothing."""
+        held, states = self._bases(outline.held), 0
+        for number in members(outline.due):
+            if outline.shows_after[number] & (1 << number):
+                base = self.chains[number].base
+                return Shortage(held, base.card.suit, [base], circular=True), states
+        for suit in SUITS:
+            stuck, searched = _stuck_chains(self.board, self.chains, outline, suit, most_states - states)
+            states += searched
+            if stuck:
+                return Shortage(held, suit, self._bases(stuck), circular=False), states
+        return None, states
+
+    def _bases(self, chains: int) -> list[Placed]:
+        return [self.chains[number].base for number in members(chains)]
+
+
+def founded(board: Board, suit: str) -> int:
+    return tally(board.pile("up" + suit) + board.pile("down" + suit))
+
+
+def _stuck_chains(
+    board: Board, chains: Sequence[Chain], outline: Outline, suit: str, most_states: int
+) -> tuple[int, int]:
+    """The chains at which the suit runs out of room, if it does, and how many states were searched."""
+    own = [number for number, chain in enumerate(chains) if chain.base.card.suit == suit]
+    own.sort(key=lambda number: (not outline.due & (1 << number), outline.leaves_after[number].bit_count()))
+
+    def renumbered(mask: int) -> int:
+        return sum(1 << index for index, number in enumerate(own) if mask & (1 << number))
+
+    weights, size = {}, 1
+    for pile, count in Counter(chains[number].base.pile for number in own).items():
+        weights[pile], size = size, size * (count + 1)
+    search = new_record(SUIT_SEARCH)
+    search["count"], search["due"], search["founded"] = (
+        len(own),
+        renumbered(outline.due),
+        founded(board, suit),
+    )
+    for index, number in enumerate(own):
+        base, loose, _ = chains[number]
+        orders = renumbered(outline.shows_after[number]), renumbered(outline.leaves_after[number])
+        search["chains"][index] = *orders, tally([base.card]), tally(loose), weights[base.pile]
+    if not runs_out(search, np.zeros(size, np.bool_), room_table(), most_states):
+        return 0, int(search["states"])
+    due, never = int(search["due"]), ~int(search["ever_gone"])
+    first = [at for at in members(due & never) if not search["chains"][at]["leaves_after"] & never]
+    return sum(1 << own[at] for at in first or members(due)), int(search["states"])

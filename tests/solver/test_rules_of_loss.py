@@ -1,0 +1,188 @@
+"""The anchor rule with stuck cards, and the storage test: they call no winnable position lost."""
+
+import inspect
+import os
+from collections import Counter
+from functools import cache
+from itertools import count, islice, product
+from random import Random
+from types import ModuleType
+
+import pytest
+from small_games import all_rules, brute_force, tight_position, unanchored
+
+from crescent_cli import Board, Card, Rules
+from crescent_cli.engine.convert import to_moves, to_position
+from crescent_cli.engine.search.meter import new_meter
+from crescent_cli.solver.ladder import Ladder
+from crescent_cli.solver.limits import DEFAULT_MEMORY
+from crescent_cli.solver.proofs import stuck
+from crescent_cli.solver.proofs.exact.search import ExactSearch
+from crescent_cli.solver.proofs.storage import outlines, room, search
+
+SCALE = int(os.environ.get("CRESCENT_SOUNDNESS_SCALE", "1"))
+"""How many times as many positions and lines to try."""
+
+
+def storage_proof(board):
+    return search.StorageTest(board).proof(new_meter()) if board.reshuffles <= 1 else None
+
+
+def tight_positions(rules, longest=9):
+    rng = Random(str(rules))
+    return (board for _ in count() if not unanchored(board := tight_position(rng, rules, longest)))
+
+
+def only_stuck_cards(reshuffles):
+    """A card can be stuck only if no neighbour is on a foundation, which takes a long suit."""
+    return filter(stuck.stuck_proof, tight_positions(Rules(reshuffles), longest=21))
+
+
+def only_storage(reshuffles):
+    boards = filter(storage_proof, tight_positions(Rules(reshuffles)))
+    return (board for board in boards if not stuck.stuck_proof(board))
+
+
+@pytest.mark.parametrize(
+    ("losses", "reshuffles"),
+    [*product([only_stuck_cards], [0, 1, 2, 3]), *product([only_storage], [0, 1])],
+)
+def test_brute_force_agrees_where_only_this_rule_loses(losses, reshuffles):
+    judged = Counter()
+    for board in islice(losses(reshuffles), 3 * SCALE):
+        for rules in all_rules([reshuffles]):
+            won = brute_force(Board(board.piles, up=board.up, down=board.down, rules=rules), 1000)
+            assert not won, (board, rules)
+            judged[rules] += won is not None
+    assert min(judged.values()) >= SCALE
+
+
+def positions_along(board, codes):
+    for move in to_moves(codes):
+        yield board.copy()
+        board.play(move)
+    assert board.won
+
+
+@cache
+def small_wins(rules):
+    """Winnable positions that the rules come close to losing: those along the wins of small games."""
+
+    def win(board):
+        exact = ExactSearch(to_position(board), DEFAULT_MEMORY)
+        exact.advance(3000)
+        return exact.won and list(dict.fromkeys(map(str, positions_along(board, exact.line()))))
+
+    lines = filter(None, (win(board) for board in tight_positions(rules)))
+    return [Board.parse(text) for line in islice(lines, 5 * SCALE) for text in line]
+
+
+@pytest.mark.parametrize("rules", all_rules([0, 1, 2, 3, 9]), ids=str)
+def test_no_position_along_a_small_win_is_called_lost(rules):
+    assert [board for board in small_wins(rules) if stuck.stuck_proof(board) or storage_proof(board)] == []
+
+
+@pytest.mark.parametrize("rules", all_rules([0, 1, 3]), ids=str)
+def test_no_position_along_the_win_of_a_deal_is_called_lost(rules):
+    ladder, boards = Ladder(DEFAULT_MEMORY), (Board.deal(index, seed=1003, rules=rules) for index in count())
+    findings = ((board, ladder.climb(to_position(board), new_meter(500))) for board in boards)
+    for board, finding in islice((pair for pair in findings if pair[1].moves is not None), SCALE):
+        for each in islice(positions_along(board, finding.moves), 0, None, 16):
+            assert not stuck.stuck_proof(each) and not storage_proof(each), each
+
+
+def mutated(module, old, new):
+    source, mutant = inspect.getsource(module), ModuleType(module.__name__)
+    assert source.count(old) == 1
+    exec(source.replace(old, new), vars(mutant))
+    return mutant
+
+
+def a_win_is_called_lost(proof, sound_proof, boards):
+    ladder = Ladder(DEFAULT_MEMORY)
+    doubted = (board for board in boards if not unanchored(board) and proof(board) and not sound_proof(board))
+    return any(ladder.climb(to_position(board), new_meter(500)).moves is not None for board in doubted)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("yield from pile[:phase]", "yield from pile[: max(phase - 1, 0)]"),
+        ("pile[self._reshuffles : anchor.height]", "pile[max(self._reshuffles - 1, 0) : anchor.height]"),
+        ("if leaves > phase", "if leaves >= phase"),
+        ("if phase > board.reshuffles", "if phase >= board.reshuffles"),
+    ],
+)
+def test_an_off_by_one_in_the_rule_with_stuck_cards_is_caught(old, new):
+    boards = (Board.deal(index, seed=1003, rules=Rules(1)) for index in range(500))
+    assert a_win_is_called_lost(mutated(stuck, old, new).stuck_proof, stuck.stuck_proof, boards)
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "old", "new"),
+    [
+        (room, "room_table", "range(supports + 1 if", "range(supports if"),
+        (room, "room_table", "if falling >= 0", "if falling > 0"),
+        (outlines, "outlines_of", "cards[board.reshuffles : base.height]", "cards[: base.height]"),
+    ],
+)
+def test_an_off_by_one_in_the_storage_test_is_caught(monkeypatch, module, name, old, new):
+    mutant = getattr(mutated(module, old, new), name)
+    monkeypatch.setattr(search, name, cache(lambda: room.Room(*mutant())) if module is room else mutant)
+    assert any(storage_proof(board) for rules in all_rules([0, 1]) for board in small_wins(rules))
+
+
+def can_lay(moved, tops, mover):
+    """By brute force. The mover goes last, and `tops` are the ranks that show, foundations first."""
+
+    def takes(place, rank):
+        gap = rank - tops[place]
+        return gap == (1, -1)[place] if place < 2 else abs(gap) in (1, 12)
+
+    return any(
+        not moved or can_lay(moved[:at] + moved[at + 1 :], (*tops[:place], rank, *tops[place + 1 :]), mover)
+        for at, rank in enumerate(moved or [mover])
+        for place in range(len(tops))
+        if takes(place, rank)
+    )
+
+
+def test_the_automaton_finds_room_exactly_where_brute_force_does():
+    rng, table, answers = Random(0), room.room_table(), []
+    for _ in range(1500):
+        pack = [1, 13, *range(2, 13), *range(2, 13)]
+        centre = rng.randint(1, 13)
+        pack.sort(key=lambda rank: min((rank - centre) % 13, (centre - rank) % 13) + 4 * rng.random())
+        ranks = rng.sample(pack[:8], rng.randint(2, 8))
+        mover, bases, moved = ranks[0], ranks[1 : (cut := rng.randint(1, 3))], ranks[cut:]
+        state = 0
+        for rank in range(1, 14):
+            counts = [1, 13, *moved].count(rank), bases.count(rank), int(rank == mover)
+            state = table.following[(state, *counts)]
+        answers.append(can_lay(moved, (1, 13, *bases), mover))
+        assert table.fits[state] == answers[-1], (moved, bases, mover)
+    assert 0.1 < sum(answers) / len(answers) < 0.9
+
+
+def test_the_rule_with_stuck_cards_loses_all_that_the_plain_rule_does():
+    boards = [tight_position(Random(seed), Rules(seed % 4), 9) for seed in range(400)]
+    proofs = [stuck.stuck_proof(board) for board in boards if unanchored(board)]
+    assert len(proofs) > 50 and all(isinstance(proof, stuck.Unanchored) for proof in proofs)
+
+
+@pytest.mark.parametrize(("deal", "suit"), [(31752, "H"), (31857, "C"), (37923, "H"), (308898, "C")])
+def test_deals_that_only_stuck_cards_lose(deal, suit):
+    board = Board.deal(deal)
+    proof = stuck.stuck_proof(board)
+    assert not unanchored(board) and proof.suits == suit and proof.late
+    assert {each.card for each in proof.blocked} == {Card(1, suit), Card(13, suit)}
+
+
+def test_two_suits_cannot_both_get_their_anchor_from_one_pile():
+    proof = stuck.stuck_proof(Board.deal(573173))
+    assert (proof.suits, proof.contested) == ("CD", [10])
+
+
+def test_a_card_whose_neighbours_are_all_under_it_never_moves():
+    proof = stuck.stuck_proof(Board.deal(1202, rules=Rules(1)))
+    assert list(map(str, proof.cards)) == ["JH in pile 5", "JH in pile 13"]
