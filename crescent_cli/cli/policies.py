@@ -3,17 +3,21 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from crescent_cli.cli.options import format_option, out_option
 from crescent_cli.cli.output import results
+from crescent_cli.errors import InputError
+from crescent_cli.game.rules import Rules
+from crescent_cli.policies.base import parameters_of
+from crescent_cli.policies.choices import Choice, read_choices
 from crescent_cli.policies.parameters import spell
+from crescent_cli.policies.refusals import peeks
+from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 
-if TYPE_CHECKING:
-    from crescent_cli.policies.catalogue import Entry
-
+TITLES = {POLICY: "Policies", STRATEGY: "Reshuffle strategies"}
 WIDTH = 80
 FOOTER = """\
 Set parameters after a colon, and sweep them with slashes:
@@ -34,38 +38,36 @@ def command(form: str, out: Path | None) -> None:
       crescent policies
       crescent policies --format json
     """
-    from crescent_cli.policies.catalogue import catalogue
-    from crescent_cli.policies.registry import POLICY, STRATEGY
-
+    listing, page = {}, click.HelpFormatter(width=WIDTH)
     with results(out) as stream:
-        policies, policy_warnings = catalogue(POLICY)
-        strategies, strategy_warnings = catalogue(STRATEGY)
-        for warning in policy_warnings + strategy_warnings:
-            click.echo(f"Warning: {warning}", err=True)
-        if form == "json":
-            listing = {
-                "policies": [_as_json(entry) for entry in policies],
-                "reshuffle_strategies": [_as_json(entry) for entry in strategies],
-            }
-            print(json.dumps(listing, indent=2), file=stream)
-        else:
-            page = click.HelpFormatter(width=WIDTH)
-            with page.section("Policies (--policy)"):
-                page.write_dl(list(_rows(policies)))
-            with page.section("Reshuffle strategies (--reshuffle-strategy)"):
-                page.write_dl(list(_rows(strategies)))
-            print(page.getvalue(), FOOTER, sep="\n", file=stream)
+        for role, title in TITLES.items():
+            choices = list(_on_offer(role))
+            listing[title.lower().replace(" ", "_")] = [_entry(choice, role) for choice in choices]
+            with page.section(f"{title} ({role.option})"):
+                page.write_dl([row for choice in choices for row in _rows(choice, role)])
+        print(
+            json.dumps(listing, indent=2) if form == "json" else f"{page.getvalue()}\n{FOOTER}", file=stream
+        )
 
 
-def _as_json(entry: "Entry") -> dict[str, Any]:
+def _on_offer(role: Role) -> Iterator[Choice]:
+    """The built-in and installed ones, at their defaults."""
+    for name in [*role.builtins(), *role.entry_points()]:
+        try:
+            yield from read_choices(name, role)
+        except InputError as error:
+            click.echo(f"Warning: the installed {role.noun} {name} is left out: {error}", err=True)
+
+
+def _entry(choice: Choice, role: Role) -> dict[str, Any]:
     return {
-        "name": entry.name,
-        "full_name": entry.full_name,
-        "version": entry.version,
-        "description": entry.description,
-        "default": entry.is_default,
-        "face_down": entry.plays_face_down,
-        "plugin": entry.is_plugin,
+        "name": choice.origin.name,
+        "full_name": choice.name,
+        "version": choice.version,
+        "description": (choice.load().__doc__ or "").strip().partition("\n")[0],
+        "default": choice.origin.name == role.default(Rules()),
+        "face_down": not peeks(choice),
+        "plugin": choice.is_plugin,
         "parameters": [
             {
                 "name": key,
@@ -75,19 +77,19 @@ def _as_json(entry: "Entry") -> dict[str, Any]:
                 "high": declared.high,
                 "description": declared.description,
             }
-            for key, declared in entry.parameters.items()
+            for key, declared in parameters_of(choice.load()).items()
         ],
     }
 
 
-def _rows(entries: "list[Entry]") -> Iterator[tuple[str, str]]:
-    for entry in entries:
-        note = " (default)" if entry.is_default else " (plug-in)" if entry.is_plugin else ""
-        remark = "" if entry.plays_face_down else " Face up only."
-        if entry.is_face_down_default and not entry.is_default:
-            remark = " The default with --face-down."
-        yield entry.name + note, entry.description + remark
-        for key, declared in entry.parameters.items():
-            # A switch's default already shows what it takes.
-            takes = "" if declared.kind is bool else f"Takes {declared.accepts}."
-            yield f"  {key}={spell(declared.default)}", f"{declared.description} {takes}".strip()
+def _rows(choice: Choice, role: Role) -> Iterator[tuple[str, str]]:
+    entry = _entry(choice, role)
+    note = " (default)" if entry["default"] else " (plug-in)" if choice.is_plugin else ""
+    remark = " Face up only." if peeks(choice) else ""
+    if entry["name"] == role.default(Rules(face_down=True)) and not entry["default"]:
+        remark = " The default with --face-down."
+    yield entry["name"] + note, entry["description"] + remark
+    for key, declared in parameters_of(choice.load()).items():
+        # A switch's default already shows what it takes.
+        takes = "" if declared.kind is bool else f"Takes {declared.accepts}."
+        yield f"  {key}={spell(declared.default)}", f"{declared.description} {takes}".strip()

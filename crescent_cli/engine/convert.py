@@ -28,7 +28,7 @@ UNSEEN_CARD = RANK_COUNT + 1
 """Every unseen card of a view. It lies on itself, so a view's piles must be walked by their sizes."""
 _PLACE_NUMBERS = {place: number for number, place in enumerate((*PLACES, RESHUFFLE.source))}
 _CODES = {
-    move: _PLACE_NUMBERS[move.source] << PLACE_BITS | _PLACE_NUMBERS[move.target]
+    move: (_PLACE_NUMBERS[move.source] << PLACE_BITS) | _PLACE_NUMBERS[move.target]
     for move in [*(MOVES[source][target] for source in PLACES for target in PLACES), RESHUFFLE]
 }
 _MOVES = np.empty(max(_CODES.values()) + 1, object)
@@ -46,17 +46,13 @@ def new_record(dtype: np.dtype) -> Record:
     return np.zeros(1, dtype)[0]
 
 
-def entry_point(kernel: Any, *arguments: object) -> Callable[..., Any]:
-    """A kernel's machine code for arguments of exactly these types, which it then takes on trust.
+def bound(kernel: Any, fixed: tuple[object, ...], *examples: object) -> Callable[..., Any]:
+    """A kernel with its first arguments filled in. It takes on trust that the rest are typed as `examples`.
 
     An ordinary call works the types out every time, and for nested tuples that takes 100 times as long.
     """
-    return kernel.compile(tuple(map(numba.typeof, arguments)))
-
-
-def bound(kernel: Any, fixed: tuple[object, ...], *examples: object) -> Callable[..., Any]:
-    """An `entry_point` with its first arguments filled in, for calls that must cost only a microsecond."""
-    return partial(entry_point(kernel, *fixed, *examples), *map(_without_fields, fixed))
+    machine_code = kernel.compile(tuple(map(numba.typeof, (*fixed, *examples))))
+    return partial(machine_code, *map(_without_fields, fixed))
 
 
 def _without_fields(value: Any) -> Any:

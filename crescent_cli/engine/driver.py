@@ -33,7 +33,8 @@ from crescent_cli.game.moves import Move
 from crescent_cli.game.outcomes import NULL, OUTCOME
 from crescent_cli.game.rules import MAX_RESHUFFLES
 
-Game = Table = Record
+Game = Record
+Table = Record
 
 STRATEGIES = ("when-stuck", "never", "opening", "no-foundation-move", "lookahead", "score-gain")
 WHEN_STUCK, NEVER, OPENING, NO_FOUNDATION_MOVE, LOOKAHEAD, SCORE_GAIN = range(len(STRATEGIES))

@@ -128,8 +128,3 @@ def find_parameter(parameters: Mapping[str, Parameter], title: str, key: str) ->
         known = f"Its parameters are {', '.join(parameters)}" if parameters else "It takes none"
         raise InputError(f"{title} has no parameter {echo(key)}. {known}")
     return parameters[key]
-
-
-def description_of(cls: type) -> str:
-    """The first line of a class's own docstring."""
-    return (cls.__doc__ or "").strip().partition("\n")[0]

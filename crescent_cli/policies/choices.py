@@ -40,6 +40,9 @@ class Choice:
     def is_plugin(self) -> bool:
         return not isinstance(self.origin, type)
 
+    def __hash__(self) -> int:
+        return hash((self.origin.name, *self.values.values()))
+
     def load(self) -> Any:
         """The class."""
         return self.origin if isinstance(self.origin, type) else self.origin.load()
