@@ -60,7 +60,7 @@ def _without_fields(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_without_fields, value))
     if isinstance(value, np.void):
-        return np.frombuffer(value, [("bytes", np.uint8, value.nbytes)])[0]  # type: ignore[call-overload]
+        return np.frombuffer(value, [("bytes", np.uint8, value.nbytes)])[0]
     return value
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from crescent_cli.engine.convert import bound, new_record, to_moves
 from crescent_cli.engine.deals import CARDS, DEALER, deal
 from crescent_cli.engine.minds import Mind, decide
-from crescent_cli.engine.native.intrinsics import copy_record, faces_among
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, faces_among
 from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.position import (
@@ -56,6 +56,7 @@ def _table_type(memory: np.dtype) -> np.dtype:
             ("count", np.int64),  # the strategies' parameters, by name
             ("tries", np.int64),
             ("margin", np.float64),
+            ("ceiling", np.float64),
             ("move_limit", np.int64),
             ("dealer", DEALER),
             ("blank", game),
@@ -167,9 +168,9 @@ def _play_phase(table: Table, game: Game, mind: Mind, scorer: Scorer | None, mom
         game.decisions += 1
         for at in range(count):
             move_card(pos, table.decision[at])
-            _count_move(table, game, table.decision[at], noting)
+            _count_move(table, game, as_int(table.decision[at]), noting)
     reshuffle(pos)
-    _count_move(table, game, MOVE(RESHUFFLE_CODE), noting)
+    _count_move(table, game, as_int(RESHUFFLE_CODE), noting)
     game.reshuffle_at = UNPLANNED
     return RESHUFFLED
 
@@ -186,11 +187,12 @@ def _count_move(table: Table, game: Game, move: int, noting: bool) -> None:
 def _reshuffles_early(table: Table, game: Game, scorer: Scorer | None) -> bool:
     if scorer is not None:  # noqa: SIM102 (numba drops only a test that stands alone)
         if table.strategy == SCORE_GAIN:
+            now = evaluate(scorer, game.pos) / SCORE_SCALE
+            if now >= table.ceiling:
+                return False
             copy_record(table.reshuffled, game.pos)
             reshuffle(table.reshuffled)
-            return (
-                evaluate(scorer, table.reshuffled) - evaluate(scorer, game.pos) > table.margin * SCORE_SCALE
-            )
+            return evaluate(scorer, table.reshuffled) / SCORE_SCALE - now > table.margin
     if table.strategy == OPENING:
         return game.moves < table.count
     return table.strategy == NO_FOUNDATION_MOVE and not faces_among(game.pos.top) & faces_wanted(game.pos)

@@ -108,12 +108,13 @@ class ScoreGain(ReshuffleStrategy):
 
     name = "score-gain"
     version = "1"
-    margin: float = parameter(1.0, "The gain that it waits for, in log-odds of winning.", low=-100, high=100)
+    margin: float = parameter(1.0, "The gain that it waits for, in log-odds of winning.")
+    ceiling: float = parameter(1000.0, "It holds on while the score is at least this. Try 3.")
 
     def should_reshuffle(self, board: Board, stuck: bool) -> bool:
-        reshuffled = board.copy()
+        now, reshuffled = score(board), board.copy()
         reshuffled.play(RESHUFFLE)
-        return stuck or score(reshuffled) - score(board) > self.margin
+        return stuck or (now < self.ceiling and score(reshuffled) - now > self.margin)
 
 
 class Own(Configurable):

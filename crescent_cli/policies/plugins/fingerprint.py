@@ -32,7 +32,7 @@ _BOOKKEEPING = frozenset(
 ) | {"_abc_impl"}
 _PICKLE_PROTOCOL = 4
 _FIRST_RULES = ("reshuffles", "transfer", "takeback")
-_PLACES = (*PILE_NUMBERS, *(direction + suit for suit in SUITS for direction in ("up", "down")))
+_PLACES = PILE_NUMBERS + tuple(direction + suit for suit in SUITS for direction in ("up", "down"))
 
 
 class Fingerprint:

@@ -71,6 +71,14 @@ def test_a_strategy_in_python_steers_a_policy_as_its_compiled_twin_does(each):
         assert (outcome.item(), moves) == (expected_outcome.item(), expected_moves)
 
 
+def test_score_gain_holds_on_above_its_ceiling_in_both_forms():
+    capped = player("expert", "score-gain:margin=0.8,ceiling=3")
+    steered = SteeredPlayer(capped.policy_choice, capped.strategy_choice, Rules())
+    assert rows(capped, 20) == rows(steered, 20) != rows(player("expert", "score-gain:margin=0.8"), 20)
+    for never_early in ("score-gain:ceiling=-2000", "score-gain:margin=5000"):
+        assert rows(player("expert", never_early), 20) == rows(player("expert"), 20)
+
+
 @pytest.mark.parametrize("strategy", [*STRATEGIES, "lookahead:tries=5"])
 def test_the_plain_driver_plays_like_the_compiled_one(strategy):
     compiled = rows(player("greedy", strategy), 8)
