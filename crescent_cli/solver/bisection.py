@@ -14,6 +14,7 @@ class Bisection:
 
     def __init__(self, boards: Sequence[Board], inquiry: Inquiry) -> None:
         self._boards, self._inquiry = boards, inquiry
+        self._spent: dict[int, int] = {}  # the largest budget that each board has had
         self.answers: dict[int, Answer] = {}
         self.last_won, self.first_lost = -1, len(boards)
         """Each is just outside the row until it is known. The boards between them are undecided."""
@@ -23,32 +24,28 @@ class Bisection:
         return range(self.last_won + 1, self.first_lost)
 
     def narrow(self, first: int | None = None) -> None:
-        """Decides all that the limits allow. It asks about the board `first` before any other."""
-        nodes = FIRST_NODES
-        while True:
-            self._bisect(nodes, first)
-            if not self.undecided or self._inquiry.out_of_time or nodes >= self._inquiry.most_nodes:
-                return
-            nodes *= GROWTH
+        """Decides what the limits allow. It asks about the board `first` before any other."""
+        nodes = 0
+        while self.undecided and nodes < self._inquiry.most_nodes:
+            nodes = min(nodes * GROWTH or FIRST_NODES, self._inquiry.most_nodes)
+            while question := self._next_question(nodes, first):
+                index, self._spent[index] = question
+                self.answers[index] = answer = self._inquiry.decide(self._boards[index], self._spent[index])
+                if answer.verdict == "winnable":
+                    self.last_won = index
+                elif answer.verdict == "unwinnable":
+                    self.first_lost = index
+                elif self._inquiry.out_of_time:
+                    return
 
-    def _bisect(self, nodes: int, first: int | None) -> None:
-        unknown: list[int] = []
-        while span := self._widest_gap(unknown):
-            index = first if first is not None and first in span else span[len(span) // 2]
-            self.answers[index] = answer = self._inquiry.decide(self._boards[index], nodes)
-            if answer.verdict == "winnable":
-                self.last_won = index
-            elif answer.verdict == "unwinnable":
-                self.first_lost = index
-            elif self._inquiry.out_of_time:
-                return
-            else:
-                unknown.append(index)
-
-    def _widest_gap(self, unknown: list[int]) -> range:
-        """The boards before the first unknown one or after the last. Those in between are no easier."""
-        whole = self.undecided
-        inside = [index for index in unknown if index in whole]
-        if not inside:
-            return whole
-        return max(range(whole.start, min(inside)), range(max(inside) + 1, whole.stop), key=len)
+    def _next_question(self, nodes: int, first: int | None) -> tuple[int, int] | None:
+        """A board and its budget. A hard board is mostly lost, so the earliest gets the whole of `nodes`."""
+        whole, share = self.undecided, min(nodes, max(nodes // GROWTH, FIRST_NODES))
+        if first is not None and first in whole and self._spent.get(first, 0) < nodes:
+            return first, nodes
+        # The boards between two unknown ones are no easier than they are.
+        unknown = [index for index in whole if self._spent.get(index, 0) >= share]
+        gaps = [range(whole.start, unknown[0]), range(unknown[-1] + 1, whole.stop)] if unknown else [whole]
+        if gap := max(gaps, key=len):
+            return gap[len(gap) // 2], share
+        return (whole.start, nodes) if whole and self._spent[whole.start] < nodes else None

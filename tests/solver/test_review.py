@@ -31,10 +31,17 @@ class Oracle:
 def test_bisection_leaves_open_only_what_the_limit_does():
     for turn, before, after in product(range(12), range(4), range(4)):
         hard = range(max(turn - before, 0), min(turn + after, 11))
-        costs = dict.fromkeys(range(turn - 5, turn + 5), 20_000) | dict.fromkeys(hard, 10**6)
+        costs = dict.fromkeys(range(turn - 5, turn + 5), 5_000) | dict.fromkeys(hard, 10**6)
         bisection = Bisection(range(11), Oracle(turn, costs))
         bisection.narrow()
         assert (bisection.last_won + 1, bisection.first_lost) == (hard.start, hard.stop)
+
+
+def test_one_large_search_settles_a_stretch_of_hard_losses():
+    oracle = Oracle(3, dict.fromkeys(range(3, 9), 40_000))
+    bisection = Bisection(range(11), oracle)
+    bisection.narrow()
+    assert (bisection.last_won, bisection.first_lost) == (2, 3)
 
 
 def test_bisection_asks_little_and_stops_when_time_is_up():
