@@ -93,7 +93,8 @@ SURVEY = np.dtype(
     ],
     align=True,
 )
-Arrangement = Survey = Record
+Arrangement = Record
+Survey = Record
 
 
 @shared(SURVEY, POSITION, int, returns=int)

@@ -74,7 +74,8 @@ FINDER = np.dtype(
     ],
     align=True,
 )
-Finder = SuitSteps = Record
+Finder = Record
+SuitSteps = Record
 
 
 class Sight(NamedTuple):

@@ -49,7 +49,9 @@ SUMS = np.dtype(
         ("suits", np.int16, (SUIT_COUNT, SUIT_UNITS)),  # zero between calls
     ]
 )
-Network = Weights = Sums = Record
+Network = Record
+Weights = Record
+Sums = Record
 
 
 class Scorer(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from crescent_cli.engine.native.background import in_background, still_compiling  # noqa: F401
+from crescent_cli.engine.native.background import in_background
 from crescent_cli.policies.players import Player
 
 COMPILING_SECONDS = 180
