@@ -53,7 +53,7 @@ class Rung(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """The order of a solve. Stored rows rest on it, so any change needs a new `Solver.version`."""
+    """The order of a solve. Stored rows others on it, so any change needs a new `Solver.version`."""
 
     opens: bool  # with the quick game of `opening`
     listed: tuple[Rung, ...]
@@ -154,21 +154,23 @@ class Ladder:
             return Finding(Ending.LOST)
         if self._opening and (moves := self._opening.search(pos, meter)) is not None:
             return Finding(Ending.WON, without_detours(pos, moves))
-        rest = _Rest(pos, meter, self._exact_memory, self._beam_memory // 2)  # kept beams have the other half
+        others = _OtherStages(
+            pos, meter, self._exact_memory, self._beam_memory // 2
+        )  # kept beams have the other half
         for number, rung in enumerate(self._schedule.rungs()):
             beam = self._beam(number, rung)
             if beam and (moves := _try_beam(beam, rung, pos, meter)) is not None:
                 return Finding(Ending.WON, without_detours(pos, moves))
             too_wide, beam = beam is None, None  # freed before the next one is made
-            if proof := rest.prove(rung):
+            if proof := others.prove(rung):
                 return Finding(Ending.LOST, proof=proof)
-            if (moves := rest.win(rung)) is not None:
+            if (moves := others.win(rung)) is not None:
                 return Finding(Ending.WON, without_detours(pos, moves))
-            if rest.full and too_wide:
+            if others.full and too_wide:
                 return Finding(Ending.OUT_OF_MEMORY)
             if not nodes_left(meter):
                 break
-        return Finding(Ending.OUT_OF_NODES, memory_full=rest.full)
+        return Finding(Ending.OUT_OF_NODES, memory_full=others.full)
 
     def _beam(self, number: int, rung: Rung) -> Beam | None:
         """A rung's beam, if it fits in memory. Those of the first few rungs are kept for the next game."""
@@ -191,7 +193,7 @@ def _try_beam(beam: Beam, rung: Rung, pos: Position, meter: Meter) -> Moves | No
     return None
 
 
-class _Rest:
+class _OtherStages:
     """The stages other than the beams, for one position. Each goes on from where it stopped."""
 
     def __init__(self, pos: Position, meter: Meter, exact_memory: int, lone_memory: int) -> None:

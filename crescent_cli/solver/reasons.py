@@ -71,8 +71,7 @@ def _unanchored(board: Board, proof: Unanchored) -> str:
 
 def _immovable(proof: Immovable) -> str:
     cards = _some(sorted(proof.cards, key=lambda each: -each.height))
-    them = "it" if len(proof.cards) == 1 else "them"
-    return f"{cards} can never move: every card that could take {them} stays covered"
+    return f"{cards} can never move, since no neighbour is ever on top at the same time"
 
 
 def _no_storage(board: Board, proof: NoStorage) -> str:
@@ -82,7 +81,9 @@ def _no_storage(board: Board, proof: NoStorage) -> str:
     text = f"each suit must end with an Ace or King, and {choices} that the anchor rule leaves {verb}"
     held, suit, cards, circular = proof.shortages[0]
     if held := [each for each in held if each.height or board.reshuffles]:
-        kept = f"{_named(held)} kept for the end"
+        kept = f"{_named(held)} left in place"
+        if any(distance(each.card) for each in held):
+            kept += " (the reshuffle can trade a bottom 2 or Queen for an Ace or King put on it)"
     else:
         kept = "every Ace or King at the bottom of its pile"
     when = " before the reshuffle" if board.reshuffles else ""
@@ -109,10 +110,10 @@ def _exhausted(board: Board, proof: Exhausted) -> str:
         if isinstance(example := stuck_proof(after), Unanchored):
             needy = example.suits
             text += f", as {_suit_names(needy)} do if nothing is moved"
-    kept = [
-        [each for each in pile if faces & (1 << face(each.card))]
-        for pile, faces in zip(piles, proof.kept, strict=True)
-    ]
+    kept = []
+    for pile, faces in zip(piles, proof.kept, strict=True):
+        lowest_copies = {each.card: each for each in reversed(pile) if faces & (1 << face(each.card))}
+        kept.append(sorted(lowest_copies.values(), key=lambda each: each.height))
     # A stuck card says most if it holds down one that could have made an anchor.
     buried = [
         f"{each} stays under {pile[-1].card}"
@@ -120,7 +121,7 @@ def _exhausted(board: Board, proof: Exhausted) -> str:
         for each in pile[:-1]
         if each.card.suit in needy and each.height + distance(each.card) <= board.reshuffles
     ]
-    if proof.reshuffles and buried:
+    if proof.reshuffles == board.reshuffles > 0 and buried:
         return f"{text}. Until then {_joined(buried[:_MOST_NAMED])}"
     stuck = [pile[-1] for pile in sorted(kept, key=len, reverse=True) if pile]
     return f"{text}. Until then {_some(stuck)} can never move" if stuck else text

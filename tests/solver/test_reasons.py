@@ -42,7 +42,7 @@ def check_places(board, text):
         (31752, 3, "AH in pile 2 cannot move before the third reshuffle"),
         (26843, 3, "as hearts do if nothing is moved. Until then QH in pile 5 stays under 8D"),
         (573173, 3, "only in pile 10, and not for enough suits"),
-        (74, 0, "With AD in pile 10 and KC in pile 16 kept for the end, hearts run out of places"),
+        (74, 0, "With AD in pile 10 and KC in pile 16 left in place, hearts run out of places"),
         (980, 1, "QC in pile 2 has to move before the reshuffle but is never uncovered"),
         (1202, 1, "JH in pile 5 and JH in pile 13 can never move"),
     ],

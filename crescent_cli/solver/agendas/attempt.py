@@ -18,7 +18,7 @@ from crescent_cli.solver.agendas.routes import EVENT, Router
 from crescent_cli.solver.effort import spend
 from crescent_cli.solver.proofs.chains import Chain, chains_of
 from crescent_cli.solver.proofs.storage.outlines import Outline, members
-from crescent_cli.solver.proofs.storage.room import room_table, tally
+from crescent_cli.solver.proofs.storage.room import census, room_table
 from crescent_cli.solver.proofs.storage.search import founded
 
 FIRST_SLIDES, ROUNDS = 80_000, 80
@@ -29,7 +29,7 @@ _SHAKEN_BEFORE, _SHAKEN_AFTER = 25, 5  # the entry at which a route failed
 _FAILURE = 4  # what a failed route costs, on top of one for each chain that it left
 
 
-class _Verdict(NamedTuple):
+class _Trial(NamedTuple):
     cost: int
     failures: list[int]  # places in the agenda
     work: int
@@ -44,15 +44,15 @@ def carry_out(board: Board, outline: Outline, seed: int, meter: Meter) -> Moves 
     shaking = 0, 0, 0, FIRST_SLIDES
     for _ in range(ROUNDS):
         slides = repair(agenda, room, *shaking)
-        verdict = None if agenda["cramped"] else scripts.judge(agenda)
-        rows = verdict.work if verdict else 0
+        trial = None if agenda["cramped"] else scripts.follow(agenda)
+        rows = trial.work if trial else 0
         if not spend(meter, NODES_PER_ROUND + slides // SLIDES_PER_NODE + rows // ROWS_PER_NODE):
             return None
-        if verdict and not verdict.failures:
+        if trial and not trial.failures:
             return scripts.line(agenda)
         # A worse agenda is kept too now and then, half as often for each point.
-        if verdict and (best is None or rng.random() < 0.5 ** (verdict.cost - best.cost)):
-            best, kept = verdict, agenda.copy()
+        if trial and (best is None or rng.random() < 0.5 ** (trial.cost - best.cost)):
+            best, kept = trial, agenda.copy()
         elif best is None:
             return None
         else:
@@ -68,28 +68,29 @@ def _first_agenda(board: Board, chains: list[Chain], outline: Outline) -> Agenda
     entries, precedes = agenda["entries"], agenda["precedes"]
     moved, bases = np.array([founded(board, suit) for suit in SUITS]), np.zeros(SUIT_COUNT, np.int64)
     never = sum(mask & (1 << number) for number, mask in enumerate(outline.shows_after))
-    late = [bool(never & mask) for mask in outline.leaves_after] + [True]
+    deferred = [bool(never & mask) for mask in outline.leaves_after] + [True]
     for number, (base, loose, covered) in enumerate(chains):
-        entry, suit, card = entries[number], SUITS.index(base.card.suit), tally([base.card])
+        entry, suit, card = entries[number], SUITS.index(base.card.suit), census([base.card])
         entry["suit"], entry["base"] = suit, card
         entry["adds_moved"][suit], entry["adds_bases"][suit] = card, -card
         if covered:
-            entries[number - 1]["adds_moved"][suit] += tally(loose)
+            entries[number - 1]["adds_moved"][suit] += census(loose)
             entries[number - 1]["adds_bases"][suit] += card
             precedes[number - 1, number] = True
         else:
-            moved[suit] += tally(loose)
+            moved[suit] += census(loose)
             bases[suit] += card
-        precedes[reshuffle if late[number] else members(outline.leaves_after[number]), number] = True
+        precedes[reshuffle if deferred[number] else members(outline.leaves_after[number]), number] = True
     precedes[members(outline.due), reshuffle] = True
     order = sorted(
-        range(reshuffle), key=lambda at: (late[at], 0 if late[at] else outline.leaves_after[at].bit_count())
+        range(reshuffle),
+        key=lambda at: (deferred[at], 0 if deferred[at] else outline.leaves_after[at].bit_count()),
     )
-    order.insert(late.count(False), reshuffle)
+    order.insert(deferred.count(False), reshuffle)
     for number in order:
         entry = entries[number]
         entry["moved"], entry["bases"] = moved[entry["suit"]], bases[entry["suit"]]
-        entry["late"], entry["weight"] = late[number], WEIGHT
+        entry["deferred"], entry["weight"] = deferred[number], WEIGHT
         moved, bases = moved + entry["adds_moved"], bases + entry["adds_bases"]
     agenda["order"][: len(order)], agenda["count"] = order, len(order)
     return agenda
@@ -112,7 +113,7 @@ class _Scripts:
             range(2 * n + 1, 2 * n + (3 if chain.base.height else 2)) for n, chain in enumerate(chains)
         ]
 
-    def judge(self, agenda: Agenda) -> _Verdict:
+    def follow(self, agenda: Agenda) -> _Trial:
         order, cost, failures, work = self._order(agenda), 0, [], 0
         for suit, script in enumerate(self._split(order)):
             route = self._router.follow(suit, self._events[script])
@@ -120,7 +121,7 @@ class _Scripts:
             if left := [event // 2 for event in script[route.events :] if event % 2]:
                 cost += _FAILURE + len(left)
                 failures.append(order.index(left[0]))
-        return _Verdict(cost, failures, work)
+        return _Trial(cost, failures, work)
 
     def line(self, agenda: Agenda) -> Moves:
         order = self._order(agenda)

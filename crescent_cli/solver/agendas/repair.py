@@ -23,14 +23,14 @@ _NOISE = WEIGHT // 7  # each further step of this much is half as likely
 ENTRY = np.dtype(
     [
         ("suit", np.int64),
-        ("base", np.int64),  # a tally, or 0 for the reshuffle
-        # What its going does to each suit's tallies.
+        ("base", np.int64),  # a census, or 0 for the reshuffle
+        # What its going does to each suit's censuses.
         ("adds_moved", np.int64, SUIT_COUNT),
         ("adds_bases", np.int64, SUIT_COUNT),
-        # Its own suit's tallies when its turn comes.
+        # Its own suit's censuses when its turn comes.
         ("moved", np.int64),
         ("bases", np.int64),
-        ("late", np.bool_),  # it is not before the reshuffle
+        ("deferred", np.bool_),  # it is not before the reshuffle
         ("cramped", np.bool_),
         ("weight", np.int64),
     ],
@@ -104,7 +104,7 @@ def _swap(agenda: Agenda, room: Room, at: int) -> int:
         if other.adds_bases[entry.suit] | other.adds_moved[entry.suit] or not other.base:
             entry.moved += sign * other.adds_moved[entry.suit]
             entry.bases += sign * other.adds_bases[entry.suit]
-            entry.late ^= not other.base
+            entry.deferred ^= not other.base
             cost += _check(agenda, room, entry) * entry.weight
     return cost
 
@@ -112,7 +112,7 @@ def _swap(agenda: Agenda, room: Room, at: int) -> int:
 @inline
 def _check(agenda: Agenda, room: Room, entry: Entry) -> int:
     """Notes whether an entry is cramped. Returns 1 if it newly is, -1 if it no longer is, or else 0."""
-    cramped = not (entry.late or has_room(room, entry.moved, entry.bases, entry.base))
+    cramped = not (entry.deferred or has_room(room, entry.moved, entry.bases, entry.base))
     change, entry.cramped = as_int(cramped) - as_int(entry.cramped), cramped
     agenda.cramped += change
     return change

@@ -34,7 +34,7 @@ EVENT = np.dtype([("card", np.int64), ("shows", np.bool_)], align=True)
 _QUEUE = np.dtype([("first", np.int64), ("last", np.int64)])
 
 
-class _Tables(NamedTuple):
+class _Workspace(NamedTuple):
     layout: Layout
     phase: Phase
     mover: Mover
@@ -52,7 +52,7 @@ class Route(NamedTuple):
 
 class Router:
     def __init__(self, pos: Position) -> None:
-        self._tables = _Tables(
+        self._space = _Workspace(
             new_record(LAYOUT),
             new_record(PHASE),
             new_mover(pos),
@@ -61,77 +61,77 @@ class Router:
             np.empty(2 * MAX_CHAINS + 1, _QUEUE),
             np.empty(_ROWS, np.int64),
         )
-        lay_out(pos, self._tables.layout)
+        lay_out(pos, self._space.layout)
 
     def follow(self, suit: int, script: Array) -> Route:
-        self._tables.slots.fill(NONE)
-        self._tables.queues["first"] = NONE
-        return Route(*_follow(self._tables, suit, script))
+        self._space.slots.fill(NONE)
+        self._space.queues["first"] = NONE
+        return Route(*_follow(self._space, suit, script))
 
     def moves(self, suit: int, script: Array) -> list[list[int]]:
         """For a script that can be followed to its end, the move codes that make each chain leave."""
         self.follow(suit, script)
-        rows, row, path = self._tables.rows, self._tables.queues[len(script)]["first"], []
+        rows, row, path = self._space.rows, self._space.queues[len(script)]["first"], []
         while row != NONE:
             path.append(rows[row])
             row = rows[row]["parent"]
         runs: list[list[int]] = [[]]
         for before, after in pairwise(reversed(path)):
             if after["bases"] <= before["bases"]:
-                runs[-1].append(move_between(self._tables.phase, suit, before, after))
+                runs[-1].append(move_between(self._space.phase, suit, before, after))
             if after["bases"] < before["bases"]:
                 runs.append([])
         return runs[:-1]
 
 
 @kernel
-def _follow(tables: _Tables, suit: int, script: Array) -> tuple[int, int]:
-    begin_phase(tables.phase, tables.layout)
-    rows, queues, start = tables.rows, tables.queues, tables.rows[0]
+def _follow(space: _Workspace, suit: int, script: Array) -> tuple[int, int]:
+    begin_phase(space.phase, space.layout)
+    rows, queues, start = space.rows, space.queues, space.rows[0]
     start.chains = start.bases = 0
-    start.up, start.down = tables.layout.up[suit], tables.layout.down[suit]
+    start.up, start.down = space.layout.up[suit], space.layout.down[suit]
     at, furthest = as_int(0), as_int(0)
-    count = _add_if_new(tables, as_int(0), as_int(NONE), at)
+    count = _add_if_new(space, as_int(0), as_int(NONE), at)
     while 0 <= at < len(script) and count < _MOST_ROWS:
         row = queues[at].first
         if row == NONE:
             at -= 1
             continue
-        queues[at].first = tables.queued_next[row]
+        queues[at].first = space.queued_next[row]
         if script[at].shows:
             copy_record(rows[count], rows[row])
-            uncover(tables.phase, tables.layout, script[at].card, rows[count])
-            count = _add_if_new(tables, count, row, at + 1)
+            uncover(space.phase, space.layout, script[at].card, rows[count])
+            count = _add_if_new(space, count, row, at + 1)
         else:
-            count = _add_moves(tables, count, row, at, 1 << tables.phase.tag[script[at].card])
+            count = _add_moves(space, count, row, at, 1 << space.phase.tag[script[at].card])
         at += queues[at + 1].first != NONE
         furthest = max(furthest, at)
     return furthest, count
 
 
 @inline
-def _add_moves(tables: _Tables, count: int, row: int, event: int, base: int) -> int:
+def _add_moves(space: _Workspace, count: int, row: int, event: int, base: int) -> int:
     """Adds where a row's moves lead, if they take the base that is due or none. Returns the new count."""
-    rows, mover = tables.rows, tables.mover
+    rows, mover = space.rows, space.mover
     for reversible in (as_bool(True), as_bool(False)):
         list_moves(rows[row], reversible, mover)
         for move in range(mover.count):
             taken = mover.results[move].bases ^ rows[row].bases
             if taken == 0 or taken == base:
                 copy_record(rows[count], mover.results[move])
-                count = _add_if_new(tables, count, row, event + (taken == base))
+                count = _add_if_new(space, count, row, event + (taken == base))
     return count
 
 
 @inner
-def _add_if_new(tables: _Tables, new: int, parent: int, event: int) -> int:
+def _add_if_new(space: _Workspace, new: int, parent: int, event: int) -> int:
     """Keeps the first free row, `new`, and queues it for an event. Returns the next free row."""
-    if find_or_add(tables.rows, tables.slots, PACKED_SUIT_KEY, new) != new:
+    if find_or_add(space.rows, space.slots, PACKED_SUIT_KEY, new) != new:
         return new
-    queue = tables.queues[event]
+    queue = space.queues[event]
     if queue.first == NONE:
         queue.first = new
     else:
-        tables.queued_next[queue.last] = new
-    queue.last, tables.queued_next[new], tables.rows[new].parent = new, NONE, parent
+        space.queued_next[queue.last] = new
+    queue.last, space.queued_next[new], space.rows[new].parent = new, NONE, parent
     return new + 1

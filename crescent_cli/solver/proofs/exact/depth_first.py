@@ -43,9 +43,9 @@ Frame = Record
 
 
 @kernel
-def search_on(search: Progress, store: Tables, work: int, room: Progress) -> None:
-    """Goes on until there is a verdict, `search.work` reaches `work`, or a count passes that in `room`."""
-    while search.status == SEARCHING and search.work < work and _has_room(search, room):
+def search_on(search: Progress, store: Tables, work: int, capacity: Progress) -> None:
+    """Goes on until there is a verdict, `search.work` reaches `work`, or a count passes `capacity`."""
+    while search.status == SEARCHING and search.work < work and _is_within(search, capacity):
         search.work += 1
         if search.grown < search.arrangements:
             grow_family(search, store)
@@ -64,13 +64,13 @@ def search_on(search: Progress, store: Tables, work: int, room: Progress) -> Non
 
 
 @inline
-def _has_room(search: Progress, room: Progress) -> bool:
+def _is_within(search: Progress, capacity: Progress) -> bool:
     return (
-        (search.arrangements <= room.arrangements)
-        & (search.families <= room.families)
-        & (search.exits <= room.exits)
-        & (search.nodes <= room.nodes)
-        & (search.layouts <= room.layouts)
+        (search.arrangements <= capacity.arrangements)
+        & (search.families <= capacity.families)
+        & (search.exits <= capacity.exits)
+        & (search.nodes <= capacity.nodes)
+        & (search.layouts <= capacity.layouts)
     )
 
 

@@ -56,7 +56,7 @@ class ExactSearch:
         self.full = False
         """Whether the search has stopped for want of memory."""
         self._memory = memory
-        self._search, self._room = new_record(PROGRESS), new_record(PROGRESS)
+        self._search, self._capacity = new_record(PROGRESS), new_record(PROGRESS)
         phases = int(pos["reshuffles"]) + 1
         self._store = Tables(
             **{name: np.zeros(_FIRST_ROWS, row) for name, row in _ROWS.items()},
@@ -67,7 +67,7 @@ class ExactSearch:
             mover=arrangements.new_mover(pos),
         )
         for name in _ROWS:
-            self._room[name] = _FIRST_ROWS - _SPARE_ROWS
+            self._capacity[name] = _FIRST_ROWS - _SPARE_ROWS
         self._store.phases["kept"] = ALL_FACES
         lay_out(pos, self._store.layouts[0])
         self._search["new_layout"] = True
@@ -100,10 +100,10 @@ class ExactSearch:
         goal = self.work + work
         while not self.over and self.work < goal:
             for name in _ROWS:
-                if self._search[name] > self._room[name] and not self._double(name):
+                if self._search[name] > self._capacity[name] and not self._double(name):
                     self.full = True
                     return
-            search_on(self._search, self._store, goal, self._room)
+            search_on(self._search, self._store, goal, self._capacity)
 
     def _double(self, name: str) -> bool:
         rows = getattr(self._store, name)
@@ -112,7 +112,7 @@ class ExactSearch:
             return False
         # In place, so that the old and the new table are not held at once. Nothing keeps a view of them.
         rows.resize(2 * len(rows), refcheck=False)
-        self._room[name] = len(rows) - _SPARE_ROWS
+        self._capacity[name] = len(rows) - _SPARE_ROWS
         if name in _INDEXES:
             slots_name, key = _INDEXES[name]
             slots = getattr(self._store, slots_name)

@@ -45,14 +45,14 @@ class Room(NamedTuple):
     """By the state after the King."""
 
 
-def tally(cards: Iterable[Card]) -> int:
-    """Some cards of one suit as a number that counts each rank in two bits, so that tallies add up."""
+def census(cards: Iterable[Card]) -> int:
+    """Some cards of one suit as a number that counts each rank in two bits, so that censuses add up."""
     return sum(1 << (_RANK_BITS * (card.rank - ACE)) for card in cards)
 
 
 @inline
 def has_room(room: Room, moved: int, bases: int, mover: int) -> bool:
-    """Whether one of the bases can leave. All three arguments are tallies."""
+    """Whether one of the bases can leave. All three arguments are censuses."""
     state, bases = as_int(_START), bases - mover
     for rank in range(RANK_COUNT):
         state = room.following[state, _count(moved, rank), _count(bases, rank), _count(mover, rank)]

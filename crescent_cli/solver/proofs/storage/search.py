@@ -13,7 +13,7 @@ from crescent_cli.game.cards import SUITS
 from crescent_cli.solver.effort import nodes_left, spend
 from crescent_cli.solver.proofs.chains import Chain, Placed, chains_of
 from crescent_cli.solver.proofs.storage.outlines import Outline, members, outlines_of
-from crescent_cli.solver.proofs.storage.room import room_table, tally
+from crescent_cli.solver.proofs.storage.room import census, room_table
 from crescent_cli.solver.proofs.storage.suits import SUIT_SEARCH, runs_out
 
 STATES_PER_NODE = 48
@@ -84,7 +84,7 @@ class StorageTest:
 
 
 def founded(board: Board, suit: str) -> int:
-    return tally(board.pile("up" + suit) + board.pile("down" + suit))
+    return census(board.pile("up" + suit) + board.pile("down" + suit))
 
 
 def _stuck_chains(
@@ -109,7 +109,7 @@ def _stuck_chains(
     for index, number in enumerate(own):
         base, loose, _ = chains[number]
         orders = renumbered(outline.shows_after[number]), renumbered(outline.leaves_after[number])
-        search["chains"][index] = *orders, tally([base.card]), tally(loose), weights[base.pile]
+        search["chains"][index] = *orders, census([base.card]), census(loose), weights[base.pile]
     if not runs_out(search, np.zeros(size, np.bool_), room_table(), most_states):
         return 0, int(search["states"])
     due, never = int(search["due"]), ~int(search["ever_gone"])

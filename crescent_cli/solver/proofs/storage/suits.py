@@ -18,7 +18,7 @@ _CHAIN = np.dtype(
     [
         ("shows_after", np.int64),  # the suit's chains that must have gone, as a mask
         ("leaves_after", np.int64),
-        ("base", np.int64),  # tallies
+        ("base", np.int64),  # censuses
         ("loose", np.int64),
         ("weight", np.int64),  # what its going adds to the state's number
     ]
@@ -29,7 +29,7 @@ SUIT_SEARCH = np.dtype(
         ("chains", _CHAIN, MAX_CHAINS),
         ("count", np.int64),
         ("due", np.int64),  # the chains that have to go, as a mask
-        ("founded", np.int64),  # a tally of the foundations
+        ("founded", np.int64),  # a census of the foundations
         ("states", np.int64),  # searched so far
         ("ever_gone", np.int64),  # in any of those
         ("path", _VISIT, MAX_CHAINS + 1),  # each move takes a chain
