@@ -1,51 +1,50 @@
-"""When should you reshuffle? Plays every strategy under a few policies, then prints the report.
+"""When should you reshuffle? Plays every strategy under a few policies until the answer is clear.
 
-    python scripts/compare_reshuffles.py --deals 1000
+    python scripts/compare_reshuffles.py --deals 20000 --precision 1
 
-It uses only the public API, so copy it as the start of your own study. Running it again, with more deals or
-another policy, plays only what is missing.
+It uses only the public API, so copy it as the start of your own study. Running it again, with a smaller
+--precision or another policy, plays only what is missing.
 """
 
-import subprocess
-import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 import crescent_cli
+from crescent_cli import RESHUFFLE
 
-STRATEGIES = ["when-stuck", "never", "opening:count=1/2", "no-foundation-move", "lookahead"]
+BASELINE = "when-stuck"
+STRATEGIES = [BASELINE, "never", "opening:count=1/2", "no-foundation-move", "score-gain", "lookahead"]
 POLICIES = ["greedy", "tips", "expert"]
+REPLAYED = 20
 
 
 @click.command(help=__doc__)
-@click.option("--deals", default=1000, show_default=True, help="Deals for each policy and strategy.")
+@click.option("--deals", default=1000, show_default=True, help="The most deals for each policy and strategy.")
+@click.option("--precision", type=float, help="Stop once each gap is clear, or known to this many points.")
 @click.option("--seed", default=0, show_default=True)
-@click.option("--policy", "policies", multiple=True, default=POLICIES, show_default=True)
+@click.option("--policy", multiple=True, default=POLICIES, show_default=True)
 @click.option("--workers", type=int, help="Worker processes.  [default: one for each core]")
 @click.option("--out", type=Path, help="The run's folder.  [default: under results/runs]")
-def main(deals: int, seed: int, policies: tuple[str, ...], workers: int | None, out: Path | None) -> None:
+def main(deals: int, seed: int, out: Path | None, **options: Any) -> None:
+    out = out or Path(f"results/runs/reshuffle-strategies-seed{seed}")
     try:
-        games = crescent_cli.simulate(
-            deals,
-            seed=seed,
-            policy=policies,
-            reshuffle_strategy=STRATEGIES,
-            workers=workers,
-            out=out or f"results/runs/reshuffle-strategies-seed{seed}",
-        )
+        crescent_cli.simulate(deals, seed=seed, reshuffle_strategy=STRATEGIES, out=out, **options)
+        found = crescent_cli.report(out, within="policy", baseline=BASELINE)
     except crescent_cli.InputError as error:
         raise click.UsageError(str(error)) from error
     except crescent_cli.CrescentError as error:
         raise click.ClickException(str(error)) from error
 
-    # `games` is a data frame with a row for each policy, strategy and deal.
-    for policy, rows in games.groupby("policy", sort=False):
-        rates = rows.groupby("reshuffle_strategy")["won"].mean().sort_values(ascending=False)
-        click.echo(f"{policy}\n{rates.to_string(header=False, float_format='{:.2%}'.format)}\n")
+    click.echo(found)
 
-    # The report adds the intervals and the paired comparisons.
-    sys.exit(subprocess.call([sys.executable, "-m", "crescent_cli", "report", games.attrs["run"]]))
+    # The report's tables are data frames too, best group first, and any row of a run can be replayed.
+    click.echo(f"\nMoves before the first reshuffle, in up to {REPLAYED} games of each policy's leader:")
+    for group in found.groups.drop_duplicates("policy").to_dict("records"):
+        games = (crescent_cli.replay(out, deal, group["id"]) for deal in range(min(REPLAYED, group["deals"])))
+        moves = [game.history.index(RESHUFFLE) for game in games if RESHUFFLE in game.history]
+        click.echo(f"{group['label']}: {' '.join(map(str, sorted(moves))) or 'no reshuffle'}")
 
 
 if __name__ == "__main__":

@@ -1,18 +1,31 @@
 """What does each policy win, and at what cost? Writes `ladder.md`. Run it on an idle machine. POSIX only."""
 
+import json
 import os
+import re
+import shutil
 from typing import NamedTuple
 
 import click
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator, PercentFormatter
-from measuring import duration, fresh_run, machine
+from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.transforms import Bbox
+from measuring import fresh_run, machine
 from studies.counts import Count
 from studies.study import Study, study_command
 
 from crescent_cli.notation.words import counted
 from crescent_cli.reports.charts.style import BLUE, GREY, new_chart, styled
 from crescent_cli.reports.tabular import markdown_table
+from crescent_cli.reports.wording import duration
+
+WEIGHTED = (
+    "weighted:keep_piles=12.92,free_ends=-4.14,avoid_burying=0.38,anchor=73.82,movable=2.96,level=0.08,"
+    "meet=-10.95"
+)
+SCORE_GAIN = "score-gain:margin=0.8,ceiling=3"
+SHORT = {WEIGHTED: "weighted", SCORE_GAIN: "score-gain"}
 
 
 class Player(NamedTuple):
@@ -22,28 +35,47 @@ class Player(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.policy} + {self.strategy}" if self.strategy else self.policy
+        return " + ".join(SHORT.get(part, part) for part in (self.policy, self.strategy) if part)
 
 
 PLAYERS = (
-    Player("random", 500_000),
-    Player("foundation-only", 20_000_000),
-    Player("greedy", 20_000_000),
-    Player("tips", 100_000),
-    Player("expert", 100_000),
-    Player("expert", 50_000, "lookahead"),
-    Player("beam:width=4", 20_000),
-    Player("beam:width=16", 5_000),
-    Player("beam:width=64", 2_000),
-    Player("solver", 100_000),
+    Player("random", 250_000),
+    Player("foundation-only", 10_000_000),
+    Player("greedy", 10_000_000),
+    Player("tips", 30_000),
+    Player(WEIGHTED, 30_000),
+    Player("expert", 30_000),
+    Player("expert", 30_000, SCORE_GAIN),
+    Player("expert", 15_000, "lookahead"),
+    Player("beam:width=4", 8_000),
+    Player("beam:width=16", 4_000),
+    Player("solver", 30_000),
 )
 HEADLINE = ("greedy", "tips", "expert", "solver")
 PUBLISHED = {
     "SolSuite and Open Crescent: 1 in 25": 1 / 25,
     "Pretty Good Solitaire, with 4 reshuffles: 30%": 0.3,
 }
-FIRST_STAIR, STAIR = 0.055, 0.052
-LABEL_ROOM = 7
+TICKS = {
+    1e-6: "1 in a million",
+    1e-4: "1 in 10,000",
+    0.01: "1%",
+    0.1: "10%",
+    0.5: "50%",
+    0.9: "90%",
+    0.99: "99%",
+    0.999: "99.9%",
+    0.9999: "99.99%",
+}
+SIDES = (
+    (8, 0, "left"),
+    (-8, 0, "right"),
+    (6, 9, "left"),
+    (6, -9, "left"),
+    (-6, 9, "right"),
+    (-6, -9, "right"),
+)
+"""Where a name may stand, in points from its dot, best first."""
 
 
 class Result(NamedTuple):
@@ -78,53 +110,75 @@ def main(study: Study, share: float) -> None:
                 for player, n, cpu in results.values()
             ],
         ),
-        "The published odds are 1 in 25, by SolSuite and Open Crescent, and 30%, by Pretty Good Solitaire "
-        "for its game with four reshuffles. None gives a method.",
+        "The chart's scale is of log-odds, which spreads out both ends. A triangle marks the 95% bound for a "
+        "player that won every deal or none. The published odds are 1 in 25, by SolSuite and Open Crescent, "
+        "and 30%, by Pretty Good Solitaire for its game with four reshuffles. None gives a method.",
+        f"Two players have settings that were tuned on other seeds: `{WEIGHTED}` and `{SCORE_GAIN}`.",
         f"Each player has the first deals of seed {study.seed} and the default rules, and reshuffles when "
         "stuck unless it names a strategy; the solver times its own. CPU is that of a whole `crescent "
         f"simulate`, with start-up and Parquet but no compiling, on {machine()}.",
     )
+    shutil.rmtree(study.run())
 
 
 def play(player: Player, share: float, study: Study) -> Result:
-    """Always plays afresh, since stored rows would cost nothing."""
+    """Plays afresh, since stored rows would cost nothing. An interrupted study keeps its finished players."""
     deals = max(1, round(player.deals * share))
-    options = [
-        "--policy",
-        player.policy,
-        *(["--reshuffle-strategy", player.strategy] if player.strategy else []),
-    ]
-    fresh_run(1, study.seed, 1, *options)  # compiles it
-    cost, group = fresh_run(deals, study.seed, study.workers or os.cpu_count() or 1, *options)
-    count = Count(deals, group["wins"], group["unwinnable"], group["unknown"])
+    kept = study.run() / re.sub(r"\W+", "-", f"{player.label} {deals}")
+    if not kept.exists():
+        options = ["--policy", player.policy]
+        options += ["--reshuffle-strategy", player.strategy] if player.strategy else []
+        fresh_run(1, study.seed, 1, *options)  # compiles it
+        cost, group = fresh_run(deals, study.seed, study.workers or os.cpu_count() or 1, *options)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(json.dumps([cost.cpu_seconds, group["wins"], group["unwinnable"], group["unknown"]]))
+    cpu_seconds, *ends = json.loads(kept.read_text())
+    count = Count(deals, *ends)
     click.echo(f"{player.label}: {count.rate_text} of {counted(deals, 'deal')}", err=True)
-    return Result(player, count, cost.cpu_seconds / deals)
+    return Result(player, count, cpu_seconds / deals)
 
 
 @styled()
 def chart(results: list[Result]) -> Figure:
-    figure, axes = new_chart("Deals won against cost", 4.6)
+    figure, axes = new_chart("Deals won against cost", 6.4)
+    axes.set(
+        xscale="log", yscale="logit", xlabel="CPU time for a deal", ylabel="Deals won, with 95% interval"
+    )
     for source, rate in PUBLISHED.items():
         axes.axhline(rate, color=GREY, linestyle="--", linewidth=1)
-        axes.text(1, rate + 0.012, source, transform=axes.get_yaxis_transform(), ha="right", color=GREY)
-    for side, players in (
-        (-1, [result for result in results if result.games.rate > 0.5]),
-        (1, [result for result in results if result.games.rate <= 0.5]),
-    ):
-        # Names stand on a staircase towards the middle, since the dots crowd together.
-        for stair, (player, count, cpu) in enumerate(sorted(players, key=lambda r: -r.cpu_per_deal)):
-            height = (1 if side < 0 else FIRST_STAIR) + side * STAIR * (stair + 1)
-            axes.plot([cpu, cpu], [count.rate, height], color=BLUE, linewidth=0.6, alpha=0.6)
-            axes.scatter(cpu, count.rate, color=BLUE, zorder=3)
-            axes.annotate(player.label, (cpu, height), (3, 0), textcoords="offset points", va="center")
-    axes.set_xscale("log")
-    axes.set_xlim(right=LABEL_ROOM * max(result.cpu_per_deal for result in results))
-    axes.set(xlabel="CPU time for a deal", ylabel="Deals won", ylim=(-0.03, 1.04))
+        axes.text(0.01, rate, source, transform=axes.get_yaxis_transform(), va="bottom", color=GREY)
+    names = {}
+    for player, count, cpu in results:
+        low, high = count.interval
+        rate, marker = (
+            (high, "v") if count.rate == 0 else (low, "^") if count.rate == 1 else (count.rate, "o")
+        )
+        if marker == "o":
+            axes.plot([cpu, cpu], [low, min(high, 1 - 1e-6)], color=BLUE, linewidth=1.2)
+        axes.plot(cpu, rate, marker, color=BLUE)
+        names[cpu, rate] = f"{player.label} ({count.rate_text if count.wins else f'none of {count.deals:,}'})"
+    axes.set_xlim(right=30 * max(result.cpu_per_deal for result in results))  # room for a name
+    axes.set_yticks(list(TICKS), list(TICKS.values()))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: duration(seconds)))
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_minor_locator(NullLocator())
     axes.grid()
+    figure.draw_without_rendering()
+    name_dots(axes, names)
     return figure
+
+
+def name_dots(axes: Axes, names: dict[tuple[float, float], str]) -> None:
+    """Writes each name on the first side of its dot where it covers nothing."""
+    taken: list[Bbox] = [line.get_window_extent() for line in axes.lines]
+    for dot, name in sorted(names.items(), reverse=True):
+        text = axes.annotate(name, dot, (0, 0), textcoords="offset points", va="center", in_layout=False)
+        others = [box.padded(20, 0) for box in taken if not box.contains(*axes.transData.transform(dot))]
+        for x, y, side in (*SIDES, SIDES[0]):
+            text.set(position=(x, y), horizontalalignment=side)
+            if not text.get_window_extent().count_overlaps(others):
+                break
+        taken.append(text.get_window_extent())
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from typing import Any
 
 import click
-from studies.counts import GAP_HEADINGS, GAP_METHOD, gaps
+from studies.counts import GAP_HEADINGS, GAP_METHOD, gaps, worth
 from studies.study import Study, study_command
 
 import crescent_cli
@@ -16,45 +16,49 @@ POLICIES = ("tips", "expert")
 BASELINE = "when-stuck"
 BLIND = ("opening:count=1", "opening:count=2", "opening:count=3", "no-foundation-move")
 """These reshuffle early by a fixed rule."""
-OTHERS = ("lookahead", *BLIND, "never")
+SCORED = ("score-gain", "score-gain:margin=0.8,ceiling=3")
+OTHERS = ("lookahead", *SCORED, *BLIND, "never")
 
 
 @study_command("reshuffles", __doc__)
-@click.option("--deals", default=20_000, show_default=True)
+@click.option("--deals", type=click.IntRange(2), default=20_000, show_default=True)
 def main(study: Study, deals: int) -> None:
-    games = study.simulate(deals, str(deals), policy=POLICIES, reshuffle_strategy=[BASELINE, *OTHERS])
-    found = gaps(crescent_cli.report(games.attrs["run"], baseline=BASELINE, within="policy"))
-    found["policy"] = found["a_label"].str.partition(" / ")[0]
-    found["strategy"] = found["a_label"].str.partition(" / ")[2]
+    # Most gaps are wide, and only those of `score-gain` under `expert` need all the deals.
+    games = study.simulate(deals // 2, str(deals), policy=POLICIES, reshuffle_strategy=[BASELINE, *OTHERS])
+    study.simulate(deals, str(deals), policy="expert", reshuffle_strategy=[BASELINE, *SCORED])
+    found = gaps(crescent_cli.report(study.run(str(deals)), baseline=BASELINE, within="policy"))
+    for column, names in (("policy", POLICIES), ("reshuffle_strategy", [BASELINE, *OTHERS])):
+        found[column] = found[column].map(dict(zip(games[column].unique(), names, strict=True)))
+    found = found.rename(columns={"reshuffle_strategy": "strategy"})
+    found["label"] = found["policy"] + ", " + found["strategy"]
     lines, answers = [], []
     for policy, own in found.groupby("policy", sort=False):
-        lines.append([f"`{policy}`, `{BASELINE}`", own["baseline_won"].iloc[0], *[wording.MISSING] * 3])
-        lines += [[f"`{policy}`, `{gap.strategy}`", *gap.cells] for gap in rows(own)]
-        answers.append(answer(str(policy), {gap.strategy: gap for gap in rows(own)}))
+        baseline = [f"{own['deals'].max():,}", own["baseline_won"].iloc[0], *[wording.MISSING] * 3]
+        lines.append([f"`{policy}`, `{BASELINE}`", *baseline])
+        lines += [[f"`{policy}`, `{gap.strategy}`", f"{gap.deals:,}", *gap.cells] for gap in rows(own)]
+        answers.append(f"- Under `{policy}`, {answer(rows(own))}")
     study.publish(
         "When should you reshuffle?",
-        'Is "hold the reshuffles back while a real move exists" good advice? That is `when-stuck`.\n\n'
-        + "\n".join(f"- {text}" for text in answers),
-        plots.differences(found.assign(label=found["a_label"]), f"Win rate against {BASELINE}"),
-        markdown_table(["Policy and strategy", *GAP_HEADINGS], lines),
-        f"All play the first {deals:,} deals of seed {study.seed} under the default rules, and each is "
-        f"compared with its own policy under `{BASELINE}`. {GAP_METHOD} `lookahead` plays copies of the "
+        'The usual advice is "hold the reshuffles back while a real move exists", which is `when-stuck`. '
+        "Going earlier pays only for a player who can tell when it will.\n\n" + "\n".join(answers),
+        plots.differences(found, f"Win rate against {BASELINE}"),
+        markdown_table(["Policy and strategy", "Deals", *GAP_HEADINGS], lines),
+        f"All play the first deals of seed {study.seed} under the default rules, and each is compared with "
+        f"its own policy under `{BASELINE}`. {GAP_METHOD} `score-gain` asks the engine's score whether a "
+        "reshuffle would help now; its settings were chosen on other seeds. `lookahead` plays copies of the "
         "game to the end before it chooses, so it shows what perfect foresight of one's own play is worth. "
         "[The strategies](../docs/policies.md#reshuffle-strategies) are described in the manual.",
     )
 
 
-def answer(policy: str, found: dict[str, Any]) -> str:
-    blind = [found[strategy] for strategy in BLIND]
-    best, lookahead = max(blind, key=lambda gap: gap.difference), found["lookahead"]
-    if best.clear and best.difference > 0:
-        verdict = f"**no**: `{best.strategy}` wins {best.points} points more"
-    elif all(gap.clear for gap in blind):
-        verdict = f"**yes**: each fixed rule for reshuffling early loses at least {best.points} points"
-    else:
-        verdict = "**these deals cannot tell**: no fixed rule for reshuffling early is clearly better"
-    gain = f"gains {lookahead.points} points" if lookahead.clear else "gains nothing clear"
-    return f"Under `{policy}`, {verdict}. `lookahead`, which goes early only where that pays, {gain}."
+def answer(found: list[Any]) -> str:
+    """What one policy's gaps show. They come best first."""
+    blind = next(gap for gap in found if gap.strategy in BLIND)
+    told = [gap for gap in found if gap.strategy.startswith(("score-gain", "lookahead"))]
+    return (
+        ", ".join(f"`{gap.strategy}` {worth(gap)}" for gap in told)
+        + f", and the best fixed rule for going early, `{blind.strategy}`, {worth(blind)}."
+    )
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 """What is each piece of advice worth? Turns one switch of `tips` at a time, and writes `tips.md`."""
 
-from typing import Any
-
 import click
-from studies.counts import GAP_HEADINGS, GAP_METHOD, gaps
+from studies.counts import GAP_HEADINGS, GAP_METHOD, gaps, worth
 from studies.study import Study, study_command
 
 import crescent_cli
@@ -53,12 +51,6 @@ def main(study: Study, deals: int) -> None:
         "[one reading of the advice](../docs/policies.md#tips), with untuned weights: another reading may "
         "be worth more.",
     )
-
-
-def worth(gap: Any, sign: int = 1) -> str:
-    if not gap.clear:
-        return "makes no clear difference"
-    return f"{'adds' if sign * gap.difference > 0 else 'costs'} {gap.points} points"
 
 
 if __name__ == "__main__":

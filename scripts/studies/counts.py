@@ -51,8 +51,8 @@ GAP_METHOD = (
 def gaps(findings: Findings) -> pd.DataFrame:
     """A report's comparisons, with what a page says of each.
 
-    That is the `policy` of `a`, whether the gap is `clear`, and as text both sides' win rates
-    (`won`, `baseline_won`), the gap's unsigned `points` and the `cells` that go under `GAP_HEADINGS`.
+    That is the `policy` and `reshuffle_strategy` of `a`, whether the gap is `clear`, and as text both win
+    rates (`won`, `baseline_won`), the unsigned `points` and the `cells` that go under `GAP_HEADINGS`.
     """
     groups = {group.id: group for group in rows(findings.groups)}
 
@@ -63,6 +63,7 @@ def gaps(findings: Findings) -> pd.DataFrame:
         own, bounds = groups[pair.a], (pair.ci_low, pair.ci_high)
         return pair._asdict() | {
             "policy": own.policy,
+            "reshuffle_strategy": own.reshuffle_strategy,
             "clear": is_clear(pair),
             "won": won(own),
             "baseline_won": won(groups[pair.b]),
@@ -71,3 +72,10 @@ def gaps(findings: Findings) -> pd.DataFrame:
         }
 
     return pd.DataFrame(map(described, rows(findings.comparisons)))
+
+
+def worth(gap: Any, sign: int = 1) -> str:
+    """One of `gaps` in words. A `sign` of -1 speaks of the baseline's side."""
+    if not gap.clear:
+        return "makes no clear difference"
+    return f"{'adds' if sign * gap.difference > 0 else 'costs'} {gap.points} points"

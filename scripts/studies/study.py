@@ -14,7 +14,6 @@ from matplotlib.figure import Figure
 
 import crescent_cli
 from crescent_cli.reports.charts import style as chart_style
-from crescent_cli.reports.tabular import markdown_table
 
 
 @dataclass(frozen=True)
@@ -65,6 +64,3 @@ def study_command(name: str, help: str | None) -> Callable[[Callable[..., None]]
         return command
 
     return decorate
-
-
-table = markdown_table

@@ -11,6 +11,7 @@ from support import ROOT
 
 import crescent_cli
 from crescent_cli.engine.network.evaluation import WEIGHTS_FILE
+from crescent_cli.policies.strategies import BUILTIN_STRATEGIES
 
 SMALL = ("--seed", 1000, "--workers", 1)
 
@@ -84,17 +85,15 @@ def test_a_paired_study_agrees_with_the_report(script, tmp_path, name, baseline,
     script(f"study_{name}", *SMALL, "--deals", 100)
     report = crescent_cli.report(f"results/runs/study-{name}-100-seed1000")
     rates = report.groups.set_index("label")["win_rate"]
-    points = float(cells(page(tmp_path, name), label)[1])
+    points = float(cells(page(tmp_path, name), label)[-3])
     assert points < 0 and points == pytest.approx(100 * (rates[group] - rates[baseline]))
 
 
-def test_the_worked_example_compares_every_strategy(script, capfd):
-    assert (
-        "Paired cards left"
-        in script("compare_reshuffles", *SMALL, "--deals", 20, "--policy", "greedy") + capfd.readouterr().out
-    )
+def test_the_worked_example_compares_every_strategy(script):
+    out = script("compare_reshuffles", *SMALL, "--deals", 20, "--policy", "greedy")
+    assert "Under greedy, " in out and "Moves before the first reshuffle" in out
     played = {name.partition(":")[0] for name in crescent_cli.load()["reshuffle_strategy"]}
-    assert played >= {"when-stuck", "never", "opening", "no-foundation-move", "lookahead"}
+    assert played == {strategy.name for strategy in BUILTIN_STRATEGIES}
 
 
 def test_the_ladder_study_plays_and_times_each_player(script, tmp_path, monkeypatch):
@@ -102,9 +101,9 @@ def test_the_ladder_study_plays_and_times_each_player(script, tmp_path, monkeypa
     monkeypatch.setattr(
         ladder, "PLAYERS", [player for player in ladder.PLAYERS if player.label in ladder.HEADLINE]
     )
-    script("study_ladder", *SMALL, "--share", 0.0002)
+    script("study_ladder", *SMALL, "--share", 0.0005)
     deals, won, *_ = cells(page(tmp_path, "ladder"), "`solver`")
-    assert deals == "20" and float(won.rstrip("%")) > 80
+    assert deals == "15" and float(won.rstrip("%")) > 80
 
 
 def test_training_resumes_to_the_same_weights(script, monkeypatch):

@@ -71,10 +71,9 @@ def in_brief(frame: pd.DataFrame, is_baseline: bool, record: str) -> str:
         return f"{name} is best, winning {record}. {_beats_all(pairs)}"
     closest, unclear = rivals[0], [pair.b_label for pair in rivals if not is_clear(pair)]
     if closest.difference < 0 and not is_unknown(closest):
-        clearly = "clearly " if is_clear(closest) else "not clearly "
-        lead = (
-            f"{closest.b_label} leads, winning {record}. It is {clearly}ahead of {name} by {_gap(closest)}."
-        )
+        ahead = f"ahead of {name} by {_gap(closest)}"
+        ahead = f"clearly {ahead}" if is_clear(closest) else f"{ahead}, which could be chance"
+        lead = f"{closest.b_label} leads, winning {record}. It is {ahead}."
         better = [pair.b_label for pair in rivals[1:] if is_clear(pair)]
         return f"{lead} Others clearly ahead of {closest.a_label}: {some_of(better)}." if better else lead
     lead = f"leads, winning {record}, but" if closest.difference > 0 else f"wins {record}, and"
