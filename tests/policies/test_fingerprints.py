@@ -29,7 +29,7 @@ PLAYERS = {
     ("expert", "when-stuck"): ("1", "1", "ce01981bb9b7"),
     ("beam:width=2", "when-stuck"): ("1", "1", "9374174b0736"),
     ("solver:nodes=5000", "own"): ("2", "1", "a777955d0eb4"),
-    ("sampler", "when-stuck"): ("1", "1", "a4fb46275baa"),
+    ("sampler", "when-stuck"): ("1", "1", "d64718590094"),
     ("greedy", "never"): ("1", "1", "ae67166995f8"),
     ("greedy", "opening"): ("1", "1", "aba0b04ec3d3"),
     ("greedy", "no-foundation-move"): ("1", "1", "2d74c570c34b"),
