@@ -61,6 +61,8 @@ def _unanchored(board: Board, proof: Unanchored) -> str:
         when = "at all" if phase > board.reshuffles else f"before the {_ORDINALS[phase - 1]} reshuffle"
         causes.append(f"{_named(highest.values())} cannot move {when}")
     because = f", because {', and '.join(causes)}" if causes else ""
+    if proof.held:
+        because += f", with {_named(proof.held)} kept as the only way to end a suit"
     if not proof.contested:
         return f"{text}. {counted(board.reshuffles, 'reshuffle')} cannot change that{because}"
     piles = f"pile{'s' if proof.contested[1:] else ''} {_joined(map(str, proof.contested))}"

@@ -7,8 +7,12 @@ import pytest
 from small_games import all_rules, board_with, small_position
 
 from crescent_cli import Board, Rules
+from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.game.cards import CARDS_BY_NAME
 from crescent_cli.solver.inquiry import Inquiry
+from crescent_cli.solver.ladder import Ending, Finding
+from crescent_cli.solver.proofs.storage.search import StorageTest
+from crescent_cli.solver.reasons import why_lost
 
 
 def reason(board):
@@ -43,12 +47,19 @@ def check_places(board, text):
         (26843, 3, "as hearts do if nothing is moved. Until then QH in pile 5 stays under 8D"),
         (573173, 3, "only in pile 10, and not for enough suits"),
         (74, 0, "With AD in pile 10 and KC in pile 16 left in place, hearts run out of places"),
-        (980, 1, "QC in pile 2 has to move before the reshuffle but is never uncovered"),
+        (980, 1, "kept as the only way to end a suit"),
         (1202, 1, "JH in pile 5 and JH in pile 13 can never move"),
     ],
 )
 def test_lost_deals(deal, reshuffles, words):
     assert words in reason(Board.deal(deal, rules=Rules(reshuffles)))
+
+
+def test_a_card_that_an_anchor_holds_down():
+    board = Board.deal(3862, rules=Rules(1))
+    text = why_lost(board, Finding(Ending.LOST, proof=StorageTest(board).proof(new_meter())))
+    check_places(board, text)
+    assert "all 3 choices" in text and "has to move before the reshuffle but is never uncovered" in text
 
 
 def test_suits_that_wait_for_each_other():

@@ -109,6 +109,7 @@ def a_win_is_called_lost(proof, sound_proof, boards):
     [
         ("yield from pile[:phase]", "yield from pile[: max(phase - 1, 0)]"),
         ("pile[self._reshuffles : anchor.height]", "pile[max(self._reshuffles - 1, 0) : anchor.height]"),
+        ("counts[anchor.card.suit] == 1", "counts[anchor.card.suit] <= 2"),
         ("if leaves > phase", "if leaves >= phase"),
         ("if phase > board.reshuffles", "if phase >= board.reshuffles"),
     ],
@@ -181,6 +182,11 @@ def test_deals_that_only_stuck_cards_lose(deal, suit):
 def test_two_suits_cannot_both_get_their_anchor_from_one_pile():
     proof = stuck.stuck_proof(Board.deal(573173))
     assert (proof.suits, proof.contested) == ("CD", [10])
+
+
+def test_a_suits_only_anchor_holds_down_the_cards_under_it():
+    proof = stuck.stuck_proof(Board.deal(550894))
+    assert (proof.suits, list(map(str, proof.held))) == ("H", ["KS in pile 6"])
 
 
 def test_a_card_whose_neighbours_are_all_under_it_never_moves():

@@ -33,6 +33,8 @@ class Unanchored(NamedTuple):
     """The piles that could make a new anchor for some of them, but not for enough of them at once."""
     late: Late
     """The stuck cards that this rests on."""
+    held: tuple[Placed, ...] = ()
+    """Suits' only anchors, if it is their staying in place that makes those cards stuck."""
 
 
 class Immovable(NamedTuple):
@@ -44,23 +46,36 @@ class Immovable(NamedTuple):
 def stuck_proof(board: Board) -> Unanchored | Immovable | None:
     """Why the game is lost, if this rule shows it. It shows all that the plain anchor rule does."""
     piles, late = placed_piles(board), late_cards(board)
+    if proof := _unanchored(piles, board.reshuffles, late):
+        return proof
+    if highest := {each.pile: each for each, phase in late.items() if phase > board.reshuffles}:
+        return Immovable(list(highest.values()))
+    held = _Anchors(piles, board.reshuffles, late).sole()
+    if held and (proof := _unanchored(piles, board.reshuffles, late_cards(board, held))):
+        return proof._replace(held=held)
+    return None
+
+
+def _unanchored(piles: list[list[Placed]], reshuffles: int, late: Late) -> Unanchored | None:
     present = [suit for suit in SUITS if any(each.card.suit == suit for pile in piles for each in pile)]
-    anchors = _Anchors(piles, board.reshuffles, late)
+    anchors = _Anchors(piles, reshuffles, late)
     # The smallest set of suits, and the fewest stuck cards, are the easiest to check.
     for suits in _subsets("".join(present)):
         if proof := anchors.lacking(suits):
-            for each in list(late):
+            for each in late:
                 fewer = {other: phase for other, phase in proof.late.items() if other != each}
-                simpler = _Anchors(piles, board.reshuffles, fewer).lacking(suits)
+                simpler = _Anchors(piles, reshuffles, fewer).lacking(suits)
                 if simpler and simpler.contested == proof.contested:
                     proof = simpler
             return proof
-    highest = {each.pile: each for each, phase in late.items() if phase > board.reshuffles}
-    return Immovable(list(highest.values())) if highest else None
+    return None
 
 
-def late_cards(board: Board) -> Late:
-    """A card that never moves gets the phase after the last. Real play is never earlier than this says."""
+def late_cards(board: Board, held: Container[Placed] = ()) -> Late:
+    """A card that never moves gets the phase after the last. Real play is never earlier than this says.
+
+    The cards that are `held` move only as the last of their suit.
+    """
     piles, first = placed_piles(board), dict[Placed, int]()
     freed = {card for place in FOUNDATIONS for card in board.pile(place)[1:]}
     for phase in range(board.reshuffles + 1):
@@ -72,6 +87,12 @@ def late_cards(board: Board) -> Late:
             ):
                 grown |= each.pile not in shown[each.card]
                 shown[each.card].add(each.pile)
+                if each in held and any(
+                    other.card.suit == each.card.suit and other != each and other not in first
+                    for pile in piles
+                    for other in pile
+                ):
+                    continue
                 # A 2 or a Queen might go on a foundation's starting card.
                 if distance(each.card) == 1 or any(
                     other in freed or shown[other] - {each.pile} for other in _NEIGHBOURS[each.card]
@@ -118,6 +139,16 @@ class _Anchors:
         blocked = {anchor: card for knot in reversed(knots.values()) for anchor, card in knot.items()}
         contested = sorted({pile for suit in suits for pile, _ in self._new[suit]})
         return Unanchored(suits, blocked, contested, self._late)
+
+    def sole(self) -> tuple[Placed, ...]:
+        """The Aces and Kings that are the only way to end their suits."""
+        usable = [
+            anchor
+            for anchor, under in self._under.items()
+            if not self._new[anchor.card.suit] and all(each.card.suit != anchor.card.suit for each in under)
+        ]
+        counts = Counter(anchor.card.suit for anchor in usable)
+        return tuple(anchor for anchor in usable if counts[anchor.card.suit] == 1)
 
     def _served(self, suits: str) -> Iterator[set[str]]:
         """The sets of suits that might get new anchors together. A pile is first cleared only once."""
