@@ -40,7 +40,7 @@ def main(study: Study, deals: int) -> None:
     study.publish(
         "When should you reshuffle?",
         'The usual advice is "hold the reshuffles back while a real move exists", which is `when-stuck`. '
-        "Going earlier pays only for a player who can tell when it will.\n\n" + "\n".join(answers),
+        "Is it right?\n\n" + "\n".join(answers),
         plots.differences(found, f"Win rate against {BASELINE}"),
         markdown_table(["Policy and strategy", "Deals", *GAP_HEADINGS], lines),
         f"All play the first deals of seed {study.seed} under the default rules, and each is compared with "
