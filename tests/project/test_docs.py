@@ -1,18 +1,45 @@
-"""The manual's examples run, at small sizes, and its links lead somewhere."""
+"""Every page's examples run, in order, in an empty folder and at small sizes. Its links lead somewhere."""
 
+import importlib
 import os
 import re
+import runpy
+import shlex
+import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
+from click.testing import CliRunner
 from support import ROOT
+
+from crescent_cli.runs.workers import worker
+from crescent_cli.runs.workers.crew import Crew
 
 README = ROOT / "README.md"
 PAGES = [README, *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]
 INSTALL = re.compile(r"^python3 -m venv .*? pip install [^&]*&& ", re.MULTILINE)
-SMALL = 30
+NOT_RUN = re.compile(r"^dask |DASK_|\bpytest\b", re.MULTILINE)
+"""What needs a cluster, and this suite itself."""
+
+MOST = {"--deals ": 30, "simulate(": 30, "--nodes ": 20_000, "nodes=": 20_000}
+"""No example's number after these words is larger."""
+LEAST = {
+    "--deals": 20,
+    "--nodes": 300,
+    "--share": 0.0002,
+    "--rounds": 4,
+    "--effort": 1,
+    "--losses": 1,
+    "--kills": 1,
+    "--rows": 256,
+    "--groups": 2,
+}
+"""A script's example is parsed as it is written, and then run with those of these options that it has."""
+LEAST_OF = {"benchmark": ["--policy", "greedy", "100"], "scale": ["100"]}
 
 
 def blocks(page):
@@ -27,21 +54,98 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_the_readmes_examples_run(tmp_path):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "PATH": path}
-    examples = [(language, text) for language, text in blocks(README) if "pytest" not in text]
-    assert len(examples) >= 3
-    for language, text in examples:
-        text = re.sub(r"(--deals |simulate\()[\d_]+", rf"\g<1>{SMALL}", INSTALL.sub("", text))
-        if named := re.match(r"# (\S+\.py)\n", text):
-            (tmp_path / named[1]).write_text(text)
-        shell = ["bash", "-eo", "pipefail", "-c", f'crescent() {{ python -m crescent_cli "$@"; }}\n{text}']
-        command = shell if language == "sh" else [sys.executable, "-c", text]
+def shrunk(text):
+    for lead, most in MOST.items():
+        text = re.sub(
+            rf"(?<={re.escape(lead)})\d[\d_]*", lambda size, most=most: str(min(most, int(size[0]))), text
+        )
+    return text
+
+
+class Reader:
+    """Follows a page. What it can, it runs in this process, since starting Python takes most of the time."""
+
+    def __init__(self, cli, monkeypatch):
+        self.cli, self.monkeypatch, self.names = cli, monkeypatch, {}
+
+    def python(self, text):
+        named = re.match(r"# (\S+\.py)\n", text)
+        path = Path(named[1] if named else "example.py")
+        path.write_text(text, encoding="utf-8")
+        self.names = runpy.run_path(str(path), self.names, "__main__")
+
+    def sh(self, text):
+        text = INSTALL.sub("", text).replace("\\\n", "")
+        if re.search(r"^(for|while|if|cd|export) |^\w+=|<<", text, re.MULTILINE):
+            return self.bash(text)  # its lines depend on one another
+        for command in re.split(r"\n| && ", text):
+            needs_a_shell = re.search(r"[|<>$*;]", command) and not command.startswith("python scripts/")
+            match [] if needs_a_shell else shlex.split(command, comments=True):
+                case ["crescent", *arguments]:
+                    status, _, err = self.cli(*arguments)
+                    assert status == 0, f"{command}\n{err}"
+                case ["python", path, *arguments] if path.startswith("scripts/"):
+                    self.script(Path(path).stem, arguments)
+                case _ if command:
+                    self.bash(command)
+
+    def script(self, name, arguments):
+        script = importlib.import_module(name)
+        script.main.make_context(name, arguments)
+        flags = [option.opts[0] for option in script.main.params]
+        least = LEAST_OF.get(name) or [f"{flag}={LEAST[flag]}" for flag in flags if flag in LEAST]
+        assert least, f"say how to make {name} small"
+        if "--out" in flags:
+            least.append(f"--out={name}")  # training would replace the package's weights
+        if name.startswith("train"):
+            self.monkeypatch.setattr("training.lessons.GAMES_PER_ROUND", 40)
+        if name == "study_ladder":  # it starts Python for each player
+            kept = [player for player in script.PLAYERS if player.label in script.HEADLINE]
+            self.monkeypatch.setattr(script, "PLAYERS", kept)
+        self.monkeypatch.setattr(sys, "argv", [f"{name}.py", *least])
+        done = CliRunner().invoke(script.main, least, catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+
+    def bash(self, text):
+        script = f'crescent() {{ python -m crescent_cli "$@"; }}\n{text}'
         done = subprocess.run(
-            command, cwd=tmp_path, env=environment, input="", capture_output=True, text=True
+            ["bash", "-eo", "pipefail", "-c", script], input="", capture_output=True, text=True
         )
         assert done.returncode == 0, f"{text}\n{done.stderr}"
+
+
+@pytest.fixture
+def reader(cli, monkeypatch):
+    turn = threading.Lock()
+
+    def play_here(_crew, batch):
+        with turn:
+            return worker.play(batch, [], Mock())
+
+    monkeypatch.setattr(Crew, "warm_up", Mock())
+    monkeypatch.setattr(Crew, "play", play_here)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    shutil.copytree(ROOT / "examples", "examples")
+    return Reader(cli, monkeypatch)
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name_of)
+def test_the_examples_run(reader, page):
+    for language, text in blocks(page):
+        if not NOT_RUN.search(text):
+            getattr(reader, language)(shrunk(text))
+
+
+@pytest.mark.parametrize("text", ["crescent show 17 --colour", "crescent show x | cat", "crescent report"])
+def test_a_wrong_example_fails(reader, text):
+    with pytest.raises(AssertionError, match="Error"):
+        reader.sh(f"crescent show 17\n{text}\ncrescent show 17\n")
 
 
 def test_ci_calls_the_readmes_test_command():
@@ -49,7 +153,7 @@ def test_ci_calls_the_readmes_test_command():
     assert command in (ROOT / ".ci/run").read_text()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text(encoding="utf-8")):
         name, _, anchor = link.partition("#")
