@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
 
 import pytest
@@ -71,7 +72,7 @@ def recorded(monkeypatch):
             return dealer
 
         monkeypatch.setattr(deals, "new_dealer", rigged_dealer)
-        monkeypatch.setattr(compiled, "_last", compiled._LastDriver())
+        monkeypatch.setattr(compiled, "_driver", lru_cache(1)(compiled._driver.__wrapped__))
         monkeypatch.setattr(board_module, "dealt_piles", lambda *_: piles)
         return each.record(SEED, number, rules)[1]
 
