@@ -39,7 +39,11 @@ LEAST = {
     "--groups": 2,
 }
 """A script's example is parsed as it is written, and then run with those of these options that it has."""
-LEAST_OF = {"benchmark": ["--policy", "greedy", "100"], "scale": ["100"]}
+LEAST_OF = {
+    "benchmark": ["--policy", "greedy", "100"],
+    "scale": ["100"],
+    "measure_face_down": ["--effort", "1", "5"],
+}
 
 
 def blocks(page):
@@ -98,7 +102,8 @@ class Reader:
         if "--out" in flags:
             least.append(f"--out={name}")  # training would replace the package's weights
         if name.startswith("train"):
-            self.monkeypatch.setattr("training.lessons.GAMES_PER_ROUND", 40)
+            for module in ("lessons", "face_down"):
+                self.monkeypatch.setattr(f"training.{module}.GAMES_PER_ROUND", 40)
         if name == "study_ladder":  # it starts Python for each player
             kept = [player for player in script.PLAYERS if player.label in script.HEADLINE]
             self.monkeypatch.setattr(script, "PLAYERS", kept)
