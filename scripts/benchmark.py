@@ -18,11 +18,12 @@ from statistics import median
 from typing import NamedTuple
 
 import click
-from measuring import crescent, duration, fresh_run, machine, measure
+from measuring import crescent, fresh_run, machine, measure
 
 from crescent_cli.engine.native.cache import CACHE_VARIABLE
 from crescent_cli.reports import wording
 from crescent_cli.reports.tabular import markdown_head, markdown_row
+from crescent_cli.reports.wording import duration
 
 # Enough deals that start-up is a small part of the time.
 DEALS = {

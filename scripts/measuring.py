@@ -85,9 +85,3 @@ def machine() -> str:
         lines = Path("/proc/cpuinfo").read_text().splitlines()
         name = next(line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
     return f"{name} with {os.cpu_count()} cores, Python {platform.python_version()}, numba {version('numba')}"
-
-
-def duration(seconds: float) -> str:
-    """Three significant digits, in the unit that suits."""
-    scale, unit = (1e6, "µs") if seconds < 0.9995e-3 else (1e3, "ms") if seconds < 0.9995 else (1, "s")
-    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"

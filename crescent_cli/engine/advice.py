@@ -11,9 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from crescent_cli.engine.convert import FACES, bound, new_record, to_moves
+from crescent_cli.engine.convert import FACES, new_record, to_moves
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit
-from crescent_cli.engine.native.jit import inline, kernel
+from crescent_cli.engine.native.jit import bound, inline, kernel
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.position import (
     MOVE,

@@ -1,11 +1,8 @@
 """Between the plain `Board` and the compiled position."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import partial
-from typing import Any
+from collections.abc import Iterable
 
-import numba
 import numpy as np
 
 from crescent_cli.engine.position import (
@@ -44,24 +41,6 @@ def offset_of(dtype: np.dtype, field: str) -> int:
 def new_record(dtype: np.dtype) -> Record:
     """A zeroed record. Python reaches its fields by key, and kernels as attributes."""
     return np.zeros(1, dtype)[0]
-
-
-def bound(kernel: Any, fixed: tuple[object, ...], *examples: object) -> Callable[..., Any]:
-    """A kernel with its first arguments filled in. It takes on trust that the rest are typed as `examples`.
-
-    An ordinary call works the types out every time, and for nested tuples that takes 100 times as long.
-    """
-    machine_code = kernel.compile(tuple(map(numba.typeof, (*fixed, *examples))))
-    return partial(machine_code, *map(_without_fields, fixed))
-
-
-def _without_fields(value: Any) -> Any:
-    """The same memory. numpy describes a record's fields whenever it is passed, which can take 50 µs."""
-    if isinstance(value, tuple):
-        return tuple(map(_without_fields, value))
-    if isinstance(value, np.void):
-        return np.frombuffer(value, [("bytes", np.uint8, value.nbytes)])[0]
-    return value
 
 
 def aligned_copy(array: Array) -> Array:

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from crescent_cli.engine.convert import bound, new_record, to_moves
+from crescent_cli.engine.convert import new_record, to_moves
 from crescent_cli.engine.deals import CARDS, DEALER, deal
 from crescent_cli.engine.minds import Mind, decide
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, faces_among
-from crescent_cli.engine.native.jit import inline, inner, kernel
+from crescent_cli.engine.native.jit import bound, inline, inner, kernel
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.position import (
     MOVE,

@@ -18,13 +18,12 @@ from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.position import MOVE, Moves, Position
 from crescent_cli.engine.search.beam import Beam
-from crescent_cli.engine.search.meter import Meter
+from crescent_cli.engine.search.meter import Meter, nodes_left, spend
 from crescent_cli.engine.search.planner import EXPERT_SIGHT
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
 from crescent_cli.solver.agendas.search import tries
 from crescent_cli.solver.detours import without_detours
-from crescent_cli.solver.effort import nodes_left, spend
 from crescent_cli.solver.opening import Opening
 from crescent_cli.solver.proofs.chains import board_of
 from crescent_cli.solver.proofs.exact.search import ExactSearch, Exhausted

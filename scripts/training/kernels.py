@@ -10,8 +10,8 @@ from numba.extending import intrinsic
 
 from crescent_cli.engine.native.intrinsics import vector_pointer
 from crescent_cli.engine.native.jit import inline
+from crescent_cli.engine.native.layers import SUIT_UNITS
 from crescent_cli.engine.network.features import describer
-from crescent_cli.engine.network.layers import SUIT_UNITS
 from crescent_cli.engine.position import SUIT_COUNT, Array, Record
 
 HALF = SUIT_UNITS // 2

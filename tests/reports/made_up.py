@@ -58,7 +58,9 @@ def write_run(
     """Adds `rows`, outcomes by group, from deal `start` on. `asked` can leave the run unfinished."""
     with open_store(Path(folder), seed, next(iter(rows)).rules, print) as store:
         for owner, outcomes in rows.items():
-            store.ask([owner], asked or range(start, start + len(outcomes)), command, stopped=stopped)
+            store.ask(
+                [owner], asked or range(start, start + len(outcomes)), command, start if stopped else None
+            )
             if len(outcomes):
                 store.add(owner, Chunk(start, outcomes))
     return Path(folder)

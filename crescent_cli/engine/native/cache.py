@@ -33,7 +33,7 @@ def folder_for(module: str, name: str, compiler: str) -> Path | None:
 def cache_root() -> Path | None:
     """The first of the usual places that can be written."""
     places = os.environ.get(CACHE_VARIABLE), platformdirs.user_cache_dir("crescent"), _PACKAGE / "__pycache__"
-    for root in map(Path, filter(None, places)):
+    for root in (Path(str(place)) for place in places if place):
         with suppress(OSError):
             root.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=root).close()

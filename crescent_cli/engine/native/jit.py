@@ -126,6 +126,24 @@ def _save_in_turn(save_overload: Callable[..., None], folder: Path, *overload: A
         seal(folder)
 
 
+def bound(compiled: Any, fixed: tuple[object, ...], *examples: object) -> Callable[..., Any]:
+    """A kernel with its first arguments filled in. It takes on trust that the rest are typed as `examples`.
+
+    An ordinary call works the types out every time, and for nested tuples that takes 100 times as long.
+    """
+    machine_code = compiled.compile(tuple(map(numba.typeof, (*fixed, *examples))))
+    return partial(machine_code, *map(_without_fields, fixed))
+
+
+def _without_fields(value: Any) -> Any:
+    """The same memory. numpy describes a record's fields whenever it is passed, which can take 50 µs."""
+    if isinstance(value, tuple):
+        return tuple(map(_without_fields, value))
+    if isinstance(value, np.void):
+        return np.frombuffer(value, [("bytes", np.uint8, value.nbytes)])[0]
+    return value
+
+
 def has_instructions(name: str) -> bool:
     """Whether the processor that numba compiles for has an extension, such as `ssse3`."""
     features = numba.config.CPU_FEATURES

@@ -71,7 +71,7 @@ def _extreme(name: str) -> Callable[[Any, Any, Any], Any]:
     return lambda builder, a, b: call_llvm(builder, f"llvm.{name}.v{PILES}i16", _VECTOR, [a, b])
 
 
-for _function, _emit in {
+_OPERATIONS: dict[Any, Any] = {
     operator.add: ir.IRBuilder.add,
     operator.sub: ir.IRBuilder.sub,
     operator.mul: ir.IRBuilder.mul,
@@ -83,7 +83,8 @@ for _function, _emit in {
     operator.gt: _comparison(">"),
     min: _extreme("smin"),
     max: _extreme("smax"),
-}.items():
+}
+for _function, _emit in _OPERATIONS.items():
     _define(_function, _emit)
 
 

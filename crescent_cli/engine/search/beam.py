@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.anchors import unanchored_suits
-from crescent_cli.engine.convert import bound, new_record, offset_of
+from crescent_cli.engine.convert import new_record, offset_of
 from crescent_cli.engine.deals import CARDS, advance, draw, mix
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.native.intrinsics import (
@@ -21,7 +21,7 @@ from crescent_cli.engine.native.intrinsics import (
     word_of,
     wrapping_add,
 )
-from crescent_cli.engine.native.jit import inline, inner, kernel
+from crescent_cli.engine.native.jit import bound, inline, inner, kernel
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
 from crescent_cli.engine.position import (
     MOVE,

@@ -34,7 +34,7 @@ class Shown(NamedTuple):
 
     @classmethod
     def of(cls, title: str, pairs: pd.DataFrame, labels: list[str], corrected_for: int) -> "Shown":
-        known = [not is_unknown(pair) for pair in rows(pairs)]
+        known = pd.Series([not is_unknown(pair) for pair in rows(pairs)], pairs.index, bool)
         clear = [is_clear(pair) for pair in rows(pairs)]
         pairs = pairs.assign(label=labels, clear=clear, difference=pairs["difference"].where(known))
         return cls(title, pairs, corrected_for)

@@ -100,7 +100,8 @@ def _settings(group: Group, label: Label) -> Iterator[_Setting]:
         for key, value in spelling.parameters.items():
             brief = Spelling.parse(short).without([key])
             text = f"{brief}{VERSION_MARK}{version}" if version else str(brief)
-            rest = replace(group, **{field: str(spelling.without([key]))})
+            without: dict[str, Any] = {field: str(spelling.without([key]))}
+            rest = replace(group, **without)
             yield _Setting(f"{key} of {brief.name}", value, rest, label._replace(**{part: text}))
     switches = ", ".join(part for part in label.rules.split(", ") if "reshuffle" not in part)
     rest = replace(group, rules=replace(group.rules, reshuffles=0))

@@ -166,7 +166,7 @@ def sweep(lines: Sequence[pd.DataFrame], parameter: str, width: float = WIDE) ->
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
     texts = {place: f"{place:,.10g}" if numeric else as_text(value, 1.2) for value, place in places.items()}
-    ticks = _spaced(texts, logarithmic, width - 1.2)
+    ticks = _spaced(texts, bool(logarithmic), width - 1.2)
     axes.set_xticks(ticks, [texts[place] for place in ticks])
     axes.set_xlabel(as_text(parameter, width - 1))
     return figure

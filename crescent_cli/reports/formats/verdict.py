@@ -72,7 +72,7 @@ def _in_full(report: Report, standings: Standings, rates: bool) -> list[str]:
     if division.baseline:
         paragraphs = judgements.for_baseline(pairs)
     else:
-        paragraphs = judgements.for_leader(pairs, has_wins=report.groups["wins"].any())
+        paragraphs = judgements.for_leader(pairs, has_wins=bool(report.groups["wins"].any()))
     if rates:
         paragraphs[0] += f" {_rate(report, _ahead(pairs) if division.baseline else division.centre)}"
     return [*_strangers(division, pairs), *paragraphs]

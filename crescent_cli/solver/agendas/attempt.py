@@ -10,12 +10,11 @@ import numpy as np
 
 from crescent_cli.engine.convert import new_record, to_position
 from crescent_cli.engine.position import MOVE, SUIT_COUNT, Moves
-from crescent_cli.engine.search.meter import Meter
+from crescent_cli.engine.search.meter import Meter, spend
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
 from crescent_cli.solver.agendas.repair import AGENDA, WEIGHT, Agenda, repair
 from crescent_cli.solver.agendas.routes import EVENT, Router
-from crescent_cli.solver.effort import spend
 from crescent_cli.solver.proofs.chains import Chain, chains_of
 from crescent_cli.solver.proofs.storage.outlines import Outline, members
 from crescent_cli.solver.proofs.storage.room import census, room_table

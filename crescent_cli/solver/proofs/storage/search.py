@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.convert import new_record
-from crescent_cli.engine.search.meter import Meter
+from crescent_cli.engine.search.meter import Meter, nodes_left, spend
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
-from crescent_cli.solver.effort import nodes_left, spend
 from crescent_cli.solver.proofs.chains import Chain, Placed, chains_of
 from crescent_cli.solver.proofs.storage.outlines import Outline, members, outlines_of
 from crescent_cli.solver.proofs.storage.room import census, room_table
