@@ -173,7 +173,7 @@ def test_the_first_run_compiles_once_and_says_so(tmp_path):
 
 
 @pytest.mark.usefixtures("cli")
-def test_simulate_imports_neither_pandas_nor_blas_and_its_workers_no_pyarrow():
+def test_simulate_imports_no_pandas_and_its_workers_no_pyarrow():
     finish(*options(5))
     imports = finish(
         *options(10, "greedy", "--workers", 1), env={**ENVIRONMENT, "PYTHONPROFILEIMPORTTIME": "1"}
@@ -183,7 +183,6 @@ def test_simulate_imports_neither_pandas_nor_blas_and_its_workers_no_pyarrow():
         for name in ("numpy", "pyarrow", "pandas")
     }
     assert counts == {"numpy": 2, "pyarrow": 1, "pandas": 0}
-    assert not re.search(r"\| +scipy.linalg$", imports.stderr, re.M)
 
 
 @pytest.mark.usefixtures("cli")

@@ -44,6 +44,10 @@ LEAST_OF = {
     "scale": ["100"],
     "measure_face_down": ["--effort", "1", "5"],
 }
+RUN_BY_THEIR_OWN_TESTS = {
+    f"study_{name}" for name in ("ladder", "reshuffles", "rules", "tips", "winnability")
+}
+"""`test_scripts.py` runs these, and checks their pages."""
 
 
 def blocks(page):
@@ -96,6 +100,8 @@ class Reader:
     def script(self, name, arguments):
         script = importlib.import_module(name)
         script.main.make_context(name, arguments)
+        if name in RUN_BY_THEIR_OWN_TESTS:
+            return
         flags = [option.opts[0] for option in script.main.params]
         least = LEAST_OF.get(name) or [f"{flag}={LEAST[flag]}" for flag in flags if flag in LEAST]
         assert least, f"say how to make {name} small"
@@ -104,9 +110,6 @@ class Reader:
         if name.startswith("train"):
             for module in ("lessons", "face_down"):
                 self.monkeypatch.setattr(f"training.{module}.GAMES_PER_ROUND", 40)
-        if name == "study_ladder":  # it starts Python for each player
-            kept = [player for player in script.PLAYERS if player.label in script.HEADLINE]
-            self.monkeypatch.setattr(script, "PLAYERS", kept)
         self.monkeypatch.setattr(sys, "argv", [f"{name}.py", *least])
         done = CliRunner().invoke(script.main, least, catch_exceptions=False)
         assert done.exit_code == 0, done.output

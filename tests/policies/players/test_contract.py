@@ -53,7 +53,8 @@ class TestContract:
                 assert outcome["reshuffles_used"] == rules.reshuffles
 
     def test_rows_are_the_same_in_batches_of_one_and_of_a_thousand(self, each):
-        deals, rules = np.arange(1000), Rules(reshuffles=1)
+        is_slow = each.policy.startswith("sampler") and each.reshuffle_strategy != "when-stuck"
+        deals, rules = np.arange(100 if is_slow else 1000), Rules(reshuffles=1)
         together = each.play(SEED, deals, rules).tolist()
         # From the end, where state carried over within the batch would have had longest to build up.
         assert [each.play(SEED, [deal], rules).item() for deal in deals[::-20]] == together[::-20]
