@@ -37,13 +37,14 @@ DEALS = {
 }
 WARM_UP_DEALS = 500  # enough to compile the solver's commoner stages too
 SCRIPTS = Path(__file__).resolve().parent
+EXAMPLES = SCRIPTS.parent / "examples"
 PLUG_IN_FILE = SCRIPTS / "benchmark_plugins.py"
 # Each one's option, and the deals that it plays here and in the release.
 PLUG_INS = {
     "A strategy that reads counts": (f"--reshuffle-strategy={PLUG_IN_FILE}:Counts", 3000, 100),
     "One that reads `legal_moves`": (f"--reshuffle-strategy={PLUG_IN_FILE}:Moves", 2000, 100),
     "One that scores a trial reshuffle": (f"--reshuffle-strategy={PLUG_IN_FILE}:Scores", 1500, 80),
-    "`plain_greedy.py`": (f"--policy={SCRIPTS.parent / 'examples/plain_greedy.py'}:PlainGreedy", 1500, 250),
+    "`plain_greedy.py`": (f"--policy={EXAMPLES / 'plain_greedy.py'}:PlainGreedy", 1500, 250),
     "A policy that picks among `steps`": (f"--policy={PLUG_IN_FILE}:BestStep", 400, 80),
 }
 
@@ -125,7 +126,7 @@ def first_waits(python: str, seed: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
         simulate, plug_in = (
             fresh_run(1, seed, 1, *options, environment={CACHE_VARIABLE: one}, python=python)[0].cpu_seconds
-            for options in ([], [f"--reshuffle-strategy={PLUG_IN_FILE}:Counts"])
+            for options in ([], [f"--reshuffle-strategy={EXAMPLES / 'last_resort.py'}:LastResort"])
         )
         solve = crescent("solve", 17, environment={CACHE_VARIABLE: other}, python=python).cpu_seconds
     return {

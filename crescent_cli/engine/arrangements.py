@@ -20,7 +20,7 @@ from crescent_cli.engine.native.intrinsics import (
     shift_right,
     wrapping_add,
 )
-from crescent_cli.engine.native.jit import inline, shared
+from crescent_cli.engine.native.jit import inline, pasted, shared
 from crescent_cli.engine.position import (
     ACE_INDEX,
     ALL_PILES,
@@ -180,7 +180,7 @@ def extend_survey(survey: Survey, index: int) -> None:
             _add_if_new(survey, index, source, target, rank)
 
 
-@inline
+@pasted
 def _add_if_new(survey: Survey, parent: int, source: int, target: int, rank: int) -> None:
     here = survey.found[parent]
     rises = target < PILES and rank == RANK_ABOVE[here.top[target]]

@@ -13,7 +13,7 @@ from crescent_cli.engine.convert import new_record, to_moves
 from crescent_cli.engine.deals import CARDS, DEALER, deal
 from crescent_cli.engine.minds import Mind, decide
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, faces_among
-from crescent_cli.engine.native.jit import bound, inline, inner, kernel
+from crescent_cli.engine.native.jit import bound, inline, inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.position import (
     MOVE,
@@ -198,7 +198,7 @@ def _reshuffles_early(table: Table, game: Game, scorer: Scorer | None) -> bool:
     return table.strategy == NO_FOUNDATION_MOVE and not faces_among(game.pos.top) & faces_wanted(game.pos)
 
 
-@inline
+@pasted
 def _best_moment(table: Table, mind: Mind, scorer: Scorer | None, no_moments: Array) -> int:
     """Plays copies of the game out, holding on and then reshuffling ever earlier, until one wins."""
     trial, best, moment, fewest, earliest = table.trial, HOLD_ON, HOLD_ON, CARDS + 1, 0

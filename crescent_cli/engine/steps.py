@@ -22,7 +22,7 @@ from crescent_cli.engine.arrangements import (
 )
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.native.intrinsics import as_int, has_bit, lowest_bit, pop_lowest, shift_right
-from crescent_cli.engine.native.jit import inline, inner, load, shared
+from crescent_cli.engine.native.jit import inline, inner, load, pasted, shared
 from crescent_cli.engine.position import (
     ALL_PILES,
     MOVE,
@@ -130,7 +130,7 @@ def suit_steps(finder: Finder, pos: Position, suit: int) -> SuitSteps:
     return steps
 
 
-@inline
+@pasted
 def _note_ways(finder: Finder, index: int) -> None:
     """Notes where each top chain can go from an arrangement. A whole chain can follow its top to a pile."""
     survey = finder.survey
@@ -161,7 +161,7 @@ def _arrangement_of(merit: int) -> int:
     return MAX_ARRANGEMENTS - 1 - merit % MAX_ARRANGEMENTS
 
 
-@inline
+@pasted
 def _add_best_way(finder: Finder, pile: int, steps: SuitSteps) -> None:
     """Makes a step of the best way to remove a pile's top chain that is not one yet."""
     targets = finder.reached[pile]

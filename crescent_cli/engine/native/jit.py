@@ -4,6 +4,7 @@ This is the only module that touches numba's private parts: the option `_nrt` an
 If a later numba lacks them, kernels run or start more slowly, and give the same results.
 """
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
@@ -60,6 +61,11 @@ def inline(function: Function) -> Function:
     """As `inner`, but merged into its callers."""
     compile_ = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **OPTIONS)
     return cast(Function, compile_(function))
+
+
+def pasted(function: Function) -> Function:
+    """As `inline`, but never compiled on its own, which is quicker for a large function with one caller."""
+    return cast(Function, numba.njit(inline="always", **OPTIONS)(function))
 
 
 def shared(*arguments: Any, returns: Any = None) -> Callable[[Function], Function]:
@@ -169,17 +175,20 @@ def when_compiling(notify: Callable[[], None]) -> Iterator[None]:
         yield
 
 
-def _set_level(happening: Any) -> None:
-    """numba has one level for the whole process, and users' own functions keep theirs."""
-    _levels.append(numba.config.OPT)
+def _set_up(happening: Any) -> None:
+    """Both settings are the whole process's, and users' own functions keep theirs."""
+    _settings.append((numba.config.OPT, gc.isenabled()))
     if happening.data["dispatcher"].py_func.__module__.startswith("crescent_cli."):
         numba.config.OPT = type(numba.config.OPT)(OPTIMISATION)
+        gc.disable()  # collecting would take a tenth of the time
 
 
-def _restore_level(_: Any) -> None:
-    numba.config.OPT = _levels.pop()
+def _restore(_: Any) -> None:
+    numba.config.OPT, collecting = _settings.pop()
+    if collecting:
+        gc.enable()
 
 
-_levels: list[Any] = []
-event.register("numba:compile", _Listener(_set_level, _restore_level))
+_settings: list[tuple[Any, bool]] = []
+event.register("numba:compile", _Listener(_set_up, _restore))
 event.register("numba:compiler_lock", _Listener(background.COMPILER.enter, background.COMPILER.leave))

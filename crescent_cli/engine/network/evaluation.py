@@ -13,7 +13,7 @@ import numpy as np
 
 from crescent_cli.engine.convert import aligned_copy
 from crescent_cli.engine.native.intrinsics import as_int, as_int32
-from crescent_cli.engine.native.jit import inline, load, shared
+from crescent_cli.engine.native.jit import inline, load, pasted, shared
 from crescent_cli.engine.native.layers import HEAD_UNITS, SUIT_UNITS, add_products, add_rows, drain_suit
 from crescent_cli.engine.network.features import ROWS, describer, suits_without_anchor
 from crescent_cli.engine.position import POSITION, SUIT_COUNT, Position, Record
@@ -108,7 +108,7 @@ def network_for(weights: Weights, pos: Position) -> Network:
     return weights.networks[as_int(pos.transfer), as_int(pos.takeback), min(pos.reshuffles, PHASES - 1)]
 
 
-@inline
+@pasted
 def score_from(sums: Sums, network: Network) -> int:
     """Turns the suits' sums into the score, and zeroes them."""
     pooled, head = sums.pooled, sums.head
