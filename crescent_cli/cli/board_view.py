@@ -8,7 +8,7 @@ from typing import TextIO
 from rich.console import Console
 from rich.text import Text
 
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, as_seen
 from crescent_cli.game.cards import SUITS, UNSEEN, Card
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Place
 from crescent_cli.game.rules import unusual_switches
@@ -29,11 +29,6 @@ def status(board: Board) -> str:
         *(switch.phrase(board.rules) for switch in unusual_switches(board.rules)),
     ]
     return ", ".join(facts)
-
-
-def as_seen(board: Board) -> Board:
-    """All that a player may be shown: face down, the view."""
-    return board.view() if board.face_down else board
 
 
 class BoardView:

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from crescent_cli.cli.compiling import leaving_at_once_if_compiling
+from crescent_cli.cli.inputs import board_in, load_game, play_written, read_moves
 from crescent_cli.cli.options import (
     GAME,
     GAME_HELP,
@@ -19,12 +20,10 @@ from crescent_cli.cli.options import (
     top_first_option,
 )
 from crescent_cli.cli.playing.keyboard import input_lines, return_to_terminal
-from crescent_cli.cli.playing.log import Log
 from crescent_cli.game.board import Board
-from crescent_cli.notation.boards import parse_board, split_after_board
-from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, naming_file, read_text
-from crescent_cli.notation.games import game_title, load_game
-from crescent_cli.notation.moves import play_written, read_moves
+from crescent_cli.notation.boards import split_after_board
+from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, read_text
+from crescent_cli.notation.games import game_title
 
 _RANDOM_DEALS = 1_000_000
 
@@ -54,11 +53,7 @@ def command(game: str | None, move_file: str | None, top_first: bool, rules: Giv
     if game is None:
         game = str(random.randrange(_RANDOM_DEALS))
     board, first_lines = _load(game, top_first=top_first, **rules)
-    log = Log(board)
-    if move_file is not None:
-        play_written(board, written := read_moves(move_file))  # its errors name the line
-        for entry in written:
-            log.add(entry.move)
+    log = play_written(board, [] if move_file is None else read_moves(move_file))
     if STANDARD_INPUT in (game, move_file) and not any(map(str.strip, first_lines)):
         return_to_terminal()
 
@@ -76,6 +71,5 @@ def _load(game: str, **options: Any) -> tuple[Board, list[str]]:
     if game != STANDARD_INPUT:
         return load_game(game, **options), []
     text = read_text(game, BOARD_FILE)
-    with naming_file(game):
-        board_text, commands = split_after_board(text, top_first=options["top_first"])
-        return parse_board(board_text, **options), commands
+    board_text, commands = split_after_board(text, top_first=options["top_first"])
+    return board_in(game, board_text, **options), commands

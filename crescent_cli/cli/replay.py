@@ -63,7 +63,7 @@ def command(
         if not reviewing or form == "text":
             _write(replay, title, form, stream)
         if reviewing:
-            review = reviewed(replay.start, replay.moves, limits)
+            review = reviewed(replay.final, limits)
             print(review_text(game, "\nReview" if form == "text" else title, review, form), file=stream)
 
 
@@ -86,7 +86,7 @@ def _draw_end(final: Board, stream: TextIO) -> None:
     from crescent_cli.cli.board_view import BoardView
 
     print(file=stream)
-    BoardView(stream).draw(final.view() if final.face_down else final, "Final position")
+    BoardView(stream).draw(final, "Final position")
     if lines := _unseen_lines(final, "Never seen"):
         print("", *lines, sep="\n", file=stream)
 

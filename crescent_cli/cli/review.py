@@ -1,7 +1,6 @@
 """`crescent review`."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
+from crescent_cli.cli.inputs import load_game, play_written, read_moves
 from crescent_cli.cli.options import (
     GAME,
     GAME_HELP,
@@ -23,9 +23,8 @@ from crescent_cli.cli.options import (
 from crescent_cli.cli.output import results
 from crescent_cli.cli.solving import SEARCH_FURTHER, Limits, limits_option, showing_progress
 from crescent_cli.game.board import Board
-from crescent_cli.game.moves import Move
-from crescent_cli.notation.games import game_title, load_game
-from crescent_cli.notation.moves import format_moves, numbered_moves, play_written, read_moves
+from crescent_cli.notation.games import game_title
+from crescent_cli.notation.moves import format_moves, numbered_moves
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
 
 if TYPE_CHECKING:
@@ -55,20 +54,19 @@ def command(
     """
     refuse_two_readers(game, move_file)
     start = load_game(game, top_first=top_first, **rules)
-    require_every_card(start)
-    end = start.copy()
-    play_written(end, read_moves(move_file))
+    end = play_written(start, read_moves(move_file)).board
+    require_every_card(end)
     with leaving_at_once_if_compiling(), results(out) as stream:
-        review = reviewed(start, end.history, limits)
+        review = reviewed(end, limits)
         print(review_text(game, game_title(game), review, form), file=stream)
 
 
-def reviewed(start: Board, played: Sequence[Move], limits: Limits) -> "Review":
-    """`review`, with its progress on the terminal."""
-    from crescent_cli.solver.review import review
+def reviewed(end: Board, limits: Limits) -> "Review":
+    """Reviews the moves that led to a board, with progress on the terminal."""
+    from crescent_cli.solver.review import review, start_of
 
     with compiling_notice(), showing_progress("Reviewing") as progress:
-        return review(start, played, progress=progress, **limits)
+        return review(start_of(end), end.history, progress=progress, **limits)
 
 
 def review_text(game: str, title: str, review: "Review", form: str) -> str:

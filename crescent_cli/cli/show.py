@@ -7,7 +7,8 @@ from typing import Any, TextIO
 
 import click
 
-from crescent_cli.cli.board_view import BoardView, as_seen
+from crescent_cli.cli.board_view import BoardView
+from crescent_cli.cli.inputs import load_game, play_written, read_moves
 from crescent_cli.cli.options import (
     GAME,
     GAME_HELP,
@@ -22,8 +23,7 @@ from crescent_cli.cli.options import (
 from crescent_cli.cli.output import results
 from crescent_cli.game.board import Board
 from crescent_cli.notation.files import source_name
-from crescent_cli.notation.games import game_title, load_game
-from crescent_cli.notation.moves import play_written, read_moves
+from crescent_cli.notation.games import game_title
 
 
 @click.command("show", epilog=GAME_HELP)
@@ -53,14 +53,13 @@ def command(
     with results(out) as stream:
         boards = [load_game(game, top_first=top_first, **rules) for game in games]
         moves = [] if move_file is None else read_moves(move_file)
-        for board in boards:
-            play_written(board, moves)
+        boards = [play_written(board, moves).seen for board in boards]
         for number, (game, board) in enumerate(zip(games, boards, strict=True)):
             if number and form != "json":
                 print(file=stream)
             if len(games) > 1 and form == "board":
                 print(f"# {source_name(game)}", file=stream)
-            _write(game, as_seen(board), form, stream)
+            _write(game, board, form, stream)
 
 
 def _write(game: str, board: Board, form: str, stream: TextIO) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TextIO
 import click
 
 from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
+from crescent_cli.cli.inputs import load_game
 from crescent_cli.cli.options import (
     GAME,
     GAME_HELP,
@@ -23,7 +24,6 @@ from crescent_cli.cli.output import results
 from crescent_cli.cli.solving import SEARCH_FURTHER, Limits, limits_option, showing_progress
 from crescent_cli.game.board import Board
 from crescent_cli.notation.files import source_name
-from crescent_cli.notation.games import load_game
 from crescent_cli.notation.moves import format_moves, numbered_moves
 from crescent_cli.notation.words import counted
 from crescent_cli.solver.limits import DEFAULT_NODES, require_every_card

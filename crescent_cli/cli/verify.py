@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from crescent_cli.cli import FAILED
+from crescent_cli.cli.inputs import load_game, play_written, read_moves
 from crescent_cli.cli.options import (
     GAME,
     GAME_HELP,
@@ -20,8 +21,7 @@ from crescent_cli.cli.output import results
 from crescent_cli.errors import IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE
-from crescent_cli.notation.games import load_game
-from crescent_cli.notation.moves import WrittenMove, play_written, read_moves
+from crescent_cli.notation.moves import WrittenMove
 from crescent_cli.notation.words import counted
 
 
@@ -52,9 +52,9 @@ def command(
     return 0 if wins else FAILED
 
 
-def _judge(board: Board, moves: list[WrittenMove]) -> tuple[bool, str]:
+def _judge(start: Board, moves: list[WrittenMove]) -> tuple[bool, str]:
     try:
-        play_written(board, moves)
+        board = play_written(start, moves).board
     except IllegalMoveError as error:
         return False, f"Not a win: {error}."
     played = counted(len(board.history), "legal move")

@@ -105,7 +105,7 @@ class Board:
         # The reader builds boards, so it cannot be imported before this class exists.
         from crescent_cli.notation.boards import parse_board
 
-        board = parse_board(text, top_first=top_first)
+        board, _ = parse_board(text, top_first=top_first)
         if isinstance(board, (cls, View)):
             return board
         parsed = cls(board.piles, up=board.up, down=board.down, rules=board.rules)
@@ -402,6 +402,11 @@ class View(Board):
         if pile not in PILE_NUMBERS or not self._cards[pile]:
             raise InputError(f"pile {pile} has no card on top")
         self._cards[pile] = (*self._cards[pile][:-1], UNSEEN)
+
+
+def as_seen(board: Board) -> Board:
+    """All that a player may be shown: face down, the view."""
+    return board.view() if board.face_down else board
 
 
 @cache

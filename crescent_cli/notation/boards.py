@@ -13,6 +13,7 @@ from crescent_cli.game.rules import PILES, Rules
 from crescent_cli.notation.draft import (
     LONGEST_LINE,
     MOST_LINES,
+    Draft,
     explain_miscount,
     first_lines,
     in_order,
@@ -20,12 +21,15 @@ from crescent_cli.notation.draft import (
 )
 from crescent_cli.notation.layouts import column_lines, json_length, json_lines
 from crescent_cli.notation.settings import FOUNDATION_SETTINGS, read_settings, sealed_line
-from crescent_cli.notation.titles import refuse_top_first
+from crescent_cli.notation.titles import refuse_rule_in_words, refuse_top_first
 from crescent_cli.notation.words import Line, lines_of, split_comment, split_lines
 
 
-def parse_board(text: str, *, top_first: bool = False, **given_rules: Any) -> Board:
-    """The board in a text: a `View` if it has `??`. `given_rules`, fields of `Rules`, override its own."""
+def parse_board(text: str, *, top_first: bool = False, **given_rules: Any) -> tuple[Board, list[Line]]:
+    """The board in a text, which is a `View` if it has `??`, and the titles that were skipped.
+
+    `given_rules`, which are fields of `Rules`, override the text's own.
+    """
     if length := json_length(text):
         if rest := next(lines_of(text[length:]), None):
             number = len(split_lines(text[:length])) + rest.number - 1
@@ -43,16 +47,25 @@ def parse_board(text: str, *, top_first: bool = False, **given_rules: Any) -> Bo
     return _read_board(columns, top_first, given_rules)
 
 
-def _read_board(lines: Iterable[Line], top_first: bool, given_rules: dict[str, Any]) -> Board:
+def _read_board(lines: Iterable[Line], top_first: bool, rules: dict[str, Any]) -> tuple[Board, list[Line]]:
     lines = iter(lines)
     first = list(islice(lines, MOST_LINES))
     draft = new_draft(first_lines(first), top_first)
     for line in chain(first, lines):
         draft.read(line)
+    for title in draft.titles:
+        refuse_rule_in_words(title, draft.settings | rules)
+    return _build(draft, rules), draft.titles
+
+
+def _build(draft: Draft, given_rules: dict[str, Any]) -> Board:
     piles = [pile.cards for pile in in_order(draft)]
     options = dict(draft.settings)
     up, down = (options.pop(name, ()) for name in FOUNDATION_SETTINGS)
     unseen, sealed = options.pop("unseen", None), options.pop("sealed", None)
+    for number, (count, cards) in enumerate(zip(unseen or (), piles, strict=False), start=1):
+        if count > len(cards):
+            raise InputError(f"'unseen' gives pile {number} {count} unseen cards, but it holds {len(cards)}")
     hidden = next((pile.line for pile in draft.piles if UNSEEN in pile.cards), None)
     rules = Rules(**{"face_down": bool(hidden or unseen)} | options | given_rules)
     if hidden and not (rules.face_down or sealed):

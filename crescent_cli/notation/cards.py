@@ -14,7 +14,7 @@ _RANK = "(?:10|[2-9ATJQK])"
 _CARD = re.compile(rf"{_RANK}[CDHS]|\?\?")
 _SYMBOL_FIRST = re.compile(f"([♣♦♥♠])({_RANK})")
 _SPACED_CARD = re.compile(rf"\b({_RANK}) ([CDHS♣♦♥♠])(?!\w)", re.IGNORECASE)
-_MISTYPED_CARD = re.compile(r"[0-9]{1,2}[^0-9]{1,2}|[ATJQK](?:[^\w]{1,2}|[A-Z])")
+_MISTYPED_CARD = re.compile(r"[0-9]{1,2}(?!st|nd|rd|th)[^0-9]{1,2}|[ATJQK](?:[^\w]{1,2}|[A-Z])")
 
 _RANKS_CALLED = {
     name: letter

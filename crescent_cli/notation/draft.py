@@ -22,13 +22,15 @@ from crescent_cli.notation.cards import (
 )
 from crescent_cli.notation.layouts import without_notes
 from crescent_cli.notation.settings import FOUNDATION_SETTINGS, read_settings
-from crescent_cli.notation.titles import refuse_hidden_setting, refuse_top_first
+from crescent_cli.notation.titles import refuse_top_first
 from crescent_cli.notation.words import Line, counted, quoted
 
 _LABEL = re.compile(
     r"(?:- )?(?:(?:pile|column|col|stack|p)[ _-]?#?)?\(?(?P<number>[0-9]{1,3})(?: ?[:.)=-]+ ?| |$)", re.I
 )
 _HEADING = re.compile(r"(?:piles|tableau|foundations|rules) ?:?", re.IGNORECASE)
+# Piles that do not fit foundations at their start are refused later, with what to write instead.
+_FOUNDATIONS = re.compile(r"(?:foundations?|aces|kings)[ :=]+(?:\S{2,3}(?: |$)){4,}", re.IGNORECASE)
 # Far more than any real board has. They bound the time spent on a file that is something else.
 _MOST_TITLE_LINES = 20
 MOST_LINES = 200
@@ -56,20 +58,24 @@ class Draft:
     awaiting_cards: bool = False  # the last line was a label alone
 
     def read(self, line: Line) -> None:
-        if _too_long(line):
+        if len(line.text) > LONGEST_LINE:
             raise line.error("this is too long for a line of a board: write one pile on each line")
         settings = read_settings(line)
         for name, value in settings:
             if self.settings.setdefault(name, value) != value:
                 raise line.error(f"'{name}' was already given another value: keep one of the two")
-        if not settings and not _HEADING.fullmatch(line.text):
+        if _FOUNDATIONS.fullmatch(respell_cards(line.text)):
+            self.titles.append(line)
+        elif not settings and not _HEADING.fullmatch(line.text):
             self._read_pile_or_title(without_notes(line, self.titles[-1] if self.titles else None))
 
     def _read_pile_or_title(self, line: Line) -> None:
         label, words = _label_and_words(respell_cards(line.text))
         if not self.piles and self._is_title(line):
             if len(self.titles) < _MOST_TITLE_LINES:
-                self._skip(line)
+                if not self.top_first:
+                    refuse_top_first(line)
+                self.titles.append(line)
                 return
             _refuse_unread_piles(self)
         names = _names(words)
@@ -81,21 +87,15 @@ class Draft:
     def _is_title(self, line: Line) -> bool:
         """A pile with a mistake in it is still mostly cards; a title or a row of column names is not."""
         label, words = _label_and_words(respell_cards(line.text))
-        if label is None and not self.respelled:
-            plain = _names(join_cards(line.text).split())
-            words = [word for word in plain if word.strip("?")]  # `?` also stands for letters lost in saving
-            if plain and not words:
+        if not (self.respelled or (label is not None and all(map(cards_in, words)))):
+            label, plain = _label_and_words(join_cards(line.text))
+            words = [word for word in plain if word.strip("?-")]  # `?` may be a letter lost in saving
+            if _names(plain) and not words:
                 return True
         if not (names := _names(words)):
             return label is not None and label > PILES
         cards = sum(map(looks_like_a_card, names))
         return cards < len(names) / 2 or (cards == 1 and len(names) == 2 and label is None)
-
-    def _skip(self, title: Line) -> None:
-        if not self.top_first:
-            refuse_top_first(title)
-        refuse_hidden_setting(title)
-        self.titles.append(title)
 
     def _add_pile(self, pile: _Pile) -> None:
         if self.awaiting_cards and pile.label is None:
@@ -107,17 +107,16 @@ class Draft:
                 raise pile.line.error(f"pile {pile.label} is already on {other.line.place}")
         if len(self.piles) == PILES:
             first = self.piles[0].line.place
-            raise pile.line.error(f"this makes {PILES + 1} piles since {first}, but a board has {PILES}")
+            raise pile.line.error(
+                f"this makes {PILES + 1} piles since {first}, but a board has {PILES}. "
+                "Foundations go after 'up:' and 'down:'"
+            )
         if self.top_first:
             pile.cards.reverse()
         if pile.cards[-2:] == [UNSEEN, UNSEEN] and pile.cards[0] != UNSEEN:
             remedy = "drop --top-first" if self.top_first else "add --top-first if the top card comes first"
             raise pile.line.error(f"{pile.cards[0]} lies under unseen cards: {remedy}")
         self.piles.append(pile)
-
-
-def _too_long(line: Line) -> bool:
-    return len(line.text) > LONGEST_LINE
 
 
 def _label_and_words(text: str) -> tuple[int | None, list[str]]:
@@ -131,7 +130,7 @@ def _names(words: list[str]) -> list[str]:
 
 def first_lines(lines: Iterable[Line]) -> list[Line]:
     """As many as any board needs, to look at together."""
-    return [line for line in islice(lines, MOST_LINES) if not _too_long(line)]
+    return [line for line in islice(lines, MOST_LINES) if len(line.text) <= LONGEST_LINE]
 
 
 def new_draft(lines: list[Line], top_first: bool) -> Draft:
@@ -176,9 +175,8 @@ def _explain_too_few_piles(draft: Draft) -> str:
     title = draft.titles[-1 if piles else 0] if draft.titles else None
     skipped = f"{title.place}, {quoted(title.text)}," if title else ""
     if not piles:
-        found = (
-            f"{skipped} is not a pile" if skipped else "it has no piles" if draft.settings else "it is empty"
-        )
+        nothing = "it has no piles" if draft.settings else "it is empty"
+        found = f"{skipped} is not a pile" if skipped else nothing
         return f"{found}: a board has {PILES} piles, one on each line, such as '1: 8S KC 4H QS 8S 5H'"
     labels = {pile.label for pile in piles}
     if len(piles[0].cards) >= PILES:
@@ -202,6 +200,8 @@ def explain_miscount(draft: Draft, miscount: str) -> str:
     if surplus := on_piles - expected:
         places = [f"{card} is on {_lines_holding(draft, card)}" for card in list(surplus)[:_CARDS_LOCATED]]
         return f"{miscount}: {'; '.join(places)}"
+    if all(len(pile.cards) == 1 for pile in draft.piles) and (expected - on_piles).total() > PILES:
+        return "each pile has only one card: write ?? for each hidden one, as in '1: ?? ?? ?? ?? ?? 7H'"
     missing = list(map(str, (expected - on_piles).elements()))
     lack = f"the board lacks {', '.join(missing[:_CARDS_LOCATED])}"
     if len(missing) > _CARDS_LOCATED:

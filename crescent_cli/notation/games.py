@@ -2,7 +2,6 @@
 
 import os
 import re
-from typing import Any
 
 from pysol_cards.random import LCRandom31, MTRandom
 
@@ -11,8 +10,7 @@ from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, KING, Card
 from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import PILES, Rules
-from crescent_cli.notation.boards import parse_board
-from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, naming_file, read_text, source_name
+from crescent_cli.notation.files import STANDARD_INPUT, source_name
 from crescent_cli.notation.words import quoted
 
 _SEEDED = re.compile(r"(?:0*(?P<seed>[0-9]{1,40}):)?0*(?P<index>[0-9]{1,40})")
@@ -24,20 +22,18 @@ _FIRST_TWISTER_GAME = 32000
 _PYSOL_DECK = [Card(rank, suit) for suit in "CSHD" for rank in range(ACE, KING + 1)]
 
 
-def load_game(text: str, *, top_first: bool = False, **given_rules: Any) -> Board:
-    """The board that a GAME names. `given_rules`, which are fields of `Rules`, override a file's own."""
+def numbered_game(text: str, rules: Rules) -> Board | None:
+    """The deal that a GAME names, or None if it names a board file."""
     if match := _SEEDED.fullmatch(text.strip()):
-        return Board.deal(int(match["index"]), seed=int(match["seed"] or 0), rules=Rules(**given_rules))
+        return Board.deal(int(match["index"]), seed=int(match["seed"] or 0), rules=rules)
     is_file = text == STANDARD_INPUT or os.path.exists(os.path.expanduser(text))
     match = _PYSOL.fullmatch(text.strip())
     if match and (match["prefix"] or (match["ms"] and not is_file)):
         piles = _pysol_piles(int(re.sub("[^0-9]", "", match["number"])), microsoft=bool(match["ms"]))
-        return Board(piles, rules=Rules(**given_rules))
-    if not is_file:
-        raise InputError(_explain_unknown_game(text))
-    contents = read_text(text, BOARD_FILE)
-    with naming_file(text):
-        return parse_board(contents, top_first=top_first, **given_rules)
+        return Board(piles, rules=rules)
+    if is_file:
+        return None
+    raise InputError(_explain_unknown_game(text))
 
 
 def _pysol_piles(number: int, *, microsoft: bool = False) -> list[list[Card]]:

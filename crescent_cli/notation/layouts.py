@@ -3,11 +3,13 @@
 import csv
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from crescent_cli.errors import InputError
-from crescent_cli.game.rules import PILES
+from crescent_cli.game.moves import PILE_NUMBERS
+from crescent_cli.game.rules import PILE_SIZE, PILES
 from crescent_cli.notation.cards import NO_CARD, cards_in, looks_like_a_card, read_cards, respell_cards
 from crescent_cli.notation.settings import read_settings
 from crescent_cli.notation.words import Line, quoted, split_comment, tidy
@@ -67,10 +69,8 @@ def json_lines(text: str) -> list[Line]:
 
 
 def _words(value: Any) -> str:
-    def word(item: Any) -> str:
-        return item if isinstance(item, str) else json.dumps(item)
-
-    return " ".join(map(word, value)) if isinstance(value, list) else word(value)
+    items = value if isinstance(value, list) else [value]
+    return " ".join(item if isinstance(item, str) else json.dumps(item) for item in items)
 
 
 # ---- Tables
@@ -113,7 +113,7 @@ def without_notes(line: Line, column_names: Line | None) -> Line:
 class _Block(NamedTuple):
     """Some piles side by side."""
 
-    labels: list[int]
+    labels: Sequence[int]
     heading: Line | None
     rows: list[Line]
 
@@ -130,9 +130,12 @@ def column_lines(lines: list[Line]) -> list[Line] | None:
         elif blocks:
             blocks[-1].rows.append(without_notes(line, blocks[-1].heading))
         elif len(_split_row(line)[1]) == PILES:
-            blocks.append(_Block(list(range(1, PILES + 1)), None, [line]))
+            blocks.append(_Block(PILE_NUMBERS, None, [line]))
         else:
             others.append(line)
+    if not blocks:
+        blocks = _two_rows_of_piles(others)
+        others = [line for line in others if not any(line in block.rows for block in blocks)]
     if sum(len(block.labels) for block in blocks) != PILES or not all(block.rows for block in blocks):
         return None
     rows = blocks[0].rows
@@ -143,6 +146,23 @@ def column_lines(lines: list[Line]) -> list[Line] | None:
     if re.search("[a-z]", names, re.IGNORECASE):
         others.append(Line(rows[0].number, f"Pile {names}"))
     return others + [pile for block in blocks for pile in _transposed(block)]
+
+
+def _two_rows_of_piles(lines: list[Line]) -> list[_Block]:
+    """Eight columns above eight more, with no numbers. They part at the widest gap, or else half way."""
+    half = PILES // 2
+    rows = [line for line in lines if not _split_row(line)[0]]
+    gaps = [later.number - row.number for row, later in pairwise(rows)]
+    if gaps and gaps.count(max(gaps)) == 1:
+        cut = gaps.index(max(gaps)) + 1
+    elif len(set(gaps)) == 1 and len(rows) == 2 * PILE_SIZE:
+        cut = PILE_SIZE
+    else:
+        return []
+    blocks = [_Block(PILE_NUMBERS[:half], None, rows[:cut]), _Block(PILE_NUMBERS[half:], None, rows[cut:])]
+    widths = [[len(_split_row(row)[1]) for row in block.rows] for block in blocks]
+    # Columns hang from a full first row. Lines that are piles would be ragged.
+    return blocks if all(each[0] == half and each == sorted(each, reverse=True) for each in widths) else []
 
 
 def _pile_numbers(line: Line) -> list[int]:

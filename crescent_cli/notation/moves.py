@@ -1,4 +1,4 @@
-"""Move files: reading them as people type them, playing them, and writing moves out."""
+"""Move files: reading them as people type them, and writing moves out."""
 
 import difflib
 import re
@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from crescent_cli.errors import IllegalMoveError, InputError
-from crescent_cli.game.board import Board, View
-from crescent_cli.game.cards import UNSEEN, Card
-from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
+from crescent_cli.errors import InputError
+from crescent_cli.game.board import Board
+from crescent_cli.game.cards import SUITS, UNSEEN, Card
+from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
 from crescent_cli.notation.cards import cards_in, respell_cards
-from crescent_cli.notation.files import MOVE_FILE, naming_file, read_text
 from crescent_cli.notation.layouts import without_notes
 from crescent_cli.notation.words import SUIT_LETTERS, Line, counted, lines_of, quoted
 
@@ -46,6 +45,14 @@ _TIMES = {f"x{times}": times for times in range(1, _LONGEST_RUN + 1)}
 _LIKE_A_MOVE = re.compile(r"(?:[0-9]{1,2}|(?:up|down)\w?)-.*|.*-(?:up|down)\w?", re.IGNORECASE)
 _LIKE_A_DATE = re.compile(r"[0-9]+-\w+-[0-9]{4}|[0-9]{4}-.*")
 _FOUNDATION = re.compile(r"(?:up|down)\w?")
+_FILLER = re.compile(r"\b(?:move|play|put|the) ", re.IGNORECASE)
+_ONTO = re.compile(r" on(?:to)? (?![^()]*\))", re.IGNORECASE)
+RESHUFFLE_NAMES = ("reshuffle", "r")
+PLACES_CALLED: dict[str, tuple[Place, ...]] = {
+    **{str(place).lower(): (place,) for place in PLACES},
+    **{direction: tuple(direction + suit for suit in SUITS) for direction in ("up", "down")},
+    **dict.fromkeys(("foundation", "foundations", "f"), FOUNDATIONS),
+}
 _REAL_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -68,9 +75,9 @@ class Turn(NamedTuple):
 
 
 class WrittenMove(NamedTuple):
-    """A move or a turned card, and the line of the file that it is on."""
+    """A move or a turned card, and its line of the file. Text is a move that only the board can spell out."""
 
-    move: Move | Turn
+    move: Move | Turn | str
     line: int
 
 
@@ -87,24 +94,57 @@ def move_words(text: str) -> list[str]:
     return words
 
 
-def parse_moves(text: str) -> list[WrittenMove]:
-    """The moves in a text. Titles may come before the first; anything else that is no move is refused."""
+def typed_moves(text: str) -> list[str]:
+    """As `move_words`, where cards may stand for places. Two bare words, such as `7H 8H`, are one move."""
+    words = move_words(_ONTO.sub(" to ", _FILLER.sub("", respell_cards(text))).lower())
+    if len(words) == 2 and not any("-" in word or "=" in word or word in RESHUFFLE_NAMES for word in words):
+        return ["-".join(words)]
+    return words
+
+
+def is_typed_move(word: str) -> bool:
+    """Whether it is a place or a card, or two of those with a dash between them, or the reshuffle."""
+    names = [name for name in word.split("-", 1) if name not in PLACES_CALLED]
+    return word in RESHUFFLE_NAMES or all(len(cards_in(name)) == 1 and "?" not in name for name in names)
+
+
+def parse_moves(text: str) -> tuple[list[WrittenMove], list[Line]]:
+    """The moves in a text, and the titles before the first. Anything else that is no move is refused."""
     moves: list[WrittenMove] = []
     titles: list[Line] = []
     for line in lines_of(text):
-        words = move_words(without_notes(line, titles[-1] if titles else None).text)
-        if not moves and len(titles) < _MOST_TITLE_LINES and _is_title(words):
+        plain = without_notes(line, titles[-1] if titles else None).text
+        words = _unnumbered(move_words(plain), len(moves) + 1)
+        typed = [] if _STANDARD_MOVES.fullmatch(" ".join(words)) else _typed_in_a_file(plain, len(moves) + 1)
+        # A card or a place alone may be a title: "Queen of Hearts", "Foundation".
+        if not moves and len(titles) < _MOST_TITLE_LINES and "-" not in "".join(typed) and _is_title(words):
             titles.append(line)
             continue
-        if len(words) > 1 and words[0] == str(len(moves) + 1):
-            del words[0]  # a spreadsheet's column of move numbers
         try:
-            moves += [WrittenMove((Turn if "=" in word else Move).parse(word), line.number) for word in words]
+            moves += [WrittenMove(_parse_word(word, bool(typed)), line.number) for word in typed or words]
         except InputError as error:
             raise line.error(f"{error}. Start a comment with #") from None
     if titles and not moves:
         raise titles[0].error(f"{quoted(titles[0].text)} is not a move: write moves such as 3-7 or 3-upH")
-    return moves
+    return moves, titles
+
+
+def _unnumbered(words: list[str], number: int) -> list[str]:
+    """A spreadsheet may have a column of move numbers."""
+    return words[1:] if len(words) > 1 and words[0] == str(number) else words
+
+
+def _typed_in_a_file(text: str, number: int) -> list[str]:
+    """The line's moves, if it has nothing else. A bare number may be a pile's or a move's."""
+    words = _unnumbered(typed_moves(text), number)
+    doubtful = any(map(str.isdecimal, words)) and (len(words) > 1 or words == [str(number)])
+    return words if not doubtful and all(is_typed_move(word.partition("=")[0]) for word in words) else []
+
+
+def _parse_word(word: str, typed: bool) -> Move | Turn | str:
+    if "=" in word:
+        return Turn.parse(word)
+    return word if typed and not _STANDARD_MOVES.fullmatch(word) else Move.parse(word)
 
 
 def _is_title(words: list[str]) -> bool:
@@ -116,38 +156,6 @@ def _is_title(words: list[str]) -> bool:
     if any(_LIKE_A_MOVE.fullmatch(word) and not _LIKE_A_DATE.fullmatch(word) for word in words):
         return False
     return bool(prose) and not difflib.get_close_matches(str(RESHUFFLE), real, cutoff=_CLOSE_SPELLING)
-
-
-def read_moves(path: str) -> list[WrittenMove]:
-    """The moves in a file, or on standard input for `-`."""
-    text = read_text(path, MOVE_FILE)
-    with naming_file(path):
-        return parse_moves(text)
-
-
-def play_written(board: Board, moves: Iterable[WrittenMove]) -> None:
-    """Plays a file's moves. The first illegal one raises `IllegalMoveError`, with its number and line."""
-    number = 0
-    for move, line in moves:
-        if isinstance(move, Turn):
-            try:
-                turn_card(board, move)
-            except InputError as error:
-                raise IllegalMoveError(f"{move}, on line {line}, is wrong: {error}") from None
-            continue
-        number += 1
-        if reason := board.why_illegal(move):
-            raise IllegalMoveError(f"move {number} ({move}, on line {line}) is illegal: {reason}")
-        board.play(move)
-
-
-def turn_card(board: Board, turn: Turn) -> None:
-    """Names a pile's top card. If the board knows that card already, they must agree."""
-    top = board.top(turn.pile)
-    if isinstance(board, View) and top == UNSEEN:
-        board.reveal(*turn)
-    elif top != turn.card:
-        raise InputError(f"pile {turn.pile} shows {top}" if top else f"pile {turn.pile} is empty")
 
 
 def describe(board: Board, move: Move, times: int = 1) -> str:

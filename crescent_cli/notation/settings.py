@@ -1,7 +1,7 @@
 """The lines of a board file that are not piles: foundations, rule options, and what has been seen."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from crescent_cli.game.cards import CARDS_BY_NAME, UNSEEN, Card
 from crescent_cli.game.rules import MAX_RESHUFFLES, PILES, SWITCHES, Rules
@@ -10,21 +10,26 @@ from crescent_cli.notation.words import Line, quoted
 
 FOUNDATION_SETTINGS = ("up", "down")
 RESHUFFLE_WORDS = r"(?:(?:re-?)?shuffle|re-?deal|shift|rotation|rotate)s?"
-_REMAINING = "(?:left|remaining|allowed|available)"
-_SPELLINGS = {
-    "reshuffles": rf"(?:(?:{_REMAINING}|number of)[ _-])?{RESHUFFLE_WORDS}(?:[ _-]?{_REMAINING})?",
-    **{switch.field: re.sub("[- ]", "[- _]?", switch.noun) + "s?" for switch in SWITCHES},
-    "up": r"up(?: foundations?)?",
-    "down": r"down(?: foundations?)?",
-    "unseen": "unseen(?= ?[:=]? ?[0-9])",
-    "sealed": "sealed(?= ?[:=]? ?[0-3][0-9a-f])",
-}
-_NAME = "|".join(f"(?P<{name}>{spelling})" for name, spelling in _SPELLINGS.items())
-_SETTING = re.compile(rf"(?:- )?(?:{_NAME})(?: ?(?P<sign>[:=]) ?| |$)(?P<value>.*)", re.IGNORECASE)
-_COUNTS = {"none": 0} | {word: count for count, word in enumerate(NUMBER_WORDS[: MAX_RESHUFFLES + 1])}
+REMAINING = "(?:left|remaining|allowed|available)"
+COUNTS = {"none": 0} | {name: at for at in range(MAX_RESHUFFLES + 1) for name in (NUMBER_WORDS[at], str(at))}
+_COUNT = rf"0*({'|'.join(COUNTS)})(?:\.0*)?(?: {REMAINING})?"
 _YES_OR_NO = dict.fromkeys(("yes", "y", "on", "true", "1"), True) | dict.fromkeys(
     ("no", "n", "off", "false", "0"), False
 )
+# A name that could also start a title, as in "Shift: night", is a setting only with a value that fits.
+_SPELLINGS = {
+    "reshuffles": rf"(?:(?:re-?)?shuffle|re-?deal)s?(?: {REMAINING})?(?=$| ?[:=]| (?!{REMAINING}))"
+    rf"|(?:(?:{REMAINING}|number of)[ _-])?{RESHUFFLE_WORDS}(?:[ _-]?{REMAINING})?(?=[ :=]+{_COUNT}$)",
+    "transfer": "transfers?",
+    "takeback": "take[- _]?backs?",
+    "face_down": rf"face[- _]?downs?(?=$|[ :=]+(?:{'|'.join(_YES_OR_NO)})$)",
+    "up": r"up(?: foundations?)?",
+    "down": r"down(?: foundations?)?",
+    "unseen": "unseen(?=[ :=]+[0-9]+ [0-9 ]+$)",
+    "sealed": "sealed(?=[ :=]+[0-3][0-9a-f ]+$)",
+}
+_NAME = "|".join(f"(?P<{name}>{spelling})" for name, spelling in _SPELLINGS.items())
+_SETTING = re.compile(rf"(?:- )?(?:{_NAME})(?: ?(?P<sign>[:=]) ?| |$)(?P<value>.*)", re.IGNORECASE)
 # The heading of a drawing, which ends with the rules that are not the usual ones.
 _STATUS = re.compile(r"(?:^|: )(?:won|[0-9]+ cards? left), ([0-9]) reshuffles? left((?:, [a-z -]++)*+)\s*+$")
 _UNUSUAL = {
@@ -35,46 +40,39 @@ _UNUSUAL = {
 _SEALED_CARDS = tuple(CARDS_BY_NAME.values())
 
 
-class Setting(NamedTuple):
-    name: str
-    value: Any
-
-
-def read_settings(line: Line) -> list[Setting]:
-    """The settings on a line: none, one, or all the rules in the heading of a drawing."""
+def read_settings(line: Line) -> list[tuple[str, Any]]:
+    """The names and values on a line: none, one, or all the rules in the heading of a drawing."""
     if status := _STATUS.search(line.raw):
         phrases = status[2].strip().split(", ")[1:]
         if all(phrase in _UNUSUAL for phrase in phrases):
-            return [Setting("reshuffles", int(status[1])), *(Setting(*_UNUSUAL[each]) for each in phrases)]
-    match = _SETTING.fullmatch(line.text)
-    if match is None:
+            return [("reshuffles", int(status[1])), *(_UNUSUAL[each] for each in phrases)]
+    if not (match := _SETTING.fullmatch(line.text)):
         return []
     name = next(name for name in _SPELLINGS if match[name])
     if name in ("unseen", "sealed"):
-        return [Setting(name, (_unseen_counts if name == "unseen" else _unseal)(line, match["value"]))]
-    words = join_cards(match["value"]).split()
+        return [(name, (_unseen_counts if name == "unseen" else _unseal)(line, match["value"]))]
+    words = join_cards(match["value"] or ("yes" if name == "face_down" else "")).split()
     value = " ".join(words).lower()
+    may_be_a_title = not match["sign"] and not any(looks_like_a_card(word.strip("?")) for word in words)
     if name in FOUNDATION_SETTINGS:
         words = respell_cards(match["value"]).split()
-        if words and not match["sign"] and not any(map(looks_like_a_card, words)):
-            return []  # a title, such as "Down to the wire"
-        return [Setting(name, _top_cards(line, name, words))]
-    wordy = len(words) > 1 or (name == "reshuffles" and value.isalpha() and value not in _COUNTS)
-    if wordy and not match["sign"] and not any(map(looks_like_a_card, words)):
-        return []  # a title, such as "Shift work"
+        if may_be_a_title and not all(looks_like_a_card(word.strip("?")) for word in words):
+            return []  # "Down to the wire"
+        return [(name, _top_cards(line, name, words))]
+    wordy = len(words) > 1 or (name == "reshuffles" and value.isalpha() and value not in COUNTS)
+    if may_be_a_title and wordy:
+        return []  # "Shuffle practice"
     if name == "reshuffles":
-        return [Setting(name, _reshuffles(line, value))]
+        return [(name, _reshuffles(line, value))]
     if value not in _YES_OR_NO:
-        raise line.error(f"{name.replace('_', '-')} must be yes or no, not {quoted(value)}")
-    return [Setting(name, _YES_OR_NO[value])]
+        raise line.error(f"{name} must be yes or no, not {quoted(value)}")
+    return [(name, _YES_OR_NO[value])]
 
 
 def _reshuffles(line: Line, value: str) -> int:
-    if count := re.fullmatch(rf"0*([0-9])(?:\.0*)?(?: {_REMAINING})?", value):
-        return int(count[1])
-    if value not in _COUNTS:
+    if not (count := re.fullmatch(_COUNT, value)):
         raise line.error(f"reshuffles must be a number from 0 to {MAX_RESHUFFLES}, not {quoted(value)}")
-    return _COUNTS[value]
+    return COUNTS[count[1]]
 
 
 def _top_cards(line: Line, name: str, words: list[str]) -> list[Card]:

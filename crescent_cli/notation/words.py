@@ -34,7 +34,6 @@ _LINE_END = re.compile(r"\r\n|[\n\r\f\v\x85\u2028\u2029]")
 _COMMENT = re.compile(r"(?<!pile )#|#(?!\d)|//", re.IGNORECASE)  # "Pile #3" is a label
 _RULED_LINE = re.compile(r"(?=.*(?:---|===|___))[-=_+: ]+")
 _WHOLE_NUMBER = re.compile(r"^([0-9]+)\.0+(?= |$)")  # as a spreadsheet may write a row's number
-_LONGEST_QUOTE = 30
 
 
 class Line(NamedTuple):
@@ -48,6 +47,9 @@ class Line(NamedTuple):
     @property
     def place(self) -> str:
         return self.name or f"line {self.number}"
+
+    def quoted(self) -> str:
+        return quoted((self.raw or self.text).strip(), longest=100)
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.place}: {problem}")
@@ -78,9 +80,9 @@ def lines_of(text: str) -> Iterator[Line]:
             yield Line(number, line, raw)
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, longest: int = 30) -> str:
     """Somebody's text, made short and safe for a message."""
-    return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")
+    return repr(text if len(text) <= longest else text[:longest] + "...")
 
 
 def counted(number: int, noun: str) -> str:

@@ -92,6 +92,14 @@ def review(
     )
 
 
+def start_of(board: Board) -> Board:
+    """A board with every move undone. The cards that were named along the way stay known."""
+    start = board.copy()
+    for _ in board.history:
+        start.undo()
+    return start
+
+
 def _turning_points(start: Board, played: Sequence[Move]) -> dict[int, Board]:
     """The start, and the position after each move that cannot be reversed. No other move loses a game."""
     board, boards = start.copy(), {0: start.copy()}

@@ -9,9 +9,9 @@ from positions import endgame, known_win, layout
 from support import ROOT
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules
+from crescent_cli.cli.inputs import load_game
 from crescent_cli.cli.playing.advice import Adviser
 from crescent_cli.cli.playing.progress import is_over
-from crescent_cli.notation.games import load_game
 from crescent_cli.notation.moves import numbered_moves
 
 GAME, WIN = known_win()

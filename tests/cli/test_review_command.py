@@ -1,6 +1,8 @@
 import json
+from pathlib import Path
 
 import pytest
+from positions import endgame
 
 from crescent_cli import Board, Rules
 
@@ -76,3 +78,12 @@ def test_face_down_games_need_every_card(cli, tmp_path, command):
     (tmp_path / "seen.txt").write_text(str(Board.deal(3, rules=Rules(face_down=True)).view()))
     status, out, err = cli(*command, "seen.txt")
     assert (status, out) == (2, "") and "needs every card" in err and "80 unseen" in err
+
+
+def test_a_record_that_names_every_card_is_reviewed_from_a_board_of_unseen_ones(cli):
+    start = Board.parse(f"face-down: yes\n{endgame('KH QH JH', up='TH')}").view()
+    Path("start.txt").write_text(str(start))
+    status, out, _ = cli("review", "start.txt", "--moves", "-", input="1-upH 1=QH 1-upH 1=KH")
+    assert status == 0 and "can still be won after 2 moves" in out
+    status, _, err = cli("review", "start.txt", "--moves", "-", input="1-upH 1=QH")
+    assert status == 2 and "has 1 unseen" in err

@@ -11,10 +11,10 @@ from positions import any_position, scattered
 from support import vectors
 
 from crescent_cli import Board, InputError, Rules
+from crescent_cli.cli.inputs import load_game, play_written
 from crescent_cli.game.cards import CARDS_BY_NAME
 from crescent_cli.notation.cards import NUMBER_WORDS
-from crescent_cli.notation.games import load_game
-from crescent_cli.notation.moves import parse_moves, play_written
+from crescent_cli.notation.moves import parse_moves
 
 FRESH = Board.deal(0)
 PLAYED = scattered(1003, Rules(2, transfer=False, takeback=False), most=5)
@@ -92,6 +92,9 @@ SPELLINGS = {
     "underlined title": below("Down to the wire\n================"),
     "column names": below("pile,1,2,3,4,5,6"),
     "code fence": lambda text: f"```\n{text}\n```",
+    "foundations on one line": lambda text: re.sub(
+        r"up: (AC AD AH AS)\ndown:(?= KC KD KH KS)", r"Foundations: \1", text
+    ),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "csv": rows("{},,,", ","),
@@ -169,6 +172,10 @@ def edited(old, new, lines=PILE_LINES):
         (re.sub("[CDHS]", "?", "\n".join(BARE_LINES)), r"line 1: '8\?' is not a card.*UTF-8"),
         (edited("7D", "7H"), "three 7H and only one 7D.*7H is on lines 5, 6, 14"),
         (edited("QS", "KS"), "three KS and only one QS.*KS is on lines 1, 13 and in a foundation"),
+        ("\n".join(line[-2:] for line in BARE_LINES), r"only one card: write \?\? for each hidden one"),
+        (" ".join(line[-2:] for line in BARE_LINES), r"only one card: write \?\? for each hidden one"),
+        (edited("1:", "Foundations:\nAC AD AH AS\n1:"), "17 piles.*'up:' and 'down:'"),
+        (re.sub(r"up:(.*)\ndown:", r"Foundations:\1", str(PLAYED)), "after 'up:' and 'down:'"),
         (edited(" JC", ""), "line 3 has 5 cards: the board lacks JC"),
         ("\n".join(BARE_LINES[:15]), "lines 1 to 15: found 15 piles"),
         (edited(PILE_LINES[8], ""), "found 15 piles.*add pile 9"),
@@ -294,8 +301,7 @@ def test_pysolfc_deals_and_their_wins(vector):
     board = load_game(vector["game"])
     assert [list(map(str, pile)) for pile in board.piles] == vector["piles"]
     if vector.get("win"):
-        play_written(board, parse_moves(vector["win"]))
-        assert board.won
+        assert play_written(board, parse_moves(vector["win"])[0]).board.won
 
 
 @pytest.mark.parametrize(

@@ -10,15 +10,16 @@ from positions import any_position, known_win, scattered
 
 from crescent_cli import Board, InputError, Rules
 from crescent_cli.cli.board_view import BoardView
+from crescent_cli.cli.inputs import load_game
 from crescent_cli.game.board import View
 from crescent_cli.notation.boards import format_board
-from crescent_cli.notation.games import load_game
 
 FRESH = Board.deal(1001)
 PLAYED = scattered(1003, Rules(2, transfer=False), most=5)
 FACE_DOWN = Board.deal(1001, rules=Rules(face_down=True))
 NUMBERS = [str(number) for number in range(1, 17)]
 NAMES = [[str(card) for card in pile] for pile in FRESH.piles]
+HALVES = [" ".join(row) for piles in (NAMES[:8], NAMES[8:]) for row in zip(*piles, strict=True)]
 
 
 def table(board, cell, *heading, gap=""):
@@ -33,6 +34,22 @@ def test_sixteen_columns_are_piles(cell, heading):
     assert len({*map(len, PLAYED.piles)}) > 3
     for board in (FRESH, PLAYED):
         assert Board.parse("My game\n" + table(board, cell, *heading)) == board
+
+
+@pytest.mark.parametrize("between", ["\n", "\n\n", "\n,,,\n", "\n-----\n", "\nBottom row\n"])
+@pytest.mark.parametrize("separator", [" ", ",", "\t"])
+def test_two_rows_of_eight_columns_are_piles(between, separator):
+    text = between.join("\n".join(rows).replace(" ", separator) for rows in (HALVES[:6], HALVES[6:]))
+    assert Board.parse(f"Top row\n{text}") == FRESH
+
+
+def test_two_rows_of_eight_columns_may_differ_in_height():
+    halves = [
+        zip_longest(*(pile or "-" for pile in piles), fillvalue="")
+        for piles in (PLAYED.piles[:8], PLAYED.piles[8:])
+    ]
+    tables = ["\n".join("".join(map("{!s:4}".format, row)) for row in rows) for rows in halves]
+    assert Board.parse("\n\n".join([*str(PLAYED).splitlines()[:-16], *tables])) == PLAYED
 
 
 def test_columns_go_by_their_names():
@@ -124,7 +141,9 @@ VIEW = str(FACE_DOWN.view())
         ('{"piles": ' + "[" * 10**5, "nested too deeply"),
         (json.dumps({"piles": NAMES[1:]}), 'needs "piles": 16 lists'),
         (json.dumps({"piles": [[{"rank": 7}], *NAMES[1:]]}), "pile 1: .* is not a card"),
-        (json.dumps({"piles": NAMES, "lives": 1}), "key 'lives': .* looks like a rule"),
+        (json.dumps({"piles": NAMES, "rule": "no transfers"}), "key 'rule': .* looks like a rule"),
+        (f"unseen: 7 {'5 ' * 15}\n{VIEW}", "gives pile 1 7 unseen cards, but it holds 6"),
+        ("\n\n".join(map("\n".join, zip(HALVES[:6], HALVES[6:], strict=True))), "found 12 piles"),
         (json.dumps({"piles": NAMES, "reshuffles": 12}), "key 'reshuffles': reshuffles must be"),
         (json.dumps({"piles": NAMES, "transfer": None}), "key 'transfer': transfer must be yes or no"),
         (json.dumps({"piles": NAMES, "top_first": True}), "key 'top_first': .*--top-first"),

@@ -1,10 +1,10 @@
 """What has happened in a game: its moves, and the cards that the player named as they were turned."""
 
 from crescent_cli.errors import CrescentError, InputError
-from crescent_cli.game.board import Board, View
+from crescent_cli.game.board import Board, View, as_seen
 from crescent_cli.game.cards import UNSEEN
 from crescent_cli.game.moves import Move
-from crescent_cli.notation.moves import Turn, turn_card
+from crescent_cli.notation.moves import Turn
 
 
 class Log:
@@ -14,6 +14,11 @@ class Log:
         self.start = start.copy()
         self.board = start.copy()
         self.entries: list[Move | Turn] = []
+
+    @property
+    def seen(self) -> Board:
+        """Every message comes from this, so that none can give away an unseen card."""
+        return as_seen(self.board)
 
     @property
     def turned(self) -> tuple[int, ...]:
@@ -26,10 +31,12 @@ class Log:
             self.board.play(entry)
             self.entries.append(entry)
             return
-        is_news = self.board.top(entry.pile) == UNSEEN
-        turn_card(self.board, entry)
-        if is_news:
+        top = self.board.top(entry.pile)
+        if isinstance(self.board, View) and top == UNSEEN:
+            self.board.reveal(*entry)
             self.entries.append(entry)
+        elif top != entry.card:
+            raise InputError(f"pile {entry.pile} shows {top}" if top else f"pile {entry.pile} is empty")
 
     def undo(self) -> Move | Turn:
         """Reverses the last entry, and returns it."""

@@ -5,18 +5,18 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from crescent_cli.cli.board_view import BoardView, as_seen
+from crescent_cli.cli.board_view import BoardView
 from crescent_cli.cli.playing.advice import Adviser, count_unseen
 from crescent_cli.cli.playing.log import Log
 from crescent_cli.cli.playing.progress import is_over
 from crescent_cli.cli.playing.saving import Saver
-from crescent_cli.cli.playing.typed_moves import resolve, typed_cards, typed_moves
+from crescent_cli.cli.playing.typed_moves import resolve, typed_cards
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board, View
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.notation.boards import format_board
 from crescent_cli.notation.files import source_name
-from crescent_cli.notation.moves import Turn, describe, format_moves, numbered_moves, runs_of
+from crescent_cli.notation.moves import Turn, describe, format_moves, numbered_moves, runs_of, typed_moves
 from crescent_cli.notation.words import counted, quoted, tidy
 
 SOLVE_SECONDS = 30
@@ -73,11 +73,6 @@ class Table:
         }
 
     @property
-    def _seen(self) -> Board:
-        """Everything that is printed comes from this, so that no message can give away an unseen card."""
-        return as_seen(self._log.board)
-
-    @property
     def _is_companion(self) -> bool:
         """The game is being played elsewhere, and its cards become known as the player names them."""
         return isinstance(self._log.board, View)
@@ -116,23 +111,23 @@ class Table:
                 raise InputError(f"{name} takes nothing after it")
             self._commands[name]()
         else:
-            for word in typed_cards(line, self._log.turned) if self._log.turned else typed_moves(line):
+            for word in typed_cards(line, self._log.turned) if self._log.turned else typed_moves(tidy(line)):
                 if "=" in word:
                     self._name_card(Turn.parse(word))
                 else:
                     self._require_named_cards(f"{quoted(word)} was not played: ")
-                    self._play(resolve(self._seen, word))
+                    self._play(resolve(self._log.seen, word))
 
     def _draw(self) -> None:
         """Draws the board, and says so if the game has ended."""
         print()
-        self._view.draw(self._seen, self._title)
+        self._view.draw(self._log.seen, self._title)
         print()
         if ending := self._ending():
             print(ending)
 
     def _ending(self) -> str | None:
-        board = self._seen
+        board = self._log.seen
         if board.won:
             return f"You won, in {counted(len(board.history), 'move')}! Type quit to leave."
         if self._log.turned or not is_over(board):
@@ -145,7 +140,7 @@ class Table:
 
     def _play(self, move: Move, times: int = 1) -> None:
         run = f"{move} x{times}" if times > 1 else move
-        print(f"{len(self._log.board.history) + 1}. {run}: {describe(self._seen, move, times)}")
+        print(f"{len(self._log.board.history) + 1}. {run}: {describe(self._log.seen, move, times)}")
         for _ in range(times):
             self._log.add(move)
 
@@ -160,7 +155,7 @@ class Table:
             raise InputError(f"{lead}first name the card on top of pile {turned[0]}, as in 7H, or undo")
 
     def _name_card(self, turn: Turn) -> None:
-        top = self._seen.top(turn.pile)
+        top = self._log.seen.top(turn.pile)
         if self._is_companion and turn.pile not in self._log.turned and top not in (None, turn.card):
             self._log, self._adviser = self._log.corrected(turn), Adviser()
             print(f"Pile {turn.pile} shows {turn.card}, not {top}.")
@@ -191,7 +186,7 @@ class Table:
         if argument not in ("", "all"):
             raise InputError(f"hint takes nothing after it, or all, not {quoted(argument)}")
         self._require_named_cards()
-        moves, note = self._adviser.hint(self._seen, whole=bool(argument))
+        moves, note = self._adviser.hint(self._log.seen, whole=bool(argument))
         if not moves:
             print(self._ending())
         elif moves == [RESHUFFLE]:
@@ -199,15 +194,15 @@ class Table:
         else:
             if not argument:
                 print(f"Hint: {' '.join(map(str, moves))}")
-            lines = numbered_moves(self._seen, moves, len(self._log.board.history) + 1)
+            lines = numbered_moves(self._log.seen, moves, len(self._log.board.history) + 1)
             print(*(f"  {line}" for line in lines), *filter(None, [note]), sep="\n")
 
     def _follow(self) -> None:
         self._require_named_cards()
-        moves, _ = self._adviser.hint(self._seen)
+        moves, _ = self._adviser.hint(self._log.seen)
         if not moves:
             print(self._ending())
-        elif warning := self._adviser.warning(self._seen):
+        elif warning := self._adviser.warning(self._log.seen):
             print(warning)
         for move, times in runs_of(moves):
             self._play(move, times)
@@ -222,7 +217,7 @@ class Table:
         if argument and not (re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", argument) and float(argument)):
             raise InputError(f"{command} takes a number of seconds, not {quoted(argument)}")
         self._require_named_cards()
-        if unseen := count_unseen(self._seen):
+        if unseen := count_unseen(self._log.seen):
             print(f"Unknown: {command} needs every card, and you have not seen {unseen} of them.")
             if command == "why" and not self._is_companion:
                 print("To look at them all, record your moves and give them to `crescent review`.")
@@ -233,7 +228,7 @@ class Table:
         if sys.stdin.isatty():
             print(f"Searching for up to {seconds:g} s. Ctrl-C stops the search.", flush=True)
         try:
-            print(answer(self._seen, seconds))
+            print(answer(self._log.seen, seconds))
         except KeyboardInterrupt:
             if not sys.stdin.isatty():
                 raise
@@ -247,7 +242,7 @@ class Table:
         print(f"Saved the {'board' if command == 'save' else 'moves'} to {source_name(str(path))}.")
 
     def _list_legal_moves(self) -> None:
-        board = self._seen
+        board = self._log.seen
         lines = [f"{move!s:<10} {describe(board, move)}" for move in board.legal_moves]
         print("\n".join(lines) or "No move is legal.")
 

@@ -1,33 +1,25 @@
-"""Moves as a player types them: in the standard notation, or by naming cards."""
+"""What a player's words mean on a board: which move `7H up` is, and which piles some turned cards are on."""
 
 import re
 from collections.abc import Sequence
 
 from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.cards import SUITS, UNSEEN
+from crescent_cli.game.cards import UNSEEN
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
 from crescent_cli.game.rules import PILES
 from crescent_cli.notation.cards import cards_in, respell_cards
-from crescent_cli.notation.moves import Turn, describe, move_words
+from crescent_cli.notation.moves import (
+    PLACES_CALLED,
+    RESHUFFLE_NAMES,
+    Turn,
+    describe,
+    is_typed_move,
+    move_words,
+)
 from crescent_cli.notation.words import counted, quoted, tidy
 
-_ONTO = re.compile(r" on(?:to)? ", re.IGNORECASE)
 _LABELLED_CARD = re.compile(r"(?<![\w-])([0-9]{1,2})[ :.)]+(?=(?:10|[2-9ATJQK])[CDHS♣♦♥♠])", re.IGNORECASE)
-_RESHUFFLE_WORDS = ("reshuffle", "r")
-_PLACES_CALLED: dict[str, tuple[Place, ...]] = {
-    **{str(place).lower(): (place,) for place in PLACES},
-    **{direction: tuple(direction + suit for suit in SUITS) for direction in ("up", "down")},
-    **dict.fromkeys(("foundation", "f"), FOUNDATIONS),
-}
-
-
-def typed_moves(line: str) -> list[str]:
-    """A word for each move on a line. Two bare words, as in `7H 8H` or `3 up`, are one move."""
-    words = move_words(_ONTO.sub("-", respell_cards(tidy(line))).lower())
-    if len(words) == 2 and not any("-" in word or "=" in word or word in _RESHUFFLE_WORDS for word in words):
-        return ["-".join(words)]
-    return words
 
 
 def typed_cards(line: str, turned: Sequence[int]) -> list[str]:
@@ -49,14 +41,14 @@ def typed_cards(line: str, turned: Sequence[int]) -> list[str]:
 
 def resolve(board: Board, word: str) -> Move:
     """The one legal move that a word can mean. Otherwise the error gives the broken rule, or the choices."""
-    if word in _RESHUFFLE_WORDS:
+    if word in RESHUFFLE_NAMES:
         return _only_legal(board, word, [RESHUFFLE])
     source, dash, target = word.partition("-")
-    for name in (source, target) if dash else (source,):
-        if name.isdecimal() and name not in _PLACES_CALLED:
+    for name in (source, target):
+        if name.isdecimal() and name not in PLACES_CALLED:
             raise InputError(f"there is no pile {name[:20]}: the piles are 1 to {PILES}")
-        if name not in _PLACES_CALLED and (len(cards := cards_in(name)) != 1 or UNSEEN in cards):
-            raise InputError(f"{quoted(word)} is not a move, a card or a command: type help for the list")
+    if not is_typed_move(word):
+        raise InputError(f"{quoted(word)} is not a move, a card or a command: type help for the list")
     sources = _places(board, source)
     targets = _places(board, target) if dash else PLACES
     moves = [Move(origin, place) for origin in sources for place in targets]
@@ -66,8 +58,8 @@ def resolve(board: Board, word: str) -> Move:
 
 
 def _places(board: Board, name: str) -> tuple[Place, ...]:
-    if name in _PLACES_CALLED:
-        return _PLACES_CALLED[name]
+    if name in PLACES_CALLED:
+        return PLACES_CALLED[name]
     (card,) = cards_in(name)
     if places := tuple(place for place in PLACES if board.top(place) == card):
         return places
