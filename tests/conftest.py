@@ -3,11 +3,15 @@ import os
 import shutil
 import signal
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
+import pexpect
 import pytest
 from hypothesis import HealthCheck, settings
+from support import ROOT
 
+from crescent_cli import Board
 from crescent_cli.cli import run
 
 settings.register_profile(
@@ -47,6 +51,60 @@ def cli(tmp_path, monkeypatch, capsys):
         return Result(status, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture
+def play(cli):
+    """Plays lines from a pipe. Gives what was printed, and the position at the end."""
+
+    def run(board, *lines):
+        Path("start.txt").write_text(str(board))
+        status, out, _ = cli("play", "start.txt", input="\n".join([*lines, "save! end.txt"]))
+        assert status == 0
+        return out, Board.parse(Path("end.txt").read_text())
+
+    return run
+
+
+@pytest.fixture
+def terminal(tmp_path, monkeypatch):
+    """Starts `play` in a terminal, in an empty folder, and waits for its prompt."""
+    monkeypatch.chdir(tmp_path)
+    started = []
+
+    def start(*arguments, **variables):
+        environment = os.environ | {
+            "TERM": "xterm",
+            "NO_COLOR": "",
+            "PYTHONUTF8": "1",
+            "PYTHONPATH": str(ROOT),
+        }
+        command = ["-m", "crescent_cli", "play", *arguments]
+        started.append(
+            Terminal(sys.executable, command, env=environment | variables, encoding="utf-8", timeout=300)
+        )
+        started[-1].delaybeforesend = None
+        started[-1].answer()
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.close(force=True)
+
+
+class Terminal(pexpect.spawn):
+    def answer(self):
+        self.expect_exact("\n> ")
+        return self.before
+
+    def type_in(self, line):
+        self.sendline(line)
+        return self.answer()
+
+    def leave(self):
+        self.sendline("quit")
+        self.expect(pexpect.EOF)
+        assert self.wait() == 0
 
 
 def installed(*names):

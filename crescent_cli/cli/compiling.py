@@ -8,14 +8,14 @@ from contextlib import AbstractContextManager, contextmanager
 import click
 
 from crescent_cli.cli import INTERRUPTED
-from crescent_cli.engine.native.background import still_compiling
+from crescent_cli.engine.native.background import COMPILING, still_compiling
 
 
 def compiling_notice() -> AbstractContextManager[None]:
     """Says so on standard error if anything in the block has to be compiled. Loads numba."""
     from crescent_cli.engine.native.jit import when_compiling
 
-    return when_compiling(lambda: click.echo("Compiling the engine. This happens only once.", err=True))
+    return when_compiling(lambda: click.echo(COMPILING, err=True))
 
 
 @contextmanager

@@ -2,9 +2,11 @@
 
 import os
 import random
+import sys
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -24,6 +26,9 @@ from crescent_cli.game.board import Board
 from crescent_cli.notation.boards import split_after_board
 from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, read_text
 from crescent_cli.notation.games import game_title
+
+if TYPE_CHECKING:
+    from crescent_cli.cli.playing.table import Table
 
 _RANDOM_DEALS = 1_000_000
 
@@ -60,10 +65,25 @@ def command(game: str | None, move_file: str | None, top_first: bool, rules: Giv
     table = Table(log, game_title(game), Path(game) if os.path.isfile(game) else None)
     table.begin()
     with leaving_at_once_if_compiling():
-        for line in chain(first_lines, input_lines()):
-            table.obey(line)
-            if not table.open:
-                break
+        _obey_each(table, chain(first_lines, input_lines()))
+
+
+def _obey_each(table: "Table", lines: Iterator[str]) -> None:
+    """On a terminal no Ctrl-C ends the game, not even one that interrupts the answer to another."""
+    interrupted = False
+    while True:
+        try:
+            if interrupted:
+                table.cancel()
+            for line in lines:
+                table.obey(line)
+                if not table.open:
+                    break
+            return
+        except KeyboardInterrupt:
+            if not sys.stdin.isatty():
+                raise
+            interrupted = True
 
 
 def _load(game: str, **options: Any) -> tuple[Board, list[str]]:

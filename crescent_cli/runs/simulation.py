@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 
 import numpy as np
 
+from crescent_cli.engine.native.background import COMPILING
 from crescent_cli.game.outcomes import NULL
 from crescent_cli.notation.words import counted
 from crescent_cli.runs import budgets, ranges
@@ -25,8 +26,6 @@ from crescent_cli.runs.workers import compiling
 from crescent_cli.runs.workers.batches import InHand
 from crescent_cli.runs.workers.dispatch import Dispatcher, Finished, PlayerError, Skipped
 from crescent_cli.runs.workers.pools import LocalPool, Pool, default_workers
-
-COMPILING = "Compiling the engine, which may take a minute. Later runs reuse the result."
 
 log = logging.getLogger(__name__)
 

@@ -49,7 +49,7 @@ class Inquiry:
         self._timeout = math.inf if timeout is None else timeout
         self._memory = memory or DEFAULT_MEMORY
         self._progress = progress or (lambda nodes: None)
-        self._ladder = Ladder(self._memory)
+        self._ladder = in_background(lambda: Ladder(self._memory))  # this may compile
         self._last_undecided = Finding(Ending.OUT_OF_NODES)
         self._began = COMPILER.seconds_outside()
 

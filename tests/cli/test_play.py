@@ -1,12 +1,10 @@
 import os
 import re
-import sys
+from contextlib import nullcontext
 from pathlib import Path
 
-import pexpect
 import pytest
 from positions import endgame, known_win, layout
-from support import ROOT
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules
 from crescent_cli.cli.inputs import load_game
@@ -21,19 +19,6 @@ LOST = endgame("QH KH JH", up="TH", reshuffles=0)
 ONE_CHANCE = endgame("KH QH JH", "KC QC JC", "KD", up="TH TC QD", reshuffles=1)
 
 
-@pytest.fixture
-def play(cli):
-    """Plays lines from a pipe. Gives what was printed, and the position at the end."""
-
-    def run(board, *lines):
-        Path("start.txt").write_text(str(board))
-        status, out, _ = cli("play", "start.txt", input="\n".join([*lines, "save! end.txt"]))
-        assert status == 0
-        return out, Board.parse(Path("end.txt").read_text())
-
-    return run
-
-
 def after(board, *moves):
     board = board.copy()
     for move in moves:
@@ -41,30 +26,47 @@ def after(board, *moves):
     return board
 
 
-def test_a_whole_game_is_won_in_a_terminal_with_an_undo_and_a_hint():
-    environment = os.environ | {"TERM": "xterm", "NO_COLOR": "", "PYTHONUTF8": "1"}
-    command = ["-m", "crescent_cli", "play", GAME]
-    terminal = pexpect.spawn(
-        sys.executable, command, env=environment, cwd=ROOT, encoding="utf-8", timeout=300
-    )
-    terminal.delaybeforesend = None
-
-    def type_in(line):
-        terminal.sendline(line)
-        terminal.expect_exact("> ")
-        return terminal.before
-
-    terminal.expect_exact("> ")
-    assert "♥" in terminal.before
+def test_a_whole_game_is_won_in_a_terminal_with_an_undo_and_a_hint(terminal):
+    game = terminal(GAME)
+    type_in = game.type_in
+    assert "♥" in game.before
     hint = re.search(r"Hint: (.*)\r", type_in("hint"))[1]
     assert "Error" not in type_in(hint)
     assert "96 cards left" in type_in(f"undo {len(hint.split())}")
     answers = [type_in(str(move)) for move in WIN]
     assert f"You won, in {len(WIN)} moves" in answers[-1]
     assert not any("Error" in answer or "You won" in answer for answer in answers[:-1])
-    terminal.sendline("quit")
-    terminal.expect(pexpect.EOF)
-    assert terminal.wait() == 0
+    game.leave()
+
+
+def test_ctrl_c_cancels_a_line_and_an_unsaved_game_is_left_only_after_a_warning(terminal):
+    game = terminal("17")
+    game.type_in("3-8")
+    for _ in range(2):
+        game.send("resh")
+        game.expect_exact("resh")
+        game.sendintr()
+        assert "Cancelled. This game is not saved" in game.answer()
+    assert game.type_in("history").split()[-1] == "3-8"
+    assert "not saved" in game.type_in("quit")
+    game.type_in("reshuffle")
+    game.sendeof()
+    assert "not saved" in game.answer()
+    game.leave()
+    game = terminal("17")
+    game.type_in("3-8")
+    game.type_in("save kept.txt")
+    game.leave()
+
+
+def test_ctrl_c_during_a_first_hint_leaves_the_game_and_later_hints_whole(terminal, tmp_path):
+    game = terminal("17", CRESCENT_CACHE_DIR=str(tmp_path))
+    game.type_in("3-8")
+    game.sendline("hint")
+    game.expect_exact("Compiling")
+    game.sendintr()
+    assert "Cancelled" in game.answer()
+    assert re.search(r"Hint: .*\n +2\. ", game.type_in("hint"))
 
 
 def test_printed_moves_win_from_a_pipe_as_windows_saves_them(cli):
@@ -234,3 +236,9 @@ def test_commands_may_follow_a_board_on_standard_input(cli):
 def test_without_a_game_the_deal_is_named_so_that_it_can_be_played_again(cli):
     index = re.search(r"Game (\d+):", cli("play", input="save end.txt").out)[1]
     assert Board.parse(Path("end.txt").read_text()) == Board.deal(int(index))
+
+
+def test_the_compiling_notice_does_not_claim_to_be_the_last(cli, monkeypatch):
+    monkeypatch.setattr("crescent_cli.engine.native.jit.when_compiling", lambda notify: nullcontext(notify()))
+    err = cli("solve", "-", input=str(LOST)).err
+    assert "Compiling the parts of the engine that this needs" in err and "once" not in err

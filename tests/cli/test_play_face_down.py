@@ -1,36 +1,20 @@
 """`play` with unseen cards: a dealt game, and the companion for a game that is played elsewhere."""
 
 import json
-import os
 import re
-import sys
 from pathlib import Path
 from random import Random
 
-import pexpect
 import pytest
 from positions import endgame
-from support import ROOT
 
 from crescent_cli import Board, Rules
 from crescent_cli.cli.inputs import load_game
+from crescent_cli.cli.playing.advice import Adviser
 from crescent_cli.game.board import View
 
 DEAL = Board.deal(17, rules=Rules(face_down=True))  # 3-8 turns the KS
 BOTTOMS = [str(pile[0]) for pile in DEAL.piles]
-
-
-@pytest.fixture
-def play(cli):
-    """Plays lines from a pipe. Gives what was printed, and the saved position."""
-
-    def run(board, *lines):
-        Path("start.txt").write_text(str(board))
-        status, out, _ = cli("play", "start.txt", input="\n".join([*lines, "save! end.txt"]))
-        assert status == 0
-        return out, Board.parse(Path("end.txt").read_text())
-
-    return run
 
 
 def after(*moves, board=DEAL):
@@ -69,6 +53,22 @@ def test_the_same_view_gets_the_same_hint_however_it_was_reached(play):
     hint = last_hint(DEAL, "hint", "follow", "undo all", "3-8")
     assert hint == last_hint(after("3-8")) == last_hint(after("3-8").view())
     assert hint == last_hint(DEAL.view(), "3-8", "KS")
+
+
+@pytest.mark.parametrize("index", range(1000, 1004))
+def test_taking_each_hint_one_move_at_a_time_never_circles(index):
+    board, adviser, hinted = Board.deal(index, rules=Rules(face_down=True)), Adviser(), []
+    while moves := adviser.hint(board.view()).moves:
+        assert (str(board), moves) not in hinted
+        hinted.append((str(board), moves))
+        board.play(moves[0])
+
+
+def test_a_hint_says_which_known_cards_it_does_not_use(play):
+    second = DEAL.pile(1)[1]
+    view = Board.parse(str(DEAL.view()).replace("1: ?? ??", f"1: ?? {second}", 1))
+    assert f"does not use the cards that lie under unseen ones: {second} in pile 1." in play(view, "hint")[0]
+    assert "does not use" not in play(DEAL.view(), "hint")[0]
 
 
 def test_a_game_is_not_over_while_a_move_may_turn_a_card(play):
@@ -155,21 +155,14 @@ def test_solve_and_why_answer_once_every_card_has_been_seen(play):
     assert "Unwinnable: " in out and "The solver sees every card" in out
 
 
-def follow_in_a_terminal(table):
+def follow_in_a_terminal(game, table):
     """Plays the hints on a real board, of which the command is told only the cards that it asks for."""
-    environment = os.environ | {"TERM": "xterm", "PYTHONUTF8": "1", "PYTHONPATH": str(ROOT)}
-    command = ["-m", "crescent_cli", "play", "web.txt"]
-    terminal = pexpect.spawn(sys.executable, command, env=environment, encoding="utf-8", timeout=300)
-    terminal.delaybeforesend = None
 
     def type_in(line):
-        terminal.sendline(line)
-        terminal.expect_exact("\n> ")
-        assert "Error" not in terminal.before
-        return terminal.before
+        assert "Error" not in game.type_in(line)
+        return game.before
 
-    terminal.expect_exact("\n> ")
-    answer = terminal.before
+    answer = game.before
     while not re.search("You won|The game is over", answer):
         if question := re.search(r"Which card is on top of (.*)", answer):
             answer = type_in(" ".join(str(table.top(int(pile))) for pile in re.findall(r"\d+", question[1])))
@@ -179,14 +172,12 @@ def follow_in_a_terminal(table):
             answer = type_in(moves)
     assert table.won == ("You won" in answer)
     type_in("record! moves.txt")
-    terminal.sendline("quit")
-    terminal.expect(pexpect.EOF)
-    assert terminal.wait() == 0
+    game.leave()
     return table
 
 
-def test_a_companion_game_is_won_in_a_terminal_from_a_board_of_unseen_cards(cli):
+def test_a_companion_game_is_won_in_a_terminal_from_a_board_of_unseen_cards(cli, terminal):
     Path("web.txt").write_text("?? ?? ?? ?? ?? ??\n" * 16)
     deals = (Board.deal(index, rules=Rules(face_down=True)) for index in range(1000, 1005))
-    assert any(follow_in_a_terminal(deal).won for deal in deals)
+    assert any(follow_in_a_terminal(terminal("web.txt"), deal).won for deal in deals)
     assert cli("verify", "web.txt", "--moves", "moves.txt").status == 0

@@ -1,20 +1,26 @@
 """Hints, whether a game can still be won, and where it was lost. None of them uses an unseen card."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib import import_module
 from itertools import islice
-from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from crescent_cli.cli.compiling import compiling_notice
 from crescent_cli.cli.playing.progress import find_step
+from crescent_cli.engine.native.background import in_background
 from crescent_cli.game.board import Board, View
+from crescent_cli.game.cards import UNSEEN
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.notation.moves import numbered_moves, runs_of
 from crescent_cli.notation.words import counted
+from crescent_cli.policies.toolkit import steps
 
 _RUNS_IN_A_WINNING_HINT = 8
 _ONLY_A_RESHUFFLE = "No move of a card leads anywhere."
 _LONGER = 4  # times the seconds that did not suffice
+
+Argument = TypeVar("Argument")
+Result = TypeVar("Result")
 
 
 class Hint(NamedTuple):
@@ -28,39 +34,36 @@ class Adviser:
     """Remembers the line that it last advised, so that a player who follows it is never led in a circle.
 
     It also remembers which positions were proved lost. Face down it is given the view, and while a card is
-    unseen it uses neither memory, so that the same view always gets the same hint.
+    unseen it uses nothing that the solver has found.
     """
 
     def __init__(self) -> None:
         self._line: tuple[Move, ...] = ()  # from the start of the game
         self._advised_from = 0
         self._line_wins = False
+        self._note = ""
         self._lost: list[tuple[Move, ...]] = []
 
     def _rest_of_line(self, board: Board) -> list[Move]:
         played = board.history
         on_the_line = len(played) >= self._advised_from and self._line[: len(played)] == played
-        return list(self._line[len(played) :]) if on_the_line else []
+        peeks = self._line_wins and count_unseen(board)
+        return list(self._line[len(played) :]) if on_the_line and not peeks else []
 
     def _advise(self, played: Sequence[Move], moves: list[Move], *, wins: bool) -> None:
         self._line, self._advised_from, self._line_wins = (*played, *moves), len(played), wins
 
     def hint(self, board: Board, *, whole: bool = False) -> Hint:
         """A step, or the next part of a win that has been found. With `whole`, all of that win."""
-        if isinstance(board, View) and board.unseen_cards:
-            return _hint_from_view(board)
         rest = self._rest_of_line(board)
         if rest and self._line_wins:
             runs = islice(runs_of(rest), None if whole else _RUNS_IN_A_WINNING_HINT)
             moves = rest[: sum(times for _, times in runs)]
             return Hint(moves, f"This line wins in {counted(len(rest), 'move')}.")
-        if isinstance(board, View):
-            hint = _hint_from_view(board)
-        else:
-            if not rest:
-                self._advise(board.history, rest := _best_play(board), wins=False)
-            hint = Hint(rest, _ONLY_A_RESHUFFLE if rest == [RESHUFFLE] else "")
-        return Hint(hint.moves, self.warning(board) or hint.note)
+        if not rest:
+            rest, self._note = _hint_from_view(board) if isinstance(board, View) else _best_play(board)
+            self._advise(board.history, rest, wins=False)
+        return Hint(rest, self.warning(board) or self._note)
 
     def warning(self, board: Board) -> str:
         """Says that the game is lost, if that has been proved."""
@@ -74,10 +77,11 @@ class Adviser:
 
     def verdict(self, board: Board, seconds: float) -> str:
         """Whether the game can still be won, in words. After a yes, hints follow the winning line."""
+        _uninterrupted(import_module, "crescent_cli.solver.solve")
         from crescent_cli.solver.solve import solve
 
         with compiling_notice():
-            solution = solve(_fully_known(board), timeout=seconds)
+            solution = solve(board.copy(), timeout=seconds)
         if solution.verdict == "winnable":
             self._advise(board.history, list(solution.moves), wins=True)
             length = counted(len(solution.moves), "move")
@@ -92,13 +96,12 @@ class Adviser:
 
     def why(self, board: Board, seconds: float) -> str:
         """Where the game was thrown away, in words. From the last winnable position, hints follow the win."""
-        from crescent_cli.solver.review import explain, review
+        _uninterrupted(import_module, "crescent_cli.solver.review")
+        from crescent_cli.solver.review import explain, review, start_of
 
-        start, played = _fully_known(board), board.history
-        for _ in played:
-            start.undo()
+        played = board.history
         with compiling_notice():
-            found = review(start, played, timeout=seconds)
+            found = review(start_of(board), played, timeout=seconds)
         sentences = explain(found)
         if found.first_lost is not None:
             self._lost.append(played[: found.first_lost])
@@ -121,21 +124,23 @@ def count_unseen(board: Board) -> int:
     return len(board.unseen_cards) if isinstance(board, View) else 0
 
 
-def _fully_known(board: Board) -> Board:
-    """A copy that the solver accepts, once no card is unseen."""
-    return board.sample(Random(0)) if isinstance(board, View) else board.copy()
+def _uninterrupted(work: Callable[[Argument], Result], argument: Argument) -> Result:
+    """Ctrl-C ends only the wait. To break off an import or a compile would spoil every later hint."""
+
+    def run() -> Result:
+        with compiling_notice():
+            return work(argument)
+
+    return in_background(run)
 
 
-def _best_play(board: Board) -> list[Move]:
+def _best_play(board: Board) -> Hint:
     step = find_step(board)
     if step is None:
-        return _last_resort(board)
-    from crescent_cli.policies.toolkit import steps
-
-    with compiling_notice():
-        ranked = steps(board)
+        return Hint(_last_resort(board), _ONLY_A_RESHUFFLE)
+    ranked = _uninterrupted(steps, board.copy())
     # The engine ranks steps well, but it caps its search and so may miss the only one.
-    return list(ranked[0].moves) if ranked else step
+    return Hint(list(ranked[0].moves) if ranked else step)
 
 
 def _last_resort(board: Board) -> list[Move]:
@@ -146,14 +151,23 @@ def _hint_from_view(view: View) -> Hint:
     step = find_step(view)
     if step is None and not _last_resort(view):
         return Hint([])
-    from crescent_cli.engine.face_down.advice import advise
-
-    with compiling_notice():
-        advice = advise(view)
+    engine = _uninterrupted(import_module, "crescent_cli.engine.face_down.advice")
+    advice = _uninterrupted(engine.advise, view.copy())
     # An estimate never rounds to a certainty.
     percent = min(max(round(100 * advice.chance), 1), 99)
     note = f"From the cards seen, the engine estimates its chance of winning at {percent}%."
+    if ignored := _under_unseen_cards(view):
+        note += f" It does not use the cards that lie under unseen ones: {ignored}."
     return Hint(_until_a_card_turns(view, advice.moves or step or [RESHUFFLE]), note)
+
+
+def _under_unseen_cards(view: View) -> str:
+    return ", ".join(
+        f"{card} in pile {number}"
+        for number, pile in enumerate(view.piles, start=1)
+        for height, card in enumerate(pile)
+        if card != UNSEEN and UNSEEN in pile[height:]
+    )
 
 
 def _until_a_card_turns(view: View, moves: list[Move]) -> list[Move]:

@@ -16,9 +16,13 @@ _LONGEST_LINE = MOVE_FILE.megabytes * MILLION_BYTES
 
 def input_lines() -> Iterator[str]:
     """Each line of standard input as it comes, with a prompt and line editing on a terminal."""
-    if sys.stdin is None:
-        return iter(())
-    return _typed_lines() if sys.stdin.isatty() else _piped_lines()
+    if not sys.stdin.isatty():
+        return _piped_lines()
+    with contextlib.suppress(ImportError):  # Windows has its own line editing
+        import readline  # noqa: F401
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    return iter(_typed_line, None)  # a generator would end at Ctrl-C
 
 
 def return_to_terminal() -> None:
@@ -28,17 +32,12 @@ def return_to_terminal() -> None:
             sys.stdin = open("CON" if sys.platform == "win32" else "/dev/tty")  # noqa: SIM115
 
 
-def _typed_lines() -> Iterator[str]:
-    with contextlib.suppress(ImportError):  # Windows has its own line editing
-        import readline  # noqa: F401
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
-    while True:
-        try:
-            yield input(_PROMPT)
-        except EOFError:
-            print()
-            return
+def _typed_line() -> str:
+    try:
+        return input(_PROMPT)
+    except EOFError:
+        print()
+        return "quit"
 
 
 def _piped_lines() -> Iterator[str]:

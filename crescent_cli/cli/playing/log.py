@@ -55,10 +55,13 @@ class Log:
                 f"you did not name the top card of pile {turn.pile} there: undo, or mend the board file"
             )
         last = len(self.entries) - 1 - self.entries[::-1].index(slip)
-        log = Log(self.start)
         try:
-            for entry in [*self.entries[:last], turn, *self.entries[last + 1 :]]:
-                log.add(entry)
+            return self.replayed([*self.entries[:last], turn, *self.entries[last + 1 :]])
         except CrescentError as error:
             raise InputError(f"{turn} does not fit this game: {error}") from None
+
+    def replayed(self, entries: list[Move | Turn]) -> "Log":
+        log = Log(self.start)
+        for entry in entries:
+            log.add(entry)
         return log

@@ -37,7 +37,7 @@ history               list the moves so far
 show                  draw the board again
 save FILE             write the position as a board file
 record FILE           write the moves so far as a move file
-quit, q               leave"""
+quit, q               leave; Ctrl-C only cancels a line or a search"""
 COMPANION_HELP = """\
 7H, 7H 2S KD          when asked, name the turned cards in the order of their piles
 3=7H                  name the top card of pile 3, or correct the name that you gave it
@@ -56,6 +56,8 @@ class Table:
         self._view = BoardView(sys.stdout)
         self._adviser = Adviser()
         self._saver = Saver(source)
+        self._saved = log.entries.copy()
+        self._warned = False  # that the game is unsaved, since the last other command
         self._commands: dict[str, Callable[[], None]] = {
             **dict.fromkeys(("moves", "legal"), self._list_legal_moves),
             **dict.fromkeys(("show", "board"), self._draw),
@@ -100,8 +102,19 @@ class Table:
         if self.open:
             self._ask_for_cards()
 
+    def cancel(self) -> None:
+        """After Ctrl-C, which may have come in the middle of a move."""
+        self._log = self._log.replayed(self._log.entries)
+        print("\nCancelled.", end=" ")
+        if self._is_unsaved:
+            self._warn_of_unsaved_play("quit")
+        else:
+            print("Type quit to leave.")
+        self._ask_for_cards()
+
     def _dispatch(self, line: str) -> None:
         name, _, argument = tidy(line).lower().partition(" ")
+        self._warned &= self._commands.get(name) == self._quit
         if saving := _SAVING.fullmatch(line):
             self._save(saving["command"].lower(), saving["name"], replace=bool(saving["replace"]))
         elif name in self._commands_with_arguments:
@@ -227,18 +240,14 @@ class Table:
         seconds = float(argument or SOLVE_SECONDS)
         if sys.stdin.isatty():
             print(f"Searching for up to {seconds:g} s. Ctrl-C stops the search.", flush=True)
-        try:
-            print(answer(self._log.seen, seconds))
-        except KeyboardInterrupt:
-            if not sys.stdin.isatty():
-                raise
-            print("\nThe search was stopped.")
+        print(answer(self._log.seen, seconds))
 
     # ---- Files and lists
 
     def _save(self, command: str, name: str | None, *, replace: bool) -> None:
         text = format_board(self._log.board) if command == "save" else format_moves(self._log.entries)
         path = self._saver.write(command, name or "", text, replace=replace)
+        self._saved = self._log.entries.copy()
         print(f"Saved the {'board' if command == 'save' else 'moves'} to {source_name(str(path))}.")
 
     def _list_legal_moves(self) -> None:
@@ -252,5 +261,18 @@ class Table:
     def _help(self) -> None:
         print(f"{HELP}\n\n{COMPANION_HELP}" if self._is_companion else HELP)
 
+    # ---- Leaving
+
+    @property
+    def _is_unsaved(self) -> bool:
+        return self._log.entries != self._saved and not self._log.board.won
+
+    def _warn_of_unsaved_play(self, way_out: str) -> None:
+        print(f"This game is not saved. Type save FILE to keep it, or {way_out} to leave without it.")
+        self._warned = True
+
     def _quit(self) -> None:
-        self.open = False
+        if sys.stdin.isatty() and self._is_unsaved and not self._warned:
+            self._warn_of_unsaved_play("quit again")
+        else:
+            self.open = False

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 Result = TypeVar("Result")
 
+COMPILING = "Compiling the parts of the engine that this needs. Later commands reuse them."
 _THREAD_NAME = "crescent-background"
 _TICK_SECONDS = 0.05
 
