@@ -1,10 +1,11 @@
 """The board: the rule book as code, and the judge of every other part of the package."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
-from functools import cache
-from itertools import chain, takewhile
+from functools import cache, cached_property
+from itertools import chain, islice, takewhile
+from operator import itemgetter
 from typing import Any, Protocol, TypeVar
 
 from crescent_cli.errors import IllegalMoveError, InputError
@@ -39,6 +40,13 @@ _TOPS: dict[Place, dict[Card, tuple[Any, ...]]] = {
     for place, by_top in _TAKES.items()
 }
 _ALL_SEEN = (0,) * PILES
+_PILES_IN, _FOUNDATIONS_IN = itemgetter(*PILE_NUMBERS), itemgetter(*_RUNS)
+_ALL_CARDS = TWO_DECKS.total()
+
+Cards = dict[Place, tuple[Card, ...]]
+"""Piles and then foundations. Each is a tuple, so that copies of a board can share it."""
+LayOut = Callable[[int], tuple[Cards, list[Move]]]
+"""Gives the cards and the history of a game after so many moves."""
 
 AnyBoard = TypeVar("AnyBoard", bound="Board")
 
@@ -50,6 +58,8 @@ class Board:
     # `unseen` at the start and after each move that changed it, with the length of the history then.
     _unseen_since: tuple[tuple[int, tuple[int, ...]], ...] = ((0, _ALL_SEEN),)
     _pile_cards: Container[Card] = TWO_DECKS
+    # Until a board from `_deferred` is laid out: how to do that, the moves made, and the cards left.
+    _pending: tuple[LayOut, int, int] | None = None
 
     def __init__(
         self,
@@ -69,13 +79,11 @@ class Board:
         self.reshuffles = rules.reshuffles
         self.transfer = rules.transfer
         self.takeback = rules.takeback
-        self._history: list[Move] = []
+        self._history = []
         stacks = [as_cards(pile, self._pile_cards) for pile in piles]
         if len(stacks) != PILES:
             raise InputError(f"a board has {PILES} piles, not {len(stacks)}")
-        # Piles and then foundations. Each is a tuple, so that copies of the board can share it.
-        self._cards: dict[Place, tuple[Card, ...]] = dict(zip(PILE_NUMBERS, stacks, strict=True))
-        self._cards_left = sum(map(len, stacks))
+        self._cards = dict(zip(PILE_NUMBERS, stacks, strict=True))
         tops = by_foundation("up", up) | by_foundation("down", down)
         for name, run in _RUNS.items():
             self._cards[name] = run[: run.index(tops.get(name, run[0])) + 1]
@@ -93,6 +101,37 @@ class Board:
             return cls(piles, rules=rules)
         # Every deal has the same cards, so they are checked only once.
         return _some_deal(rules)._as(Board, dict(zip(PILE_NUMBERS, map(tuple, piles), strict=True)))
+
+    # ---- Laying out the cards only if they are wanted, which most plug-in strategies never do
+
+    @classmethod
+    def _deferred(
+        cls, lay_out: LayOut, moves: int, cards_left: int, reshuffles: int, rules: Rules
+    ) -> "Board":
+        """A face-up board that knows only its rules and counts, until its cards or history are read."""
+        board = object.__new__(cls)
+        board._pending = lay_out, moves, cards_left
+        board.reshuffles, board.transfer, board.takeback = reshuffles, rules.transfer, rules.takeback
+        return board
+
+    def _laid_out(self) -> "Board":
+        if self._pending:
+            lay_out, moves, _ = self._pending
+            self._cards, self._history = lay_out(moves)
+            del self._pending
+        return self
+
+    # An attribute hides the cached property of its name, so only a board that is still pending calls these.
+    @cached_property
+    def _cards(self) -> Cards:
+        return self._laid_out()._cards
+
+    @cached_property
+    def _history(self) -> list[Move]:
+        return self._laid_out()._history
+
+    def __getstate__(self) -> object:
+        return object.__getstate__(self._laid_out())
 
     # ---- Board notation
 
@@ -131,7 +170,7 @@ class Board:
     @property
     def piles(self) -> tuple[tuple[Card, ...], ...]:
         """Piles 1 to 16, each from bottom to top."""
-        return tuple(self._cards.values())[:PILES]
+        return _PILES_IN(self._cards)
 
     def pile(self, place: Place) -> tuple[Card, ...]:
         """The cards on a pile or a foundation, from bottom to top."""
@@ -155,12 +194,14 @@ class Board:
     @property
     def cards_left(self) -> int:
         """How many cards are still on the piles."""
-        return self._cards_left
+        if self._pending:
+            return self._pending[-1]
+        return _ALL_CARDS - sum(map(len, _FOUNDATIONS_IN(self._cards)))
 
     @property
     def won(self) -> bool:
         """No card is left on the piles."""
-        return self._cards_left == 0
+        return self.cards_left == 0 if self._pending else not any(islice(self._cards.values(), PILES))
 
     @property
     def dead(self) -> bool:
@@ -184,10 +225,10 @@ class Board:
             View, {at: (UNSEEN,) * count + self._cards[at][count:] for at, count in hidden if count}
         )
 
-    def _as(self, kind: type[AnyBoard], piles: dict[Place, tuple[Card, ...]]) -> AnyBoard:
+    def _as(self, kind: type[AnyBoard], piles: Cards) -> AnyBoard:
         """A board of another class with other cards in some piles. Only what is named here carries over."""
         board = object.__new__(kind)
-        board._cards, board._cards_left = self._cards | piles, self._cards_left
+        board._cards = self._cards | piles
         board._history, board._unseen_since = self._history.copy(), self._unseen_since
         board.reshuffles, board.face_down = self.reshuffles, self.face_down
         board.transfer, board.takeback = self.transfer, self.takeback
@@ -206,17 +247,17 @@ class Board:
             if self.won:
                 return "the game is already won"
             return None if self.reshuffles else "no reshuffle is left"
-        source, target = move
+        cards, (source, target) = self._cards, move
         for place in move:
-            if place not in self._cards:
+            if place not in cards:
                 return f"there is no pile or foundation {place!r}"
         if source == target:
             return "a card must move to another place"
-        if not self._cards[source]:
+        if not cards[source]:
             return f"pile {source} is empty"
         if source in _RUNS and (reason := self._why_it_cannot_leave_a_foundation(move)):
             return reason
-        return self._why_it_cannot_land(self._cards[source][-1], target)
+        return _why_it_cannot_land(cards[source][-1], target, cards[target])
 
     def _why_it_cannot_leave_a_foundation(self, move: Move) -> str | None:
         if len(cards := self._cards[move.source]) == 1:
@@ -226,19 +267,6 @@ class Board:
         if not self.takeback and move.kind == "takeback":
             return "take-backs from the foundations are switched off"
         return None
-
-    def _why_it_cannot_land(self, card: Card, target: Place) -> str | None:
-        if not self._cards[target]:
-            return f"pile {target} is empty, and an empty pile takes no card"
-        top = self._cards[target][-1]
-        wanted = _TAKES[target][top]
-        if card in wanted:
-            return None
-        if target not in _RUNS:
-            return f"{card} cannot go on {top}: a pile takes the same suit, one rank higher or lower"
-        if not wanted:
-            return f"{target} is complete, and foundations never wrap"
-        return f"{target} takes {_names(wanted)} next, not {card}"
 
     @property
     def legal_moves(self) -> list[Move]:
@@ -300,7 +328,6 @@ class Board:
         cards = self._cards
         cards[target] += cards[source][-1:]
         cards[source] = cards[source][:-1]
-        self._cards_left += (source in _RUNS) - (target in _RUNS)
 
     def _rotate_piles(self, count: int) -> None:
         """Moves each pile's lowest `count` cards to its top."""
@@ -313,7 +340,7 @@ class Board:
         """An independent board with the same position, rules and history."""
         cards, history = self._cards.copy(), self._history.copy()
         twin = object.__new__(type(self))
-        twin.__dict__ = self.__dict__.copy()
+        vars(twin).update(vars(self))
         twin._cards, twin._history = cards, history
         return twin
 
@@ -362,7 +389,7 @@ class View(Board):
         """A full board that agrees with all that has been seen. Each is as likely as the next."""
         cards = list(self.unseen_cards)
         rng.shuffle(cards)
-        dealt: dict[Place, tuple[Card, ...]] = {
+        dealt: Cards = {
             number: tuple(cards.pop() if card == UNSEEN else card for card in self._cards[number])
             for number in PILE_NUMBERS
         }
@@ -402,6 +429,20 @@ class View(Board):
         if pile not in PILE_NUMBERS or not self._cards[pile]:
             raise InputError(f"pile {pile} has no card on top")
         self._cards[pile] = (*self._cards[pile][:-1], UNSEEN)
+
+
+def _why_it_cannot_land(card: Card, target: Place, there: tuple[Card, ...]) -> str | None:
+    if not there:
+        return f"pile {target} is empty, and an empty pile takes no card"
+    top = there[-1]
+    wanted = _TAKES[target][top]
+    if card in wanted:
+        return None
+    if target not in _RUNS:
+        return f"{card} cannot go on {top}: a pile takes the same suit, one rank higher or lower"
+    if not wanted:
+        return f"{target} is complete, and foundations never wrap"
+    return f"{target} takes {_names(wanted)} next, not {card}"
 
 
 def as_seen(board: Board) -> Board:

@@ -34,6 +34,14 @@ def changed(board):
     return str(board)
 
 
+def played_on_a_shallow_copy(board):
+    """As with any object, the two share what is inside them."""
+    twin = copy.copy(board)
+    twin.play(twin.legal_moves[0])
+    assert board.piles == twin.piles and board.cards_left == sum(map(len, board.piles))
+    return board.cards_left, twin.cards_left, board.history
+
+
 @pytest.mark.parametrize(
     "look",
     [
@@ -41,6 +49,9 @@ def changed(board):
         lambda board: (board.history, board.legal_moves, board.piles, board.dead),
         lambda board: board.history and (board.undo(), board.cards_left, board.reshuffles),
         lambda board: pickle.loads(pickle.dumps(board)),
+        lambda board: (type(board), board.parse(str(board)), type(board).deal(1)),
+        lambda board: type(board)(board.piles, up=board.up, down=board.down, rules=board.rules),
+        played_on_a_shallow_copy,
         *(repr, reshuffled, changed, Board.copy, copy.copy, copy.deepcopy),
     ],
 )
