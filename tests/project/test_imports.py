@@ -4,7 +4,8 @@ import grimp
 import pytest
 
 PACKAGE = "crescent_cli"
-LAYERS = ("cli", "reports", "runs", "policies", "solver", "engine", "notation", "game", "errors", "version")
+ROOMS = ("cli", "reports", "runs", "policies", "solver", "engine", "notation", "game")
+LAYERS = (*ROOMS, "locks", "errors", "version")
 """Each imports only from those after it."""
 BOARD_PARSE = {"importer": f"{PACKAGE}.game.board", "imported": f"{PACKAGE}.notation.boards"}
 

@@ -17,6 +17,8 @@ import platformdirs
 
 CACHE_VARIABLE = "CRESCENT_CACHE_DIR"
 SAVING_SECONDS = 5
+_LEASE_SHARE = 1 / 4
+"""Of the time that a process waits for its turn, so that it outlasts a dead one's lease and clears it."""
 _PACKAGE = Path(__file__).parents[2]
 # A kernel may use its own layer and those before it.
 _LAYERS = ("game", "engine", "solver")
@@ -53,12 +55,13 @@ def _layer_folder(layer: str, compiler: str) -> Path | None:
 @contextmanager
 def taking_turns(name: str, seconds: float) -> Iterator[None]:
     """Keeps other processes out of the block. With no lock to be had in time, it goes ahead all the same."""
-    import filelock
+    from crescent_cli.locks import lock_for  # filelock is slow to import
 
     with ExitStack() as stack:
-        with suppress(OSError, NotImplementedError):  # a time-out is an OSError
+        with suppress(OSError):  # a time-out is an OSError
             if root := cache_root():
-                stack.enter_context(filelock.FileLock(root / f"{name}.lock", timeout=seconds))
+                lock = lock_for(root / f"{name}.lock", root / f"{name}.lease", seconds * _LEASE_SHARE)
+                stack.enter_context(lock.acquire(timeout=seconds))
         yield
 
 

@@ -16,6 +16,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import event
+from numba.core.codegen import get_host_cpu_features
 
 from crescent_cli.engine.native import background
 from crescent_cli.engine.native.cache import (
@@ -34,7 +35,10 @@ with suppress(AttributeError):
     if numba.core.cpu.CPUTargetOptions._nrt:
         OPTIONS["_nrt"] = False
 
-_COMPILER = f"{numba.__version__} {numba.config.BOUNDSCHECK}"
+_PROCESSOR = numba.config.CPU_NAME or llvm.get_host_cpu_name()
+_FEATURES = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
+# Machines that share a home folder must not share machine code, or one dies on another's instructions.
+_COMPILER = f"{numba.__version__} {numba.config.BOUNDSCHECK} {_PROCESSOR} {_FEATURES}"
 OPTIMISATION = 1
 """LLVM's level for kernels. They are written close to the machine, so more takes longer and gains nothing."""
 _loaders: dict[Any, Callable[[], object]] = {}
@@ -152,8 +156,7 @@ def _without_fields(value: Any) -> Any:
 
 def has_instructions(name: str) -> bool:
     """Whether the processor that numba compiles for has an extension, such as `ssse3`."""
-    features = numba.config.CPU_FEATURES
-    return f"+{name}" in (llvm.get_host_cpu_features().flatten() if features is None else features).split(",")
+    return f"+{name}" in _FEATURES.split(",")
 
 
 class _Listener(event.Listener):
@@ -169,16 +172,22 @@ class _Listener(event.Listener):
 
 @contextmanager
 def when_compiling(notify: Callable[[], None]) -> Iterator[None]:
-    """Calls `notify` once if anything in the block has to be compiled rather than loaded."""
+    """Calls `notify` once if any of our kernels in the block has to be compiled rather than loaded."""
     once = cache(notify)
-    with event.install_listener("numba:compile", _Listener(lambda _: once())):
+    with event.install_listener("numba:compile", _Listener(lambda happening: _is_ours(happening) and once())):
         yield
+
+
+def _is_ours(happening: Any) -> bool:
+    """Everyone's compiling is reported: also that of a function made by `exec`, which has no module."""
+    function = getattr(happening.data["dispatcher"], "py_func", None)
+    return str(getattr(function, "__module__", "")).startswith("crescent_cli.")
 
 
 def _set_up(happening: Any) -> None:
     """Both settings are the whole process's, and users' own functions keep theirs."""
     _settings.append((numba.config.OPT, gc.isenabled()))
-    if happening.data["dispatcher"].py_func.__module__.startswith("crescent_cli."):
+    if _is_ours(happening):
         numba.config.OPT = type(numba.config.OPT)(OPTIMISATION)
         gc.disable()  # collecting would take a tenth of the time
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import filelock
 
 from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.locks import lock_for
 from crescent_cli.runs.storage import files
 
 LEASE_SECONDS = 20.0
@@ -36,20 +37,13 @@ def locked(folder: Path, say: Callable[[str], None]) -> Iterator[Callable[[], No
 
 
 def _acquire(folder: Path, say: Callable[[str], None]) -> filelock.BaseFileLock:
-    """The system's lock, which dies with its holder; or without one, a lease that runs out after it."""
+    lock = lock_for(folder / files.LOCK, folder / files.LEASE, LEASE_SECONDS)
     try:
-        lock = filelock.FileLock(folder / files.LOCK, fallback_to_soft=False)
         lock.acquire(blocking=False)
-        return lock
     except filelock.Timeout:
-        raise
-    except (OSError, NotImplementedError):
-        pass  # any other trouble with the folder will stop the lease too
-    lease = filelock.SoftFileLease(folder / files.LEASE, lease_duration=LEASE_SECONDS, thread_local=False)
-    try:
-        lease.acquire(blocking=False)
-    except filelock.Timeout:
+        if not isinstance(lock, filelock.SoftFileLease):
+            raise
         patience = 1.5 * LEASE_SECONDS
         say(f"Waiting up to {patience:.0f} s to learn whether the last writer of {folder} is still at work.")
-        lease.acquire(timeout=patience)
-    return lease
+        lock.acquire(timeout=patience)
+    return lock

@@ -1,15 +1,21 @@
 """Compiled code is reused, but never when it is stale or damaged."""
 
+import errno
+import fcntl
 import os
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import filelock
+import numba
 import pytest
+from numba.experimental import jitclass
 from support import ROOT
 
-from crescent_cli.engine.native import cache
+from crescent_cli.engine.native import cache, lanes  # noqa: F401 (it extends numba's min and max)
+from crescent_cli.engine.native.jit import when_compiling
 
 KERNELS = """
 from crescent_cli.engine.native.intrinsics import shift_right
@@ -92,12 +98,33 @@ def test_a_lock_that_is_never_released_is_not_waited_for(tmp_path, monkeypatch):
     assert entered
 
 
-def test_a_disk_without_locks_is_no_obstacle(tmp_path, monkeypatch):
-    def refuse(*_, **__):
-        raise NotImplementedError
-
+def test_without_flock_a_dead_jobs_marker_is_cleared_and_nothing_is_printed(tmp_path, monkeypatch, recwarn):
     monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
-    monkeypatch.setattr(filelock.FileLock, "acquire", refuse)
-    with cache.taking_turns("turn", seconds=60):
-        entered = True
-    assert entered
+    monkeypatch.setattr(fcntl, "flock", Mock(side_effect=OSError(errno.ENOSYS, "no flock")))
+    marker = tmp_path / "turn.lease"
+    with cache.taking_turns("turn", seconds=2):
+        claim = marker.read_text()
+    marker.write_text(claim.replace(os.uname().nodename, "another-host"))
+    with cache.taking_turns("turn", seconds=2):
+        assert "another-host" not in marker.read_text()
+    assert not marker.exists() and not recwarn
+
+
+def test_each_processor_has_a_folder_of_its_own(run, tmp_path):
+    run()
+    assert run("import os; os.environ['NUMBA_CPU_NAME'] = 'generic'") == ["compiling", "41"]
+    assert len(list(tmp_path.glob("cache/engine-*"))) == 2
+
+
+def test_users_own_numba_code_compiles_beside_ours_and_gets_no_notice():
+    @jitclass([("count", numba.int64)])
+    class Counter:
+        def __init__(self):
+            self.count = 1
+
+    scope, notify = {}, Mock()
+    exec("def least(n): return min(n, 2, 3) + max(n, 2) + min([n, 9])", scope)
+    with when_compiling(notify):
+        assert Counter().count == 1 and numba.njit(scope["least"])(5) == 12
+        assert numba.vectorize(lambda n: n + 1)(1) == 2
+    notify.assert_not_called()
