@@ -37,8 +37,13 @@ class _CompilerClock:
 COMPILER = _CompilerClock()
 
 
-def in_background(work: Callable[[], Result], tick: Callable[[], None] = lambda: None) -> Result:
-    """Waits for `work`, calling `tick` meanwhile. If interrupted, it leaves the thread running."""
+def in_background(
+    work: Callable[[], Result], tick: Callable[[], None] = lambda: None, thread_name: str = _THREAD_NAME
+) -> Result:
+    """Waits for `work`, calling `tick` meanwhile. If interrupted, it leaves the thread running.
+
+    `still_compiling` watches only the threads that have the default name.
+    """
     future: Future[Result] = Future()
 
     def run() -> None:
@@ -47,7 +52,7 @@ def in_background(work: Callable[[], Result], tick: Callable[[], None] = lambda:
         except BaseException as error:
             future.set_exception(error)
 
-    thread = threading.Thread(target=run, name=_THREAD_NAME, daemon=True)
+    thread = threading.Thread(target=run, name=thread_name, daemon=True)
     thread.start()
     while not wait([future], _TICK_SECONDS).done:  # Windows does not interrupt an endless wait
         tick()

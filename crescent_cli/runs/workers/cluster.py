@@ -1,16 +1,17 @@
 """The pool of a Dask cluster. Batches go out and outcomes come back; only this process writes."""
 
 import logging
+import math
 import pickle
 import sys
-import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
+from crescent_cli.engine.native.background import in_background
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.runs.workers.batches import Batch, InHand, Result
 from crescent_cli.runs.workers.pools import Ticket
@@ -21,7 +22,7 @@ NO_WORKER_SECONDS = 30.0
 """How long a run waits when all its workers have gone, in case they are being restarted."""
 ANSWER_SECONDS = 60.0
 POLL_SECONDS = 1.0
-BRIEF_SECONDS = 0.5
+IN_HAND_SECONDS, LEAVING_SECONDS = 0.5, 1.25
 """A cluster that does not answer must not hold up Ctrl-C for longer."""
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
@@ -75,7 +76,7 @@ class ClusterPool:
         from distributed import KilledWorker
 
         try:
-            answer = ticket.result(timeout=ANSWER_SECONDS)
+            answer = _shielded(lambda: ticket.result(timeout=ANSWER_SECONDS))
         except KilledWorker:
             return Result(death="its Dask worker died")
         except (CancelledError, OSError) as error:
@@ -90,7 +91,8 @@ class ClusterPool:
 
     def in_hand(self) -> list[InHand]:
         answers: list[Any] = []
-        _briefly(lambda: answers.extend(self._on_workers("in_hand")))
+        with suppress(TimeoutError):
+            answers = _shielded(lambda: self._on_workers("in_hand"), IN_HAND_SECONDS)
         return [held for answer in answers if isinstance(answer, bytes) for held in pickle.loads(answer)]
 
     def close(self) -> None:
@@ -98,7 +100,8 @@ class ClusterPool:
             self._on_workers("dismiss")
             self._cleanup.close()
 
-        _briefly(leave)
+        with suppress(Exception):  # a cluster that has gone needs no farewell
+            _shielded(leave, LEAVING_SECONDS)
 
     def _on_workers(self, name: str) -> list[Any]:
         """What a function of `remote` gives on each worker that answers."""
@@ -120,7 +123,7 @@ class ClusterPool:
 
     def _ask(self, method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
         try:
-            return method(*arguments, **keywords)
+            return _shielded(lambda: method(*arguments, **keywords))
         except Exception as error:
             raise self._lost() from error
 
@@ -131,10 +134,15 @@ class ClusterPool:
         )
 
 
-def _briefly(work: Callable[[], None]) -> None:
-    thread = threading.Thread(target=work, daemon=True)
-    thread.start()
-    thread.join(BRIEF_SECONDS)
+def _shielded(call: Callable[[], Any], seconds: float = math.inf) -> Any:
+    """Keeps Ctrl-C away from Dask, whose way of cancelling a call can crash its event loop's callbacks."""
+    deadline = time.monotonic() + seconds
+
+    def check_time() -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError("it does not answer")
+
+    return in_background(call, check_time, "crescent-dask")
 
 
 def _expect_same(worker: str, theirs: str, ours: str) -> None:
@@ -152,9 +160,16 @@ def _connect(address: str, cleanup: ExitStack) -> Any:
         raise InputError(
             "--scheduler needs Dask. Install crescent with its `cluster` extra, or `pip install distributed`"
         ) from None
-    cleanup.enter_context(_hushed())
+    for library in ("distributed", "tornado", "asyncio"):
+        _hush(logging.getLogger(library), cleanup)
+
+    class Client(distributed.Client):
+        def __del__(self) -> None:
+            """Dask's own would hold up Python's exit, and then crash, for a client that Ctrl-C left open."""
+
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False, name="crescent")
+        options = {"timeout": CONNECT_SECONDS, "set_as_default": False, "name": "crescent"}
+        client = _shielded(lambda: Client(address, **options), 2 * CONNECT_SECONDS)
     except Exception as error:
         cause = " ".join(str(error).split()) or type(error).__name__
         raise CrescentError(
@@ -165,16 +180,10 @@ def _connect(address: str, cleanup: ExitStack) -> Any:
     return client
 
 
-@contextmanager
-def _hushed() -> Iterator[None]:
-    """Whatever Dask would log about a broken connection is said here, in one line."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
+def _hush(logger: logging.Logger, cleanup: ExitStack) -> None:
+    """A broken connection is reported here in one line, and a call that we have given up on is no fault."""
+    cleanup.callback(logger.setLevel, logger.level)
     logger.setLevel(logging.CRITICAL)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
 
 
 def _remote_caller() -> Callable[..., Any]:

@@ -20,6 +20,7 @@ from run_kit import (
     TROUBLE_DEAL,
     all_gone,
     assert_unbroken,
+    finish,
     interrupt_when_warned,
     options,
     running,
@@ -115,6 +116,24 @@ def test_stopping_the_client_frees_the_cluster(shared):
     wait_until(lambda: all_gone(players))
 
 
+@pytest.mark.parametrize("call", ["__init__", "nthreads"])
+def test_ctrl_c_in_the_middle_of_a_call_to_dask_gets_one_line(cli, shared, call):
+    """Dask's event loop is held up, as on a busy machine, until the signal has come."""
+    script = f"""
+import os, signal, threading, time, distributed
+def interrupted(client, *arguments, call=distributed.Client.{call}, **keywords):
+    threading.Timer(0.002 if "{call}" == "__init__" else 0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+    if "{call}" == "nthreads":
+        client.loop.add_callback(time.sleep, 0.4)
+    return call(client, *arguments, **keywords)
+distributed.Client.{call} = interrupted
+from crescent_cli.cli import main
+main()
+"""
+    done = finish(*options(10**8, "greedy", "--scheduler", shared.address), program=("-c", script))
+    assert (done.returncode, done.stderr.count("\n")) == (130, 1), done.stderr
+
+
 @pytest.mark.usefixtures("cli")
 def test_killing_a_worker_and_then_the_scheduler_loses_nothing(tmp_path_factory):
     with started(tmp_path_factory, workers=2) as cluster:
@@ -134,10 +153,13 @@ def test_killing_a_worker_and_then_the_scheduler_loses_nothing(tmp_path_factory)
     assert_unbroken(stored("cut"), stored("cut")["deal"])
 
 
-def test_an_unreachable_scheduler_gets_one_line(cli, monkeypatch):
+@pytest.mark.parametrize("listening", [False, True])
+def test_an_unreachable_or_silent_scheduler_gets_one_line(cli, monkeypatch, listening):
     monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.5)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
+        if listening:
+            reserved.listen()
         result = cli(*options(5, "greedy", "--scheduler", f"tcp://127.0.0.1:{reserved.getsockname()[1]}"))
     assert (result.status, result.err.count("\n")) == (1, 1) and "cannot reach a Dask scheduler" in result.err
 
