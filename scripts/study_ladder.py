@@ -54,7 +54,7 @@ PLAYERS = (
 HEADLINE = ("greedy", "tips", "expert", "solver")
 PUBLISHED = {
     "SolSuite and Open Crescent: 1 in 25": 1 / 25,
-    "Pretty Good Solitaire, with 4 reshuffles: 30%": 0.3,
+    "Pretty Good Solitaire's Crescent Four: 30%": 0.3,
 }
 TICKS = {
     1e-6: "1 in a million",
@@ -112,7 +112,7 @@ def main(study: Study, share: float) -> None:
         ),
         "The chart's scale is of log-odds, which spreads out both ends. A triangle marks the 95% bound for a "
         "player that won every deal or none. The published odds are 1 in 25, by SolSuite and Open Crescent, "
-        "and 30%, by Pretty Good Solitaire for its game with four reshuffles. None gives a method.",
+        "and 30%, by Pretty Good Solitaire for Crescent Four, with four reshuffles. None gives a method.",
         f"Two players have settings that were tuned on other seeds: `{WEIGHTED}` and `{SCORE_GAIN}`.",
         f"Each player has the first deals of seed {study.seed} and the default rules, and reshuffles when "
         "stuck unless it names a strategy; the solver times its own. CPU is that of a whole `crescent "

@@ -28,12 +28,13 @@ _WHY = {
 }
 
 
-def as_json(settings: Settings, summary: Summary) -> str:
+def as_json(summary: Summary) -> str:
+    settings = summary.settings
     stops = {group: _stop(contest, group) for contest in summary.contests for group in contest.groups}
     reason = weakest(contest.reason for contest in summary.contests)
     return json.dumps(
         {
-            "run": str(summary.run),
+            "run": str(settings.folder),
             "seed": settings.seed,
             "start": settings.deals.start,
             "deals": len(settings.deals),
@@ -45,12 +46,13 @@ def as_json(settings: Settings, summary: Summary) -> str:
     )
 
 
-def as_text(settings: Settings, summary: Summary) -> str:
+def as_text(summary: Summary) -> str:
+    settings = summary.settings
     deals, sources = settings.deals[: max(map(summary.reached, summary.tallies))], _sources(summary)
     rules = " ".join(changed_rules(settings.rules)) or "default rules"
     work = [f"Played {counted(sources['played'], 'row')} in {summary.seconds:,.1f} s"]
     work += [f"{verb} {sources[verb]:,}" for verb in ("reused", "copied") if sources[verb]]
-    path = wording.printable(str(summary.run))
+    path = wording.printable(str(settings.folder))
     labels = Labels(list(summary.tallies), settings.defaults)
     within = " --within policy" if len(summary.contests) > 1 else ""
     return "\n".join(

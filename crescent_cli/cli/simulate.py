@@ -108,7 +108,7 @@ def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, *
         if still_compiling():
             os._exit(INTERRUPTED)  # Python's own clean-up would pull LLVM from under that thread
         raise click.exceptions.Exit(INTERRUPTED) from None
-    click.echo(as_json(settings, summary) if form == "json" else as_text(settings, summary))
+    click.echo(as_json(summary) if form == "json" else as_text(summary))
     summary.raise_if_skipped()
 
 

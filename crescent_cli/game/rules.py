@@ -56,3 +56,7 @@ SWITCHES = (
 def unusual_switches(rules: Rules) -> list[Switch]:
     """The switches that are not at their defaults."""
     return [switch for switch in SWITCHES if switch.is_on(rules) != switch.is_on(Rules())]
+
+
+def rule_flags(rules: Rules) -> list[str]:
+    return [f"--reshuffles {rules.reshuffles}", *(switch.flag(rules) for switch in SWITCHES)]

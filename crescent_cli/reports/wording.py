@@ -2,8 +2,11 @@
 
 import math
 
+from crescent_cli.runs.sequential import JUST_ABOVE_ZERO
+
 SMALLEST_P = 0.0001
 MISSING = "-"
+_OPEN_ENDS = {JUST_ABOVE_ZERO: "above 0%", 1 - JUST_ABOVE_ZERO: "below 100%"}
 
 
 def _decimals(*sizes: float) -> int:
@@ -23,9 +26,9 @@ def percent_range(low: float, high: float) -> str:
 
 def _percents(fractions: list[float], margin: float) -> list[str]:
     # Two digits of the largest value, and one of the margin and of each distance from 0 or 1.
-    distances = (min(fraction, 1 - fraction) for fraction in fractions)
+    distances = (min(fraction, 1 - fraction) for fraction in fractions if fraction not in _OPEN_ENDS)
     decimals = _decimals(100 * max(fractions), *(1000 * size for size in (margin, *distances)))
-    return [f"{fraction:.{0 if fraction in (0, 1) else decimals}%}" for fraction in fractions]
+    return [_OPEN_ENDS.get(each) or f"{each:.{0 if each in (0, 1) else decimals}%}" for each in fractions]
 
 
 def estimate(value: float, low: float, high: float, sign: str = "+") -> tuple[str, str]:

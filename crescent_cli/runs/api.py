@@ -65,7 +65,7 @@ def simulate(
     summary = simulation.simulate(settings)
     summary.raise_if_skipped()
     run = open_run(settings.folder)
-    reached = {group: settings.deals[: summary.reached(group)] for group in settings.players}
+    reached = {group: settings.deals[: summary.reached(group)] for group in summary.tallies}
     frame = _frame({(run.seed, group): united([run], group, deals) for group, deals in reached.items()})
     frame.attrs["run"] = str(settings.folder)
     return frame
@@ -74,7 +74,7 @@ def simulate(
 def load(*runs: str | os.PathLike[str]) -> "pd.DataFrame":
     """The rows of some runs, by seed, group and deal. With no argument, the run last worked on.
 
-    These are the rows that `crescent report` counts: checksums are verified, an unfinished run gives a
+    As in `crescent report`, checksums are verified, an unfinished run gives a
     warning and only its gap-free start, and a row that is in several runs comes once.
     """
     opened = [open_run(path) for path in runs or [latest_run()]]

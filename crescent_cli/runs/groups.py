@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs.formats import PLAYER_COLUMNS, Format, format_for, group_id
+
+if TYPE_CHECKING:
+    from crescent_cli.policies.players import Player
 
 MAX_GROUPS = 256
 """In one run. A report compares every pair of them."""
@@ -28,6 +31,10 @@ class Group:
     @classmethod
     def from_columns(cls, columns: Mapping[str, Any], stored: Format) -> "Group":
         return cls(stored.rules_in(columns), *(columns[name] for name in PLAYER_COLUMNS))
+
+    @classmethod
+    def of(cls, player: "Player") -> "Group":
+        return cls(player.prepared_for, *(getattr(player, name) for name in PLAYER_COLUMNS))
 
     def columns(self, stored: Format | None = None) -> dict[str, Any]:
         """The columns that define the group, in its own format or a later one."""

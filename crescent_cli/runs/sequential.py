@@ -16,6 +16,9 @@ from crescent_cli.game.rules import PILE_SIZE, PILES
 LEVEL = 0.05
 """The chance of error that every interval and verdict allows."""
 
+JUST_ABOVE_ZERO = 2.0**-53
+"""A rate's bound after a few wins: they rule out zero, but are too few for any bet to rule out more."""
+
 # The best bet is about the interval's half-width over a deal's variance: from 0.02 to 0.4 in most studies.
 # Any weights are valid. These favour that range, with heavy tails for the rest.
 _LOG_ODDS = np.linspace(-12, 3, 61)
@@ -30,7 +33,8 @@ def rate_interval(wins: int, deals: int, unknown: int = 0) -> tuple[float, float
     """For a win rate. Unknown deals count as losses for the lower bound and as wins for the upper."""
 
     def low(count: int) -> float:
-        return _bound(lambda rate: _rate_evidence(count, deals, rate), 0.0, count / deals)
+        bound = _bound(lambda rate: _rate_evidence(count, deals, rate), 0.0, count / deals)
+        return max(bound, JUST_ABOVE_ZERO) if count else 0.0
 
     return low(wins), 1 - low(deals - wins - unknown)
 

@@ -11,13 +11,13 @@ from typing import Any
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.deals import MAX_NUMBER
-from crescent_cli.game.rules import SWITCHES, Rules, unusual_switches
+from crescent_cli.game.rules import Rules, rule_flags, unusual_switches
 from crescent_cli.policies.base import parameters_of
 from crescent_cli.policies.choices import Item
 from crescent_cli.policies.parameters import spell
 from crescent_cli.policies.players import Player, make_players
 from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
-from crescent_cli.runs.formats import FORMATS, NEWEST, PLAYER_COLUMNS
+from crescent_cli.runs.formats import FORMATS, NEWEST
 from crescent_cli.runs.groups import MAX_GROUPS, Defaults, Group
 from crescent_cli.runs.storage import files
 
@@ -80,10 +80,7 @@ def make_settings(
     if precision is not None:
         precision = _points(precision)
     rules = Rules(**FORMATS[NEWEST].rule_fields(rules))  # plain numbers and truths, whatever Python was given
-    players = {
-        Group(rules, *(getattr(player, name) for name in PLAYER_COLUMNS)): player
-        for player in make_players(policies, strategies, rules)
-    }
+    players = {Group.of(player): player for player in make_players(policies, strategies, rules)}
     if len(players) > MAX_GROUPS:
         raise InputError(
             f"that makes {len(players):,} groups, and the limit for a run is {MAX_GROUPS}. "
@@ -103,10 +100,6 @@ def default_folder(seed: int, rules: Rules) -> Path:
     """Such as `results/runs/seed0-reshuffles3` or `results/runs/seed7-reshuffles0-no-transfer`."""
     switches = "".join(switch.flag(rules)[1:] for switch in unusual_switches(rules))
     return files.RUNS / f"seed{seed}-reshuffles{rules.reshuffles}{switches}"
-
-
-def rule_flags(rules: Rules) -> list[str]:
-    return [f"--reshuffles {rules.reshuffles}", *(switch.flag(rules) for switch in SWITCHES)]
 
 
 def changed_rules(rules: Rules) -> list[str]:

@@ -5,6 +5,7 @@ import logging
 import pickle
 import time
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.reading import listed
 from crescent_cli.runs.storage.store import Store, open_store
 from crescent_cli.runs.tally import Summary, Tally
+from crescent_cli.runs.twins import under_known_names
 from crescent_cli.runs.workers import compiling
 from crescent_cli.runs.workers.batches import InHand
 from crescent_cli.runs.workers.dispatch import Dispatcher, Finished, PlayerError, Skipped
@@ -38,6 +40,7 @@ def simulate(settings: Settings) -> Summary:
             with signals.allowed():
                 store = stack.enter_context(open_store(settings.folder, settings.seed, settings.rules, say))
             store.recover()
+            settings = _with_known_names(settings, store)
             simulation = _Simulation(settings, store, signals, stack)
             simulation.run()
     except KeyboardInterrupt:
@@ -49,7 +52,15 @@ def simulate(settings: Settings) -> Summary:
             "Run the same command again to go on."
         ) from None
     seconds = time.monotonic() - began
-    return Summary(settings.folder, simulation.tallies, simulation.contests, store.manifest.stopped, seconds)
+    stopped = set(simulation.tallies) if simulation.contests else store.manifest.stopped
+    return Summary(settings, simulation.tallies, simulation.contests, stopped, seconds)
+
+
+def _with_known_names(settings: Settings, store: Store) -> Settings:
+    players = under_known_names(settings.players.values(), store.manifest.groups)
+    if renamed := [group for group in settings.players if group not in players]:
+        say(f"The run has another name for the same plug-in, which is used for {listed(renamed)}.")
+    return replace(settings, players=players)
 
 
 class _Simulation:

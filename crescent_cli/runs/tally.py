@@ -1,7 +1,6 @@
 """Running totals of the deals that a simulation was asked for."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from crescent_cli.errors import CrescentError
 from crescent_cli.game.ends import UNKNOWN, UNWINNABLE, WON
 from crescent_cli.game.outcomes import NULL
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.stopping import Contest
 from crescent_cli.runs.storage.reading import listed
 
@@ -55,12 +55,13 @@ class Tally:
 
 @dataclass
 class Summary:
-    run: Path
+    settings: Settings
+    """With each plug-in under the name that the run has for it."""
     tallies: dict[Group, Tally]
     contests: list[Contest]
     """How a precision stopped the groups. Empty without one."""
     stopped: set[Group]
-    """As `Run.stopped`, so that the summary and a report agree."""
+    """The groups whose results decided how many deals are counted here."""
     seconds: float
 
     def reached(self, group: Group) -> int:
@@ -77,5 +78,5 @@ class Summary:
         if problems:
             raise CrescentError(
                 f"skipped what kept killing workers: {listed(problems, '; ')}. The rest is stored in "
-                f"{self.run}. Fix the cause, then run the same command again to retry"
+                f"{self.settings.folder}. Fix the cause, then run the same command again to retry"
             )

@@ -65,6 +65,19 @@ def test_rows_depend_on_neither_workers_nor_interruptions_nor_what_was_stored(cl
     pd.testing.assert_frame_equal(again, whole)
 
 
+def test_a_group_is_marked_only_when_stopping_decided_its_rows(cli):
+    cli(*options(1000))
+    before = crescent_cli.report("run").groups
+    (group,) = json.loads(cli(*options(1000, "greedy", "--precision", 5, "--format", "json")).out)["groups"]
+    assert (group["played"], group["ci_high"]) == (0, sequential.rate_interval(0, 500)[1])
+    pd.testing.assert_frame_equal(crescent_cli.report("run").groups, before)
+
+    cli(*options(1250, "greedy", "--precision", 0.001))
+    Path("run/_run.json").unlink()
+    cli(*options(5))
+    assert json.loads(Path("run/_run.json").read_text())["groups"][0]["stopped"] and open_run("run").stopped
+
+
 def test_the_cap_holds_and_says_how_to_go_on(cli):
     result = cli(*options(600, "greedy", "--start", 50, "--precision", 0.001))
     assert result.status == 0 and "Deals 50 to 649" in result.out and "raise --deals" in result.out

@@ -14,7 +14,7 @@ from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
-from support import ROOT
+from support import DATA, ROOT
 
 from crescent_cli.runs.workers import worker
 from crescent_cli.runs.workers.crew import Crew
@@ -168,3 +168,25 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def test_the_deal_that_the_solvers_page_calls_won_is_won(cli):
+    assert "`solve` wins 510713" in (ROOT / "docs/solver.md").read_text(encoding="utf-8")
+    assert cli("verify", 510713, "--moves", DATA / "win_510713.txt").status == 0
+
+
+def test_four_reshuffles_are_credited_to_crescent_four():
+    lines = [line for page in PAGES for line in page.read_text(encoding="utf-8").splitlines()]
+    claims = [line for line in lines if "Pretty Good Solitaire" in line]
+    assert claims and all("Crescent Four" in line for line in claims)
+
+
+def test_the_advice_for_other_readers_keeps_every_row_and_column(reader):
+    reader.sh("crescent simulate --deals 3 --policy random")
+    reader.sh("crescent simulate --deals 3 --policy random --face-down --out results/runs/unseen")
+    (text,) = (text for _, text in blocks(ROOT / "docs/runs.md") if "polars" in text)
+    reader.python(text)
+    assert (
+        reader.names["rows"].select("face_down").order("face_down").fetchall()
+        == [(True,)] * 3 + [(None,)] * 3
+    )

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 from crescent_cli.reports.analysis.statistics import tango, wilson
+from crescent_cli.reports.wording import percent_range
 from crescent_cli.runs import sequential
 from crescent_cli.runs.stopping import rounds
 
@@ -92,3 +93,28 @@ def test_cards_left_are_covered_at_every_look_at_once():
         missed += any(not low <= chances @ differences <= high for _, low, high, _ in results)
         assert results[-1][1] > 0 and results[-1][3] < 0.05
     assert missed <= 2
+
+
+def test_a_rate_with_a_loss_never_reads_as_up_to_100_percent():
+    assert percent_range(*sequential.rate_interval(19_992, 20_000)) == "99.88% to below 100%"
+    assert percent_range(*sequential.rate_interval(8, 20_000)) == "above 0% to 0.12%"
+    assert percent_range(*sequential.rate_interval(19_992, 20_000, unknown=8)).endswith("to 100%")
+
+
+@pytest.mark.parametrize(
+    ("wins", "deals", "times"),
+    [(10_000, 20_000, 1.6), (19_992, 20_000, 2), (500_000, 10**6, 1.9), (0, 1000, 2.2)],
+)
+def test_intervals_are_as_much_wider_as_the_manual_says(wins, deals, times):
+    (low, high), (plain_low, plain_high) = sequential.rate_interval(wins, deals), wilson(wins, deals)
+    assert (high - low) / (plain_high - plain_low) == pytest.approx(times, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("share", "points", "least", "most"),
+    [(0.01, 1, 0.8, 1.25), (0.05, 1, 0.8, 1.25), (0.2, 0.5, 0.8, 1.25), (0.5, 0.1, 1.5, 1.7)],
+)
+def test_the_manuals_formula_for_the_deals_needed(share, points, least, most):
+    looks = ((deals.stop, round(deals.stop * share / 2)) for deals in rounds(range(10**9)))
+    needed = next(deals for deals, each in looks if sequential.gap_is_above(each, each, deals, -points / 100))
+    assert least <= needed / (100_000 * share / points**2 + 1000 / points) <= most

@@ -61,6 +61,10 @@ class SourcePlugin:
         return _version(self.snapshot.main, self.attribute, texts)
 
     @property
+    def path(self) -> str:
+        return self.snapshot.modules[self.snapshot.main].path
+
+    @property
     def tools(self) -> frozenset[str]:
         """Those of the engine's tools that it imports, or takes from a module. They need compiling."""
         trees = [ast.parse(source.text) for source in self.snapshot.modules.values()]
@@ -71,7 +75,7 @@ class SourcePlugin:
     def load(self) -> Any:
         """Runs the source, if this process has not yet, and returns what it calls `attribute`."""
         # The path is in the key because a module may look for its data beside its file.
-        key = _version(self.version, self.snapshot.modules[self.snapshot.main].path)
+        key = _version(self.version, self.path)
         with _loading(self.name):
             module = import_snapshot(self.snapshot, key)
         try:

@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.outcomes import NULL
+from crescent_cli.policies.parameters import Spelling
 from crescent_cli.reports.analysis.comparisons import Evidence
 from crescent_cli.reports.analysis.divisions import Standings, baselines, divide, standings
 from crescent_cli.reports.analysis.labels import Labels, RoleName
@@ -21,6 +22,7 @@ from crescent_cli.reports.analysis.windows import windows
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.reading import Run, open_run
+from crescent_cli.runs.twins import merge_twins
 
 MAX_REPORTED_GROUPS = 512
 """Pairs grow with the square of this."""
@@ -91,7 +93,15 @@ def summarise(
 ) -> Report:
     """Reads each row of the runs once. `progress` shows a bar on a terminal."""
     distinct = {Path(path).resolve(): path for path in paths}
-    return summarise_runs([open_run(path) for path in distinct.values()], baseline, within, progress=progress)
+    runs = [open_run(path) for path in distinct.values()]
+    for twin, group in merge_twins(runs).items():
+        baseline = dict(zip(_names(twin), _names(group), strict=True)).get(baseline, baseline)
+    return summarise_runs(runs, baseline, within, progress=progress)
+
+
+def _names(group: Group) -> list[str | None]:
+    spelled = group.policy, group.reshuffle_strategy
+    return [group.id, *spelled, *(Spelling.parse(text).name for text in spelled)]
 
 
 def summarise_runs(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from crescent_cli.errors import CrescentError
-from crescent_cli.game.rules import Rules
+from crescent_cli.game.rules import Rules, rule_flags
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
@@ -21,8 +21,9 @@ class Contents:
 
     def __init__(self, folder: Path, seed: int, rules: Rules) -> None:
         self.parts: dict[Group, list[Part]] = defaultdict(list)
-        self.damaged: dict[Path, str] = {}
-        """Each part that cannot be counted, with the reason."""
+        self.damaged: list[Path] = []
+        self.foreign: dict[Path, str] = {}
+        """Each sound part of another run, with how its seed or rules differ."""
         self.strays: list[str] = []
         self.stopped: set[Group] = set()
         self._stored: dict[Group, Ranges] = {}
@@ -66,11 +67,17 @@ class Contents:
     def _check(self, path: Path, seed: int, rules: Rules) -> None:
         part = read_part(path)
         if part is None:
-            self.damaged[path] = "truncated or corrupt"
-        elif (part.seed, part.group.rules) != (seed, rules):
-            self.damaged[path] = "it has another seed or other rules"
+            self.damaged.append(path)
+        elif difference := differences((part.seed, part.group.rules), (seed, rules)):
+            self.foreign[path] = difference
         else:
             self.add(part)
+
+
+def differences(found: tuple[int, Rules], expected: tuple[int, Rules]) -> str:
+    """Between two seeds with their rules, as in `--seed 7, not --seed 0`. Empty if there is none."""
+    flags = ([f"--seed {seed}", *rule_flags(rules)] for seed, rules in (found, expected))
+    return ", and ".join(f"{one}, not {other}" for one, other in zip(*flags, strict=True) if one != other)
 
 
 def read_once(stretches: Iterable[Stretch]) -> Iterator[Chunk]:

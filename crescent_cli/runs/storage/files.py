@@ -13,6 +13,7 @@ LOCK = "_lock"
 LEASE = "_lease"
 JOURNALS = "_journal"
 DAMAGED = "_damaged"
+FOREIGN = "_other_runs"
 DRAFT = ".draft.tmp"
 """One name is enough, since a run has one writer. A crash's leftover is overwritten."""
 

@@ -61,7 +61,7 @@ class Manifest:
     groups: dict[Group, Requests] = field(default_factory=dict)
     commands: list[str] = field(default_factory=list)
     stopped: set[Group] = field(default_factory=set)
-    """The groups that have been played with a precision."""
+    """The groups whose number of deals a precision has decided."""
     defaults: Defaults = field(default_factory=dict)
 
     def write(self, folder: Path) -> None:

@@ -2,19 +2,27 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
-from crescent_cli.runs.settings import rule_flags
 from crescent_cli.runs.storage import files, parts
-from crescent_cli.runs.storage.contents import Contents
+from crescent_cli.runs.storage.contents import Contents, differences
 from crescent_cli.runs.storage.manifest import DamagedManifestError, Manifest, Requests, read_manifest
 from crescent_cli.runs.storage.reading import listed
 
-_OWN_NAMES = {files.MANIFEST, files.LOCK, files.LEASE, files.JOURNALS, files.DAMAGED, files.DRAFT}
+_OWN_NAMES = {
+    files.MANIFEST,
+    files.LOCK,
+    files.LEASE,
+    files.JOURNALS,
+    files.DAMAGED,
+    files.FOREIGN,
+    files.DRAFT,
+}
 # What file managers, archivers and git leave in any folder.
 _LITTER = re.compile(r"\._.*|\.ds_store|\.gitkeep|\.gitignore|\.directory|(eh)?thumbs\.db|desktop\.ini", re.I)
 
@@ -42,7 +50,9 @@ def load(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> t
         with suppress(DamagedManifestError):
             manifest = read_manifest(folder)
             _expect_settings(folder, manifest, seed, rules)
-            return manifest, Contents(folder, seed, rules)
+            contents = Contents(folder, seed, rules)
+            manifest.stopped |= contents.stopped
+            return manifest, contents
     return _start_afresh(folder, seed, rules, say)
 
 
@@ -52,8 +62,10 @@ def _start_afresh(
     """A new run, or one whose manifest is lost and has to come from its parts."""
     names = filter(parts.PART_NAME.fullmatch, files.visible_names(folder))
     sound_parts = filter(None, (parts.read_part(folder / name) for name in names))
-    if part := next(sound_parts, None):
-        _expect_settings(folder, Manifest(part.seed, part.group.rules), seed, rules)
+    if owners := Counter((part.seed, part.group.rules) for part in sound_parts):
+        # A few parts may have strayed in from another run.
+        commonest = max(owners, key=lambda owner: (owners[owner], owner == (seed, rules)))
+        _expect_settings(folder, Manifest(*commonest), seed, rules)
         say(f"Rebuilding {folder / files.MANIFEST} from the parts.")
     # Journals do not name their seed, so without the manifest they cannot be trusted.
     set_journals_aside(folder)
@@ -61,15 +73,13 @@ def _start_afresh(
         set_aside(path, folder)
     contents = Contents(folder, seed, rules)
     groups = {group: Requests(list(contents.stored(group))) for group in contents.parts}
-    return Manifest(seed, rules, groups), contents
+    return Manifest(seed, rules, groups, stopped=set(contents.stopped)), contents
 
 
 def _expect_settings(folder: Path, manifest: Manifest, seed: int, rules: Rules) -> None:
-    pairs = zip(rule_flags(manifest.rules), rule_flags(rules), strict=True)
-    seeds = f"--seed {manifest.seed}", f"--seed {seed}"
-    if differences := [f"{stored}, not {asked}" for stored, asked in [seeds, *pairs] if stored != asked]:
+    if difference := differences((manifest.seed, manifest.rules), (seed, rules)):
         raise InputError(
-            f"the run {folder} has {', and '.join(differences)}. A run keeps one seed and one set of rules: "
+            f"the run {folder} has {difference}. A run keeps one seed and one set of rules: "
             "match them, or use another --out"
         )
 

@@ -42,10 +42,10 @@ _WRITER_OPTIONS = {
 class DamagedPartError(CrescentError):
     """A part cannot be trusted."""
 
-    def __init__(self, *paths: Path | str, reason: str = "truncated or corrupt") -> None:
+    def __init__(self, *paths: Path) -> None:
         super().__init__(
-            f"damaged part ({reason}): {', '.join(map(str, paths))}. Run the same `crescent simulate` "
-            "again to set it aside and replay its deals, or delete it"
+            f"damaged part (truncated or corrupt): {', '.join(map(str, paths))}. Run the same "
+            "`crescent simulate` again to set it aside and replay its deals, or delete it"
         )
 
 

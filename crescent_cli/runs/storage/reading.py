@@ -1,12 +1,12 @@
 """Reading a run, whether it is finished, interrupted or still being written."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from crescent_cli.errors import InputError
+from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.notation.words import counted
 from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import format_for
@@ -38,18 +38,33 @@ class Run:
         """The groups whose results decided their number of deals, which so need `sequential` intervals."""
         self._contents = contents
         self._requests = manifest.groups
+        self._twins: dict[Group, list[Group]] = defaultdict(list)
         self._counted = {
             group: asked.gap_free(contents.stored(group)) for group, asked in manifest.groups.items()
         }
         self.warnings = list(self._warnings())
 
+    def count_as(self, twin: Group, group: Group) -> None:
+        """From now on one group's rows are counted as another's."""
+        if twin in self.groups:
+            self.groups = list(dict.fromkeys(group if each == twin else each for each in self.groups))
+            self.stopped |= {group} if twin in self.stopped else set()
+            self._twins[group].append(twin)
+            self.warnings.append(
+                f"{self.path} has {twin}, which is {group} under another name. They count once."
+            )
+
     def counted(self, group: Group) -> Ranges:
         """The deals that `united` gives."""
-        return self._counted.get(group, [])
+        return ranges.merged(
+            deals for each in [group, *self._twins[group]] for deals in self._counted.get(each, [])
+        )
 
     def stretches(self, group: Group, within: range | None) -> list[parts.Stretch]:
         deals = self.counted(group) if within is None else ranges.within(self.counted(group), within)
-        return self._contents.stretches(group, deals)
+        return [
+            span for each in [group, *self._twins[group]] for span in self._contents.stretches(each, deals)
+        ]
 
     def row(self, group: Group, deal: int) -> dict[str, Any] | None:
         """One stored row, even if it lies beyond a gap."""
@@ -105,8 +120,13 @@ def open_run(path: str | os.PathLike[str]) -> Run:
     except OSError as error:
         raise InputError(f"cannot read {error.filename or folder}: {error.strerror}") from error
     if contents.damaged:
-        raise parts.DamagedPartError(
-            *contents.damaged, reason="; ".join(sorted({*contents.damaged.values()}))
+        raise parts.DamagedPartError(*contents.damaged)
+    if contents.foreign:
+        whose = listed(
+            [f"{path.name} has {difference}" for path, difference in contents.foreign.items()], "; "
+        )
+        raise CrescentError(
+            f"{folder} holds sound parts of another run: {whose}. Move them back to that run's folder"
         )
     for group, chunks in journals.items():
         if unpublished := journal.unpublished(chunks, contents.stored(group)):

@@ -55,9 +55,13 @@ class Store:
 
     def ask(self, groups: list[Group], deals: range, command: str, rounds_from: int | None = None) -> None:
         """Records what is about to be played. With a precision that is a round, which extends the others."""
-        self.manifest.stopped |= self.contents.stopped | set(() if rounds_from is None else groups)
         for group in groups:
             requests = self.manifest.groups.setdefault(group, Requests())
+            # Rows that count already were not decided by stopping, however often a precision reads them.
+            if rounds_from is not None and ranges.without(
+                [deals], requests.gap_free(self.contents.stored(group))
+            ):
+                self.manifest.stopped.add(group)
             requests.ask(deals if rounds_from is None else range(rounds_from, deals.stop))
             requests.skipped = [deal for deal in requests.skipped if deal not in deals]
         if command not in self.manifest.commands:
@@ -129,16 +133,20 @@ class Store:
         del self._journaled[group]
 
     def _write_part(self, group: Group, chunks: list[Chunk]) -> None:
-        stopped = group in self.manifest.stopped | self.contents.stopped
+        stopped = group in self.manifest.stopped
         self.contents.add(parts.write_part(self.folder, self.manifest.seed, group, chunks, stopped))
 
     def _set_damage_aside(self) -> None:
-        for path, reason in self.contents.damaged.items():
+        for path in self.contents.damaged:
             opening.set_aside(path, self.folder)
             self._say(
-                f"Set the damaged part {path.name} ({reason}) aside in {self.folder / files.DAMAGED}. "
+                f"Set the damaged part {path.name} aside in {self.folder / files.DAMAGED}. "
                 "Any of its deals that are asked for will be replayed."
             )
+        for path, difference in self.contents.foreign.items():
+            (aside := self.folder / files.FOREIGN).mkdir(exist_ok=True)
+            path.replace(aside / path.name)
+            self._say(f"Moved {path.name} to {aside}. It is a sound part of another run, with {difference}.")
 
     def _drop_repeats(self) -> None:
         """Rewrites overlapping parts so that other tools, too, see each row once."""

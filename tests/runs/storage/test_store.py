@@ -1,6 +1,7 @@
 """The store and its reader, without processes."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -155,6 +156,30 @@ def test_a_part_from_elsewhere_is_never_counted_unasked():
 def copy_parts(shard):
     for path in Path(shard).glob("*.parquet"):
         shutil.copy(path, RUN)
+
+
+@pytest.mark.parametrize("manifest_lost", [False, True])
+@pytest.mark.parametrize(
+    ("seed", "rules", "whose"), [(7, Rules(), "--seed 7, not --seed 0"), (0, Rules(1), "--reshuffles 1, not")]
+)
+def test_a_sound_part_of_another_run_is_named_as_that_and_kept_whole(seed, rules, whose, manifest_lost):
+    fill(range(10), (0, 10))
+    stranger = parts.write_part(
+        RUN, seed, Group(rules, "greedy", "when-stuck", "1", "1"), [chunk(0, 5)], False
+    ).path
+    data, said = stranger.read_bytes(), []
+    with pytest.raises(
+        CrescentError, match=f"sound parts of another run: {stranger.name} has {whose}"
+    ) as error:
+        open_run(RUN)
+    if manifest_lost:
+        (RUN / "_run.json").unlink()
+    with opened(said=said) as writer:
+        writer.recover()
+        writer.ask([GROUP], range(10), "a command")
+    assert whose in said[-1] and not re.search("damaged|delete", f"{error.value} {said}")
+    assert (RUN / "_other_runs" / stranger.name).read_bytes() == data
+    assert scanned() == list(pd.read_parquet(RUN)["deal"]) == list(range(10))
 
 
 def test_overlapping_shards_in_one_folder_lose_no_row():
