@@ -15,9 +15,9 @@ import click
 
 from crescent_cli import Board, Move, Rules, replay, simulate
 from crescent_cli.cli.options import GivenRules, rules_option
-from crescent_cli.solver.inquiry import Inquiry, shorten
+from crescent_cli.solver.inquiry import Inquiry
 from crescent_cli.solver.review import review
-from crescent_cli.solver.shortening import QUICK, THOROUGH
+from crescent_cli.solver.solve import solve
 
 DEALS_PER_RUN = 200
 
@@ -37,12 +37,12 @@ def main(deals: int, losses: int, seed: int, rules: GivenRules) -> None:
 
 def _measure_shortening(wins: list[tuple[Board, list[Move]]]) -> None:
     click.echo(f"The solver's own {len(wins)} wins: mean {mean(len(win) for _, win in wins):.1f} moves")
-    shorten(*wins[0])
-    for name, effort in (("solve", QUICK), ("solve --short", THOROUGH)):
+    solve(wins[0][0])
+    for name, short in (("solve", False), ("solve --short", True)):
         lengths, seconds = [], []
-        for board, win in wins:
+        for board, _ in wins:
             began = time.process_time()
-            moves = shorten(board, win, effort)
+            moves = solve(board, short=short).moves
             seconds.append(time.process_time() - began)
             lengths.append(len(moves))
             _require_win(board, moves)

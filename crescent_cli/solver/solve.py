@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from crescent_cli.game.board import Board
@@ -10,7 +11,10 @@ from crescent_cli.game.rules import MAX_RESHUFFLES
 from crescent_cli.notation.words import counted
 from crescent_cli.solver.bisection import Bisection
 from crescent_cli.solver.inquiry import Answer, Inquiry, Verdict, shorten
-from crescent_cli.solver.shortening import QUICK, THOROUGH, Effort
+from crescent_cli.solver.shortening import THOROUGH
+
+STRICTER_NODES = 20_000
+"""What a short win may spend on winning the same game without take-backs."""
 
 
 class Fewest(NamedTuple):
@@ -63,12 +67,13 @@ def solve(
     fewest_reshuffles: bool = False,
 ) -> Solution:
     """Wins a game, proves it lost, or reaches one of `Inquiry`'s limits. The board is left as it is."""
-    inquiry, effort = Inquiry(nodes, timeout, memory, progress), THOROUGH if short else QUICK
+    inquiry = Inquiry(nodes, timeout, memory, progress)
+    shorter = partial(_shortest, memory=memory) if short else shorten
     if fewest_reshuffles:
-        (verdict, moves, reason), fewest = _with_fewest_reshuffles(board, inquiry, effort)
+        (verdict, moves, reason), fewest = _with_fewest_reshuffles(board, inquiry, shorter)
     else:
         (verdict, moves, reason), fewest = inquiry.decide(board), None
-        moves = shorten(board, moves, effort)
+        moves = shorter(board, moves)
     if moves:
         reason = f"won in {counted(len(moves), 'move')}, with {counted(moves.count(RESHUFFLE), 'reshuffle')}"
     elif verdict == "winnable":
@@ -76,7 +81,20 @@ def solve(
     return Solution(verdict, moves, reason, inquiry.nodes, inquiry.seconds, fewest)
 
 
-def _with_fewest_reshuffles(board: Board, inquiry: Inquiry, effort: Effort) -> tuple[Answer, Fewest]:
+def _shortest(board: Board, win: list[Move], memory: int | None) -> list[Move]:
+    """Take-backs tempt the beam into detours, so it also tries the game without them."""
+    wins = [shorten(board, win, THOROUGH)]
+    if win and board.takeback:
+        stricter = board.copy()
+        stricter.takeback = False
+        other = Inquiry(STRICTER_NODES, memory=memory).decide(stricter).moves
+        wins += [shorten(stricter, other, THOROUGH)] if other else []
+    return min(wins, key=len)
+
+
+def _with_fewest_reshuffles(
+    board: Board, inquiry: Inquiry, shorter: Callable[..., list[Move]]
+) -> tuple[Answer, Fewest]:
     counts = range(MAX_RESHUFFLES, -1, -1)
     own = counts.index(board.reshuffles)
     bisection = Bisection([_allowing(board, count) for count in counts], inquiry)
@@ -86,7 +104,7 @@ def _with_fewest_reshuffles(board: Board, inquiry: Inquiry, effort: Effort) -> t
     win = min(wins, key=lambda moves: moves.count(RESHUFFLE), default=None)
     high = None if win is None else win.count(RESHUFFLE)
     if win is not None and high is not None and high <= board.reshuffles:
-        win = shorten(_allowing(board, high), win, effort)
+        win = shorter(_allowing(board, high), win)
         return Answer("winnable", win), Fewest(low, win.count(RESHUFFLE))
     if low <= board.reshuffles:
         return Answer("unknown", [], inquiry.limit_reached), Fewest(low, high)

@@ -31,6 +31,13 @@ def test_short_works_harder():
     assert wins(board, moves) and len(moves) < min(len(solve(board).moves), 135)
 
 
+@pytest.mark.parametrize("index", [4, 9])
+def test_short_is_never_longer_than_without_take_backs(index):
+    board, stricter = Board.deal(index), Board.deal(index, rules=Rules(takeback=False))
+    moves = solve(board, short=True).moves
+    assert wins(board, moves) and len(moves) <= len(solve(stricter, short=True).moves)
+
+
 @pytest.mark.parametrize("rules", all_rules([0, 3, 9]), ids=str)
 def test_a_win_never_grows_under_any_rules_or_from_any_point(rules):
     ((board, win),) = won_deals(rules, 1)
