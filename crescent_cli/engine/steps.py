@@ -22,7 +22,7 @@ from crescent_cli.engine.arrangements import (
 )
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.native.intrinsics import as_int, has_bit, lowest_bit, pop_lowest, shift_right
-from crescent_cli.engine.native.jit import inline, inner, load, pasted, shared
+from crescent_cli.engine.native.jit import inline, inner, pasted, shared
 from crescent_cli.engine.position import (
     ALL_PILES,
     MOVE,
@@ -90,7 +90,6 @@ def new_finder(sight: Sight, *, bounce: bool = True, takeback: bool = True, wide
     """Scratch space for finding steps. A `wide` search revisits many arrangements, so remembers more."""
     if sight.arrangements > MAX_ARRANGEMENTS:
         raise ValueError(f"a survey holds at most {MAX_ARRANGEMENTS} arrangements")
-    load(begin_survey, extend_survey, suit_steps)
     finder = new_record(FINDER)
     survey = finder["survey"]
     survey["limit"], survey["thorough"], survey["bounce"] = sight.arrangements, sight.thorough, bounce

@@ -13,7 +13,7 @@ from positions import scattered
 
 from crescent_cli import Board, Card, InputError, Rules, score, steps
 from crescent_cli.engine.convert import new_record, to_moves, to_position
-from crescent_cli.engine.native.jit import kernel
+from crescent_cli.engine.native.jit import bound, kernel
 from crescent_cli.engine.position import POSITION
 from crescent_cli.engine.search.beam import Beam
 from crescent_cli.engine.search.meter import new_meter
@@ -46,6 +46,13 @@ def test_the_checks_reach_into_records():
 
     with pytest.raises(IndexError):
         read(new_record(POSITION), 24)
+
+
+def test_a_bound_kernel_refuses_a_record_of_another_type():
+    cards_left = bound(kernel(lambda pos: pos.cards_left), (), new_record(POSITION))
+    assert cards_left(to_position(Board.deal(1))) == 96
+    with pytest.raises(TypeError, match="was bound for"):
+        cards_left(new_meter())
 
 
 @pytest.mark.parametrize("policy", POLICY.builtins())

@@ -4,10 +4,15 @@ If a fingerprint changes, raise that player's version, and then put the new pair
 """
 
 import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from plugin_kit import SEED
+from support import ROOT
 
 from crescent_cli import Board, Rules, score, steps
 from crescent_cli.policies.players import make_players, player_for_row
@@ -48,6 +53,19 @@ def test_a_player_plays_as_its_version_always_has(policy, strategy):
     (player,) = make_players([policy], [strategy], Rules())
     rows = [player.play(SEED, np.arange(50), rules).tolist() for rules in RULES]
     assert (player.policy_version, player.strategy_version, fingerprint(rows)) == PLAYERS[policy, strategy]
+
+
+def test_a_processor_without_byte_shuffles_plays_the_same_games():
+    """`expert` uses every intrinsic that has another path there."""
+    program = """
+from crescent_cli.engine.native.jit import has_instructions
+from test_fingerprints import test_a_player_plays_as_its_version_always_has as check
+assert not has_instructions("ssse3")
+check("expert", "when-stuck")
+"""
+    path = os.pathsep.join(map(str, [ROOT, ROOT / "tests", Path(__file__).parent]))
+    generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "PYTHONPATH": path}
+    subprocess.run([sys.executable, "-c", program], env=os.environ | generic, check=True)
 
 
 def test_the_first_solver_still_plays_its_stored_rows():

@@ -11,7 +11,7 @@ import numpy as np
 from crescent_cli.engine.convert import aligned_copy
 from crescent_cli.engine.face_down.features import ROWS, describer
 from crescent_cli.engine.face_down.unseen import UNSEEN, Unseen
-from crescent_cli.engine.native.jit import inline, load, shared
+from crescent_cli.engine.native.jit import inline, shared
 from crescent_cli.engine.network.evaluation import (
     LOST_SCORE,
     SCORE_SCALE,
@@ -34,7 +34,6 @@ _add_all_rows = describer(add_to_suit)
 
 
 def new_view_scorer(weights: Weights) -> Scorer:
-    load(_evaluate_view)
     return Scorer(weights, aligned_copy(np.zeros(1, SUMS))[0])
 
 

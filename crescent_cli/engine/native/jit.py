@@ -1,6 +1,6 @@
 """How kernels are compiled.
 
-This is the only module that touches numba's private parts: the option `_nrt` and a dispatcher's `_cache`.
+This is the only module that touches numba's private parts: the option `_nrt` and a function's `_cache`.
 If a later numba lacks them, kernels run or start more slowly, and give the same results.
 """
 
@@ -9,14 +9,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba import types
 from numba.core import event
+from numba.core.ccallback import CFunc
 from numba.core.codegen import get_host_cpu_features
+from numba.core.registry import CPUDispatcher
+from numba.extending import models, register_model
 
 from crescent_cli.engine.native import background
 from crescent_cli.engine.native.cache import (
@@ -26,6 +29,7 @@ from crescent_cli.engine.native.cache import (
     seal,
     taking_turns,
 )
+from crescent_cli.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,82 +45,103 @@ _FEATURES = get_host_cpu_features() if numba.config.CPU_FEATURES is None else nu
 _COMPILER = f"{numba.__version__} {numba.config.BOUNDSCHECK} {_PROCESSOR} {_FEATURES}"
 OPTIMISATION = 1
 """LLVM's level for kernels. They are written close to the machine, so more takes longer and gains nothing."""
-_loaders: dict[Any, Callable[[], object]] = {}
+_shared: list["_Shared"] = []
 
 
 def kernel(function: Function) -> Function:
     """An entry point from Python. It releases the GIL and is cached on disk."""
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
-    if folder := folder_for(function.__module__, function.__name__, _COMPILER):
-        with suppress(AttributeError, RuntimeError), _caching_in(folder):
-            cached = numba.njit(nogil=True, no_cfunc_wrapper=True, cache=True, **OPTIONS)(function)
-            cached._cache.load_overload = partial(_load_if_sound, cached._cache.load_overload, folder)
-            cached._cache.save_overload = partial(_save_in_turn, cached._cache.save_overload, folder)
-            compiled = cached
-    return cast(Function, compiled)
+    options = _options(nogil=True, no_cfunc_wrapper=True)
+    return cast(Function, _cached(function, lambda: CPUDispatcher(function, {}, options)))
 
 
-def inner(function: Function) -> Function:
+def inner(function: Function, **options: Any) -> Function:
     """A function for compiled callers only. Leaving out the Python wrapper shortens compiling."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)(function))
+    options = _options(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    return cast(Function, _Inner(function, {}, options))
 
 
 def inline(function: Function) -> Function:
     """As `inner`, but merged into its callers."""
-    compile_ = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **OPTIONS)
-    return cast(Function, compile_(function))
+    return inner(function, forceinline=True)
 
 
 def pasted(function: Function) -> Function:
     """As `inline`, but never compiled on its own, which is quicker for a large function with one caller."""
-    return cast(Function, numba.njit(inline="always", **OPTIONS)(function))
+    return inner(function, inline="always")
 
 
 def shared(*arguments: Any, returns: Any = None) -> Callable[[Function], Function]:
     """As `inner`, but compiled and cached once for all callers, which `inner` compiles again into each.
 
-    Arguments and result are given as records' dtypes, or `int`. Call `load` before any caller first runs:
-    whatever makes the function's scratch space does that.
+    Arguments and result are given as records' dtypes, or `int`.
     """
-
-    def decorate(function: Function) -> Function:
-        if numba.config.BOUNDSCHECK:
-            return inner(function)  # an IndexError cannot pass through a C call
-        signature = _numba_type(returns)(*map(_numba_type, arguments))
-        symbol = types.ExternalFunction(f"{function.__module__}.{function.__name__}", signature)
-        _loaders[symbol] = cache(partial(_define, symbol.symbol, signature, function))
-        return cast(Function, symbol)
-
-    return decorate
+    if numba.config.BOUNDSCHECK:
+        return inner  # an IndexError cannot pass through a C call
+    signature = _numba_type(returns)(*map(_numba_type, arguments))
+    return cast(Any, partial(_Shared, signature=signature))
 
 
-def load(*functions: Callable[..., Any]) -> None:
-    """Compiles `shared` functions, or loads them from the cache. A callee comes before its callers."""
-    for function in functions:
-        if function in _loaders:
-            _loaders[function]()
+def _options(**options: Any) -> dict[str, Any]:
+    if numba.config.DISABLE_JIT:
+        raise InputError("the engine runs only compiled: unset NUMBA_DISABLE_JIT")
+    return {"nopython": True, **OPTIONS, **options}
 
 
 def _numba_type(kind: Any) -> Any:
     return types.void if kind is None else numba.from_dtype(np.dtype(np.int64 if kind is int else kind))
 
 
-def _define(name: str, signature: Any, function: Callable[..., Any]) -> object:
-    compiled = None
+def _refuse_call(function: Any, *_: object) -> NoReturn:
+    raise TypeError(f"only compiled code can call {function.py_func.__name__}: wrap it in a @kernel")
+
+
+class _Inner(CPUDispatcher):
+    __call__ = _refuse_call  # numba would jump to the missing wrapper
+
+
+class _Shared(types.ExternalFunction):
+    """A C function that callers find by name. It is defined as soon as a caller is compiled or loaded."""
+
+    __call__ = _refuse_call
+
+    def __init__(self, function: Callable[..., Any], signature: Any) -> None:
+        super().__init__(f"{function.__module__}.{function.__name__}", signature)
+        self.py_func, self._compiled = function, None
+        _shared.append(self)
+
+    def get_call_type(self, *call: Any) -> Any:
+        self.define()
+        return super().get_call_type(*call)
+
+    def define(self) -> None:
+        if self._compiled is None:
+            signature = self.sig.args, self.sig.return_type
+            compiled = _cached(self.py_func, lambda: CFunc(self.py_func, signature, {}, OPTIONS))
+            compiled.compile()
+            llvm.add_symbol(self.symbol, compiled.address)
+            self._compiled = compiled  # which keeps the code alive
+
+
+register_model(_Shared)(models.OpaqueModel)
+
+
+def _cached(function: Callable[..., Any], new: Callable[[], Any]) -> Any:
+    """A `new` dispatcher or C function, with a guarded disk cache if it can have one."""
     if folder := folder_for(function.__module__, function.__name__, _COMPILER):
-        discard_if_damaged(folder)
-        with suppress(OSError, RuntimeError), _caching_in(folder):  # a full disk costs only the cache
-            compiled = numba.cfunc(signature, cache=True, **OPTIONS)(function)
-            if not compiled.cache_hits:
-                seal(folder)
-    compiled = compiled or numba.cfunc(signature, **OPTIONS)(function)
-    llvm.add_symbol(name, compiled.address)
-    return compiled  # which keeps the code alive
+        with suppress(AttributeError, RuntimeError), _caching_in(folder):
+            compiled = new()
+            compiled.enable_caching()
+            cache, files = compiled._cache, compiled._cache._cache_file
+            cache.load_overload = partial(_load_if_sound, cache.load_overload, folder)
+            cache.save_overload = partial(_save_in_turn, cache.save_overload, folder)
+            files._load_data = partial(_load_after_callees, files._load_data, files._data_path)
+            return compiled
+    return new()
 
 
 @contextmanager
 def _caching_in(folder: Path) -> Iterator[None]:
-    """numba reads this setting as it decorates; restoring it leaves users' own functions alone."""
+    """numba reads this setting as caching is enabled; restoring it leaves users' own functions alone."""
     setting, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         yield
@@ -129,20 +154,38 @@ def _load_if_sound(load_overload: Callable[..., Any], folder: Path, *key: Any) -
     return load_overload(*key)
 
 
+def _load_after_callees(load_data: Callable[[str], Any], path_of: Callable[[str], str], name: str) -> Any:
+    """Machine code holds the name of each `shared` function that it calls, and would crash without it."""
+    code = Path(path_of(name)).read_bytes()
+    for function in _shared:
+        if function.symbol.encode() + b"\0" in code:
+            function.define()
+    return load_data(name)
+
+
 def _save_in_turn(save_overload: Callable[..., None], folder: Path, *overload: Any) -> None:
     """numba numbers its files without a lock, so two first runs at once could swap their machine code."""
-    with suppress(OSError), taking_turns("saving", SAVING_SECONDS):
+    with suppress(OSError), taking_turns("saving", SAVING_SECONDS):  # a full disk costs only the cache
         save_overload(*overload)
         seal(folder)
 
 
 def bound(compiled: Any, fixed: tuple[object, ...], *examples: object) -> Callable[..., Any]:
-    """A kernel with its first arguments filled in. It takes on trust that the rest are typed as `examples`.
+    """A kernel with its first arguments filled in. The rest must be typed as `examples`.
 
-    An ordinary call works the types out every time, and for nested tuples that takes 100 times as long.
+    An ordinary call works the types out every time, and for nested tuples that takes 100 times as long. So
+    only a run with bounds checks makes sure of them.
     """
-    machine_code = compiled.compile(tuple(map(numba.typeof, (*fixed, *examples))))
-    return partial(machine_code, *map(_without_fields, fixed))
+    expected = tuple(map(numba.typeof, examples))
+    machine_code = compiled.compile((*map(numba.typeof, fixed), *expected))
+    call = partial(machine_code, *map(_without_fields, fixed))
+
+    def checked(*arguments: object) -> Any:
+        if (given := tuple(map(numba.typeof, arguments))) != expected:
+            raise TypeError(f"{compiled.__name__} was bound for {expected}, but given {given}")
+        return call(*arguments)
+
+    return checked if numba.config.BOUNDSCHECK else call
 
 
 def _without_fields(value: Any) -> Any:

@@ -13,7 +13,7 @@ import numpy as np
 
 from crescent_cli.engine.convert import aligned_copy
 from crescent_cli.engine.native.intrinsics import as_int, as_int32
-from crescent_cli.engine.native.jit import inline, load, pasted, shared
+from crescent_cli.engine.native.jit import inline, pasted, shared
 from crescent_cli.engine.native.layers import HEAD_UNITS, SUIT_UNITS, add_products, add_rows, drain_suit
 from crescent_cli.engine.network.features import ROWS, describer, suits_without_anchor
 from crescent_cli.engine.position import POSITION, SUIT_COUNT, Position, Record
@@ -73,7 +73,6 @@ def trained_weights(kind: np.dtype = WEIGHTS, file: Path = WEIGHTS_FILE) -> Weig
 
 
 def new_scorer(weights: Weights) -> Scorer:
-    load(_evaluate)
     return Scorer(weights, aligned_copy(np.zeros(1, SUMS))[0])
 
 

@@ -12,10 +12,13 @@ import filelock
 import numba
 import pytest
 from numba.experimental import jitclass
+from run_kit import ENVIRONMENT, finish
 from support import ROOT
 
+from crescent_cli.engine import position, steps
 from crescent_cli.engine.native import cache, lanes  # noqa: F401 (it extends numba's min and max)
 from crescent_cli.engine.native.jit import when_compiling
+from crescent_cli.engine.network import evaluation
 
 KERNELS = """
 from crescent_cli.engine.native.intrinsics import shift_right
@@ -29,16 +32,19 @@ def half(number):
 def piece(number):
     return half(number)
 
+@shared(int, returns=int)
+def outer(number):
+    return piece(number)
+
 @kernel
 def entry(number):
-    return piece(number) + 1
+    return outer(number) + 1
 """
 PROGRAM = """
 from crescent_cli.engine import probe
-from crescent_cli.engine.native.jit import load, when_compiling
+from crescent_cli.engine.native.jit import when_compiling
 
 with when_compiling(lambda: print("compiling")):
-    load(probe.piece)
     print(probe.entry(80))
 """
 
@@ -73,11 +79,32 @@ def test_a_damaged_cache_heals(run, tmp_path):
         ("*.nbc", lambda data: data[:200] + bytes(400) + data[600:]),
     ):
         files = list((tmp_path / "cache").rglob(pattern))
-        assert len(files) == 2
+        assert len(files) == 3
         for file in files:
             file.write_bytes(damage(file.read_bytes()))
         assert run() == ["compiling", "41"]
     assert run() == ["41"]
+
+
+def test_a_cached_kernel_whose_callee_has_gone_compiles_that_again(run, tmp_path):
+    run()
+    shutil.rmtree(next(tmp_path.glob("cache/*/engine.probe.piece")))
+    assert run() == ["compiling", "41"]
+
+
+@pytest.mark.parametrize(
+    "helper", [position.rank_of, position.reshuffle, evaluation.score_from, steps.suit_steps]
+)
+def test_a_helper_of_kernels_refuses_a_call_from_python(helper):
+    with pytest.raises(TypeError, match="only compiled code can call"):
+        helper(3)
+
+
+def test_turning_the_compiler_off_gets_one_line(tmp_path):
+    for command in (["solve", 17], ["simulate", "--deals", 1, "--out", tmp_path]):
+        done = finish(*command, env=ENVIRONMENT | {"NUMBA_DISABLE_JIT": "1"})
+        assert done.returncode == 2
+        assert done.stderr == "Error: the engine runs only compiled: unset NUMBA_DISABLE_JIT\n"
 
 
 def test_a_numba_without_the_private_parts_gives_the_same_answers(run):
