@@ -7,9 +7,9 @@ import numpy as np
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import deal_position, new_dealer
 from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Array, Moves, Record
-from crescent_cli.engine.search.beam import Beam
 from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.engine.search.planner import EXPERT_SIGHT
+from crescent_cli.engine.search.wins import Beam
 from crescent_cli.errors import CrescentError
 from crescent_cli.game import ends
 from crescent_cli.game.outcomes import NULL, OUTCOME

@@ -17,9 +17,9 @@ from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.position import MOVE, Moves, Position
-from crescent_cli.engine.search.beam import Beam
 from crescent_cli.engine.search.meter import Meter, nodes_left, spend
 from crescent_cli.engine.search.planner import EXPERT_SIGHT
+from crescent_cli.engine.search.wins import Beam
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
 from crescent_cli.solver.agendas.search import tries

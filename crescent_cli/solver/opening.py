@@ -5,7 +5,7 @@ import numpy as np
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import bound, inline, kernel
-from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
+from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE
 from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves, Position, move_card, reshuffle
 from crescent_cli.engine.search.beam import MAX_PLAN
 from crescent_cli.engine.search.meter import Meter, new_meter
@@ -15,6 +15,7 @@ from crescent_cli.engine.search.planner import (
     best_step,
     new_planner,
     prepare_reshuffle,
+    score_reshuffled,
 )
 from crescent_cli.engine.steps import MAX_DECISION
 
@@ -64,8 +65,7 @@ def _play(planner: Planner, pos: Position, line: Moves, start: Position, meter: 
 @inline
 def _gains_by_reshuffling(planner: Planner, pos: Position) -> bool:
     scratch = planner.scratch
-    if scratch.score >= scratch.good_enough:
-        return False
-    copy_record(scratch.trial, pos)
-    reshuffle(scratch.trial)
-    return evaluate(planner.scorer, scratch.trial) > scratch.score + RESHUFFLE_GAIN
+    return (
+        scratch.score < scratch.good_enough
+        and score_reshuffled(planner, pos) > scratch.score + RESHUFFLE_GAIN
+    )

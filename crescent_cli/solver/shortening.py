@@ -12,37 +12,22 @@ import numpy as np
 from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record, to_codes, to_moves, to_position
 from crescent_cli.engine.layout import LAYOUT, lay_out
-from crescent_cli.engine.native.intrinsics import as_int, copy_record
-from crescent_cli.engine.native.jit import inner, kernel
+from crescent_cli.engine.native.jit import inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
-from crescent_cli.engine.position import (
-    MOVE,
-    POSITION,
-    RESHUFFLE_CODE,
-    SUIT_COUNT,
-    Moves,
-    Position,
-    Record,
-    reshuffle,
-)
+from crescent_cli.engine.position import MOVE, RESHUFFLE_CODE, Moves, Position, reshuffle
+from crescent_cli.engine.search import beam
+from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Plan
 from crescent_cli.engine.search.meter import Meter
-from crescent_cli.engine.search.planner import Planner, new_planner
-from crescent_cli.engine.search.shortlist import Shortlist, clear, has_room_for, new_shortlist, offer
-from crescent_cli.engine.steps import Sight, suit_steps, take_step
+from crescent_cli.engine.search.planner import new_planner
+from crescent_cli.engine.search.shortlist import Node, Shortlist, clear, has_room_for, offer
+from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
 from crescent_cli.solver.detours import without_detours
 
-Line = Record
-Search = Record
-
 MAX_LINE = 400
-"""The beam looks only for wins of fewer moves, and checks that before it adds to a line."""
-LINE = np.dtype([("pos", POSITION), ("length", np.int64), ("moves", MOVE, MAX_LINE)], align=True)
-SEARCH = np.dtype(
-    [("price", np.int64), ("reserve", np.int64), ("child", LINE), ("best", LINE), ("layout", LAYOUT)],
-    align=True,
-)
+"""The beam looks only for wins of fewer moves."""
+_FIELDS = [("price", np.int64), ("reserve", np.int64), ("to_beat", np.int64), ("layout", LAYOUT)]
 _SIGHT = Sight(arrangements=48, ways=2)
 
 
@@ -90,64 +75,62 @@ def shortened(board: Board, win: list[Move], attempts: tuple[Attempt, ...], mete
         kept, later = int(attempt.kept * len(best)), board.copy()
         for move in to_moves(best[:kept]):
             later.play(move)
-        rest = _shorter_win(planner, to_position(later), len(best) - kept, attempt, meter)
-        if rest is not None:
-            best = without_detours(start, np.concatenate([best[:kept], rest]))
+        search, rest = beam.new_search(planner, attempt.width, _FIELDS), np.empty(MAX_LINE, MOVE)
+        search.state["price"] = attempt.price * SCORE_SCALE
+        search.state["reserve"] = attempt.reserve * SCORE_SCALE
+        search.state["to_beat"] = min(len(best) - kept, MAX_LINE)
+        if length := _shorter_win(search, to_position(later), meter, new_record(PLAN), rest):
+            best = without_detours(start, np.concatenate([best[:kept], rest[:length]]))
     return to_moves(best)
 
 
-def _shorter_win(
-    planner: Planner, pos: Position, to_beat: int, attempt: Attempt, meter: Meter
-) -> Moves | None:
-    search = new_record(SEARCH)
-    search["price"], search["reserve"] = attempt.price * SCORE_SCALE, attempt.reserve * SCORE_SCALE
-    search["child"]["pos"], best = pos, search["best"]
-    best["length"] = to_beat = min(to_beat, MAX_LINE)
-    levels = [new_shortlist(attempt.width)._replace(nodes=np.empty(attempt.width, LINE)) for _ in range(2)]
-    _run_beam(planner, search, levels[0], levels[1], meter)
-    return best["moves"][: best["length"]] if best["length"] < to_beat else None
-
-
 @kernel
-def _run_beam(planner: Planner, search: Search, level: Shortlist, later: Shortlist, meter: Meter) -> None:
-    """Goes on from `search.child`, a step or a reshuffle a level, while any line could beat `search.best`."""
-    child, moves = search.child, planner.scratch.moves
-    clear(level)
-    offer(level, child, search.price)
-    while level.sizes.count and meter.nodes + level.sizes.count <= meter.limit:
-        meter.nodes += level.sizes.count
-        clear(later)
-        for place in range(level.sizes.count):
-            line = level.nodes[place]
-            copy_record(child, line)
-            for suit in range(SUIT_COUNT):
-                steps = suit_steps(planner.finder, line.pos, suit)
-                for index in range(steps.count):
-                    copy_record(child.pos, line.pos)
-                    _consider_child(planner, search, line, take_step(child.pos, steps, index, moves), later)
-            if line.pos.reshuffles:
-                copy_record(child.pos, line.pos)
-                reshuffle(child.pos)
-                moves[0] = RESHUFFLE_CODE
-                _consider_child(planner, search, line, as_int(1), later)
-        level, later = later, level
+def _shorter_win(search: BeamSearch, pos: Position, meter: Meter, plan: Plan, moves: Moves) -> int:
+    """Plays a win of fewer than `to_beat` moves, if it finds one. Writes the moves, and returns how many."""
+    # An end's merit is minus its length, so none is good enough.
+    search.state.good_enough, count = 0, 0
+    beam.run_beam(search, pos, meter, _rank_child, _rank_reshuffle, _stop_unless_affordable)
+    beam.write_best_plan(search.trail, plan)
+    for number in range(plan.length):
+        choice = plan.choices[number]
+        if choice == RESHUFFLE_CHOICE:
+            reshuffle(pos)
+            moves[count] = RESHUFFLE_CODE
+            count += 1
+        else:
+            step = search.planner.scratch.moves
+            for at in range(beam.take_chosen_step(search.planner, pos, choice, step)):
+                moves[count] = step[at]
+                count += 1
+    return count
 
 
 @inner
-def _consider_child(planner: Planner, search: Search, parent: Line, count: int, later: Shortlist) -> None:
-    """The child is its parent with `count` more moves, which are in the planner's scratch space."""
-    child = search.child
-    child.length = parent.length + count
-    fewest = child.length + child.pos.cards_left
-    if fewest >= search.best.length:
+def _rank_child(search: BeamSearch, next_level: Shortlist) -> None:
+    state, child = search.state, search.state.child
+    fewest = child.moves + child.pos.cards_left
+    if fewest >= state.to_beat:
         return
-    for at in range(count):
-        child.moves[parent.length + at] = planner.scratch.moves[at]
-    score = evaluate(planner.scorer, child.pos)
-    merit = score - search.price * fewest + search.reserve * child.pos.reshuffles
+    score = evaluate(search.planner.scorer, child.pos)
+    merit = score - state.price * fewest + state.reserve * child.pos.reshuffles
     if child.pos.cards_left == 0:
-        copy_record(search.best, child)
-    elif score > LOST_SCORE and has_room_for(later, merit):
-        lay_out(child.pos, search.layout)
-        if not unanchored_suits(search.layout):
-            offer(later, child, merit)
+        state.to_beat = fewest
+        beam.offer_end(search, child, -fewest)
+    elif score > LOST_SCORE and has_room_for(next_level, merit):
+        lay_out(child.pos, state.layout)
+        if not unanchored_suits(state.layout):
+            offer(next_level, child, merit)
+
+
+@pasted
+def _rank_reshuffle(search: BeamSearch, next_level: Shortlist, node: Node, stuck: bool) -> None:
+    if node.pos.reshuffles:
+        reshuffle(search.state.child.pos)
+        _rank_child(search, next_level)
+
+
+@pasted
+def _stop_unless_affordable(search: BeamSearch, next_level: Shortlist, meter: Meter) -> None:
+    """Half a level would be wasted, and a narrower attempt may have a use for those nodes."""
+    if meter.nodes + next_level.sizes.count > meter.limit:
+        clear(next_level)

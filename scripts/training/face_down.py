@@ -1,24 +1,19 @@
 """The face-down network as a model, and its lessons."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
-from crescent_cli.engine.deals import new_dealer
 from crescent_cli.engine.face_down import features
-from crescent_cli.engine.face_down.evaluation import VIEW_WEIGHTS
-from crescent_cli.engine.face_down.planner import new_view_planner
+from crescent_cli.engine.face_down.evaluation import VIEW_WEIGHTS, new_view_planner
 from crescent_cli.engine.network import features as face_up
 from crescent_cli.engine.network.evaluation import blank_weights
 from crescent_cli.engine.position import Array
 from training import factors, kernels
-from training.face_down_selfplay import EXAMPLE, GAME, MAX_EXAMPLES, play_games
 from training.learning import Model
-from training.lessons import GAMES_PER_ROUND, Lesson
+from training.lessons import Lesson
+from training.selfplay import play_face_down
 
-# Games with four show the first network the better-known views that longer games bring it.
-STARTING_RESHUFFLES = {4: 0.06, 3: 0.74, 2: 0.15, 1: 0.04, 0: 0.01}
 # At first only the added rows learn, so that their large errors do not undo what the face-up network knows.
 SETTLING_ROUNDS = 30
 
@@ -67,15 +62,14 @@ class ViewModel(Model):
 
 
 class ViewLesson(Lesson):
+    play_games = staticmethod(play_face_down)
+    decay, explore_one_in, consolation = 0.6, 40, 0.0
+    # Games with four show the first network the better-known views that longer games bring it.
+    starting_reshuffles: ClassVar = {4: 0.06, 3: 0.74, 2: 0.15, 1: 0.04, 0: 0.01}
+
     def new_planner(self) -> Any:
         return new_view_planner(blank_weights(VIEW_WEIGHTS))
 
     def _play_round(self, number: int, model: Any, planner: Any, tally: Array) -> None:
         model.settling = number < SETTLING_ROUNDS
         super()._play_round(number, model, planner, tally)
-
-    def play(self, number: int, planner: Any, rng: np.random.Generator, tally: Array) -> Array:
-        dealer, first = new_dealer(self.seed, self.rules), number * GAMES_PER_ROUND
-        starts = rng.choice(list(STARTING_RESHUFFLES), GAMES_PER_ROUND, p=list(STARTING_RESHUFFLES.values()))
-        examples = np.zeros(GAMES_PER_ROUND * MAX_EXAMPLES, EXAMPLE)
-        return examples[: play_games(planner, dealer, first, starts, new_record(GAME), examples, tally)]

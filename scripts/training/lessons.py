@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import click
 import numpy as np
@@ -14,20 +14,16 @@ from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import new_dealer
 from crescent_cli.engine.network.evaluation import blank_weights, new_scorer
 from crescent_cli.engine.position import Array, Record
-from crescent_cli.engine.search.planner import SCRATCH, Planner
-from crescent_cli.engine.steps import Sight, new_finder
+from crescent_cli.engine.search.planner import Planner, new_planner
+from crescent_cli.engine.steps import Sight
 from crescent_cli.game.rules import MAX_RESHUFFLES, Rules
 from training.learning import Model
-from training.selfplay import EXAMPLE, play_games
+from training.selfplay import EXAMPLE, GAME, MAX_EXAMPLES, play_face_up
 
 VARIANTS = (Rules(transfer=False), Rules(takeback=False), Rules(transfer=False, takeback=False))
 GAMES_PER_ROUND = 400
-EXAMPLES_PER_GAME = 250
 SIGHT = Sight(arrangements=128, ways=1)
-# Games with fewer reshuffles are harder, which keeps the later networks learning from close games.
-STARTING_RESHUFFLES = {3: 0.35, 2: 0.3, 1: 0.2, 0: 0.15}
-# The first games are all lost, so a loss earns a fading share of the cards cleared.
-CONSOLATION, CONSOLATION_ROUNDS = 0.5, 100
+CONSOLATION_ROUNDS = 100
 LAST_RATE = 4e-5
 REPORT_EVERY = 25
 
@@ -40,6 +36,12 @@ class Lesson:
     first_rate: float
     seed: int
     checkpoints: Path | None
+
+    play_games = staticmethod(play_face_up)
+    decay, explore_one_in = 0.7, 50
+    consolation = 0.5  # the first games are all lost, so a loss earns a fading share of the cards cleared
+    # Games with fewer reshuffles are harder, which keeps the later networks learning from close games.
+    starting_reshuffles: ClassVar = {3: 0.35, 2: 0.3, 1: 0.2, 0: 0.15}
 
     @property
     def name(self) -> str:
@@ -67,19 +69,21 @@ class Lesson:
                     draft.replace(checkpoint)
         return model
 
-    def new_planner(self) -> Any:
-        return Planner(new_finder(SIGHT), new_scorer(blank_weights()), new_record(SCRATCH))
+    def new_planner(self) -> Planner:
+        return new_planner(SIGHT)._replace(scorer=new_scorer(blank_weights()))
 
-    def play(self, number: int, planner: Any, rng: np.random.Generator, tally: Array) -> Array:
+    def play(self, number: int, planner: Planner, rng: np.random.Generator, tally: Array) -> Array:
         """The examples from a round's games."""
-        dealer = new_dealer(self.seed, self.rules)
-        starts = rng.choice(list(STARTING_RESHUFFLES), GAMES_PER_ROUND, p=list(STARTING_RESHUFFLES.values()))
-        consolation = CONSOLATION * max(0.0, 1 - number / CONSOLATION_ROUNDS)
-        examples = np.zeros(GAMES_PER_ROUND * EXAMPLES_PER_GAME, EXAMPLE)
-        count = play_games(planner, dealer, number * GAMES_PER_ROUND, starts, consolation, examples, tally)
-        return examples[:count]
+        dealer, game, shares = new_dealer(self.seed, self.rules), new_record(GAME), self.starting_reshuffles
+        game["decay"], game["explore_one_in"] = self.decay, self.explore_one_in
+        game["consolation"] = self.consolation * max(0.0, 1 - number / CONSOLATION_ROUNDS)
+        starts = rng.choice(list(shares), GAMES_PER_ROUND, p=list(shares.values()))
+        examples = np.zeros(GAMES_PER_ROUND * MAX_EXAMPLES, EXAMPLE)
+        return examples[
+            : self.play_games(planner, dealer, number * GAMES_PER_ROUND, starts, game, examples, tally)
+        ]
 
-    def _play_round(self, number: int, model: Model, planner: Any, tally: Array) -> None:
+    def _play_round(self, number: int, model: Model, planner: Planner, tally: Array) -> None:
         rng = np.random.default_rng([self.seed, number])
         model.quantise(self.networks_in(planner.scorer.weights))
         examples = self.play(number, planner, rng, tally)

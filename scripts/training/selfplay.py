@@ -1,111 +1,226 @@
-"""Plays training games as `expert` does, with some random steps, and labels their positions."""
+"""Plays training games by the best-scored step, with some random ones, and labels their positions.
+
+One loop serves both networks. A face-up game and a face-down one differ in how they begin, how a position
+is scored and how a decision is made, and pass those in as functions.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from crescent_cli.engine.deals import CARDS, advance, deal, draw
-from crescent_cli.engine.native.intrinsics import copy_record
-from crescent_cli.engine.native.jit import inner, kernel
-from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, WON_SCORE, evaluate
-from crescent_cli.engine.position import POSITION, SUIT_COUNT, Array, Record, reshuffle
+from crescent_cli.engine.face_down.evaluation import evaluate_view, prepare_view, score_view_reshuffled
+from crescent_cli.engine.face_down.unseen import UNSEEN, count_unseen
+from crescent_cli.engine.face_down.view import WATCH, begin_watch, look
+from crescent_cli.engine.native.intrinsics import as_int, copy_record
+from crescent_cli.engine.native.jit import inner, kernel, pasted
+from crescent_cli.engine.network.evaluation import LOST_SCORE, PHASES, SCORE_SCALE, WON_SCORE, evaluate
+from crescent_cli.engine.position import (
+    MOVE,
+    POSITION,
+    SUIT_COUNT,
+    Array,
+    Position,
+    Record,
+    move_card,
+    reshuffle,
+)
 from crescent_cli.engine.search.planner import NO_SCORE, Planner, prepare_reshuffle
-from crescent_cli.engine.steps import suit_steps, take_step
+from crescent_cli.engine.steps import MAX_DECISION, suit_steps, take_step
+from crescent_cli.game.rules import PILES
 
-LAMBDA = 0.7
-EXPLORE_ONE_IN = 50
 CANDIDATES = 3
-"""A game with three reshuffles takes the hardest-looking of this many deals: easy ones teach little."""
+"""Face up, a game with three reshuffles takes the hardest of this many deals: easy ones teach little."""
+# Most face-down games stop once the score is this sure: their ends would teach little.
+SURE, PLAY_OUT_ONE_IN = 5 * SCORE_SCALE, 4
+# A step removes a chain, and each of up to PHASES reshuffles adds at most one to each pile.
+MAX_EXAMPLES = CARDS + PHASES * (PILES + 1) + 2
 
 EXAMPLE = np.dtype(
     [
-        ("pos", POSITION),
+        ("pos", POSITION),  # face down, the view after a decision and before any card is turned
+        ("unseen", UNSEEN),
         ("value", np.float64),  # the network's chance of winning
-        ("target", np.float64),  # first the best chance one step on, then the TD(lambda) return
+        ("target", np.float64),  # first the best chance one decision on, then the TD(lambda) return
     ],
     align=True,
 )
+GAME = np.dtype(
+    [
+        ("decay", np.float64),  # TD's lambda
+        ("explore_one_in", np.int64),
+        ("consolation", np.float64),  # a loss earns this much of the share of the cards cleared
+        ("sure", np.int64),  # the score, either way, at which the game may stop
+        ("pos", POSITION),
+        ("watch", WATCH),
+        ("seen", POSITION),
+        ("random", np.int64),
+        ("length", np.int64),
+        ("moves", MOVE, MAX_DECISION),
+    ],
+    align=True,
+)
+Game = Record
+Example = Record
 
 
 @kernel
-def play_games(
-    planner: Planner, dealer: Record, first: int, starts: Array, consolation: float, out: Array, tally: Array
+def play_face_up(
+    planner: Planner, dealer: Record, first: int, starts: Array, game: Game, out: Array, tally: Array
+) -> int:
+    return _play_games(_begin_face_up, _decide_face_up, planner, dealer, first, starts, game, out, tally)
+
+
+@kernel
+def play_face_down(
+    planner: Planner, dealer: Record, first: int, starts: Array, game: Game, out: Array, tally: Array
+) -> int:
+    return _play_games(_begin_face_down, _decide_face_down, planner, dealer, first, starts, game, out, tally)
+
+
+@pasted
+def _play_games(
+    begin: Callable,
+    decide: Callable,
+    planner: Planner,
+    dealer: Record,
+    first: int,
+    starts: Array,
+    game: Game,
+    out: Array,
+    tally: Array,
 ) -> int:
     """Plays a game for each starting number of reshuffles. Returns how many examples it wrote."""
-    count = 0
-    for game in range(len(starts)):
-        state = _deal(planner, dealer, first + game, starts[game], out[count].pos)
-        last = _play(planner, state, consolation, out, count)
-        tally[starts[game], 0] += 1
-        tally[starts[game], 1] += out[last].pos.cards_left == 0
+    count = as_int(0)
+    for number in range(len(starts)):
+        last, score = count, begin(planner, dealer, first + number, starts[number], game, out[count])
+        while True:
+            here = out[last]
+            here.value = here.target = _chance(score, here.pos, game)
+            if not LOST_SCORE < score < WON_SCORE or _is_settled(game, score):
+                break
+            best, score = decide(planner, game, out[last + 1])
+            if best == NO_SCORE:
+                here.target = _chance(best, here.pos, game)
+                break
+            last += 1
+            here.target = _chance(best, out[last].pos, game)
+        tally[starts[number], 0] += 1
+        tally[starts[number], 1] += out[last].target > 0.5
         for at in range(last - 1, count - 1, -1):
             surprise = out[at + 1].target - out[at + 1].value
-            out[at].target = min(max(out[at].target + LAMBDA * surprise, 0.0), 1.0)
-        count = last + (LOST_SCORE < evaluate(planner.scorer, out[last].pos) < WON_SCORE)
+            out[at].target = min(max(out[at].target + game.decay * surprise, 0.0), 1.0)
+        count = last + (out[last].target != out[last].value)
     return count
 
 
 @inner
-def _deal(planner: Planner, dealer: Record, game: int, reshuffles: int, pos: Record) -> int:
-    trial, lowest, state = planner.scratch.trial, WON_SCORE, 0
-    for candidate in range(CANDIDATES):
-        state = deal(dealer, game * CANDIDATES + candidate, trial)
-        trial.reshuffles = reshuffles
-        score = evaluate(planner.scorer, trial)
-        if candidate == 0 or lowest <= LOST_SCORE or (reshuffles == 3 and score < lowest):
-            lowest = score
-            copy_record(pos, trial)
-    return state
+def _is_settled(game: Game, score: int) -> bool:
+    return abs(score) > game.sure and game.pos.reshuffles < PHASES and (score > 0 or game.pos.reshuffles == 0)
 
 
 @inner
-def _play(planner: Planner, state: int, consolation: float, out: Array, at: int) -> int:
-    """Plays on from `out[at]`, an example a step. Returns the place of the game's last position."""
-    score = evaluate(planner.scorer, out[at].pos)
-    while True:
-        here, after = out[at], out[at + 1].pos
-        here.value = _chance(score, here.pos, consolation)
-        if not LOST_SCORE < score < WON_SCORE:
-            here.target = here.value
-            return at
-        state = advance(state)
-        best, score = _step(planner, here.pos, state, after)
-        if best == NO_SCORE:
-            if here.pos.reshuffles == 0:
-                here.target = _chance(LOST_SCORE, here.pos, consolation)
-                return at
-            copy_record(after, here.pos)
-            prepare_reshuffle(planner, after, planner.scratch.moves)
-            reshuffle(after)
-            best = score = evaluate(planner.scorer, after)
-        here.target = _chance(best, after, consolation)
-        at += 1
+def _chance(score: int, pos: Position, game: Game) -> float:
+    if score <= LOST_SCORE:
+        return game.consolation * (1 - pos.cards_left / CARDS)
+    return 1 / (1 + np.exp(-score / SCORE_SCALE))
 
 
-@inner
-def _step(planner: Planner, pos: Record, state: int, after: Record) -> tuple[int, int]:
-    """Sets `after` by the best step, or now and then any. Returns the best score and the chosen one."""
-    trial, best, chosen, seen = planner.scratch.trial, NO_SCORE, NO_SCORE, 0
-    explore = draw(state, EXPLORE_ONE_IN) == 0
+@pasted
+def _take_a_step(
+    score_of: Callable, planner: Planner, game: Game, pos: Position, after: Example
+) -> tuple[int, int]:
+    """Writes the best step, or now and then any. Returns the best score and the chosen one."""
+    trial, best, chosen, tried = planner.scratch.trial, NO_SCORE, NO_SCORE, 0
+    game.random, game.length = advance(game.random), 0
+    explore = draw(game.random, game.explore_one_in) == 0
     for suit in range(SUIT_COUNT):
         steps = suit_steps(planner.finder, pos, suit)
         for index in range(steps.count):
             copy_record(trial, pos)
-            take_step(trial, steps, index, planner.scratch.moves)
-            score = evaluate(planner.scorer, trial)
-            seen += 1
+            length = take_step(trial, steps, index, planner.scratch.moves)
+            score, tried = score_of(planner, trial), tried + 1
+            game.random = advance(game.random)
             # A random step is never one that is known to lose: that would only cut the game short.
-            if (
-                score > best
-                if not explore or chosen <= LOST_SCORE
-                else (score > LOST_SCORE and draw(state + seen, seen) == 0)
-            ):
-                chosen = score
-                copy_record(after, trial)
+            at_random = explore and chosen > LOST_SCORE
+            if (score > LOST_SCORE and draw(game.random, tried) == 0) if at_random else score > chosen:
+                chosen, game.length = score, length
+                copy_record(after.pos, trial)
+                for at in range(length):
+                    game.moves[at] = planner.scratch.moves[at]
             best = max(best, score)
     return best, chosen
 
 
+# ---- Face up
+
+
 @inner
-def _chance(score: int, pos: Record, consolation: float) -> float:
-    if score <= LOST_SCORE:
-        return consolation * (1 - pos.cards_left / CARDS)
-    return 1 / (1 + np.exp(-score / SCORE_SCALE))
+def _score(planner: Planner, pos: Position) -> int:
+    return evaluate(planner.scorer, pos)
+
+
+@inner
+def _begin_face_up(
+    planner: Planner, dealer: Record, number: int, reshuffles: int, game: Game, first: Example
+) -> int:
+    trial, lowest, game.sure = planner.scratch.trial, WON_SCORE, WON_SCORE
+    for candidate in range(CANDIDATES):
+        game.random = deal(dealer, number * CANDIDATES + candidate, trial)
+        trial.reshuffles = reshuffles
+        score = _score(planner, trial)
+        if candidate == 0 or lowest <= LOST_SCORE or (reshuffles == 3 and score < lowest):
+            lowest = score
+            copy_record(game.pos, trial)
+    copy_record(first.pos, game.pos)
+    return lowest
+
+
+@inner
+def _decide_face_up(planner: Planner, game: Game, after: Example) -> tuple[int, int]:
+    """Plays as `expert` does, and sets `after`. Returns the best score and the chosen one."""
+    best, chosen = _take_a_step(_score, planner, game, game.pos, after)
+    if best == NO_SCORE and game.pos.reshuffles:
+        copy_record(after.pos, game.pos)
+        prepare_reshuffle(planner, after.pos, game.moves)
+        reshuffle(after.pos)
+        best = chosen = _score(planner, after.pos)
+    copy_record(game.pos, after.pos)
+    return best, chosen
+
+
+# ---- Face down
+
+
+@inner
+def _begin_face_down(
+    planner: Planner, dealer: Record, number: int, reshuffles: int, game: Game, first: Example
+) -> int:
+    game.random = deal(dealer, number, game.pos)
+    game.pos.reshuffles, game.sure = reshuffles, SURE if number % PLAY_OUT_ONE_IN else WON_SCORE
+    begin_watch(game.watch, game.pos)
+    look(game.watch, game.pos, first.pos)
+    count_unseen(first.pos, planner.scratch.unseen)
+    copy_record(first.unseen, planner.scratch.unseen)
+    return evaluate_view(planner, first.pos)
+
+
+@inner
+def _decide_face_down(planner: Planner, game: Game, after: Example) -> tuple[int, int]:
+    """Takes a step or reshuffles, and sets `after`. Returns the best score and the chosen one."""
+    view, scratch = game.seen, planner.scratch
+    look(game.watch, game.pos, view)
+    count_unseen(view, scratch.unseen)
+    best, chosen = _take_a_step(evaluate_view, planner, game, view, after)
+    may_go_early = 0 < view.reshuffles < PHASES and score_view_reshuffled(planner, view) > best
+    reshuffles = may_go_early or (view.reshuffles > 0 and best == NO_SCORE)
+    if reshuffles:
+        game.length = prepare_view(planner, view, game.moves)
+        best = chosen = score_view_reshuffled(planner, view)
+        copy_record(after.pos, scratch.reshuffled)
+    copy_record(after.unseen, scratch.unseen_reshuffled if reshuffles else scratch.unseen)
+    for at in range(game.length):
+        move_card(game.pos, game.moves[at])
+    if reshuffles:
+        reshuffle(game.pos)
+    return best, chosen

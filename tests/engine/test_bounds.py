@@ -15,8 +15,8 @@ from crescent_cli import Board, Card, InputError, Rules, score, steps
 from crescent_cli.engine.convert import new_record, to_moves, to_position
 from crescent_cli.engine.native.jit import bound, kernel
 from crescent_cli.engine.position import POSITION
-from crescent_cli.engine.search.beam import Beam
 from crescent_cli.engine.search.meter import new_meter
+from crescent_cli.engine.search.wins import Beam
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.deals import PACK
 from crescent_cli.game.ends import WON

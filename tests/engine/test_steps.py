@@ -9,8 +9,8 @@ from positions import any_position, endgame, layout
 
 from crescent_cli import RESHUFFLE, Board, Card, Rules, score, steps
 from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.search.beam import Beam
 from crescent_cli.engine.search.meter import new_meter
+from crescent_cli.engine.search.wins import Beam
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.ends import ENDS, WON
 from crescent_cli.policies.players import make_players

@@ -108,8 +108,7 @@ class Reader:
         if "--out" in flags:
             least.append(f"--out={name}")  # training would replace the package's weights
         if name.startswith("train"):
-            for module in ("lessons", "face_down"):
-                self.monkeypatch.setattr(f"training.{module}.GAMES_PER_ROUND", 40)
+            self.monkeypatch.setattr("training.lessons.GAMES_PER_ROUND", 40)
         self.monkeypatch.setattr(sys, "argv", [f"{name}.py", *least])
         done = CliRunner().invoke(script.main, least, catch_exceptions=False)
         assert done.exit_code == 0, done.output

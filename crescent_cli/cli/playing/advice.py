@@ -151,7 +151,7 @@ def _hint_from_view(view: View) -> Hint:
     step = find_step(view)
     if step is None and not _last_resort(view):
         return Hint([])
-    engine = _uninterrupted(import_module, "crescent_cli.engine.face_down.advice")
+    engine = _uninterrupted(import_module, "crescent_cli.engine.face_down.sampler")
     advice = _uninterrupted(engine.advise, view.copy())
     # An estimate never rounds to a certainty.
     percent = min(max(round(100 * advice.chance), 1), 99)

@@ -8,39 +8,56 @@ from pathlib import Path
 
 import numpy as np
 
-from crescent_cli.engine.convert import aligned_copy
+from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.face_down.features import ROWS, describer
-from crescent_cli.engine.face_down.unseen import UNSEEN, Unseen
-from crescent_cli.engine.native.jit import inline, shared
+from crescent_cli.engine.face_down.unseen import UNSEEN, Unseen, try_reshuffle
+from crescent_cli.engine.native.jit import inline, inner, shared
 from crescent_cli.engine.network.evaluation import (
     LOST_SCORE,
     SCORE_SCALE,
     SUMS,
     WON_SCORE,
-    Scorer,
     Sums,
     Weights,
     add_to_suit,
     network_for,
+    new_scorer,
     score_from,
     weights_type,
 )
-from crescent_cli.engine.position import POSITION, Position
+from crescent_cli.engine.position import POSITION, Moves, Position
+from crescent_cli.engine.search.planner import EXPERT_SIGHT, SCRATCH_FIELDS, Planner, prepare_by
+from crescent_cli.engine.steps import new_finder
 
 VIEW_WEIGHTS = weights_type(ROWS)
 VIEW_WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
+_SCRATCH = np.dtype([*SCRATCH_FIELDS, ("unseen", UNSEEN), ("unseen_reshuffled", UNSEEN)], align=True)
 
 _add_all_rows = describer(add_to_suit)
 
 
-def new_view_scorer(weights: Weights) -> Scorer:
-    return Scorer(weights, aligned_copy(np.zeros(1, SUMS))[0])
+def new_view_planner(weights: Weights) -> Planner:
+    return Planner(new_finder(EXPERT_SIGHT, wide=True), new_scorer(weights), new_record(_SCRATCH))
 
 
 @inline
-def evaluate_view(scorer: Scorer, view: Position, unseen: Unseen) -> int:
-    """The view's score, on the scale of the face-up one."""
-    return _evaluate_view(scorer.weights, scorer.sums, view, unseen)
+def evaluate_view(planner: Planner, view: Position) -> int:
+    """The view's score, on the scale of the face-up one. `scratch.unseen` must describe the view."""
+    return _evaluate_view(planner.scorer.weights, planner.scorer.sums, view, planner.scratch.unseen)
+
+
+@inner
+def score_view_reshuffled(planner: Planner, view: Position) -> int:
+    """The score of reshuffling now. The result stays in the scratch space."""
+    scorer, scratch = planner.scorer, planner.scratch
+    try_reshuffle(view, scratch.unseen, scratch.reshuffled, scratch.unseen_reshuffled)
+    return _evaluate_view(scorer.weights, scorer.sums, scratch.reshuffled, scratch.unseen_reshuffled)
+
+
+@inner
+def prepare_view(planner: Planner, view: Position, moves: Moves) -> int:
+    """As `prepare_reshuffle`, by the face-down score."""
+    return prepare_by(score_view_reshuffled, planner, view, moves)
 
 
 @shared(VIEW_WEIGHTS, SUMS, POSITION, UNSEEN, returns=int)

@@ -15,35 +15,10 @@ import numpy as np
 from crescent_cli.engine.face_down.anchors import WAYS_TO_LIE, find_footings, unanchored_suits, way_to_lie
 from crescent_cli.engine.face_down.unseen import Unseen
 from crescent_cli.engine.native.intrinsics import as_int, count_bits, faces_among, has_bit, pop_lowest
-from crescent_cli.engine.native.jit import inline
-from crescent_cli.engine.native.lanes import (
-    Lanes,
-    by_pile,
-    in_every_lane,
-    is_among,
-    lanes_from,
-    pick,
-    piles_where,
-    where,
-)
+from crescent_cli.engine.native.jit import inline, pasted
+from crescent_cli.engine.native.lanes import Lanes, by_pile, is_among, lanes_from, piles_where
 from crescent_cli.engine.network import features as face_up
-from crescent_cli.engine.network.features import (
-    COVER_BLOCK,
-    DEPTHS,
-    DOWN_BLOCK,
-    FLAG,
-    FOUNDATION_BLOCK,
-    HEIGHTS,
-    JAMS,
-    LAST_PLACES,
-    ORDER_BLOCK,
-    RANK_BLOCK,
-    SITES,
-    UP_BLOCK,
-    WAITS,
-    ends_a_chain,
-    swap_rank_above,
-)
+from crescent_cli.engine.network.features import DEPTHS, FLAG, FOUNDATION_BLOCK, HEIGHTS, JAMS, WAITS, Level
 from crescent_cli.engine.position import (
     ACE_INDEX,
     ACES,
@@ -121,11 +96,6 @@ def _placeable(view: Position, unseen: Unseen) -> int:
 
 
 @inline
-def _wait(to_up: Lanes, to_down: Lanes) -> Lanes:
-    return min(min(where(to_up, to_up, WAITS), where(to_down, to_down, WAITS)), WAITS) - 1
-
-
-@inline
 def _summary(unseen: Unseen, turned: Lanes, depths: Lanes, heights: Lanes) -> tuple[int, int, int, int]:
     """The measures of all the unseen cards: turns, total, depth and height. Takes each pile's sums."""
     total, pile_depths, pile_heights = _count_among(unseen, ALL_FACES), by_pile(depths), by_pile(heights)
@@ -142,45 +112,25 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, Unseen, Any
     It returns the suits that have no anchor.
     """
 
-    @inline
-    def describe_seen(view: Position, heap: Lanes, capped: Lanes, placeable: int, reader: Any) -> Any:
-        """Returns the piles with an Ace or King, and what covers each pile's heap."""
-        last_ranks = lanes_from(view.top, LAST_PLACES) & RANK_MASK
-        card, left = lanes_from(view.top, 0), lanes_from(view.size, 0) - heap
-        depth = jams = capped  # an unknown card on top counts as a chain with nowhere to go
-        longest_wait = ranks_above = in_every_lane(0)
-        starts_chain, with_ends, with_unseen = in_every_lane(1), 0, piles_where(heap | capped)
-        while piles_where(left):
-            piles, going, left = piles_where(left), left > 0, max(left - 1, 0)
-            under, height = pick(view.below, card), min(left + heap, HEIGHTS - 1)
-            suit, rank = (card >> RANK_BITS) & (SUIT_COUNT - 1), card & RANK_MASK
-            ends_chain, has_place = ends_a_chain(card, under) & going, is_among(card, placeable)
-            to_up = max(rank - pick(last_ranks, suit + (UP - LAST_PLACES)), 0)
-            to_down = max(pick(last_ranks, suit + (DOWN - LAST_PLACES)) - rank, 0)
-            wait, site = _wait(to_up, to_down), (depth * HEIGHTS + height) * FLAG + ends_chain
-            rank_above, swapped = swap_rank_above(ranks_above, suit, rank + 1)
-            up, down = by_pile(UP_BLOCK + to_up * SITES + site), by_pile(DOWN_BLOCK + to_down * SITES + site)
-            order = by_pile(ORDER_BLOCK + (rank_above * RANK_COUNT + rank) * HEIGHTS + height)
-            cover = by_pile(COVER_BLOCK + ((wait * WAITS + longest_wait) * JAMS + jams) * FLAG + ends_chain)
-            chain = (ends_chain * FLAG + has_place) * FLAG + starts_chain
-            ranked, suits = by_pile(RANK_BLOCK + (rank * DEPTHS + depth) * FLAG**3 + chain), by_pile(suit)
-            footing = (rank * HEIGHTS + min(heap, HEIGHTS - 1)) * SHALLOWS + min(depth, SHALLOWS - 1)
-            footings = by_pile(FOOTING_BLOCK + (footing * FLAG + capped) * FLAG + (left == 0))
-            with_ends |= piles & piles_where(is_among(card, ACES | KINGS))
-            piles, over_unseen = piles & ~with_unseen, piles & with_unseen
-            while piles:
-                at, piles = pop_lowest(piles)
-                note_rows(reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))
-            while over_unseen:
-                at, over_unseen = pop_lowest(over_unseen)
-                note_rows(
-                    reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at], footings[at])
-                )
-            depth = min(depth + ends_chain, DEPTHS - 1)
-            jams = min(jams + ((starts_chain > has_place) & going), JAMS - 1)
-            longest_wait = max(longest_wait, wait * ends_chain)
-            card, starts_chain, ranks_above = under, ends_chain, where(going, swapped, ranks_above)
-        return with_ends, depth, longest_wait * JAMS + jams, ranks_above
+    @pasted
+    def note_level(context: tuple[Any, Lanes, Lanes], level: Level) -> int:
+        """A card over unseen ones has a sixth row. Returns the piles where the card is an Ace or King."""
+        reader, heap, capped = context
+        suits, (up, down, order, cover, ranked) = by_pile(level.suit), face_up.rows_by_pile(level)
+        site = ((level.card & RANK_MASK) * HEIGHTS + min(heap, HEIGHTS - 1)) * SHALLOWS
+        site = (site + min(level.depth, SHALLOWS - 1)) * FLAG + capped
+        sixth, with_unseen = (
+            by_pile(FOOTING_BLOCK + site * FLAG + (level.under == 0)),
+            piles_where(heap | capped),
+        )
+        piles, over_unseen = level.piles & ~with_unseen, level.piles & with_unseen
+        while piles:
+            at, piles = pop_lowest(piles)
+            note_rows(reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))
+        while over_unseen:
+            at, over_unseen = pop_lowest(over_unseen)
+            note_rows(reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at], sixth[at]))
+        return level.piles & piles_where(is_among(level.card, ACES | KINGS))
 
     @inline
     def describe_heaps(unseen: Unseen, suit: int, piles: int, site: Lanes, cover: Lanes, reader: Any) -> None:
@@ -210,7 +160,7 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, Unseen, Any
         downs = by_pile(UNSEEN_DOWN_BLOCK + (to_down * FLAG + pair) * MEANS + depth)
         kind = (rank * FLAG + pair) * FLAG + place
         ranked = by_pile(UNSEEN_RANK_BLOCK + (kind * TURNS + turns) * TOTALS + total)
-        kind = _wait(to_up, to_down) * FLAG + place
+        kind = face_up.wait_of(to_up, to_down) * FLAG + place
         waits = by_pile(UNSEEN_WAIT_BLOCK + (kind * TURNS + turns) * MEANS + height)
         ranks = (unseen.faces >> (suit * SUIT_STRIDE)) & SUIT_FACES
         while ranks:
@@ -221,7 +171,8 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, Unseen, Any
     def describe(view: Position, unseen: Unseen, reader: Any) -> int:
         heap, capped = lanes_from(unseen.count, 0), is_among(lanes_from(_LANE_NUMBERS, 0), unseen.capped)
         placeable = _placeable(view, unseen)
-        with_ends, depth, cover, ranks_above = describe_seen(view, heap, capped, placeable, reader)
+        walked = face_up.walk_piles(view, placeable, heap, capped, note_level, (reader, heap, capped))
+        with_ends, depth, cover, ranks_above = walked
         within = (heap * (heap - 1)) >> 1  # the sum of a heap's heights, and of its depths below its top
         turned, heights = capped | ((heap > 0) & (depth == 0)), within + capped * lanes_from(view.size, 0)
         summary = _summary(unseen, turned, heap * depth + within, heights)

@@ -1,21 +1,48 @@
-"""The policy `sampler`, which is given nothing but the view."""
+"""The policy `sampler`, which is given nothing but the view, and its advice for a person.
+
+It runs a beam over the steps that can be foreseen: a line ends where it turns a card, reshuffles or ends the
+game. The score of such an end is already the mean over the cards that may turn up, so none need be dealt.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
-from crescent_cli.engine.face_down.evaluation import VIEW_WEIGHTS, VIEW_WEIGHTS_FILE
-from crescent_cli.engine.face_down.planner import new_view_planner, prepare_view
-from crescent_cli.engine.face_down.search import plan_ahead
+from crescent_cli.engine.convert import UNSEEN_CARD, new_record, to_moves, to_position
+from crescent_cli.engine.face_down.evaluation import (
+    VIEW_WEIGHTS,
+    VIEW_WEIGHTS_FILE,
+    evaluate_view,
+    new_view_planner,
+    prepare_view,
+    score_view_reshuffled,
+)
 from crescent_cli.engine.face_down.unseen import count_unseen
-from crescent_cli.engine.minds import Memory
+from crescent_cli.engine.minds import Memory, decide
 from crescent_cli.engine.native.intrinsics import copy_record
-from crescent_cli.engine.network.evaluation import trained_weights
-from crescent_cli.engine.position import POSITION, Moves, Position
-from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, Search, new_search
-from crescent_cli.engine.steps import MAX_SUIT_STEPS, suit_steps, take_step
+from crescent_cli.engine.native.jit import inner, kernel, pasted
+from crescent_cli.engine.network.evaluation import (
+    LOST_SCORE,
+    PHASES,
+    SCORE_SCALE,
+    WON_SCORE,
+    chance,
+    trained_weights,
+)
+from crescent_cli.engine.position import MOVE, POSITION, Moves, Position, piles_showing
+from crescent_cli.engine.search import beam
+from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Plan
+from crescent_cli.engine.search.meter import Meter, new_meter
+from crescent_cli.engine.search.planner import GOOD_ENOUGH
+from crescent_cli.engine.search.shortlist import Node, Shortlist, offer
+from crescent_cli.engine.steps import MAX_DECISION
+from crescent_cli.errors import InputError
+from crescent_cli.game.board import View
+from crescent_cli.game.moves import RESHUFFLE, Move
 
+SURE = 7 * SCORE_SCALE // 2
+"""A 97% chance. A step this good is taken without a search."""
+ADVICE_EFFORT = 32
 MEMORY = np.dtype(
     [
         ("reshuffles", np.int64),  # left when the plan was made
@@ -28,7 +55,8 @@ MEMORY = np.dtype(
 
 
 class SamplerMind(NamedTuple):
-    search: Search
+    search: BeamSearch
+    meter: Meter  # without a limit
     effort: int
     trial: Position
 
@@ -39,28 +67,94 @@ class SamplerMind(NamedTuple):
     def decide(mind: "SamplerMind", view: Position, memory: Memory, moves: Moves) -> int:
         """It is stuck, too, when it prefers a reshuffle to every step."""
         if memory.reshuffles != view.reshuffles:
-            memory.reshuffles, memory.next_choice, memory.prepared = (
-                view.reshuffles,
-                memory.plan.length,
-                False,
-            )
+            memory.reshuffles, memory.next_choice = view.reshuffles, memory.plan.length
+            memory.prepared = False
         if memory.prepared:
             return 0
+        planner = mind.search.planner
+        count_unseen(view, planner.scratch.unseen)
         if memory.next_choice == memory.plan.length:
             # The more reshuffles are left, the more cards are unseen, and the less a search is worth.
-            plan_ahead(mind.search, view, max(mind.effort >> view.reshuffles, 1), memory.plan)
+            _plan(mind.search, view, mind.meter, max(mind.effort >> view.reshuffles, 1), memory.plan)
             memory.next_choice = 0
-        choice, planner = memory.plan.choices[memory.next_choice], mind.search.planner
+        choice = memory.plan.choices[memory.next_choice]
         memory.next_choice += 1
         copy_record(mind.trial, view)
         if choice != RESHUFFLE_CHOICE:
-            steps = suit_steps(planner.finder, view, choice // MAX_SUIT_STEPS)
-            return take_step(mind.trial, steps, choice % MAX_SUIT_STEPS, moves)
+            return beam.take_chosen_step(planner, mind.trial, choice, moves)
         memory.prepared = True
-        count_unseen(view, planner.scratch.unseen)
-        return prepare_view(planner, mind.trial, planner.scratch.unseen, moves) if view.reshuffles else 0
+        return prepare_view(planner, mind.trial, moves) if view.reshuffles else 0
 
 
 def new_sampler(effort: int) -> SamplerMind:
     planner = new_view_planner(trained_weights(VIEW_WEIGHTS, VIEW_WEIGHTS_FILE))
-    return SamplerMind(new_search(planner, effort, patient=False), effort, new_record(POSITION))
+    search = beam.new_search(planner, effort, [("one_step", np.bool_)])
+    return SamplerMind(search, new_meter(), effort, new_record(POSITION))
+
+
+@inner
+def _plan(search: BeamSearch, view: Position, meter: Meter, width: int, plan: Plan) -> None:
+    """Writes the line with the best end. `width` is at most that of the search.
+
+    `RESHUFFLE_CHOICE` ends a line that has no step left, even if no reshuffle is left either.
+    """
+    state = search.state
+    search.level.sizes.capacity = search.next_level.sizes.capacity = width
+    # First a look at the next step alone, which is all that a clear position needs.
+    for one_step in (True, False):
+        state.one_step, state.good_enough = one_step, GOOD_ENOUGH if one_step else WON_SCORE
+        beam.run_beam(search, view, meter, _rank_step, _rank_reshuffle, _keep_level)
+        if width == 1 or not LOST_SCORE < state.best < SURE:
+            break
+    beam.write_best_plan(search.trail, plan)
+
+
+@pasted
+def _rank_step(search: BeamSearch, next_level: Shortlist) -> None:
+    child = search.state.child
+    if beam.is_new(search, child.pos):
+        score = evaluate_view(search.planner, child.pos)
+        turns_a_card = piles_showing(child.pos, 1 << UNSEEN_CARD)
+        if search.state.one_step or turns_a_card or not LOST_SCORE < score < WON_SCORE:
+            beam.offer_end(search, child, score)
+        else:
+            offer(next_level, child, score)
+
+
+@pasted
+def _rank_reshuffle(search: BeamSearch, next_level: Shortlist, node: Node, stuck: bool) -> None:
+    # One network serves for three reshuffles and more, so it cannot tell what spending one of those costs.
+    if node.pos.reshuffles and (stuck or node.pos.reshuffles < PHASES):
+        beam.offer_end(search, search.state.child, score_view_reshuffled(search.planner, node.pos))
+    elif stuck:
+        beam.offer_end(search, search.state.child, LOST_SCORE - node.pos.cards_left * SCORE_SCALE)
+
+
+@pasted
+def _keep_level(search: BeamSearch, next_level: Shortlist, meter: Meter) -> None:
+    pass
+
+
+class Advice(NamedTuple):
+    moves: list[Move]
+    """A step, or moves that prepare a reshuffle and then the reshuffle. Empty if neither is left."""
+    chance: float
+    """An estimate of the chance of winning, and no proof."""
+
+
+def advise(view: View) -> Advice:
+    """Depends only on the cards that the view shows and on its rules. Every top card must be known."""
+    if view.turned:
+        raise InputError(f"the top card of pile {view.turned[0]} has not been named")
+    if view.won:
+        return Advice([], 1.0)
+    mind, memory, codes = new_sampler(ADVICE_EFFORT), new_record(MEMORY), np.empty(MAX_DECISION, MOVE)
+    moves = to_moves(codes[: _decide(mind, to_position(view), memory, codes)])
+    if memory["prepared"] and view.reshuffles:
+        moves.append(RESHUFFLE)
+    return Advice(moves, chance(int(mind.search.state["best"]) / SCORE_SCALE))
+
+
+@kernel
+def _decide(mind: SamplerMind, view: Position, memory: Memory, moves: Moves) -> int:
+    return decide(mind, view, memory, moves)

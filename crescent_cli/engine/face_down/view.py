@@ -8,17 +8,9 @@ It lies on itself, so the piles of a view must be walked by their sizes.
 import numpy as np
 
 from crescent_cli.engine.convert import UNSEEN_CARD
-from crescent_cli.engine.deals import mix
-from crescent_cli.engine.native.intrinsics import as_int, has_bit, wrapping_add
+from crescent_cli.engine.native.intrinsics import as_int, has_bit
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import (
-    NO_CARD,
-    PLACES,
-    SECOND_COPY,
-    Position,
-    Record,
-    face_of,
-)
+from crescent_cli.engine.position import NO_CARD, PLACES, SECOND_COPY, Position, Record, face_of
 from crescent_cli.game.rules import PILES
 
 WATCH = np.dtype(
@@ -64,12 +56,3 @@ def look(watch: Watch, pos: Position, view: Position) -> None:
             view.below[above] = UNSEEN_CARD
     view.reshuffles, view.cards_left = pos.reshuffles, pos.cards_left
     view.transfer, view.takeback = pos.transfer, pos.takeback
-
-
-@inner
-def seed_of(view: Position) -> int:
-    """A generator's state that depends on nothing but the top cards."""
-    state = 0
-    for pile in range(PILES):
-        state = mix(wrapping_add(state, face_of(view.top[pile]) + 1))
-    return state

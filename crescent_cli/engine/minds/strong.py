@@ -8,9 +8,10 @@ from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.minds import Memory
 from crescent_cli.engine.native.intrinsics import copy_record
 from crescent_cli.engine.position import POSITION, Moves, Position, Record
-from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, Search, find_plan, follow, new_search
+from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch
 from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.engine.search.planner import Planner, best_step, new_planner, prepare_reshuffle
+from crescent_cli.engine.search.wins import find_plan, follow, new_win_search
 
 
 class ExpertMind(NamedTuple):
@@ -37,7 +38,7 @@ def new_expert() -> ExpertMind:
 
 
 class BeamMind(NamedTuple):
-    search: Search
+    search: BeamSearch
     meter: Record  # without a limit
     trial: Position
 
@@ -64,5 +65,5 @@ class BeamMind(NamedTuple):
 
 
 def new_beam(width: int) -> BeamMind:
-    search = new_search(new_planner(wide=True), width, patient=True)
+    search = new_win_search(new_planner(wide=True), width, patient=True)
     return BeamMind(search, new_meter(), new_record(POSITION))

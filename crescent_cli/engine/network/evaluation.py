@@ -5,6 +5,7 @@ added, and a second layer turns that into the score. There is a network for each
 and take-back, and each number of reshuffles left up to three. `scripts/train.py` makes the weights.
 """
 
+import math
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -70,6 +71,10 @@ def trained_weights(kind: np.dtype = WEIGHTS, file: Path = WEIGHTS_FILE) -> Weig
         for name, layer in stored.items():
             weights["networks"][name] = layer
     return weights
+
+
+def chance(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2  # `exp` would overflow for a won game
 
 
 def new_scorer(weights: Weights) -> Scorer:

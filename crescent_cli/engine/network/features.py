@@ -6,10 +6,10 @@ foundations, so that what is learned about one stage of a suit holds at the othe
 
 from collections.abc import Callable
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from crescent_cli.engine.native.intrinsics import faces_among, pop_lowest
-from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.native.jit import inline, inner, pasted
 from crescent_cli.engine.native.lanes import (
     Lanes,
     by_pile,
@@ -67,48 +67,91 @@ FOUNDATION_BLOCK, UP_BLOCK, DOWN_BLOCK, ORDER_BLOCK, COVER_BLOCK, RANK_BLOCK, RO
 )
 
 
+class Level(NamedTuple):
+    """One card of each pile, all equally far from the top."""
+
+    piles: int  # those that have such a card, as a mask
+    card: Lanes
+    under: Lanes  # how many known cards lie under it
+    depth: Lanes
+    suit: Lanes
+    rows: tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
+
+
 def describer(note_rows: Callable[..., None]) -> Callable[[Position, Any], None]:
     """Compiles `describe(pos, reader)`, which calls `note_rows(reader, suit, rows)` for every tuple of rows.
 
-    The score adds rows up as they come, and training lists them. It goes down all the piles at once.
+    The score adds rows up as they come, and training lists them.
     """
+
+    @pasted
+    def note_level(reader: Any, level: Level) -> int:
+        piles, suits, (up, down, order, cover, ranked) = level.piles, by_pile(level.suit), rows_by_pile(level)
+        while piles:
+            at, piles = pop_lowest(piles)
+            note_rows(reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))
+        return 0
 
     @inline
     def describe(pos: Position, reader: Any) -> None:
-        for each in range(SUIT_COUNT):
-            stage = rank_of(pos.top[UP + each]) * RANK_COUNT + rank_of(pos.top[DOWN + each])
-            note_rows(reader, each, (FOUNDATION_BLOCK + stage,))
-        placeable = neighbours_of(faces_among(pos.top)) | faces_wanted(pos)
-        last_ranks = lanes_from(pos.top, LAST_PLACES) & RANK_MASK
-        card, left = lanes_from(pos.top, 0), lanes_from(pos.size, 0)
-        depth = jams = longest_wait = ranks_above = in_every_lane(0)
-        starts_chain = in_every_lane(1)
-        while piles_where(left):
-            piles, left = piles_where(left), max(left - 1, 0)
-            under, height = pick(pos.below, card), min(left, HEIGHTS - 1)
-            suit, rank = (card >> RANK_BITS) & (SUIT_COUNT - 1), card & RANK_MASK
-            ends_chain, has_place = ends_a_chain(card, under), is_among(card, placeable)
-            # Each is 0 once that foundation has passed the card.
-            to_up = max(rank - pick(last_ranks, suit + (UP - LAST_PLACES)), 0)
-            to_down = max(pick(last_ranks, suit + (DOWN - LAST_PLACES)) - rank, 0)
-            wait = min(min(where(to_up, to_up, WAITS), where(to_down, to_down, WAITS)), WAITS) - 1
-            rank_above, ranks_above = swap_rank_above(ranks_above, suit, rank + 1)
-            site = (depth * HEIGHTS + height) * FLAG + ends_chain
-            up = by_pile(UP_BLOCK + to_up * SITES + site)
-            down = by_pile(DOWN_BLOCK + to_down * SITES + site)
-            order = by_pile(ORDER_BLOCK + (rank_above * RANK_COUNT + rank) * HEIGHTS + height)
-            cover = by_pile(COVER_BLOCK + ((wait * WAITS + longest_wait) * JAMS + jams) * FLAG + ends_chain)
-            chain = (ends_chain * FLAG + has_place) * FLAG + starts_chain
-            ranked, suits = by_pile(RANK_BLOCK + (rank * DEPTHS + depth) * FLAG**3 + chain), by_pile(suit)
-            while piles:
-                at, piles = pop_lowest(piles)
-                note_rows(reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))
-            depth = min(depth + ends_chain, DEPTHS - 1)
-            jams = min(jams + (starts_chain > has_place), JAMS - 1)
-            longest_wait = max(longest_wait, wait * ends_chain)
-            card, starts_chain = under, ends_chain
+        for suit in range(SUIT_COUNT):
+            stage = rank_of(pos.top[UP + suit]) * RANK_COUNT + rank_of(pos.top[DOWN + suit])
+            note_rows(reader, suit, (FOUNDATION_BLOCK + stage,))
+        placeable, none = neighbours_of(faces_among(pos.top)) | faces_wanted(pos), in_every_lane(0)
+        walk_piles(pos, placeable, none, none, note_level, reader)
 
     return describe
+
+
+@pasted
+def walk_piles(
+    pos: Position, placeable: int, hidden: Lanes, capped: Lanes, note_level: Callable, reader: Any
+) -> tuple[int, Lanes, Lanes, Lanes]:
+    """Goes down all the piles at once, and gives each `Level` to `note_level`.
+
+    Face down, each pile has some `hidden` cards at its bottom, and may be `capped` by one. Returns the union
+    of the masks that `note_level` returned, and what lies above the hidden cards: depth, cover and ranks.
+    """
+    last_ranks = lanes_from(pos.top, LAST_PLACES) & RANK_MASK
+    card, left = lanes_from(pos.top, 0), lanes_from(pos.size, 0) - hidden
+    depth = jams = capped  # an unknown card on top counts as a chain with nowhere to go
+    longest_wait = ranks_above = in_every_lane(0)
+    starts_chain, noted = in_every_lane(1), 0
+    while piles_where(left):
+        piles, going, left = piles_where(left), left > 0, max(left - 1, 0)
+        under, height = pick(pos.below, card), min(left + hidden, HEIGHTS - 1)
+        suit, rank = (card >> RANK_BITS) & (SUIT_COUNT - 1), card & RANK_MASK
+        ends_chain, has_place = ends_a_chain(card, under) & going, is_among(card, placeable)
+        # Each is 0 once that foundation has passed the card.
+        to_up = max(rank - pick(last_ranks, suit + (UP - LAST_PLACES)), 0)
+        to_down = max(pick(last_ranks, suit + (DOWN - LAST_PLACES)) - rank, 0)
+        wait, site = wait_of(to_up, to_down), (depth * HEIGHTS + height) * FLAG + ends_chain
+        rank_above, swapped = swap_rank_above(ranks_above, suit, rank + 1)
+        chain = (ends_chain * FLAG + has_place) * FLAG + starts_chain
+        rows = (
+            UP_BLOCK + to_up * SITES + site,
+            DOWN_BLOCK + to_down * SITES + site,
+            ORDER_BLOCK + (rank_above * RANK_COUNT + rank) * HEIGHTS + height,
+            COVER_BLOCK + ((wait * WAITS + longest_wait) * JAMS + jams) * FLAG + ends_chain,
+            RANK_BLOCK + (rank * DEPTHS + depth) * FLAG**3 + chain,
+        )
+        noted |= note_level(reader, Level(piles, card, left, depth, suit, rows))
+        depth = min(depth + ends_chain, DEPTHS - 1)
+        jams = min(jams + ((starts_chain > has_place) & going), JAMS - 1)
+        longest_wait = max(longest_wait, wait * ends_chain)
+        card, starts_chain, ranks_above = under, ends_chain, where(going, swapped, ranks_above)
+    return noted, depth, longest_wait * JAMS + jams, ranks_above
+
+
+@pasted
+def rows_by_pile(level: Level) -> Any:
+    up, down, order, cover, ranked = level.rows
+    return by_pile(up), by_pile(down), by_pile(order), by_pile(cover), by_pile(ranked)
+
+
+@pasted
+def wait_of(to_up: Lanes, to_down: Lanes) -> Lanes:
+    return min(min(where(to_up, to_up, WAITS), where(to_down, to_down, WAITS)), WAITS) - 1
 
 
 @inline

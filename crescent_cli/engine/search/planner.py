@@ -1,5 +1,6 @@
 """What the players that use the score share: the best step, and the best way into a reshuffle."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from crescent_cli.engine.arrangements import ROOT, extend_survey, write_route
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
-from crescent_cli.engine.native.jit import inner
+from crescent_cli.engine.native.jit import inner, pasted
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.position import (
     MOVE,
@@ -37,16 +38,14 @@ GOOD_ENOUGH = 4 * SCORE_SCALE
 PREPARATIONS = 16
 """Arrangements of each suit to try before a reshuffle. No route to one has as many moves."""
 
-SCRATCH = np.dtype(
-    [
-        ("good_enough", np.int64),  # `best_step` looks at no more suits once it has this score
-        ("score", np.int64),  # after the step last chosen
-        ("trial", POSITION),
-        ("route", MOVE, MAX_DECISION),
-        ("moves", MOVE, MAX_DECISION),
-    ],
-    align=True,
-)
+SCRATCH_FIELDS = [
+    ("good_enough", np.int64),  # `best_step` looks at no more suits once it has this score
+    ("score", np.int64),  # after the step last chosen
+    ("trial", POSITION),
+    ("reshuffled", POSITION),
+    ("route", MOVE, MAX_DECISION),
+    ("moves", MOVE, MAX_DECISION),
+]
 
 
 class Planner(NamedTuple):
@@ -58,7 +57,7 @@ class Planner(NamedTuple):
 def new_planner(
     sight: Sight = EXPERT_SIGHT, *, wide: bool = False, good_enough: int = GOOD_ENOUGH
 ) -> Planner:
-    scratch = new_record(SCRATCH)
+    scratch = new_record(np.dtype(SCRATCH_FIELDS, align=True))
     scratch["good_enough"] = good_enough
     return Planner(new_finder(sight, wide=wide), new_scorer(trained_weights()), scratch)
 
@@ -89,17 +88,27 @@ def prepare_reshuffle(planner: Planner, pos: Position, moves: Moves) -> int:
 
     Plays the moves on `pos`, but not the reshuffle. Writes them, and returns how many.
     """
-    survey, count, root = planner.finder.survey, as_int(0), as_int(ROOT)
-    best = _score_reshuffled(planner, pos, root)
+    return prepare_by(score_reshuffled, planner, pos, moves)
+
+
+@pasted
+def prepare_by(score_after: Callable, planner: Planner, pos: Position, moves: Moves) -> int:
+    """`prepare_reshuffle` with any function in place of `score_reshuffled`."""
+    survey, trial, route = planner.finder.survey, planner.scratch.trial, planner.scratch.route
+    best, count = score_after(planner, pos), as_int(0)
     for suit in range(SUIT_COUNT):
         survey_suit(planner.finder, pos, suit)
-        choice = index = root
+        choice = index = as_int(ROOT)
         while index < min(survey.count, PREPARATIONS):
             if survey.count < PREPARATIONS:
                 extend_survey(survey, index)
-            score = _score_reshuffled(planner, pos, index) if index != ROOT else best
-            if score > best:
-                best, choice = score, index
+            if index != ROOT:
+                copy_record(trial, pos)
+                for at in range(write_route(survey, index, route, as_int(0))):
+                    move_card(trial, route[at])
+                score = score_after(planner, trial)
+                if score > best:
+                    best, choice = score, index
             index += 1
         start, count = count, write_route(survey, choice, moves, count)
         for at in range(start, count):
@@ -108,10 +117,8 @@ def prepare_reshuffle(planner: Planner, pos: Position, moves: Moves) -> int:
 
 
 @inner
-def _score_reshuffled(planner: Planner, pos: Position, arrangement: int) -> int:
-    trial, route = planner.scratch.trial, planner.scratch.route
-    copy_record(trial, pos)
-    for at in range(write_route(planner.finder.survey, arrangement, route, as_int(0))):
-        move_card(trial, route[at])
-    reshuffle(trial)
-    return evaluate(planner.scorer, trial)
+def score_reshuffled(planner: Planner, pos: Position) -> int:
+    """The score of reshuffling now."""
+    copy_record(planner.scratch.reshuffled, pos)
+    reshuffle(planner.scratch.reshuffled)
+    return evaluate(planner.scorer, planner.scratch.reshuffled)

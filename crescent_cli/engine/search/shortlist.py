@@ -14,6 +14,7 @@ NODE = np.dtype(
         ("pos", POSITION),
         ("parent", np.int32),  # where the beam recorded the position before this one
         ("choice", np.int32),  # how it came from there
+        ("moves", np.int32),  # since the search began, leaving out any that prepare a reshuffle
     ],
     align=True,
 )

@@ -17,12 +17,7 @@ from crescent_cli.policies.driver import BadDecisionError
 from crescent_cli.policies.generator import DealRandom
 from crescent_cli.policies.players.base import Player
 from crescent_cli.policies.plugins.instances import Maker
-from crescent_cli.policies.plugins.loading import (
-    PickledPlugin,
-    PluginError,
-    describe_failure,
-    pass_on_ctrl_c,
-)
+from crescent_cli.policies.plugins.loading import PickledPlugin, PluginError, describe_failure, pass_on_ctrl_c
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 
 log = logging.getLogger(__name__)

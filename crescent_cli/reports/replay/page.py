@@ -1,12 +1,12 @@
 """One self-contained page that steps through games, forward and back."""
 
-import math
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment
 
+from crescent_cli.engine.network.evaluation import chance
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import PLACES, Move
 from crescent_cli.game.rules import unusual_switches
@@ -36,7 +36,7 @@ def review_page(title: str, review: Review) -> str:
         better = [*review.played[:turn], *review.moves]
         lines.append(_line(start, better, f"The better line wins in {counted(len(better), 'move')} in all."))
     for line in lines:
-        line["chances"] = [_chance(board) for board in _positions(start, line["moves"])]
+        line["chances"] = [round(chance(score(board)), 4) for board in _positions(start, line["moves"])]
     if not review.played and not review.moves:
         lines[0]["ending"] = " ".join(sentences)
     findings = {
@@ -47,10 +47,6 @@ def review_page(title: str, review: Review) -> str:
         "undecided": [review.undecided[0], review.undecided[-1]] if review.undecided else None,
     }
     return _render([_game(title, start, sentences, lines) | {"review": findings}])
-
-
-def _chance(board: Board) -> float:
-    return round((1 + math.tanh(score(board) / 2)) / 2, 4)  # from log-odds, which may be too large for `exp`
 
 
 def _game(title: str, start: Board, notes: list[str], lines: list[dict[str, Any]]) -> dict[str, Any]:

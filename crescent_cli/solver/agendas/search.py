@@ -7,8 +7,8 @@ import numpy as np
 
 from crescent_cli.engine.convert import to_codes, to_moves, to_position
 from crescent_cli.engine.position import Moves
-from crescent_cli.engine.search.beam import Beam
 from crescent_cli.engine.search.meter import Meter
+from crescent_cli.engine.search.wins import Beam
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS

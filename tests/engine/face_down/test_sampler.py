@@ -10,9 +10,14 @@ from positions import scattered
 
 from crescent_cli import RESHUFFLE, UNSEEN, Board, Card, InputError, Rules, View
 from crescent_cli.engine.convert import to_position
-from crescent_cli.engine.face_down.advice import advise
-from crescent_cli.engine.face_down.evaluation import VIEW_WEIGHTS, VIEW_WEIGHTS_FILE, evaluate_view
-from crescent_cli.engine.face_down.planner import new_view_planner, score_reshuffled
+from crescent_cli.engine.face_down.evaluation import (
+    VIEW_WEIGHTS,
+    VIEW_WEIGHTS_FILE,
+    evaluate_view,
+    new_view_planner,
+    score_reshuffled,
+)
+from crescent_cli.engine.face_down.sampler import advise
 from crescent_cli.engine.face_down.unseen import count_unseen
 from crescent_cli.engine.native.jit import kernel
 from crescent_cli.engine.network.evaluation import LOST_SCORE, trained_weights
