@@ -15,13 +15,13 @@ from crescent_cli.version import __version__
 
 if TYPE_CHECKING:
     from crescent_cli.reports.api import report
-    from crescent_cli.reports.replay.rows import replay
     from crescent_cli.runs.api import load, simulate
+    from crescent_cli.runs.replay import replay
 
 # These load numpy, numba or pandas, so each is imported when it is first used.
 _LAZY = {
     "load": "crescent_cli.runs.api",
-    "replay": "crescent_cli.reports.replay.rows",
+    "replay": "crescent_cli.runs.replay",
     "report": "crescent_cli.reports.api",
     "simulate": "crescent_cli.runs.api",
 }

@@ -9,7 +9,7 @@ import click
 from studies.counts import Count
 
 from crescent_cli import Board, Rules
-from crescent_cli.game.ends import WON
+from crescent_cli.game.outcomes import WON
 from crescent_cli.policies.players import make_players
 from crescent_cli.reports.tabular import markdown_table
 

@@ -13,8 +13,7 @@ import numpy as np
 from measuring import crescent
 
 from crescent_cli import Rules
-from crescent_cli.game.ends import DEAD, WON
-from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.game.outcomes import DEAD, NULL, OUTCOME, WON
 from crescent_cli.reports.tabular import markdown_head, markdown_row
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.journal import Chunk

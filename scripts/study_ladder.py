@@ -15,10 +15,10 @@ from measuring import fresh_run, machine
 from studies.counts import Count
 from studies.study import Study, study_command
 
-from crescent_cli.notation.words import counted
 from crescent_cli.reports.charts.style import BLUE, GREY, new_chart, styled
 from crescent_cli.reports.tabular import markdown_table
 from crescent_cli.reports.wording import duration
+from crescent_cli.text import counted
 
 WEIGHTED = (
     "weighted:keep_piles=12.92,free_ends=-4.14,avoid_burying=0.38,anchor=73.82,movable=2.96,level=0.08,"

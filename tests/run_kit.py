@@ -14,7 +14,7 @@ import psutil
 from support import DATA, ROOT
 
 from crescent_cli import Rules
-from crescent_cli.game.ends import ENDS
+from crescent_cli.game.outcomes import ENDS
 from crescent_cli.policies.players import make_players
 from crescent_cli.runs.workers import dispatch
 

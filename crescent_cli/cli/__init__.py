@@ -6,12 +6,18 @@ from typing import Any
 
 import click
 
-from crescent_cli.cli.output import StandardOutputError, discard_standard_output, prepare_standard_streams
+from crescent_cli.cli.output import (
+    BAD_INPUT,
+    FAILED,
+    INTERRUPTED,
+    StandardOutputError,
+    discard_standard_output,
+    prepare_standard_streams,
+)
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.version import __version__
 
 COMMANDS = ("simulate", "report", "deals", "policies", "show", "solve", "review", "verify", "replay", "play")
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 class _LazyGroup(click.Group):

@@ -12,7 +12,8 @@ from crescent_cli.game.board import Board, as_seen
 from crescent_cli.game.cards import SUITS, UNSEEN, Card
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Place
 from crescent_cli.game.rules import unusual_switches
-from crescent_cli.notation.words import SUIT_SYMBOLS, counted
+from crescent_cli.notation.words import SUIT_SYMBOLS
+from crescent_cli.text import counted
 
 _PILES_PER_ROW = 8
 _COLUMN_WIDTH = 9

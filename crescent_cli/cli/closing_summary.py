@@ -6,16 +6,16 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from crescent_cli.notation.words import counted
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.labels import Label, Labels
 from crescent_cli.reports.analysis.statistics import wilson
 from crescent_cli.reports.tabular import text_table
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import Label, Labels
 from crescent_cli.runs.sequential import gap_interval, rate_interval
 from crescent_cli.runs.settings import Settings, changed_rules
 from crescent_cli.runs.stopping import Contest, Reason, weakest
 from crescent_cli.runs.tally import Summary
+from crescent_cli.text import counted, printable
 
 _SOLVER_COLUMNS = ("Proved lost", "Unknown")
 _WHY = {
@@ -52,7 +52,7 @@ def as_text(summary: Summary) -> str:
     rules = " ".join(changed_rules(settings.rules)) or "default rules"
     work = [f"Played {counted(sources['played'], 'row')} in {summary.seconds:,.1f} s"]
     work += [f"{verb} {sources[verb]:,}" for verb in ("reused", "copied") if sources[verb]]
-    path = wording.printable(str(settings.folder))
+    path = printable(str(settings.folder))
     labels = Labels(list(summary.tallies), settings.defaults)
     within = " --within policy" if len(summary.contests) > 1 else ""
     return "\n".join(
@@ -121,7 +121,7 @@ def _cells(group: Group, summary: Summary, label: Label) -> dict[str, str]:
     cards_left = tally.mean_cards_left
     return {
         "Policy": label.policy,
-        "Strategy": label.strategy or wording.printable(group.reshuffle_strategy),
+        "Strategy": label.strategy or printable(group.reshuffle_strategy),
         "Deals": f"{tally.deals:,}",
         "Wins": f"{tally.wins:,}",
         "Proved lost": f"{tally.unwinnable:,}",

@@ -10,7 +10,7 @@ from crescent_cli.cli.options import format_option, out_option
 from crescent_cli.cli.output import results
 from crescent_cli.cli.report import check_outside
 from crescent_cli.errors import InputError
-from crescent_cli.game.ends import ENDS
+from crescent_cli.game.outcomes import ENDS
 
 
 @click.command("deals")
@@ -53,10 +53,8 @@ def command(
       crescent deals --end won --format csv --out winnable.csv
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in `report`
-    from crescent_cli.reports.analysis.finding import Filter
-    from crescent_cli.reports.analysis.labels import Labels
-    from crescent_cli.reports.analysis.naming import resolve_group
-    from crescent_cli.reports.formats.deal_lists import write_deals
+    from crescent_cli.reports.deals import Filter, write_deals
+    from crescent_cli.runs.labels import Labels, resolve_group
     from crescent_cli.runs.storage.reading import latest_run, open_run
 
     run = open_run(path or latest_run())

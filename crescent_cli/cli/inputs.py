@@ -14,7 +14,8 @@ from crescent_cli.notation.boards import parse_board
 from crescent_cli.notation.files import BOARD_FILE, MOVE_FILE, naming_file, read_text, source_name
 from crescent_cli.notation.games import numbered_game
 from crescent_cli.notation.moves import Turn, WrittenMove, parse_moves
-from crescent_cli.notation.words import Line, counted
+from crescent_cli.notation.words import Line
+from crescent_cli.text import counted
 
 
 def load_game(game: str, *, top_first: bool = False, **given_rules: Any) -> Board:

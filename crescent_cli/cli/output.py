@@ -1,20 +1,23 @@
-"""Where a command's result goes."""
+"""Where a command's result goes, what it shows while it works, and how it ends."""
 
 import io
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
 import click
 from click.core import ParameterSource
 
+from crescent_cli.engine.native.background import COMPILING, imported, still_compiling
 from crescent_cli.errors import CrescentError, InputError
 
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 # What an encoding lacks, such as the stray bytes of a file's name, is written as an escape.
 _ESCAPING = "backslashreplace"
+_QUIET_SECONDS = 1  # before progress shows
 _FORMS_BY_SUFFIX = {
     ".html": "html",
     ".htm": "html",
@@ -103,3 +106,43 @@ def _warn_of_a_forgotten_format(out: Path) -> None:
     form = _FORMS_BY_SUFFIX.get(out.suffix.lower())
     if isinstance(option.type, click.Choice) and form in option.type.choices:
         click.echo(f"Warning: {out} will hold plain text. For {form}, add --format {form}.", err=True)
+
+
+def compiling_notice() -> AbstractContextManager[None]:
+    """Says so on standard error if anything in the block has to be compiled. Loads numba."""
+    return imported("crescent_cli.engine.native.jit").when_compiling(lambda: click.echo(COMPILING, err=True))
+
+
+@contextmanager
+def leaving_at_once_if_compiling() -> Iterator[None]:
+    """Ends the process after the block if Ctrl-C, then or earlier, has left a thread compiling."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        _leave_if_compiling(INTERRUPTED)
+        raise
+    _leave_if_compiling(0)
+
+
+def _leave_if_compiling(status: int) -> None:
+    if still_compiling():
+        sys.stdout.flush()
+        os._exit(status)  # Python's own clean-up would pull LLVM from under that thread
+
+
+@contextmanager
+def showing_progress(label: str, total: int | None = None) -> Iterator[Callable[[int], object]]:
+    """A `progress` for the solver. It draws on a terminal, once the search has lasted a while."""
+    from tqdm import tqdm
+
+    with tqdm(
+        desc=label,
+        total=total,
+        unit=" nodes",
+        unit_scale=True,
+        delay=_QUIET_SECONDS,
+        miniters=0,
+        leave=False,
+        disable=not sys.stderr.isatty(),
+    ) as bar:
+        yield lambda nodes: nodes and bar.update(nodes - bar.n)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from crescent_cli.cli.compiling import leaving_at_once_if_compiling
 from crescent_cli.cli.inputs import board_in, load_game, play_written, read_moves
 from crescent_cli.cli.options import (
     GAME,
@@ -21,14 +20,15 @@ from crescent_cli.cli.options import (
     rules_option,
     top_first_option,
 )
-from crescent_cli.cli.playing.keyboard import input_lines, return_to_terminal
+from crescent_cli.cli.output import leaving_at_once_if_compiling
+from crescent_cli.cli.playing.streams import input_lines, return_to_terminal
 from crescent_cli.game.board import Board
 from crescent_cli.notation.boards import split_after_board
 from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, read_text
 from crescent_cli.notation.games import game_title
 
 if TYPE_CHECKING:
-    from crescent_cli.cli.playing.table import Table
+    from crescent_cli.cli.playing.commands import Table
 
 _RANDOM_DEALS = 1_000_000
 
@@ -52,7 +52,7 @@ def command(game: str | None, move_file: str | None, top_first: bool, rules: Giv
       crescent play 17 --face-down
       echo hint | crescent play 17
     """
-    from crescent_cli.cli.playing.table import Table
+    from crescent_cli.cli.playing.commands import Table
 
     refuse_two_readers(game, move_file)
     if game is None:

@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
-from crescent_cli.cli.options import format_option, out_option
-from crescent_cli.cli.output import results
+from crescent_cli.cli.options import Limits, format_option, limits_option, out_option
+from crescent_cli.cli.output import compiling_notice, leaving_at_once_if_compiling, results
 from crescent_cli.cli.review import review_text, reviewed
-from crescent_cli.cli.solving import Limits, limits_option
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import PILE_NUMBERS
@@ -18,7 +16,7 @@ from crescent_cli.notation.moves import format_moves, numbered_moves
 from crescent_cli.solver.limits import REVIEW_NODES
 
 if TYPE_CHECKING:
-    from crescent_cli.reports.replay.rows import Replay
+    from crescent_cli.runs.replay import Replay
 
 
 @click.command("replay")
@@ -51,7 +49,7 @@ def command(
     if not reviewing and (given := [name for name, limit in limits.items() if limit is not None]):
         raise InputError(f"--{given[0]} limits the search of a review: add --review")
     with leaving_at_once_if_compiling(), results(out) as stream:
-        from crescent_cli.reports.replay.rows import Replayer
+        from crescent_cli.runs.replay import Replayer
         from crescent_cli.runs.storage.reading import open_run
 
         replayer = Replayer(open_run(path))
@@ -69,7 +67,7 @@ def command(
 
 def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
     if form == "html":
-        from crescent_cli.reports.replay.page import replay_page
+        from crescent_cli.reports.formats.replay_page import replay_page
 
         stream.write(replay_page([(title, replay.start, replay.moves, replay.ending)]))
     elif form == "moves":

@@ -11,11 +11,11 @@ import click
 from crescent_cli.cli.options import format_option, out_option
 from crescent_cli.cli.output import results
 from crescent_cli.errors import InputError
-from crescent_cli.notation.words import counted
+from crescent_cli.text import counted
 
 if TYPE_CHECKING:
-    from crescent_cli.reports.analysis.labels import RoleName
     from crescent_cli.reports.analysis.summary import Report
+    from crescent_cli.runs.labels import RoleName
 
 
 @click.command("report")

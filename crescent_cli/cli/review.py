@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING
 
 import click
 
-from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
 from crescent_cli.cli.inputs import load_game, play_written, read_moves
 from crescent_cli.cli.options import (
     GAME,
     GAME_HELP,
+    SEARCH_FURTHER,
     GivenRules,
+    Limits,
     format_option,
+    limits_option,
     moves_option,
     out_option,
     refuse_two_readers,
     rules_option,
     top_first_option,
 )
-from crescent_cli.cli.output import results
-from crescent_cli.cli.solving import SEARCH_FURTHER, Limits, limits_option, showing_progress
+from crescent_cli.cli.output import compiling_notice, leaving_at_once_if_compiling, results, showing_progress
 from crescent_cli.game.board import Board
 from crescent_cli.notation.games import game_title
 from crescent_cli.notation.moves import format_moves, numbered_moves
@@ -72,7 +73,7 @@ def reviewed(end: Board, limits: Limits) -> "Review":
 def review_text(game: str, title: str, review: "Review", form: str) -> str:
     """A review in one of the command's formats, with no line end after it."""
     if form == "html":
-        from crescent_cli.reports.replay.page import review_page
+        from crescent_cli.reports.formats.replay_page import review_page
 
         return review_page(title, review).rstrip("\n")
     if form == "json":

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from crescent_cli.cli import INTERRUPTED
 from crescent_cli.cli.options import GivenRules, format_option, rules_option
+from crescent_cli.cli.output import leaving_at_once_if_compiling
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
@@ -89,7 +89,6 @@ def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, *
     """
     # Nothing here multiplies matrices, and starting OpenBLAS's threads takes longer than importing numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from crescent_cli.engine.native.background import still_compiling
     from crescent_cli.runs import logs
     from crescent_cli.runs.settings import make_settings
     from crescent_cli.runs.signals import Interrupted
@@ -100,14 +99,13 @@ def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, *
     from crescent_cli.cli.closing_summary import as_json, as_text
     from crescent_cli.runs.simulation import simulate
 
-    try:
-        with logs.logging_to(verbose, log_file):
-            summary = simulate(settings)
-    except Interrupted as interruption:
-        click.echo(interruption, err=True)
-        if still_compiling():
-            os._exit(INTERRUPTED)  # Python's own clean-up would pull LLVM from under that thread
-        raise click.exceptions.Exit(INTERRUPTED) from None
+    with leaving_at_once_if_compiling():
+        try:
+            with logs.logging_to(verbose, log_file):
+                summary = simulate(settings)
+        except Interrupted as interruption:
+            click.echo(interruption, err=True)
+            raise
     click.echo(as_json(summary) if form == "json" else as_text(summary))
     summary.raise_if_skipped()
 

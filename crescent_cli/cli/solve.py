@@ -8,25 +8,26 @@ from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 import click
 
-from crescent_cli.cli.compiling import compiling_notice, leaving_at_once_if_compiling
 from crescent_cli.cli.inputs import load_game
 from crescent_cli.cli.options import (
     GAME,
     GAME_HELP,
+    SEARCH_FURTHER,
     GivenRules,
+    Limits,
     format_option,
+    limits_option,
     out_option,
     refuse_two_readers,
     rules_option,
     top_first_option,
 )
-from crescent_cli.cli.output import results
-from crescent_cli.cli.solving import SEARCH_FURTHER, Limits, limits_option, showing_progress
+from crescent_cli.cli.output import compiling_notice, leaving_at_once_if_compiling, results, showing_progress
 from crescent_cli.game.board import Board
 from crescent_cli.notation.files import source_name
 from crescent_cli.notation.moves import format_moves, numbered_moves
-from crescent_cli.notation.words import counted
 from crescent_cli.solver.limits import DEFAULT_NODES, require_every_card
+from crescent_cli.text import counted
 
 if TYPE_CHECKING:
     from crescent_cli.solver.solve import Solution
@@ -151,7 +152,7 @@ _LINES = {"text": _text_lines, "moves": _move_lines, "json": _json_lines}
 
 
 def _write_page(solved: Iterable[_Solved], stream: TextIO) -> None:
-    from crescent_cli.reports.replay.page import replay_page
+    from crescent_cli.reports.formats.replay_page import replay_page
 
     games = []
     for each in solved:

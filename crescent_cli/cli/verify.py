@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from crescent_cli.cli import FAILED
 from crescent_cli.cli.inputs import load_game, play_written, read_moves
 from crescent_cli.cli.options import (
     GAME,
@@ -17,12 +16,12 @@ from crescent_cli.cli.options import (
     rules_option,
     top_first_option,
 )
-from crescent_cli.cli.output import results
+from crescent_cli.cli.output import FAILED, results
 from crescent_cli.errors import IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE
 from crescent_cli.notation.moves import WrittenMove
-from crescent_cli.notation.words import counted
+from crescent_cli.text import counted
 
 
 @click.command("verify", epilog=GAME_HELP)

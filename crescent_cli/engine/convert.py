@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from crescent_cli.engine.position import (
+    DOWN,
     MOVE,
     NO_CARD,
     PLACE_BITS,
@@ -13,12 +14,14 @@ from crescent_cli.engine.position import (
     RANK_COUNT,
     SECOND_COPY,
     SUIT_STRIDE,
+    UP,
     Array,
     Record,
 )
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, SUITS, UNSEEN, Card
 from crescent_cli.game.moves import MOVES, PLACES, RESHUFFLE, Move
+from crescent_cli.game.rules import PILES, Rules
 
 CACHE_LINE = 64
 UNSEEN_CARD = RANK_COUNT + 1
@@ -56,6 +59,7 @@ def face(card: Card) -> int:
 
 
 FACES = {card: face(card) for card in CARDS_BY_NAME.values()}
+_CARDS = {number: card for card, number in FACES.items()}
 
 
 def to_position(board: Board) -> Record:
@@ -79,6 +83,19 @@ def to_position(board: Board) -> Record:
     pos["reshuffles"], pos["cards_left"] = board.reshuffles, board.cards_left
     pos["transfer"], pos["takeback"] = board.transfer, board.takeback
     return pos
+
+
+def to_board(pos: Record) -> Board:
+    piles = []
+    for number in pos["top"][:PILES].tolist():
+        pile = []
+        while number != NO_CARD:
+            pile.append(_CARDS[number % SECOND_COPY])
+            number = pos["below"][number]
+        piles.append(pile[::-1])
+    tops = [_CARDS[number % SECOND_COPY] for number in pos["top"][UP:].tolist()]
+    rules = Rules(int(pos["reshuffles"]), bool(pos["transfer"]), bool(pos["takeback"]))
+    return Board(piles, up=tops[: DOWN - UP], down=tops[DOWN - UP :], rules=rules)
 
 
 def to_moves(codes: Array) -> list[Move]:

@@ -28,9 +28,8 @@ from crescent_cli.engine.position import (
     reshuffle,
 )
 from crescent_cli.engine.steps import MAX_DECISION
-from crescent_cli.game.ends import DEAD, MOVE_LIMIT, STALLED, WON
 from crescent_cli.game.moves import Move
-from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.game.outcomes import DEAD, MOVE_LIMIT, NULL, OUTCOME, STALLED, WON
 from crescent_cli.game.rules import MAX_RESHUFFLES
 
 Game = Record

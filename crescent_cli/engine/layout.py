@@ -1,10 +1,26 @@
-"""A position written out flat, pile by pile from the bottom up, which is how proofs read it."""
+"""A position written out flat, pile by pile from the bottom up, and the anchor rule, which reads that.
+
+The anchor rule proves a loss with no search. A suit's last card to leave the piles is its Ace or King, and
+whatever lies under that card then belongs to suits that finish later. So the suits must fall into an order,
+each anchored on later ones only. docs/solver.md has the argument.
+"""
 
 import numpy as np
 
 from crescent_cli.engine.deals import CARDS
+from crescent_cli.engine.native.intrinsics import has_bit
 from crescent_cli.engine.native.jit import inner, kernel
-from crescent_cli.engine.position import DOWN, SUIT_COUNT, UP, Position, Record, face_of, rank_of
+from crescent_cli.engine.position import (
+    DOWN,
+    KING_INDEX,
+    SUIT_COUNT,
+    UP,
+    Position,
+    Record,
+    face_of,
+    rank_of,
+    suit_of,
+)
 from crescent_cli.game.rules import PILES
 
 LAYOUT = np.dtype(
@@ -44,3 +60,25 @@ def reshuffle(layout: Layout) -> None:
         for i in range(layout.start[pile] + 1, layout.start[pile + 1]):
             layout.faces[i - 1], layout.faces[i] = layout.faces[i], layout.faces[i - 1]
     layout.reshuffles -= 1
+
+
+@kernel
+def unanchored_suits(layout: Layout) -> int:
+    """The suits, as a mask, of which none can finish after all the others. Unless zero, the game is lost."""
+    waiting = 0
+    for i in range(layout.start[PILES]):
+        waiting |= 1 << suit_of(layout.faces[i])
+    before = 0
+    while waiting and waiting != before:
+        before = waiting
+        for pile in range(PILES):
+            bottom = layout.start[pile]
+            for height in range(layout.start[pile + 1] - bottom):
+                face = layout.faces[bottom + height]
+                # Each reshuffle lowers a card by one, or hands the bottom to a neighbour placed on it.
+                spare = max(layout.reshuffles - height, 0)
+                if min(rank_of(face), KING_INDEX - rank_of(face)) <= spare:
+                    waiting &= ~(1 << suit_of(face))
+                if not spare and has_bit(waiting, suit_of(face)):
+                    break
+    return waiting

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from crescent_cli.errors import InputError
 from crescent_cli.game.cards import CARDS_BY_NAME, UNSEEN, Card
 from crescent_cli.game.moves import Place
+from crescent_cli.text import joined
 
 TWO_DECKS = Counter(dict.fromkeys(CARDS_BY_NAME.values(), 2))
 _COUNT_WORDS = {0: "no", 1: "only one", 3: "three", 4: "four"}
@@ -41,8 +42,8 @@ def require_two_decks(cards: Iterable[Card]) -> None:
         phrases = [f"{_COUNT_WORDS.get(counts[card], counts[card])} {card}" for card in wrong]
         if len(phrases) > _MISCOUNTS_SHOWN:
             phrases[_MISCOUNTS_SHOWN - 1 :] = [f"{len(phrases) - _MISCOUNTS_SHOWN + 1} more wrong counts"]
-        listed = " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
-        raise InputError(f"the board has {listed}, but its piles and foundations must hold two of each card")
+        found = joined(phrases)
+        raise InputError(f"the board has {found}, but its piles and foundations must hold two of each card")
     if unseen != (missing := TWO_DECKS.total() - counts.total()):
         raise InputError(
             f"the board has {unseen} {UNSEEN}, but the cards that it names leave {missing} unseen"

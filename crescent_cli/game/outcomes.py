@@ -1,17 +1,18 @@
-"""What playing a deal produces: one record for each row of a run."""
+"""What playing a deal produces: how it ended, and the record that becomes a row of a run."""
 
-import numpy as np
+from typing import Any
+
+ENDS = ("won", "dead", "stalled", "move_limit", "unwinnable", "unknown")
+WON, DEAD, STALLED, MOVE_LIMIT, UNWINNABLE, UNKNOWN = range(len(ENDS))
+"""Kernels use these in place of the names, which the `end` column holds."""
+
 
 NULL = -1
 """Stands in an integer field whose column is null."""
 
-OUTCOME = np.dtype(
-    [
-        ("nodes", np.int64),
-        ("moves", np.int32),
-        ("end", np.int8),  # a place in `ends.ENDS`
-        ("cards_left", np.int8),
-        ("reshuffles_used", np.int8),
-    ],
-    align=True,
-)
+OUTCOME: Any = {
+    "names": ["nodes", "moves", "end", "cards_left", "reshuffles_used"],
+    "formats": ["int64", "int32", "int8", "int8", "int8"],
+    "aligned": True,
+}
+"""A numpy type, written so that it needs no import of numpy. `end` is a place in `ENDS`."""

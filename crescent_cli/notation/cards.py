@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 from crescent_cli.game.cards import CARDS_BY_NAME, RANKS, UNSEEN, Card
-from crescent_cli.notation.words import SUIT_LETTERS, Line, quoted
+from crescent_cli.notation.words import SUIT_LETTERS, Line
+from crescent_cli.text import quoted
 
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 NO_CARD = re.compile(r"-+|\(?(?:empty|none)\)?", re.IGNORECASE)

@@ -23,7 +23,8 @@ from crescent_cli.notation.cards import (
 from crescent_cli.notation.layouts import without_notes
 from crescent_cli.notation.settings import FOUNDATION_SETTINGS, read_settings
 from crescent_cli.notation.titles import refuse_top_first
-from crescent_cli.notation.words import Line, counted, quoted
+from crescent_cli.notation.words import Line
+from crescent_cli.text import counted, quoted
 
 _LABEL = re.compile(
     r"(?:- )?(?:(?:pile|column|col|stack|p)[ _-]?#?)?\(?(?P<number>[0-9]{1,3})(?: ?[:.)=-]+ ?| |$)", re.I

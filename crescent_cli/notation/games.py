@@ -11,7 +11,7 @@ from crescent_cli.game.cards import ACE, KING, Card
 from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import PILES, Rules
 from crescent_cli.notation.files import STANDARD_INPUT, source_name
-from crescent_cli.notation.words import quoted
+from crescent_cli.text import quoted
 
 _SEEDED = re.compile(r"(?:0*(?P<seed>[0-9]{1,40}):)?0*(?P<index>[0-9]{1,40})")
 _PYSOL = re.compile(

@@ -12,7 +12,8 @@ from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.game.rules import PILE_SIZE, PILES
 from crescent_cli.notation.cards import NO_CARD, cards_in, looks_like_a_card, read_cards, respell_cards
 from crescent_cli.notation.settings import read_settings
-from crescent_cli.notation.words import Line, quoted, split_comment, tidy
+from crescent_cli.notation.words import Line, split_comment, tidy
+from crescent_cli.text import quoted
 
 _JSON_START = re.compile(r'(?:[\s\ufeff]|(?:#|//|```).*)*+(?=\{\s*"|\[\s*\[)')
 _PILES_KEY = re.compile(r"(?:tableau[ _-]?)?(?:piles|columns|stacks)|tableau", re.IGNORECASE)

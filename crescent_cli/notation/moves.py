@@ -12,7 +12,8 @@ from crescent_cli.game.cards import SUITS, UNSEEN, Card
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
 from crescent_cli.notation.cards import cards_in, respell_cards
 from crescent_cli.notation.layouts import without_notes
-from crescent_cli.notation.words import SUIT_LETTERS, Line, counted, lines_of, quoted
+from crescent_cli.notation.words import SUIT_LETTERS, Line, lines_of
+from crescent_cli.text import counted, quoted
 
 _MOVES_PER_LINE = 10
 _MOVE_WIDTH = len("downH-upH")

@@ -6,7 +6,8 @@ from typing import Any
 from crescent_cli.game.cards import CARDS_BY_NAME, UNSEEN, Card
 from crescent_cli.game.rules import MAX_RESHUFFLES, PILES, SWITCHES, Rules
 from crescent_cli.notation.cards import NUMBER_WORDS, join_cards, looks_like_a_card, read_cards, respell_cards
-from crescent_cli.notation.words import Line, quoted
+from crescent_cli.notation.words import Line
+from crescent_cli.text import quoted
 
 FOUNDATION_SETTINGS = ("up", "down")
 RESHUFFLE_WORDS = r"(?:(?:re-?)?shuffle|re-?deal|shift|rotation|rotate)s?"

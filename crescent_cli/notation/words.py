@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crescent_cli.errors import InputError
+from crescent_cli.text import quoted
 
 SUIT_SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _OTHER_SYMBOLS = {"C": "♧", "D": "♢", "H": "♡❤", "S": "♤"}
@@ -78,13 +79,3 @@ def lines_of(text: str) -> Iterator[Line]:
         line = tidy(raw) if raw else ""
         if line and not _RULED_LINE.fullmatch(line):
             yield Line(number, line, raw)
-
-
-def quoted(text: str, longest: int = 30) -> str:
-    """Somebody's text, made short and safe for a message."""
-    return repr(text if len(text) <= longest else text[:longest] + "...")
-
-
-def counted(number: int, noun: str) -> str:
-    """`1 card`, `2 cards`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

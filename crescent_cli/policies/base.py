@@ -10,8 +10,9 @@ from typing import Any, ClassVar
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
-from crescent_cli.policies.parameters import KINDS, Parameter, Value, echo, parameter
+from crescent_cli.policies.parameters import KINDS, Parameter, Value, parameter
 from crescent_cli.policies.toolkit import Step
+from crescent_cli.text import echo
 
 Decision = Move | str | Iterable[Move | str] | Step | None
 

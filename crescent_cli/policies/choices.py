@@ -9,10 +9,11 @@ from typing import Any
 from crescent_cli.errors import InputError
 from crescent_cli.policies import registry
 from crescent_cli.policies.base import Configurable, find_parameter, is_builtin, parameters_of
-from crescent_cli.policies.parameters import Parameter, Spelling, Value, echo, spell, split_settings
+from crescent_cli.policies.parameters import Parameter, Spelling, Value, spell, split_settings
 from crescent_cli.policies.plugins.instances import init_arguments
 from crescent_cli.policies.plugins.loading import class_plugin
 from crescent_cli.policies.registry import Origin, Role
+from crescent_cli.text import echo
 
 MAX_SWEEP = 1000
 

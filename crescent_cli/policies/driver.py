@@ -8,12 +8,12 @@ from itertools import islice
 from random import Random
 
 from crescent_cli.errors import IllegalMoveError, InputError
-from crescent_cli.game import ends
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
+from crescent_cli.game.outcomes import DEAD, MOVE_LIMIT, STALLED, WON
 from crescent_cli.policies.base import MAX_MOVE_LIMIT, Decision, Policy
-from crescent_cli.policies.parameters import echo
 from crescent_cli.policies.toolkit import Step
+from crescent_cli.text import echo
 
 ShouldReshuffle = Callable[[Board, bool], bool]
 
@@ -42,11 +42,11 @@ class Game:
         return Game(self.board.copy(), policy, rng, self.moves)
 
     def finish(self, should_reshuffle: ShouldReshuffle) -> int:
-        """Plays to the end, and returns the end's place in `ends.ENDS`."""
+        """Plays to the end, and returns the end's place in `ENDS`."""
         board = self.board
         while not board.won:
             if self.moves >= self.policy.move_limit:
-                return ends.DEAD if board.dead else ends.MOVE_LIMIT
+                return DEAD if board.dead else MOVE_LIMIT
             if board.reshuffles and should_reshuffle(board, False):
                 self.reshuffle()
             elif self.decide():
@@ -54,8 +54,8 @@ class Game:
             elif board.reshuffles and should_reshuffle(board, True):
                 self.reshuffle()
             else:
-                return ends.DEAD if board.dead else ends.STALLED
-        return ends.WON
+                return DEAD if board.dead else STALLED
+        return WON
 
     def reshuffle(self) -> None:
         self.board.play(RESHUFFLE)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar, cast
 
 from crescent_cli.errors import InputError
+from crescent_cli.text import echo
 
 Value = bool | int | float | str
 T = TypeVar("T", bool, int, float, str)
@@ -21,7 +22,6 @@ _SWITCH_WORDS = {
 # These would not read back from a spelled-out name.
 _UNSPELLABLE = re.compile(r"[,\x00-\x1f]|^\s|\s$")
 _WITH_SETTINGS = re.compile(r"(.*?):(\w+=.*)", re.DOTALL)
-_LONGEST_ECHO = 40
 
 
 @dataclass(frozen=True)
@@ -119,9 +119,3 @@ class Spelling(NamedTuple):
     def __str__(self) -> str:
         settings = ",".join(f"{key}={text}" for key, text in self.parameters.items())
         return f"{self.name}:{settings}" if settings else self.name
-
-
-def echo(value: object) -> str:
-    """Something that the user gave, quoted and short enough for a one-line error."""
-    text = repr(value)
-    return text if len(text) <= _LONGEST_ECHO else text[:_LONGEST_ECHO] + "..."

@@ -2,9 +2,8 @@
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
-from crescent_cli.policies.builtin import Beam, Expert, Greedy
+from crescent_cli.policies.builtin import EARLIER_SOLVERS, Beam, Expert, Greedy, Solver
 from crescent_cli.policies.choices import Choice
-from crescent_cli.policies.solver import EARLIER_SOLVERS, Solver
 from crescent_cli.policies.strategies import Lookahead, Opening, Own, ScoreGain
 
 _ON_WHAT_IS_SEEN = "when-stuck, or a plug-in that scores board.sample(rng)"

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.base import Configurable, Policy, ReshuffleStrategy
-from crescent_cli.policies.builtin import BUILTIN_POLICIES
-from crescent_cli.policies.parameters import echo
+from crescent_cli.policies.builtin import BUILTIN_POLICIES, EARLIER_SOLVERS
 from crescent_cli.policies.plugins.loading import Plugin, SourcePlugin, file_plugin, module_plugin
 from crescent_cli.policies.plugins.sources import snapshot_module
-from crescent_cli.policies.solver import EARLIER_SOLVERS, Solver
-from crescent_cli.policies.strategies import BUILTIN_STRATEGIES, Own
+from crescent_cli.policies.strategies import BUILTIN_STRATEGIES
+from crescent_cli.text import echo
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -41,7 +40,7 @@ class Role:
 
     def builtins(self) -> dict[str, type[Configurable]]:
         """The built-in classes by name."""
-        classes = (*BUILTIN_POLICIES, Solver) if self.base is Policy else (*BUILTIN_STRATEGIES, Own)
+        classes = BUILTIN_POLICIES if self.base is Policy else BUILTIN_STRATEGIES
         return {cls.name: cls for cls in classes}
 
     def entry_points(self) -> dict[str, "EntryPoint"]:

@@ -129,4 +129,4 @@ def _play_out(game: Game) -> int:
     return game.board.cards_left
 
 
-BUILTIN_STRATEGIES = (WhenStuck, Never, Opening, NoFoundationMove, Lookahead, ScoreGain)
+BUILTIN_STRATEGIES = (WhenStuck, Never, Opening, NoFoundationMove, Lookahead, ScoreGain, Own)

@@ -7,12 +7,12 @@ from typing import Literal
 import pandas as pd
 
 from crescent_cli.errors import InputError
-from crescent_cli.policies.parameters import echo
-from crescent_cli.reports.analysis.labels import OTHER_ROLE
 from crescent_cli.reports.analysis.summary import Report, summarise
 from crescent_cli.reports.formats.text import text_report
 from crescent_cli.reports.formats.verdict import verdict
+from crescent_cli.runs.labels import OTHER_ROLE
 from crescent_cli.runs.storage.reading import latest_run
+from crescent_cli.text import echo
 
 
 class Findings:

@@ -70,8 +70,3 @@ def about(number: int) -> int:
     """Rounded up to two significant digits."""
     unit = 10 ** max(0, len(str(number)) - 2)
     return -(-number // unit) * unit
-
-
-def printable(text: str) -> str:
-    """A user's text on one line, with control characters spelled out so that no terminal obeys them."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

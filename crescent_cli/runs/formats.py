@@ -25,7 +25,7 @@ JOURNAL_ROW: Any = {
     "formats": ["<i8", "<i4", "i1", "i1", "i1"],
     "itemsize": 16,
 }
-"""A numpy type. -1 is null, and `end` is a place in `ends.ENDS`, which may therefore grow only at its end."""
+"""A numpy type. -1 is null, and `end` is a place in `ENDS`, which may therefore grow only at its end."""
 
 
 @dataclass(frozen=True)

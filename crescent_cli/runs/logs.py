@@ -1,4 +1,4 @@
-"""`-v` and `--log-file`.
+"""What a simulation tells the user while it works: notes, the progress bar, `-v` and `--log-file`.
 
 Workers return their log records with each batch. The parent replays them, with its own, through
 multiprocessing-logging's handler, which writes them one at a time from a thread of its own.
@@ -6,12 +6,62 @@ multiprocessing-logging's handler, which writes them one at a time from a thread
 
 import logging
 import queue
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from tqdm import tqdm
+
 from crescent_cli.errors import InputError
-from crescent_cli.runs import progress
+
+# The user has seen these lines already. This logger is for the log file's copy.
+notes = logging.getLogger("crescent_cli.notes")
+notes.propagate = False
+notes.setLevel(logging.INFO)
+notes.addHandler(logging.NullHandler())
+
+
+def say(text: str) -> None:
+    notes.info("%s", text)
+    write(text)
+
+
+def write(text: str) -> None:
+    """Prints a line above the bar. A terminal that has gone is no reason to stop."""
+    with suppress(OSError):
+        Bar.write(text, file=sys.stderr)
+
+
+class Bar(tqdm):
+    """Deals played, the rate, the time left and the wins so far. It shows on a terminal or in a notebook."""
+
+    monitor_interval = 0
+
+    def __init__(self, total: int) -> None:
+        watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        super().__init__(
+            total=total,
+            file=sys.stderr,
+            disable=not watched,
+            unit=" deals",
+            unit_scale=total >= 1000,
+            smoothing=0.05,
+            miniters=0,
+            leave=False,
+            dynamic_ncols=True,
+            bar_format="{l_bar}{bar}| {n_fmt}/{total_fmt} [{rate_noinv_fmt}, {remaining} left{postfix}]",
+        )
+
+    def advance(self, deals: int, wins: int) -> None:
+        self.set_postfix_str(f"{wins:,} wins", refresh=False)
+        self.update(deals)
+
+
+# tqdm's own lock is a multiprocessing one, which starts a helper process and leaks when this one is killed.
+Bar.set_lock(threading.RLock())
+
 
 _FORMAT = logging.Formatter("%(asctime)s %(levelname)s [%(process)d] %(name)s: %(message)s")
 _LEVELS = (logging.WARNING, logging.INFO, logging.DEBUG)
@@ -20,7 +70,7 @@ _CHATTY_LIBRARIES = ("numba", "filelock", "asyncio", "distributed")
 
 class _AboveBar(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        progress.write(self.format(record))
+        write(self.format(record))
 
 
 class _LogFile(logging.FileHandler):
@@ -31,7 +81,7 @@ class _LogFile(logging.FileHandler):
     def handleError(self, record: logging.LogRecord) -> None:
         if not self.failed:
             self.failed = True
-            progress.write(f"Cannot write to the log file {self.baseFilename}, so it is incomplete.")
+            write(f"Cannot write to the log file {self.baseFilename}, so it is incomplete.")
 
     def close(self) -> None:
         with suppress(OSError):
@@ -58,7 +108,7 @@ def logging_to(verbosity: int, log_file: Path | None) -> Iterator[None]:
         for name in _CHATTY_LIBRARIES:
             logging.getLogger(name).setLevel(logging.WARNING)
         if log_file:
-            stack.enter_context(_attached(_serialised(_open(log_file), root.level), root, progress.notes))
+            stack.enter_context(_attached(_serialised(_open(log_file), root.level), root, notes))
         console = _AboveBar(level)
         stack.enter_context(_attached(_serialised(console, level) if verbosity else console, root))
         yield

@@ -11,23 +11,21 @@ import numpy as np
 
 from crescent_cli.engine.native.background import COMPILING
 from crescent_cli.game.outcomes import NULL
-from crescent_cli.notation.words import counted
-from crescent_cli.runs import budgets, ranges
+from crescent_cli.runs import ranges, reuse
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.progress import Bar, say
+from crescent_cli.runs.logs import Bar, say
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.signals import Interrupted, Signals
 from crescent_cli.runs.stopping import contests, rounds
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.storage.reading import listed
 from crescent_cli.runs.storage.store import Store, open_store
 from crescent_cli.runs.tally import Summary, Tally
-from crescent_cli.runs.twins import under_known_names
 from crescent_cli.runs.workers import compiling
 from crescent_cli.runs.workers.batches import InHand
 from crescent_cli.runs.workers.dispatch import Dispatcher, Finished, PlayerError, Skipped
 from crescent_cli.runs.workers.pools import LocalPool, Pool, default_workers
+from crescent_cli.text import counted, listed
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +55,7 @@ def simulate(settings: Settings) -> Summary:
 
 
 def _with_known_names(settings: Settings, store: Store) -> Settings:
-    players = under_known_names(settings.players.values(), store.manifest.groups)
+    players = reuse.under_known_names(settings.players.values(), store.manifest.groups)
     if renamed := [group for group in settings.players if group not in players]:
         say(f"The run has another name for the same plug-in, which is used for {listed(renamed)}.")
     return replace(settings, players=players)
@@ -120,7 +118,7 @@ class _Simulation:
             if missing:
                 self._expect(groups, _rows(missing))
         self._store.ask(groups, deals, settings.command, settings.deals.start if self.contests else None)
-        for stage in budgets.stages({group: settings.players[group] for group in missing}):
+        for stage in reuse.stages({group: settings.players[group] for group in missing}):
             for group in stage:
                 self._copy_decided(group)
             self._play(self._missing(stage, deals))
@@ -169,10 +167,10 @@ class _Simulation:
     def _copy_decided(self, group: Group) -> None:
         store, tally = self._store, self.tallies[group]
         for other in list(store.manifest.groups):
-            if budgets.inherits(group, self._settings.players[group], other):
+            if reuse.inherits(group, self._settings.players[group], other):
                 store.publish()  # only parts are read
                 wanted = ranges.without([self._round], store.contents.stored(group))
-                for chunk in budgets.decided_rows(store.contents, other, wanted):
+                for chunk in reuse.decided_rows(store.contents, other, wanted):
                     self._signals.check()
                     self._keep(group, chunk)
                     tally.copied += len(chunk.outcomes)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.game.ends import UNKNOWN, WON
-from crescent_cli.game.outcomes import NULL
+from crescent_cli.game.outcomes import NULL, UNKNOWN, WON
 from crescent_cli.runs import sequential
 from crescent_cli.runs.groups import Group
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from crescent_cli.errors import CrescentError
-from crescent_cli.game.ends import UNKNOWN, UNWINNABLE, WON
-from crescent_cli.game.outcomes import NULL
+from crescent_cli.game.outcomes import NULL, UNKNOWN, UNWINNABLE, WON
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.stopping import Contest
-from crescent_cli.runs.storage.reading import listed
+from crescent_cli.text import listed
 
 
 @dataclass

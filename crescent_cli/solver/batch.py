@@ -11,8 +11,7 @@ from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.engine.search.planner import EXPERT_SIGHT
 from crescent_cli.engine.search.wins import Beam
 from crescent_cli.errors import CrescentError
-from crescent_cli.game import ends
-from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.game.outcomes import NULL, OUTCOME, UNKNOWN, UNWINNABLE, WON
 from crescent_cli.game.rules import Rules
 from crescent_cli.solver.checker import line_wins
 from crescent_cli.solver.ladder import Ending, Ladder
@@ -38,7 +37,7 @@ class DealSolver:
         finding = self._ladder.climb(self._pos, meter)
         outcome["nodes"] = meter["nodes"]
         if finding.ending is not Ending.WON:
-            outcome["end"] = ends.UNWINNABLE if finding.lost else ends.UNKNOWN
+            outcome["end"] = UNWINNABLE if finding.lost else UNKNOWN
             outcome["moves"] = outcome["cards_left"] = outcome["reshuffles_used"] = NULL
             return np.empty(0, MOVE)
         deal_position(self._dealer, deal, self._pos)  # so that the check takes only the moves from the search
@@ -46,7 +45,7 @@ class DealSolver:
             raise CrescentError(
                 f"the solver's line for deal {self._seed}:{deal} failed its check. Please report this bug"
             )
-        outcome["end"], outcome["cards_left"], outcome["moves"] = ends.WON, 0, len(finding.moves)
+        outcome["end"], outcome["cards_left"], outcome["moves"] = WON, 0, len(finding.moves)
         outcome["reshuffles_used"] = np.count_nonzero(finding.moves == RESHUFFLE_CODE)
         return finding.moves
 

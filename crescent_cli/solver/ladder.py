@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.anchors import unanchored_suits
-from crescent_cli.engine.convert import new_record
-from crescent_cli.engine.layout import LAYOUT, lay_out
+from crescent_cli.engine.convert import new_record, to_board
+from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.position import MOVE, Moves, Position
 from crescent_cli.engine.search.meter import Meter, nodes_left, spend
 from crescent_cli.engine.search.planner import EXPERT_SIGHT
@@ -25,7 +24,6 @@ from crescent_cli.game.board import Board
 from crescent_cli.solver.agendas.search import tries
 from crescent_cli.solver.detours import without_detours
 from crescent_cli.solver.opening import Opening
-from crescent_cli.solver.proofs.chains import board_of
 from crescent_cli.solver.proofs.exact.search import ExactSearch, Exhausted
 from crescent_cli.solver.proofs.lone_suit import Unfinished, lone_suit_proof
 from crescent_cli.solver.proofs.storage.outlines import MOST_RESHUFFLES
@@ -228,7 +226,7 @@ class _OtherStages:
 
     @cached_property
     def _board(self) -> Board:
-        return board_of(self._pos)
+        return to_board(self._pos)
 
     @cached_property
     def _storage(self) -> StorageTest | None:

@@ -7,13 +7,13 @@ from crescent_cli.engine.convert import face
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import FOUNDATIONS, RESHUFFLE
-from crescent_cli.notation.words import counted
 from crescent_cli.solver.ladder import Finding
 from crescent_cli.solver.proofs.chains import Placed, distance, placed_piles
 from crescent_cli.solver.proofs.exact.search import Exhausted
 from crescent_cli.solver.proofs.lone_suit import Unfinished
 from crescent_cli.solver.proofs.storage.search import NoStorage
 from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, stuck_proof
+from crescent_cli.text import counted, joined
 
 _SUIT_NAMES = dict(zip(SUITS, ("clubs", "diamonds", "hearts", "spades"), strict=True))
 _ORDINALS = ("next", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
@@ -52,7 +52,7 @@ def _unanchored(board: Board, proof: Unanchored) -> str:
     for card in (card for place in FOUNDATIONS for card in board.pile(place)[1:]):
         if card.suit in proof.suits and not distance(card):
             facts.append(f"{card} is on its foundation")
-    text = f"by the anchor rule {claim}, but {_joined(facts)}"
+    text = f"by the anchor rule {claim}, but {joined(facts)}"
     if not board.reshuffles:
         return text
     causes = []
@@ -65,7 +65,7 @@ def _unanchored(board: Board, proof: Unanchored) -> str:
         because += f", with {_named(proof.held)} kept as the only way to end a suit"
     if not proof.contested:
         return f"{text}. {counted(board.reshuffles, 'reshuffle')} cannot change that{because}"
-    piles = f"pile{'s' if proof.contested[1:] else ''} {_joined(map(str, proof.contested))}"
+    piles = f"pile{'s' if proof.contested[1:] else ''} {joined(map(str, proof.contested))}"
     return (
         f"{text}. Reshuffles can bring one to the bottom only in {piles}, and not for enough suits{because}"
     )
@@ -96,7 +96,7 @@ def _no_storage(board: Board, proof: NoStorage) -> str:
 
 
 def _unfinished(proof: Unfinished) -> str:
-    left = _joined(f"{' '.join(map(str, cards[::-1]))} in pile {pile}" for pile, cards in proof.left.items())
+    left = joined(f"{' '.join(map(str, cards[::-1]))} in pile {pile}" for pile, cards in proof.left.items())
     claim = f"{_SUIT_NAMES[proof.suit]} cannot finish, even if the other suits get out of the way at will"
     return f"{claim}. The best that they can do leaves {left}"
 
@@ -124,26 +124,21 @@ def _exhausted(board: Board, proof: Exhausted) -> str:
         if each.card.suit in needy and each.height + distance(each.card) <= board.reshuffles
     ]
     if proof.reshuffles == board.reshuffles > 0 and buried:
-        return f"{text}. Until then {_joined(buried[:_MOST_NAMED])}"
+        return f"{text}. Until then {joined(buried[:_MOST_NAMED])}"
     stuck = [pile[-1] for pile in sorted(kept, key=len, reverse=True) if pile]
     return f"{text}. Until then {_some(stuck)} can never move" if stuck else text
 
 
 def _suit_names(suits: str) -> str:
-    return _joined(_SUIT_NAMES[suit] for suit in suits)
+    return joined(_SUIT_NAMES[suit] for suit in suits)
 
 
 def _named(cards: Iterable[Placed]) -> str:
     """`AH in pile 2 and 5C 6C in pile 7`."""
     piles = groupby(sorted(cards, key=lambda each: (each.pile, -each.height)), key=lambda each: each.pile)
-    return _joined(f"{' '.join(str(each.card) for each in own)} in pile {pile}" for pile, own in piles)
+    return joined(f"{' '.join(str(each.card) for each in own)} in pile {pile}" for pile, own in piles)
 
 
 def _some(cards: list[Placed]) -> str:
     """The first few."""
     return _named(cards[:_MOST_NAMED]) + (", among others," if cards[_MOST_NAMED:] else "")
-
-
-def _joined(phrases: Iterable[str]) -> str:
-    *others, last = phrases
-    return f"{', '.join(others)} and {last}" if others else last

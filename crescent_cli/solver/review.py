@@ -7,10 +7,9 @@ from typing import Literal
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.notation.moves import describe
-from crescent_cli.notation.words import counted
-from crescent_cli.solver.bisection import Bisection
-from crescent_cli.solver.inquiry import Inquiry, shorten
+from crescent_cli.solver.inquiry import Bisection, Inquiry, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
+from crescent_cli.text import counted
 
 
 @dataclass(frozen=True)

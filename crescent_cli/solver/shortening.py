@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record, to_codes, to_moves, to_position
-from crescent_cli.engine.layout import LAYOUT, lay_out
+from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.native.jit import inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
 from crescent_cli.engine.position import MOVE, RESHUFFLE_CODE, Moves, Position, reshuffle

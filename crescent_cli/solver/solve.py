@@ -8,10 +8,9 @@ from typing import NamedTuple
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import MAX_RESHUFFLES
-from crescent_cli.notation.words import counted
-from crescent_cli.solver.bisection import Bisection
-from crescent_cli.solver.inquiry import Answer, Inquiry, Verdict, shorten
+from crescent_cli.solver.inquiry import Answer, Bisection, Inquiry, Verdict, shorten
 from crescent_cli.solver.shortening import THOROUGH
+from crescent_cli.text import counted
 
 STRICTER_NODES = 20_000
 """What a short win may spend on winning the same game without take-backs."""

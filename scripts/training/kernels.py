@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 
 from crescent_cli.engine.native.intrinsics import vector_pointer
 from crescent_cli.engine.native.jit import inline
-from crescent_cli.engine.native.layers import SUIT_UNITS
+from crescent_cli.engine.native.vectors import SUIT_UNITS
 from crescent_cli.engine.network.features import describer
 from crescent_cli.engine.position import SUIT_COUNT, Array, Record
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from crescent_cli.engine.convert import aligned_copy
-from crescent_cli.engine.native.layers import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
+from crescent_cli.engine.native.vectors import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
 from crescent_cli.engine.network.evaluation import PHASES, SCORE_SCALE, TABLE_SCALE, WEIGHT_SCALE
 from crescent_cli.engine.position import SUIT_COUNT, Array
 from training import kernels

@@ -10,8 +10,7 @@ import numpy as np
 
 from crescent_cli.engine.deals import CARDS, advance, deal, draw
 from crescent_cli.engine.face_down.evaluation import evaluate_view, prepare_view, score_view_reshuffled
-from crescent_cli.engine.face_down.unseen import UNSEEN, count_unseen
-from crescent_cli.engine.face_down.view import WATCH, begin_watch, look
+from crescent_cli.engine.face_down.view import UNSEEN, WATCH, begin_watch, count_unseen, look
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, PHASES, SCORE_SCALE, WON_SCORE, evaluate

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from crescent_cli.reports.replay import rows
 
 from crescent_cli import (
     RESHUFFLE,
@@ -17,8 +18,7 @@ from crescent_cli import (
     simulate,
 )
 from crescent_cli.cli import run
-from crescent_cli.reports.replay import rows
-from crescent_cli.reports.replay.rows import Replayer
+from crescent_cli.runs.replay import Replayer
 from crescent_cli.runs.storage.reading import open_run
 
 PLUGIN = """

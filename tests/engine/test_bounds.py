@@ -19,7 +19,7 @@ from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.engine.search.wins import Beam
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.deals import PACK
-from crescent_cli.game.ends import WON
+from crescent_cli.game.outcomes import WON
 from crescent_cli.game.rules import MAX_RESHUFFLES
 from crescent_cli.policies.players import make_players
 from crescent_cli.policies.registry import POLICY, STRATEGY

@@ -12,7 +12,7 @@ from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.engine.search.wins import Beam
 from crescent_cli.engine.steps import Sight
-from crescent_cli.game.ends import ENDS, WON
+from crescent_cli.game.outcomes import ENDS, WON
 from crescent_cli.policies.players import make_players
 
 SEED = 5000

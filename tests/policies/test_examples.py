@@ -9,7 +9,7 @@ import pytest
 from plugin_kit import EXAMPLES, PLAIN_GREEDY, SEED, player, rows, rows_in_another_process
 
 from crescent_cli import Rules
-from crescent_cli.game.ends import WON
+from crescent_cli.game.outcomes import WON
 
 
 @pytest.mark.parametrize(

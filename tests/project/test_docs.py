@@ -17,7 +17,7 @@ from click.testing import CliRunner
 from support import DATA, ROOT
 
 from crescent_cli.runs.workers import worker
-from crescent_cli.runs.workers.crew import Crew
+from crescent_cli.runs.workers.pools import Crew
 
 README = ROOT / "README.md"
 PAGES = [README, *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]

@@ -4,8 +4,8 @@ import grimp
 import pytest
 
 PACKAGE = "crescent_cli"
-ROOMS = ("cli", "reports", "runs", "policies", "solver", "engine", "notation", "game")
-LAYERS = (*ROOMS, "locks", "errors", "version")
+PACKAGES = ("cli", "reports", "runs", "hints", "policies", "solver", "engine", "notation", "game")
+LAYERS = (*PACKAGES, "text", "locks", "errors", "version")
 """Each imports only from those after it."""
 BOARD_PARSE = {"importer": f"{PACKAGE}.game.board", "imported": f"{PACKAGE}.notation.boards"}
 
@@ -19,7 +19,7 @@ def graph():
     return graph
 
 
-def test_every_room_has_its_layer(graph):
+def test_every_package_has_its_layer(graph):
     assert graph.find_children(PACKAGE) == {f"{PACKAGE}.{name}" for name in (*LAYERS, "__main__")}
 
 

@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from crescent_cli import Rules
-from crescent_cli.game.ends import DEAD, STALLED, UNKNOWN, UNWINNABLE, WON
-from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.game.outcomes import DEAD, NULL, OUTCOME, STALLED, UNKNOWN, UNWINNABLE, WON
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.store import open_store

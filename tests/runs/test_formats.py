@@ -13,7 +13,7 @@ from support import DATA
 
 import crescent_cli
 from crescent_cli import Rules
-from crescent_cli.game.ends import ENDS
+from crescent_cli.game.outcomes import ENDS
 from crescent_cli.runs import formats
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage import journal

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from crescent_cli import Rules
-from crescent_cli.game.ends import DEAD, UNKNOWN, WON
-from crescent_cli.game.outcomes import NULL
+from crescent_cli.game.outcomes import DEAD, NULL, UNKNOWN, WON
 from crescent_cli.runs import sequential
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.stopping import Reason, contests, rounds

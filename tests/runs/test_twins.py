@@ -10,7 +10,7 @@ from run_kit import SEED, options, stored
 
 import crescent_cli
 from crescent_cli import Rules
-from crescent_cli.runs import simulation
+from crescent_cli.runs import reuse
 from crescent_cli.runs.groups import Group
 
 SOURCE = """
@@ -52,7 +52,7 @@ def test_a_run_reuses_its_group_under_any_name(cli, ends, monkeypatch):
 
 
 def test_a_report_counts_stored_twins_once(ends, monkeypatch):
-    monkeypatch.setattr(simulation, "under_known_names", lambda players, _: {Group.of(p): p for p in players})
+    monkeypatch.setattr(reuse, "under_known_names", lambda players, _: {Group.of(p): p for p in players})
     simulate(10, "mine.py:Ends", "mine.py:Ends:cards=1")
     twin = simulate(20, ends).iloc[0]
     simulate(25, ends, out="other")

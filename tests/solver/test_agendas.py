@@ -8,8 +8,7 @@ from small_games import all_rules, odd_boards, unanchored, wins
 from crescent_cli import RESHUFFLE, Board, Rules
 from crescent_cli.engine.convert import to_moves
 from crescent_cli.engine.search.meter import new_meter
-from crescent_cli.solver.agendas.attempt import carry_out
-from crescent_cli.solver.agendas.search import tries
+from crescent_cli.solver.agendas.search import carry_out, tries
 from crescent_cli.solver.proofs.storage.outlines import members
 from crescent_cli.solver.proofs.storage.search import StorageTest
 

@@ -8,10 +8,9 @@ import pytest
 from small_games import wins
 
 from crescent_cli import Board, Rules
-from crescent_cli.game import ends
-from crescent_cli.game.outcomes import NULL
+from crescent_cli.game.outcomes import NULL, UNKNOWN, UNWINNABLE, WON
+from crescent_cli.policies.builtin import Solver
 from crescent_cli.policies.players import make_players
-from crescent_cli.policies.solver import Solver
 from crescent_cli.solver.limits import MIN_MEMORY
 from crescent_cli.solver.solve import solve
 
@@ -29,23 +28,23 @@ def outcomes(nodes, deals=DEALS):
 
 def test_a_larger_budget_keeps_every_decided_row():
     small, large = outcomes(300), outcomes(4000)
-    decided = small["end"] != ends.UNKNOWN
+    decided = small["end"] != UNKNOWN
     assert small[decided].tolist() == large[decided].tolist()
-    assert (large["end"] != ends.UNKNOWN).sum() > decided.sum()
+    assert (large["end"] != UNKNOWN).sum() > decided.sum()
     assert set(small["nodes"][~decided]) == {300}
-    assert set(large[large["end"] != ends.WON][["moves", "cards_left", "reshuffles_used"]].tolist()) == {
+    assert set(large[large["end"] != WON][["moves", "cards_left", "reshuffles_used"]].tolist()) == {
         (NULL,) * 3
     }
 
 
 def test_a_budget_of_exactly_the_nodes_used_decides_the_same():
     rows = outcomes(4000)
-    assert ((rows["end"] == ends.UNWINNABLE) & (rows["nodes"] > 0)).any()
+    assert ((rows["end"] == UNWINNABLE) & (rows["nodes"] > 0)).any()
     for deal, row in zip(DEALS, rows.tolist(), strict=True):
         nodes = row[0]
         if 0 < nodes < 4000:
             assert outcomes(nodes, np.array([deal])).tolist() == [row]
-            assert outcomes(nodes - 1, np.array([deal]))["end"] == ends.UNKNOWN
+            assert outcomes(nodes - 1, np.array([deal]))["end"] == UNKNOWN
 
 
 def test_rows_do_not_depend_on_the_deals_before():

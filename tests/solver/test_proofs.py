@@ -30,7 +30,7 @@ from crescent_cli.solver.solve import solve
 TRAPS = {trap["shortcut"]: trap for trap in vectors("traps")}
 
 
-def board_of(vector):
+def to_board(vector):
     return board_from(vector["position"], vector["transfer"], vector["takeback"])
 
 
@@ -51,7 +51,7 @@ def check_against(board, winnable):
 
 def test_every_endgame_gets_its_verdict():
     endgames = vectors("endgames")
-    searches = [check_against(board_of(each), each["verdict"] == "winnable") for each in endgames]
+    searches = [check_against(to_board(each), each["verdict"] == "winnable") for each in endgames]
     assert sum(search.over for search in searches) >= 0.95 * len(endgames)
 
 
@@ -70,7 +70,7 @@ def test_small_positions_agree_with_brute_force(rules):
 
 @pytest.mark.parametrize("name", SHORTCUTS)
 def test_the_checks_catch_each_unsound_shortcut(name):
-    board = board_of(TRAPS[name])
+    board = to_board(TRAPS[name])
     assert brute_force(board, LIMIT) is True
     assert SHORTCUTS[name](board) is False
     assert check_against(board, winnable=True).won
@@ -131,7 +131,7 @@ def test_rows_whose_hashes_collide_stay_apart():
 
 
 def test_pauses_do_not_change_the_search():
-    board = board_of(TRAPS["only steps and reshuffles"])
+    board = to_board(TRAPS["only steps and reshuffles"])
     whole, paused = searched(board, 10**7), searched(board, 0)
     while not paused.over:
         paused.advance(7)

@@ -7,8 +7,7 @@ import pytest
 from small_games import all_rules, brute_force, small_position, wins
 
 from crescent_cli import RESHUFFLE, Board
-from crescent_cli.solver.bisection import Bisection
-from crescent_cli.solver.inquiry import Answer
+from crescent_cli.solver.inquiry import Answer, Bisection
 from crescent_cli.solver.review import Review, explain, review
 from crescent_cli.solver.solve import Fewest, solve
 

@@ -17,7 +17,8 @@ from crescent_cli.notation.moves import (
     is_typed_move,
     move_words,
 )
-from crescent_cli.notation.words import counted, quoted, tidy
+from crescent_cli.notation.words import tidy
+from crescent_cli.text import counted, quoted
 
 _LABELLED_CARD = re.compile(r"(?<![\w-])([0-9]{1,2})[ :.)]+(?=(?:10|[2-9ATJQK])[CDHS♣♦♥♠])", re.IGNORECASE)
 

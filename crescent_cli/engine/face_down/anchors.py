@@ -5,7 +5,7 @@ docs/solver.md has the rule. An unseen Ace or King may be an anchor, and unseen 
 
 import numpy as np
 
-from crescent_cli.engine.face_down.unseen import Unseen
+from crescent_cli.engine.face_down.view import Unseen
 from crescent_cli.engine.native.intrinsics import as_int, count_bits, has_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline
 from crescent_cli.engine.position import (

@@ -10,7 +10,7 @@ import numpy as np
 
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.face_down.features import ROWS, describer
-from crescent_cli.engine.face_down.unseen import UNSEEN, Unseen, try_reshuffle
+from crescent_cli.engine.face_down.view import UNSEEN, Unseen, try_reshuffle
 from crescent_cli.engine.native.jit import inline, inner, shared
 from crescent_cli.engine.network.evaluation import (
     LOST_SCORE,

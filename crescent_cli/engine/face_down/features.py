@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from crescent_cli.engine.face_down.anchors import WAYS_TO_LIE, find_footings, unanchored_suits, way_to_lie
-from crescent_cli.engine.face_down.unseen import Unseen
+from crescent_cli.engine.face_down.view import Unseen
 from crescent_cli.engine.native.intrinsics import as_int, count_bits, faces_among, has_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, pasted
-from crescent_cli.engine.native.lanes import Lanes, by_pile, is_among, lanes_from, piles_where
+from crescent_cli.engine.native.vectors import Lanes, by_pile, is_among, lanes_from, piles_where
 from crescent_cli.engine.network import features as face_up
 from crescent_cli.engine.network.features import DEPTHS, FLAG, FOUNDATION_BLOCK, HEIGHTS, JAMS, WAITS, Level
 from crescent_cli.engine.position import (

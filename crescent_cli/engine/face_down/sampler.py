@@ -17,7 +17,7 @@ from crescent_cli.engine.face_down.evaluation import (
     prepare_view,
     score_view_reshuffled,
 )
-from crescent_cli.engine.face_down.unseen import count_unseen
+from crescent_cli.engine.face_down.view import count_unseen
 from crescent_cli.engine.minds import Memory, decide
 from crescent_cli.engine.native.intrinsics import copy_record
 from crescent_cli.engine.native.jit import inner, kernel, pasted

@@ -5,12 +5,26 @@ steps work on a view as they are, and stop where a card is turned. A reshuffle a
 It lies on itself, so the piles of a view must be walked by their sizes.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from crescent_cli.engine.convert import UNSEEN_CARD
-from crescent_cli.engine.native.intrinsics import as_int, has_bit
+from crescent_cli.engine.convert import UNSEEN_CARD, new_record
+from crescent_cli.engine.minds import Memory, Mind, decide
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import NO_CARD, PLACES, SECOND_COPY, Position, Record, face_of
+from crescent_cli.engine.position import (
+    ALL_FACES,
+    NO_CARD,
+    PLACES,
+    POSITION,
+    SECOND_COPY,
+    Moves,
+    Position,
+    Record,
+    face_of,
+    reshuffle,
+)
 from crescent_cli.game.rules import PILES
 
 WATCH = np.dtype(
@@ -56,3 +70,68 @@ def look(watch: Watch, pos: Position, view: Position) -> None:
             view.below[above] = UNSEEN_CARD
     view.reshuffles, view.cards_left = pos.reshuffles, pos.cards_left
     view.transfer, view.takeback = pos.transfer, pos.takeback
+
+
+# What can be worked out from a view about its unseen cards: how many lie where, and which they are.
+UNSEEN = np.dtype(
+    [
+        ("count", np.uint8, PLACES),  # at the bottom of each place
+        ("faces", np.int64),  # those with an unseen copy
+        ("pairs", np.int64),  # those with two
+        ("capped", np.int64),  # the piles that a trial reshuffle has put one on, which the view leaves out
+    ],
+    align=True,
+)
+Unseen = Record
+"""Steps on the view leave this as it is."""
+
+
+@inner
+def count_unseen(view: Position, unseen: Unseen) -> None:
+    once = twice = 0
+    for place in range(PLACES):
+        card, left = view.top[place], as_int(view.size[place])
+        while left and card != UNSEEN_CARD:
+            twice |= once & (1 << face_of(card))
+            once |= 1 << face_of(card)
+            card, left = view.below[card], left - 1
+        unseen.count[place] = left
+    unseen.faces, unseen.pairs, unseen.capped = ALL_FACES & ~twice, ALL_FACES & ~once, 0
+
+
+@inner
+def try_reshuffle(view: Position, unseen: Unseen, after: Position, unseen_after: Unseen) -> None:
+    """Reshuffles a copy without turning a card. If that caps a pile, the copy is only fit for scoring."""
+    copy_record(after, view)
+    copy_record(unseen_after, unseen)
+    for pile in range(PILES):
+        after.size[pile] *= unseen.count[pile] == 0  # `reshuffle` passes over an empty pile
+    reshuffle(after)
+    for pile in range(PILES):
+        if unseen.count[pile]:
+            after.size[pile] = view.size[pile] - 1
+            unseen_after.count[pile] -= 1
+            unseen_after.capped |= 1 << pile
+
+
+class FaceDownMind(NamedTuple):
+    """Any compiled policy under the face-down rule. It is handed the view, and never the position."""
+
+    inner: Mind
+    seen: Position
+    reshuffles: int  # at the deal: a strategy may spend some before the first decision
+
+    def memory_type(self) -> np.dtype:
+        return np.dtype([("inner", self.inner.memory_type()), ("watch", WATCH), ("begun", bool)], align=True)
+
+    @staticmethod
+    def decide(mind: "FaceDownMind", pos: Position, memory: Memory, moves: Moves) -> int:
+        if not memory.begun:
+            begin_watch(memory.watch, pos)
+            memory.watch.reshuffles, memory.begun = mind.reshuffles, True
+        look(memory.watch, pos, mind.seen)
+        return decide(mind.inner, mind.seen, memory.inner, moves)
+
+
+def face_down(mind: Mind, reshuffles: int) -> FaceDownMind:
+    return FaceDownMind(mind, new_record(POSITION), reshuffles)

@@ -4,6 +4,8 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from importlib import import_module
+from types import ModuleType
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -11,6 +13,9 @@ Result = TypeVar("Result")
 COMPILING = "Compiling the parts of the engine that this needs. Later commands reuse them."
 _THREAD_NAME = "crescent-background"
 _TICK_SECONDS = 0.05
+_FRAME_SLOTS = 2**16
+"""Python maps a block of memory, and soon frees it, whenever its calls pass the end of the last one. numba's
+deep calls do that tens of thousands of times, unless the first frame is so large that its block has room."""
 
 
 class _CompilerClock:
@@ -52,12 +57,18 @@ def in_background(
         except BaseException as error:
             future.set_exception(error)
 
+    run.__code__ = run.__code__.replace(co_stacksize=_FRAME_SLOTS)
     thread = threading.Thread(target=run, name=thread_name, daemon=True)
     thread.start()
     while not wait([future], _TICK_SECONDS).done:  # Windows does not interrupt an endless wait
         tick()
     thread.join()
     return future.result()
+
+
+def imported(name: str) -> ModuleType:
+    """A module. An import that Ctrl-C broke off could never be finished, so it runs in the background."""
+    return in_background(lambda: import_module(name))
 
 
 def still_compiling() -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 from crescent_cli.engine.convert import aligned_copy
 from crescent_cli.engine.native.intrinsics import as_int, as_int32
 from crescent_cli.engine.native.jit import inline, pasted, shared
-from crescent_cli.engine.native.layers import HEAD_UNITS, SUIT_UNITS, add_products, add_rows, drain_suit
+from crescent_cli.engine.native.vectors import HEAD_UNITS, SUIT_UNITS, add_products, add_rows, drain_suit
 from crescent_cli.engine.network.features import ROWS, describer, suits_without_anchor
 from crescent_cli.engine.position import POSITION, SUIT_COUNT, Position, Record
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from crescent_cli.engine.native.intrinsics import faces_among, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner, pasted
-from crescent_cli.engine.native.lanes import (
+from crescent_cli.engine.native.vectors import (
     Lanes,
     by_pile,
     in_every_lane,

@@ -7,10 +7,9 @@ import sys
 
 import numpy as np
 
-from crescent_cli.engine.anchors import unanchored_suits
 from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import draw, mix
-from crescent_cli.engine.layout import LAYOUT, lay_out
+from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.native.intrinsics import copy_record, wrapping_add
 from crescent_cli.engine.native.jit import bound, inline, inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate

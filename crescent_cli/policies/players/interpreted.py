@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from crescent_cli.game.board import Board
-from crescent_cli.game.ends import STALLED
+from crescent_cli.game.board import Board, Cards
 from crescent_cli.game.moves import Move
-from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.game.outcomes import NULL, OUTCOME, STALLED
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies import toolkit
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.driver import Game
 from crescent_cli.policies.players.base import Deals, Player, Recording, Starting
-from crescent_cli.policies.players.compiled import driver_for
-from crescent_cli.policies.players.lazy_boards import Follower
+from crescent_cli.policies.players.builtin import driver_for
 from crescent_cli.policies.players.referee import Referee
 from crescent_cli.policies.plugins.loading import PluginError
 from crescent_cli.policies.registry import POLICY, STRATEGY
@@ -120,3 +118,40 @@ def _questions(driver: "Driver", outcome: Any) -> Iterator[tuple[int | None, int
     yield from driver.moments()
     if outcome is not None and outcome["end"] == STALLED:
         yield None, int(outcome["moves"]), int(outcome["cards_left"])
+
+
+class Follower:
+    """Makes the board at any point of a game's `line`. The line may change, but only beyond those points."""
+
+    def __init__(self, seed: int, deal: int, rules: Rules, line: list[Move]) -> None:
+        self._seed, self._deal, self._rules, self._line = seed, deal, rules, line
+        self._board: Board | None = None
+        self._moves = 0
+
+    def shown(self, moves: int, reshuffles: int, cards_left: int) -> Board:
+        """A strategy's own board after so many moves, of which the caller knows two counts."""
+        if self._rules.face_down:
+            return self._view_after(moves)
+        return Board._deferred(self._lay_out, moves, cards_left, reshuffles, self._rules)
+
+    def _lay_out(self, moves: int) -> tuple[Cards, list[Move]]:
+        """The moves are the engine's own, so they need no checks."""
+        if self._board is None or moves < self._moves:
+            self._board, self._moves = Board.deal(self._deal, seed=self._seed), 0
+        cards = self._board._cards
+        for source, target in self._line[self._moves : moves]:
+            if source in cards:
+                pile = cards[source]
+                cards[target] += pile[-1:]
+                cards[source] = pile[:-1]
+            else:
+                self._board._rotate_piles(1)
+        self._moves = moves
+        return cards.copy(), self._line[:moves]
+
+    def _view_after(self, moves: int) -> Board:
+        self._board = self._board or Board.deal(self._deal, seed=self._seed, rules=self._rules)
+        for move in self._line[self._moves : moves]:
+            self._board.play(move)
+        self._moves = moves
+        return self._board.view()

@@ -14,9 +14,8 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import Rules, unusual_switches
 from crescent_cli.policies.driver import BadDecisionError
-from crescent_cli.policies.generator import DealRandom
 from crescent_cli.policies.players.base import Player
-from crescent_cli.policies.plugins.instances import Maker
+from crescent_cli.policies.plugins.instances import DealRandom, Maker
 from crescent_cli.policies.plugins.loading import PickledPlugin, PluginError, describe_failure, pass_on_ctrl_c
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from crescent_cli.reports.analysis import statistics
-from crescent_cli.reports.analysis.labels import Labels
 from crescent_cli.reports.analysis.tallies import PairedTotals
 from crescent_cli.runs import sequential
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import Labels
 
 _CARDS_COLUMNS = ("cards_difference", "cards_ci_low", "cards_ci_high", "cards_p_value")
 _COLUMNS = (

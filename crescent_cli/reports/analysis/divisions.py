@@ -10,10 +10,18 @@ import pandas as pd
 
 from crescent_cli.errors import InputError
 from crescent_cli.reports.analysis.comparisons import Evidence
-from crescent_cli.reports.analysis.labels import OTHER_ROLE, Labels, RoleName, played_by
-from crescent_cli.reports.analysis.naming import called, fitting, only, resolve_group
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.storage.reading import listed
+from crescent_cli.runs.labels import (
+    OTHER_ROLE,
+    Labels,
+    RoleName,
+    called,
+    fitting,
+    only,
+    played_by,
+    resolve_group,
+)
+from crescent_cli.text import listed
 
 
 @dataclass(frozen=True)

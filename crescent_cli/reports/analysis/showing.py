@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from crescent_cli.reports.analysis.divisions import Division, Standings
-from crescent_cli.reports.analysis.labels import OTHER_ROLE
+from crescent_cli.runs.labels import OTHER_ROLE
 from crescent_cli.runs.sequential import LEVEL
-from crescent_cli.runs.storage.reading import listed
+from crescent_cli.text import listed
 
 MAX_SHOWN_PAIRS = 10
 """With more pairs than this, tables and charts keep to the leader's."""

@@ -16,13 +16,12 @@ from crescent_cli.game.outcomes import NULL
 from crescent_cli.policies.parameters import Spelling
 from crescent_cli.reports.analysis.comparisons import Evidence
 from crescent_cli.reports.analysis.divisions import Standings, baselines, divide, standings
-from crescent_cli.reports.analysis.labels import Labels, RoleName
-from crescent_cli.reports.analysis.tallies import AVERAGED, PairedTotals
-from crescent_cli.reports.analysis.windows import windows
+from crescent_cli.reports.analysis.tallies import AVERAGED, PairedTotals, windows
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import Labels, RoleName
+from crescent_cli.runs.reuse import merge_twins
 from crescent_cli.runs.storage.reading import Run, open_run
-from crescent_cli.runs.twins import merge_twins
 
 MAX_REPORTED_GROUPS = 512
 """Pairs grow with the square of this."""

@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.parameters import Spelling
-from crescent_cli.reports.analysis.labels import RoleName, in_order, played_by
 from crescent_cli.reports.analysis.showing import Shown, shown_pairs
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import sweeps
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.charts.style import add_caption, save, styled
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import RoleName, in_order, played_by
 from crescent_cli.runs.sequential import LEVEL
 
 GRID_COLUMNS = 4

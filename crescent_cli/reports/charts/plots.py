@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.labels import in_order
 from crescent_cli.reports.charts.style import (
     BLUE,
     CHARACTER_WIDTH,
@@ -25,6 +24,7 @@ from crescent_cli.reports.charts.style import (
     new_figure,
     styled,
 )
+from crescent_cli.runs.labels import in_order
 
 # Lengths are in inches.
 MARGINS = 0.95

@@ -2,12 +2,12 @@
 
 import jinja2
 
-from crescent_cli.reports.analysis.labels import describe_rules
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.charts.gallery import gallery
 from crescent_cli.reports.charts.style import NARROW, svg
 from crescent_cli.reports.formats.tables import facts, tables
 from crescent_cli.reports.formats.verdict import verdict_paragraphs
+from crescent_cli.runs.labels import describe_rules
 from crescent_cli.version import __version__
 
 

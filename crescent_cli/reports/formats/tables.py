@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from crescent_cli.notation.words import counted
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.divisions import between_leaders
 from crescent_cli.reports.analysis.showing import Shown, rows, shown_pairs
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import neighbours
+from crescent_cli.text import counted, printable
 
 Cell = Callable[[Any], str]
 
@@ -44,7 +44,7 @@ class TitledTable(NamedTuple):
 
 def facts(report: Report) -> dict[str, str]:
     """What holds for the whole report."""
-    paths = ", ".join(wording.printable(str(run.path)) for run in report.runs)
+    paths = ", ".join(printable(str(run.path)) for run in report.runs)
     seeds = sorted({run.seed for run in report.runs})
     return {
         "Run" if len(report.runs) == 1 else "Runs": paths,

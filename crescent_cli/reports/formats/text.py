@@ -7,7 +7,7 @@ from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.formats.tables import facts, tables
 from crescent_cli.reports.formats.verdict import verdict_paragraphs
 from crescent_cli.reports.tabular import MIN_NAME_WIDTH, fold, markdown_table, text_table
-from crescent_cli.reports.wording import printable
+from crescent_cli.text import printable
 
 PROSE_WIDTH = 100
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})

@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from crescent_cli.notation.words import counted
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.divisions import Division, Standings, between_leaders
-from crescent_cli.reports.analysis.labels import OTHER_ROLE
 from crescent_cli.reports.analysis.showing import from_centre, is_unknown, rows
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import neighbours
 from crescent_cli.reports.formats import judgements
 from crescent_cli.reports.formats.judgements import some_of
+from crescent_cli.runs.labels import OTHER_ROLE
+from crescent_cli.text import counted
 
 MAX_TRENDS = 4
 _STOPPED = "The intervals allow for play having stopped at a --precision."

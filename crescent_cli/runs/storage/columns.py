@@ -9,8 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from crescent_cli.game.ends import ENDS, WON
-from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.game.outcomes import ENDS, NULL, OUTCOME, WON
 from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import COUNT_COLUMNS, Format
 from crescent_cli.runs.groups import Group

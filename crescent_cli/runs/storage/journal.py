@@ -68,7 +68,7 @@ def _records(data: memoryview) -> Iterator[Chunk]:
         length = JOURNAL_HEADER.size + count * _ROW.itemsize
         if length > len(data) or zlib.crc32(data[:length]) != checksum:
             return
-        yield Chunk(first, _recast(np.frombuffer(data, _ROW, count, JOURNAL_HEADER.size), OUTCOME))
+        yield Chunk(first, _recast(np.frombuffer(data, _ROW, count, JOURNAL_HEADER.size), np.dtype(OUTCOME)))
         data = data[length:]
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from crescent_cli.errors import CrescentError, InputError
-from crescent_cli.notation.words import counted
 from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
@@ -16,8 +15,7 @@ from crescent_cli.runs.storage import columns, files, journal, parts
 from crescent_cli.runs.storage.contents import Contents, read_once
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.manifest import Manifest, Requests, read_manifest
-
-_LISTED = 10
+from crescent_cli.text import counted, listed
 
 
 class Run:
@@ -146,12 +144,6 @@ def latest_run() -> Path:
             "or name a run's folder"
         )
     return max(manifests, key=lambda path: path.stat().st_mtime_ns).parent
-
-
-def listed(items: Sequence[object], separator: str = ", ") -> str:
-    """The first few items, and how many more there are."""
-    more = [f"and {len(items) - _LISTED:,} more"] if len(items) > _LISTED else []
-    return separator.join([*map(str, items[:_LISTED]), *more])
 
 
 def overlap_note(folder: Path, repeats: Counter[Group]) -> str:

@@ -15,10 +15,16 @@ from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS, Group
-from crescent_cli.runs.storage import files, journal, opening, parts
+from crescent_cli.runs.storage import files, journal, parts
 from crescent_cli.runs.storage.contents import Contents, read_once
+from crescent_cli.runs.storage.folder import (
+    expect_run_or_nothing,
+    load,
+    locked,
+    set_aside,
+    set_journals_aside,
+)
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.storage.lock import locked
 from crescent_cli.runs.storage.manifest import Manifest, Requests
 from crescent_cli.runs.storage.reading import overlap_note, stray_warning
 
@@ -92,7 +98,7 @@ class Store:
             self._drop_repeats()
             for group in self.manifest.groups:
                 self._publish(group)
-            opening.set_journals_aside(self.folder)  # of groups that the manifest does not have
+            set_journals_aside(self.folder)  # of groups that the manifest does not have
         if self.contents.strays:
             self._say(stray_warning(self.folder, self.contents.strays))
 
@@ -138,7 +144,7 @@ class Store:
 
     def _set_damage_aside(self) -> None:
         for path in self.contents.damaged:
-            opening.set_aside(path, self.folder)
+            set_aside(path, self.folder)
             self._say(
                 f"Set the damaged part {path.name} aside in {self.folder / files.DAMAGED}. "
                 "Any of its deals that are asked for will be replayed."
@@ -182,10 +188,10 @@ def open_store(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]
     """Locks a run, new or old, and publishes its journals on the way out, whatever has happened."""
     with ExitStack() as stack:
         try:
-            opening.expect_run_or_nothing(folder)
+            expect_run_or_nothing(folder)
             folder.mkdir(parents=True, exist_ok=True)
             check_lock = stack.enter_context(locked(folder, say))
-            store = Store(folder, *opening.load(folder, seed, rules, say), say, check_lock)
+            store = Store(folder, *load(folder, seed, rules, say), say, check_lock)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise _write_error(folder, error) from error

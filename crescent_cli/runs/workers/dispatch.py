@@ -15,9 +15,8 @@ from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.signals import Signals
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Result
+from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Result, Scheduler
 from crescent_cli.runs.workers.pools import Pool
-from crescent_cli.runs.workers.scheduler import Scheduler
 
 TICK_SECONDS = 0.05
 GRACE_SECONDS = 5 * BATCH_SECONDS

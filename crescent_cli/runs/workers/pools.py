@@ -1,14 +1,22 @@
-"""Where batches are played: the interface, and the pool of this machine's processes."""
+"""Where batches are played: the interface of a pool, and this machine's worker processes."""
 
 import math
 import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Protocol
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, Protocol, cast
 
+from crescent_cli.errors import CrescentError
 from crescent_cli.runs import MAX_WORKERS
 from crescent_cli.runs.workers.batches import Batch, InHand, Result
-from crescent_cli.runs.workers.crew import Crew
 
 WORKER_MEMORY = 250 << 20
 """What a worker needs before its policy asks for more."""
@@ -82,3 +90,115 @@ def default_workers(policy_memory: int) -> int:
     if budget := proclimits.get_memory_budget():
         memory = min(memory, budget.available - WORKER_MEMORY)  # this process has yet to load its kernels
     return max(1, min(cores, memory // (WORKER_MEMORY + policy_memory), MAX_WORKERS))
+
+
+_START = "import sys; sys.path[:] = sys.argv[1:]; from crescent_cli.runs.workers.worker import main; main()"
+_EXIT_SECONDS = 2.0
+_PACKAGE_ROOT = str(Path(__file__).parents[3])
+# The cores are shared out by process, so thread pools would only cost time and memory.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Otherwise a plug-in that loops over a set would give rows that depend on the worker.
+_SAME_HASHES = {"PYTHONHASHSEED": "0"}
+# In a process group of its own a worker does not hear Ctrl-C, even while Python is starting.
+if sys.platform == "win32":
+    _OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _OWN_GROUP: dict[str, Any] = {"process_group": 0}
+
+
+class _Worker:
+    def __init__(self) -> None:
+        try:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _START, *map(str, sys.path), _PACKAGE_ROOT],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={**_ONE_THREAD, **os.environ, **_SAME_HASHES},
+                **_OWN_GROUP,
+            )
+        except OSError as error:
+            raise CrescentError(f"cannot start a worker: {error.strerror}. Try fewer --workers") from error
+        self._requests = cast(IO[bytes], self.process.stdin)
+        self._replies = cast(IO[bytes], self.process.stdout)
+        self.heard: tuple[InHand, float] | None = None
+        """What it last said that it was playing, and when."""
+
+    def send(self, message: Batch | bytes) -> None:
+        with suppress(OSError):  # `receive` will find that it has died
+            pickle.dump(message, self._requests, pickle.HIGHEST_PROTOCOL)
+            self._requests.flush()
+
+    def receive(self) -> Result:
+        try:
+            while isinstance(reply := pickle.load(self._replies), InHand):
+                self.heard = reply, time.monotonic()
+            return reply
+        except (EOFError, OSError, pickle.UnpicklingError):
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(_EXIT_SECONDS)  # or the kill in `end` would pass for the cause
+            return Result(death=_describe_exit(self.end()))
+        finally:
+            self.heard = None
+
+    def end(self) -> int:
+        self.process.kill()
+        for pipe in (self._requests, self._replies):
+            with suppress(OSError):
+                pipe.close()
+        return self.process.wait()
+
+
+class Crew:
+    """Plays batches for any number of threads, each on a worker of its own."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._idle: list[_Worker] = []
+        self._busy: set[_Worker] = set()
+        self._dismissed = False
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._busy)
+
+    def in_hand(self) -> list[InHand]:
+        with self._lock:
+            news = filter(None, [worker.heard for worker in self._busy])
+        return [held._replace(seconds=held.seconds + time.monotonic() - heard) for held, heard in news]
+
+    def warm_up(self, count: int, player: bytes) -> None:
+        """Starts workers early, so that they load a pickled player's kernels while the parent does."""
+        self._idle.extend(_Worker() for _ in range(count))
+        for worker in self._idle:
+            worker.send(player)
+
+    def play(self, batch: Batch) -> Result:
+        with self._lock:
+            if self._dismissed:
+                return Result(death="dismissed")
+            worker = self._idle.pop() if self._idle else _Worker()
+            self._busy.add(worker)
+        worker.send(batch)
+        result = worker.receive()
+        with self._lock:
+            self._busy.remove(worker)
+            if result.death or self._dismissed:
+                worker.end()
+            else:
+                self._idle.append(worker)
+        return result
+
+    def dismiss(self) -> None:
+        """Kills every worker. They hold nothing that is stored, so they need no notice."""
+        with self._lock:
+            self._dismissed = True
+            for worker in [*self._idle, *self._busy]:
+                worker.process.kill()
+            while self._idle:
+                self._idle.pop().end()
+
+
+def _describe_exit(status: int) -> str:
+    with suppress(ValueError):
+        return f"killed by {signal.Signals(-status).name}"
+    return f"exit status {status}"

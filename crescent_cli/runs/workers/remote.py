@@ -11,7 +11,7 @@ import threading
 from functools import cache
 from pathlib import Path
 
-from crescent_cli.runs.workers.crew import Crew
+from crescent_cli.runs.workers.pools import Crew
 
 IDLE_SECONDS = 60
 """A client that was killed cannot dismiss its crew, so an idle crew goes by itself."""

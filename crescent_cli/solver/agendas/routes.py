@@ -23,7 +23,7 @@ from crescent_cli.solver.proofs.exact.arrangements import (
 )
 from crescent_cli.solver.proofs.exact.phase import PHASE, Phase, begin_phase, move_between, uncover
 from crescent_cli.solver.proofs.exact.tables import NONE, SLOT, SLOTS_PER_ROW, find_or_add
-from crescent_cli.solver.proofs.storage.suits import MAX_CHAINS
+from crescent_cli.solver.proofs.storage.search import MAX_CHAINS
 
 _ROWS = 2**14
 _MOST_ROWS = _ROWS - MAX_LEGAL_MOVES

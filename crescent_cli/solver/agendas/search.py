@@ -1,22 +1,30 @@
-"""Tries at one position. An agenda digs out what the anchors need, and a beam plays on from there."""
+"""Tries at one position. An agenda digs out what the anchors need, and a beam plays on from there.
+
+A try repairs an agenda until it has room, and then shakes it until real moves can follow it. Room is not
+enough, because cards may be unable to get to it: about half the time, a suit's route fails.
+"""
 
 from collections.abc import Iterator
 from itertools import count, islice
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import to_codes, to_moves, to_position
-from crescent_cli.engine.position import Moves
-from crescent_cli.engine.search.meter import Meter
+from crescent_cli.engine.convert import new_record, to_codes, to_moves, to_position
+from crescent_cli.engine.position import MOVE, SUIT_COUNT, Moves
+from crescent_cli.engine.search.meter import Meter, spend
 from crescent_cli.engine.search.wins import Beam
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import RESHUFFLE
-from crescent_cli.solver.agendas.attempt import carry_out
-from crescent_cli.solver.proofs.chains import chains_of, distance
-from crescent_cli.solver.proofs.storage.outlines import Outline, digging, outline
-from crescent_cli.solver.proofs.storage.search import StorageTest
+from crescent_cli.solver.agendas.repair import AGENDA, WEIGHT, Agenda, repair
+from crescent_cli.solver.agendas.routes import EVENT, Router
+from crescent_cli.solver.proofs.chains import Chain, chains_of, distance
+from crescent_cli.solver.proofs.storage.outlines import Outline, digging, members, outline
+from crescent_cli.solver.proofs.storage.room import census, room_table
+from crescent_cli.solver.proofs.storage.search import StorageTest, founded
 from crescent_cli.solver.proofs.stuck import late_cards
 
 _WIDTH, _SIGHT = 16, Sight(arrangements=128, ways=2)
@@ -77,3 +85,128 @@ def _win(board: Board, aim: Outline, seed: int, beam: Beam, meter: Meter) -> Mov
         if last := next(StorageTest(board).passing(meter), None):
             rest = carry_out(board, last, seed, meter)
     return None if rest is None else np.concatenate([to_codes(board.history), rest])
+
+
+FIRST_SLIDES, ROUNDS = 80_000, 80
+"""A try gives up if the first repair takes more slides, or if routes still fail after so many rounds."""
+SLIDES_PER_NODE, ROWS_PER_NODE, NODES_PER_ROUND = 16, 96, 8
+_SHAKES, _LATER_SLIDES = 100, 2_000
+_SHAKEN_BEFORE, _SHAKEN_AFTER = 25, 5  # the entry at which a route failed
+_FAILURE = 4  # what a failed route costs, on top of one for each chain that it left
+
+
+class _Trial(NamedTuple):
+    cost: int
+    failures: list[int]  # places in the agenda
+    work: int
+
+
+def carry_out(board: Board, outline: Outline, seed: int, meter: Meter) -> Moves | None:
+    """Move codes that remove all the chains that are due, if this try finds some."""
+    rng, room, chains = Random(seed), room_table(), chains_of(board)
+    agenda, scripts = _first_agenda(board, chains, outline), _Scripts(board, chains)
+    agenda["random"] = seed
+    best, kept = None, agenda
+    shaking = 0, 0, 0, FIRST_SLIDES
+    for _ in range(ROUNDS):
+        slides = repair(agenda, room, *shaking)
+        trial = None if agenda["cramped"] else scripts.follow(agenda)
+        rows = trial.work if trial else 0
+        if not spend(meter, NODES_PER_ROUND + slides // SLIDES_PER_NODE + rows // ROWS_PER_NODE):
+            return None
+        if trial and not trial.failures:
+            return scripts.line(agenda)
+        # A worse agenda is kept too now and then, half as often for each point.
+        if trial and (best is None or rng.random() < 0.5 ** (trial.cost - best.cost)):
+            best, kept = trial, agenda.copy()
+        elif best is None:
+            return None
+        else:
+            agenda["order"], agenda["entries"], agenda["cramped"] = kept["order"], kept["entries"], 0
+        at = best.failures[int(rng.random() * len(best.failures))]
+        shaking = _SHAKES, max(at - _SHAKEN_BEFORE, 0), min(at + _SHAKEN_AFTER, len(chains)), _LATER_SLIDES
+    return None
+
+
+def _first_agenda(board: Board, chains: list[Chain], outline: Outline) -> Agenda:
+    """Entries are numbered as the chains are, and the reshuffle is the last."""
+    agenda, reshuffle = new_record(AGENDA), len(chains)
+    entries, precedes = agenda["entries"], agenda["precedes"]
+    moved, bases = np.array([founded(board, suit) for suit in SUITS]), np.zeros(SUIT_COUNT, np.int64)
+    never = sum(mask & (1 << number) for number, mask in enumerate(outline.shows_after))
+    deferred = [bool(never & mask) for mask in outline.leaves_after] + [True]
+    for number, (base, loose, covered) in enumerate(chains):
+        entry, suit, card = entries[number], SUITS.index(base.card.suit), census([base.card])
+        entry["suit"], entry["base"] = suit, card
+        entry["adds_moved"][suit], entry["adds_bases"][suit] = card, -card
+        if covered:
+            entries[number - 1]["adds_moved"][suit] += census(loose)
+            entries[number - 1]["adds_bases"][suit] += card
+            precedes[number - 1, number] = True
+        else:
+            moved[suit] += census(loose)
+            bases[suit] += card
+        precedes[reshuffle if deferred[number] else members(outline.leaves_after[number]), number] = True
+    precedes[members(outline.due), reshuffle] = True
+    order = sorted(
+        range(reshuffle),
+        key=lambda at: (deferred[at], 0 if deferred[at] else outline.leaves_after[at].bit_count()),
+    )
+    order.insert(deferred.count(False), reshuffle)
+    for number in order:
+        entry = entries[number]
+        entry["moved"], entry["bases"] = moved[entry["suit"]], bases[entry["suit"]]
+        entry["deferred"], entry["weight"] = deferred[number], WEIGHT
+        moved, bases = moved + entry["adds_moved"], bases + entry["adds_bases"]
+    agenda["order"][: len(order)], agenda["count"] = order, len(order)
+    return agenda
+
+
+class _Scripts:
+    """Splits agendas by suit, and looks for each suit's route."""
+
+    def __init__(self, board: Board, chains: list[Chain]) -> None:
+        self._router = Router(to_position(board))
+        starts = np.cumsum([0, *map(len, board.piles)])
+        # Event 2n is chain n showing, and 2n + 1 its leaving. So the next shows the chain under it, if any.
+        self._events = np.zeros(2 * len(chains), EVENT)
+        for number, (base, loose, _) in enumerate(chains):
+            index = starts[base.pile - 1] + base.height
+            self._events[2 * number : 2 * number + 2] = [(index + len(loose), True), (index, False)]
+        self._suits = [SUITS.index(chain.base.card.suit) for chain in chains]
+        self._showing = [2 * number for number, chain in enumerate(chains) if not chain.covered]
+        self._caused = [
+            range(2 * n + 1, 2 * n + (3 if chain.base.height else 2)) for n, chain in enumerate(chains)
+        ]
+
+    def follow(self, agenda: Agenda) -> _Trial:
+        order, cost, failures, work = self._order(agenda), 0, [], 0
+        for suit, script in enumerate(self._split(order)):
+            route = self._router.follow(suit, self._events[script])
+            work += route.work
+            if left := [event // 2 for event in script[route.events :] if event % 2]:
+                cost += _FAILURE + len(left)
+                failures.append(order.index(left[0]))
+        return _Trial(cost, failures, work)
+
+    def line(self, agenda: Agenda) -> Moves:
+        order = self._order(agenda)
+        runs = [
+            iter(self._router.moves(suit, self._events[script]))
+            for suit, script in enumerate(self._split(order))
+        ]
+        return np.array([move for number in order for move in next(runs[self._suits[number]])], MOVE)
+
+    def _order(self, agenda: Agenda) -> list[int]:
+        """The chains that leave before the reshuffle."""
+        order: list[int] = agenda["order"].tolist()
+        return order[: order.index(len(self._suits))]
+
+    def _split(self, order: list[int]) -> list[list[int]]:
+        scripts: list[list[int]] = [[] for _ in SUITS]
+        for event in self._showing + [event for number in order for event in self._caused[number]]:
+            scripts[self._suits[event // 2]].append(event)
+        for script in scripts:
+            while script and not script[-1] % 2:  # nothing depends on what shows after the last chain leaves
+                script.pop()
+        return scripts

@@ -2,13 +2,8 @@
 
 from typing import NamedTuple
 
-from crescent_cli.engine.convert import face
-from crescent_cli.engine.position import DOWN, NO_CARD, SECOND_COPY, UP, Position
 from crescent_cli.game.board import Board
-from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, Card
-from crescent_cli.game.rules import PILES, Rules
-
-_CARDS = {face(card): card for card in CARDS_BY_NAME.values()}
+from crescent_cli.game.cards import ACE, KING, Card
 
 
 class Placed(NamedTuple):
@@ -33,19 +28,6 @@ class Chain(NamedTuple):
 def distance(card: Card) -> int:
     """In ranks, to the nearer of Ace and King."""
     return min(card.rank - ACE, KING - card.rank)
-
-
-def board_of(pos: Position) -> Board:
-    piles = []
-    for number in pos["top"][:PILES].tolist():
-        pile = []
-        while number != NO_CARD:
-            pile.append(_CARDS[number % SECOND_COPY])
-            number = pos["below"][number]
-        piles.append(pile[::-1])
-    tops = [_CARDS[number % SECOND_COPY] for number in pos["top"][UP:].tolist()]
-    rules = Rules(int(pos["reshuffles"]), bool(pos["transfer"]), bool(pos["takeback"]))
-    return Board(piles, up=tops[: DOWN - UP], down=tops[DOWN - UP :], rules=rules)
 
 
 def placed_piles(board: Board) -> list[list[Placed]]:

@@ -18,11 +18,11 @@ from crescent_cli.engine.face_down.evaluation import (
     score_reshuffled,
 )
 from crescent_cli.engine.face_down.sampler import advise
-from crescent_cli.engine.face_down.unseen import count_unseen
+from crescent_cli.engine.face_down.view import count_unseen
 from crescent_cli.engine.native.jit import kernel
 from crescent_cli.engine.network.evaluation import LOST_SCORE, trained_weights
 from crescent_cli.game.deals import PACK
-from crescent_cli.game.ends import WON
+from crescent_cli.game.outcomes import WON
 from crescent_cli.policies.players import make_players
 
 SEED = 1000

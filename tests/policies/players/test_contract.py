@@ -7,8 +7,7 @@ import pytest
 from plugin_kit import PLAIN_GREEDY, SEED, player, rows
 
 from crescent_cli import RESHUFFLE, Board, Rules
-from crescent_cli.game.ends import ENDS
-from crescent_cli.game.outcomes import NULL
+from crescent_cli.game.outcomes import ENDS, NULL
 from crescent_cli.policies.players import make_players
 from crescent_cli.policies.players.interpreted import SteeredPlayer
 from crescent_cli.policies.registry import POLICY, STRATEGY

@@ -8,8 +8,8 @@ import pytest
 from plugin_kit import PLAIN_GREEDY, SEED, player, rows
 
 from crescent_cli import RESHUFFLE, Board, Policy, ReshuffleStrategy, Rules
-from crescent_cli.game.ends import ENDS
-from crescent_cli.policies.generator import DealRandom
+from crescent_cli.game.outcomes import ENDS
+from crescent_cli.policies.plugins.instances import DealRandom
 from crescent_cli.policies.plugins.loading import PluginError
 
 

@@ -15,8 +15,7 @@ from hypothesis import strategies as st
 from run_kit import snapshot
 
 from crescent_cli import CrescentError, InputError, Rules
-from crescent_cli.game.ends import ENDS
-from crescent_cli.game.outcomes import NULL, OUTCOME
+from crescent_cli.game.outcomes import ENDS, NULL, OUTCOME
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage import journal, parts, store

@@ -7,8 +7,7 @@ import pytest
 
 from crescent_cli import CrescentError
 from crescent_cli.runs import ranges
-from crescent_cli.runs.workers.batches import BATCH_SECONDS
-from crescent_cli.runs.workers.scheduler import MAX_BATCH, Scheduler
+from crescent_cli.runs.workers.batches import BATCH_SECONDS, MAX_BATCH, Scheduler
 
 OVERHEAD = 0.0005
 

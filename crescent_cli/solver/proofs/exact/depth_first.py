@@ -7,8 +7,7 @@ of work with all its state in records, so it can stop after any unit and go on l
 
 import numpy as np
 
-from crescent_cli.engine.anchors import unanchored_suits
-from crescent_cli.engine.layout import LAYOUT, reshuffle
+from crescent_cli.engine.layout import LAYOUT, reshuffle, unanchored_suits
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.position import SUIT_COUNT, Array, Record, suit_of

@@ -1,25 +1,60 @@
-"""Twins: groups that differ only in what a plug-in is called, such as `mine.py:Ends` and `mine:Ends`.
+"""Rows that hold for more than one group, and so need not be played or counted again.
 
-A plug-in's version covers its source but not its data files. So two files with the same text may still
-play differently, and are kept apart where that can be seen.
+A larger solver budget continues the same search, so it *inherits* a smaller one's decided rows.
+
+*Twins* are groups that differ only in what a plug-in is called, such as `mine.py:Ends` and `mine:Ends`. A
+plug-in's version covers its source but not its data files. So two files with the same text may still play
+differently, and are kept apart where that can be seen.
 """
 
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from os.path import realpath
 
 from crescent_cli.errors import CrescentError
+from crescent_cli.game.outcomes import UNKNOWN
 from crescent_cli.policies import registry
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.loading import VERSION_DIGITS, SourcePlugin
+from crescent_cli.policies.strategies import Own
+from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.storage.contents import read_once
+from crescent_cli.runs.ranges import Ranges
+from crescent_cli.runs.storage.contents import Contents, read_once
+from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.reading import Run
+
+
+def inherits(group: Group, player: Player, other: Group) -> bool:
+    """Whether the decided rows of `other` hold for `group`, which `player` plays."""
+    return (
+        other != group
+        and other.reshuffle_strategy == group.reshuffle_strategy == Own.name
+        and other.strategy_version == group.strategy_version
+        and player.inherits_from(other.policy, other.policy_version)
+    )
+
+
+def stages(players: dict[Group, Player]) -> Iterator[list[Group]]:
+    """The groups in the order of play: one waits for those that it can inherit from."""
+    left = list(players)
+    while left:
+        ready = [group for group in left if not any(inherits(group, players[group], other) for other in left)]
+        stage = ready or left[:1]
+        yield stage
+        left = [group for group in left if group not in stage]
+
+
+def decided_rows(contents: Contents, group: Group, wanted: Ranges) -> Iterator[Chunk]:
+    """The stored outcomes among `wanted` that are not unknown."""
+    for chunk in contents.chunks(group, wanted):
+        decided = ranges.to_deals(chunk.deals)[chunk.outcomes["end"] != UNKNOWN]
+        yield from map(chunk.only, ranges.from_deals(decided))
 
 
 def under_known_names(players: Collection[Player], stored: Collection[Group]) -> dict[Group, Player]:

@@ -6,7 +6,7 @@ import pytest
 from positions import endgame, scattered
 
 from crescent_cli import Move, Rules
-from crescent_cli.cli.playing.progress import find_step, is_over
+from crescent_cli.game.steps import find_step, is_over
 
 
 def position_graph(board, limit=150):

@@ -6,18 +6,20 @@ from collections.abc import Callable
 from pathlib import Path
 
 from crescent_cli.cli.board_view import BoardView
-from crescent_cli.cli.playing.advice import Adviser, count_unseen
+from crescent_cli.cli.output import compiling_notice
 from crescent_cli.cli.playing.log import Log
-from crescent_cli.cli.playing.progress import is_over
-from crescent_cli.cli.playing.saving import Saver
+from crescent_cli.cli.playing.streams import Saver
 from crescent_cli.cli.playing.typed_moves import resolve, typed_cards
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board, View
 from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.steps import is_over
+from crescent_cli.hints import Adviser, count_unseen
 from crescent_cli.notation.boards import format_board
 from crescent_cli.notation.files import source_name
 from crescent_cli.notation.moves import Turn, describe, format_moves, numbered_moves, runs_of, typed_moves
-from crescent_cli.notation.words import counted, quoted, tidy
+from crescent_cli.notation.words import tidy
+from crescent_cli.text import counted, quoted
 
 SOLVE_SECONDS = 30
 # Matched against the line as typed, since a file's name must not be tidied.
@@ -199,7 +201,8 @@ class Table:
         if argument not in ("", "all"):
             raise InputError(f"hint takes nothing after it, or all, not {quoted(argument)}")
         self._require_named_cards()
-        moves, note = self._adviser.hint(self._log.seen, whole=bool(argument))
+        with compiling_notice():
+            moves, note = self._adviser.hint(self._log.seen, whole=bool(argument))
         if not moves:
             print(self._ending())
         elif moves == [RESHUFFLE]:
@@ -212,7 +215,8 @@ class Table:
 
     def _follow(self) -> None:
         self._require_named_cards()
-        moves, _ = self._adviser.hint(self._log.seen)
+        with compiling_notice():
+            moves, _ = self._adviser.hint(self._log.seen)
         if not moves:
             print(self._ending())
         elif warning := self._adviser.warning(self._log.seen):
@@ -240,7 +244,8 @@ class Table:
         seconds = float(argument or SOLVE_SECONDS)
         if sys.stdin.isatty():
             print(f"Searching for up to {seconds:g} s. Ctrl-C stops the search.", flush=True)
-        print(answer(self._log.seen, seconds))
+        with compiling_notice():
+            print(answer(self._log.seen, seconds))
 
     # ---- Files and lists
 

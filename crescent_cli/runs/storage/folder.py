@@ -1,18 +1,60 @@
-"""What a writer finds in a folder: a run, a run that has lost its manifest, or nothing yet."""
+"""Taking a folder to write in: locking it, and finding a run, one without its manifest, or nothing yet."""
 
 import os
 import re
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from crescent_cli.errors import InputError
+import filelock
+
+from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.rules import Rules
+from crescent_cli.locks import lock_for
 from crescent_cli.runs.storage import files, parts
 from crescent_cli.runs.storage.contents import Contents, differences
 from crescent_cli.runs.storage.manifest import DamagedManifestError, Manifest, Requests, read_manifest
-from crescent_cli.runs.storage.reading import listed
+from crescent_cli.text import listed
+
+LEASE_SECONDS = 20.0
+
+
+@contextmanager
+def locked(folder: Path, say: Callable[[str], None]) -> Iterator[Callable[[], None]]:
+    """Locks a run. The function that this gives raises if the lock has been lost since."""
+    try:
+        lock = _acquire(folder, say)
+    except filelock.Timeout:
+        raise InputError(
+            f"another `crescent simulate` is writing to {folder}. Wait for it to end, or use another --out"
+        ) from None
+
+    def check() -> None:
+        if isinstance(lock, filelock.SoftFileLease) and lock.compromise:
+            raise CrescentError(
+                f"lost the lock on {folder}, as happens when a process is suspended and another takes over. "
+                "Run the same command again"
+            )
+
+    try:
+        yield check
+    finally:
+        lock.release()
+
+
+def _acquire(folder: Path, say: Callable[[str], None]) -> filelock.BaseFileLock:
+    lock = lock_for(folder / files.LOCK, folder / files.LEASE, LEASE_SECONDS)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        if not isinstance(lock, filelock.SoftFileLease):
+            raise
+        patience = 1.5 * LEASE_SECONDS
+        say(f"Waiting up to {patience:.0f} s to learn whether the last writer of {folder} is still at work.")
+        lock.acquire(timeout=patience)
+    return lock
+
 
 _OWN_NAMES = {
     files.MANIFEST,

@@ -8,7 +8,7 @@ from scipy.special import expit
 from crescent_cli import RESHUFFLE, Board, Move, Rules, score
 from crescent_cli.cli.inputs import load_game
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS
-from crescent_cli.reports.replay.page import replay_page, review_page
+from crescent_cli.reports.formats.replay_page import replay_page, review_page
 from crescent_cli.solver.review import Review
 
 GAME, WIN = known_win()

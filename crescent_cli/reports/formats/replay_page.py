@@ -10,9 +10,9 @@ from crescent_cli.engine.network.evaluation import chance
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import PLACES, Move
 from crescent_cli.game.rules import unusual_switches
-from crescent_cli.notation.words import counted
 from crescent_cli.policies.toolkit import score
 from crescent_cli.solver.review import Review, explain
+from crescent_cli.text import counted
 
 Game = tuple[str, Board, Iterable[Move], str]
 """A title, the position before the first move, the moves, and a note on how the game ends."""
@@ -78,7 +78,7 @@ def _positions(start: Board, moves: Iterable[Move | str]) -> Iterator[Board]:
 
 def _render(games: list[dict[str, Any]]) -> str:
     def asset(name: str) -> str:
-        return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+        return (files(__package__) / "templates" / "replay" / name).read_text(encoding="utf-8")
 
     template = Environment(autoescape=True, keep_trailing_newline=True).from_string(asset("page.html"))
     return template.render(games=games, style=asset("page.css"), script="\n".join(map(asset, _SCRIPTS)))

@@ -1,11 +1,12 @@
-"""`foundation-only` and `greedy`. The latter keeps masks up to date, which beats looking at the piles."""
+"""The policies that think one move at a time: `random`, `foundation-only` and `greedy`."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from crescent_cli.engine.deals import advance, draw, mix
 from crescent_cli.engine.minds import NO_MEMORY, Memory
-from crescent_cli.engine.native.intrinsics import as_int, either, faces_among, lowest_bit
+from crescent_cli.engine.native.intrinsics import as_int, either, faces_among, lowest_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline
 from crescent_cli.engine.position import (
     ALL_FACES,
@@ -17,16 +18,44 @@ from crescent_cli.engine.position import (
     Moves,
     Position,
     are_neighbours,
+    card_moves,
     face_of,
     faces_wanted,
     foundation_for,
+    is_loose,
     move_code,
     neighbours_of,
     piles_showing,
+    source_of,
     suit_of,
     wanted_up_and_down,
 )
 from crescent_cli.game.rules import PILES
+
+
+class RandomMind(NamedTuple):
+    patience: int
+
+    def memory_type(self) -> np.dtype:
+        return np.dtype([("phases_left", np.int64), ("generator", np.int64), ("idle_moves", np.int64)])
+
+    @staticmethod
+    def decide(mind: "RandomMind", pos: Position, memory: Memory, moves: Moves) -> int:
+        if memory.phases_left == 0:
+            for pile in range(PILES):
+                memory.generator = mix(wrapping_add(advance(memory.generator), face_of(pos.top[pile])))
+        if memory.phases_left != pos.reshuffles + 1:
+            memory.phases_left, memory.idle_moves = pos.reshuffles + 1, 0
+        count = card_moves(pos, moves)  # MAX_LEGAL_MOVES is below MAX_DECISION
+        if count == 0 or memory.idle_moves >= mind.patience:
+            return 0
+        memory.generator = advance(memory.generator)
+        moves[0] = moves[draw(memory.generator, count)]
+        source = source_of(moves[0])
+        removes_chain = source < PILES and not is_loose(pos, source)
+        memory.idle_moves = 0 if removes_chain else memory.idle_moves + 1
+        return 1
+
 
 MASKS = np.dtype(
     [
@@ -56,6 +85,8 @@ class FoundationMind(NamedTuple):
 
 
 class GreedyMind(NamedTuple):
+    """It keeps masks up to date, which is quicker than looking at the piles."""
+
     def memory_type(self) -> np.dtype:
         return MASKS
 

@@ -1,26 +1,25 @@
-"""Hints, whether a game can still be won, and where it was lost. None of them uses an unseen card."""
+"""Hints, whether a game can still be won, and where it was lost. None of them uses an unseen card.
 
-from collections.abc import Callable, Sequence
-from importlib import import_module
+The engine is imported and called in the background, so that Ctrl-C ends only the wait for it.
+"""
+
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from crescent_cli.cli.compiling import compiling_notice
-from crescent_cli.cli.playing.progress import find_step
-from crescent_cli.engine.native.background import in_background
+from crescent_cli.engine.native.background import imported, in_background
 from crescent_cli.game.board import Board, View
 from crescent_cli.game.cards import UNSEEN
 from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.steps import find_step
 from crescent_cli.notation.moves import numbered_moves, runs_of
-from crescent_cli.notation.words import counted
 from crescent_cli.policies.toolkit import steps
+from crescent_cli.text import counted
 
 _RUNS_IN_A_WINNING_HINT = 8
 _ONLY_A_RESHUFFLE = "No move of a card leads anywhere."
 _LONGER = 4  # times the seconds that did not suffice
-
-Argument = TypeVar("Argument")
-Result = TypeVar("Result")
 
 
 class Hint(NamedTuple):
@@ -77,11 +76,7 @@ class Adviser:
 
     def verdict(self, board: Board, seconds: float) -> str:
         """Whether the game can still be won, in words. After a yes, hints follow the winning line."""
-        _uninterrupted(import_module, "crescent_cli.solver.solve")
-        from crescent_cli.solver.solve import solve
-
-        with compiling_notice():
-            solution = solve(board.copy(), timeout=seconds)
+        solution = imported("crescent_cli.solver.solve").solve(board.copy(), timeout=seconds)
         if solution.verdict == "winnable":
             self._advise(board.history, list(solution.moves), wins=True)
             length = counted(len(solution.moves), "move")
@@ -96,13 +91,9 @@ class Adviser:
 
     def why(self, board: Board, seconds: float) -> str:
         """Where the game was thrown away, in words. From the last winnable position, hints follow the win."""
-        _uninterrupted(import_module, "crescent_cli.solver.review")
-        from crescent_cli.solver.review import explain, review, start_of
-
-        played = board.history
-        with compiling_notice():
-            found = review(start_of(board), played, timeout=seconds)
-        sentences = explain(found)
+        reviewing, played = imported("crescent_cli.solver.review"), board.history
+        found = reviewing.review(reviewing.start_of(board), played, timeout=seconds)
+        sentences = reviewing.explain(found)
         if found.first_lost is not None:
             self._lost.append(played[: found.first_lost])
         if found.last_winnable is not None and found.moves:
@@ -124,21 +115,11 @@ def count_unseen(board: Board) -> int:
     return len(board.unseen_cards) if isinstance(board, View) else 0
 
 
-def _uninterrupted(work: Callable[[Argument], Result], argument: Argument) -> Result:
-    """Ctrl-C ends only the wait. To break off an import or a compile would spoil every later hint."""
-
-    def run() -> Result:
-        with compiling_notice():
-            return work(argument)
-
-    return in_background(run)
-
-
 def _best_play(board: Board) -> Hint:
     step = find_step(board)
     if step is None:
         return Hint(_last_resort(board), _ONLY_A_RESHUFFLE)
-    ranked = _uninterrupted(steps, board.copy())
+    ranked = in_background(partial(steps, board.copy()))
     # The engine ranks steps well, but it caps its search and so may miss the only one.
     return Hint(list(ranked[0].moves) if ranked else step)
 
@@ -151,8 +132,7 @@ def _hint_from_view(view: View) -> Hint:
     step = find_step(view)
     if step is None and not _last_resort(view):
         return Hint([])
-    engine = _uninterrupted(import_module, "crescent_cli.engine.face_down.sampler")
-    advice = _uninterrupted(engine.advise, view.copy())
+    advice = in_background(partial(imported("crescent_cli.engine.face_down.sampler").advise, view.copy()))
     # An estimate never rounds to a certainty.
     percent = min(max(round(100 * advice.chance), 1), 99)
     note = f"From the cards seen, the engine estimates its chance of winning at {percent}%."

@@ -10,19 +10,17 @@ from typing import Any
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.deals import MAX_NUMBER
-from crescent_cli.game.ends import ENDS
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.game.outcomes import NULL
-from crescent_cli.notation.words import counted, quoted
+from crescent_cli.game.outcomes import ENDS, NULL
 from crescent_cli.policies.players import Player, player_for_row
-from crescent_cli.reports.analysis.labels import Labels
-from crescent_cli.reports.analysis.naming import resolve_group
 from crescent_cli.runs.formats import COUNT_COLUMNS
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import Labels, resolve_group
 from crescent_cli.runs.storage.files import JOURNALS, MANIFEST
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.parts import ROW_GROUP_ROWS
-from crescent_cli.runs.storage.reading import Run, listed, open_run, united
+from crescent_cli.runs.storage.reading import Run, open_run, united
+from crescent_cli.text import counted, listed, quoted
 
 _BLOCKS_KEPT = 32  # of 2 MB each
 _RUNS_KEPT = 4

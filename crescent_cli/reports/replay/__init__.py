@@ -1,1 +1,0 @@
-"""One game, played again and shown move by move."""
