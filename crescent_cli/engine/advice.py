@@ -11,20 +11,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from crescent_cli.engine.convert import FACES, new_record, to_moves
+from crescent_cli.engine.cards import NO_CARD, SECOND_COPY, SUIT_COUNT
+from crescent_cli.engine.convert import FACES, to_moves
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit
 from crescent_cli.engine.native.jit import bound, inline, kernel
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
-from crescent_cli.engine.position import (
-    MOVE,
-    NO_CARD,
-    PLACES,
-    POSITION,
-    SECOND_COPY,
-    SUIT_COUNT,
-    Position,
-    Record,
-)
+from crescent_cli.engine.position import MOVE, PLACES, POSITION, Position
+from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.engine.search.planner import Planner, new_planner
 from crescent_cli.engine.steps import MAX_DECISION, MAX_SUIT_STEPS, suit_steps, take_step
 from crescent_cli.errors import InputError
@@ -34,12 +27,10 @@ from crescent_cli.game.moves import Move
 from crescent_cli.game.rules import PILES
 
 MAX_STEPS = SUIT_COUNT * MAX_SUIT_STEPS
-FOUND = np.dtype(
-    [
-        ("scores", np.float64, MAX_STEPS),
-        ("start", np.int64, MAX_STEPS + 1),  # step i is moves[start[i] : start[i + 1]]
-        ("moves", MOVE, MAX_STEPS * MAX_DECISION),
-    ]
+FOUND = record_type(
+    scores=(np.float64, MAX_STEPS),
+    start=(np.int64, MAX_STEPS + 1),  # step i is moves[start[i] : start[i + 1]]
+    moves=(MOVE, MAX_STEPS * MAX_DECISION),
 )
 PLACES_REMEMBERED = 2048
 RuleValues = tuple[int, bool, bool]  # reshuffles, transfer, take-back

@@ -10,6 +10,19 @@ Most arrangements only combine moves that have nothing to do with each other. So
 
 import numpy as np
 
+from crescent_cli.engine.cards import (
+    ACE_INDEX,
+    KING_INDEX,
+    NEIGHBOURS,
+    NO_CARD,
+    RANK_COUNT,
+    SUIT_FACES,
+    SUIT_STRIDE,
+    are_neighbours,
+    faces_of_suit,
+    neighbours_of,
+    rank_of,
+)
 from crescent_cli.engine.native.intrinsics import (
     add_to_key,
     as_int,
@@ -22,30 +35,19 @@ from crescent_cli.engine.native.intrinsics import (
 )
 from crescent_cli.engine.native.jit import inline, pasted, shared
 from crescent_cli.engine.position import (
-    ACE_INDEX,
     ALL_PILES,
     DOWN,
-    KING_INDEX,
     MOVE,
-    NEIGHBOURS,
-    NO_CARD,
     PLACES,
     POSITION,
-    RANK_COUNT,
-    SUIT_FACES,
-    SUIT_STRIDE,
     UP,
     Moves,
     Position,
-    Record,
-    are_neighbours,
-    faces_of_suit,
     move_code,
-    neighbours_of,
     piles_showing,
-    rank_of,
     target_of,
 )
+from crescent_cli.engine.records import Record, record_type
 from crescent_cli.game.deals import mix
 from crescent_cli.game.rules import PILES
 
@@ -62,36 +64,30 @@ PLACE_KEYS, RANK_KEYS, SUIT_KEYS, RULE_KEYS = (
 RANK_ABOVE = np.roll(np.arange(RANK_COUNT, dtype=np.uint8), -1)
 RANK_BELOW = np.roll(np.arange(RANK_COUNT, dtype=np.uint8), 1)
 
-ARRANGEMENT = np.dtype(
-    [
-        ("top", np.uint8, PILES),  # ranks; NO_CARD for the piles of other suits
-        ("path", np.int32, PILES),  # a bit for each of a suit's 24 cards at most
-        ("key", np.int64),
-        ("up", np.uint8),
-        ("down", np.uint8),
-        ("parent", np.uint16),
-        ("move", MOVE),  # from the parent
-        ("depth", np.uint16),
-        ("slot", np.uint16),
-    ],
-    align=True,
+ARRANGEMENT = record_type(
+    top=(np.uint8, PILES),  # ranks; NO_CARD for the piles of other suits
+    path=(np.int32, PILES),  # a bit for each of a suit's 24 cards at most
+    key=np.int64,
+    up=np.uint8,
+    down=np.uint8,
+    parent=np.uint16,
+    move=MOVE,  # from the parent
+    depth=np.uint16,
+    slot=np.uint16,
 )
 
-SURVEY = np.dtype(
-    [
-        ("suit", np.int64),
-        ("piles", np.int64),  # those that show the suit, as a mask
-        ("count", np.int64),
-        ("limit", np.int64),
-        ("thorough", np.bool_),
-        ("bounce", np.bool_),  # whether loose cards may move between piles
-        ("takeback", np.bool_),
-        ("transfer", np.bool_),
-        ("tried", np.int32, (PLACES, SUIT_STRIDE, 2)),  # targets, by source, rank and the path's last bit
-        ("slots", np.uint16, 1 << SLOT_BITS),  # a hash set: one more than a place in `found`, or 0
-        ("found", ARRANGEMENT, MAX_ARRANGEMENTS),
-    ],
-    align=True,
+SURVEY = record_type(
+    suit=np.int64,
+    piles=np.int64,  # those that show the suit, as a mask
+    count=np.int64,
+    limit=np.int64,
+    thorough=np.bool_,
+    bounce=np.bool_,  # whether loose cards may move between piles
+    takeback=np.bool_,
+    transfer=np.bool_,
+    tried=(np.int32, (PLACES, SUIT_STRIDE, 2)),  # targets, by source, rank and the path's last bit
+    slots=(np.uint16, 1 << SLOT_BITS),  # a hash set: one more than a place in `found`, or 0
+    found=(ARRANGEMENT, MAX_ARRANGEMENTS),
 )
 Arrangement = Record
 Survey = Record

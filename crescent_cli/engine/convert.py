@@ -5,27 +5,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from crescent_cli.engine.position import (
-    DOWN,
-    MOVE,
-    NO_CARD,
-    PLACE_BITS,
-    POSITION,
-    RANK_COUNT,
-    SECOND_COPY,
-    SUIT_STRIDE,
-    UP,
-    Array,
-    Record,
-)
+from crescent_cli.engine.cards import NO_CARD, SECOND_COPY, SUIT_STRIDE, UNSEEN_CARD
+from crescent_cli.engine.position import DOWN, MOVE, PLACE_BITS, POSITION, UP
+from crescent_cli.engine.records import Array, Record, new_record
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, SUITS, UNSEEN, Card
 from crescent_cli.game.moves import MOVES, PLACES, RESHUFFLE, Move
 from crescent_cli.game.rules import PILES, Rules
 
-CACHE_LINE = 64
-UNSEEN_CARD = RANK_COUNT + 1
-"""Every unseen card of a view. It lies on itself, so a view's piles must be walked by their sizes."""
 _PLACE_NUMBERS = {place: number for number, place in enumerate((*PLACES, RESHUFFLE.source))}
 _CODES = {
     move: (_PLACE_NUMBERS[move.source] << PLACE_BITS) | _PLACE_NUMBERS[move.target]
@@ -33,25 +20,6 @@ _CODES = {
 }
 _MOVES = np.empty(max(_CODES.values()) + 1, object)
 _MOVES[list(_CODES.values())] = np.fromiter(_CODES, object)
-
-
-def offset_of(dtype: np.dtype, field: str) -> int:
-    """Where a field starts in a record, in bytes."""
-    assert dtype.fields is not None
-    return dtype.fields[field][1]
-
-
-def new_record(dtype: np.dtype) -> Record:
-    """A zeroed record. Python reaches its fields by key, and kernels as attributes."""
-    return np.zeros(1, dtype)[0]
-
-
-def aligned_copy(array: Array) -> Array:
-    """A copy that starts on a cache line, so that vector loads do not straddle two."""
-    memory = np.empty(array.nbytes + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    memory[start : start + array.nbytes] = array.reshape(-1).view(np.uint8)
-    return memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
 
 
 def face(card: Card) -> int:

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from crescent_cli.engine.cards import NO_CARD
 from crescent_cli.engine.convert import to_position
 from crescent_cli.engine.native.intrinsics import copy_record, shift_right, wrapping_add, wrapping_multiply
 from crescent_cli.engine.native.jit import inline, inner, kernel
-from crescent_cli.engine.position import NO_CARD, POSITION, Position, Record
+from crescent_cli.engine.position import POSITION, Position
+from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.game import deals
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import PILE_SIZE, PILES, Rules
@@ -15,14 +17,11 @@ GAMMA, MULTIPLIER_1, MULTIPLIER_2 = (
     np.array([deals.GOLDEN_GAMMA, *deals.MIX_MULTIPLIERS], np.uint64).view(np.int64).tolist()
 )
 
-DEALER = np.dtype(
-    [
-        ("unshuffled", POSITION),  # supplies the foundations and the rules
-        ("seed", np.int64),
-        ("pack", np.uint8, CARDS),
-        ("cards", np.uint8, CARDS),
-    ],
-    align=True,
+DEALER = record_type(
+    unshuffled=POSITION,  # supplies the foundations and the rules
+    seed=np.int64,
+    pack=(np.uint8, CARDS),
+    cards=(np.uint8, CARDS),
 )
 Dealer = Record
 
@@ -36,7 +35,7 @@ def new_dealer(seed: int, rules: Rules) -> Dealer:
         while card != NO_CARD:
             pack.append(card)
             card = pos["below"][card]
-    dealer = np.zeros(1, DEALER)[0]
+    dealer = new_record(DEALER)
     dealer["unshuffled"], dealer["seed"], dealer["pack"] = pos, seed, pack[::-1]
     return dealer
 

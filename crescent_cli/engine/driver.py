@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record, to_moves
+from crescent_cli.engine.cards import neighbours_of
+from crescent_cli.engine.convert import to_moves
 from crescent_cli.engine.deals import CARDS, DEALER, deal
 from crescent_cli.engine.minds import Mind, decide
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, faces_among
@@ -19,14 +20,12 @@ from crescent_cli.engine.position import (
     MOVE,
     POSITION,
     RESHUFFLE_CODE,
-    Array,
     Position,
-    Record,
     faces_wanted,
     move_card,
-    neighbours_of,
     reshuffle,
 )
+from crescent_cli.engine.records import Array, Record, new_record, record_type
 from crescent_cli.engine.steps import MAX_DECISION
 from crescent_cli.game.moves import Move
 from crescent_cli.game.outcomes import DEAD, MOVE_LIMIT, NULL, OUTCOME, STALLED, WON
@@ -49,25 +48,22 @@ MAX_STRETCH_MOVES = STRETCH * MAX_DECISION + MAX_RESHUFFLES  # a card moves only
 def _table_type(memory: np.dtype) -> np.dtype:
     counts = [("moves", np.int64), ("decisions", np.int64), ("reshuffle_at", np.int64)]
     game = np.dtype([("pos", POSITION), *counts, ("memory", memory)], align=True)
-    return np.dtype(
-        [
-            ("strategy", np.int64),
-            ("count", np.int64),  # the strategies' parameters, by name
-            ("tries", np.int64),
-            ("margin", np.float64),
-            ("ceiling", np.float64),
-            ("move_limit", np.int64),
-            ("dealer", DEALER),
-            ("blank", game),
-            ("game", game),
-            ("trial", game),
-            ("reshuffled", POSITION),
-            ("decision", MOVE, MAX_DECISION),
-            ("moments_noted", np.int64),
-            ("moves_noted", np.int64),
-            ("line", MOVE, MAX_STRETCH_MOVES),
-        ],
-        align=True,
+    return record_type(
+        strategy=np.int64,
+        count=np.int64,  # the strategies' parameters, by name
+        tries=np.int64,
+        margin=np.float64,
+        ceiling=np.float64,
+        move_limit=np.int64,
+        dealer=DEALER,
+        blank=game,
+        game=game,
+        trial=game,
+        reshuffled=POSITION,
+        decision=(MOVE, MAX_DECISION),
+        moments_noted=np.int64,
+        moves_noted=np.int64,
+        line=(MOVE, MAX_STRETCH_MOVES),
     )
 
 

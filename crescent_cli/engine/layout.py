@@ -7,31 +7,21 @@ each anchored on later ones only. docs/solver.md has the argument.
 
 import numpy as np
 
+from crescent_cli.engine.cards import KING_INDEX, SUIT_COUNT, face_of, rank_of, suit_of
 from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.native.intrinsics import has_bit
 from crescent_cli.engine.native.jit import inner, kernel
-from crescent_cli.engine.position import (
-    DOWN,
-    KING_INDEX,
-    SUIT_COUNT,
-    UP,
-    Position,
-    Record,
-    face_of,
-    rank_of,
-    suit_of,
-)
+from crescent_cli.engine.position import DOWN, UP, Position
+from crescent_cli.engine.records import Record, record_type
 from crescent_cli.game.rules import PILES
 
-LAYOUT = np.dtype(
-    [
-        ("faces", np.int8, CARDS),  # zero past the last pile, so that equal positions are equal bytes
-        ("start", np.int8, PILES + 1),  # pile p is faces[start[p] : start[p + 1]]
-        ("up", np.int8, SUIT_COUNT),  # ranks
-        ("down", np.int8, SUIT_COUNT),
-        ("reshuffles", np.int8),
-        ("padding", np.int8, 6),  # to whole words, for hashing
-    ]
+LAYOUT = record_type(
+    faces=(np.int8, CARDS),  # zero past the last pile, so that equal positions are equal bytes
+    start=(np.int8, PILES + 1),  # pile p is faces[start[p] : start[p + 1]]
+    up=(np.int8, SUIT_COUNT),  # ranks
+    down=(np.int8, SUIT_COUNT),
+    reshuffles=np.int8,
+    padding=(np.int8, 6),  # to whole words, for hashing
 )
 Layout = Record
 

@@ -1,35 +1,28 @@
 """The compiled position and its rules.
 
-A *face* is `suit * 16 + rank`, with ranks from 0 (Ace) to 12 (King), so a set of faces fits one 64-bit
-mask. A *card* is a face, plus `SECOND_COPY` for one of its two copies. Every pile and foundation is a
-linked list from its top card down, which makes a move four stores.
+Every pile and foundation is a linked list from its top card down, which makes a move four stores.
 """
-
-from typing import Any
 
 import numpy as np
 
-from crescent_cli.engine.native.intrinsics import as_int, either, has_bit, places_among, pop_lowest
+from crescent_cli.engine.cards import (
+    ALL_FACES,
+    NEIGHBOURS,
+    NO_CARD,
+    SECOND_COPY,
+    SUIT_COUNT,
+    are_neighbours,
+    face_of,
+    rank_of,
+    suit_of,
+)
+from crescent_cli.engine.native.intrinsics import as_int, either, places_among, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.game.rules import PILES
 
-Record = Any
-"""A numpy record, whose fields kernels reach as attributes."""
-Array = Any
 Position = Record
 Moves = Array  # of move codes
-
-SUIT_COUNT, RANK_COUNT = 4, 13
-ACE_INDEX, KING_INDEX = 0, RANK_COUNT - 1
-RANK_BITS = 4
-SUIT_STRIDE = 1 << RANK_BITS
-RANK_MASK = SUIT_STRIDE - 1
-SECOND_COPY = SUIT_COUNT * SUIT_STRIDE
-NO_CARD = RANK_MASK  # a face of no rank: under every bottom card, and on top of an empty pile
-SUIT_FACES = (1 << RANK_COUNT) - 1
-ACES = sum(1 << (suit * SUIT_STRIDE) for suit in range(SUIT_COUNT))
-KINGS = ACES << KING_INDEX
-ALL_FACES = ACES * SUIT_FACES
 
 # Places: the piles from 0, then a foundation per suit from UP and from DOWN.
 UP, DOWN = PILES, PILES + SUIT_COUNT
@@ -42,38 +35,15 @@ RESHUFFLE_CODE = (PLACES << PLACE_BITS) | PLACES
 MOVE = np.int16
 MAX_LEGAL_MOVES = 128  # each of 24 top cards has at most four neighbours, and there is the reshuffle
 
-POSITION = np.dtype(
-    [
-        ("top", np.uint8, PLACES),
-        ("size", np.uint8, PLACES),
-        ("below", np.uint8, 2 * SECOND_COPY),
-        ("reshuffles", np.int32),
-        ("cards_left", np.int32),
-        ("transfer", np.bool_),
-        ("takeback", np.bool_),
-    ],
-    align=True,
+POSITION = record_type(
+    top=(np.uint8, PLACES),
+    size=(np.uint8, PLACES),
+    below=(np.uint8, 2 * SECOND_COPY),
+    reshuffles=np.int32,
+    cards_left=np.int32,
+    transfer=np.bool_,
+    takeback=np.bool_,
 )
-
-
-@inline
-def face_of(card: int) -> int:
-    return card & (SECOND_COPY - 1)
-
-
-@inline
-def rank_of(card: int) -> int:
-    return card & RANK_MASK
-
-
-@inline
-def suit_of(card: int) -> int:
-    return (card >> RANK_BITS) & (SUIT_COUNT - 1)
-
-
-@inline
-def faces_of_suit(suit: int) -> int:
-    return SUIT_FACES << (suit * SUIT_STRIDE)
 
 
 @inline
@@ -89,26 +59,6 @@ def source_of(move: int) -> int:
 @inline
 def target_of(move: int) -> int:
     return move & PLACE_MASK
-
-
-@inline
-def neighbours_of(faces: int) -> int:
-    """The faces that are a neighbour of any face in a set."""
-    faces &= ALL_FACES
-    wrapped = ((faces & ACES) << KING_INDEX) | ((faces & KINGS) >> KING_INDEX)
-    return ((faces << 1) | (faces >> 1) | wrapped) & ALL_FACES
-
-
-NEIGHBOURS = np.array(
-    [neighbours_of.py_func((1 << face) & ALL_FACES) for face in range(SECOND_COPY)] * 2,  # type: ignore[attr-defined]
-    np.int64,
-)
-"""By card, the faces that it may lie on."""
-
-
-@inline
-def are_neighbours(card: int, other: int) -> bool:
-    return has_bit(NEIGHBOURS[card], face_of(other))
 
 
 @inline

@@ -20,7 +20,7 @@ from crescent_cli.engine.arrangements import (
     places_for,
     write_route,
 )
-from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.cards import RANK_COUNT, SUIT_COUNT
 from crescent_cli.engine.native.intrinsics import as_int, has_bit, lowest_bit, pop_lowest, shift_right
 from crescent_cli.engine.native.jit import inline, inner, pasted, shared
 from crescent_cli.engine.position import (
@@ -28,12 +28,9 @@ from crescent_cli.engine.position import (
     MOVE,
     PLACES,
     POSITION,
-    RANK_COUNT,
-    SUIT_COUNT,
     UP,
     Moves,
     Position,
-    Record,
     faces_wanted,
     foundation_for,
     is_loose,
@@ -41,6 +38,7 @@ from crescent_cli.engine.position import (
     move_code,
     piles_showing,
 )
+from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.game.rules import PILES
 
 MAX_SUIT_STEPS = 24
@@ -52,27 +50,21 @@ MAX_CHAIN = 24  # all of a suit but the foundations' starting cards
 MEMO_BITS = 11
 NO_WAY = -1
 
-SUIT_STEPS = np.dtype(
-    [
-        ("key", np.int64),
-        ("count", np.int16),
-        ("start", np.uint16, MAX_SUIT_STEPS + 1),  # step i is moves[start[i] : start[i + 1]]
-        ("moves", MOVE, MAX_SUIT_MOVES),
-    ],
-    align=True,
+SUIT_STEPS = record_type(
+    key=np.int64,
+    count=np.int16,
+    start=(np.uint16, MAX_SUIT_STEPS + 1),  # step i is moves[start[i] : start[i + 1]]
+    moves=(MOVE, MAX_SUIT_MOVES),
 )
 
-FINDER = np.dtype(
-    [
-        ("takeback", np.bool_),  # whether to use take-backs where the rules allow them
-        ("ways", np.int64),
-        ("memo_mask", np.int64),
-        ("reached", np.int64, PILES),  # by pile, the places that its top chain can go to
-        ("merit", np.int32, (PILES, PLACES)),  # of the best way to each of those: see `_merit`
-        ("survey", SURVEY),
-        ("memo", SUIT_STEPS, 1 << MEMO_BITS),
-    ],
-    align=True,
+FINDER = record_type(
+    takeback=np.bool_,  # whether to use take-backs where the rules allow them
+    ways=np.int64,
+    memo_mask=np.int64,
+    reached=(np.int64, PILES),  # by pile, the places that its top chain can go to
+    merit=(np.int32, (PILES, PLACES)),  # of the best way to each of those: see `_merit`
+    survey=SURVEY,
+    memo=(SUIT_STEPS, 1 << MEMO_BITS),
 )
 Finder = Record
 SuitSteps = Record

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import deal_position, new_dealer
-from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Array, Moves, Record
+from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves
+from crescent_cli.engine.records import Array, Record, new_record
 from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.engine.search.planner import EXPERT_SIGHT
 from crescent_cli.engine.search.wins import Beam

@@ -6,38 +6,26 @@ statement of the rules, and knows only how a position and its moves are written 
 
 import numpy as np
 
+from crescent_cli.engine.cards import RANK_COUNT, SECOND_COPY, SUIT_STRIDE
 from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.native.jit import inline, kernel
-from crescent_cli.engine.position import (
-    DOWN,
-    PLACE_BITS,
-    PLACES,
-    RANK_COUNT,
-    RESHUFFLE_CODE,
-    SECOND_COPY,
-    SUIT_STRIDE,
-    Moves,
-    Position,
-    Record,
-)
+from crescent_cli.engine.position import DOWN, PLACE_BITS, PLACES, RESHUFFLE_CODE, Moves, Position
+from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.game.rules import PILES
 
 Sheet = Record
-_SHEET = np.dtype(
-    [
-        ("cards", np.int8, (PLACES, CARDS)),  # from the bottom up; no place can hold more
-        ("sizes", np.int64, PLACES),
-        ("reshuffles", np.int64),
-        ("transfer", np.bool_),
-        ("takeback", np.bool_),
-    ],
-    align=True,
+_SHEET = record_type(
+    cards=(np.int8, (PLACES, CARDS)),  # from the bottom up; no place can hold more
+    sizes=(np.int64, PLACES),
+    reshuffles=np.int64,
+    transfer=np.bool_,
+    takeback=np.bool_,
 )
 
 
 def line_wins(pos: Position, moves: Moves) -> bool:
     """Whether these move codes are all legal from a position, and win it."""
-    return _replay(pos, np.zeros(1, _SHEET)[0], moves)
+    return _replay(pos, new_record(_SHEET), moves)
 
 
 @inline

@@ -2,28 +2,25 @@
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.cards import SUIT_COUNT, face_of, suit_of
 from crescent_cli.engine.deals import mix
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.position import (
     POSITION,
     RESHUFFLE_CODE,
-    SUIT_COUNT,
-    Array,
     Moves,
     Position,
-    face_of,
     move_code,
     play,
     source_of,
-    suit_of,
     target_of,
 )
+from crescent_cli.engine.records import Array, new_record, record_type
 from crescent_cli.game.rules import PILES
 
 _CUT = -1
-_NOTE = np.dtype([("suit", np.int64), ("before", np.int64), ("after", np.int64)])
+_NOTE = record_type(suit=np.int64, before=np.int64, after=np.int64)
 """A move's suit, and hashes of where that suit's cards lie."""
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.native.background import COMPILER, in_background
-from crescent_cli.engine.position import Record
+from crescent_cli.engine.records import Record
 from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.errors import CrescentError, IllegalMoveError
 from crescent_cli.game.board import Board

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record, to_board
+from crescent_cli.engine.convert import to_board
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.position import MOVE, Moves, Position
+from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.meter import Meter, nodes_left, spend
 from crescent_cli.engine.search.planner import EXPERT_SIGHT
 from crescent_cli.engine.search.wins import Beam

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import bound, inline, kernel
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE
 from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves, Position, move_card, reshuffle
+from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.beam import MAX_PLAN
 from crescent_cli.engine.search.meter import Meter, new_meter
 from crescent_cli.engine.search.planner import (

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record, to_codes, to_moves, to_position
+from crescent_cli.engine.convert import to_codes, to_moves, to_position
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.native.jit import inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
 from crescent_cli.engine.position import MOVE, RESHUFFLE_CODE, Moves, Position, reshuffle
+from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search import beam
 from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Plan
 from crescent_cli.engine.search.meter import Meter
@@ -26,7 +27,7 @@ from crescent_cli.solver.detours import without_detours
 
 MAX_LINE = 400
 """The beam looks only for wins of fewer moves."""
-_FIELDS = [("price", np.int64), ("reserve", np.int64), ("to_beat", np.int64), ("layout", LAYOUT)]
+_FIELDS = {"price": np.int64, "reserve": np.int64, "to_beat": np.int64, "layout": LAYOUT}
 _SIGHT = Sight(arrangements=48, ways=2)
 
 
@@ -74,7 +75,7 @@ def shortened(board: Board, win: list[Move], attempts: tuple[Attempt, ...], mete
         kept, later = int(attempt.kept * len(best)), board.copy()
         for move in to_moves(best[:kept]):
             later.play(move)
-        search, rest = beam.new_search(planner, attempt.width, _FIELDS), np.empty(MAX_LINE, MOVE)
+        search, rest = beam.new_search(planner, attempt.width, 1, **_FIELDS), np.empty(MAX_LINE, MOVE)
         search.state["price"] = attempt.price * SCORE_SCALE
         search.state["reserve"] = attempt.reserve * SCORE_SCALE
         search.state["to_beat"] = min(len(best) - kept, MAX_LINE)

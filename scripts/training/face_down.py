@@ -8,7 +8,7 @@ from crescent_cli.engine.face_down import features
 from crescent_cli.engine.face_down.evaluation import VIEW_WEIGHTS, new_view_planner
 from crescent_cli.engine.network import features as face_up
 from crescent_cli.engine.network.evaluation import blank_weights
-from crescent_cli.engine.position import Array
+from crescent_cli.engine.records import Array
 from training import factors, kernels
 from training.learning import Model
 from training.lessons import Lesson

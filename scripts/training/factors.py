@@ -7,9 +7,10 @@ upside down, so only half the units are trained: the others are the same units o
 
 import numpy as np
 
+from crescent_cli.engine.cards import RANK_COUNT
 from crescent_cli.engine.network.evaluation import PHASES
 from crescent_cli.engine.network.features import DEPTHS, FLAG, HEIGHTS, JAMS, WAITS
-from crescent_cli.engine.position import RANK_COUNT, Array
+from crescent_cli.engine.records import Array
 
 Blocks = list[tuple[dict[str, int], list[str]]]
 

@@ -6,35 +6,29 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from crescent_cli.engine.native.intrinsics import vector_pointer
+from crescent_cli.engine.cards import SUIT_COUNT
+from crescent_cli.engine.native.intrinsics import ANY, instruction, load_at, store_at
 from crescent_cli.engine.native.jit import inline
 from crescent_cli.engine.native.vectors import SUIT_UNITS
 from crescent_cli.engine.network.features import describer
-from crescent_cli.engine.position import SUIT_COUNT, Array, Record
+from crescent_cli.engine.records import Array, Record, record_type
 
 HALF = SUIT_UNITS // 2
 MOMENTUM, SMOOTHING, EPSILON = np.float32(0.9), np.float32(0.995), np.float32(1e-6)
 
 # Face down, a suit has at most six rows for each of 24 cards, two for each pile, and three more.
 MAX_SUIT_ROWS = 192
-FEATURES = np.dtype([("count", np.int64, SUIT_COUNT), ("rows", np.uint16, (SUIT_COUNT, MAX_SUIT_ROWS))])
+FEATURES = record_type(count=(np.int64, SUIT_COUNT), rows=(np.uint16, (SUIT_COUNT, MAX_SUIT_ROWS)))
 
 fast = numba.njit(fastmath=True, error_model="numpy", _nrt=False)
 
 
-@intrinsic
-def add_half(_: Any, target: Any, source: Any) -> Any:
+@instruction(types.void, ANY, ANY)
+def add_half(builder: Any, target: Any, source: Any) -> None:
     """`target[:HALF] += source[:HALF]` as one vector operation."""
-
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        half = ir.VectorType(ir.FloatType(), HALF)
-        to = vector_pointer(context, builder, target, args[0], half)
-        origin = vector_pointer(context, builder, source, args[1], half)
-        builder.store(builder.fadd(builder.load(to, align=4), builder.load(origin, align=4)), to, align=4)
-
-    return types.void(target, source), generate
+    half = ir.VectorType(ir.FloatType(), HALF)
+    store_at(builder, target, builder.fadd(load_at(builder, target, half), load_at(builder, source, half)))
 
 
 @inline

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import expit
 
-from crescent_cli.engine.convert import aligned_copy
+from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.native.vectors import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
 from crescent_cli.engine.network.evaluation import PHASES, SCORE_SCALE, TABLE_SCALE, WEIGHT_SCALE
-from crescent_cli.engine.position import SUIT_COUNT, Array
+from crescent_cli.engine.records import Array, aligned_copy
 from training import kernels
 from training.factors import BLOCKS, factor_numbers, mirrored_rows
 from training.kernels import FEATURES, HALF

@@ -10,10 +10,9 @@ from typing import Any, ClassVar
 import click
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import new_dealer
 from crescent_cli.engine.network.evaluation import blank_weights, new_scorer
-from crescent_cli.engine.position import Array, Record
+from crescent_cli.engine.records import Array, Record, new_record
 from crescent_cli.engine.search.planner import Planner, new_planner
 from crescent_cli.engine.steps import Sight
 from crescent_cli.game.rules import MAX_RESHUFFLES, Rules

@@ -8,22 +8,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.deals import CARDS, advance, deal, draw
 from crescent_cli.engine.face_down.evaluation import evaluate_view, prepare_view, score_view_reshuffled
 from crescent_cli.engine.face_down.view import UNSEEN, WATCH, begin_watch, count_unseen, look
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, PHASES, SCORE_SCALE, WON_SCORE, evaluate
-from crescent_cli.engine.position import (
-    MOVE,
-    POSITION,
-    SUIT_COUNT,
-    Array,
-    Position,
-    Record,
-    move_card,
-    reshuffle,
-)
+from crescent_cli.engine.position import MOVE, POSITION, Position, move_card, reshuffle
+from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.engine.search.planner import NO_SCORE, Planner, prepare_reshuffle
 from crescent_cli.engine.steps import MAX_DECISION, suit_steps, take_step
 from crescent_cli.game.rules import PILES
@@ -35,29 +28,23 @@ SURE, PLAY_OUT_ONE_IN = 5 * SCORE_SCALE, 4
 # A step removes a chain, and each of up to PHASES reshuffles adds at most one to each pile.
 MAX_EXAMPLES = CARDS + PHASES * (PILES + 1) + 2
 
-EXAMPLE = np.dtype(
-    [
-        ("pos", POSITION),  # face down, the view after a decision and before any card is turned
-        ("unseen", UNSEEN),
-        ("value", np.float64),  # the network's chance of winning
-        ("target", np.float64),  # first the best chance one decision on, then the TD(lambda) return
-    ],
-    align=True,
+EXAMPLE = record_type(
+    pos=POSITION,  # face down, the view after a decision and before any card is turned
+    unseen=UNSEEN,
+    value=np.float64,  # the network's chance of winning
+    target=np.float64,  # first the best chance one decision on, then the TD(lambda) return
 )
-GAME = np.dtype(
-    [
-        ("decay", np.float64),  # TD's lambda
-        ("explore_one_in", np.int64),
-        ("consolation", np.float64),  # a loss earns this much of the share of the cards cleared
-        ("sure", np.int64),  # the score, either way, at which the game may stop
-        ("pos", POSITION),
-        ("watch", WATCH),
-        ("seen", POSITION),
-        ("random", np.int64),
-        ("length", np.int64),
-        ("moves", MOVE, MAX_DECISION),
-    ],
-    align=True,
+GAME = record_type(
+    decay=np.float64,  # TD's lambda
+    explore_one_in=np.int64,
+    consolation=np.float64,  # a loss earns this much of the share of the cards cleared
+    sure=np.int64,  # the score, either way, at which the game may stop
+    pos=POSITION,
+    watch=WATCH,
+    seen=POSITION,
+    random=np.int64,
+    length=np.int64,
+    moves=(MOVE, MAX_DECISION),
 )
 Game = Record
 Example = Record

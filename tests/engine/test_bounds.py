@@ -12,9 +12,10 @@ import pytest
 from positions import scattered
 
 from crescent_cli import Board, Card, InputError, Rules, score, steps
-from crescent_cli.engine.convert import new_record, to_moves, to_position
+from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.native.jit import bound, kernel
 from crescent_cli.engine.position import POSITION
+from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.engine.search.wins import Beam
 from crescent_cli.engine.steps import Sight

@@ -11,9 +11,10 @@ from positions import scattered
 from support import board_from, cards, vectors
 
 from crescent_cli import Board, Move, Rules
-from crescent_cli.engine.convert import face, new_record, to_position
+from crescent_cli.engine.convert import face, to_position
 from crescent_cli.engine.deals import deal_position, new_dealer
 from crescent_cli.engine.position import POSITION
+from crescent_cli.engine.records import new_record
 from crescent_cli.policies.players import make_players
 
 SWITCHES = list(itertools.product((True, False), repeat=2))

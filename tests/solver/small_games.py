@@ -3,8 +3,9 @@
 from collections import Counter
 
 from crescent_cli import Board, Card, Rules
-from crescent_cli.engine.convert import new_record, to_position
+from crescent_cli.engine.convert import to_position
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
+from crescent_cli.engine.records import new_record
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS
 from crescent_cli.game.rules import PILES
 

@@ -5,22 +5,20 @@ docs/solver.md has the rule. An unseen Ace or King may be an anchor, and unseen 
 
 import numpy as np
 
-from crescent_cli.engine.face_down.view import Unseen
-from crescent_cli.engine.native.intrinsics import as_int, count_bits, has_bit, pop_lowest
-from crescent_cli.engine.native.jit import inline
-from crescent_cli.engine.position import (
+from crescent_cli.engine.cards import (
     ACE_INDEX,
-    DOWN,
     KING_INDEX,
     RANK_COUNT,
     SECOND_COPY,
     SUIT_COUNT,
     SUIT_STRIDE,
-    UP,
-    Position,
     face_of,
     suit_of,
 )
+from crescent_cli.engine.face_down.view import Unseen
+from crescent_cli.engine.native.intrinsics import as_int, count_bits, has_bit, pop_lowest
+from crescent_cli.engine.native.jit import inline
+from crescent_cli.engine.position import DOWN, UP, Position
 
 # From ON_OTHER_SUITS, the ways to lie count on by how many suits are seen under the card.
 FOUNDED, NOT_SEEN, ON_OWN_SUIT, ON_OTHER_SUITS = range(4)

@@ -6,9 +6,6 @@ makes the weights.
 
 from pathlib import Path
 
-import numpy as np
-
-from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.face_down.features import ROWS, describer
 from crescent_cli.engine.face_down.view import UNSEEN, Unseen, try_reshuffle
 from crescent_cli.engine.native.jit import inline, inner, shared
@@ -26,12 +23,13 @@ from crescent_cli.engine.network.evaluation import (
     weights_type,
 )
 from crescent_cli.engine.position import POSITION, Moves, Position
-from crescent_cli.engine.search.planner import EXPERT_SIGHT, SCRATCH_FIELDS, Planner, prepare_by
+from crescent_cli.engine.records import new_record, record_type
+from crescent_cli.engine.search.planner import EXPERT_SIGHT, SCRATCH, Planner, prepare_by
 from crescent_cli.engine.steps import new_finder
 
 VIEW_WEIGHTS = weights_type(ROWS)
 VIEW_WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
-_SCRATCH = np.dtype([*SCRATCH_FIELDS, ("unseen", UNSEEN), ("unseen_reshuffled", UNSEEN)], align=True)
+_SCRATCH = record_type(**SCRATCH, unseen=UNSEEN, unseen_reshuffled=UNSEEN)
 
 _add_all_rows = describer(add_to_suit)
 

@@ -12,18 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from crescent_cli.engine.face_down.anchors import WAYS_TO_LIE, find_footings, unanchored_suits, way_to_lie
-from crescent_cli.engine.face_down.view import Unseen
-from crescent_cli.engine.native.intrinsics import as_int, count_bits, faces_among, has_bit, pop_lowest
-from crescent_cli.engine.native.jit import inline, pasted
-from crescent_cli.engine.native.vectors import Lanes, by_pile, is_among, lanes_from, piles_where
-from crescent_cli.engine.network import features as face_up
-from crescent_cli.engine.network.features import DEPTHS, FLAG, FOUNDATION_BLOCK, HEIGHTS, JAMS, WAITS, Level
-from crescent_cli.engine.position import (
+from crescent_cli.engine.cards import (
     ACE_INDEX,
     ACES,
     ALL_FACES,
-    DOWN,
     KING_INDEX,
     KINGS,
     RANK_BITS,
@@ -32,14 +24,19 @@ from crescent_cli.engine.position import (
     SUIT_COUNT,
     SUIT_FACES,
     SUIT_STRIDE,
-    UP,
-    Position,
     face_of,
     faces_of_suit,
-    faces_wanted,
     neighbours_of,
     rank_of,
 )
+from crescent_cli.engine.face_down.anchors import WAYS_TO_LIE, find_footings, unanchored_suits, way_to_lie
+from crescent_cli.engine.face_down.view import Unseen
+from crescent_cli.engine.native.intrinsics import as_int, count_bits, faces_among, has_bit, pop_lowest
+from crescent_cli.engine.native.jit import inline, pasted
+from crescent_cli.engine.native.vectors import Lanes, by_pile, is_among, lanes_from, piles_where
+from crescent_cli.engine.network import features as face_up
+from crescent_cli.engine.network.features import DEPTHS, FLAG, FOUNDATION_BLOCK, HEIGHTS, JAMS, WAITS, Level
+from crescent_cli.engine.position import DOWN, UP, Position, faces_wanted
 from crescent_cli.game.rules import PILE_SIZE, PILES
 
 # How many values of each measure are told apart; the last stands for all larger ones.

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import UNSEEN_CARD, new_record, to_moves, to_position
+from crescent_cli.engine.cards import UNSEEN_CARD
+from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.face_down.evaluation import (
     VIEW_WEIGHTS,
     VIEW_WEIGHTS_FILE,
@@ -30,6 +31,7 @@ from crescent_cli.engine.network.evaluation import (
     trained_weights,
 )
 from crescent_cli.engine.position import MOVE, POSITION, Moves, Position, piles_showing
+from crescent_cli.engine.records import new_record, record_type
 from crescent_cli.engine.search import beam
 from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Plan
 from crescent_cli.engine.search.meter import Meter, new_meter
@@ -43,14 +45,11 @@ from crescent_cli.game.moves import RESHUFFLE, Move
 SURE = 7 * SCORE_SCALE // 2
 """A 97% chance. A step this good is taken without a search."""
 ADVICE_EFFORT = 32
-MEMORY = np.dtype(
-    [
-        ("reshuffles", np.int64),  # left when the plan was made
-        ("next_choice", np.int64),
-        ("plan", PLAN),
-        ("prepared", np.bool_),
-    ],
-    align=True,
+MEMORY = record_type(
+    reshuffles=np.int64,  # left when the plan was made
+    next_choice=np.int64,
+    plan=PLAN,
+    prepared=np.bool_,
 )
 
 
@@ -88,7 +87,7 @@ class SamplerMind(NamedTuple):
 
 def new_sampler(effort: int) -> SamplerMind:
     planner = new_view_planner(trained_weights(VIEW_WEIGHTS, VIEW_WEIGHTS_FILE))
-    search = beam.new_search(planner, effort, [("one_step", np.bool_)])
+    search = beam.new_search(planner, effort, one_step=np.bool_)
     return SamplerMind(search, new_meter(), effort, new_record(POSITION))
 
 

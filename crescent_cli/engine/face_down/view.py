@@ -9,30 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import UNSEEN_CARD, new_record
+from crescent_cli.engine.cards import ALL_FACES, NO_CARD, SECOND_COPY, UNSEEN_CARD, face_of
 from crescent_cli.engine.minds import Memory, Mind, decide
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import (
-    ALL_FACES,
-    NO_CARD,
-    PLACES,
-    POSITION,
-    SECOND_COPY,
-    Moves,
-    Position,
-    Record,
-    face_of,
-    reshuffle,
-)
+from crescent_cli.engine.position import PLACES, POSITION, Moves, Position, reshuffle
+from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.game.rules import PILES
 
-WATCH = np.dtype(
-    [
-        ("unseen", np.uint8, PLACES),  # at the bottom of each place
-        ("reshuffles", np.int64),  # left at the last look
-    ],
-    align=True,
+WATCH = record_type(
+    unseen=(np.uint8, PLACES),  # at the bottom of each place
+    reshuffles=np.int64,  # left at the last look
 )
 Watch = Record
 
@@ -73,14 +60,11 @@ def look(watch: Watch, pos: Position, view: Position) -> None:
 
 
 # What can be worked out from a view about its unseen cards: how many lie where, and which they are.
-UNSEEN = np.dtype(
-    [
-        ("count", np.uint8, PLACES),  # at the bottom of each place
-        ("faces", np.int64),  # those with an unseen copy
-        ("pairs", np.int64),  # those with two
-        ("capped", np.int64),  # the piles that a trial reshuffle has put one on, which the view leaves out
-    ],
-    align=True,
+UNSEEN = record_type(
+    count=(np.uint8, PLACES),  # at the bottom of each place
+    faces=np.int64,  # those with an unseen copy
+    pairs=np.int64,  # those with two
+    capped=np.int64,  # the piles that a trial reshuffle has put one on, which the view leaves out
 )
 Unseen = Record
 """Steps on the view leave this as it is."""
@@ -122,7 +106,7 @@ class FaceDownMind(NamedTuple):
     reshuffles: int  # at the deal: a strategy may spend some before the first decision
 
     def memory_type(self) -> np.dtype:
-        return np.dtype([("inner", self.inner.memory_type()), ("watch", WATCH), ("begun", bool)], align=True)
+        return record_type(inner=self.inner.memory_type(), watch=WATCH, begun=bool)
 
     @staticmethod
     def decide(mind: "FaceDownMind", pos: Position, memory: Memory, moves: Moves) -> int:

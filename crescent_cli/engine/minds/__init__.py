@@ -11,11 +11,12 @@ import numpy as np
 from numba.extending import overload
 
 from crescent_cli.engine.native.jit import OPTIONS
-from crescent_cli.engine.position import Moves, Position, Record
+from crescent_cli.engine.position import Moves, Position
+from crescent_cli.engine.records import Record, record_type
 
 Mind = Any
 Memory = Record
-NO_MEMORY = np.dtype([("nothing", np.bool_)])  # numba takes no empty record
+NO_MEMORY = record_type(nothing=np.bool_)  # numba takes no empty record
 
 
 def decide(mind: Mind, pos: Position, memory: Memory, moves: Moves) -> int:

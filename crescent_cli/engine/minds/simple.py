@@ -4,32 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crescent_cli.engine.cards import (
+    ALL_FACES,
+    NEIGHBOURS,
+    NO_CARD,
+    SECOND_COPY,
+    are_neighbours,
+    face_of,
+    neighbours_of,
+    suit_of,
+)
 from crescent_cli.engine.deals import advance, draw, mix
 from crescent_cli.engine.minds import NO_MEMORY, Memory
 from crescent_cli.engine.native.intrinsics import as_int, either, faces_among, lowest_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline
 from crescent_cli.engine.position import (
-    ALL_FACES,
     DOWN,
-    NEIGHBOURS,
-    NO_CARD,
-    SECOND_COPY,
     UP,
     Moves,
     Position,
-    are_neighbours,
     card_moves,
-    face_of,
     faces_wanted,
     foundation_for,
     is_loose,
     move_code,
-    neighbours_of,
     piles_showing,
     source_of,
-    suit_of,
     wanted_up_and_down,
 )
+from crescent_cli.engine.records import record_type
 from crescent_cli.game.rules import PILES
 
 
@@ -37,7 +40,7 @@ class RandomMind(NamedTuple):
     patience: int
 
     def memory_type(self) -> np.dtype:
-        return np.dtype([("phases_left", np.int64), ("generator", np.int64), ("idle_moves", np.int64)])
+        return record_type(phases_left=np.int64, generator=np.int64, idle_moves=np.int64)
 
     @staticmethod
     def decide(mind: "RandomMind", pos: Position, memory: Memory, moves: Moves) -> int:
@@ -57,16 +60,13 @@ class RandomMind(NamedTuple):
         return 1
 
 
-MASKS = np.dtype(
-    [
-        ("phases_left", np.int64),  # when the masks were made: one more than the reshuffles left
-        ("shown", np.int64),  # the faces on top of the piles
-        ("wanted_up", np.int64),  # the faces that the foundations take next
-        ("wanted_down", np.int64),
-        ("worth_digging", np.int64),  # the piles whose top card lies on a card that is not its neighbour
-        ("piles", np.int32, SECOND_COPY),  # by face, those that show it
-    ],
-    align=True,
+MASKS = record_type(
+    phases_left=np.int64,  # when the masks were made: one more than the reshuffles left
+    shown=np.int64,  # the faces on top of the piles
+    wanted_up=np.int64,  # the faces that the foundations take next
+    wanted_down=np.int64,
+    worth_digging=np.int64,  # the piles whose top card lies on a card that is not its neighbour
+    piles=(np.int32, SECOND_COPY),  # by face, those that show it
 )
 
 

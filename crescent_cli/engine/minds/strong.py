@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.minds import Memory
 from crescent_cli.engine.native.intrinsics import copy_record
-from crescent_cli.engine.position import POSITION, Moves, Position, Record
+from crescent_cli.engine.position import POSITION, Moves, Position
+from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch
 from crescent_cli.engine.search.meter import new_meter
 from crescent_cli.engine.search.planner import Planner, best_step, new_planner, prepare_reshuffle
@@ -20,7 +20,7 @@ class ExpertMind(NamedTuple):
 
     def memory_type(self) -> np.dtype:
         # The reshuffles left, if its last decision was to prepare for the next of them.
-        return np.dtype([("prepared_at", np.int64)])
+        return record_type(prepared_at=np.int64)
 
     @staticmethod
     def decide(mind: "ExpertMind", pos: Position, memory: Memory, moves: Moves) -> int:
@@ -43,8 +43,7 @@ class BeamMind(NamedTuple):
     trial: Position
 
     def memory_type(self) -> np.dtype:
-        fields = [("phases_left", np.int64), ("next_choice", np.int64), ("plan", PLAN), ("prepared", bool)]
-        return np.dtype(fields, align=True)
+        return record_type(phases_left=np.int64, next_choice=np.int64, plan=PLAN, prepared=np.bool_)
 
     @staticmethod
     def decide(mind: "BeamMind", pos: Position, memory: Memory, moves: Moves) -> int:

@@ -5,32 +5,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.cards import (
+    ACES,
+    KINGS,
+    NO_CARD,
+    SUIT_COUNT,
+    are_neighbours,
+    face_of,
+    neighbours_of,
+    rank_of,
+)
 from crescent_cli.engine.minds import NO_MEMORY, Memory
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, count_bits, faces_among, has_bit
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.network.features import suits_without_anchor
 from crescent_cli.engine.position import (
-    ACES,
     DOWN,
-    KINGS,
     MOVE,
-    NO_CARD,
     POSITION,
-    SUIT_COUNT,
     UP,
     Moves,
     Position,
-    Record,
-    are_neighbours,
-    face_of,
     faces_wanted,
-    neighbours_of,
     piles_showing,
-    rank_of,
     source_of,
     target_of,
 )
+from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.engine.search.planner import NO_SCORE
 from crescent_cli.engine.steps import (
     MAX_DECISION,
@@ -47,7 +48,7 @@ from crescent_cli.game.rules import PILES
 TIPS_SIGHT = Sight(arrangements=48, ways=2)
 POINT = 10**6  # points are whole numbers of this fraction, so that every processor ranks steps alike
 _FEATURES = ("clear_cards", "keep_piles", "free_ends", "avoid_burying", "anchor", "movable", "level", "meet")
-POINTS = np.dtype([(feature, np.int64) for feature in _FEATURES])
+POINTS = record_type(**dict.fromkeys(_FEATURES, np.int64))
 Points = Record
 
 

@@ -1,10 +1,13 @@
 """Single machine instructions that numba does not expose. LLVM lowers each one for any processor."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from crescent_cli.engine.native.jit import has_instructions
@@ -20,79 +23,91 @@ I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 BYTES = ir.VectorType(I8, PILES)
 _BYTE_BITS = BYTES([1 << (lane % 8) for lane in range(PILES)])
 _FACE_MASK = 63
+_FIRST = I64(0)
+INT, ANY = types.int64, None
 
 
-@intrinsic
-def lowest_bit(_: Any, mask: Any) -> Any:
+def instruction(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Lets kernels call a function that emits LLVM code. It is given the builder, and then the arguments.
+
+    An argument of type `ANY` keeps the caller's type. An array comes as a pointer to its first item.
+    """
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            def unwrapped(kind: Any, value: Any) -> Any:
+                return (
+                    context.make_array(kind)(context, builder, value).data
+                    if isinstance(kind, types.Array)
+                    else value
+                )
+
+            return emit(builder, *map(unwrapped, signature.args, values))
+
+        @wraps(emit)
+        def typed(_context: Any, *given: Any) -> Any:
+            return result(
+                *(own if kind is ANY else kind for kind, own in zip(arguments, given, strict=True))
+            ), generate
+
+        return intrinsic(typed)
+
+    return decorate
+
+
+@instruction(INT, INT)
+def lowest_bit(builder: Any, mask: Any) -> Any:
     """The position of a non-zero mask's lowest set bit."""
-    return types.int64(types.int64), lambda _c, builder, _s, args: builder.cttz(args[0], I1(1))
+    return builder.cttz(mask, I1(1))
 
 
-@intrinsic
-def pop_lowest(_: Any, mask: Any) -> Any:
+@instruction(types.UniTuple(INT, 2), INT)
+def pop_lowest(builder: Any, mask: Any) -> Any:
     """`lowest_bit`, and the mask without that bit."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        rest = builder.and_(args[0], builder.sub(args[0], I64(1)))
-        return context.make_tuple(builder, signature.return_type, [builder.cttz(args[0], I1(1)), rest])
-
-    return types.UniTuple(types.int64, 2)(types.int64), generate
+    return cgutils.pack_array(
+        builder, [builder.cttz(mask, I1(1)), builder.and_(mask, builder.sub(mask, I64(1)))]
+    )
 
 
-@intrinsic
-def has_bit(_: Any, mask: Any, bit: Any) -> Any:
-    """Whether a mask has the bit at this position."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.trunc(builder.lshr(*args), I1)
-
-    return types.boolean(types.int64, types.int64), generate
+@instruction(types.boolean, INT, INT)
+def has_bit(builder: Any, mask: Any, bit: Any) -> Any:
+    return builder.trunc(builder.lshr(mask, bit), I1)
 
 
-@intrinsic
-def count_bits(_: Any, mask: Any) -> Any:
-    """How many bits of a mask are set."""
-    return types.int64(types.int64), lambda _c, builder, _s, args: builder.ctpop(args[0])
+@instruction(INT, INT)
+def count_bits(builder: Any, mask: Any) -> Any:
+    return builder.ctpop(mask)
 
 
-@intrinsic
-def shift_right(_: Any, word: Any, bits: Any) -> Any:
+@instruction(INT, INT, INT)
+def shift_right(builder: Any, word: Any, bits: Any) -> Any:
     """A shift that brings in zeros, so that 64-bit hashes can stay signed: numba mixes signs into floats."""
-    return types.int64(types.int64, types.int64), lambda _c, builder, _s, args: builder.lshr(*args)
+    return builder.lshr(word, bits)
 
 
-@intrinsic
-def wrapping_add(_: Any, a: Any, b: Any) -> Any:
+@instruction(INT, INT, INT)
+def wrapping_add(builder: Any, a: Any, b: Any) -> Any:
     """The sum modulo 2^64. numba promises LLVM that `+` and `*` never overflow, and LLVM relies on it."""
-    return types.int64(types.int64, types.int64), lambda _c, builder, _s, args: builder.add(*args)
+    return builder.add(a, b)
 
 
-@intrinsic
-def wrapping_multiply(_: Any, a: Any, b: Any) -> Any:
-    """The product modulo 2^64."""
-    return types.int64(types.int64, types.int64), lambda _c, builder, _s, args: builder.mul(*args)
+@instruction(INT, INT, INT)
+def wrapping_multiply(builder: Any, a: Any, b: Any) -> Any:
+    return builder.mul(a, b)
 
 
-@intrinsic
-def add_to_key(_: Any, key: Any, count: Any, weight: Any) -> Any:
+@instruction(INT, INT, INT, INT)
+def add_to_key(builder: Any, key: Any, count: Any, weight: Any) -> Any:
     """`key + count * weight` modulo 2^64, for hashes that are sums."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.add(args[0], builder.mul(args[1], args[2]))
-
-    return types.int64(types.int64, types.int64, types.int64), generate
+    return builder.add(key, builder.mul(count, weight))
 
 
-@intrinsic
-def either(_: Any, condition: Any, this: Any, that: Any) -> Any:
+@instruction(INT, types.boolean, INT, INT)
+def either(builder: Any, condition: Any, this: Any, that: Any) -> Any:
     """`this if condition else that` without a branch, for a condition that cannot be predicted."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        choice = builder.select(*args)
-        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return choice
-
-    return types.int64(types.boolean, types.int64, types.int64), generate
+    choice = builder.select(condition, this, that)
+    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return choice
 
 
 @intrinsic
@@ -108,44 +123,34 @@ def copy_record(_: Any, target: Any, source: Any) -> Any:
     return (types.void(target, source), generate) if target == source else None
 
 
-@intrinsic
-def word_of(_: Any, record: Any, index: Any) -> Any:
+@instruction(INT, ANY, INT)
+def word_of(builder: Any, record: Any, index: Any) -> Any:
     """A record's bytes read as 32-bit words, for hashing."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        words = builder.bitcast(args[0], I32.as_pointer())
-        return builder.zext(builder.load(builder.gep(words, [args[1]]), align=1), I64)
-
-    return types.int64(record, types.int64), generate
+    return builder.zext(load_at(builder, record, I32, index), I64)
 
 
-@intrinsic
-def faces_among(_: Any, cards: Any) -> Any:
+@instruction(INT, ANY)
+def faces_among(builder: Any, cards: Any) -> Any:
     """The set of faces of the first sixteen cards of an array, as a mask."""
-
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        faces = _faces_of(builder, _first_bytes(context, builder, cards, args[0]))
-        faces = builder.zext(faces, ir.VectorType(I64, PILES))
-        bits = builder.shl(splat(builder, I64(1), PILES), faces)
-        return call_llvm(builder, f"llvm.vector.reduce.or.v{PILES}i64", I64, [bits])
-
-    return types.int64(cards), generate
+    faces = builder.zext(_faces_of(builder, load_at(builder, cards, BYTES)), ir.VectorType(I64, PILES))
+    bits = builder.shl(splat(builder, I64(1), PILES), faces)
+    return call_llvm(builder, f"llvm.vector.reduce.or.v{PILES}i64", I64, [bits])
 
 
-@intrinsic
-def places_among(_: Any, cards: Any, faces: Any) -> Any:
+@instruction(INT, ANY, INT)
+def places_among(builder: Any, cards: Any, faces: Any) -> Any:
     """Which of the first sixteen cards of an array have a face in the set `faces`, as a mask."""
-
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        hits = faces_in_set(builder, _first_bytes(context, builder, cards, args[0]), args[1])
-        return builder.zext(builder.bitcast(hits, I16), I64)
-
-    return types.int64(cards, types.int64), generate
+    hits = faces_in_set(builder, load_at(builder, cards, BYTES), faces)
+    return builder.zext(builder.bitcast(hits, I16), I64)
 
 
-def vector_pointer(context: Any, builder: Any, array_type: Any, array: Any, vector: Any) -> Any:
-    """The start of an array, as a pointer to a vector."""
-    return builder.bitcast(context.make_array(array_type)(context, builder, array).data, vector.as_pointer())
+def load_at(builder: Any, pointer: Any, kind: Any, index: Any = _FIRST) -> Any:
+    """Reads memory as if it were an array of `kind`, however it is aligned."""
+    return builder.load(builder.gep(builder.bitcast(pointer, kind.as_pointer()), [index]), align=1)
+
+
+def store_at(builder: Any, pointer: Any, value: Any) -> None:
+    builder.store(value, builder.bitcast(pointer, value.type.as_pointer()), align=1)
 
 
 def splat(builder: Any, value: Any, count: int) -> Any:
@@ -168,10 +173,6 @@ def faces_in_set(builder: Any, cards: Any, faces: Any) -> Any:
     byte = shuffle_bytes(builder, set_bytes, builder.lshr(shown, splat(builder, I8(3), PILES)))
     bit = shuffle_bytes(builder, _BYTE_BITS, builder.and_(shown, splat(builder, I8(7), PILES)))
     return builder.icmp_unsigned("!=", builder.and_(byte, bit), BYTES(None))
-
-
-def _first_bytes(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
-    return builder.load(vector_pointer(context, builder, array_type, array, BYTES), align=1)
 
 
 def _faces_of(builder: Any, cards: Any) -> Any:

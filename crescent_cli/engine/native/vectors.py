@@ -14,16 +14,20 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from crescent_cli.engine.native.intrinsics import (
+    ANY,
     BYTES,
     I8,
     I16,
     I32,
     I64,
+    INT,
     call_llvm,
     faces_in_set,
+    instruction,
+    load_at,
     shuffle_bytes,
     splat,
-    vector_pointer,
+    store_at,
 )
 from crescent_cli.game.rules import PILES
 
@@ -90,31 +94,22 @@ for _function, _emit in _OPERATIONS.items():
     _define(_function, _emit)
 
 
-@intrinsic
-def in_every_lane(_: Any, number: Any) -> Any:
-    return _LANES(types.int64), lambda _c, builder, _s, args: _as_lanes(builder, args[0])
+@instruction(_LANES, INT)
+def in_every_lane(builder: Any, number: Any) -> Any:
+    return _as_lanes(builder, number)
 
 
-@intrinsic
-def lanes_from(_: Any, array: Any, start: Any) -> Any:
+@instruction(_LANES, ANY, INT)
+def lanes_from(builder: Any, array: Any, start: Any) -> Any:
     """`array[start : start + 16]` of an array of bytes."""
-
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        first = builder.gep(vector_pointer(context, builder, array, args[0], I8), [args[1]])
-        return builder.zext(builder.load(builder.bitcast(first, BYTES.as_pointer()), align=1), _VECTOR)
-
-    return _LANES(array, types.int64), generate
+    return builder.zext(load_at(builder, builder.gep(array, [start]), BYTES), _VECTOR)
 
 
-@intrinsic
-def where(_: Any, condition: Any, this: Any, that: Any) -> Any:
+@instruction(_LANES, ANY, ANY, ANY)
+def where(builder: Any, condition: Any, this: Any, that: Any) -> Any:
     """`this if condition else that`."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        condition, this, that = (_as_lanes(builder, arg) for arg in args)
-        return builder.select(builder.icmp_signed("!=", condition, _VECTOR(None)), this, that)
-
-    return _LANES(condition, this, that), generate
+    holds = builder.icmp_signed("!=", _as_lanes(builder, condition), _VECTOR(None))
+    return builder.select(holds, _as_lanes(builder, this), _as_lanes(builder, that))
 
 
 @intrinsic
@@ -125,11 +120,11 @@ def pick(_: Any, table: Any, indices: Any) -> Any:
         wanted = builder.trunc(args[1], BYTES)
         if table == _LANES:
             return builder.zext(shuffle_bytes(builder, builder.trunc(args[0], BYTES), wanted), _VECTOR)
-        blocks, found = vector_pointer(context, builder, table, args[0], BYTES), BYTES(None)
+        blocks, found = context.make_array(table)(context, builder, args[0]).data, BYTES(None)
         block_of = builder.udiv(wanted, splat(builder, I8(PILES), PILES))
         within = builder.urem(wanted, splat(builder, I8(PILES), PILES))
         for block in range(table.shape[0] // PILES):
-            values = shuffle_bytes(builder, builder.load(builder.gep(blocks, [I64(block)]), align=1), within)
+            values = shuffle_bytes(builder, load_at(builder, blocks, BYTES, I64(block)), within)
             is_here = builder.icmp_unsigned("==", block_of, splat(builder, I8(block), PILES))
             found = builder.select(is_here, values, found)
         return builder.zext(found, _VECTOR)
@@ -137,36 +132,22 @@ def pick(_: Any, table: Any, indices: Any) -> Any:
     return _LANES(table, _LANES), generate
 
 
-@intrinsic
-def is_among(_: Any, cards: Any, faces: Any) -> Any:
+@instruction(_LANES, _LANES, INT)
+def is_among(builder: Any, cards: Any, faces: Any) -> Any:
     """Whether each card's face is in a set."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.zext(faces_in_set(builder, builder.trunc(args[0], BYTES), args[1]), _VECTOR)
-
-    return _LANES(_LANES, types.int64), generate
+    return builder.zext(faces_in_set(builder, builder.trunc(cards, BYTES), faces), _VECTOR)
 
 
-@intrinsic
-def piles_where(_: Any, condition: Any) -> Any:
+@instruction(INT, _LANES)
+def piles_where(builder: Any, condition: Any) -> Any:
     """The lanes that are not zero, as a mask."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.zext(builder.bitcast(builder.icmp_signed("!=", args[0], _VECTOR(None)), I16), I64)
-
-    return types.int64(_LANES), generate
+    return builder.zext(builder.bitcast(builder.icmp_signed("!=", condition, _VECTOR(None)), I16), I64)
 
 
-@intrinsic
-def by_pile(_: Any, lanes: Any) -> Any:
+@instruction(types.CPointer(types.uint16), _LANES)
+def by_pile(builder: Any, lanes: Any) -> Any:
     """The lanes as something to index by pile. It lasts until the calling function returns."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        room = cgutils.alloca_once(builder, _VECTOR)
-        builder.store(args[0], room)
-        return builder.bitcast(room, I16.as_pointer())
-
-    return types.CPointer(types.uint16)(_LANES), generate
+    return builder.bitcast(cgutils.alloca_once_value(builder, lanes), I16.as_pointer())
 
 
 # ---- The network's layers. All arithmetic is on integers, so that every processor gives the same score.
@@ -179,58 +160,39 @@ _SUIT_VECTOR = ir.VectorType(I16, SUIT_UNITS)
 _HEAD_VECTOR = ir.VectorType(I32, HEAD_UNITS)
 
 
-@intrinsic
-def add_rows(_: Any, total: Any, table: Any, rows: Any) -> Any:
+@instruction(types.void, ANY, ANY, ANY)
+def add_rows(builder: Any, total: Any, table: Any, rows: Any) -> None:
     """`total += table[list(rows)].sum(axis=0)` for a tuple of rows."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        target = vector_pointer(context, builder, total, args[0], _SUIT_VECTOR)
-        first_row = vector_pointer(context, builder, table, args[1], _SUIT_VECTOR)
-        value = builder.load(target, align=2)
-        for number in cgutils.unpack_tuple(builder, args[2]):
-            value = builder.add(value, builder.load(builder.gep(first_row, [number]), align=2))
-        builder.store(value, target, align=2)
-
-    return types.void(total, table, rows), generate
+    value = load_at(builder, total, _SUIT_VECTOR)
+    for number in cgutils.unpack_tuple(builder, rows):
+        value = builder.add(value, load_at(builder, table, _SUIT_VECTOR, number))
+    store_at(builder, total, value)
 
 
-@intrinsic
-def drain_suit(_: Any, pooled: Any, total: Any) -> Any:
+@instruction(types.void, ANY, ANY)
+def drain_suit(builder: Any, pooled: Any, total: Any) -> None:
     """`pooled += clip(total, 0, MAX_ACTIVATION)`, and then `total[:] = 0`."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        target = vector_pointer(context, builder, pooled, args[0], _SUIT_VECTOR)
-        source = vector_pointer(context, builder, total, args[1], _SUIT_VECTOR)
-        value = builder.load(source, align=2)
-        for name, bound in (("smax", 0), ("smin", MAX_ACTIVATION)):
-            bounds = splat(builder, I16(bound), SUIT_UNITS)
-            value = call_llvm(builder, f"llvm.{name}.v{SUIT_UNITS}i16", _SUIT_VECTOR, [value, bounds])
-        builder.store(builder.add(builder.load(target, align=2), value), target, align=2)
-        builder.store(_SUIT_VECTOR(None), source, align=2)
-
-    return types.void(pooled, total), generate
+    value = load_at(builder, total, _SUIT_VECTOR)
+    for name, bound in (("smax", 0), ("smin", MAX_ACTIVATION)):
+        bounds = splat(builder, I16(bound), SUIT_UNITS)
+        value = call_llvm(builder, f"llvm.{name}.v{SUIT_UNITS}i16", _SUIT_VECTOR, [value, bounds])
+    store_at(builder, pooled, builder.add(load_at(builder, pooled, _SUIT_VECTOR), value))
+    store_at(builder, total, _SUIT_VECTOR(None))
 
 
-@intrinsic
-def add_products(_: Any, sums: Any, pooled: Any, weights: Any) -> Any:
+@instruction(types.void, ANY, ANY, ANY)
+def add_products(builder: Any, sums: Any, pooled: Any, weights: Any) -> None:
     """`sums[j] += pooled[2 * i + k] * weights[i, j, k]` for all i, j and k. Processors multiply in pairs."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        narrow, wide = ir.VectorType(I16, 2 * HEAD_UNITS), ir.VectorType(I32, 2 * HEAD_UNITS)
-        target = vector_pointer(context, builder, sums, args[0], _HEAD_VECTOR)
-        pairs = vector_pointer(context, builder, pooled, args[1], I32)
-        columns = vector_pointer(context, builder, weights, args[2], narrow)
-        total = cgutils.alloca_once_value(builder, builder.load(target, align=4))
-        with cgutils.for_range(builder, I64(SUIT_UNITS // 2)) as loop:
-            pair = builder.load(builder.gep(pairs, [loop.index]), align=2)
-            inputs = builder.bitcast(splat(builder, pair, HEAD_UNITS), narrow)
-            column = builder.load(builder.gep(columns, [loop.index]), align=2)
-            products = builder.mul(builder.sext(inputs, wide), builder.sext(column, wide))
-            even, odd = (
-                builder.shuffle_vector(products, products, _HEAD_VECTOR(list(range(k, 2 * HEAD_UNITS, 2))))
-                for k in (0, 1)
-            )
-            builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
-        builder.store(builder.load(total), target, align=4)
-
-    return types.void(sums, pooled, weights), generate
+    narrow, wide = ir.VectorType(I16, 2 * HEAD_UNITS), ir.VectorType(I32, 2 * HEAD_UNITS)
+    total = cgutils.alloca_once_value(builder, load_at(builder, sums, _HEAD_VECTOR))
+    with cgutils.for_range(builder, I64(SUIT_UNITS // 2)) as loop:
+        pair = load_at(builder, pooled, I32, loop.index)
+        inputs = builder.bitcast(splat(builder, pair, HEAD_UNITS), narrow)
+        column = load_at(builder, weights, narrow, loop.index)
+        products = builder.mul(builder.sext(inputs, wide), builder.sext(column, wide))
+        even, odd = (
+            builder.shuffle_vector(products, products, _HEAD_VECTOR(list(range(k, 2 * HEAD_UNITS, 2))))
+            for k in (0, 1)
+        )
+        builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
+    store_at(builder, sums, builder.load(total))

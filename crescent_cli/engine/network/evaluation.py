@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import aligned_copy
+from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.native.intrinsics import as_int, as_int32
 from crescent_cli.engine.native.jit import inline, pasted, shared
 from crescent_cli.engine.native.vectors import HEAD_UNITS, SUIT_UNITS, add_products, add_rows, drain_suit
 from crescent_cli.engine.network.features import ROWS, describer, suits_without_anchor
-from crescent_cli.engine.position import POSITION, SUIT_COUNT, Position, Record
+from crescent_cli.engine.position import POSITION, Position
+from crescent_cli.engine.records import Record, aligned_copy, record_type
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 PHASES = 4
@@ -32,23 +33,21 @@ LOST_SCORE = -WON_SCORE
 
 def weights_type(rows: int) -> np.dtype:
     """A network for each setting of transfer and take-back, and each phase."""
-    network = [
-        ("table", np.int16, (rows, SUIT_UNITS)),
-        ("head", np.int16, (SUIT_UNITS // 2, HEAD_UNITS, 2)),
-        ("head_bias", np.int32, HEAD_UNITS),
-        ("output", np.int16, HEAD_UNITS),
-        ("direct", np.int16, SUIT_UNITS),  # from the suits straight to the score
-    ]
-    return np.dtype([("networks", network, (2, 2, PHASES))])
+    network = record_type(
+        table=(np.int16, (rows, SUIT_UNITS)),
+        head=(np.int16, (SUIT_UNITS // 2, HEAD_UNITS, 2)),
+        head_bias=(np.int32, HEAD_UNITS),
+        output=(np.int16, HEAD_UNITS),
+        direct=(np.int16, SUIT_UNITS),  # from the suits straight to the score
+    )
+    return record_type(networks=(network, (2, 2, PHASES)))
 
 
 WEIGHTS = weights_type(ROWS)
-SUMS = np.dtype(
-    [
-        ("pooled", np.int16, SUIT_UNITS),
-        ("head", np.int32, HEAD_UNITS),
-        ("suits", np.int16, (SUIT_COUNT, SUIT_UNITS)),  # zero between calls
-    ]
+SUMS = record_type(
+    pooled=(np.int16, SUIT_UNITS),
+    head=(np.int32, HEAD_UNITS),
+    suits=(np.int16, (SUIT_COUNT, SUIT_UNITS)),  # zero between calls
 )
 Network = Record
 Weights = Record

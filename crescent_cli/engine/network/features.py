@@ -8,6 +8,23 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from crescent_cli.engine.cards import (
+    ACE_INDEX,
+    ACES,
+    KING_INDEX,
+    KINGS,
+    RANK_BITS,
+    RANK_COUNT,
+    RANK_MASK,
+    SECOND_COPY,
+    SUIT_COUNT,
+    SUIT_STRIDE,
+    face_of,
+    faces_of_suit,
+    neighbours_of,
+    rank_of,
+    suit_of,
+)
 from crescent_cli.engine.native.intrinsics import faces_among, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner, pasted
 from crescent_cli.engine.native.vectors import (
@@ -20,28 +37,7 @@ from crescent_cli.engine.native.vectors import (
     piles_where,
     where,
 )
-from crescent_cli.engine.position import (
-    ACE_INDEX,
-    ACES,
-    DOWN,
-    KING_INDEX,
-    KINGS,
-    PLACES,
-    RANK_BITS,
-    RANK_COUNT,
-    RANK_MASK,
-    SECOND_COPY,
-    SUIT_COUNT,
-    SUIT_STRIDE,
-    UP,
-    Position,
-    face_of,
-    faces_of_suit,
-    faces_wanted,
-    neighbours_of,
-    rank_of,
-    suit_of,
-)
+from crescent_cli.engine.position import DOWN, PLACES, UP, Position, faces_wanted
 from crescent_cli.game.rules import PILES
 
 # How many values of each measure are told apart; the last stands for all larger ones.

@@ -6,15 +6,16 @@ A beam drops real options, so finding no win proves nothing.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record, offset_of
+from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.deals import CARDS, advance
 from crescent_cli.engine.native.intrinsics import add_to_key, copy_record, shift_right, word_of, wrapping_add
 from crescent_cli.engine.native.jit import inline, pasted
-from crescent_cli.engine.position import POSITION, SUIT_COUNT, Array, Moves, Position, Record
+from crescent_cli.engine.position import POSITION, Moves, Position
+from crescent_cli.engine.records import Array, Record, new_record, offset_of, record_type
 from crescent_cli.engine.search.meter import Meter
 from crescent_cli.engine.search.planner import NO_SCORE, Planner
 from crescent_cli.engine.search.shortlist import NODE, Node, Shortlist, clear, new_shortlist, offer
@@ -34,16 +35,9 @@ BEST_END = 0
 """This link of the trail is kept for the end of the best line."""
 SEEN_PER_WIDTH = 16
 
-PLAN = np.dtype([("length", np.int64), ("choices", np.int16, MAX_PLAN)], align=True)
+PLAN = record_type(length=np.int64, choices=(np.int16, MAX_PLAN))
 Plan = Record
 LINK = np.dtype([("parent", np.int32), ("choice", np.int8)])
-_STATE = [
-    ("best", np.int64),  # the merit of the best end so far
-    ("good_enough", np.int64),  # the search stops at an end with this merit
-    ("links", np.int64),
-    ("salt", np.int64),
-    ("child", NODE),  # the position that is being ranked
-]
 _HASHED_WORDS = offset_of(POSITION, "reshuffles") // 4  # the cards come first
 _WORD_KEYS = np.array([deals.mix(n + 1) | 1 for n in range(_HASHED_WORDS)], np.uint64).view(np.int64)
 
@@ -58,13 +52,21 @@ class BeamSearch(NamedTuple):
     seen: Array  # hashes of the positions scored on this level
 
 
-def new_search(planner: Planner, width: int, fields: list[tuple], exits: int = 1) -> BeamSearch:
+def new_search(planner: Planner, width: int, exits: int = 1, **fields: Any) -> BeamSearch:
     """`fields` are added to the state, for the functions that rank."""
     if width > MAX_WIDTH:
         raise ValueError(f"a beam is at most {MAX_WIDTH} wide")
+    state = record_type(
+        best=np.int64,  # the merit of the best end so far
+        good_enough=np.int64,  # the search stops at an end with this merit
+        links=np.int64,
+        salt=np.int64,
+        child=NODE,  # the position that is being ranked
+        **fields,
+    )
     return BeamSearch(
         planner,
-        new_record(np.dtype(_STATE + fields, align=True)),
+        new_record(state),
         new_shortlist(width),
         new_shortlist(width),
         new_shortlist(exits),

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-METER = np.dtype([("nodes", np.int64), ("limit", np.int64)])
+from crescent_cli.engine.records import record_type
+
+METER = record_type(nodes=np.int64, limit=np.int64)
 """A search adds one node per position that it expands, and returns once `nodes` reaches `limit`.
 
 Another thread may read `nodes` to show progress, and lower `limit` to stop the search.

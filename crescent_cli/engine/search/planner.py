@@ -1,25 +1,17 @@
 """What the players that use the score share: the best step, and the best way into a reshuffle."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from crescent_cli.engine.arrangements import ROOT, extend_survey, write_route
-from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inner, pasted
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
-from crescent_cli.engine.position import (
-    MOVE,
-    POSITION,
-    SUIT_COUNT,
-    Moves,
-    Position,
-    Record,
-    move_card,
-    reshuffle,
-)
+from crescent_cli.engine.position import MOVE, POSITION, Moves, Position, move_card, reshuffle
+from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.engine.steps import (
     MAX_DECISION,
     Finder,
@@ -38,14 +30,14 @@ GOOD_ENOUGH = 4 * SCORE_SCALE
 PREPARATIONS = 16
 """Arrangements of each suit to try before a reshuffle. No route to one has as many moves."""
 
-SCRATCH_FIELDS = [
-    ("good_enough", np.int64),  # `best_step` looks at no more suits once it has this score
-    ("score", np.int64),  # after the step last chosen
-    ("trial", POSITION),
-    ("reshuffled", POSITION),
-    ("route", MOVE, MAX_DECISION),
-    ("moves", MOVE, MAX_DECISION),
-]
+SCRATCH: dict[str, Any] = {
+    "good_enough": np.int64,  # `best_step` looks at no more suits once it has this score
+    "score": np.int64,  # after the step last chosen
+    "trial": POSITION,
+    "reshuffled": POSITION,
+    "route": (MOVE, MAX_DECISION),
+    "moves": (MOVE, MAX_DECISION),
+}
 
 
 class Planner(NamedTuple):
@@ -57,7 +49,7 @@ class Planner(NamedTuple):
 def new_planner(
     sight: Sight = EXPERT_SIGHT, *, wide: bool = False, good_enough: int = GOOD_ENOUGH
 ) -> Planner:
-    scratch = new_record(np.dtype(SCRATCH_FIELDS, align=True))
+    scratch = new_record(record_type(**SCRATCH))
     scratch["good_enough"] = good_enough
     return Planner(new_finder(sight, wide=wide), new_scorer(trained_weights()), scratch)
 

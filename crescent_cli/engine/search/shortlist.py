@@ -7,19 +7,17 @@ import numpy as np
 from crescent_cli.engine.deals import mix
 from crescent_cli.engine.native.intrinsics import copy_record, shift_right
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import POSITION, Array, Record
+from crescent_cli.engine.position import POSITION
+from crescent_cli.engine.records import Array, Record, record_type
 
-NODE = np.dtype(
-    [
-        ("pos", POSITION),
-        ("parent", np.int32),  # where the beam recorded the position before this one
-        ("choice", np.int32),  # how it came from there
-        ("moves", np.int32),  # since the search began, leaving out any that prepare a reshuffle
-    ],
-    align=True,
+NODE = record_type(
+    pos=POSITION,
+    parent=np.int32,  # where the beam recorded the position before this one
+    choice=np.int32,  # how it came from there
+    moves=np.int32,  # since the search began, leaving out any that prepare a reshuffle
 )
-SIZES = np.dtype([("count", np.int64), ("capacity", np.int64), ("generation", np.int64)])
-SEEN = np.dtype([("score", np.int64), ("generation", np.int64)])
+SIZES = record_type(count=np.int64, capacity=np.int64, generation=np.int64)
+SEEN = record_type(score=np.int64, generation=np.int64)
 Node = Record
 NODE_BITS = 24
 MAX_CAPACITY = 1 << NODE_BITS

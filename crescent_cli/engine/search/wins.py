@@ -7,13 +7,13 @@ import sys
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.deals import draw, mix
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.native.intrinsics import copy_record, wrapping_add
 from crescent_cli.engine.native.jit import bound, inline, inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
-from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Array, Moves, Position, reshuffle
+from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves, Position, reshuffle
+from crescent_cli.engine.records import Array, new_record
 from crescent_cli.engine.search import beam
 from crescent_cli.engine.search.beam import MAX_PLAN, MAX_WIDTH, PLAN, RESHUFFLE_CHOICE, BeamSearch, Plan
 from crescent_cli.engine.search.meter import Meter, new_meter
@@ -23,18 +23,13 @@ from crescent_cli.engine.steps import MAX_DECISION, Sight
 
 EXITS_PER_WIDTH = 2
 _FIXED_BYTES, _BYTES_PER_WIDTH = 1_734_752, 4_096
-_FIELDS = [
-    ("patient", np.bool_),  # reshuffle only when stuck, and play lost games out
-    ("noise", np.int64),
-    ("seed", np.int64),
-    ("layout", LAYOUT),
-]
 
 
 def new_win_search(planner: Planner, width: int, *, patient: bool) -> BeamSearch:
-    """An end's merit is minus its cards left, so a win is good enough."""
-    search = beam.new_search(planner, width, _FIELDS, EXITS_PER_WIDTH * width)
-    search.state["patient"], search.state["good_enough"] = patient, 0
+    """A `patient` search reshuffles only when stuck, and plays lost games out."""
+    fields = {"patient": np.bool_, "noise": np.int64, "seed": np.int64, "layout": LAYOUT}
+    search = beam.new_search(planner, width, EXITS_PER_WIDTH * width, **fields)
+    search.state["patient"], search.state["good_enough"] = patient, 0  # an end's merit is minus its cards
     return search
 
 

@@ -7,10 +7,11 @@ pushes it out of dead ends. It uses whole numbers only, so it goes the same way 
 
 import numpy as np
 
+from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.deals import CARDS, advance, draw, mix
 from crescent_cli.engine.native.intrinsics import as_int, lowest_bit
 from crescent_cli.engine.native.jit import inline, inner, kernel
-from crescent_cli.engine.position import SUIT_COUNT, Record
+from crescent_cli.engine.records import Record, record_type
 from crescent_cli.solver.proofs.storage.room import Room, has_room
 
 MAX_ENTRIES = CARDS + 1
@@ -20,33 +21,27 @@ _GROWTH = 300  # of a cramped entry's weight, once in as many slides as there ar
 _FADING = 100  # as often, each entry loses one part in this many of what it has gained
 _NOISE = WEIGHT // 7  # each further step of this much is half as likely
 
-ENTRY = np.dtype(
-    [
-        ("suit", np.int64),
-        ("base", np.int64),  # a census, or 0 for the reshuffle
-        # What its going does to each suit's censuses.
-        ("adds_moved", np.int64, SUIT_COUNT),
-        ("adds_bases", np.int64, SUIT_COUNT),
-        # Its own suit's censuses when its turn comes.
-        ("moved", np.int64),
-        ("bases", np.int64),
-        ("deferred", np.bool_),  # it is not before the reshuffle
-        ("cramped", np.bool_),
-        ("weight", np.int64),
-    ],
-    align=True,
+ENTRY = record_type(
+    suit=np.int64,
+    base=np.int64,  # a census, or 0 for the reshuffle
+    # What its going does to each suit's censuses.
+    adds_moved=(np.int64, SUIT_COUNT),
+    adds_bases=(np.int64, SUIT_COUNT),
+    # Its own suit's censuses when its turn comes.
+    moved=np.int64,
+    bases=np.int64,
+    deferred=np.bool_,  # it is not before the reshuffle
+    cramped=np.bool_,
+    weight=np.int64,
 )
 Entry = Record
-AGENDA = np.dtype(
-    [
-        ("entries", ENTRY, MAX_ENTRIES),
-        ("order", np.int64, MAX_ENTRIES),
-        ("count", np.int64),
-        ("cramped", np.int64),  # how many entries are
-        ("random", np.int64),
-        ("precedes", np.uint8, (MAX_ENTRIES, MAX_ENTRIES)),
-    ],
-    align=True,
+AGENDA = record_type(
+    entries=(ENTRY, MAX_ENTRIES),
+    order=(np.int64, MAX_ENTRIES),
+    count=np.int64,
+    cramped=np.int64,  # how many entries are
+    random=np.int64,
+    precedes=(np.uint8, (MAX_ENTRIES, MAX_ENTRIES)),
 )
 Agenda = Record
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
 from crescent_cli.engine.layout import LAYOUT, Layout, lay_out
 from crescent_cli.engine.native.intrinsics import as_bool, as_int, copy_record
 from crescent_cli.engine.native.jit import inline, inner, kernel
-from crescent_cli.engine.position import MAX_LEGAL_MOVES, Array, Position
+from crescent_cli.engine.position import MAX_LEGAL_MOVES, Position
+from crescent_cli.engine.records import Array, new_record, record_type
 from crescent_cli.solver.proofs.exact.arrangements import (
     PACKED_SUIT,
     PACKED_SUIT_KEY,
@@ -29,9 +29,9 @@ _ROWS = 2**14
 _MOST_ROWS = _ROWS - MAX_LEGAL_MOVES
 """It gives up after this many. One arrangement adds at most a row for each legal move."""
 
-EVENT = np.dtype([("card", np.int64), ("shows", np.bool_)], align=True)
+EVENT = record_type(card=np.int64, shows=np.bool_)
 """The index in the layout of a chain's top card if it shows, or of its base if it leaves."""
-_QUEUE = np.dtype([("first", np.int64), ("last", np.int64)])
+_QUEUE = record_type(first=np.int64, last=np.int64)
 
 
 class _Workspace(NamedTuple):

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record, to_codes, to_moves, to_position
-from crescent_cli.engine.position import MOVE, SUIT_COUNT, Moves
+from crescent_cli.engine.cards import SUIT_COUNT
+from crescent_cli.engine.convert import to_codes, to_moves, to_position
+from crescent_cli.engine.position import MOVE, Moves
+from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.meter import Meter, spend
 from crescent_cli.engine.search.wins import Beam
 from crescent_cli.engine.steps import Sight

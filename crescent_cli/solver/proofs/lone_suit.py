@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.cards import RANK_COUNT
 from crescent_cli.engine.deals import mix
 from crescent_cli.engine.native.intrinsics import add_to_key, as_int
 from crescent_cli.engine.native.jit import inline, inner, kernel
-from crescent_cli.engine.position import RANK_COUNT, Array, Record
+from crescent_cli.engine.records import Array, Record, new_record, record_type
 from crescent_cli.engine.search.meter import Meter
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, KING, SUITS, Card
@@ -33,18 +33,15 @@ _MAX_CHILDREN = _MAX_PLACES * _MAX_PLACES  # of a state: a move for each two pla
 _NO_STATE = -1
 _HASH_BASE = 0x100000001B3
 
-_LONE_SUIT = np.dtype(
-    [
-        ("cards", np.uint8, (_MAX_PLACES, _MAX_HEIGHT)),  # a foundation's row holds its whole run
-        ("size", np.int64, _MAX_PLACES),
-        ("places", np.int64),
-        ("reshuffles", np.int64),
-        ("transfer", np.bool_),
-        ("takeback", np.bool_),
-        ("count", np.int64),  # of states found
-        ("waiting", np.int64, _MAX_LEFT + 1),  # by cards left, the latest state that is not yet expanded
-    ],
-    align=True,
+_LONE_SUIT = record_type(
+    cards=(np.uint8, (_MAX_PLACES, _MAX_HEIGHT)),  # a foundation's row holds its whole run
+    size=(np.int64, _MAX_PLACES),
+    places=np.int64,
+    reshuffles=np.int64,
+    transfer=np.bool_,
+    takeback=np.bool_,
+    count=np.int64,  # of states found
+    waiting=(np.int64, _MAX_LEFT + 1),  # by cards left, the latest state that is not yet expanded
 )
 LoneSuit = Record
 

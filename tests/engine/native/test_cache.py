@@ -67,7 +67,7 @@ def test_a_change_in_another_file_is_never_served_from_the_cache(run, tmp_path):
     assert run() == ["compiling", "41"]
     assert run() == ["41"]
     called = tmp_path / "crescent_cli/engine/native/intrinsics.py"
-    called.write_text(called.read_text().replace("builder.lshr(*args)", "builder.lshr(args[0], I64(2))"))
+    called.write_text(called.read_text().replace("builder.lshr(word, bits)", "builder.lshr(word, I64(2))"))
     assert run() == ["compiling", "21"]
 
 

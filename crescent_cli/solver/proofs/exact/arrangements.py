@@ -9,10 +9,11 @@ two-bit code for each card: `BASE`, or whether it is `HIGHER` or `LOWER` than th
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.cards import ACE_INDEX, KING_INDEX, RANK_COUNT
 from crescent_cli.engine.native.intrinsics import as_int, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import ACE_INDEX, KING_INDEX, MAX_LEGAL_MOVES, RANK_COUNT, Position, Record
+from crescent_cli.engine.position import MAX_LEGAL_MOVES, Position
+from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.game.rules import PILES
 from crescent_cli.solver.proofs.exact.tables import NONE, key_words
 
@@ -21,33 +22,27 @@ CODE_BITS = 2
 CODE_MASK = (1 << CODE_BITS) - 1
 TAGS = 2 * RANK_COUNT
 
-PACKED_SUIT = np.dtype(
-    [
-        ("chains", np.int64),
-        ("bases", np.int32),
-        ("up", np.int16),  # the ranks on the foundations
-        ("down", np.int16),
-        ("family", np.int32),
-        ("parent", np.int32),  # one reversible move nearer to the family's first arrangement
-    ],
-    align=True,
+PACKED_SUIT = record_type(
+    chains=np.int64,
+    bases=np.int32,
+    up=np.int16,  # the ranks on the foundations
+    down=np.int16,
+    family=np.int32,
+    parent=np.int32,  # one reversible move nearer to the family's first arrangement
 )
 PACKED_SUIT_KEY = key_words(PACKED_SUIT, "family")
 PackedSuit = Record
 
-MOVER = np.dtype(
-    [
-        # The top card of each chain. No two chains share a pile.
-        ("rank", np.int64, PILES),
-        ("end", np.int64, PILES),  # the bit after its code
-        ("tag", np.int64, PILES),
-        ("showing", np.int64, RANK_COUNT),  # by rank, a mask of chains
-        ("results", PACKED_SUIT, MAX_LEGAL_MOVES),  # one for each legal move
-        ("count", np.int64),
-        ("transfer", np.bool_),
-        ("takeback", np.bool_),
-    ],
-    align=True,
+MOVER = record_type(
+    # The top card of each chain. No two chains share a pile.
+    rank=(np.int64, PILES),
+    end=(np.int64, PILES),  # the bit after its code
+    tag=(np.int64, PILES),
+    showing=(np.int64, RANK_COUNT),  # by rank, a mask of chains
+    results=(PACKED_SUIT, MAX_LEGAL_MOVES),  # one for each legal move
+    count=np.int64,
+    transfer=np.bool_,
+    takeback=np.bool_,
 )
 """The rules, and scratch space for `list_moves`."""
 Mover = Record

@@ -7,10 +7,11 @@ of work with all its state in records, so it can stop after any unit and go on l
 
 import numpy as np
 
+from crescent_cli.engine.cards import SUIT_COUNT, suit_of
 from crescent_cli.engine.layout import LAYOUT, reshuffle, unanchored_suits
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, kernel
-from crescent_cli.engine.position import SUIT_COUNT, Array, Record, suit_of
+from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.game.rules import PILES
 from crescent_cli.solver.proofs.exact.families import grow_family, list_exits, locate
 from crescent_cli.solver.proofs.exact.phase import begin_phase, compose, uncover
@@ -19,23 +20,19 @@ from crescent_cli.solver.proofs.exact.tables import NONE, Progress, Tables, find
 SEARCHING, WIN_FOUND, EXHAUSTED = range(3)
 ALL_SUITS = (1 << SUIT_COUNT) - 1
 
-NODE = np.dtype(
-    [
-        ("layout", np.int32),  # the phase's first
-        ("focus", np.int32),  # the only suit that may move, or NONE
-        ("families", np.int32, SUIT_COUNT),
-    ]
+NODE = record_type(
+    layout=np.int32,  # the phase's first
+    focus=np.int32,  # the only suit that may move, or NONE
+    families=(np.int32, SUIT_COUNT),
 )
 NODE_KEY, LAYOUT_KEY = key_words(NODE), key_words(LAYOUT)
 
-FRAME = np.dtype(
-    [
-        ("node", NODE),
-        ("arrived", np.int32, SUIT_COUNT),  # the arrangements in which the node was reached
-        ("suit", np.int32),  # whose exits are being tried; SUIT_COUNT for the reshuffles
-        ("exit", np.int32),  # the last one tried
-        ("chosen", np.int32, SUIT_COUNT),  # the arrangements last reshuffled from
-    ]
+FRAME = record_type(
+    node=NODE,
+    arrived=(np.int32, SUIT_COUNT),  # the arrangements in which the node was reached
+    suit=np.int32,  # whose exits are being tried; SUIT_COUNT for the reshuffles
+    exit=np.int32,  # the last one tried
+    chosen=(np.int32, SUIT_COUNT),  # the arrangements last reshuffled from
 )
 """A node on the path from the start."""
 Frame = Record

@@ -8,21 +8,19 @@ import numpy as np
 
 from crescent_cli.engine.native.intrinsics import as_bool, as_int, copy_record
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import Record
+from crescent_cli.engine.records import Record, record_type
 from crescent_cli.solver.proofs.exact.arrangements import PACKED_SUIT_KEY, list_moves
 from crescent_cli.solver.proofs.exact.tables import NONE, Progress, Tables, find_or_add
 
-FAMILY = np.dtype(
-    [
-        ("first", np.int32),  # arrangements
-        ("end", np.int32),
-        ("listed", np.int32),  # the exits of the arrangements before this one are in the list
-        ("first_exit", np.int32),
-        ("last_exit", np.int32),
-        ("entered_from", np.int32),  # the family that last listed an exit to this one
-    ]
+FAMILY = record_type(
+    first=np.int32,  # arrangements
+    end=np.int32,
+    listed=np.int32,  # the exits of the arrangements before this one are in the list
+    first_exit=np.int32,
+    last_exit=np.int32,
+    entered_from=np.int32,  # the family that last listed an exit to this one
 )
-EXIT = np.dtype([("before", np.int32), ("after", np.int32), ("next", np.int32)])
+EXIT = record_type(before=np.int32, after=np.int32, next=np.int32)
 """An irreversible move between two arrangements. One for each pair of families is enough."""
 Family = Record
 

@@ -6,21 +6,13 @@ phase's first layout and an arrangement for each suit describe a position comple
 
 import numpy as np
 
+from crescent_cli.engine.cards import SUIT_COUNT, are_neighbours, rank_of, suit_of
 from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.layout import Layout
 from crescent_cli.engine.native.intrinsics import as_int, count_bits, has_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import (
-    DOWN,
-    PLACE_BITS,
-    SUIT_COUNT,
-    UP,
-    Array,
-    Record,
-    are_neighbours,
-    rank_of,
-    suit_of,
-)
+from crescent_cli.engine.position import DOWN, PLACE_BITS, UP
+from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.game.rules import PILES
 from crescent_cli.solver.proofs.exact.arrangements import (
     BASE,
@@ -34,18 +26,15 @@ from crescent_cli.solver.proofs.exact.arrangements import (
 )
 from crescent_cli.solver.proofs.exact.tables import NONE
 
-PHASE = np.dtype(
-    [
-        # By a card's index in the layout.
-        ("tag", np.int8, CARDS),
-        ("pile", np.int8, CARDS),
-        ("index", np.int8, (SUIT_COUNT, TAGS)),  # by suit and tag
-        ("kept", np.int64, PILES),  # the faces at or under its top base, in every position composed
-        # Scratch space for `compose`, by pile.
-        ("base", np.int64, PILES),
-        ("codes", np.int64, PILES),
-    ],
-    align=True,
+PHASE = record_type(
+    # By a card's index in the layout.
+    tag=(np.int8, CARDS),
+    pile=(np.int8, CARDS),
+    index=(np.int8, (SUIT_COUNT, TAGS)),  # by suit and tag
+    kept=(np.int64, PILES),  # the faces at or under its top base, in every position composed
+    # Scratch space for `compose`, by pile.
+    base=(np.int64, PILES),
+    codes=(np.int64, PILES),
 )
 Phase = Record
 

@@ -10,30 +10,27 @@ import numpy as np
 from crescent_cli.engine.deals import mix
 from crescent_cli.engine.native.intrinsics import word_of, wrapping_add
 from crescent_cli.engine.native.jit import inline, kernel
-from crescent_cli.engine.position import Array, Record
+from crescent_cli.engine.records import Array, Record, offset_of, record_type
 
 NONE = -1
 SLOT = np.dtype(np.int32)
 SLOTS_PER_ROW = 2  # so a probe always ends at an empty slot
 
-PROGRESS = np.dtype(
-    [
-        ("status", np.int64),
-        ("work", np.int64),
-        # Rows in use.
-        ("arrangements", np.int64),
-        ("families", np.int64),
-        ("exits", np.int64),
-        ("nodes", np.int64),
-        ("layouts", np.int64),
-        ("frames", np.int64),
-        ("grown", np.int64),  # arrangements whose reversible moves have been tried
-        # What is being prepared, in the first free rows.
-        ("new_layout", np.bool_),
-        ("new_frame", np.bool_),
-        ("unlocated", np.int64),  # the suits whose arrangement in the new frame is still in `Tables.pending`
-    ],
-    align=True,
+PROGRESS = record_type(
+    status=np.int64,
+    work=np.int64,
+    # Rows in use.
+    arrangements=np.int64,
+    families=np.int64,
+    exits=np.int64,
+    nodes=np.int64,
+    layouts=np.int64,
+    frames=np.int64,
+    grown=np.int64,  # arrangements whose reversible moves have been tried
+    # What is being prepared, in the first free rows.
+    new_layout=np.bool_,
+    new_frame=np.bool_,
+    unlocated=np.int64,  # the suits whose arrangement in the new frame is still in `Tables.pending`
 )
 Progress = Record
 
@@ -57,7 +54,7 @@ class Tables(NamedTuple):
 
 def key_words(row: np.dtype, first_other_field: str | None = None) -> int:
     """How many words the key has, if it is all that comes before a field, or else the whole row."""
-    size = row.fields[first_other_field][1] if row.fields and first_other_field else row.itemsize
+    size = offset_of(row, first_other_field) if first_other_field else row.itemsize
     words, rest = divmod(size, np.dtype(np.int64).itemsize)
     if rest:
         raise TypeError("a key must fill whole words")

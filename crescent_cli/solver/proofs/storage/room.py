@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crescent_cli.engine.cards import RANK_COUNT
 from crescent_cli.engine.native.intrinsics import as_int
 from crescent_cli.engine.native.jit import inline
-from crescent_cli.engine.position import RANK_COUNT, Array
+from crescent_cli.engine.records import Array
 from crescent_cli.game.cards import ACE, Card
 
 COPIES = 2

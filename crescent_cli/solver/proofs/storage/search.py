@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.convert import new_record
+from crescent_cli.engine.cards import RANK_COUNT
 from crescent_cli.engine.native.intrinsics import as_int, has_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, kernel
-from crescent_cli.engine.position import RANK_COUNT, Array, Record
+from crescent_cli.engine.records import Array, Record, new_record, record_type
 from crescent_cli.engine.search.meter import Meter, nodes_left, spend
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
@@ -126,26 +126,22 @@ def _stuck_chains(
 MAX_CHAINS = COPIES * (RANK_COUNT - 1)
 """Of one suit: all its cards but the two that start its foundations."""
 
-_CHAIN = np.dtype(
-    [
-        ("shows_after", np.int64),  # the suit's chains that must have gone, as a mask
-        ("leaves_after", np.int64),
-        ("base", np.int64),  # censuses
-        ("loose", np.int64),
-        ("weight", np.int64),  # what its going adds to the state's number
-    ]
+_CHAIN = record_type(
+    shows_after=np.int64,  # the suit's chains that must have gone, as a mask
+    leaves_after=np.int64,
+    base=np.int64,  # censuses
+    loose=np.int64,
+    weight=np.int64,  # what its going adds to the state's number
 )
-_VISIT = np.dtype([("gone", np.int64), ("number", np.int64), ("untried", np.int64)])
-SUIT_SEARCH = np.dtype(
-    [
-        ("chains", _CHAIN, MAX_CHAINS),
-        ("count", np.int64),
-        ("due", np.int64),  # the chains that have to go, as a mask
-        ("founded", np.int64),  # a census of the foundations
-        ("states", np.int64),  # searched so far
-        ("ever_gone", np.int64),  # in any of those
-        ("path", _VISIT, MAX_CHAINS + 1),  # each move takes a chain
-    ]
+_VISIT = record_type(gone=np.int64, number=np.int64, untried=np.int64)
+SUIT_SEARCH = record_type(
+    chains=(_CHAIN, MAX_CHAINS),
+    count=np.int64,
+    due=np.int64,  # the chains that have to go, as a mask
+    founded=np.int64,  # a census of the foundations
+    states=np.int64,  # searched so far
+    ever_gone=np.int64,  # in any of those
+    path=(_VISIT, MAX_CHAINS + 1),  # each move takes a chain
 )
 SuitSearch = Record
 
