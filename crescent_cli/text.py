@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 _MOST_LISTED = 10
-_LONGEST_ECHO = 40
 
 
 def counted(number: int, noun: str) -> str:
@@ -17,21 +16,17 @@ def listed(items: Sequence[object], separator: str = ", ") -> str:
     return separator.join([*map(str, items[:_MOST_LISTED]), *more])
 
 
-def joined(phrases: Iterable[str]) -> str:
+def joined(phrases: Iterable[str], joint: str = "and") -> str:
     """`a, b and c`."""
     *others, last = phrases
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {joint} {last}" if others else last
 
 
-def quoted(text: str, longest: int = 30) -> str:
-    """Somebody's text, made short and safe for a message."""
-    return repr(text if len(text) <= longest else text[:longest] + "...")
-
-
-def echo(value: object) -> str:
-    """As `quoted`, for any value that the user gave."""
-    text = repr(value)
-    return text if len(text) <= _LONGEST_ECHO else text[:_LONGEST_ECHO] + "..."
+def quoted(value: object, longest: int = 40) -> str:
+    """Somebody's text or other value, made short and safe for a message."""
+    text = value if isinstance(value, str) else repr(value)
+    short = text if len(text) <= longest else text[:longest] + "..."
+    return repr(short) if isinstance(value, str) else short
 
 
 def printable(text: str) -> str:

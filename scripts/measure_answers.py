@@ -15,7 +15,7 @@ import click
 
 from crescent_cli import Board, Move, Rules, replay, simulate
 from crescent_cli.cli.options import GivenRules, rules_option
-from crescent_cli.solver.inquiry import Inquiry
+from crescent_cli.solver.game_solver import GameSolver
 from crescent_cli.solver.review import review
 from crescent_cli.solver.solve import solve
 
@@ -29,7 +29,7 @@ DEALS_PER_RUN = 200
 @rules_option
 def main(deals: int, losses: int, seed: int, rules: GivenRules) -> None:
     boards = [Board.deal(index, seed=seed, rules=Rules(**rules)) for index in range(deals)]
-    if wins := [(board, moves) for board in boards if (moves := Inquiry().decide(board).moves)]:
+    if wins := [(board, moves) for board in boards if (moves := GameSolver().decide(board).moves)]:
         _measure_shortening(wins)
     if losses:
         _measure_reviews(list(islice(_lost_games(seed, rules), losses)))

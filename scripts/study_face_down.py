@@ -10,7 +10,7 @@ from studies.study import Study, study_command
 import crescent_cli
 from crescent_cli import Rules
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.showing import flipped, rows
+from crescent_cli.reports.analysis.divisions import flipped, rows
 from crescent_cli.reports.api import Findings
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table

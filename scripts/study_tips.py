@@ -6,7 +6,7 @@ from studies.study import Study, study_command
 
 import crescent_cli
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.showing import rows
+from crescent_cli.reports.analysis.divisions import rows
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 

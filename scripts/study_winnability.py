@@ -10,12 +10,12 @@ from studies.study import Study, study_command
 
 from crescent_cli import Board
 from crescent_cli.engine.convert import to_position
-from crescent_cli.engine.search.meter import new_meter
+from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.reports import wording
 from crescent_cli.reports.charts.style import new_chart, styled
 from crescent_cli.reports.tabular import markdown_table
-from crescent_cli.solver.ladder import Ladder
 from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES
+from crescent_cli.solver.stages import StagedSearch
 
 UNWON_FILE = "winnability-not-won.csv"
 PROOFS = {
@@ -25,7 +25,7 @@ PROOFS = {
     "Unfinished": "lone suit",
     "Exhausted": "exact search",
 }
-"""By the type of a finding's proof. The storage test needs fewer reshuffles than these deals have."""
+"""By the type of a finding's proof. The room test needs fewer reshuffles than these deals have."""
 
 
 @study_command("winnability", __doc__)
@@ -79,13 +79,13 @@ def main(study: Study, deals: int, budgets: tuple[int, ...]) -> None:
 
 def not_won(rows: pd.DataFrame) -> pd.DataFrame:
     unwon = rows.loc[~rows["won"], ["seed", "deal", "end", "nodes"]].rename(columns={"end": "verdict"})
-    ladder = Ladder(DEFAULT_MEMORY)
+    search = StagedSearch(DEFAULT_MEMORY)
 
     def proof(seed: int, deal: int, verdict: str, nodes: int) -> str:
         """Rows do not say which proof it was, so a lost deal is solved again."""
         if verdict != "unwinnable":
             return ""
-        finding = ladder.climb(to_position(Board.deal(deal, seed=seed)), new_meter(nodes))
+        finding = search.solve(to_position(Board.deal(deal, seed=seed)), new_meter(nodes))
         return PROOFS[type(finding.proof).__name__]
 
     return unwon.assign(proof=[proof(*row) for row in unwon.itertuples(index=False)])

@@ -5,7 +5,7 @@ games' TD(lambda) returns. The default rules come first. Then a copy of their mo
 other setting of transfer and take-back, for a quarter as many rounds.
 
 Every deal comes from `--seed`, which must be 1000 or more: lower seeds are kept for reporting. New
-weights change how policies play, so raise their versions and the engine's.
+weights change how policies play, so they need policies with new names.
 
     python scripts/train.py --checkpoints checkpoints
 """
@@ -20,7 +20,8 @@ import numpy as np
 from training.learning import Model
 from training.lessons import VARIANTS, Lesson, save_weights
 
-from crescent_cli.engine.network.evaluation import WEIGHTS_FILE, blank_weights
+from crescent_cli.engine.network.evaluation import WEIGHTS, WEIGHTS_FILE
+from crescent_cli.engine.records import new_record
 from crescent_cli.game.rules import Rules
 
 VARIANT_SHARE = 1 / 4
@@ -46,7 +47,7 @@ def main(rounds: int, seed: int, out: Path, checkpoints: Path | None, parallel: 
             (pool.map if parallel else map)(Lesson.teach, others, [deepcopy(model) for _ in others])
         )
 
-    save_weights(blank_weights(), zip([usual, *others], [model, *models], strict=True), out)
+    save_weights(new_record(WEIGHTS), zip([usual, *others], [model, *models], strict=True), out)
 
 
 if __name__ == "__main__":

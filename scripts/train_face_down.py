@@ -4,7 +4,7 @@ It starts from the face-up network, and goes on as `train.py` does: the default 
 copy of their model under each other setting of transfer and take-back, for a fraction of the rounds.
 
 Every deal comes from `--seed`, which must be 1000 or more: lower seeds are kept for reporting. New
-weights change how `sampler` plays, so raise its version.
+weights change how `sampler` plays, so they need a policy with a new name.
 
     python scripts/train_face_down.py --checkpoints checkpoints-face-down
 """
@@ -18,7 +18,8 @@ from training.face_down import ViewLesson, ViewModel
 from training.lessons import VARIANTS, save_weights
 
 from crescent_cli.engine.face_down.evaluation import VIEW_WEIGHTS, VIEW_WEIGHTS_FILE
-from crescent_cli.engine.network.evaluation import blank_weights, trained_weights
+from crescent_cli.engine.network.evaluation import trained_weights
+from crescent_cli.engine.records import new_record
 from crescent_cli.game.rules import Rules
 
 VARIANT_SHARE = 1 / 20
@@ -41,7 +42,7 @@ def main(rounds: int, seed: int, out: Path, checkpoints: Path | None) -> None:
     later_rounds = range(rounds, rounds + round(rounds * VARIANT_SHARE))
     others = [ViewLesson(rules, later_rounds, VARIANT_FIRST_RATE, seed, checkpoints) for rules in VARIANTS]
     taught = [(usual, model), *((lesson, lesson.teach(deepcopy(model))) for lesson in others)]
-    save_weights(blank_weights(VIEW_WEIGHTS), taught, out)
+    save_weights(new_record(VIEW_WEIGHTS), taught, out)
 
 
 if __name__ == "__main__":

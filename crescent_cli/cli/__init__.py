@@ -1,23 +1,20 @@
 """The `crescent` command. Each subcommand is the `command` of the module with its name."""
 
 import importlib
+import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
 
-from crescent_cli.cli.output import (
-    BAD_INPUT,
-    FAILED,
-    INTERRUPTED,
-    StandardOutputError,
-    discard_standard_output,
-    prepare_standard_streams,
-)
+from crescent_cli.cli.output import StandardOutputError, discard_standard_output, prepare_standard_streams
+from crescent_cli.engine.native.background import still_compiling
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.version import __version__
 
 COMMANDS = ("simulate", "report", "deals", "policies", "show", "solve", "review", "verify", "replay", "play")
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 class _LazyGroup(click.Group):
@@ -84,5 +81,13 @@ def _fail(message: str, status: int) -> int:
 
 def main() -> None:
     """The console script."""
+    # Our matrices are small, and starting OpenBLAS's threads takes longer than importing numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     prepare_standard_streams()
-    sys.exit(run())
+    status = run()
+    with suppress(KeyboardInterrupt):
+        if not still_compiling():
+            sys.exit(status)
+    os._exit(
+        status
+    )  # Ctrl-C left a thread compiling, and Python's own clean-up would pull LLVM from under it

@@ -6,15 +6,16 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
+from crescent_cli.game.rules import changed_rules
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.statistics import wilson
 from crescent_cli.reports.tabular import text_table
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import Label, Labels
 from crescent_cli.runs.sequential import gap_interval, rate_interval
-from crescent_cli.runs.settings import Settings, changed_rules
+from crescent_cli.runs.settings import Settings
+from crescent_cli.runs.simulation import Summary
 from crescent_cli.runs.stopping import Contest, Reason, weakest
-from crescent_cli.runs.tally import Summary
 from crescent_cli.text import counted, printable
 
 _SOLVER_COLUMNS = ("Proved lost", "Unknown")
@@ -146,8 +147,8 @@ def _answer(contest: Contest, settings: Settings, summary: Summary, labels: Labe
         what="every gap to the best is clear or" if several else "the win rate is",
         precision=f"{settings.precision:g} point{'s' * (settings.precision != 1)}",
     )
-    opening = f"Under {labels[leader.id].policy}, stopped" if len(summary.contests) > 1 else "Stopped"
-    lines = [f"{opening} after {counted(summary.reached(leader), 'deal')}: {why}."]
+    start = f"Under {labels[leader.id].policy}, stopped" if len(summary.contests) > 1 else "Stopped"
+    lines = [f"{start} after {counted(summary.reached(leader), 'deal')}: {why}."]
     if several:
         one_policy = len({(group.policy, group.policy_version) for group in contest.groups}) == 1
         names = {

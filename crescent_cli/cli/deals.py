@@ -1,14 +1,12 @@
 """`crescent deals`"""
 
-import os
 import sys
 from pathlib import Path
 
 import click
 
-from crescent_cli.cli.options import format_option, out_option
-from crescent_cli.cli.output import results
-from crescent_cli.cli.report import check_outside
+from crescent_cli.cli.options import output_options
+from crescent_cli.cli.output import check_outside, results
 from crescent_cli.errors import InputError
 from crescent_cli.game.outcomes import ENDS
 
@@ -30,8 +28,7 @@ from crescent_cli.game.outcomes import ENDS
 )
 @click.option("--group", "among", multiple=True, metavar="GROUP", help="Apply --end to this group alone.")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Stop after this many deals.")
-@format_option("json", "csv")
-@out_option
+@output_options("json", "csv")
 def command(
     path: Path | None,
     won_by: tuple[str, ...],
@@ -52,13 +49,12 @@ def command(
       crescent deals --won-by beam --lost-by tips --limit 10
       crescent deals --end won --format csv --out winnable.csv
     """
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as in `report`
     from crescent_cli.reports.deals import Filter, write_deals
     from crescent_cli.runs.labels import Labels, resolve_group
     from crescent_cli.runs.storage.reading import latest_run, open_run
 
     run = open_run(path or latest_run())
-    check_outside([run.path], "--out", out)
+    check_outside(run.path, "--out", out)
     labels = Labels(run.groups, run.defaults)
     winners, losers, chosen = (
         [resolve_group(run.groups, name, labels) for name in names] for names in (won_by, lost_by, among)

@@ -5,13 +5,12 @@ from typing import Any
 
 import click
 
-from crescent_cli.cli.playing.log import Log
-from crescent_cli.cli.playing.typed_moves import resolve
+from crescent_cli.cli.playing.log import Log, resolve
 from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import Rules, unusual_switches
+from crescent_cli.notation import files
 from crescent_cli.notation.boards import parse_board
-from crescent_cli.notation.files import BOARD_FILE, MOVE_FILE, naming_file, read_text, source_name
 from crescent_cli.notation.games import numbered_game
 from crescent_cli.notation.moves import Turn, WrittenMove, parse_moves
 from crescent_cli.notation.words import Line
@@ -21,13 +20,13 @@ from crescent_cli.text import counted
 def load_game(game: str, *, top_first: bool = False, **given_rules: Any) -> Board:
     """The board that a GAME names. `given_rules`, which are fields of `Rules`, override a file's own."""
     return numbered_game(game, Rules(**given_rules)) or board_in(
-        game, read_text(game, BOARD_FILE), top_first=top_first, **given_rules
+        game, files.read_text(game, files.BOARD_FILE), top_first=top_first, **given_rules
     )
 
 
 def board_in(path: str, text: str, *, top_first: bool, **given_rules: Any) -> Board:
     """The board in the text of a file."""
-    with naming_file(path):
+    with files.naming_file(path):
         board, titles = parse_board(text, top_first=top_first, **given_rules)
     assumed = [
         f"{'top' if top_first else 'bottom'} card first",
@@ -40,8 +39,8 @@ def board_in(path: str, text: str, *, top_first: bool, **given_rules: Any) -> Bo
 
 def read_moves(path: str) -> list[WrittenMove]:
     """The moves in a file, or on standard input for `-`."""
-    text = read_text(path, MOVE_FILE)
-    with naming_file(path):
+    text = files.read_text(path, files.MOVE_FILE)
+    with files.naming_file(path):
         moves, titles = parse_moves(text)
     _note_titles(path, titles)
     return moves
@@ -50,7 +49,9 @@ def read_moves(path: str) -> list[WrittenMove]:
 def _note_titles(path: str, titles: list[Line], assumed: str = "") -> None:
     if lines := [f"{title.place} ({title.quoted()})" for title in titles]:
         what = "the title on" if len(lines) == 1 else "the titles on"
-        click.echo(f"Note: {source_name(path)}: skipped {what} {' and '.join(lines)}{assumed}.", err=True)
+        click.echo(
+            f"Note: {files.source_name(path)}: skipped {what} {' and '.join(lines)}{assumed}.", err=True
+        )
 
 
 def play_written(start: Board, moves: Iterable[WrittenMove]) -> Log:
@@ -72,3 +73,9 @@ def play_written(start: Board, moves: Iterable[WrittenMove]) -> Log:
             raise IllegalMoveError(f"move {number} ({move}, on line {line}) is illegal: {reason}")
         log.add(move)
     return log
+
+
+def refuse_two_readers(*sources: str | None) -> None:
+    """Standard input can be read only once."""
+    if sources.count(files.STANDARD_INPUT) > 1:
+        raise InputError("- is given twice, but standard input can be read only once: use a file for one")

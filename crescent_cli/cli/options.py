@@ -9,13 +9,14 @@ from typing import Any
 
 import click
 
-from crescent_cli.errors import InputError
+from crescent_cli.cli.inputs import load_game
+from crescent_cli.game.board import Board
 from crescent_cli.game.rules import MAX_RESHUFFLES, SWITCHES, Rules
-from crescent_cli.notation.files import STANDARD_INPUT
 from crescent_cli.solver.limits import MAX_MEMORY, MAX_NODES, MEGABYTE, MIN_MEMORY
 from crescent_cli.text import quoted
 
 Command = Callable[..., Any]
+Loader = functools.partial[Board]
 GivenRules = dict[str, Any]
 """The fields of `Rules` that the command line sets. A board file, or else the defaults, decide the rest."""
 
@@ -25,16 +26,6 @@ GAME_HELP = (
 )
 GAME = click.Path(readable=False)
 """The type of a GAME argument. It checks nothing, and has the shell complete file names."""
-
-top_first_option = click.option(
-    "--top-first", is_flag=True, help="Read each pile of a board file from its top card down."
-)
-out_option = click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Write the result to this file instead of standard output.",
-)
 
 
 def rules_option(command: Command) -> Command:
@@ -55,6 +46,25 @@ def rules_option(command: Command) -> Command:
     )
 
 
+def game_options(command: Command) -> Command:
+    """Adds `--top-first` and the rules, and passes `load`, which reads a GAME accordingly."""
+
+    @click.option("--top-first", is_flag=True, help="Read each pile of a board file from its top card down.")
+    @rules_option
+    @functools.wraps(command)
+    def with_loader(top_first: bool, rules: GivenRules, **options: Any) -> Any:
+        return command(load=functools.partial(load_game, top_first=top_first, **rules), **options)
+
+    return with_loader
+
+
+def output_options(*other_forms: str) -> Callable[[Command], Command]:
+    """Adds `--format` and `--out`."""
+    help = "Write the result to this file instead of standard output."
+    out_option = click.option("--out", type=click.Path(path_type=Path), metavar="FILE", help=help)
+    return lambda command: format_option(*other_forms)(out_option(command))
+
+
 def format_option(*other_forms: str) -> Callable[[Command], Command]:
     """Adds `--format`, passed as `form`, with `text` as the default."""
     return click.option(
@@ -72,12 +82,6 @@ def moves_option(help: str, *, required: bool = False) -> Callable[[Command], Co
     return click.option(
         "--moves", "move_file", type=click.Path(readable=False), metavar="FILE", required=required, help=help
     )
-
-
-def refuse_two_readers(*sources: str | None) -> None:
-    """Standard input can be read only once."""
-    if sources.count(STANDARD_INPUT) > 1:
-        raise InputError("- is given twice, but standard input can be read only once: use a file for one")
 
 
 Limits = dict[str, Any]

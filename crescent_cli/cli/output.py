@@ -11,10 +11,9 @@ from typing import Any, TextIO
 import click
 from click.core import ParameterSource
 
-from crescent_cli.engine.native.background import COMPILING, imported, still_compiling
+from crescent_cli.engine.native.background import COMPILING, imported
 from crescent_cli.errors import CrescentError, InputError
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 # What an encoding lacks, such as the stray bytes of a file's name, is written as an escape.
 _ESCAPING = "backslashreplace"
 _QUIET_SECONDS = 1  # before progress shows
@@ -98,6 +97,15 @@ def results(out: Path | None) -> Iterator[TextIO]:
             draft.unlink(missing_ok=True)
 
 
+def check_outside(run: Path, option: str, target: Path | None) -> None:
+    """Refuses a target inside a run: pandas cannot read a folder that holds anything but parts."""
+    if target and str(target) != "-" and target.resolve().is_relative_to(run.resolve()):
+        raise InputError(
+            f"{option} {target} is inside the run {run}, which pandas could then no longer read. "
+            "Choose a place outside it"
+        )
+
+
 def _warn_of_a_forgotten_format(out: Path) -> None:
     context = click.get_current_context(silent=True)
     if context is None or context.get_parameter_source("form") != ParameterSource.DEFAULT:
@@ -111,23 +119,6 @@ def _warn_of_a_forgotten_format(out: Path) -> None:
 def compiling_notice() -> AbstractContextManager[None]:
     """Says so on standard error if anything in the block has to be compiled. Loads numba."""
     return imported("crescent_cli.engine.native.jit").when_compiling(lambda: click.echo(COMPILING, err=True))
-
-
-@contextmanager
-def leaving_at_once_if_compiling() -> Iterator[None]:
-    """Ends the process after the block if Ctrl-C, then or earlier, has left a thread compiling."""
-    try:
-        yield
-    except KeyboardInterrupt:
-        _leave_if_compiling(INTERRUPTED)
-        raise
-    _leave_if_compiling(0)
-
-
-def _leave_if_compiling(status: int) -> None:
-    if still_compiling():
-        sys.stdout.flush()
-        os._exit(status)  # Python's own clean-up would pull LLVM from under that thread
 
 
 @contextmanager

@@ -6,21 +6,12 @@ import sys
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from crescent_cli.cli.inputs import board_in, load_game, play_written, read_moves
-from crescent_cli.cli.options import (
-    GAME,
-    GAME_HELP,
-    GivenRules,
-    moves_option,
-    refuse_two_readers,
-    rules_option,
-    top_first_option,
-)
-from crescent_cli.cli.output import leaving_at_once_if_compiling
+from crescent_cli.cli.inputs import board_in, play_written, read_moves, refuse_two_readers
+from crescent_cli.cli.options import GAME, GAME_HELP, Loader, game_options, moves_option
 from crescent_cli.cli.playing.streams import input_lines, return_to_terminal
 from crescent_cli.game.board import Board
 from crescent_cli.notation.boards import split_after_board
@@ -28,7 +19,7 @@ from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, read_text
 from crescent_cli.notation.games import game_title
 
 if TYPE_CHECKING:
-    from crescent_cli.cli.playing.commands import Table
+    from crescent_cli.cli.playing.commands import InteractiveGame
 
 _RANDOM_DEALS = 1_000_000
 
@@ -36,9 +27,8 @@ _RANDOM_DEALS = 1_000_000
 @click.command("play", epilog=GAME_HELP)
 @click.argument("game", type=GAME, required=False)
 @moves_option("Play the moves in this file first. They can be undone.")
-@top_first_option
-@rules_option
-def command(game: str | None, move_file: str | None, top_first: bool, rules: GivenRules) -> None:
+@game_options
+def command(game: str | None, move_file: str | None, load: Loader) -> None:
     """Play a game in the terminal.
 
     Type a move (3-7, 3-upH), a card (7H), reshuffle, undo, hint, solve, why, save FILE, help or quit.
@@ -52,32 +42,31 @@ def command(game: str | None, move_file: str | None, top_first: bool, rules: Giv
       crescent play 17 --face-down
       echo hint | crescent play 17
     """
-    from crescent_cli.cli.playing.commands import Table
+    from crescent_cli.cli.playing.commands import InteractiveGame
 
     refuse_two_readers(game, move_file)
     if game is None:
         game = str(random.randrange(_RANDOM_DEALS))
-    board, first_lines = _load(game, top_first=top_first, **rules)
+    board, first_lines = _load(game, load)
     log = play_written(board, [] if move_file is None else read_moves(move_file))
     if STANDARD_INPUT in (game, move_file) and not any(map(str.strip, first_lines)):
         return_to_terminal()
 
-    table = Table(log, game_title(game), Path(game) if os.path.isfile(game) else None)
-    table.begin()
-    with leaving_at_once_if_compiling():
-        _obey_each(table, chain(first_lines, input_lines()))
+    playing = InteractiveGame(log, game_title(game), Path(game) if os.path.isfile(game) else None)
+    playing.begin()
+    _obey_each(playing, chain(first_lines, input_lines()))
 
 
-def _obey_each(table: "Table", lines: Iterator[str]) -> None:
+def _obey_each(playing: "InteractiveGame", lines: Iterator[str]) -> None:
     """On a terminal no Ctrl-C ends the game, not even one that interrupts the answer to another."""
     interrupted = False
     while True:
         try:
             if interrupted:
-                table.cancel()
+                playing.cancel()
             for line in lines:
-                table.obey(line)
-                if not table.open:
+                playing.obey(line)
+                if not playing.open:
                     break
             return
         except KeyboardInterrupt:
@@ -86,10 +75,10 @@ def _obey_each(table: "Table", lines: Iterator[str]) -> None:
             interrupted = True
 
 
-def _load(game: str, **options: Any) -> tuple[Board, list[str]]:
+def _load(game: str, load: Loader) -> tuple[Board, list[str]]:
     """The board, and any commands that follow it on standard input."""
     if game != STANDARD_INPUT:
-        return load_game(game, **options), []
+        return load(game), []
     text = read_text(game, BOARD_FILE)
-    board_text, commands = split_after_board(text, top_first=options["top_first"])
-    return board_in(game, board_text, **options), commands
+    board_text, commands = split_after_board(text, top_first=load.keywords["top_first"])
+    return board_in(game, board_text, **load.keywords), commands

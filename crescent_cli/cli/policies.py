@@ -7,14 +7,13 @@ from typing import Any
 
 import click
 
-from crescent_cli.cli.options import format_option, out_option
+from crescent_cli.cli.options import output_options
 from crescent_cli.cli.output import results
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.base import parameters_of
-from crescent_cli.policies.choices import Choice, read_choices
+from crescent_cli.policies.choices import Choice, peeks, read_choices
 from crescent_cli.policies.parameters import spell
-from crescent_cli.policies.refusals import peeks
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 
 TITLES = {POLICY: "Policies", STRATEGY: "Reshuffle strategies"}
@@ -26,8 +25,7 @@ Name your own class as file.py:Class or package.module:Class."""
 
 
 @click.command()
-@format_option("json")
-@out_option
+@output_options("json")
 def command(form: str, out: Path | None) -> None:
     """List the policies, the strategies and their parameters.
 

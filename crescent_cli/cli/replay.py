@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from crescent_cli.cli.options import Limits, format_option, limits_option, out_option
-from crescent_cli.cli.output import compiling_notice, leaving_at_once_if_compiling, results
+from crescent_cli.cli.options import Limits, limits_option, output_options
+from crescent_cli.cli.output import compiling_notice, results
 from crescent_cli.cli.review import review_text, reviewed
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
@@ -29,8 +29,7 @@ if TYPE_CHECKING:
     "--review", "reviewing", is_flag=True, help="Find the move that lost it, as `crescent review` does."
 )
 @limits_option(REVIEW_NODES)
-@format_option("moves", "html")
-@out_option
+@output_options("moves", "html")
 def command(
     path: Path, index: str, group: str | None, reviewing: bool, limits: Limits, form: str, out: Path | None
 ) -> None:
@@ -48,7 +47,7 @@ def command(
     """
     if not reviewing and (given := [name for name, limit in limits.items() if limit is not None]):
         raise InputError(f"--{given[0]} limits the search of a review: add --review")
-    with leaving_at_once_if_compiling(), results(out) as stream:
+    with results(out) as stream:
         from crescent_cli.runs.replay import Replayer
         from crescent_cli.runs.storage.reading import open_run
 

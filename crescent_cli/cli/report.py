@@ -1,15 +1,13 @@
 """`crescent report`"""
 
-import os
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from crescent_cli.cli.options import format_option, out_option
-from crescent_cli.cli.output import results
+from crescent_cli.cli.options import output_options
+from crescent_cli.cli.output import check_outside, results
 from crescent_cli.errors import InputError
 from crescent_cli.text import counted
 
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
     help="Compare only groups with the same policy, or the same strategy. "
     "--baseline then names a strategy, or a policy.",
 )
-@format_option("json", "csv", "markdown", "html")
+@output_options("json", "csv", "markdown", "html")
 @click.option(
     "--table",
     type=click.Choice(["groups", "comparisons"], case_sensitive=False),
@@ -39,7 +37,6 @@ if TYPE_CHECKING:
     type=click.Choice(["png", "svg"], case_sensitive=False),
     help="The kind of file that --plots saves.  [default: png]",
 )
-@out_option
 def command(
     paths: tuple[Path, ...],
     baseline: str | None,
@@ -66,14 +63,14 @@ def command(
         raise InputError("--table picks the table of a CSV: add --format csv")
     if plot_format and not plots:
         raise InputError("--plot-format needs a folder for the charts: add --plots DIR")
-    # The matrices are small, and more threads would only spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from crescent_cli.reports.analysis.summary import summarise
+    from crescent_cli.runs.storage.files import MANIFEST
     from crescent_cli.runs.storage.reading import latest_run
 
     paths = paths or (latest_run(),)
-    check_outside(paths, "--out", out)
-    check_outside(paths, "--plots", plots)
+    for run in (path for path in paths if (path / MANIFEST).exists()):
+        check_outside(run, "--out", out)
+        check_outside(run, "--plots", plots)
     if plots:
         from crescent_cli.reports.charts.gallery import check_folder
 
@@ -89,20 +86,6 @@ def command(
             click.echo(f"Warning: {warning}", err=True)
 
 
-def check_outside(runs: Iterable[Path], option: str, target: Path | None) -> None:
-    """Refuses a target inside a run: pandas cannot read a folder that holds anything but parts."""
-    from crescent_cli.runs.storage.files import MANIFEST
-
-    if target is None or str(target) == "-":
-        return
-    for run in runs:
-        if target.resolve().is_relative_to(run.resolve()) and (run / MANIFEST).exists():
-            raise InputError(
-                f"{option} {target} is inside the run {run}, which pandas could then no longer read. "
-                "Choose a place outside it"
-            )
-
-
 def _save_charts(report: "Report", folder: Path, suffix: str) -> None:
     from crescent_cli.reports.charts.gallery import gallery, save_charts
     from crescent_cli.reports.charts.style import WIDE
@@ -113,19 +96,16 @@ def _save_charts(report: "Report", folder: Path, suffix: str) -> None:
 
 
 def _render(report: "Report", form: str, table: str | None, width: int | None) -> str:
-    from crescent_cli.reports.formats import exports, text
+    from crescent_cli.reports.formats import documents
 
     match form:
         case "html":
-            # Only the page needs matplotlib, which is slow to import.
-            from crescent_cli.reports.formats.page import html_report
-
-            return html_report(report)
+            return documents.html_report(report)
         case "json":
-            return exports.json_report(report)
+            return documents.json_report(report)
         case "csv":
-            return exports.csv_table(report.comparisons if table == "comparisons" else report.groups)
+            return documents.csv_table(report.comparisons if table == "comparisons" else report.groups)
         case "markdown":
-            return text.markdown_report(report)
+            return documents.markdown_report(report)
         case _:
-            return text.text_report(report, width)
+            return documents.text_report(report, width)

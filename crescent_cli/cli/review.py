@@ -7,22 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from crescent_cli.cli.inputs import load_game, play_written, read_moves
-from crescent_cli.cli.options import (
-    GAME,
-    GAME_HELP,
-    SEARCH_FURTHER,
-    GivenRules,
-    Limits,
-    format_option,
-    limits_option,
-    moves_option,
-    out_option,
-    refuse_two_readers,
-    rules_option,
-    top_first_option,
-)
-from crescent_cli.cli.output import compiling_notice, leaving_at_once_if_compiling, results, showing_progress
+from crescent_cli.cli import options
+from crescent_cli.cli.inputs import play_written, read_moves, refuse_two_readers
+from crescent_cli.cli.output import compiling_notice, results, showing_progress
 from crescent_cli.game.board import Board
 from crescent_cli.notation.games import game_title
 from crescent_cli.notation.moves import format_moves, numbered_moves
@@ -32,16 +19,14 @@ if TYPE_CHECKING:
     from crescent_cli.solver.review import Review
 
 
-@click.command("review", epilog=GAME_HELP)
-@click.argument("game", type=GAME)
-@moves_option("The moves that were played; - is standard input.", required=True)
-@limits_option(REVIEW_NODES)
-@top_first_option
-@rules_option
-@format_option("moves", "json", "html")
-@out_option
+@click.command("review", epilog=options.GAME_HELP)
+@click.argument("game", type=options.GAME)
+@options.moves_option("The moves that were played; - is standard input.", required=True)
+@options.limits_option(REVIEW_NODES)
+@options.game_options
+@options.output_options("moves", "json", "html")
 def command(
-    game: str, move_file: str, limits: Limits, top_first: bool, rules: GivenRules, form: str, out: Path | None
+    game: str, move_file: str, limits: options.Limits, load: options.Loader, form: str, out: Path | None
 ) -> None:
     """Find the move that lost a game, and a better one.
 
@@ -54,15 +39,15 @@ def command(
       crescent review pysol:123456 --moves mine.txt --format html --out review.html
     """
     refuse_two_readers(game, move_file)
-    start = load_game(game, top_first=top_first, **rules)
+    start = load(game)
     end = play_written(start, read_moves(move_file)).board
     require_every_card(end)
-    with leaving_at_once_if_compiling(), results(out) as stream:
+    with results(out) as stream:
         review = reviewed(end, limits)
         print(review_text(game, game_title(game), review, form), file=stream)
 
 
-def reviewed(end: Board, limits: Limits) -> "Review":
+def reviewed(end: Board, limits: options.Limits) -> "Review":
     """Reviews the moves that led to a board, with progress on the terminal."""
     from crescent_cli.solver.review import review, start_of
 
@@ -84,7 +69,7 @@ def review_text(game: str, title: str, review: "Review", form: str) -> str:
 def review_lines(title: str, review: "Review") -> list[str]:
     from crescent_cli.solver.review import explain
 
-    lines = [title, *explain(review), *([SEARCH_FURTHER] if review.undecided else [])]
+    lines = [title, *explain(review), *([options.SEARCH_FURTHER] if review.undecided else [])]
     if review.last_winnable is None or not review.moves:
         return lines
     board = review.board_after(review.last_winnable)

@@ -1,6 +1,5 @@
 """`crescent simulate`."""
 
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -8,10 +7,10 @@ from typing import Any
 import click
 
 from crescent_cli.cli.options import GivenRules, format_option, rules_option
-from crescent_cli.cli.output import leaving_at_once_if_compiling
-from crescent_cli.errors import InputError
+from crescent_cli.cli.output import check_outside
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
+from crescent_cli.text import quoted
 
 
 class _Count(click.ParamType):
@@ -25,7 +24,7 @@ class _Count(click.ParamType):
             return int(text.replace(",", ""))
         if match := re.fullmatch(r"(\d{1,20})[eE]\+?(\d{1,2})", text):
             return int(match[1]) * 10 ** int(match[2])
-        self.fail(f"{text[:40]!r} is not a whole number.", param, ctx)
+        self.fail(f"{quoted(text)} is not a whole number.", param, ctx)
 
 
 @click.command("simulate", short_help="Play many deals and store the results.")
@@ -87,31 +86,21 @@ def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, *
       crescent simulate --deals 1000 --reshuffle-strategy lookahead
       crescent simulate --deals 1e6 --precision 1 --policy beam:width=1/2/4
     """
-    # Nothing here multiplies matrices, and starting OpenBLAS's threads takes longer than importing numpy.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from crescent_cli.runs import logs
     from crescent_cli.runs.settings import make_settings
     from crescent_cli.runs.signals import Interrupted
 
     settings = make_settings(rules=Rules(**rules), **options)
-    _check_log_file(log_file, settings.folder)
+    check_outside(settings.folder, "--log-file", log_file)
 
     from crescent_cli.cli.closing_summary import as_json, as_text
     from crescent_cli.runs.simulation import simulate
 
-    with leaving_at_once_if_compiling():
-        try:
-            with logs.logging_to(verbose, log_file):
-                summary = simulate(settings)
-        except Interrupted as interruption:
-            click.echo(interruption, err=True)
-            raise
+    try:
+        with logs.logging_to(verbose, log_file):
+            summary = simulate(settings)
+    except Interrupted as interruption:
+        click.echo(interruption, err=True)
+        raise click.Abort from None
     click.echo(as_json(summary) if form == "json" else as_text(summary))
     summary.raise_if_skipped()
-
-
-def _check_log_file(log_file: Path | None, folder: Path) -> None:
-    if log_file and log_file.resolve().is_relative_to(folder.resolve()):
-        raise InputError(
-            f"--log-file {log_file} is inside the run, where pandas would trip on it. Put it outside"
-        )

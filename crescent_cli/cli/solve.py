@@ -8,21 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 import click
 
-from crescent_cli.cli.inputs import load_game
-from crescent_cli.cli.options import (
-    GAME,
-    GAME_HELP,
-    SEARCH_FURTHER,
-    GivenRules,
-    Limits,
-    format_option,
-    limits_option,
-    out_option,
-    refuse_two_readers,
-    rules_option,
-    top_first_option,
-)
-from crescent_cli.cli.output import compiling_notice, leaving_at_once_if_compiling, results, showing_progress
+from crescent_cli.cli import options
+from crescent_cli.cli.inputs import refuse_two_readers
+from crescent_cli.cli.output import compiling_notice, results, showing_progress
 from crescent_cli.game.board import Board
 from crescent_cli.notation.files import source_name
 from crescent_cli.notation.moves import format_moves, numbered_moves
@@ -39,28 +27,25 @@ class _Solved(NamedTuple):
     solution: "Solution"
 
 
-@click.command("solve", epilog=GAME_HELP)
-@click.argument("games", metavar="GAME...", type=GAME, nargs=-1, required=True)
+@click.command("solve", epilog=options.GAME_HELP)
+@click.argument("games", metavar="GAME...", type=options.GAME, nargs=-1, required=True)
 @click.option("--short", is_flag=True, help="Spend about a second on making each win shorter.")
 @click.option(
     "--fewest-reshuffles",
     is_flag=True,
     help="Win with as few reshuffles as possible. For a lost game, say how many would win it.",
 )
-@limits_option(DEFAULT_NODES)
-@top_first_option
-@rules_option
-@format_option("moves", "json", "html")
-@out_option
+@options.limits_option(DEFAULT_NODES)
+@options.game_options
+@options.output_options("moves", "json", "html")
 def command(
     games: tuple[str, ...],
     short: bool,
     fewest_reshuffles: bool,
-    limits: Limits,
-    top_first: bool,
+    limits: options.Limits,
+    load: options.Loader,
     form: str,
     out: Path | None,
-    rules: GivenRules,
 ) -> None:
     """Win a game, or prove that it cannot be won.
 
@@ -75,10 +60,10 @@ def command(
       crescent solve pysol:123456 --timeout 60 --format html --out win.html
     """
     refuse_two_readers(*games)
-    boards = [load_game(game, top_first=top_first, **rules) for game in games]
+    boards = [load(game) for game in games]
     for board in boards:
         require_every_card(board)
-    with leaving_at_once_if_compiling(), results(out) as stream, compiling_notice():
+    with results(out) as stream, compiling_notice():
         solved = _solve_each(games, boards, limits, short, fewest_reshuffles)
         if form == "html":
             _write_page(solved, stream)
@@ -90,7 +75,7 @@ def command(
 
 
 def _solve_each(
-    games: Iterable[str], boards: Iterable[Board], limits: Limits, short: bool, fewest: bool
+    games: Iterable[str], boards: Iterable[Board], limits: options.Limits, short: bool, fewest: bool
 ) -> Iterator[_Solved]:
     from crescent_cli.solver.solve import solve
 
@@ -121,7 +106,7 @@ def _text_lines(solved: _Solved, _games: int) -> list[str]:
         f"The search took {counted(solution.nodes, 'node')} and {solution.seconds:.2f} s.",
     ]
     if solution.verdict == "unknown" or (solution.fewest and not solution.fewest.proved):
-        lines.append(SEARCH_FURTHER)
+        lines.append(options.SEARCH_FURTHER)
     return lines + numbered_moves(solved.board, solution.moves)
 
 

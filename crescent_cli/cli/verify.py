@@ -4,19 +4,10 @@ from pathlib import Path
 
 import click
 
-from crescent_cli.cli.inputs import load_game, play_written, read_moves
-from crescent_cli.cli.options import (
-    GAME,
-    GAME_HELP,
-    GivenRules,
-    format_option,
-    moves_option,
-    out_option,
-    refuse_two_readers,
-    rules_option,
-    top_first_option,
-)
-from crescent_cli.cli.output import FAILED, results
+from crescent_cli.cli import FAILED
+from crescent_cli.cli.inputs import play_written, read_moves, refuse_two_readers
+from crescent_cli.cli.options import GAME, GAME_HELP, Loader, game_options, moves_option, output_options
+from crescent_cli.cli.output import results
 from crescent_cli.errors import IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE
@@ -27,13 +18,9 @@ from crescent_cli.text import counted
 @click.command("verify", epilog=GAME_HELP)
 @click.argument("game", type=GAME)
 @moves_option("The moves to check; - is standard input.", required=True)
-@top_first_option
-@rules_option
-@format_option()
-@out_option
-def command(
-    game: str, move_file: str, top_first: bool, form: str, out: Path | None, rules: GivenRules
-) -> int:
+@game_options
+@output_options()
+def command(game: str, move_file: str, load: Loader, form: str, out: Path | None) -> int:
     """Check that a list of moves wins a game.
 
     The exit status is 0 if every move is legal and the game is won, and 1 if not.
@@ -45,7 +32,7 @@ def command(
     """
     refuse_two_readers(game, move_file)
     with results(out) as stream:
-        board = load_game(game, top_first=top_first, **rules)
+        board = load(game)
         wins, verdict = _judge(board, read_moves(move_file))
         print(verdict, file=stream)
     return 0 if wins else FAILED

@@ -10,6 +10,7 @@ from crescent_cli.engine.native.intrinsics import has_bit
 from crescent_cli.engine.native.jit import inline
 
 SUIT_COUNT, RANK_COUNT = 4, 13
+ALL_SUITS = (1 << SUIT_COUNT) - 1
 ACE_INDEX, KING_INDEX = 0, RANK_COUNT - 1
 RANK_BITS = 4
 SUIT_STRIDE = 1 << RANK_BITS

@@ -20,13 +20,7 @@ _CODES = {
 }
 _MOVES = np.empty(max(_CODES.values()) + 1, object)
 _MOVES[list(_CODES.values())] = np.fromiter(_CODES, object)
-
-
-def face(card: Card) -> int:
-    return SUITS.index(card.suit) * SUIT_STRIDE + card.rank - ACE
-
-
-FACES = {card: face(card) for card in CARDS_BY_NAME.values()}
+FACES = {card: SUITS.index(card.suit) * SUIT_STRIDE + card.rank - ACE for card in CARDS_BY_NAME.values()}
 _CARDS = {number: card for card, number in FACES.items()}
 
 

@@ -20,14 +20,11 @@ def offset_of(dtype: np.dtype, field: str) -> int:
     return dtype.fields[field][1]
 
 
+def aligned_zeros(dtype: np.dtype, count: int) -> Array:
+    """An array that starts on a cache line, so that vector loads do not straddle two."""
+    memory = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.frombuffer(memory, dtype, count, -memory.ctypes.data % CACHE_LINE)
+
+
 def new_record(dtype: np.dtype) -> Record:
-    """A record of zeros."""
-    return np.zeros(1, dtype)[0]
-
-
-def aligned_copy(array: Array) -> Array:
-    """A copy that starts on a cache line, so that vector loads do not straddle two."""
-    memory = np.empty(array.nbytes + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    memory[start : start + array.nbytes] = array.reshape(-1).view(np.uint8)
-    return memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    return aligned_zeros(dtype, 1)[0]

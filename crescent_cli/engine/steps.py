@@ -70,7 +70,7 @@ Finder = Record
 SuitSteps = Record
 
 
-class Sight(NamedTuple):
+class StepLimits(NamedTuple):
     """How hard a player looks for steps."""
 
     arrangements: int  # of each suit, at most
@@ -78,14 +78,16 @@ class Sight(NamedTuple):
     thorough: bool = False  # see `arrangements`
 
 
-def new_finder(sight: Sight, *, bounce: bool = True, takeback: bool = True, wide: bool = False) -> Finder:
+def new_finder(
+    limits: StepLimits, *, bounce: bool = True, takeback: bool = True, wide: bool = False
+) -> Finder:
     """Scratch space for finding steps. A `wide` search revisits many arrangements, so remembers more."""
-    if sight.arrangements > MAX_ARRANGEMENTS:
+    if limits.arrangements > MAX_ARRANGEMENTS:
         raise ValueError(f"a survey holds at most {MAX_ARRANGEMENTS} arrangements")
     finder = new_record(FINDER)
     survey = finder["survey"]
-    survey["limit"], survey["thorough"], survey["bounce"] = sight.arrangements, sight.thorough, bounce
-    finder["ways"], finder["takeback"] = sight.ways, takeback
+    survey["limit"], survey["thorough"], survey["bounce"] = limits.arrangements, limits.thorough, bounce
+    finder["ways"], finder["takeback"] = limits.ways, takeback
     finder["memo_mask"] = (1 << MEMO_BITS if wide else 64) - 1
     return finder
 

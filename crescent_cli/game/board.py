@@ -445,6 +445,14 @@ def _why_it_cannot_land(card: Card, target: Place, there: tuple[Card, ...]) -> s
     return f"{target} takes {_names(wanted)} next, not {card}"
 
 
+def after(board: Board, moves: Iterable[Move]) -> Board:
+    """A copy of the board, with the moves played on it."""
+    board = board.copy()
+    for move in moves:
+        board.play(move)
+    return board
+
+
 def as_seen(board: Board) -> Board:
     """All that a player may be shown: face down, the view."""
     return board.view() if board.face_down else board

@@ -60,3 +60,7 @@ def unusual_switches(rules: Rules) -> list[Switch]:
 
 def rule_flags(rules: Rules) -> list[str]:
     return [f"--reshuffles {rules.reshuffles}", *(switch.flag(rules) for switch in SWITCHES)]
+
+
+def changed_rules(rules: Rules) -> list[str]:
+    return [flag for flag in rule_flags(rules) if flag not in rule_flags(Rules())]

@@ -19,7 +19,7 @@ _DOCUMENTS = {
     b"{\\rtf": "rich text",
     b"%PDF": "a PDF",
 }
-# A pickle's opening, in any protocol, and then its first string. It is never unpickled: that would run code.
+# A pickle's start, in any protocol, and then its first string. It is never unpickled: that would run code.
 _PYSOLFC_SAVE = re.compile(
     rb"(?s)(?:\x80.(?:\x95.{8})?)?(?:[U\x8c]\x07|X\x07\0\0\0|V|S')PySolFC|PySolFC.?[\0-\x08\x80]"
 )

@@ -12,7 +12,7 @@ from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
 from crescent_cli.policies.parameters import KINDS, Parameter, Value, parameter
 from crescent_cli.policies.toolkit import Step
-from crescent_cli.text import echo
+from crescent_cli.text import quoted
 
 Decision = Move | str | Iterable[Move | str] | Step | None
 
@@ -53,8 +53,8 @@ class CompiledPolicy(Configurable):
     uses_score = False
     needs_view = False  # it plays as if face down, whatever the rules
 
-    def new_mind(self) -> Any:
-        """This policy for the engine: see `engine.minds`."""
+    def compiled(self) -> Any:
+        """This policy as the engine plays it: see `engine.policies`."""
         raise NotImplementedError
 
 
@@ -127,5 +127,5 @@ def find_parameter(parameters: Mapping[str, Parameter], title: str, key: str) ->
     """The parameter `key` of the policy or strategy called `title`, or an error that lists the real ones."""
     if key not in parameters:
         known = f"Its parameters are {', '.join(parameters)}" if parameters else "It takes none"
-        raise InputError(f"{title} has no parameter {echo(key)}. {known}")
+        raise InputError(f"{title} has no parameter {quoted(key)}. {known}")
     return parameters[key]

@@ -4,14 +4,7 @@ from typing import Any
 
 from crescent_cli.policies.base import MAX_MOVE_LIMIT, CompiledPolicy, Configurable, parameters_of
 from crescent_cli.policies.parameters import parameter
-from crescent_cli.solver.limits import (
-    DEFAULT_MEMORY,
-    DEFAULT_NODES,
-    MAX_MEMORY,
-    MAX_NODES,
-    MEGABYTE,
-    MIN_MEMORY,
-)
+from crescent_cli.solver import limits
 
 ANCHOR_POINTS = 100
 MAX_POINTS = 10**6  # times `POINT` and the 96 * 96 of the tallest pile, eight times over, fits 63 bits
@@ -28,10 +21,10 @@ class RandomMoves(CompiledPolicy):
     )
     move_limit: int = parameter(2000, "A game ends after this many moves.", low=1, high=MAX_MOVE_LIMIT)
 
-    def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.simple import RandomMind
+    def compiled(self) -> Any:
+        from crescent_cli.engine.policies import simple
 
-        return RandomMind(self.patience)
+        return simple.RandomMoves(self.patience)
 
 
 class FoundationOnly(CompiledPolicy):
@@ -40,10 +33,10 @@ class FoundationOnly(CompiledPolicy):
     name = "foundation-only"
     version = "1"
 
-    def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.simple import FoundationMind
+    def compiled(self) -> Any:
+        from crescent_cli.engine.policies import simple
 
-        return FoundationMind()
+        return simple.FoundationOnly()
 
 
 class Greedy(CompiledPolicy):
@@ -52,10 +45,10 @@ class Greedy(CompiledPolicy):
     name = "greedy"
     version = "1"
 
-    def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.simple import GreedyMind
+    def compiled(self) -> Any:
+        from crescent_cli.engine.policies import simple
 
-        return GreedyMind()
+        return simple.Greedy()
 
 
 class Tips(CompiledPolicy):
@@ -70,10 +63,10 @@ class Tips(CompiledPolicy):
     take_back: bool = parameter(True, "Take cards back from the foundations to dig.")
     anchor: bool = parameter(False, "Keep the anchor rule, which is not usual advice.")
 
-    def new_mind(self) -> Any:
+    def compiled(self) -> Any:
         on = Weighted(anchor=ANCHOR_POINTS)
         weights = {key: getattr(on, key) * getattr(self, key) for key in parameters_of(Tips)}
-        return Weighted(**weights).new_mind()
+        return Weighted(**weights).compiled()
 
 
 def _points(default: float, description: str) -> Any:
@@ -101,8 +94,8 @@ class Weighted(CompiledPolicy):
     level: float = _points(0, "Points off for the square of each pile's height.")
     meet: float = _points(0, "Points for each suit whose two foundations show neighbours.")
 
-    def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.tips import new_tips
+    def compiled(self) -> Any:
+        from crescent_cli.engine.policies.tips import new_tips
 
         return new_tips({key: getattr(self, key) for key in parameters_of(Weighted)})
 
@@ -114,8 +107,8 @@ class Expert(CompiledPolicy):
     version = "1"
     uses_score = True
 
-    def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.strong import new_expert
+    def compiled(self) -> Any:
+        from crescent_cli.engine.policies.strong import new_expert
 
         return new_expert()
 
@@ -128,8 +121,8 @@ class Beam(CompiledPolicy):
     uses_score = True
     width: int = parameter(8, "Positions kept after each step.", low=1, high=16384)
 
-    def new_mind(self) -> Any:
-        from crescent_cli.engine.minds.strong import new_beam
+    def compiled(self) -> Any:
+        from crescent_cli.engine.policies.strong import new_beam
 
         return new_beam(self.width)
 
@@ -144,7 +137,7 @@ class Sampler(CompiledPolicy):
         6, "Lines kept after each step, halved for each reshuffle left.", low=1, high=1024
     )
 
-    def new_mind(self) -> Any:
+    def compiled(self) -> Any:
         from crescent_cli.engine.face_down.sampler import new_sampler
 
         return new_sampler(self.effort)
@@ -156,12 +149,14 @@ class Solver(Configurable):
     name = "solver"
     version = "2"
 
-    nodes: int = parameter(DEFAULT_NODES, "A deal is unknown after this many nodes.", low=1, high=MAX_NODES)
+    nodes: int = parameter(
+        limits.DEFAULT_NODES, "A deal is unknown after this many nodes.", low=1, high=limits.MAX_NODES
+    )
     memory: int = parameter(
-        DEFAULT_MEMORY // MEGABYTE,
+        limits.DEFAULT_MEMORY // limits.MEGABYTE,
         "Megabytes that each worker's search may use.",
-        low=MIN_MEMORY // MEGABYTE,
-        high=MAX_MEMORY // MEGABYTE,
+        low=limits.MIN_MEMORY // limits.MEGABYTE,
+        high=limits.MAX_MEMORY // limits.MEGABYTE,
     )
 
 

@@ -1,4 +1,4 @@
-"""A policy or a strategy with every parameter settled, and reading them from options, sweeps included."""
+"""A policy or a strategy with every parameter settled: reading them from options, and which pair up."""
 
 import itertools
 import math
@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from crescent_cli.errors import InputError
+from crescent_cli.game.rules import Rules
 from crescent_cli.policies import registry
 from crescent_cli.policies.base import Configurable, find_parameter, is_builtin, parameters_of
+from crescent_cli.policies.builtin import EARLIER_SOLVERS, Beam, Expert, Greedy, Solver
 from crescent_cli.policies.parameters import Parameter, Spelling, Value, spell, split_settings
 from crescent_cli.policies.plugins.instances import init_arguments
 from crescent_cli.policies.plugins.loading import class_plugin
 from crescent_cli.policies.registry import Origin, Role
-from crescent_cli.text import echo
+from crescent_cli.policies.strategies import Lookahead, Opening, Own, ScoreGain
+from crescent_cli.text import quoted
 
 MAX_SWEEP = 1000
 
@@ -55,7 +58,9 @@ def read_choices(item: Item, role: Role) -> list[Choice]:
         return expand(*registry.resolve(item, role), role)
     cls = item if isinstance(item, type) else type(item)
     if not issubclass(cls, Configurable):
-        raise InputError(f"{echo(item)} is not a {role.noun}: give a name, or subclass {role.base.__name__}")
+        raise InputError(
+            f"{quoted(item)} is not a {role.noun}: give a name, or subclass {role.base.__name__}"
+        )
     origin = cls if is_builtin(cls) and hasattr(cls, "name") else class_plugin(cls)
     (choice,) = expand(origin, "", role)
     return [choice if item is cls else Choice(origin, _values_of(item, cls))]
@@ -89,7 +94,7 @@ def _read_settings(text: str, parameters: Mapping[str, Parameter], title: str) -
     for key, values in split_settings(text):
         if values is None and parameters:
             raise InputError(
-                f"{echo(key)} in the parameters of {title} is not key=value. "
+                f"{quoted(key)} in the parameters of {title} is not key=value. "
                 f"Write key=1 or, for a sweep, key=1/2/3; the keys are {', '.join(parameters)}"
             )
         key = next((name for name in (key, key.replace("-", "_").lower()) if name in parameters), key)
@@ -100,3 +105,41 @@ def _read_settings(text: str, parameters: Mapping[str, Parameter], title: str) -
         words = [values or ""] if declared.kind is str else (values or "").split("/")
         given[key] = list(dict.fromkeys(declared.read(f"{key} of {title}", word.strip()) for word in words))
     return given
+
+
+_ON_WHAT_IS_SEEN = "when-stuck, or a plug-in that scores board.sample(rng)"
+# Why each needs the unseen cards, and the nearest thing that does not.
+_PEEKERS: dict[type, tuple[str, str]] = {
+    Greedy: ("digs by the card under each top card", "foundation-only, tips or sampler"),
+    Expert: ("scores a step by every card in the piles", "sampler"),
+    Beam: ("plans the whole game from every card in the piles", "sampler with a higher effort"),
+    Solver: ("searches with every card known", "sampler, or solve the same deals face up for the ceiling"),
+    Lookahead: ("plays the game out on the true cards", _ON_WHAT_IS_SEEN),
+    Own: ("is the solver's timing", "when-stuck"),
+    ScoreGain: ("scores every card in the piles", _ON_WHAT_IS_SEEN),
+}
+
+
+def is_solver(policy: Choice) -> bool:
+    return policy.origin in (Solver, *EARLIER_SOLVERS)
+
+
+def peeks(choice: Choice) -> bool:
+    """Whether it cannot play face down. A plug-in always can: it is given only the view."""
+    return isinstance(choice.origin, type) and choice.origin in _PEEKERS
+
+
+def refuse_if_senseless(policy: Choice, strategy: Choice, rules: Rules) -> None:
+    for choice in filter(peeks, (policy, strategy)) if rules.face_down else ():
+        reason, alternative = _PEEKERS[choice.load()]
+        raise InputError(f"{choice.origin.name} cannot play face down: it {reason}. Use {alternative}")
+    if strategy.origin is Own and not is_solver(policy):
+        raise InputError(
+            f"{policy.origin.name} cannot play under the strategy own: only the solver times its own "
+            "reshuffles. Leave own out; the solver gets it anyway"
+        )
+    if strategy.origin is Opening and int(strategy.values["count"]) > rules.reshuffles:
+        raise InputError(
+            f"{strategy.name} makes more reshuffles than the {rules.reshuffles} that the rules allow. "
+            "Lower count, or raise --reshuffles"
+        )

@@ -13,7 +13,7 @@ from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
 from crescent_cli.game.outcomes import DEAD, MOVE_LIMIT, STALLED, WON
 from crescent_cli.policies.base import MAX_MOVE_LIMIT, Decision, Policy
 from crescent_cli.policies.toolkit import Step
-from crescent_cli.text import echo
+from crescent_cli.text import quoted
 
 ShouldReshuffle = Callable[[Board, bool], bool]
 
@@ -104,7 +104,7 @@ def _as_move(item: object) -> Move:
         with contextlib.suppress(InputError):
             move = Move.parse(item)
     if not isinstance(move, Move):
-        raise BadDecisionError(f"returned {echo(item)} (choose returns a Move, a list of them, or None)")
+        raise BadDecisionError(f"returned {quoted(item)} (choose returns a Move, a list of them, or None)")
     if move == RESHUFFLE:
         raise BadDecisionError("chose the reshuffle (only the strategy reshuffles: return None when stuck)")
     return move

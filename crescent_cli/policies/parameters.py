@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar, cast
 
 from crescent_cli.errors import InputError
-from crescent_cli.text import echo
+from crescent_cli.text import quoted
 
 Value = bool | int | float | str
 T = TypeVar("T", bool, int, float, str)
@@ -82,7 +82,7 @@ class Parameter:
         return low <= self.kind(value) <= high and abs(value) != math.inf
 
     def _refusal(self, label: str, value: Any) -> InputError:
-        return InputError(f"{label} must be {self.accepts}, not {echo(value)}")
+        return InputError(f"{label} must be {self.accepts}, not {quoted(value)}")
 
 
 def parameter(default: T, description: str = "", *, low: float | None = None, high: float | None = None) -> T:

@@ -12,7 +12,7 @@ from crescent_cli.policies.builtin import BUILTIN_POLICIES, EARLIER_SOLVERS
 from crescent_cli.policies.plugins.loading import Plugin, SourcePlugin, file_plugin, module_plugin
 from crescent_cli.policies.plugins.sources import snapshot_module
 from crescent_cli.policies.strategies import BUILTIN_STRATEGIES
-from crescent_cli.text import echo
+from crescent_cli.text import quoted
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -66,7 +66,7 @@ def resolve(text: str, role: Role) -> tuple[Origin, str]:
     """Splits option text into what it names and its `key=value,...` part. Runs no plug-in code."""
     text = text.strip()
     if re.search(r"[\x00-\x08\n-\x1f]", text):
-        raise InputError(f"the {role.noun} {echo(text)} has a line break or a control character in it")
+        raise InputError(f"the {role.noun} {quoted(text)} has a line break or a control character in it")
     name, _, settings = (part.strip() for part in text.partition(":"))
     if builtin := role.builtins().get(name.lower().replace("_", "-")):
         return builtin, settings
@@ -88,7 +88,7 @@ def _unknown(name: str, role: Role) -> InputError:
     close = difflib.get_close_matches(name[:100].lower(), known, n=1)
     guess = f" Did you mean {close[0]}?" if close else ""
     return InputError(
-        f"unknown {role.noun} {echo(name)}.{guess} Choose from {', '.join(known)}, "
+        f"unknown {role.noun} {quoted(name)}.{guess} Choose from {', '.join(known)}, "
         "or name a plug-in as file.py:Class or package.module:Class"
     )
 

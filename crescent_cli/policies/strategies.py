@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import RESHUFFLE
 from crescent_cli.game.rules import MAX_RESHUFFLES
 from crescent_cli.policies.base import Configurable, ReshuffleStrategy
@@ -112,9 +112,8 @@ class ScoreGain(ReshuffleStrategy):
     ceiling: float = parameter(1000.0, "It holds on while the score is at least this. Try 3.")
 
     def should_reshuffle(self, board: Board, stuck: bool) -> bool:
-        now, reshuffled = score(board), board.copy()
-        reshuffled.play(RESHUFFLE)
-        return stuck or (now < self.ceiling and score(reshuffled) - now > self.margin)
+        now = score(board)
+        return stuck or (now < self.ceiling and score(after(board, [RESHUFFLE])) - now > self.margin)
 
 
 class Own(Configurable):

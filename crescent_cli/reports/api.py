@@ -8,11 +8,11 @@ import pandas as pd
 
 from crescent_cli.errors import InputError
 from crescent_cli.reports.analysis.summary import Report, summarise
-from crescent_cli.reports.formats.text import text_report
+from crescent_cli.reports.formats.documents import framed_report, text_report
 from crescent_cli.reports.formats.verdict import verdict
 from crescent_cli.runs.labels import OTHER_ROLE
 from crescent_cli.runs.storage.reading import latest_run
-from crescent_cli.text import echo
+from crescent_cli.text import quoted
 
 
 class Findings:
@@ -28,9 +28,6 @@ class Findings:
         return text_report(self._report).rstrip()
 
     def _repr_html_(self) -> str:
-        # Only the page needs matplotlib, which is slow to import.
-        from crescent_cli.reports.formats.page import framed_report
-
         return framed_report(self._report)
 
 
@@ -51,9 +48,9 @@ def report(
                 'have theirs in attrs["run"]'
             )
     if within not in (None, *OTHER_ROLE):
-        raise InputError(f'within must be "policy", "strategy" or None, not {echo(within)}')
+        raise InputError(f'within must be "policy", "strategy" or None, not {quoted(within)}')
     if not isinstance(baseline, str | None):
-        raise InputError(f"baseline must be a name or a group's id, not {echo(baseline)}")
+        raise InputError(f"baseline must be a name or a group's id, not {quoted(baseline)}")
     found = summarise(runs or [latest_run()], baseline, within)
     for warning in found.warnings:
         warnings.warn(warning, stacklevel=2)

@@ -14,7 +14,7 @@ from crescent_cli.game.outcomes import ENDS, NULL, UNKNOWN, WON
 from crescent_cli.game.rules import PILES
 from crescent_cli.reports.analysis.summary import summarise_runs
 from crescent_cli.reports.analysis.tallies import Window, windows
-from crescent_cli.reports.formats.exports import inert
+from crescent_cli.reports.formats.documents import inert
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.reading import Run

@@ -14,7 +14,7 @@ from crescent_cli.runs import simulation
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.settings import make_settings
-from crescent_cli.runs.storage import columns, parts
+from crescent_cli.runs.storage import parts
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.reading import Run, latest_run, open_run, united
 
@@ -89,9 +89,9 @@ def load(*runs: str | os.PathLike[str]) -> "pd.DataFrame":
 
 def _frame(outcomes: dict[tuple[int, Group], Iterable[Chunk]]) -> "pd.DataFrame":
     stored = format_for(*(group.rules for _, group in outcomes))
-    plain = columns.schema(stored, pa.string())
+    plain = parts.schema(stored, pa.string())
     tables = [
-        columns.to_table(seed, group, row_group, stored).cast(plain)
+        parts.to_table(seed, group, row_group, stored).cast(plain)
         for (seed, group), chunks in outcomes.items()
         for row_group in parts.row_groups(chunks)
     ]

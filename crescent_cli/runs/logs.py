@@ -108,9 +108,9 @@ def logging_to(verbosity: int, log_file: Path | None) -> Iterator[None]:
         for name in _CHATTY_LIBRARIES:
             logging.getLogger(name).setLevel(logging.WARNING)
         if log_file:
-            stack.enter_context(_attached(_serialised(_open(log_file), root.level), root, notes))
+            _attach(stack, _serialised(_open(log_file), root.level), root, notes)
         console = _AboveBar(level)
-        stack.enter_context(_attached(_serialised(console, level) if verbosity else console, root))
+        _attach(stack, _serialised(console, level) if verbosity else console, root)
         yield
 
 
@@ -144,13 +144,8 @@ def _serialised(handler: logging.Handler, level: int) -> logging.Handler:
     return wrapper
 
 
-@contextmanager
-def _attached(handler: logging.Handler, *loggers: logging.Logger) -> Iterator[None]:
+def _attach(stack: ExitStack, handler: logging.Handler, *loggers: logging.Logger) -> None:
+    stack.callback(handler.close)
     for logger in loggers:
         logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        for logger in loggers:
-            logger.removeHandler(handler)
-        handler.close()
+        stack.callback(logger.removeHandler, handler)

@@ -40,7 +40,7 @@ def inherits(group: Group, player: Player, other: Group) -> bool:
     )
 
 
-def stages(players: dict[Group, Player]) -> Iterator[list[Group]]:
+def in_order_of_play(players: dict[Group, Player]) -> Iterator[list[Group]]:
     """The groups in the order of play: one waits for those that it can inherit from."""
     left = list(players)
     while left:
@@ -116,7 +116,7 @@ def _agree(runs: Sequence[Run], *groups: Group) -> bool:
     try:
         for seed in {run.seed for run in runs}:
             holders = product([run for run in runs if run.seed == seed], groups)
-            deque(read_once(span for run, group in holders for span in run.stretches(group, None)), maxlen=0)
+            deque(read_once(span for run, group in holders for span in run.spans(group, None)), maxlen=0)
     except CrescentError:
         return False
     return True

@@ -1,8 +1,9 @@
 """Intervals and p-values that stay valid however often they are looked at, and whenever play stops.
 
-To test a value for a mean, bet on every deal that its result will beat that value. If the value is right the
-bets are fair, and the chance that the stake *ever* grows k-fold is at most 1/k (Ville's inequality). The best
-size of bet depends on the truth, so the stake is split over many. docs/runs.md has the method.
+To test a value m for the mean of a result x, bet on every deal that x will beat m: a bet of size b multiplies
+the stake by 1 + b(x - m). If m is right the bets are fair, and the chance that the stake *ever* grows k-fold
+is at most 1/k (Ville's inequality). So the interval is the values whose stake has grown less than 20-fold,
+and a p-value is one over the growth. The best b depends on the truth, so the stake is split over many.
 """
 
 import math

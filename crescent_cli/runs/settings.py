@@ -11,7 +11,7 @@ from typing import Any
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.deals import MAX_NUMBER
-from crescent_cli.game.rules import Rules, rule_flags, unusual_switches
+from crescent_cli.game.rules import Rules, changed_rules, unusual_switches
 from crescent_cli.policies.base import parameters_of
 from crescent_cli.policies.choices import Item
 from crescent_cli.policies.parameters import spell
@@ -100,10 +100,6 @@ def default_folder(seed: int, rules: Rules) -> Path:
     """Such as `results/runs/seed0-reshuffles3` or `results/runs/seed7-reshuffles0-no-transfer`."""
     switches = "".join(switch.flag(rules)[1:] for switch in unusual_switches(rules))
     return files.RUNS / f"seed{seed}-reshuffles{rules.reshuffles}{switches}"
-
-
-def changed_rules(rules: Rules) -> list[str]:
-    return [flag for flag in rule_flags(rules) if flag not in rule_flags(Rules())]
 
 
 def _command_line(

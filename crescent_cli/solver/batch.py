@@ -7,21 +7,21 @@ import numpy as np
 from crescent_cli.engine.deals import deal_position, new_dealer
 from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves
 from crescent_cli.engine.records import Array, Record, new_record
-from crescent_cli.engine.search.meter import new_meter
-from crescent_cli.engine.search.planner import EXPERT_SIGHT
-from crescent_cli.engine.search.wins import Beam
+from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.engine.search.planner import EXPERT_LIMITS
+from crescent_cli.engine.search.wins import WinSearch
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import NULL, OUTCOME, UNKNOWN, UNWINNABLE, WON
 from crescent_cli.game.rules import Rules
 from crescent_cli.solver.checker import line_wins
-from crescent_cli.solver.ladder import Ending, Ladder
+from crescent_cli.solver.stages import Ending, StagedSearch
 
 
 class DealSolver:
-    """Solves one seed's deals on a ladder, each within `nodes`. Every win has been replayed."""
+    """Solves one seed's deals, each within `nodes`. Every win has been replayed."""
 
-    def __init__(self, ladder: Ladder, seed: int, rules: Rules, nodes: int) -> None:
-        self._ladder, self._seed, self._nodes = ladder, seed, nodes
+    def __init__(self, search: StagedSearch, seed: int, rules: Rules, nodes: int) -> None:
+        self._search, self._seed, self._nodes = search, seed, nodes
         self._dealer, self._pos = new_dealer(seed, rules), new_record(POSITION)
 
     def outcomes(self, deals: Collection[int] | Array) -> Array:
@@ -34,7 +34,7 @@ class DealSolver:
         """Fills in a deal's outcome, and returns the moves of its win, if any."""
         deal_position(self._dealer, deal, self._pos)
         meter = new_meter(self._nodes)
-        finding = self._ladder.climb(self._pos, meter)
+        finding = self._search.solve(self._pos, meter)
         outcome["nodes"] = meter["nodes"]
         if finding.ending is not Ending.WON:
             outcome["end"] = UNWINNABLE if finding.lost else UNKNOWN
@@ -50,7 +50,7 @@ class DealSolver:
         return finding.moves
 
 
-def compile_batch(ladder: Ladder) -> None:
+def compile_batch(search: StagedSearch) -> None:
     """Compiles or loads the kernels that any batch needs. The rare stages wait for a deal to reach them."""
-    DealSolver(ladder, 0, Rules(), nodes=1000).outcomes([0])
-    Beam(1, EXPERT_SIGHT)
+    DealSolver(search, 0, Rules(), nodes=1000).outcomes([0])
+    WinSearch(1, EXPERT_LIMITS)

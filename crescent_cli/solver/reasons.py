@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from crescent_cli.engine.convert import face
-from crescent_cli.game.board import Board
+from crescent_cli.engine.convert import FACES
+from crescent_cli.game.board import Board, after
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import FOUNDATIONS, RESHUFFLE
-from crescent_cli.solver.ladder import Finding
 from crescent_cli.solver.proofs.chains import Placed, distance, placed_piles
 from crescent_cli.solver.proofs.exact.search import Exhausted
 from crescent_cli.solver.proofs.lone_suit import Unfinished
-from crescent_cli.solver.proofs.storage.search import NoStorage
+from crescent_cli.solver.proofs.room.search import NoRoom
 from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, stuck_proof
+from crescent_cli.solver.stages import Finding
 from crescent_cli.text import counted, joined
 
 _SUIT_NAMES = dict(zip(SUITS, ("clubs", "diamonds", "hearts", "spades"), strict=True))
@@ -28,8 +28,8 @@ def why_lost(board: Board, finding: Finding) -> str:
             return _unanchored(board, proof)
         case Immovable():
             return _immovable(proof)
-        case NoStorage():
-            return _no_storage(board, proof)
+        case NoRoom():
+            return _no_room(board, proof)
         case Unfinished():
             return _unfinished(proof)
         case Exhausted():
@@ -76,7 +76,7 @@ def _immovable(proof: Immovable) -> str:
     return f"{cards} can never move, since no neighbour is ever on top at the same time"
 
 
-def _no_storage(board: Board, proof: NoStorage) -> str:
+def _no_room(board: Board, proof: NoRoom) -> str:
     count = len(proof.shortages)
     choices = {1: "the only choice", 2: "both choices"}.get(count, f"all {count} choices")
     verb, example = ("fails", "With") if count == 1 else ("fail", "For one, with")
@@ -105,16 +105,14 @@ def _exhausted(board: Board, proof: Exhausted) -> str:
     text = "an exact search tried every way to play, and each gets stuck or fails the anchor rule"
     piles, needy = placed_piles(board), SUITS
     if proof.reshuffles:
-        count, after = board.reshuffles - proof.reshuffles + 1, board.copy()
+        count = board.reshuffles - proof.reshuffles + 1
         text += f" by the {_ORDINALS[count - 1]} reshuffle"
-        for _ in range(count):
-            after.play(RESHUFFLE)
-        if isinstance(example := stuck_proof(after), Unanchored):
+        if isinstance(example := stuck_proof(after(board, [RESHUFFLE] * count)), Unanchored):
             needy = example.suits
             text += f", as {_suit_names(needy)} do if nothing is moved"
     kept = []
     for pile, faces in zip(piles, proof.kept, strict=True):
-        lowest_copies = {each.card: each for each in reversed(pile) if faces & (1 << face(each.card))}
+        lowest_copies = {each.card: each for each in reversed(pile) if faces & (1 << FACES[each.card])}
         kept.append(sorted(lowest_copies.values(), key=lambda each: each.height))
     # A stuck card says most if it holds down one that could have made an anchor.
     buried = [

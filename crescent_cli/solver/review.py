@@ -1,13 +1,13 @@
 """Where a game was thrown away: the last position that could be won, and the move that lost it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.notation.moves import describe
-from crescent_cli.solver.inquiry import Bisection, Inquiry, shorten
+from crescent_cli.solver.game_solver import Bisection, GameSolver, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
 from crescent_cli.text import counted
 
@@ -48,46 +48,35 @@ class Review:
         return self.first_lost if self.first_lost and not self.undecided else None
 
     def board_after(self, count: int) -> Board:
-        board = self.start.copy()
-        for move in self.played[:count]:
-            board.play(move)
-        return board
+        return after(self.start, self.played[:count])
 
 
-def review(
-    start: Board,
-    played: Sequence[Move],
-    *,
-    nodes: int | None = None,
-    timeout: float | None = None,
-    memory: int | None = None,
-    progress: Callable[[int], object] | None = None,
-) -> Review:
-    """Reviews legal moves within `Inquiry`'s limits. The board is left as it is."""
+def review(start: Board, played: Sequence[Move], *, nodes: int | None = None, **limits: Any) -> Review:
+    """Reviews legal moves within `GameSolver`'s limits. The board is left as it is."""
     require_every_card(start)
     played = tuple(played)
     boards = _turning_points(start, played)
     numbers = list(boards)
     if boards[numbers[-1]].won:
         return Review(start.copy(), played, len(played), None, "the game was won", [])
-    inquiry = Inquiry(nodes or (REVIEW_NODES if timeout is None else None), timeout, memory, progress)
-    bisection = Bisection(list(boards.values()), inquiry)
+    solver = GameSolver(nodes or (None if limits.get("timeout") else REVIEW_NODES), **limits)
+    bisection = Bisection(list(boards.values()), solver)
     bisection.narrow()
     last_winnable = first_lost = None
     moves: list[Move] = []
-    limit = inquiry.limit_reached if bisection.undecided else ""
+    limit = solver.limit_reached if bisection.undecided else ""
     reason = limit or "the game can still be won"
     if bisection.last_won >= 0:
         solved, following = [*numbers, len(played) + 1][bisection.last_won : bisection.last_won + 2]
-        last_winnable, board = following - 1, boards[solved].copy()
-        for move in played[solved:last_winnable]:
-            board.play(move)
+        last_winnable = following - 1
         back = [_reverse(move) for move in reversed(played[solved:last_winnable])]
-        moves = shorten(board, back + bisection.answers[bisection.last_won].moves)
+        moves = shorten(
+            after(start, played[:last_winnable]), back + bisection.answers[bisection.last_won].moves
+        )
     if bisection.first_lost < len(numbers):
         first_lost, reason = numbers[bisection.first_lost], bisection.answers[bisection.first_lost].reason
     return Review(
-        start.copy(), played, last_winnable, first_lost, reason, moves, limit, inquiry.nodes, inquiry.seconds
+        start.copy(), played, last_winnable, first_lost, reason, moves, limit, solver.nodes, solver.seconds
     )
 
 

@@ -1,34 +1,47 @@
-"""Makes a win short enough for a person to follow.
+"""Makes a win short enough for a person to follow. The result is replayed afterwards like any other.
 
-A win has a move for each card on the piles, and all its other moves are *waste*. A beam over steps ranks
-positions by their score, less a price for the waste so far. It only ever replaces a win by a shorter one,
-so it is free to take risks and fail.
+A win has a move for each card on the piles, and all its other moves are *waste*. Every win has its plain
+detours cut. Then, for a person, a beam over steps ranks positions by their score, less a price for the waste
+so far. It only ever replaces a win by a shorter one, so it is free to take risks and fail.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from crescent_cli.engine.cards import SUIT_COUNT, face_of, suit_of
 from crescent_cli.engine.convert import to_codes, to_moves, to_position
+from crescent_cli.engine.deals import mix
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
-from crescent_cli.engine.native.jit import inner, kernel, pasted
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit, wrapping_add
+from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
-from crescent_cli.engine.position import MOVE, RESHUFFLE_CODE, Moves, Position, reshuffle
-from crescent_cli.engine.records import new_record
+from crescent_cli.engine.position import (
+    MOVE,
+    POSITION,
+    RESHUFFLE_CODE,
+    Moves,
+    Position,
+    move_code,
+    play,
+    reshuffle,
+    source_of,
+    target_of,
+)
+from crescent_cli.engine.records import Array, new_record, record_type
 from crescent_cli.engine.search import beam
-from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Plan
-from crescent_cli.engine.search.meter import Meter
+from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Meter, Plan
 from crescent_cli.engine.search.planner import new_planner
 from crescent_cli.engine.search.shortlist import Node, Shortlist, clear, has_room_for, offer
-from crescent_cli.engine.steps import Sight
-from crescent_cli.game.board import Board
+from crescent_cli.engine.steps import StepLimits
+from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import Move
-from crescent_cli.solver.detours import without_detours
+from crescent_cli.game.rules import PILES
 
 MAX_LINE = 400
 """The beam looks only for wins of fewer moves."""
 _FIELDS = {"price": np.int64, "reserve": np.int64, "to_beat": np.int64, "layout": LAYOUT}
-_SIGHT = Sight(arrangements=48, ways=2)
+_LIMITS = StepLimits(arrangements=48, ways=2)
 
 
 class Attempt(NamedTuple):
@@ -69,12 +82,11 @@ THOROUGH = Effort(
 
 def shortened(board: Board, win: list[Move], attempts: tuple[Attempt, ...], meter: Meter) -> list[Move]:
     """A win that is no longer than the one given. The caller replays it."""
-    start, planner = to_position(board), new_planner(_SIGHT, wide=True)
+    start, planner = to_position(board), new_planner(_LIMITS, wide=True)
     best = without_detours(start, to_codes(win))
     for attempt in attempts:
-        kept, later = int(attempt.kept * len(best)), board.copy()
-        for move in to_moves(best[:kept]):
-            later.play(move)
+        kept = int(attempt.kept * len(best))
+        later = after(board, to_moves(best[:kept]))
         search, rest = beam.new_search(planner, attempt.width, 1, **_FIELDS), np.empty(MAX_LINE, MOVE)
         search.state["price"] = attempt.price * SCORE_SCALE
         search.state["reserve"] = attempt.reserve * SCORE_SCALE
@@ -134,3 +146,109 @@ def _stop_unless_affordable(search: BeamSearch, next_level: Shortlist, meter: Me
     """Half a level would be wasted, and a narrower attempt may have a use for those nodes."""
     if meter.nodes + next_level.sizes.count > meter.limit:
         clear(next_level)
+
+
+# ---- Detours
+
+_CUT = -1
+_NOTE = record_type(suit=np.int64, before=np.int64, after=np.int64)
+"""A move's suit, and hashes of where that suit's cards lie."""
+
+
+def without_detours(pos: Position, moves: Moves) -> Moves:
+    """A line that reaches the same end. No suit goes round in a circle, and no card stops for no reason."""
+    moves = moves.copy()
+    notes = np.empty(len(moves), _NOTE)  # one for each move, and the line only shrinks
+    return moves[: _cut_all(pos, moves, new_record(POSITION), notes, np.zeros(SUIT_COUNT, np.int64))]
+
+
+@kernel
+def _cut_all(start: Position, moves: Moves, pos: Position, notes: Array, hashes: Array) -> int:
+    """Closes the line up after each round of cuts, and returns its final length."""
+    while _cut_detours(start, moves, pos, notes, hashes):
+        kept = 0
+        for move in moves:
+            moves[kept] = move
+            kept += move != _CUT
+        moves = moves[:kept]
+    return len(moves)
+
+
+@inline
+def _cut_detours(start: Position, moves: Moves, pos: Position, notes: Array, hashes: Array) -> bool:
+    """Marks some moves as cut, and says whether it found any."""
+    found = False
+    for first in range(len(moves)):
+        while moves[first] != _CUT and moves[first] != RESHUFFLE_CODE and _skip_stop(start, moves, first):
+            found = True
+    if found:
+        return True
+    copy_record(pos, start)
+    _take_notes(pos, moves, notes, hashes)
+    for first in range(len(moves)):
+        if moves[first] != _CUT:
+            found |= _cut_circle(moves, notes, first)
+    return found
+
+
+@inline
+def _skip_stop(pos: Position, moves: Moves, first: int) -> bool:
+    """Joins two moves of one card, if nothing is put on the card in between."""
+    origin, stop = source_of(moves[first]), target_of(moves[first])
+    touched = 0
+    for second in range(first + 1, len(moves)):
+        if moves[second] == _CUT:
+            continue
+        source, target = source_of(moves[second]), target_of(moves[second])
+        if moves[second] == RESHUFFLE_CODE or target == stop:
+            return False
+        if source != stop:
+            touched |= (1 << source) | (1 << target)
+            continue
+        # The card can wait at its origin, or go straight to its target, if nothing else uses that place.
+        can_wait, can_hurry = not has_bit(touched, origin), not has_bit(touched, target)
+        if target == origin:
+            if can_wait:
+                moves[first] = moves[second] = _CUT
+            return can_wait
+        allowed = origin < PILES or (pos.takeback if target < PILES else pos.transfer)
+        if not (allowed and (can_wait or can_hurry)):
+            return False
+        moves[first] = moves[second] = _CUT
+        moves[first if can_hurry else second] = move_code(origin, target)
+        return True
+    return False
+
+
+@inline
+def _take_notes(pos: Position, moves: Moves, notes: Array, hashes: Array) -> None:
+    for at in range(len(moves)):
+        move, note = moves[at], notes[at]
+        if move != RESHUFFLE_CODE:
+            source, target = source_of(move), target_of(move)
+            face, note.suit = face_of(pos.top[source]), suit_of(pos.top[source])
+            note.before = hashes[note.suit]
+            hashes[note.suit] ^= _spot(face, source, as_int(pos.size[source]) - 1)
+            hashes[note.suit] ^= _spot(face, target, as_int(pos.size[target]))
+            note.after = hashes[note.suit]
+        play(pos, move)
+
+
+@inline
+def _spot(face: int, place: int, height: int) -> int:
+    return mix(wrapping_add(mix(move_code(face, place) + 1), height))
+
+
+@inline
+def _cut_circle(moves: Moves, notes: Array, first: int) -> bool:
+    """Cuts a suit's moves up to the last time in this phase that its cards lie as they did before `first`."""
+    suit, last = notes[first].suit, first - 1
+    for at in range(first, len(moves)):
+        if moves[at] == RESHUFFLE_CODE:
+            break
+        if notes[at].suit == suit and notes[at].after == notes[first].before:
+            last = at
+    for at in range(first, last + 1):
+        if notes[at].suit == suit:
+            moves[at] = _CUT
+    return last >= first

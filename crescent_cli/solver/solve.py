@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import MAX_RESHUFFLES
-from crescent_cli.solver.inquiry import Answer, Bisection, Inquiry, Verdict, shorten
+from crescent_cli.solver.game_solver import Answer, Bisection, GameSolver, Verdict, shorten
 from crescent_cli.solver.shortening import THOROUGH
 from crescent_cli.text import counted
 
@@ -55,29 +55,20 @@ class Solution:
     fewest: Fewest | None = None
 
 
-def solve(
-    board: Board,
-    *,
-    nodes: int | None = None,
-    timeout: float | None = None,
-    memory: int | None = None,
-    progress: Callable[[int], object] | None = None,
-    short: bool = False,
-    fewest_reshuffles: bool = False,
-) -> Solution:
-    """Wins a game, proves it lost, or reaches one of `Inquiry`'s limits. The board is left as it is."""
-    inquiry = Inquiry(nodes, timeout, memory, progress)
-    shorter = partial(_shortest, memory=memory) if short else shorten
+def solve(board: Board, *, short: bool = False, fewest_reshuffles: bool = False, **limits: Any) -> Solution:
+    """Wins a game, proves it lost, or reaches one of `GameSolver`'s limits. The board is left as it is."""
+    solver = GameSolver(**limits)
+    shorter = partial(_shortest, memory=limits.get("memory")) if short else shorten
     if fewest_reshuffles:
-        (verdict, moves, reason), fewest = _with_fewest_reshuffles(board, inquiry, shorter)
+        (verdict, moves, reason), fewest = _with_fewest_reshuffles(board, solver, shorter)
     else:
-        (verdict, moves, reason), fewest = inquiry.decide(board), None
+        (verdict, moves, reason), fewest = solver.decide(board), None
         moves = shorter(board, moves)
     if moves:
         reason = f"won in {counted(len(moves), 'move')}, with {counted(moves.count(RESHUFFLE), 'reshuffle')}"
     elif verdict == "winnable":
         reason = "the game is already won"
-    return Solution(verdict, moves, reason, inquiry.nodes, inquiry.seconds, fewest)
+    return Solution(verdict, moves, reason, solver.nodes, solver.seconds, fewest)
 
 
 def _shortest(board: Board, win: list[Move], memory: int | None) -> list[Move]:
@@ -86,17 +77,17 @@ def _shortest(board: Board, win: list[Move], memory: int | None) -> list[Move]:
     if win and board.takeback:
         stricter = board.copy()
         stricter.takeback = False
-        other = Inquiry(STRICTER_NODES, memory=memory).decide(stricter).moves
+        other = GameSolver(STRICTER_NODES, memory=memory).decide(stricter).moves
         wins += [shorten(stricter, other, THOROUGH)] if other else []
     return min(wins, key=len)
 
 
 def _with_fewest_reshuffles(
-    board: Board, inquiry: Inquiry, shorter: Callable[..., list[Move]]
+    board: Board, solver: GameSolver, shorter: Callable[..., list[Move]]
 ) -> tuple[Answer, Fewest]:
     counts = range(MAX_RESHUFFLES, -1, -1)
     own = counts.index(board.reshuffles)
-    bisection = Bisection([_allowing(board, count) for count in counts], inquiry)
+    bisection = Bisection([_allowing(board, count) for count in counts], solver)
     bisection.narrow(first=own)
     low = len(counts) - bisection.first_lost
     wins = [answer.moves for answer in bisection.answers.values() if answer.verdict == "winnable"]
@@ -106,7 +97,7 @@ def _with_fewest_reshuffles(
         win = shorter(_allowing(board, high), win)
         return Answer("winnable", win), Fewest(low, win.count(RESHUFFLE))
     if low <= board.reshuffles:
-        return Answer("unknown", [], inquiry.limit_reached), Fewest(low, high)
+        return Answer("unknown", [], solver.limit_reached), Fewest(low, high)
     if bisection.answers[own].verdict == "unwinnable":
         return bisection.answers[own], Fewest(low, high)
     reason = f"even with {counted(low - 1, 'reshuffle')}, {bisection.answers[bisection.first_lost].reason}"

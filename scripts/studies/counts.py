@@ -6,7 +6,7 @@ import pandas as pd
 
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis import statistics
-from crescent_cli.reports.analysis.showing import is_clear, rows
+from crescent_cli.reports.analysis.divisions import is_clear, rows
 from crescent_cli.reports.api import Findings
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from crescent_cli.engine.face_down import features
 from crescent_cli.engine.face_down.evaluation import VIEW_WEIGHTS, new_view_planner
 from crescent_cli.engine.network import features as face_up
-from crescent_cli.engine.network.evaluation import blank_weights
-from crescent_cli.engine.records import Array
+from crescent_cli.engine.records import Array, new_record
 from training import factors, kernels
 from training.learning import Model
 from training.lessons import Lesson
@@ -19,9 +18,9 @@ SETTLING_ROUNDS = 30
 
 _DISTANCE = ["distance", "distance pair", "phase distance pair", "phase distance depth"]
 _SUBSETS = [
-    ["rank heap", "phase rank heap", "phase heap depth capped lowest", "rank depth capped"],
-    ["heap depth capped", "phase heap depth capped", "phase share heap", "phase share suited"],
-    ["longest jams", "phase longest heap", "phase jams heap", "share longest"],
+    ["rank hidden", "phase rank hidden", "phase hidden depth capped lowest", "rank depth capped"],
+    ["hidden depth capped", "phase hidden depth capped", "phase share hidden", "phase share suited"],
+    ["longest blockers", "phase longest hidden", "phase blockers hidden", "share longest"],
     _DISTANCE,
     _DISTANCE,
     ["rank pair", "phase rank pair", "phase place turns total", "phase rank total"],
@@ -34,8 +33,8 @@ BLOCKS = factors.BLOCKS + list(zip(features.BLOCKS, _SUBSETS, strict=True))
 
 def _mirrored_rows() -> Array:
     added = factors.row_numbers(BLOCKS)[len(factors.BLOCKS) :]
-    footing, heap, cover, up, down, rank, wait, count, anchor = added
-    mirrored = [footing[::-1], heap, cover, down, up, rank[::-1], wait, count, anchor.swapaxes(0, 1)]
+    over_unseen, hidden, cover, up, down, rank, wait, count, anchor = added
+    mirrored = [over_unseen[::-1], hidden, cover, down, up, rank[::-1], wait, count, anchor.swapaxes(0, 1)]
     return np.concatenate([factors.mirrored_rows(), *(block.ravel() for block in mirrored)])
 
 
@@ -68,7 +67,7 @@ class ViewLesson(Lesson):
     starting_reshuffles: ClassVar = {4: 0.06, 3: 0.74, 2: 0.15, 1: 0.04, 0: 0.01}
 
     def new_planner(self) -> Any:
-        return new_view_planner(blank_weights(VIEW_WEIGHTS))
+        return new_view_planner(new_record(VIEW_WEIGHTS))
 
     def _play_round(self, number: int, model: Any, planner: Any, tally: Array) -> None:
         model.settling = number < SETTLING_ROUNDS

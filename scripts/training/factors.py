@@ -9,7 +9,7 @@ import numpy as np
 
 from crescent_cli.engine.cards import RANK_COUNT
 from crescent_cli.engine.network.evaluation import PHASES
-from crescent_cli.engine.network.features import DEPTHS, FLAG, HEIGHTS, JAMS, WAITS
+from crescent_cli.engine.network.features import BLOCKERS, DEPTHS, FLAG, HEIGHTS, WAITS
 from crescent_cli.engine.records import Array
 
 Blocks = list[tuple[dict[str, int], list[str]]]
@@ -28,8 +28,8 @@ BLOCKS: Blocks = [
         ["above rank", "phase rank height", "phase above height", "phase above"],
     ),
     (
-        {"wait": WAITS, "longest": WAITS, "jams": JAMS, "ends": FLAG},
-        ["wait longest", "phase wait jams", "phase longest ends", "jams ends"],
+        {"wait": WAITS, "longest": WAITS, "blockers": BLOCKERS, "ends": FLAG},
+        ["wait longest", "phase wait blockers", "phase longest ends", "blockers ends"],
     ),
     (
         {"rank": RANK_COUNT, "depth": DEPTHS, "ends": FLAG, "place": FLAG, "starts": FLAG},

@@ -8,9 +8,8 @@ from llvmlite import ir
 from numba import types
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.native.intrinsics import ANY, instruction, load_at, store_at
+from crescent_cli.engine.native.intrinsics import ANY, SUIT_UNITS, instruction, load_at, store_at
 from crescent_cli.engine.native.jit import inline
-from crescent_cli.engine.native.vectors import SUIT_UNITS
 from crescent_cli.engine.network.features import describer
 from crescent_cli.engine.records import Array, Record, record_type
 

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import expit
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.native.vectors import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
+from crescent_cli.engine.native.intrinsics import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
 from crescent_cli.engine.network.evaluation import PHASES, SCORE_SCALE, TABLE_SCALE, WEIGHT_SCALE
-from crescent_cli.engine.records import Array, aligned_copy
+from crescent_cli.engine.records import Array, aligned_zeros
 from training import kernels
 from training.factors import BLOCKS, factor_numbers, mirrored_rows
 from training.kernels import FEATURES, HALF
@@ -16,12 +16,16 @@ CEILING = MAX_ACTIVATION / TABLE_SCALE
 HEAD_HALF = HEAD_UNITS // 2
 
 
+def _zeros(*shape: int) -> Array:
+    return aligned_zeros(np.dtype(np.float32), int(np.prod(shape))).reshape(shape)
+
+
 class Weights:
     """An array being trained, with its gradient and Adam's moments."""
 
     def __init__(self, values: Array) -> None:
-        self.values = aligned_copy(values.astype(np.float32))
-        self.gradient, self.mean = (aligned_copy(np.zeros_like(self.values)) for _ in range(2))
+        self.values, self.gradient, self.mean = (_zeros(*values.shape) for _ in range(3))
+        self.values[...] = values
         self.square = np.full_like(self.values, 1e-4)  # damps the first steps
 
     def descend(self, rate: float) -> None:
@@ -55,7 +59,7 @@ class Model:
                 weights.descend(rate)
 
     def _half_table(self, phase: int) -> Array:
-        table = aligned_copy(np.zeros((len(self.mirror), HALF), np.float32))
+        table = _zeros(len(self.mirror), HALF)
         kernels.compose(self.factors.values, self.numbers[phase], table)
         return table
 

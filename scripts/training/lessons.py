@@ -11,17 +11,17 @@ import click
 import numpy as np
 
 from crescent_cli.engine.deals import new_dealer
-from crescent_cli.engine.network.evaluation import blank_weights, new_scorer
+from crescent_cli.engine.network.evaluation import WEIGHTS, new_scorer
 from crescent_cli.engine.records import Array, Record, new_record
 from crescent_cli.engine.search.planner import Planner, new_planner
-from crescent_cli.engine.steps import Sight
+from crescent_cli.engine.steps import StepLimits
 from crescent_cli.game.rules import MAX_RESHUFFLES, Rules
 from training.learning import Model
-from training.selfplay import EXAMPLE, GAME, MAX_EXAMPLES, play_face_up
+from training.selfplay import EXAMPLE, MAX_EXAMPLES, SELF_PLAY, play_face_up
 
 VARIANTS = (Rules(transfer=False), Rules(takeback=False), Rules(transfer=False, takeback=False))
 GAMES_PER_ROUND = 400
-SIGHT = Sight(arrangements=128, ways=1)
+LIMITS = StepLimits(arrangements=128, ways=1)
 CONSOLATION_ROUNDS = 100
 LAST_RATE = 4e-5
 REPORT_EVERY = 25
@@ -69,11 +69,15 @@ class Lesson:
         return model
 
     def new_planner(self) -> Planner:
-        return new_planner(SIGHT)._replace(scorer=new_scorer(blank_weights()))
+        return new_planner(LIMITS)._replace(scorer=new_scorer(new_record(WEIGHTS)))
 
     def play(self, number: int, planner: Planner, rng: np.random.Generator, tally: Array) -> Array:
         """The examples from a round's games."""
-        dealer, game, shares = new_dealer(self.seed, self.rules), new_record(GAME), self.starting_reshuffles
+        dealer, game, shares = (
+            new_dealer(self.seed, self.rules),
+            new_record(SELF_PLAY),
+            self.starting_reshuffles,
+        )
         game["decay"], game["explore_one_in"] = self.decay, self.explore_one_in
         game["consolation"] = self.consolation * max(0.0, 1 - number / CONSOLATION_ROUNDS)
         starts = rng.choice(list(shares), GAMES_PER_ROUND, p=list(shares.values()))

@@ -11,7 +11,13 @@ import numpy as np
 from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.deals import CARDS, advance, deal, draw
 from crescent_cli.engine.face_down.evaluation import evaluate_view, prepare_view, score_view_reshuffled
-from crescent_cli.engine.face_down.view import UNSEEN, WATCH, begin_watch, count_unseen, look
+from crescent_cli.engine.face_down.view import (
+    UNSEEN_CARDS,
+    VISIBILITY,
+    count_unseen,
+    hide_all_but_tops,
+    update_view,
+)
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, PHASES, SCORE_SCALE, WON_SCORE, evaluate
@@ -30,36 +36,36 @@ MAX_EXAMPLES = CARDS + PHASES * (PILES + 1) + 2
 
 EXAMPLE = record_type(
     pos=POSITION,  # face down, the view after a decision and before any card is turned
-    unseen=UNSEEN,
+    unseen=UNSEEN_CARDS,
     value=np.float64,  # the network's chance of winning
     target=np.float64,  # first the best chance one decision on, then the TD(lambda) return
 )
-GAME = record_type(
+SELF_PLAY = record_type(
     decay=np.float64,  # TD's lambda
     explore_one_in=np.int64,
     consolation=np.float64,  # a loss earns this much of the share of the cards cleared
     sure=np.int64,  # the score, either way, at which the game may stop
     pos=POSITION,
-    watch=WATCH,
+    visibility=VISIBILITY,
     seen=POSITION,
     random=np.int64,
     length=np.int64,
     moves=(MOVE, MAX_DECISION),
 )
-Game = Record
+SelfPlay = Record
 Example = Record
 
 
 @kernel
 def play_face_up(
-    planner: Planner, dealer: Record, first: int, starts: Array, game: Game, out: Array, tally: Array
+    planner: Planner, dealer: Record, first: int, starts: Array, game: SelfPlay, out: Array, tally: Array
 ) -> int:
     return _play_games(_begin_face_up, _decide_face_up, planner, dealer, first, starts, game, out, tally)
 
 
 @kernel
 def play_face_down(
-    planner: Planner, dealer: Record, first: int, starts: Array, game: Game, out: Array, tally: Array
+    planner: Planner, dealer: Record, first: int, starts: Array, game: SelfPlay, out: Array, tally: Array
 ) -> int:
     return _play_games(_begin_face_down, _decide_face_down, planner, dealer, first, starts, game, out, tally)
 
@@ -72,7 +78,7 @@ def _play_games(
     dealer: Record,
     first: int,
     starts: Array,
-    game: Game,
+    game: SelfPlay,
     out: Array,
     tally: Array,
 ) -> int:
@@ -101,12 +107,12 @@ def _play_games(
 
 
 @inner
-def _is_settled(game: Game, score: int) -> bool:
+def _is_settled(game: SelfPlay, score: int) -> bool:
     return abs(score) > game.sure and game.pos.reshuffles < PHASES and (score > 0 or game.pos.reshuffles == 0)
 
 
 @inner
-def _chance(score: int, pos: Position, game: Game) -> float:
+def _chance(score: int, pos: Position, game: SelfPlay) -> float:
     if score <= LOST_SCORE:
         return game.consolation * (1 - pos.cards_left / CARDS)
     return 1 / (1 + np.exp(-score / SCORE_SCALE))
@@ -114,7 +120,7 @@ def _chance(score: int, pos: Position, game: Game) -> float:
 
 @pasted
 def _take_a_step(
-    score_of: Callable, planner: Planner, game: Game, pos: Position, after: Example
+    score_of: Callable, planner: Planner, game: SelfPlay, pos: Position, after: Example
 ) -> tuple[int, int]:
     """Writes the best step, or now and then any. Returns the best score and the chosen one."""
     trial, best, chosen, tried = planner.scratch.trial, NO_SCORE, NO_SCORE, 0
@@ -148,7 +154,7 @@ def _score(planner: Planner, pos: Position) -> int:
 
 @inner
 def _begin_face_up(
-    planner: Planner, dealer: Record, number: int, reshuffles: int, game: Game, first: Example
+    planner: Planner, dealer: Record, number: int, reshuffles: int, game: SelfPlay, first: Example
 ) -> int:
     trial, lowest, game.sure = planner.scratch.trial, WON_SCORE, WON_SCORE
     for candidate in range(CANDIDATES):
@@ -163,7 +169,7 @@ def _begin_face_up(
 
 
 @inner
-def _decide_face_up(planner: Planner, game: Game, after: Example) -> tuple[int, int]:
+def _decide_face_up(planner: Planner, game: SelfPlay, after: Example) -> tuple[int, int]:
     """Plays as `expert` does, and sets `after`. Returns the best score and the chosen one."""
     best, chosen = _take_a_step(_score, planner, game, game.pos, after)
     if best == NO_SCORE and game.pos.reshuffles:
@@ -180,22 +186,22 @@ def _decide_face_up(planner: Planner, game: Game, after: Example) -> tuple[int, 
 
 @inner
 def _begin_face_down(
-    planner: Planner, dealer: Record, number: int, reshuffles: int, game: Game, first: Example
+    planner: Planner, dealer: Record, number: int, reshuffles: int, game: SelfPlay, first: Example
 ) -> int:
     game.random = deal(dealer, number, game.pos)
     game.pos.reshuffles, game.sure = reshuffles, SURE if number % PLAY_OUT_ONE_IN else WON_SCORE
-    begin_watch(game.watch, game.pos)
-    look(game.watch, game.pos, first.pos)
+    hide_all_but_tops(game.visibility, game.pos)
+    update_view(game.visibility, game.pos, first.pos)
     count_unseen(first.pos, planner.scratch.unseen)
     copy_record(first.unseen, planner.scratch.unseen)
     return evaluate_view(planner, first.pos)
 
 
 @inner
-def _decide_face_down(planner: Planner, game: Game, after: Example) -> tuple[int, int]:
+def _decide_face_down(planner: Planner, game: SelfPlay, after: Example) -> tuple[int, int]:
     """Takes a step or reshuffles, and sets `after`. Returns the best score and the chosen one."""
     view, scratch = game.seen, planner.scratch
-    look(game.watch, game.pos, view)
+    update_view(game.visibility, game.pos, view)
     count_unseen(view, scratch.unseen)
     best, chosen = _take_a_step(evaluate_view, planner, game, view, after)
     may_go_early = 0 < view.reshuffles < PHASES and score_view_reshuffled(planner, view) > best

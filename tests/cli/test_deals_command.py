@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 import pytest
-from reports.made_up import HOSTILE, group, played, solved, write_run
+from made_up import HOSTILE, group, played, solved, write_run
 
 from crescent_cli.game.deals import dealt_piles
 

@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from crescent_cli.reports.replay import rows
 
 from crescent_cli import (
     RESHUFFLE,
@@ -130,7 +129,9 @@ def test_the_solver_s_rows_replay_with_or_without_a_win(cli):
 
 def test_python_gets_each_row_s_finished_board_from_one_opening_of_the_run(stored, monkeypatch):
     opened = []
-    monkeypatch.setattr(rows, "open_run", lambda path: opened.append(path) or open_run(path))
+    monkeypatch.setattr(
+        "crescent_cli.runs.replay.open_run", lambda path: opened.append(path) or open_run(path)
+    )
     for row in load(stored.path).itertuples():
         board = replay(stored.path, row.deal, row.policy)
         assert (board.won, board.cards_left, len(board.history)) == (row.won, row.cards_left, row.moves)

@@ -6,11 +6,11 @@ import os
 from pathlib import Path
 
 import pytest
+from made_up import HOSTILE, group, played, solved, with_skill, write_run
 from markdown_it import MarkdownIt
-from reports.made_up import HOSTILE, group, played, solved, with_skill, write_run
 
 from crescent_cli.reports.analysis.summary import summarise
-from crescent_cli.reports.formats.text import escape, text_report
+from crescent_cli.reports.formats.documents import escape, text_report
 
 A, B = group("a"), group("b")
 FORMS = ["text", "json", "csv", "markdown", "html"]

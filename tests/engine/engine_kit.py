@@ -3,7 +3,7 @@
 import numpy as np
 
 from crescent_cli.engine import position
-from crescent_cli.engine.convert import face, to_codes, to_moves
+from crescent_cli.engine.convert import FACES, to_codes, to_moves
 from crescent_cli.engine.native.jit import kernel
 from crescent_cli.game.moves import PLACES, RESHUFFLE
 
@@ -40,7 +40,7 @@ def faces(pos):
 
 
 def assert_same(pos, board):
-    assert faces(pos) == [[face(card) for card in board.pile(place)] for place in PLACES]
+    assert faces(pos) == [[FACES[card] for card in board.pile(place)] for place in PLACES]
     assert pos["size"].tolist() == [len(board.pile(place)) for place in PLACES]
     assert (pos["reshuffles"], pos["cards_left"]) == (board.reshuffles, board.cards_left)
     assert card_moves(pos) == [move for move in board.legal_moves if move != RESHUFFLE]

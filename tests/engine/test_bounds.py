@@ -16,9 +16,9 @@ from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.native.jit import bound, kernel
 from crescent_cli.engine.position import POSITION
 from crescent_cli.engine.records import new_record
-from crescent_cli.engine.search.meter import new_meter
-from crescent_cli.engine.search.wins import Beam
-from crescent_cli.engine.steps import Sight
+from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.engine.search.wins import WinSearch
+from crescent_cli.engine.steps import StepLimits
 from crescent_cli.game.deals import PACK
 from crescent_cli.game.outcomes import WON
 from crescent_cli.game.rules import MAX_RESHUFFLES
@@ -78,7 +78,7 @@ def test_every_player_under_every_rule(policy):
 
 
 def test_steps_and_beams_on_odd_boards():
-    beams = [Beam(1, Sight(48, 1)), Beam(3, Sight(2048, 24, thorough=True))]
+    beams = [WinSearch(1, StepLimits(48, 1)), WinSearch(3, StepLimits(2048, 24, thorough=True))]
     for board in itertools.chain.from_iterable(map(odd_boards, EVERY_RULE)):
         assert np.isfinite([score(board), *(step.score for step in steps(board))]).all()
         for beam in beams:
@@ -104,5 +104,5 @@ def test_solving_odd_boards(cli, tmp_path):
 @pytest.mark.parametrize(("deal", "rules"), [(224, Rules(9)), (3663, Rules(5, False, False))])
 def test_a_beam_that_starts_many_phases_early_fits_its_trail(deal, rules):
     pos, meter = to_position(Board.deal(deal, rules=rules)), new_meter()
-    Beam(1, Sight(48, 1)).search(pos, meter)
+    WinSearch(1, StepLimits(48, 1)).search(pos, meter)
     assert meter["nodes"] > 250  # the length of the longest plan

@@ -11,7 +11,7 @@ from positions import scattered
 from support import board_from, cards, vectors
 
 from crescent_cli import Board, Move, Rules
-from crescent_cli.engine.convert import face, to_position
+from crescent_cli.engine.convert import FACES, to_position
 from crescent_cli.engine.deals import deal_position, new_dealer
 from crescent_cli.engine.position import POSITION
 from crescent_cli.engine.records import new_record
@@ -43,7 +43,7 @@ def test_seeded_deals_and_greedys_outcomes():
     (greedy,) = make_players(["greedy"], [], Rules())
     for vector in vectors("seeded_deals"):
         piles = faces(dealt(vector["seed"], vector["deal"], Rules()))[:16]
-        assert piles == [[face(card) for card in cards(pile)] for pile in vector["piles"]]
+        assert piles == [[FACES[card] for card in cards(pile)] for pile in vector["piles"]]
         (outcome,) = greedy.play(vector["seed"], [vector["deal"]], Rules())
         assert {key: outcome[key] for key in vector["greedy"]} == vector["greedy"]
 

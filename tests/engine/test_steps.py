@@ -9,9 +9,9 @@ from positions import any_position, endgame, layout
 
 from crescent_cli import RESHUFFLE, Board, Card, Rules, score, steps
 from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.search.meter import new_meter
-from crescent_cli.engine.search.wins import Beam
-from crescent_cli.engine.steps import Sight
+from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.engine.search.wins import WinSearch
+from crescent_cli.engine.steps import StepLimits
 from crescent_cli.game.outcomes import ENDS, WON
 from crescent_cli.policies.players import make_players
 
@@ -107,14 +107,14 @@ def test_expert_is_strong_under_the_stricter_rules_too(transfer, takeback):
     assert (rows["end"] == WON).mean() > 0.65
 
 
-@pytest.mark.parametrize("sight", [Sight(64, 1), Sight(2048, 8, thorough=True)])
-def test_a_beams_line_wins_on_the_plain_board(sight):
+@pytest.mark.parametrize("limits", [StepLimits(64, 1), StepLimits(2048, 8, thorough=True)])
+def test_a_beams_line_wins_on_the_plain_board(limits):
     board = Board.deal(0, seed=SEED)
-    assert after(board, to_moves(Beam(8, sight).search(to_position(board), new_meter()))).won
+    assert after(board, to_moves(WinSearch(8, limits).search(to_position(board), new_meter()))).won
 
 
 def test_a_beam_stops_at_its_meters_limit():
     meter = new_meter()
     meter["limit"] = 10
-    assert Beam(4, Sight(64, 1)).search(to_position(Board.deal(0, seed=SEED)), meter) is None
+    assert WinSearch(4, StepLimits(64, 1)).search(to_position(Board.deal(0, seed=SEED)), meter) is None
     assert meter["nodes"] == 10

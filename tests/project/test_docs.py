@@ -17,7 +17,7 @@ from click.testing import CliRunner
 from support import DATA, ROOT
 
 from crescent_cli.runs.workers import worker
-from crescent_cli.runs.workers.pools import Crew
+from crescent_cli.runs.workers.pools import WorkerProcesses
 
 README = ROOT / "README.md"
 PAGES = [README, *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]
@@ -125,12 +125,12 @@ class Reader:
 def reader(cli, monkeypatch):
     turn = threading.Lock()
 
-    def play_here(_crew, batch):
+    def play_here(_processes, batch):
         with turn:
             return worker.play(batch, [], Mock())
 
-    monkeypatch.setattr(Crew, "warm_up", Mock())
-    monkeypatch.setattr(Crew, "play", play_here)
+    monkeypatch.setattr(WorkerProcesses, "warm_up", Mock())
+    monkeypatch.setattr(WorkerProcesses, "play", play_here)
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.syspath_prepend(ROOT / "scripts")

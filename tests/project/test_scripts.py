@@ -93,7 +93,7 @@ def test_the_worked_example_compares_every_strategy(script):
     out = script("compare_reshuffles", *SMALL, "--deals", 20, "--policy", "greedy")
     assert "Under greedy, " in out and "Moves before the first reshuffle" in out
     played = {name.partition(":")[0] for name in crescent_cli.load()["reshuffle_strategy"]}
-    assert played == {strategy.name for strategy in BUILTIN_STRATEGIES}
+    assert played == {strategy.name for strategy in BUILTIN_STRATEGIES} - {"own"}
 
 
 def test_the_ladder_study_plays_and_times_each_player(script, tmp_path, monkeypatch):

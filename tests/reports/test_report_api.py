@@ -2,7 +2,7 @@ import json
 
 import pandas as pd
 import pytest
-from reports.made_up import group, wins, write_run
+from made_up import group, wins, write_run
 
 import crescent_cli
 

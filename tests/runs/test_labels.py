@@ -1,5 +1,5 @@
 import pytest
-from reports.made_up import group, played, write_run
+from made_up import group, played, write_run
 
 from crescent_cli import InputError
 from crescent_cli.policies.players import make_players

@@ -88,12 +88,18 @@ def searching(children):
 
 
 SHORTCUTS = {
+    # The win may need the option that was dropped.
     "a beam": beam,
     "a capped look at a suit's arrangements": searching(capped_arrangements),
     "one way for each pile and target": searching(one_way_per_move),
+    # Each arrangement reshuffles into a different position.
     "only steps and reshuffles": searching(steps_and_reshuffles),
+    # The card may be needed on the piles, and cannot come back.
     "tidying without take-back": searching(partial(always_to_foundation, only_loose=True)),
+    # With two decks it matters which copy goes, and to which foundation.
     "always play to the foundation": searching(always_to_foundation),
+    # Two positions are taken for one.
     "short hash keys": short_keys,
+    # A reshuffle can make a new anchor.
     "the plain anchor rule with a reshuffle left": anchors_despite_reshuffles,
 }

@@ -7,15 +7,15 @@ from small_games import all_rules, odd_boards, unanchored, wins
 
 from crescent_cli import RESHUFFLE, Board, Rules
 from crescent_cli.engine.convert import to_moves
-from crescent_cli.engine.search.meter import new_meter
+from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.solver.agendas.search import carry_out, tries
-from crescent_cli.solver.proofs.storage.outlines import members
-from crescent_cli.solver.proofs.storage.search import StorageTest
+from crescent_cli.solver.proofs.room.outlines import members
+from crescent_cli.solver.proofs.room.search import RoomTest
 
 
 def first_win(board, most_tries=2):
-    storage = StorageTest(board) if board.reshuffles <= 1 else None
-    lines = islice(tries(board, storage, new_meter()), most_tries)
+    test = RoomTest(board) if board.reshuffles <= 1 else None
+    lines = islice(tries(board, test, new_meter()), most_tries)
     return next((to_moves(line) for line in lines if line is not None), None)
 
 
@@ -35,10 +35,10 @@ def test_it_wins_deals_that_narrow_beams_miss(deal, reshuffles):
 
 def test_a_dig_removes_the_chains_that_are_due_before_the_reshuffle():
     board = Board.deal(2470, rules=Rules(1))
-    storage = StorageTest(board)
-    outline = next(storage.passing(new_meter()))
+    test = RoomTest(board)
+    outline = next(test.passing(new_meter()))
     moves = to_moves(carry_out(board, outline, 0, new_meter()))
-    due = [storage.chains[number].base for number in members(outline.due)]
+    due = [test.chains[number].base for number in members(outline.due)]
     for move in moves:
         board.play(move)
     assert due and RESHUFFLE not in moves

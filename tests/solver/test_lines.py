@@ -11,9 +11,9 @@ from crescent_cli.engine.convert import to_codes, to_moves, to_position
 from crescent_cli.engine.position import MOVE
 from crescent_cli.game.moves import PLACES
 from crescent_cli.policies.players import make_players
-from crescent_cli.solver import ladder
+from crescent_cli.solver import stages
 from crescent_cli.solver.checker import line_wins
-from crescent_cli.solver.detours import without_detours
+from crescent_cli.solver.shortening import without_detours
 from crescent_cli.solver.solve import solve
 
 RULES = pytest.mark.parametrize("rules", all_rules([3]), ids=str)
@@ -104,7 +104,7 @@ def test_detours_are_cut(rules):
 
 
 def test_a_false_win_is_never_reported_or_stored(monkeypatch):
-    monkeypatch.setattr(ladder, "without_detours", lambda pos, moves: moves[1:])
+    monkeypatch.setattr(stages, "without_detours", lambda pos, moves: moves[1:])
     with pytest.raises(CrescentError, match="failed its check"):
         solve(Board.deal(0, seed=1002))
     with pytest.raises(CrescentError, match="1002:0 failed its check"):

@@ -7,8 +7,8 @@ import pytest
 from small_games import all_rules, brute_force, small_position
 
 from crescent_cli import Board, Card, Rules
-from crescent_cli.engine.search.meter import new_meter
-from crescent_cli.solver.inquiry import Inquiry
+from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.solver.game_solver import GameSolver
 from crescent_cli.solver.limits import MIN_MEMORY
 from crescent_cli.solver.proofs import lone_suit
 from crescent_cli.solver.proofs.lone_suit import lone_suit_proof
@@ -75,7 +75,7 @@ def test_brute_force_catches_a_blank_too_few(monkeypatch):
 @pytest.mark.parametrize("rules", all_rules([2, 9]), ids=str)
 def test_no_position_along_a_win_is_lost(rules):
     boards = (Board.deal(index, seed=1002, rules=rules) for index in range(100))
-    board, moves = next((board, moves) for board in boards if (moves := Inquiry(300).decide(board).moves))
+    board, moves = next((board, moves) for board in boards if (moves := GameSolver(300).decide(board).moves))
     for move in moves:
         assert proof(board, nodes=2) is None
         board.play(move)

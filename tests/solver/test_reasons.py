@@ -7,16 +7,16 @@ import pytest
 from small_games import all_rules, board_with, small_position
 
 from crescent_cli import Board, Rules
-from crescent_cli.engine.search.meter import new_meter
+from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.game.cards import CARDS_BY_NAME
-from crescent_cli.solver.inquiry import Inquiry
-from crescent_cli.solver.ladder import Ending, Finding
-from crescent_cli.solver.proofs.storage.search import StorageTest
+from crescent_cli.solver.game_solver import GameSolver
+from crescent_cli.solver.proofs.room.search import RoomTest
 from crescent_cli.solver.reasons import why_lost
+from crescent_cli.solver.stages import Ending, Finding
 
 
 def reason(board):
-    answer = Inquiry(20_000).decide(board)
+    answer = GameSolver(20_000).decide(board)
     assert answer.verdict == "unwinnable"
     check_places(board, answer.reason)
     return answer.reason
@@ -57,7 +57,7 @@ def test_lost_deals(deal, reshuffles, words):
 
 def test_a_card_that_an_anchor_holds_down():
     board = Board.deal(3862, rules=Rules(1))
-    text = why_lost(board, Finding(Ending.LOST, proof=StorageTest(board).proof(new_meter())))
+    text = why_lost(board, Finding(Ending.LOST, proof=RoomTest(board).proof(new_meter())))
     check_places(board, text)
     assert "all 3 choices" in text and "has to move before the reshuffle but is never uncovered" in text
 
@@ -72,9 +72,9 @@ def test_suits_that_wait_for_each_other():
 
 @pytest.mark.parametrize("rules", all_rules([0, 1, 2, 9]), ids=str)
 def test_part_played_losses_name_cards_that_are_there(rules):
-    rng, inquiry = Random(str(rules)), Inquiry(500)
+    rng, solver = Random(str(rules)), GameSolver(500)
     for _ in range(12):
         board = small_position(rng, rules, rng.random() < 0.5)
-        answer = inquiry.decide(board)
+        answer = solver.decide(board)
         check_places(board, answer.reason)
         assert answer.verdict != "unwinnable" or re.search("in pile|exact search", answer.reason)

@@ -7,13 +7,13 @@ import pytest
 from small_games import all_rules, brute_force, small_position, wins
 
 from crescent_cli import RESHUFFLE, Board
-from crescent_cli.solver.inquiry import Answer, Bisection
+from crescent_cli.solver.game_solver import Answer, Bisection
 from crescent_cli.solver.review import Review, explain, review
 from crescent_cli.solver.solve import Fewest, solve
 
 
 class Oracle:
-    """An inquiry about numbers: those below `turn` are winnable, and each takes its `cost` in nodes."""
+    """A solver of numbers: those below `turn` are winnable, and each takes its `cost` in nodes."""
 
     most_nodes, out_of_time = 50_000, False
 

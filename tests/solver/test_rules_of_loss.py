@@ -1,31 +1,29 @@
-"""The anchor rule with stuck cards, and the storage test: they call no winnable position lost."""
+"""The anchor rule with stuck cards, and the room test: they call no winnable position lost."""
 
-import inspect
 import os
 from collections import Counter
 from functools import cache
 from itertools import count, islice, product
 from random import Random
-from types import ModuleType
 
 import pytest
 from small_games import all_rules, brute_force, tight_position, unanchored
 
 from crescent_cli import Board, Card, Rules
 from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.search.meter import new_meter
-from crescent_cli.solver.ladder import Ladder
+from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.solver.limits import DEFAULT_MEMORY
 from crescent_cli.solver.proofs import stuck
 from crescent_cli.solver.proofs.exact.search import ExactSearch
-from crescent_cli.solver.proofs.storage import outlines, room, search
+from crescent_cli.solver.proofs.room import automaton, outlines, search
+from crescent_cli.solver.stages import StagedSearch
 
 SCALE = int(os.environ.get("CRESCENT_SOUNDNESS_SCALE", "1"))
 """How many times as many positions and lines to try."""
 
 
-def storage_proof(board):
-    return search.StorageTest(board).proof(new_meter()) if board.reshuffles <= 1 else None
+def room_proof(board):
+    return search.RoomTest(board).proof(new_meter()) if board.reshuffles <= 1 else None
 
 
 def tight_positions(rules, longest=9):
@@ -38,14 +36,14 @@ def only_stuck_cards(reshuffles):
     return filter(stuck.stuck_proof, tight_positions(Rules(reshuffles), longest=21))
 
 
-def only_storage(reshuffles):
-    boards = filter(storage_proof, tight_positions(Rules(reshuffles)))
+def only_room(reshuffles):
+    boards = filter(room_proof, tight_positions(Rules(reshuffles)))
     return (board for board in boards if not stuck.stuck_proof(board))
 
 
 @pytest.mark.parametrize(
     ("losses", "reshuffles"),
-    [*product([only_stuck_cards], [0, 1, 2, 3]), *product([only_storage], [0, 1])],
+    [*product([only_stuck_cards], [0, 1, 2, 3]), *product([only_room], [0, 1])],
 )
 def test_brute_force_agrees_where_only_this_rule_loses(losses, reshuffles):
     judged = Counter()
@@ -79,58 +77,102 @@ def small_wins(rules):
 
 @pytest.mark.parametrize("rules", all_rules([0, 1, 2, 3, 9]), ids=str)
 def test_no_position_along_a_small_win_is_called_lost(rules):
-    assert [board for board in small_wins(rules) if stuck.stuck_proof(board) or storage_proof(board)] == []
+    assert [board for board in small_wins(rules) if stuck.stuck_proof(board) or room_proof(board)] == []
 
 
 @pytest.mark.parametrize("rules", all_rules([0, 1, 3]), ids=str)
 def test_no_position_along_the_win_of_a_deal_is_called_lost(rules):
-    ladder, boards = Ladder(DEFAULT_MEMORY), (Board.deal(index, seed=1003, rules=rules) for index in count())
-    findings = ((board, ladder.climb(to_position(board), new_meter(500))) for board in boards)
+    search, boards = (
+        StagedSearch(DEFAULT_MEMORY),
+        (Board.deal(index, seed=1003, rules=rules) for index in count()),
+    )
+    findings = ((board, search.solve(to_position(board), new_meter(500))) for board in boards)
     for board, finding in islice((pair for pair in findings if pair[1].moves is not None), SCALE):
         for each in islice(positions_along(board, finding.moves), 0, None, 16):
-            assert not stuck.stuck_proof(each) and not storage_proof(each), each
+            assert not stuck.stuck_proof(each) and not room_proof(each), each
 
 
-def mutated(module, old, new):
-    source, mutant = inspect.getsource(module), ModuleType(module.__name__)
-    assert source.count(old) == 1
-    exec(source.replace(old, new), vars(mutant))
-    return mutant
+# Each mutant wraps one step of a rule, and makes it claim a little too much.
+def without_the_newest_top(showing, pile, phase, moved):
+    return (each for each in showing(pile, phase, moved) if each.height != phase - 1)
 
 
-def a_win_is_called_lost(proof, sound_proof, boards):
-    ladder = Ladder(DEFAULT_MEMORY)
-    doubted = (board for board in boards if not unanchored(board) and proof(board) and not sound_proof(board))
-    return any(ladder.climb(to_position(board), new_meter(500)).moves is not None for board in doubted)
+def with_one_more_under(kept_under, anchors, anchor, pile):
+    return kept_under(anchors, anchor, pile) + pile[:1] * bool(anchor.height)
+
+
+def holding_both_anchors(_, anchors):
+    return tuple(anchor for anchor in anchors._under if not anchors._new[anchor.card.suit])
+
+
+def without_new_bottoms(*_):
+    return set()
+
+
+def a_phase_later(late_cards, *arguments):
+    return {each: phase + 1 for each, phase in late_cards(*arguments).items()}
+
+
+def with_one_support_less(next_cuts, *arguments):
+    cuts = list(next_cuts(*arguments))
+    return [cut for cut in cuts if cut.rising < max(each.rising for each in cuts)]
+
+
+def always_falling(next_cuts, *arguments):
+    return [cut for cut in next_cuts(*arguments) if cut.falling]
+
+
+def under_the_bottom_card(anchors, board, chains, suit, later):
+    bottoms = {1 << number: board.pile(chain.base.pile)[0] for number, chain in enumerate(chains)}
+    found = anchors(board, chains, suit, later)
+    return [(held, due) for held, due in found if not held or bottoms[held].suit in later]
+
+
+def mutate(monkeypatch, owner, name, mutant):
+    sound = getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *arguments: mutant(sound, *arguments))
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
+    ("owner", "name", "mutant"),
     [
-        ("yield from pile[:phase]", "yield from pile[: max(phase - 1, 0)]"),
-        ("pile[self._reshuffles : anchor.height]", "pile[max(self._reshuffles - 1, 0) : anchor.height]"),
-        ("counts[anchor.card.suit] == 1", "counts[anchor.card.suit] <= 2"),
-        ("if leaves > phase", "if leaves >= phase"),
-        ("if phase > board.reshuffles", "if phase >= board.reshuffles"),
+        (stuck, "_showing", without_the_newest_top),
+        (stuck._Anchors, "_kept_under", with_one_more_under),
+        (stuck._Anchors, "sole", holding_both_anchors),
+        (stuck._Anchors, "_new_bottoms", without_new_bottoms),
+        (stuck, "late_cards", a_phase_later),
     ],
 )
-def test_an_off_by_one_in_the_rule_with_stuck_cards_is_caught(old, new):
-    boards = (Board.deal(index, seed=1003, rules=Rules(1)) for index in range(500))
-    assert a_win_is_called_lost(mutated(stuck, old, new).stuck_proof, stuck.stuck_proof, boards)
+def test_an_off_by_one_in_the_rule_with_stuck_cards_is_caught(monkeypatch, owner, name, mutant):
+    def called_lost(board):
+        with monkeypatch.context() as patch:
+            mutate(patch, owner, name, mutant)
+            return stuck.stuck_proof(board)
+
+    boards, search = (
+        (Board.deal(index, seed=1003, rules=Rules(1)) for index in range(500)),
+        StagedSearch(DEFAULT_MEMORY),
+    )
+    doubted = (
+        board
+        for board in boards
+        if not unanchored(board) and called_lost(board) and not stuck.stuck_proof(board)
+    )
+    assert any(search.solve(to_position(board), new_meter(500)).moves is not None for board in doubted)
 
 
 @pytest.mark.parametrize(
-    ("module", "name", "old", "new"),
+    ("owner", "name", "mutant"),
     [
-        (room, "room_table", "range(supports + 1 if", "range(supports if"),
-        (room, "room_table", "if falling >= 0", "if falling > 0"),
-        (outlines, "outlines_of", "cards[board.reshuffles : base.height]", "cards[: base.height]"),
+        (automaton, "_next_cuts", with_one_support_less),
+        (automaton, "_next_cuts", always_falling),
+        (outlines, "_anchors", under_the_bottom_card),
     ],
 )
-def test_an_off_by_one_in_the_storage_test_is_caught(monkeypatch, module, name, old, new):
-    mutant = getattr(mutated(module, old, new), name)
-    monkeypatch.setattr(search, name, cache(lambda: room.Room(*mutant())) if module is room else mutant)
-    assert any(storage_proof(board) for rules in all_rules([0, 1]) for board in small_wins(rules))
+def test_an_off_by_one_in_the_room_test_is_caught(monkeypatch, owner, name, mutant):
+    mutate(monkeypatch, owner, name, mutant)
+    monkeypatch.setattr(search, "room_automaton", cache(automaton.room_automaton.__wrapped__))
+    assert any(room_proof(board) for rules in all_rules([0, 1]) for board in small_wins(rules))
 
 
 def can_lay(moved, tops, mover):
@@ -149,7 +191,7 @@ def can_lay(moved, tops, mover):
 
 
 def test_the_automaton_finds_room_exactly_where_brute_force_does():
-    rng, table, answers = Random(0), room.room_table(), []
+    rng, table, answers = Random(0), automaton.room_automaton(), []
     for _ in range(1500):
         pack = [1, 13, *range(2, 13), *range(2, 13)]
         centre = rng.randint(1, 13)

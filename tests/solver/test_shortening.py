@@ -6,15 +6,15 @@ import pytest
 from small_games import all_rules, wins
 
 from crescent_cli import Board, Rules
-from crescent_cli.engine.search.meter import new_meter
-from crescent_cli.solver.inquiry import Inquiry, shorten
+from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.solver.game_solver import GameSolver, shorten
 from crescent_cli.solver.shortening import MAX_LINE, QUICK, Attempt, shortened
 from crescent_cli.solver.solve import solve
 
 
 def won_deals(rules, count):
     boards = (Board.deal(index, seed=1002, rules=rules) for index in range(100))
-    found = ((board, win) for board in boards if (win := Inquiry(140).decide(board).moves))
+    found = ((board, win) for board in boards if (win := GameSolver(140).decide(board).moves))
     return [next(found) for _ in range(count)]
 
 

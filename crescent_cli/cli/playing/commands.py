@@ -7,9 +7,8 @@ from pathlib import Path
 
 from crescent_cli.cli.board_view import BoardView
 from crescent_cli.cli.output import compiling_notice
-from crescent_cli.cli.playing.log import Log
+from crescent_cli.cli.playing.log import Log, resolve, typed_cards
 from crescent_cli.cli.playing.streams import Saver
-from crescent_cli.cli.playing.typed_moves import resolve, typed_cards
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board, View
 from crescent_cli.game.moves import RESHUFFLE, Move
@@ -47,7 +46,7 @@ undo                  also takes back the last card that you named"""
 OVER = "The game is over: no reshuffle is left, and any move that remains only goes round in circles."
 
 
-class Table:
+class InteractiveGame:
     """Carries out what a player types, and prints the answers."""
 
     def __init__(self, log: Log, title: str, source: Path | None = None) -> None:

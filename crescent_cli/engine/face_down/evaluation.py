@@ -7,7 +7,7 @@ makes the weights.
 from pathlib import Path
 
 from crescent_cli.engine.face_down.features import ROWS, describer
-from crescent_cli.engine.face_down.view import UNSEEN, Unseen, try_reshuffle
+from crescent_cli.engine.face_down.view import UNSEEN_CARDS, UnseenCards, try_reshuffle
 from crescent_cli.engine.native.jit import inline, inner, shared
 from crescent_cli.engine.network.evaluation import (
     LOST_SCORE,
@@ -24,18 +24,18 @@ from crescent_cli.engine.network.evaluation import (
 )
 from crescent_cli.engine.position import POSITION, Moves, Position
 from crescent_cli.engine.records import new_record, record_type
-from crescent_cli.engine.search.planner import EXPERT_SIGHT, SCRATCH, Planner, prepare_by
+from crescent_cli.engine.search.planner import EXPERT_LIMITS, SCRATCH, Planner, prepare_by
 from crescent_cli.engine.steps import new_finder
 
 VIEW_WEIGHTS = weights_type(ROWS)
 VIEW_WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
-_SCRATCH = record_type(**SCRATCH, unseen=UNSEEN, unseen_reshuffled=UNSEEN)
+_SCRATCH = record_type(**SCRATCH, unseen=UNSEEN_CARDS, unseen_reshuffled=UNSEEN_CARDS)
 
 _add_all_rows = describer(add_to_suit)
 
 
 def new_view_planner(weights: Weights) -> Planner:
-    return Planner(new_finder(EXPERT_SIGHT, wide=True), new_scorer(weights), new_record(_SCRATCH))
+    return Planner(new_finder(EXPERT_LIMITS, wide=True), new_scorer(weights), new_record(_SCRATCH))
 
 
 @inline
@@ -58,8 +58,8 @@ def prepare_view(planner: Planner, view: Position, moves: Moves) -> int:
     return prepare_by(score_view_reshuffled, planner, view, moves)
 
 
-@shared(VIEW_WEIGHTS, SUMS, POSITION, UNSEEN, returns=int)
-def _evaluate_view(weights: Weights, sums: Sums, view: Position, unseen: Unseen) -> int:
+@shared(VIEW_WEIGHTS, SUMS, POSITION, UNSEEN_CARDS, returns=int)
+def _evaluate_view(weights: Weights, sums: Sums, view: Position, unseen: UnseenCards) -> int:
     if view.cards_left == 0:
         return WON_SCORE
     network = network_for(weights, view)

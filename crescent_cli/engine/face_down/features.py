@@ -16,11 +16,13 @@ from crescent_cli.engine.cards import (
     ACE_INDEX,
     ACES,
     ALL_FACES,
+    ALL_SUITS,
     KING_INDEX,
     KINGS,
     RANK_BITS,
     RANK_COUNT,
     RANK_MASK,
+    SECOND_COPY,
     SUIT_COUNT,
     SUIT_FACES,
     SUIT_STRIDE,
@@ -28,19 +30,37 @@ from crescent_cli.engine.cards import (
     faces_of_suit,
     neighbours_of,
     rank_of,
+    suit_of,
 )
-from crescent_cli.engine.face_down.anchors import WAYS_TO_LIE, find_footings, unanchored_suits, way_to_lie
-from crescent_cli.engine.face_down.view import Unseen
-from crescent_cli.engine.native.intrinsics import as_int, count_bits, faces_among, has_bit, pop_lowest
+from crescent_cli.engine.face_down.view import UnseenCards
+from crescent_cli.engine.native.intrinsics import (
+    Lanes,
+    as_int,
+    by_pile,
+    count_bits,
+    faces_among,
+    has_bit,
+    is_among,
+    lanes_from,
+    piles_where,
+    pop_lowest,
+)
 from crescent_cli.engine.native.jit import inline, pasted
-from crescent_cli.engine.native.vectors import Lanes, by_pile, is_among, lanes_from, piles_where
 from crescent_cli.engine.network import features as face_up
-from crescent_cli.engine.network.features import DEPTHS, FLAG, FOUNDATION_BLOCK, HEIGHTS, JAMS, WAITS, Level
+from crescent_cli.engine.network.features import (
+    BLOCKERS,
+    DEPTHS,
+    FLAG,
+    FOUNDATION_BLOCK,
+    HEIGHTS,
+    WAITS,
+    Level,
+)
 from crescent_cli.engine.position import DOWN, UP, Position, faces_wanted
 from crescent_cli.game.rules import PILE_SIZE, PILES
 
 # How many values of each measure are told apart; the last stands for all larger ones.
-HEAPS = PILE_SIZE  # unseen cards at the bottom of a pile
+HIDDEN = PILE_SIZE  # unseen cards at the bottom of a pile
 SHALLOWS = 3  # chains above a seen card
 SHARES = 6  # of the unseen cards that are the suit's, in tenths
 TURNS = 3  # cards about to be turned: see `_TURNS`
@@ -48,10 +68,14 @@ TOTALS = 6  # unseen cards: see `_TOTALS`
 SUIT_TOTALS = 2 * RANK_COUNT - 1  # unseen cards of the suit
 MEANS = 5  # the unseen cards' mean depth, or twice their mean height
 
+# How an Ace or a King lies. From ON_OTHER_SUITS, the ways count on by how many suits are seen under it.
+FOUNDED, NOT_SEEN, ON_OWN_SUIT, ON_OTHER_SUITS = range(4)
+WAYS_TO_LIE = ON_OTHER_SUITS + SUIT_COUNT
+
 BLOCKS = (
-    {"rank": RANK_COUNT, "heap": HEIGHTS, "depth": SHALLOWS, "capped": FLAG, "lowest": FLAG},
-    {"share": SHARES, "heap": HEAPS, "depth": DEPTHS, "capped": FLAG, "suited": FLAG},
-    {"share": SHARES, "longest": WAITS, "jams": JAMS, "heap": HEIGHTS},
+    {"rank": RANK_COUNT, "hidden": HEIGHTS, "depth": SHALLOWS, "capped": FLAG, "lowest": FLAG},
+    {"share": SHARES, "hidden": HIDDEN, "depth": DEPTHS, "capped": FLAG, "suited": FLAG},
+    {"share": SHARES, "longest": WAITS, "blockers": BLOCKERS, "hidden": HEIGHTS},
     {"distance": RANK_COUNT, "pair": FLAG, "depth": MEANS},
     {"distance": RANK_COUNT, "pair": FLAG, "depth": MEANS},
     {"rank": RANK_COUNT, "pair": FLAG, "place": FLAG, "turns": TURNS, "total": TOTALS},
@@ -61,9 +85,9 @@ BLOCKS = (
 )
 """The blocks that follow the face-up ones, by their measures."""
 (
-    FOOTING_BLOCK,
-    HEAP_BLOCK,
-    HEAP_COVER_BLOCK,
+    OVER_UNSEEN_BLOCK,
+    HIDDEN_BLOCK,
+    HIDDEN_COVER_BLOCK,
     UNSEEN_UP_BLOCK,
     UNSEEN_DOWN_BLOCK,
     UNSEEN_RANK_BLOCK,
@@ -79,12 +103,12 @@ _LANE_NUMBERS = np.arange(PILES, dtype=np.uint8)
 
 
 @inline
-def _count_among(unseen: Unseen, faces: int) -> int:
+def _count_among(unseen: UnseenCards, faces: int) -> int:
     return count_bits(unseen.faces & faces) + count_bits(unseen.pairs & faces)
 
 
 @inline
-def _placeable(view: Position, unseen: Unseen) -> int:
+def _placeable(view: Position, unseen: UnseenCards) -> int:
     """The faces that are known to have somewhere to go."""
     shown = 0 if unseen.capped else faces_among(view.top)
     for pile in range(PILES if unseen.capped else 0):
@@ -93,7 +117,7 @@ def _placeable(view: Position, unseen: Unseen) -> int:
 
 
 @inline
-def _summary(unseen: Unseen, turned: Lanes, depths: Lanes, heights: Lanes) -> tuple[int, int, int, int]:
+def _summary(unseen: UnseenCards, turned: Lanes, depths: Lanes, heights: Lanes) -> tuple[int, int, int, int]:
     """The measures of all the unseen cards: turns, total, depth and height. Takes each pile's sums."""
     total, pile_depths, pile_heights = _count_among(unseen, ALL_FACES), by_pile(depths), by_pile(heights)
     depth = height = 0
@@ -103,7 +127,7 @@ def _summary(unseen: Unseen, turned: Lanes, depths: Lanes, heights: Lanes) -> tu
     return as_int(_TURNS[count_bits(piles_where(turned))]), as_int(_TOTALS[total]), depth, height
 
 
-def describer(note_rows: Callable[..., None]) -> Callable[[Position, Unseen, Any], int]:
+def describer(note_rows: Callable[..., None]) -> Callable[[Position, UnseenCards, Any], int]:
     """Compiles `describe(view, unseen, reader)`, which reports rows as the face-up one does.
 
     It returns the suits that have no anchor.
@@ -112,13 +136,13 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, Unseen, Any
     @pasted
     def note_level(context: tuple[Any, Lanes, Lanes], level: Level) -> int:
         """A card over unseen ones has a sixth row. Returns the piles where the card is an Ace or King."""
-        reader, heap, capped = context
+        reader, hidden, capped = context
         suits, (up, down, order, cover, ranked) = by_pile(level.suit), face_up.rows_by_pile(level)
-        site = ((level.card & RANK_MASK) * HEIGHTS + min(heap, HEIGHTS - 1)) * SHALLOWS
+        site = ((level.card & RANK_MASK) * HEIGHTS + min(hidden, HEIGHTS - 1)) * SHALLOWS
         site = (site + min(level.depth, SHALLOWS - 1)) * FLAG + capped
         sixth, with_unseen = (
-            by_pile(FOOTING_BLOCK + site * FLAG + (level.under == 0)),
-            piles_where(heap | capped),
+            by_pile(OVER_UNSEEN_BLOCK + site * FLAG + (level.under == 0)),
+            piles_where(hidden | capped),
         )
         piles, over_unseen = level.piles & ~with_unseen, level.piles & with_unseen
         while piles:
@@ -130,20 +154,22 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, Unseen, Any
         return level.piles & piles_where(is_among(level.card, ACES | KINGS))
 
     @inline
-    def describe_heaps(unseen: Unseen, suit: int, piles: int, site: Lanes, cover: Lanes, reader: Any) -> None:
+    def describe_hidden(
+        unseen: UnseenCards, suit: int, piles: int, site: Lanes, cover: Lanes, reader: Any
+    ) -> None:
         """Where the suit's unseen cards may be."""
         count = _count_among(unseen, faces_of_suit(suit))
         if count:
             share = min(10 * count // _count_among(unseen, ALL_FACES), SHARES - 1)
-            sites = by_pile(HEAP_BLOCK + share * (HEAPS * DEPTHS * FLAG * FLAG) + site)
-            covers = by_pile(HEAP_COVER_BLOCK + share * (WAITS * JAMS * HEIGHTS) + cover)
+            sites = by_pile(HIDDEN_BLOCK + share * (HIDDEN * DEPTHS * FLAG * FLAG) + site)
+            covers = by_pile(HIDDEN_COVER_BLOCK + share * (WAITS * BLOCKERS * HEIGHTS) + cover)
             while piles:
                 at, piles = pop_lowest(piles)
                 note_rows(reader, suit, (sites[at], covers[at]))
 
     @inline
     def describe_unseen(
-        view: Position, unseen: Unseen, suit: int, placeable: int, summary: tuple[int, ...], reader: Any
+        view: Position, unseen: UnseenCards, suit: int, placeable: int, summary: tuple[int, ...], reader: Any
     ) -> None:
         """Which of the suit's cards are unseen. Here a lane is a rank."""
         turns, total, depth, height = summary
@@ -165,26 +191,77 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, Unseen, Any
             note_rows(reader, suit, (ups[at], downs[at], ranked[at], waits[at]))
 
     @inline
-    def describe(view: Position, unseen: Unseen, reader: Any) -> int:
-        heap, capped = lanes_from(unseen.count, 0), is_among(lanes_from(_LANE_NUMBERS, 0), unseen.capped)
+    def describe(view: Position, unseen: UnseenCards, reader: Any) -> int:
+        hidden, capped = lanes_from(unseen.count, 0), is_among(lanes_from(_LANE_NUMBERS, 0), unseen.capped)
         placeable = _placeable(view, unseen)
-        walked = face_up.walk_piles(view, placeable, heap, capped, note_level, (reader, heap, capped))
+        walked = face_up.walk_piles(view, placeable, hidden, capped, note_level, (reader, hidden, capped))
         with_ends, depth, cover, ranks_above = walked
-        within = (heap * (heap - 1)) >> 1  # the sum of a heap's heights, and of its depths below its top
-        turned, heights = capped | ((heap > 0) & (depth == 0)), within + capped * lanes_from(view.size, 0)
-        summary = _summary(unseen, turned, heap * depth + within, heights)
-        site = ((min(heap, HEAPS - 1) * DEPTHS + depth) * FLAG + capped) * FLAG
-        cover, piles = cover * HEIGHTS + min(heap, HEIGHTS - 1), piles_where(heap | capped)
-        footings = find_footings(view, unseen, with_ends)
-        unanchored = unanchored_suits(view, footings, unseen)
+        within = (hidden * (hidden - 1)) >> 1  # the sum of those cards' heights, and also of their depths
+        turned, heights = capped | ((hidden > 0) & (depth == 0)), within + capped * lanes_from(view.size, 0)
+        summary = _summary(unseen, turned, hidden * depth + within, heights)
+        site = ((min(hidden, HIDDEN - 1) * DEPTHS + depth) * FLAG + capped) * FLAG
+        cover, piles = cover * HEIGHTS + min(hidden, HEIGHTS - 1), piles_where(hidden | capped)
+        suits_under = suits_under_ends(view, unseen, with_ends)
+        unanchored = unanchored_suits(view, suits_under, unseen)
         for suit in range(SUIT_COUNT):
             suited = ((ranks_above >> (RANK_BITS * suit)) & RANK_MASK) != 0
-            describe_heaps(unseen, suit, piles, site + suited, cover, reader)
+            describe_hidden(unseen, suit, piles, site + suited, cover, reader)
             describe_unseen(view, unseen, suit, placeable, summary, reader)
-            ace = way_to_lie(footings, unseen, suit * SUIT_STRIDE + ACE_INDEX)
-            king = way_to_lie(footings, unseen, suit * SUIT_STRIDE + KING_INDEX)
+            ace = way_to_lie(suits_under, unseen, suit * SUIT_STRIDE + ACE_INDEX)
+            king = way_to_lie(suits_under, unseen, suit * SUIT_STRIDE + KING_INDEX)
             row = (ace * WAYS_TO_LIE + king) * FLAG + (not has_bit(unanchored, suit))
             note_rows(reader, suit, (ANCHOR_BLOCK + row,))
         return unanchored
 
     return describe
+
+
+# ---- The anchor rule, as far as the seen cards tell. An unseen Ace or King may be an anchor.
+
+# `suits_under` has a byte for each Ace and King: the suits seen under it, and ON_A_PILE if it is seen.
+ON_A_PILE = 1 << SUIT_COUNT
+_SHIFT = np.zeros(SECOND_COPY, np.int64)
+_FIRST_BIT = np.zeros(SECOND_COPY, np.int64)
+for _byte, _face in enumerate(
+    suit * SUIT_STRIDE + rank for suit in range(SUIT_COUNT) for rank in (ACE_INDEX, KING_INDEX)
+):
+    _SHIFT[_face], _FIRST_BIT[_face] = 8 * _byte, 1 << (8 * _byte)
+
+
+@inline
+def suits_under_ends(view: Position, unseen: UnseenCards, piles: int) -> int:
+    """`piles` are those in which an Ace or a King is seen."""
+    suits_under = 0
+    while piles:
+        pile, piles = pop_lowest(piles)
+        card, above = view.top[pile], 0
+        for _ in range(as_int(view.size[pile]) - as_int(unseen.count[pile])):
+            suits_under |= above << suit_of(card)
+            above |= _FIRST_BIT[face_of(card)]
+            card = view.below[card]
+        suits_under |= above * ON_A_PILE
+    return suits_under
+
+
+@inline
+def way_to_lie(suits_under: int, unseen: UnseenCards, face: int) -> int:
+    under = suits_under >> _SHIFT[face]
+    if not under & ON_A_PILE:
+        return NOT_SEEN if has_bit(unseen.faces, face) else FOUNDED
+    return ON_OWN_SUIT if has_bit(under, suit_of(face)) else ON_OTHER_SUITS + count_bits(under & ALL_SUITS)
+
+
+@inline
+def unanchored_suits(view: Position, suits_under: int, unseen: UnseenCards) -> int:
+    """The suits, as a mask, that no order can finish without another reshuffle."""
+    waiting = before = 0
+    for suit in range(SUIT_COUNT):
+        waiting |= (view.size[UP + suit] + view.size[DOWN + suit] < 2 * RANK_COUNT) << suit
+    while waiting != before:
+        before = waiting
+        for suit in range(SUIT_COUNT):
+            for face in (suit * SUIT_STRIDE + ACE_INDEX, suit * SUIT_STRIDE + KING_INDEX):
+                under = suits_under >> _SHIFT[face]
+                anchors = has_bit(unseen.faces, face) | (under & (ON_A_PILE | waiting) == ON_A_PILE)
+                waiting &= ~(anchors << suit)
+    return waiting

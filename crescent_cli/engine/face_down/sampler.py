@@ -10,16 +10,8 @@ import numpy as np
 
 from crescent_cli.engine.cards import UNSEEN_CARD
 from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.face_down.evaluation import (
-    VIEW_WEIGHTS,
-    VIEW_WEIGHTS_FILE,
-    evaluate_view,
-    new_view_planner,
-    prepare_view,
-    score_view_reshuffled,
-)
+from crescent_cli.engine.face_down import evaluation
 from crescent_cli.engine.face_down.view import count_unseen
-from crescent_cli.engine.minds import Memory, decide
 from crescent_cli.engine.native.intrinsics import copy_record
 from crescent_cli.engine.native.jit import inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import (
@@ -30,11 +22,11 @@ from crescent_cli.engine.network.evaluation import (
     chance,
     trained_weights,
 )
+from crescent_cli.engine.policies import Memory, decide
 from crescent_cli.engine.position import MOVE, POSITION, Moves, Position, piles_showing
 from crescent_cli.engine.records import new_record, record_type
 from crescent_cli.engine.search import beam
-from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Plan
-from crescent_cli.engine.search.meter import Meter, new_meter
+from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Meter, Plan, new_meter
 from crescent_cli.engine.search.planner import GOOD_ENOUGH
 from crescent_cli.engine.search.shortlist import Node, Shortlist, offer
 from crescent_cli.engine.steps import MAX_DECISION
@@ -53,7 +45,7 @@ MEMORY = record_type(
 )
 
 
-class SamplerMind(NamedTuple):
+class Sampler(NamedTuple):
     search: BeamSearch
     meter: Meter  # without a limit
     effort: int
@@ -63,32 +55,34 @@ class SamplerMind(NamedTuple):
         return MEMORY
 
     @staticmethod
-    def decide(mind: "SamplerMind", view: Position, memory: Memory, moves: Moves) -> int:
+    def decide(policy: "Sampler", view: Position, memory: Memory, moves: Moves) -> int:
         """It is stuck, too, when it prefers a reshuffle to every step."""
         if memory.reshuffles != view.reshuffles:
             memory.reshuffles, memory.next_choice = view.reshuffles, memory.plan.length
             memory.prepared = False
         if memory.prepared:
             return 0
-        planner = mind.search.planner
+        planner = policy.search.planner
         count_unseen(view, planner.scratch.unseen)
         if memory.next_choice == memory.plan.length:
             # The more reshuffles are left, the more cards are unseen, and the less a search is worth.
-            _plan(mind.search, view, mind.meter, max(mind.effort >> view.reshuffles, 1), memory.plan)
+            _plan(policy.search, view, policy.meter, max(policy.effort >> view.reshuffles, 1), memory.plan)
             memory.next_choice = 0
         choice = memory.plan.choices[memory.next_choice]
         memory.next_choice += 1
-        copy_record(mind.trial, view)
+        copy_record(policy.trial, view)
         if choice != RESHUFFLE_CHOICE:
-            return beam.take_chosen_step(planner, mind.trial, choice, moves)
+            return beam.take_chosen_step(planner, policy.trial, choice, moves)
         memory.prepared = True
-        return prepare_view(planner, mind.trial, moves) if view.reshuffles else 0
+        return evaluation.prepare_view(planner, policy.trial, moves) if view.reshuffles else 0
 
 
-def new_sampler(effort: int) -> SamplerMind:
-    planner = new_view_planner(trained_weights(VIEW_WEIGHTS, VIEW_WEIGHTS_FILE))
+def new_sampler(effort: int) -> Sampler:
+    planner = evaluation.new_view_planner(
+        trained_weights(evaluation.VIEW_WEIGHTS, evaluation.VIEW_WEIGHTS_FILE)
+    )
     search = beam.new_search(planner, effort, one_step=np.bool_)
-    return SamplerMind(search, new_meter(), effort, new_record(POSITION))
+    return Sampler(search, new_meter(), effort, new_record(POSITION))
 
 
 @inner
@@ -112,7 +106,7 @@ def _plan(search: BeamSearch, view: Position, meter: Meter, width: int, plan: Pl
 def _rank_step(search: BeamSearch, next_level: Shortlist) -> None:
     child = search.state.child
     if beam.is_new(search, child.pos):
-        score = evaluate_view(search.planner, child.pos)
+        score = evaluation.evaluate_view(search.planner, child.pos)
         turns_a_card = piles_showing(child.pos, 1 << UNSEEN_CARD)
         if search.state.one_step or turns_a_card or not LOST_SCORE < score < WON_SCORE:
             beam.offer_end(search, child, score)
@@ -124,7 +118,7 @@ def _rank_step(search: BeamSearch, next_level: Shortlist) -> None:
 def _rank_reshuffle(search: BeamSearch, next_level: Shortlist, node: Node, stuck: bool) -> None:
     # One network serves for three reshuffles and more, so it cannot tell what spending one of those costs.
     if node.pos.reshuffles and (stuck or node.pos.reshuffles < PHASES):
-        beam.offer_end(search, search.state.child, score_view_reshuffled(search.planner, node.pos))
+        beam.offer_end(search, search.state.child, evaluation.score_view_reshuffled(search.planner, node.pos))
     elif stuck:
         beam.offer_end(search, search.state.child, LOST_SCORE - node.pos.cards_left * SCORE_SCALE)
 
@@ -147,13 +141,13 @@ def advise(view: View) -> Advice:
         raise InputError(f"the top card of pile {view.turned[0]} has not been named")
     if view.won:
         return Advice([], 1.0)
-    mind, memory, codes = new_sampler(ADVICE_EFFORT), new_record(MEMORY), np.empty(MAX_DECISION, MOVE)
-    moves = to_moves(codes[: _decide(mind, to_position(view), memory, codes)])
+    policy, memory, codes = new_sampler(ADVICE_EFFORT), new_record(MEMORY), np.empty(MAX_DECISION, MOVE)
+    moves = to_moves(codes[: _decide(policy, to_position(view), memory, codes)])
     if memory["prepared"] and view.reshuffles:
         moves.append(RESHUFFLE)
-    return Advice(moves, chance(int(mind.search.state["best"]) / SCORE_SCALE))
+    return Advice(moves, chance(int(policy.search.state["best"]) / SCORE_SCALE))
 
 
 @kernel
-def _decide(mind: SamplerMind, view: Position, memory: Memory, moves: Moves) -> int:
-    return decide(mind, view, memory, moves)
+def _decide(policy: Sampler, view: Position, memory: Memory, moves: Moves) -> int:
+    return decide(policy, view, memory, moves)

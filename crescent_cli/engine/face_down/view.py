@@ -10,40 +10,40 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.cards import ALL_FACES, NO_CARD, SECOND_COPY, UNSEEN_CARD, face_of
-from crescent_cli.engine.minds import Memory, Mind, decide
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit
 from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.policies import EnginePolicy, Memory, decide
 from crescent_cli.engine.position import PLACES, POSITION, Moves, Position, reshuffle
 from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.game.rules import PILES
 
-WATCH = record_type(
+VISIBILITY = record_type(
     unseen=(np.uint8, PLACES),  # at the bottom of each place
-    reshuffles=np.int64,  # left at the last look
+    reshuffles=np.int64,  # left when the view was last updated
 )
-Watch = Record
+Visibility = Record
 
 
 @inline
-def begin_watch(watch: Watch, pos: Position) -> None:
+def hide_all_but_tops(visibility: Visibility, pos: Position) -> None:
     """Starts a game in which only the piles' top cards have been seen."""
     for place in range(PLACES):
-        watch.unseen[place] = pos.size[place] if place < PILES else 0
-    watch.reshuffles = pos.reshuffles
+        visibility.unseen[place] = pos.size[place] if place < PILES else 0
+    visibility.reshuffles = pos.reshuffles
 
 
 @inner
-def look(watch: Watch, pos: Position, view: Position) -> None:
+def update_view(visibility: Visibility, pos: Position, view: Position) -> None:
     """Sets `view` to what is seen of `pos`, after one decision on the last view and then any reshuffles."""
-    reshuffled, watch.reshuffles = watch.reshuffles - pos.reshuffles, pos.reshuffles
+    reshuffled, visibility.reshuffles = visibility.reshuffles - pos.reshuffles, pos.reshuffles
     for card in range(len(view.below)):
         view.below[card] = NO_CARD
     view.below[UNSEEN_CARD] = UNSEEN_CARD
     met = 0  # copies are numbered afresh, so that their numbers say nothing of the deal
     for place in range(PLACES):
         size = as_int(pos.size[place])
-        unseen = max(min(as_int(watch.unseen[place]), size - 1) - reshuffled, 0)
-        watch.unseen[place], view.size[place], view.top[place] = unseen, size, NO_CARD
+        unseen = max(min(as_int(visibility.unseen[place]), size - 1) - reshuffled, 0)
+        visibility.unseen[place], view.size[place], view.top[place] = unseen, size, NO_CARD
         card, above = pos.top[place], NO_CARD
         for _ in range(size - unseen):
             shown = face_of(card) + has_bit(met, face_of(card)) * SECOND_COPY
@@ -60,18 +60,18 @@ def look(watch: Watch, pos: Position, view: Position) -> None:
 
 
 # What can be worked out from a view about its unseen cards: how many lie where, and which they are.
-UNSEEN = record_type(
+UNSEEN_CARDS = record_type(
     count=(np.uint8, PLACES),  # at the bottom of each place
     faces=np.int64,  # those with an unseen copy
     pairs=np.int64,  # those with two
     capped=np.int64,  # the piles that a trial reshuffle has put one on, which the view leaves out
 )
-Unseen = Record
+UnseenCards = Record
 """Steps on the view leave this as it is."""
 
 
 @inner
-def count_unseen(view: Position, unseen: Unseen) -> None:
+def count_unseen(view: Position, unseen: UnseenCards) -> None:
     once = twice = 0
     for place in range(PLACES):
         card, left = view.top[place], as_int(view.size[place])
@@ -84,7 +84,7 @@ def count_unseen(view: Position, unseen: Unseen) -> None:
 
 
 @inner
-def try_reshuffle(view: Position, unseen: Unseen, after: Position, unseen_after: Unseen) -> None:
+def try_reshuffle(view: Position, unseen: UnseenCards, after: Position, unseen_after: UnseenCards) -> None:
     """Reshuffles a copy without turning a card. If that caps a pile, the copy is only fit for scoring."""
     copy_record(after, view)
     copy_record(unseen_after, unseen)
@@ -98,24 +98,24 @@ def try_reshuffle(view: Position, unseen: Unseen, after: Position, unseen_after:
             unseen_after.capped |= 1 << pile
 
 
-class FaceDownMind(NamedTuple):
+class FaceDown(NamedTuple):
     """Any compiled policy under the face-down rule. It is handed the view, and never the position."""
 
-    inner: Mind
-    seen: Position
+    inner: EnginePolicy
+    seen: Position  # scratch space
     reshuffles: int  # at the deal: a strategy may spend some before the first decision
 
     def memory_type(self) -> np.dtype:
-        return record_type(inner=self.inner.memory_type(), watch=WATCH, begun=bool)
+        return record_type(inner=self.inner.memory_type(), visibility=VISIBILITY, begun=bool)
 
     @staticmethod
-    def decide(mind: "FaceDownMind", pos: Position, memory: Memory, moves: Moves) -> int:
+    def decide(policy: "FaceDown", pos: Position, memory: Memory, moves: Moves) -> int:
         if not memory.begun:
-            begin_watch(memory.watch, pos)
-            memory.watch.reshuffles, memory.begun = mind.reshuffles, True
-        look(memory.watch, pos, mind.seen)
-        return decide(mind.inner, mind.seen, memory.inner, moves)
+            hide_all_but_tops(memory.visibility, pos)
+            memory.visibility.reshuffles, memory.begun = policy.reshuffles, True
+        update_view(memory.visibility, pos, policy.seen)
+        return decide(policy.inner, policy.seen, memory.inner, moves)
 
 
-def face_down(mind: Mind, reshuffles: int) -> FaceDownMind:
-    return FaceDownMind(mind, new_record(POSITION), reshuffles)
+def face_down(policy: EnginePolicy, reshuffles: int) -> FaceDown:
+    return FaceDown(policy, new_record(POSITION), reshuffles)

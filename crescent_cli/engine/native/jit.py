@@ -21,7 +21,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.core.registry import CPUDispatcher
 from numba.extending import models, register_model
 
-from crescent_cli.engine.native import background
+from crescent_cli.engine.native.background import COMPILER
 from crescent_cli.engine.native.cache import (
     SAVING_SECONDS,
     discard_if_damaged,
@@ -243,4 +243,4 @@ def _restore(_: Any) -> None:
 
 _settings: list[tuple[Any, bool]] = []
 event.register("numba:compile", _Listener(_set_up, _restore))
-event.register("numba:compiler_lock", _Listener(background.COMPILER.enter, background.COMPILER.leave))
+event.register("numba:compiler_lock", _Listener(COMPILER.enter, COMPILER.leave))

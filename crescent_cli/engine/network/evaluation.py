@@ -13,12 +13,19 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.native.intrinsics import as_int, as_int32
+from crescent_cli.engine.native.intrinsics import (
+    HEAD_UNITS,
+    SUIT_UNITS,
+    add_products,
+    add_rows,
+    as_int,
+    as_int32,
+    drain_suit,
+)
 from crescent_cli.engine.native.jit import inline, pasted, shared
-from crescent_cli.engine.native.vectors import HEAD_UNITS, SUIT_UNITS, add_products, add_rows, drain_suit
 from crescent_cli.engine.network.features import ROWS, describer, suits_without_anchor
 from crescent_cli.engine.position import POSITION, Position
-from crescent_cli.engine.records import Record, aligned_copy, record_type
+from crescent_cli.engine.records import Record, new_record, record_type
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 PHASES = 4
@@ -59,13 +66,9 @@ class Scorer(NamedTuple):
     sums: Sums  # scratch space for one thread
 
 
-def blank_weights(kind: np.dtype = WEIGHTS) -> Weights:
-    return aligned_copy(np.zeros(1, kind))[0]
-
-
 @cache
 def trained_weights(kind: np.dtype = WEIGHTS, file: Path = WEIGHTS_FILE) -> Weights:
-    weights = blank_weights(kind)
+    weights = new_record(kind)
     with np.load(file) as stored:
         for name, layer in stored.items():
             weights["networks"][name] = layer
@@ -77,7 +80,7 @@ def chance(log_odds: float) -> float:
 
 
 def new_scorer(weights: Weights) -> Scorer:
-    return Scorer(weights, aligned_copy(np.zeros(1, SUMS))[0])
+    return Scorer(weights, new_record(SUMS))
 
 
 @inline

@@ -25,18 +25,19 @@ from crescent_cli.engine.cards import (
     rank_of,
     suit_of,
 )
-from crescent_cli.engine.native.intrinsics import faces_among, pop_lowest
-from crescent_cli.engine.native.jit import inline, inner, pasted
-from crescent_cli.engine.native.vectors import (
+from crescent_cli.engine.native.intrinsics import (
     Lanes,
     by_pile,
+    faces_among,
     in_every_lane,
     is_among,
     lanes_from,
     pick,
     piles_where,
+    pop_lowest,
     where,
 )
+from crescent_cli.engine.native.jit import inline, inner, pasted
 from crescent_cli.engine.position import DOWN, PLACES, UP, Position, faces_wanted
 from crescent_cli.game.rules import PILES
 
@@ -44,7 +45,7 @@ from crescent_cli.game.rules import PILES
 DEPTHS = 6  # chains above the card
 HEIGHTS = 4  # cards under it: reshuffles bring these to the top in turn
 WAITS = 8  # cards that must reach a foundation before it can
-JAMS = 4  # chains that start above it with a card that has nowhere to go at present
+BLOCKERS = 4  # chains that start above it with a card that has nowhere to go at present
 FLAG = 2
 
 SITES = DEPTHS * HEIGHTS * FLAG
@@ -56,7 +57,7 @@ FOUNDATION_BLOCK, UP_BLOCK, DOWN_BLOCK, ORDER_BLOCK, COVER_BLOCK, RANK_BLOCK, RO
         RANK_COUNT * SITES,
         RANK_COUNT * SITES,
         (RANK_COUNT + 1) * RANK_COUNT * HEIGHTS,
-        WAITS * WAITS * JAMS * FLAG,
+        WAITS * WAITS * BLOCKERS * FLAG,
         RANK_COUNT * DEPTHS * FLAG * FLAG * FLAG,
     ],
     initial=0,
@@ -110,7 +111,7 @@ def walk_piles(
     """
     last_ranks = lanes_from(pos.top, LAST_PLACES) & RANK_MASK
     card, left = lanes_from(pos.top, 0), lanes_from(pos.size, 0) - hidden
-    depth = jams = capped  # an unknown card on top counts as a chain with nowhere to go
+    depth = blockers = capped  # an unknown card on top counts as a chain with nowhere to go
     longest_wait = ranks_above = in_every_lane(0)
     starts_chain, noted = in_every_lane(1), 0
     while piles_where(left):
@@ -128,15 +129,15 @@ def walk_piles(
             UP_BLOCK + to_up * SITES + site,
             DOWN_BLOCK + to_down * SITES + site,
             ORDER_BLOCK + (rank_above * RANK_COUNT + rank) * HEIGHTS + height,
-            COVER_BLOCK + ((wait * WAITS + longest_wait) * JAMS + jams) * FLAG + ends_chain,
+            COVER_BLOCK + ((wait * WAITS + longest_wait) * BLOCKERS + blockers) * FLAG + ends_chain,
             RANK_BLOCK + (rank * DEPTHS + depth) * FLAG**3 + chain,
         )
         noted |= note_level(reader, Level(piles, card, left, depth, suit, rows))
         depth = min(depth + ends_chain, DEPTHS - 1)
-        jams = min(jams + ((starts_chain > has_place) & going), JAMS - 1)
+        blockers = min(blockers + ((starts_chain > has_place) & going), BLOCKERS - 1)
         longest_wait = max(longest_wait, wait * ends_chain)
         card, starts_chain, ranks_above = under, ends_chain, where(going, swapped, ranks_above)
-    return noted, depth, longest_wait * JAMS + jams, ranks_above
+    return noted, depth, longest_wait * BLOCKERS + blockers, ranks_above
 
 
 @pasted

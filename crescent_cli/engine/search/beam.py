@@ -16,12 +16,35 @@ from crescent_cli.engine.native.intrinsics import add_to_key, copy_record, shift
 from crescent_cli.engine.native.jit import inline, pasted
 from crescent_cli.engine.position import POSITION, Moves, Position
 from crescent_cli.engine.records import Array, Record, new_record, offset_of, record_type
-from crescent_cli.engine.search.meter import Meter
 from crescent_cli.engine.search.planner import NO_SCORE, Planner
 from crescent_cli.engine.search.shortlist import NODE, Node, Shortlist, clear, new_shortlist, offer
 from crescent_cli.engine.steps import MAX_SUIT_STEPS, suit_steps, take_step
 from crescent_cli.game import deals
 from crescent_cli.game.rules import MAX_RESHUFFLES, PILES
+
+METER = record_type(nodes=np.int64, limit=np.int64)
+"""A search adds one node per position that it expands, and returns once `nodes` reaches `limit`.
+
+Another thread may read `nodes` to show progress, and lower `limit` to stop the search.
+"""
+Meter = Any
+MOST_LEFT = 10**15  # so that an unlimited meter's nodes can be turned into smaller units of work
+
+
+def new_meter(limit: int = np.iinfo(np.int64).max) -> Meter:
+    return np.array([(0, limit)], METER)[0]
+
+
+def nodes_left(meter: Meter) -> int:
+    return min(max(int(meter["limit"]) - int(meter["nodes"]), 0), MOST_LEFT)
+
+
+def spend(meter: Meter, nodes: int) -> bool:
+    """Counts work that has been done. False if it went past the limit: then its result must be dropped."""
+    allowed = nodes_left(meter)
+    meter["nodes"] += min(nodes, allowed)
+    return nodes <= allowed
+
 
 # A step removes a chain; a reshuffle is a choice itself, and adds at most a chain to each pile.
 MAX_PLAN = CARDS + MAX_RESHUFFLES * (PILES + 1) + 1

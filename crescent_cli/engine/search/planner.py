@@ -15,7 +15,7 @@ from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.engine.steps import (
     MAX_DECISION,
     Finder,
-    Sight,
+    StepLimits,
     new_finder,
     suit_steps,
     survey_suit,
@@ -24,7 +24,7 @@ from crescent_cli.engine.steps import (
 
 NO_SCORE = -(2**62)
 # Fewer than about 36 arrangements cannot finish a suit that has all gone onto one pile: a common ending.
-EXPERT_SIGHT = Sight(arrangements=48, ways=1)
+EXPERT_LIMITS = StepLimits(arrangements=48, ways=1)
 GOOD_ENOUGH = 4 * SCORE_SCALE
 """A 98% chance. Looking on for a better step would take a third longer, for under a point of wins."""
 PREPARATIONS = 16
@@ -47,11 +47,11 @@ class Planner(NamedTuple):
 
 
 def new_planner(
-    sight: Sight = EXPERT_SIGHT, *, wide: bool = False, good_enough: int = GOOD_ENOUGH
+    limits: StepLimits = EXPERT_LIMITS, *, wide: bool = False, good_enough: int = GOOD_ENOUGH
 ) -> Planner:
     scratch = new_record(record_type(**SCRATCH))
     scratch["good_enough"] = good_enough
-    return Planner(new_finder(sight, wide=wide), new_scorer(trained_weights()), scratch)
+    return Planner(new_finder(limits, wide=wide), new_scorer(trained_weights()), scratch)
 
 
 @inner

@@ -1,6 +1,7 @@
-"""The beam that looks for a win, guided by the score.
+"""Looking for a win, guided by the score: with a beam, or with one quick game.
 
-Between reshuffles it takes only steps. The positions that score best once reshuffled start the next phase.
+Between reshuffles both take only steps. The beam starts each phase from the positions that score best once
+reshuffled.
 """
 
 import sys
@@ -9,23 +10,28 @@ import numpy as np
 
 from crescent_cli.engine.deals import draw, mix
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
-from crescent_cli.engine.native.intrinsics import copy_record, wrapping_add
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, wrapping_add
 from crescent_cli.engine.native.jit import bound, inline, inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
-from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves, Position, reshuffle
+from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves, Position, move_card, reshuffle
 from crescent_cli.engine.records import Array, new_record
 from crescent_cli.engine.search import beam
-from crescent_cli.engine.search.beam import MAX_PLAN, MAX_WIDTH, PLAN, RESHUFFLE_CHOICE, BeamSearch, Plan
-from crescent_cli.engine.search.meter import Meter, new_meter
-from crescent_cli.engine.search.planner import Planner, new_planner, prepare_reshuffle, score_reshuffled
+from crescent_cli.engine.search.planner import (
+    EXPERT_LIMITS,
+    Planner,
+    best_step,
+    new_planner,
+    prepare_reshuffle,
+    score_reshuffled,
+)
 from crescent_cli.engine.search.shortlist import Node, Shortlist, clear, has_room_for, offer
-from crescent_cli.engine.steps import MAX_DECISION, Sight
+from crescent_cli.engine.steps import MAX_DECISION, StepLimits
 
 EXITS_PER_WIDTH = 2
 _FIXED_BYTES, _BYTES_PER_WIDTH = 1_734_752, 4_096
 
 
-def new_win_search(planner: Planner, width: int, *, patient: bool) -> BeamSearch:
+def new_win_search(planner: Planner, width: int, *, patient: bool) -> beam.BeamSearch:
     """A `patient` search reshuffles only when stuck, and plays lost games out."""
     fields = {"patient": np.bool_, "noise": np.int64, "seed": np.int64, "layout": LAYOUT}
     search = beam.new_search(planner, width, EXITS_PER_WIDTH * width, **fields)
@@ -33,14 +39,14 @@ def new_win_search(planner: Planner, width: int, *, patient: bool) -> BeamSearch
     return search
 
 
-class Beam:
+class WinSearch:
     """A reusable search for a win. Making one compiles or loads its kernel."""
 
-    def __init__(self, width: int, sight: Sight) -> None:
-        self._search = new_win_search(new_planner(sight, wide=width > 1), width, patient=False)
-        self._moves = np.empty(MAX_PLAN * MAX_DECISION, MOVE)
-        scratch = self._search, new_record(PLAN), self._moves
-        self._find_win = bound(_find_win, scratch, new_record(POSITION), new_meter())
+    def __init__(self, width: int, limits: StepLimits) -> None:
+        self._search = new_win_search(new_planner(limits, wide=width > 1), width, patient=False)
+        self._moves = np.empty(beam.MAX_PLAN * MAX_DECISION, MOVE)
+        scratch = self._search, new_record(beam.PLAN), self._moves
+        self._find_win = bound(_find_win, scratch, new_record(POSITION), beam.new_meter())
 
     @staticmethod
     def memory(width: int) -> int:
@@ -48,9 +54,9 @@ class Beam:
 
         It decides which beams a memory limit admits, so stored rows rest on these very numbers.
         """
-        return _FIXED_BYTES + width * _BYTES_PER_WIDTH if width <= MAX_WIDTH else sys.maxsize
+        return _FIXED_BYTES + width * _BYTES_PER_WIDTH if width <= beam.MAX_WIDTH else sys.maxsize
 
-    def search(self, pos: Position, meter: Meter, noise: float = 0, seed: int = 0) -> Array | None:
+    def search(self, pos: Position, meter: beam.Meter, noise: float = 0, seed: int = 0) -> Array | None:
         """The move codes of a win, or None if it finds none before the meter runs out.
 
         Up to `noise`, in log-odds, is added to every score, so that each `seed` tries other lines.
@@ -61,14 +67,16 @@ class Beam:
 
 
 @kernel
-def _find_win(search: BeamSearch, plan: Plan, moves: Moves, root: Position, meter: Meter) -> int:
+def _find_win(
+    search: beam.BeamSearch, plan: beam.Plan, moves: Moves, root: Position, meter: beam.Meter
+) -> int:
     if not find_plan(search, root, meter, plan):
         return -1
     pos, count = search.state.child.pos, 0
     copy_record(pos, root)
     for at in range(plan.length):
         count += follow(search.planner, pos, plan.choices[at], moves[count:])
-        if plan.choices[at] == RESHUFFLE_CHOICE:
+        if plan.choices[at] == beam.RESHUFFLE_CHOICE:
             reshuffle(pos)
             moves[count] = RESHUFFLE_CODE
             count += 1
@@ -78,13 +86,13 @@ def _find_win(search: BeamSearch, plan: Plan, moves: Moves, root: Position, mete
 @inline
 def follow(planner: Planner, pos: Position, choice: int, moves: Moves) -> int:
     """Plays a plan's choice, short of any reshuffle itself. Writes the moves, and returns how many."""
-    if choice == RESHUFFLE_CHOICE:
+    if choice == beam.RESHUFFLE_CHOICE:
         return prepare_reshuffle(planner, pos, moves)
     return beam.take_chosen_step(planner, pos, choice, moves)
 
 
 @inner
-def find_plan(search: BeamSearch, root: Position, meter: Meter, plan: Plan) -> bool:
+def find_plan(search: beam.BeamSearch, root: Position, meter: beam.Meter, plan: beam.Plan) -> bool:
     """Writes the plan that leaves the fewest cards. Returns whether it wins."""
     clear(search.exits)
     beam.run_beam(search, root, meter, _rank_step, _put_aside_or_end, _reshuffle_exits)
@@ -93,13 +101,13 @@ def find_plan(search: BeamSearch, root: Position, meter: Meter, plan: Plan) -> b
 
 
 @pasted
-def _rank_step(search: BeamSearch, next_level: Shortlist) -> None:
+def _rank_step(search: beam.BeamSearch, next_level: Shortlist) -> None:
     if beam.is_new(search, search.state.child.pos):
         _offer_child(search, next_level)
 
 
 @pasted
-def _put_aside_or_end(search: BeamSearch, next_level: Shortlist, node: Node, stuck: bool) -> None:
+def _put_aside_or_end(search: beam.BeamSearch, next_level: Shortlist, node: Node, stuck: bool) -> None:
     """Exits are ranked before the costly preparation of their reshuffle."""
     if node.pos.reshuffles and node.pos.cards_left:
         if stuck or not search.state.patient:
@@ -109,7 +117,7 @@ def _put_aside_or_end(search: BeamSearch, next_level: Shortlist, node: Node, stu
 
 
 @pasted
-def _reshuffle_exits(search: BeamSearch, next_level: Shortlist, meter: Meter) -> None:
+def _reshuffle_exits(search: beam.BeamSearch, next_level: Shortlist, meter: beam.Meter) -> None:
     if next_level.sizes.count == 0:
         child = search.state.child
         for index in range(search.exits.sizes.count):
@@ -121,7 +129,7 @@ def _reshuffle_exits(search: BeamSearch, next_level: Shortlist, meter: Meter) ->
 
 
 @inline
-def _offer_child(search: BeamSearch, next_level: Shortlist) -> None:
+def _offer_child(search: beam.BeamSearch, next_level: Shortlist) -> None:
     state, score = search.state, evaluate(search.planner.scorer, search.state.child.pos)
     if score > LOST_SCORE:
         score += draw(wrapping_add(mix(state.seed), score), state.noise)
@@ -132,3 +140,57 @@ def _offer_child(search: BeamSearch, next_level: Shortlist) -> None:
                 score += 2 * LOST_SCORE
     if score > LOST_SCORE or state.patient:
         offer(next_level, state.child, score)
+
+
+# ---- The quick game, played like a hasty `expert`, is the solver's first try. Most deals need nothing more.
+
+# Chosen on seed 1000 for the least time in all, counting the beams that follow a miss.
+SURE_ENOUGH = 2 * SCORE_SCALE
+"""It takes the first suit's step that scores this much."""
+RESHUFFLE_GAIN = SCORE_SCALE
+"""In a game that is not sure enough, it reshuffles early for a score that is this much higher."""
+
+
+class QuickGame:
+    """Reusable, for one thread. Making one compiles or loads its kernel."""
+
+    def __init__(self) -> None:
+        self._pos, self._line = new_record(POSITION), np.empty(beam.MAX_PLAN * MAX_DECISION, MOVE)
+        scratch = new_planner(EXPERT_LIMITS, good_enough=SURE_ENOUGH), self._pos, self._line
+        self._play = bound(_play, scratch, self._pos, beam.new_meter())
+
+    def search(self, pos: Position, meter: beam.Meter) -> Moves | None:
+        """The move codes of a win, or None if the game is lost or the meter runs out. A step is a node."""
+        count = self._play(pos, meter)
+        return self._line[:count].copy() if self._pos["cards_left"] == 0 else None
+
+
+@kernel
+def _play(planner: Planner, pos: Position, line: Moves, start: Position, meter: beam.Meter) -> int:
+    """Plays on `pos`, and writes the moves. Like a plan, a game has at most MAX_PLAN decisions."""
+    copy_record(pos, start)
+    end = as_int(0)
+    while pos.cards_left and meter.nodes < meter.limit:
+        meter.nodes += 1
+        count = best_step(planner, pos, line[end:])
+        if pos.reshuffles and (count == 0 or _gains_by_reshuffling(planner, pos)):
+            end += prepare_reshuffle(planner, pos, line[end:])
+            reshuffle(pos)
+            line[end] = RESHUFFLE_CODE
+            end += 1
+        elif planner.scratch.score > LOST_SCORE:
+            for at in range(end, end + count):
+                move_card(pos, line[at])
+            end += count
+        else:
+            break
+    return end
+
+
+@inline
+def _gains_by_reshuffling(planner: Planner, pos: Position) -> bool:
+    scratch = planner.scratch
+    return (
+        scratch.score < scratch.good_enough
+        and score_reshuffled(planner, pos) > scratch.score + RESHUFFLE_GAIN
+    )

@@ -7,13 +7,12 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies import registry
 from crescent_cli.policies.builtin import EARLIER_SOLVERS, Solver
-from crescent_cli.policies.choices import Choice, Item, expand, read_choices
+from crescent_cli.policies.choices import Choice, Item, expand, is_solver, read_choices, refuse_if_senseless
 from crescent_cli.policies.parameters import Spelling
+from crescent_cli.policies.players.base import CompiledPlayer, SolverPlayer
 from crescent_cli.policies.players.base import Player as Player
-from crescent_cli.policies.players.builtin import CompiledPlayer, SolverPlayer
 from crescent_cli.policies.players.interpreted import InterpretedPlayer, SteeredPlayer
 from crescent_cli.policies.plugins.loading import live_plugin
-from crescent_cli.policies.refusals import is_solver, refuse_if_senseless
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
 

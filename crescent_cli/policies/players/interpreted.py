@@ -13,9 +13,8 @@ from crescent_cli.game.rules import Rules
 from crescent_cli.policies import toolkit
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.driver import Game
-from crescent_cli.policies.players.base import Deals, Player, Recording, Starting
-from crescent_cli.policies.players.builtin import driver_for
-from crescent_cli.policies.players.referee import Referee
+from crescent_cli.policies.players.base import Deals, Player, Recording, Starting, driver_for
+from crescent_cli.policies.players.runner import PluginRunner
 from crescent_cli.policies.plugins.loading import PluginError
 from crescent_cli.policies.registry import POLICY, STRATEGY
 from crescent_cli.policies.strategies import Never, ScoreGain
@@ -39,47 +38,47 @@ class PluginPlayer(Player):
                 tool(Board.deal(0))
 
     def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
-        outcomes, referee = np.zeros(len(deals), OUTCOME), Referee(self, seed, rules)
-        with referee.containing():
+        outcomes, runner = np.zeros(len(deals), OUTCOME), PluginRunner(self, seed, rules)
+        with runner.containing():
             for row, deal in enumerate(map(int, deals)):
                 if starting:
                     starting(deal)
-                referee.begin(deal)
+                runner.begin(deal)
                 try:
-                    outcomes[row], _ = self._play_out(referee)
+                    outcomes[row], _ = self._play_out(runner)
                 except PluginError as error:
                     error.finished = outcomes[:row]
                     raise
         return outcomes
 
     def record(self, seed: int, deal: int, rules: Rules) -> Recording:
-        referee = Referee(self, seed, rules)
-        with referee.containing():
-            referee.begin(int(deal))
-            return self._play_out(referee)
+        runner = PluginRunner(self, seed, rules)
+        with runner.containing():
+            runner.begin(int(deal))
+            return self._play_out(runner)
 
     @abstractmethod
-    def _play_out(self, referee: Referee) -> Recording:
-        """Plays the deal that the referee has begun."""
+    def _play_out(self, runner: PluginRunner) -> Recording:
+        """Plays the deal that the runner has begun."""
 
 
 class InterpretedPlayer(PluginPlayer):
     """A plug-in policy with any strategy, on the plain driver and the plain board."""
 
-    def _play_out(self, referee: Referee) -> Recording:
-        board = referee.new_board()
+    def _play_out(self, runner: PluginRunner) -> Recording:
+        board = runner.new_board()
         try:
-            game = Game(board, referee.new(POLICY), referee.rng)
+            game = Game(board, runner.new(POLICY), runner.rng)
             if self.strategy_choice.is_plugin:
-                ask = referee.new_strategy()
+                ask = runner.new_strategy()
                 end = game.finish(lambda _, stuck: ask(game.shown(), stuck, game.moves))
             else:
-                end = game.finish(referee.new(STRATEGY, game=game).should_reshuffle)
+                end = game.finish(runner.new(STRATEGY, game=game).should_reshuffle)
         except PluginError:
             raise
         except BaseException as error:
-            raise referee.failure(POLICY, len(board.history), error) from error
-        row = NULL, game.moves, end, board.cards_left, referee.rules.reshuffles - board.reshuffles
+            raise runner.failure(POLICY, len(board.history), error) from error
+        row = NULL, game.moves, end, board.cards_left, runner.rules.reshuffles - board.reshuffles
         return np.array([row], OUTCOME)[0], list(board.history)
 
 
@@ -87,25 +86,25 @@ class SteeredPlayer(PluginPlayer):
     """A built-in policy with a plug-in strategy.
 
     The policy's decisions do not depend on the strategy until that reshuffles. So the compiled driver plays
-    a stretch ahead, the strategy is asked about each moment of it, and a yes sends the driver back there.
+    a little way ahead, the strategy is asked about each snapshot, and a yes sends the driver back there.
     """
 
     def prepare(self) -> None:
         super().prepare()
         driver_for(self.policy_choice, _NEVER, 0, self.prepared_for)
 
-    def _play_out(self, referee: Referee) -> Recording:
-        driver = driver_for(self.policy_choice, _NEVER, referee.seed, referee.rules)
-        ask, reshuffles = referee.new_strategy(), referee.rules.reshuffles
+    def _play_out(self, runner: PluginRunner) -> Recording:
+        driver = driver_for(self.policy_choice, _NEVER, runner.seed, runner.rules)
+        ask, reshuffles = runner.new_strategy(), runner.rules.reshuffles
         line: list[Move] = []
-        follower = Follower(referee.seed, referee.deal, referee.rules, line)
-        driver.begin(referee.deal)
+        boards = LazyBoards(runner.seed, runner.deal, runner.rules, line)
+        driver.begin(runner.deal)
         while True:
-            outcome = driver.stretch(line)
-            for moment, moves, cards_left in _questions(driver, outcome) if reshuffles else ():
-                if ask(follower.shown(moves, reshuffles, cards_left), moment is None, moves):
+            outcome = driver.play_ahead(line)
+            for snapshot, moves, cards_left in _questions(driver, outcome) if reshuffles else ():
+                if ask(boards.shown(moves, reshuffles, cards_left), snapshot is None, moves):
                     del line[moves:]
-                    driver.reshuffle(moment)
+                    driver.reshuffle(snapshot)
                     reshuffles -= 1
                     break
             else:
@@ -114,13 +113,13 @@ class SteeredPlayer(PluginPlayer):
 
 
 def _questions(driver: "Driver", outcome: Any) -> Iterator[tuple[int | None, int, int]]:
-    """Each moment of the last stretch with its moves made and cards left; then None if it ended stuck."""
-    yield from driver.moments()
+    """Each new snapshot with its moves made and cards left; then None if the game ended stuck."""
+    yield from driver.snapshots()
     if outcome is not None and outcome["end"] == STALLED:
         yield None, int(outcome["moves"]), int(outcome["cards_left"])
 
 
-class Follower:
+class LazyBoards:
     """Makes the board at any point of a game's `line`. The line may change, but only beyond those points."""
 
     def __init__(self, seed: int, deal: int, rules: Rules, line: list[Move]) -> None:

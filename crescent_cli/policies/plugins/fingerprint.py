@@ -17,7 +17,7 @@ from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.game.rules import Rules, unusual_switches
-from crescent_cli.policies.plugins.importer import PREFIX
+from crescent_cli.policies.plugins.sources import PREFIX
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...))
 # What Python and its libraries note on a class or a module, with no bearing on play.

@@ -14,7 +14,7 @@ from crescent_cli.policies.base import Configurable
 from crescent_cli.policies.parameters import Value
 
 
-class Maker:
+class InstanceFactory:
     """Makes instances that share no state with earlier ones. Parameters are set before `__init__` runs."""
 
     def __init__(self, cls: Any, values: Mapping[str, Value]) -> None:

@@ -20,15 +20,8 @@ from weakref import WeakValueDictionary
 from crescent_cli import version as versions
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.base import Configurable, is_builtin
+from crescent_cli.policies.plugins import sources
 from crescent_cli.policies.plugins.fingerprint import Fingerprint
-from crescent_cli.policies.plugins.importer import PREFIX, import_snapshot
-from crescent_cli.policies.plugins.sources import (
-    Snapshot,
-    is_library_path,
-    own_folders,
-    snapshot_file,
-    snapshot_module,
-)
 
 VERSION_DIGITS = 12
 TOOLKIT_NAMES = frozenset(("steps", "score"))
@@ -52,7 +45,7 @@ class SourcePlugin:
     """A class in a file or a module, carried as source. `name` is how an option names it."""
 
     name: str
-    snapshot: Snapshot
+    snapshot: sources.Snapshot
     attribute: str
 
     @functools.cached_property
@@ -77,7 +70,7 @@ class SourcePlugin:
         # The path is in the key because a module may look for its data beside its file.
         key = _version(self.version, self.path)
         with _loading(self.name):
-            module = import_snapshot(self.snapshot, key)
+            module = sources.import_snapshot(self.snapshot, key)
         try:
             return functools.reduce(getattr, self.attribute.split("."), module)
         except AttributeError:
@@ -108,7 +101,7 @@ def file_plugin(path: str, attribute: str) -> SourcePlugin:
     """`path.py:Class`. However the path is typed, a file under the current folder gets one name."""
     try:
         file = Path(path).expanduser()
-        snapshot = snapshot_file(file)
+        snapshot = sources.snapshot_file(file)
     except (OSError, RuntimeError) as error:
         raise InputError(
             f"cannot read the plug-in {path[:200]}: {getattr(error, 'strerror', error)}"
@@ -126,7 +119,7 @@ def module_plugin(module: str, attribute: str) -> SourcePlugin:
             f"{attribute} was defined in a notebook or a script, so only that Python has it. "
             f"Pass the class itself, or move it to a file and name it file.py:{attribute}"
         )
-    return SourcePlugin(f"{module}:{attribute}", snapshot_module(module), attribute)
+    return SourcePlugin(f"{module}:{attribute}", sources.snapshot_module(module), attribute)
 
 
 def class_plugin(cls: type) -> Plugin:
@@ -159,9 +152,9 @@ def _is_own_module(name: str, home: str) -> bool:
     if top in ("__main__", home_top):
         return True
     root = _root_of(top)
-    if top == "crescent_cli" or root is None or is_library_path(root):
+    if top == "crescent_cli" or root is None or sources.is_library_path(root):
         return False
-    return root in (*own_folders(), _root_of(home_top))
+    return root in (*sources.own_folders(), _root_of(home_top))
 
 
 def _root_of(top: str) -> Path | None:
@@ -223,7 +216,7 @@ def pass_on_ctrl_c(error: BaseException) -> None:
 
 def describe_failure(error: BaseException) -> str:
     """An exception on one line, with the last place in the plug-in's own code that it passed."""
-    cause = " ".join(re.sub(rf"{PREFIX}\w+\.?", "", str(error)).split())[:_LONGEST_CAUSE]
+    cause = " ".join(re.sub(rf"{sources.PREFIX}\w+\.?", "", str(error)).split())[:_LONGEST_CAUSE]
     text = f"{type(error).__name__}: {cause}" if cause else type(error).__name__
     place = plugin_place(traceback.walk_tb(error.__traceback__))
     return f"{text} ({place})" if place else text
@@ -241,8 +234,10 @@ def plugin_place(frames: Iterable[tuple[FrameType, int]]) -> str | None:
 
 def _is_plugin_frame(frame: FrameType) -> bool:
     top, filename = (frame.f_globals.get("__name__") or "").partition(".")[0], frame.f_code.co_filename
-    if top.startswith(PREFIX) or top == "__main__":
+    if top.startswith(sources.PREFIX) or top == "__main__":
         return True
     return (
-        top != "crescent_cli" and top not in sys.stdlib_module_names and not is_library_path(Path(filename))
+        top != "crescent_cli"
+        and top not in sys.stdlib_module_names
+        and not sources.is_library_path(Path(filename))
     )

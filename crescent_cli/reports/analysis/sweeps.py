@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from crescent_cli.policies.parameters import Spelling
-from crescent_cli.reports.analysis.showing import Shown
+from crescent_cli.reports.analysis.divisions import Shown
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import VERSION_MARK, Label, in_order

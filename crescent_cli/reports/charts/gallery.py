@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.parameters import Spelling
-from crescent_cli.reports.analysis.showing import Shown, shown_pairs
+from crescent_cli.reports.analysis.divisions import Shown, shown_pairs
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import sweeps
 from crescent_cli.reports.charts import plots

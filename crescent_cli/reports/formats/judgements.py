@@ -11,9 +11,10 @@ from typing import Any
 import pandas as pd
 
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.showing import flipped, is_clear, is_unknown, rows
+from crescent_cli.reports.analysis.divisions import flipped, is_clear, is_unknown, rows
 from crescent_cli.reports.analysis.statistics import deals_to_tell
 from crescent_cli.runs.sequential import LEVEL
+from crescent_cli.text import joined
 
 MAX_NAMED = 3
 
@@ -27,12 +28,12 @@ def for_leader(frame: pd.DataFrame, has_wins: bool) -> list[str]:
     if is_clear(rivals[0]):
         return [f"No group is best on all the deals that it shares. {_outcome(rivals[0])}"]
     if not has_wins:
-        opening = "No group won a deal, so the data can't tell which wins most."
+        headline = "No group won a deal, so the data can't tell which wins most."
     else:
-        opening = (
+        headline = (
             f"The data can't tell {name} from {some_of([pair.b_label for pair in rivals], 'or')} on wins."
         )
-    paragraphs = [f"{opening} {_doubt(rivals[0])}", *_by_cards(rivals[0])]
+    paragraphs = [f"{headline} {_doubt(rivals[0])}", *_by_cards(rivals[0])]
     if beaten:
         paragraphs.append(_beats(name, beaten))
     return paragraphs
@@ -157,4 +158,4 @@ def _by_cards(pair: Any) -> list[str]:
 def some_of(labels: Sequence[str], joint: str = "and") -> str:
     if len(labels) > MAX_NAMED:
         labels = [*labels[: MAX_NAMED - 1], f"{len(labels) - MAX_NAMED + 1} other groups"]
-    return labels[0] if len(labels) == 1 else f"{', '.join(labels[:-1])} {joint} {labels[-1]}"
+    return joined(labels, joint)

@@ -7,20 +7,20 @@ from typing import Any
 from jinja2 import Environment
 
 from crescent_cli.engine.network.evaluation import chance
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import PLACES, Move
 from crescent_cli.game.rules import unusual_switches
 from crescent_cli.policies.toolkit import score
 from crescent_cli.solver.review import Review, explain
 from crescent_cli.text import counted
 
-Game = tuple[str, Board, Iterable[Move], str]
+ShownGame = tuple[str, Board, Iterable[Move], str]
 """A title, the position before the first move, the moves, and a note on how the game ends."""
 
 _SCRIPTS = ("board.js", "words.js", "graph.js", "page.js")
 
 
-def replay_page(games: Iterable[Game]) -> str:
+def replay_page(games: Iterable[ShownGame]) -> str:
     """The page's HTML. Every move is checked here, so the page's script need not know which are legal."""
     return _render(
         [_game(title, start, [note], [_line(start, moves, note)]) for title, start, moves, note in games]
@@ -63,8 +63,8 @@ def _game(title: str, start: Board, notes: list[str], lines: list[dict[str, Any]
 
 def _line(start: Board, moves: Iterable[Move], ending: str, unless_won: str = "Lost") -> dict[str, Any]:
     moves = list(moves)
-    *_, final = _positions(start, moves)
-    return {"moves": list(map(str, moves)), "result": "Won" if final.won else unless_won, "ending": ending}
+    result = "Won" if after(start, moves).won else unless_won
+    return {"moves": list(map(str, moves)), "result": result, "ending": ending}
 
 
 def _positions(start: Board, moves: Iterable[Move | str]) -> Iterator[Board]:

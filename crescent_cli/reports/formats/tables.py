@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.divisions import between_leaders
-from crescent_cli.reports.analysis.showing import Shown, rows, shown_pairs
+from crescent_cli.reports.analysis.divisions import Shown, between_leaders, rows, shown_pairs
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import neighbours
 from crescent_cli.text import counted, printable

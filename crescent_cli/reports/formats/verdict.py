@@ -7,8 +7,14 @@ from typing import Any
 import pandas as pd
 
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.divisions import Division, Standings, between_leaders
-from crescent_cli.reports.analysis.showing import from_centre, is_unknown, rows
+from crescent_cli.reports.analysis.divisions import (
+    Division,
+    Standings,
+    between_leaders,
+    from_centre,
+    is_unknown,
+    rows,
+)
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import neighbours
 from crescent_cli.reports.formats import judgements
@@ -136,11 +142,11 @@ def _trends(report: Report) -> Iterator[str]:
         for line, frame in shown.pairs.groupby("line", sort=False):
             if len(frame) > 1 and frame["difference"].notna().all():
                 courses = itertools.groupby(rows(frame), _course)
-                words = ", then ".join(_stretch(course, *steps) for course, steps in courses)
+                words = ", then ".join(_span_of(course, *steps) for course, steps in courses)
                 yield f"The wins of {line} " + words.replace(" from ", f" as {sweep.key} goes from ", 1) + "."
 
 
-def _stretch(course: str, *steps: Any) -> str:
+def _span_of(course: str, *steps: Any) -> str:
     return f"{course} from {steps[0].previous} to {steps[-1].value}"
 
 

@@ -13,7 +13,7 @@ from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import files
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.storage.parts import PART_NAME, Part, PartReader, Stretch, read_part
+from crescent_cli.runs.storage.parts import PART_NAME, Part, PartReader, Span, read_part
 
 
 class Contents:
@@ -58,11 +58,11 @@ class Contents:
         )
         return held - Counter({group: ranges.size(self.stored(group)) for group in held})
 
-    def stretches(self, group: Group, wanted: Ranges) -> list[Stretch]:
-        return [stretch for part in self.parts.get(group, ()) for stretch in part.stretches(wanted)]
+    def spans(self, group: Group, wanted: Ranges) -> list[Span]:
+        return [span for part in self.parts.get(group, ()) for span in part.spans(wanted)]
 
     def chunks(self, group: Group, wanted: Ranges) -> Iterator[Chunk]:
-        return read_once(self.stretches(group, wanted))
+        return read_once(self.spans(group, wanted))
 
     def _check(self, path: Path, seed: int, rules: Rules) -> None:
         part = read_part(path)
@@ -80,25 +80,24 @@ def differences(found: tuple[int, Rules], expected: tuple[int, Rules]) -> str:
     return ", and ".join(f"{one}, not {other}" for one, other in zip(*flags, strict=True) if one != other)
 
 
-def read_once(stretches: Iterable[Stretch]) -> Iterator[Chunk]:
+def read_once(spans: Iterable[Span]) -> Iterator[Chunk]:
     """One group's outcomes by ascending deal. A deal held twice comes once, and the two must agree."""
     reader, furthest = PartReader(), None
-    # A later part may fill an earlier one's gaps, so the order goes by stretches of consecutive deals.
-    for stretch in sorted(stretches, key=lambda stretch: stretch.deals.start):
-        deals = stretch.deals
+    # A later part may fill an earlier one's gaps, so the order goes by spans of consecutive deals.
+    for span in sorted(spans, key=lambda span: span.deals.start):
+        deals = span.deals
         reader.forget_before(deals.start)
         if furthest and (shared := range(deals.start, min(deals.stop, furthest.deals.stop))):
-            _expect_agreement(reader, furthest, stretch, shared)
+            _expect_agreement(reader, furthest, span, shared)
             deals = deals[len(shared) :]
         if deals:
-            furthest = stretch
-            yield from reader.read(stretch, deals)
+            furthest = span
+            yield from reader.read(span, deals)
 
 
-def _expect_agreement(reader: PartReader, first: Stretch, second: Stretch, deals: range) -> None:
+def _expect_agreement(reader: PartReader, first: Span, second: Span, deals: range) -> None:
     ours, theirs = (
-        np.concatenate([chunk.outcomes for chunk in reader.read(stretch, deals)])
-        for stretch in (first, second)
+        np.concatenate([chunk.outcomes for chunk in reader.read(span, deals)]) for span in (first, second)
     )
     if (differs := ours != theirs).any():
         part = first.part

@@ -7,7 +7,7 @@ leave out the footer and the page headers.
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -17,11 +17,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from crescent_cli.errors import CrescentError
+from crescent_cli.game.outcomes import ENDS, NULL, OUTCOME, WON
 from crescent_cli.runs import ranges
-from crescent_cli.runs.formats import FORMATS, NEWEST, format_for
+from crescent_cli.runs.formats import COUNT_COLUMNS, FORMATS, NEWEST, Format, format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
-from crescent_cli.runs.storage import columns, files
+from crescent_cli.runs.storage import files
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.manifest import newer_format
 
@@ -60,15 +61,15 @@ class Part:
     data: pa.Buffer | None = None
     """For rows that are still in the journal at `path`, the bytes that their part would have."""
 
-    def stretches(self, wanted: Ranges) -> Iterator["Stretch"]:
+    def spans(self, wanted: Ranges) -> Iterator["Span"]:
         row = 0
         for held in self.deals:
             for deals in ranges.within(wanted, held):
-                yield Stretch(self, deals, row + deals.start - held.start)
+                yield Span(self, deals, row + deals.start - held.start)
             row += len(held)
 
 
-class Stretch(NamedTuple):
+class Span(NamedTuple):
     """Consecutive deals in a part."""
 
     part: Part
@@ -82,11 +83,11 @@ class PartReader:
     def __init__(self) -> None:
         self._held: dict[Part, tuple[range, np.ndarray]] = {}
 
-    def read(self, stretch: Stretch, deals: range) -> Iterator[Chunk]:
-        """The outcomes of some of a stretch's deals."""
-        part = stretch.part
+    def read(self, span: Span, deals: range) -> Iterator[Chunk]:
+        """The outcomes of some of a span's deals."""
+        part = span.part
         while deals:
-            row = stretch.first_row + deals.start - stretch.deals.start
+            row = span.first_row + deals.start - span.deals.start
             if part not in self._held or row not in self._held[part][0]:
                 self._held[part] = _row_group_with(part, row)
             rows, outcomes = self._held[part]
@@ -106,8 +107,8 @@ def _row_group_with(part: Part, row: int) -> tuple[range, np.ndarray]:
             for index in range(file.num_row_groups):
                 rows = range(rows.stop, rows.stop + file.metadata.row_group(index).num_rows)
                 if row in rows:
-                    table = file.read_row_group(index, columns.OUTCOME_COLUMNS, use_threads=False)
-                    return rows, columns.to_outcomes(table)
+                    table = file.read_row_group(index, OUTCOME_COLUMNS, use_threads=False)
+                    return rows, to_outcomes(table)
     except (OSError, pa.ArrowInvalid) as error:
         raise DamagedPartError(part.path) from error
     raise DamagedPartError(part.path)
@@ -117,9 +118,9 @@ def in_memory(path: Path, seed: int, group: Group, chunks: list[Chunk], stopped:
     """A part of chunks that ascend and do not overlap."""
     sink, stored = pa.BufferOutputStream(), format_for(group.rules)
     coded = [name for name in stored.types if name not in _WITHOUT_DICTIONARY]
-    with pq.ParquetWriter(sink, columns.schema(stored), use_dictionary=coded, **_WRITER_OPTIONS) as writer:
+    with pq.ParquetWriter(sink, schema(stored), use_dictionary=coded, **_WRITER_OPTIONS) as writer:
         for row_group in row_groups(chunks):
-            writer.write_table(columns.to_table(seed, group, row_group, stored))
+            writer.write_table(to_table(seed, group, row_group, stored))
         span = {"first": chunks[0].first, "last": chunks[-1].deals[-1]} | (
             {"stopped": True} if stopped else {}
         )
@@ -148,9 +149,7 @@ def read_part(path: Path) -> Part | None:
         raise newer_format(path.parent, description["format"])
     deals = [range(description["first"], description["last"] + 1)]
     if ranges.size(deals) != file.metadata.num_rows:
-        deals = ranges.from_deals(
-            columns.to_numbers(file.read(["deal"], use_threads=False)["deal"].combine_chunks())
-        )
+        deals = ranges.from_deals(to_numbers(file.read(["deal"], use_threads=False)["deal"].combine_chunks()))
     group = Group.from_columns(description["group"], FORMATS[description["format"]])
     return Part(path, description["seed"], group, deals, description.get("stopped", False))
 
@@ -173,3 +172,73 @@ def row_groups(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
                 row_group, room = [], ROW_GROUP_ROWS
     if row_group:
         yield row_group
+
+
+# ---- Between columns and outcomes. Arrays are built from buffers and read as buffers: `pyarrow.array`,
+# `repeat` and `to_numpy` import pandas, which would add half a second of CPU to every `simulate`.
+
+OUTCOME_COLUMNS = ["end", *COUNT_COLUMNS]
+_CODED_TEXT = pa.dictionary(pa.int8(), pa.string())
+
+
+def schema(stored: Format, text: pa.DataType = _CODED_TEXT) -> pa.Schema:
+    """Text is handed to the writer as codes, which is quicker. Readers see plain strings."""
+    return pa.schema(
+        pa.field(name, text if kind == "string" else kind, nullable=name in COUNT_COLUMNS)
+        for name, kind in stored.types.items()
+    )
+
+
+def to_table(seed: int, group: Group, chunks: Sequence[Chunk], stored: Format) -> pa.Table:
+    deals = np.concatenate([ranges.to_deals(chunk.deals) for chunk in chunks])
+    # numpy would copy records one field at a time.
+    outcomes = np.frombuffer(b"".join(chunk.outcomes.view(np.uint8).data for chunk in chunks), OUTCOME)
+    types, columns = stored.types, {}
+    for name, value in {"seed": seed, **group.columns(stored)}.items():
+        if isinstance(value, str):
+            columns[name] = _texts(np.zeros(len(deals), np.int8), [value])
+        else:
+            columns[name] = _array(np.full(len(deals), value, types[name]))
+    columns["deal"] = _array(deals)
+    ends = outcomes["end"].copy()
+    columns["won"], columns["end"] = _array(ends == WON), _texts(ends, ENDS)
+    for name, kind in COUNT_COLUMNS.items():
+        columns[name] = _array(counts := outcomes[name].astype(kind), counts != NULL)
+    return pa.Table.from_arrays([columns[name] for name in types], schema=schema(stored))
+
+
+def to_outcomes(table: pa.Table) -> np.ndarray:
+    """The outcomes in a table of `OUTCOME_COLUMNS`, whose `end` was read as a dictionary."""
+    outcomes = np.zeros(table.num_rows, OUTCOME)
+    ends = table["end"].combine_chunks()
+    codes = np.array([ENDS.index(end) for end in ends.dictionary.to_pylist()], np.int8)
+    outcomes["end"] = codes[to_numbers(ends.indices)]
+    for name in COUNT_COLUMNS:
+        outcomes[name] = to_numbers(table[name].combine_chunks())
+    return outcomes
+
+
+def to_numbers(array: pa.Array) -> np.ndarray:
+    """An integer column, with `NULL` for its nulls."""
+    validity, data = array.buffers()
+    rows = slice(array.offset, array.offset + len(array))
+    values = np.frombuffer(data, str(array.type), rows.stop)[rows]
+    if not array.null_count:
+        return values
+    return np.where(np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[rows], values, NULL)
+
+
+def _array(values: np.ndarray, present: np.ndarray | None = None) -> pa.Array:
+    validity = None if present is None or present.all() else _buffer(present)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [validity, _buffer(values)])
+
+
+def _texts(codes: np.ndarray, words: Sequence[str]) -> pa.Array:
+    encoded = [word.encode() for word in words]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    dictionary = pa.StringArray.from_buffers(len(words), _buffer(offsets), pa.py_buffer(b"".join(encoded)))
+    return pa.DictionaryArray.from_arrays(_array(codes), dictionary)
+
+
+def _buffer(values: np.ndarray) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(values, bitorder="little") if values.dtype == bool else values)

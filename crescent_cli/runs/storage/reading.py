@@ -11,7 +11,7 @@ from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
-from crescent_cli.runs.storage import columns, files, journal, parts
+from crescent_cli.runs.storage import files, journal, parts
 from crescent_cli.runs.storage.contents import Contents, read_once
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.manifest import Manifest, Requests, read_manifest
@@ -58,16 +58,14 @@ class Run:
             deals for each in [group, *self._twins[group]] for deals in self._counted.get(each, [])
         )
 
-    def stretches(self, group: Group, within: range | None) -> list[parts.Stretch]:
+    def spans(self, group: Group, within: range | None) -> list[parts.Span]:
         deals = self.counted(group) if within is None else ranges.within(self.counted(group), within)
-        return [
-            span for each in [group, *self._twins[group]] for span in self._contents.stretches(each, deals)
-        ]
+        return [span for each in [group, *self._twins[group]] for span in self._contents.spans(each, deals)]
 
     def row(self, group: Group, deal: int) -> dict[str, Any] | None:
         """One stored row, even if it lies beyond a gap."""
         if chunks := list(self._contents.chunks(group, [range(deal, deal + 1)])):
-            return columns.to_table(self.seed, group, chunks, format_for(self.rules)).to_pylist()[0]
+            return parts.to_table(self.seed, group, chunks, format_for(self.rules)).to_pylist()[0]
         return None
 
     def _warnings(self) -> Iterator[str]:
@@ -103,7 +101,7 @@ class Run:
 
 def united(runs: Sequence[Run], group: Group, within: range | None = None) -> Iterator[Chunk]:
     """A group's counted outcomes in runs of one seed, by ascending deal, each once. The runs must agree."""
-    return read_once(stretch for run in runs for stretch in run.stretches(group, within))
+    return read_once(span for run in runs for span in run.spans(group, within))
 
 
 def open_run(path: str | os.PathLike[str]) -> Run:

@@ -72,23 +72,20 @@ class Store:
             requests.skipped = [deal for deal in requests.skipped if deal not in deals]
         if command not in self.manifest.commands:
             self.manifest.commands.append(command)
-        with self._writing():
-            self.manifest.write(self.folder)
+        self._save_manifest()
 
     def restore(self, earlier: Manifest) -> None:
         """Takes back what was asked, for a command that failed and stored nothing."""
         if earlier.groups != self.manifest.groups or earlier.commands != self.manifest.commands:
             self.manifest = earlier
-            with self._writing():
-                self.manifest.write(self.folder)
+            self._save_manifest()
 
     def forget_empty(self, groups: list[Group]) -> None:
         """A plug-in that failed at once would otherwise leave the run unfinished for good."""
         for group in groups:
             if not self.contents.stored(group) and group not in self._journaled:
                 self.manifest.groups.pop(group, None)
-        with self._writing():
-            self.manifest.write(self.folder)
+        self._save_manifest()
 
     def recover(self) -> None:
         """Tidies up after any crash or damage."""
@@ -111,8 +108,7 @@ class Store:
 
     def skip(self, group: Group, deal: int) -> None:
         self.manifest.groups[group].skipped.append(deal)
-        with self._writing():
-            self.manifest.write(self.folder)
+        self._save_manifest()
 
     def publish_if_due(self) -> None:
         if self._first_row_time is None or not self._journaled:
@@ -130,6 +126,10 @@ class Store:
         with self._writing():
             for group in list(self._journaled):
                 self._publish(group)
+
+    def _save_manifest(self) -> None:
+        with self._writing():
+            self.manifest.write(self.folder)
 
     def _publish(self, group: Group) -> None:
         path = journal.journal_path(self.folder, group)
@@ -161,14 +161,14 @@ class Store:
             deque(self.contents.chunks(group, self.contents.stored(group)), maxlen=0)  # checks agreement
             if group in self.manifest.groups:
                 self.manifest.groups[group].adopt(self.contents.stored(group))
-                self.manifest.write(self.folder)
+                self._save_manifest()
             # Smallest first, so that a part written here before a crash is kept, and not written again.
             for part in sorted(self.contents.take(group), key=lambda part: ranges.size(part.deals)):
                 own = ranges.without(part.deals, self.contents.stored(group))
                 if own == part.deals:
                     self.contents.add(part)
                     continue
-                if chunks := list(read_once(part.stretches(own))):
+                if chunks := list(read_once(part.spans(own))):
                     self._write_part(group, chunks)
                 part.path.unlink()
         if repeats:

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -22,10 +21,8 @@ WORKER_MEMORY = 250 << 20
 """What a worker needs before its policy asks for more."""
 
 
-class Ticket(Protocol):
-    """The part of a future that local and Dask futures share."""
-
-    def add_done_callback(self, callback: Callable[[Any], None], /) -> None: ...
+Ticket = Any
+"""A future, local or Dask's. Both have `add_done_callback`."""
 
 
 class Pool(Protocol):
@@ -54,7 +51,7 @@ class LocalPool:
     prepared = True
 
     def __init__(self, workers: int) -> None:
-        self.crew = Crew()
+        self.processes = WorkerProcesses()
         self._workers = workers
         self._threads = ThreadPoolExecutor(workers, "crescent-worker")
 
@@ -66,16 +63,16 @@ class LocalPool:
         return 2 * self._workers
 
     def submit(self, batch: Batch) -> Ticket:
-        return self._threads.submit(self.crew.play, batch)
+        return self._threads.submit(self.processes.play, batch)
 
     def result(self, ticket: Any) -> Result:
         return ticket.result()
 
     def in_hand(self) -> list[InHand]:
-        return self.crew.in_hand()
+        return self.processes.in_hand()
 
     def close(self) -> None:
-        self.crew.dismiss()
+        self.processes.dismiss()
         self._threads.shutdown(cancel_futures=True)
 
 
@@ -148,7 +145,7 @@ class _Worker:
         return self.process.wait()
 
 
-class Crew:
+class WorkerProcesses:
     """Plays batches for any number of threads, each on a worker of its own."""
 
     def __init__(self) -> None:

@@ -11,44 +11,44 @@ import threading
 from functools import cache
 from pathlib import Path
 
-from crescent_cli.runs.workers.pools import Crew
+from crescent_cli.runs.workers.pools import WorkerProcesses
 
 IDLE_SECONDS = 60
-"""A client that was killed cannot dismiss its crew, so an idle crew goes by itself."""
+"""A client that was killed cannot dismiss its processes, so idle ones go by themselves."""
 # Everything else counts, so that a new folder or kind of data file cannot be forgotten.
 _NO_PART_IN_PLAY = re.compile(r"^(cli|reports)/|(^|/)(\.|__pycache__/)|(\.pyc|~|Thumbs\.db|desktop\.ini)$")
 
 _lock = threading.Lock()
-_crews: dict[str, Crew] = {}
+_processes: dict[str, WorkerProcesses] = {}
 _timers: dict[str, threading.Timer] = {}
 
 
 def play(token: str, batch: bytes) -> bytes:
-    """Plays a pickled batch with the crew of the simulation that `token` names."""
+    """Plays a pickled batch with the processes of the simulation that `token` names."""
     with _lock:
-        crew = _crews.setdefault(token, Crew())
+        processes = _processes.setdefault(token, WorkerProcesses())
     try:
-        return pickle.dumps(crew.play(pickle.loads(batch)), pickle.HIGHEST_PROTOCOL)
+        return pickle.dumps(processes.play(pickle.loads(batch)), pickle.HIGHEST_PROTOCOL)
     finally:
         _restart_timer(token)
 
 
 def dismiss(token: str) -> None:
-    """The crew stays on record for a while, to turn away batches that were already on their way."""
+    """They stay on record for a while, to turn away batches that were already on their way."""
     with _lock:
-        crew = _crews.setdefault(token, Crew())
-    crew.dismiss()
+        processes = _processes.setdefault(token, WorkerProcesses())
+    processes.dismiss()
     _restart_timer(token)
 
 
 def in_hand(token: str) -> bytes:
-    crew = _crews.get(token)
-    return pickle.dumps(crew.in_hand() if crew else [])
+    processes = _processes.get(token)
+    return pickle.dumps(processes.in_hand() if processes else [])
 
 
 @cache
 def digest_for(token: str) -> str:
-    """Taken anew for each simulation, whose crew runs the files as they are by then."""
+    """Taken anew for each simulation, whose processes run the files as they are by then."""
     return play_digest(Path(__file__).parents[2])
 
 
@@ -73,6 +73,6 @@ def _restart_timer(token: str) -> None:
 
 def _forget_if_idle(token: str) -> None:
     with _lock:
-        if token in _crews and not _crews[token].busy:
-            _crews.pop(token).dismiss()
+        if token in _processes and not _processes[token].busy:
+            _processes.pop(token).dismiss()
         _timers.pop(token, None)

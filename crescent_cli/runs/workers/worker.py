@@ -15,25 +15,28 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import BinaryIO
 
 import numpy as np
 
+from crescent_cli.engine.native.cache import taking_turns
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.loading import PluginError, plugin_place
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS
-from crescent_cli.runs.workers import compiling
 from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Result
 
 SLICES = 8
 """A batch is played in slices, with a look at the clock after each."""
 MAX_RECORDS = 10_000
 WATCH_SECONDS = 0.25
+COMPILING_SECONDS = 180
+"""How long a cluster's worker waits for another to compile, before it compiles for itself."""
 _PR_SET_PDEATHSIG = 1
 
 log = logging.getLogger(__name__)
@@ -105,7 +108,7 @@ def main() -> None:
         message = inbox.get()
         if isinstance(message, bytes):
             with suppress(BaseException):  # the first batch will meet it again, and report it
-                compiling.load_if_compiled(pickle.loads(message))
+                _load_if_compiled(pickle.loads(message))
             continue
         logging.getLogger().setLevel(message.log_level)
         result = play(message, collector.records, reporter)
@@ -142,12 +145,39 @@ def play(batch: Batch, records: list[logging.LogRecord], reporter: _Reporter) ->
 
 @lru_cache(maxsize=MAX_GROUPS)
 def _player(pickled: bytes, prepared: bool) -> Player:
+    """On a cluster, one worker of each machine compiles, and the others wait and load the result."""
     player = pickle.loads(pickled)
     if prepared:
         player.prepare()
-    else:
-        compiling.prepare_in_turn(player)
+    elif not _load_if_compiled(player):
+        with taking_turns("compiling", COMPILING_SECONDS):
+            player.prepare()
     return player
+
+
+def prepare(players: Iterable[Player], notify: Callable[[], None]) -> None:
+    """Compiles or loads kernels, calling `notify` first if any has to be compiled."""
+    from crescent_cli.engine.native.jit import when_compiling
+
+    with when_compiling(notify):
+        for player in players:
+            player.prepare()
+
+
+class _NotCompiledError(Exception):
+    pass
+
+
+def _load_if_compiled(player: Player) -> bool:
+    """Prepares a player only if that needs no compiling, and says whether it did."""
+
+    def refuse() -> None:
+        raise _NotCompiledError
+
+    with suppress(_NotCompiledError):
+        prepare([player], refuse)
+        return True
+    return False
 
 
 def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:

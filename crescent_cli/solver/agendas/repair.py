@@ -12,7 +12,7 @@ from crescent_cli.engine.deals import CARDS, advance, draw, mix
 from crescent_cli.engine.native.intrinsics import as_int, lowest_bit
 from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.records import Record, record_type
-from crescent_cli.solver.proofs.storage.room import Room, has_room
+from crescent_cli.solver.proofs.room.automaton import Automaton, has_room
 
 MAX_ENTRIES = CARDS + 1
 WEIGHT = 1024
@@ -23,11 +23,11 @@ _NOISE = WEIGHT // 7  # each further step of this much is half as likely
 
 ENTRY = record_type(
     suit=np.int64,
-    base=np.int64,  # a census, or 0 for the reshuffle
-    # What its going does to each suit's censuses.
+    base=np.int64,  # as rank counts, or 0 for the reshuffle
+    # What its going does to each suit's rank counts.
     adds_moved=(np.int64, SUIT_COUNT),
     adds_bases=(np.int64, SUIT_COUNT),
-    # Its own suit's censuses when its turn comes.
+    # Its own suit's rank counts when its turn comes.
     moved=np.int64,
     bases=np.int64,
     deferred=np.bool_,  # it is not before the reshuffle
@@ -47,10 +47,10 @@ Agenda = Record
 
 
 @kernel
-def repair(agenda: Agenda, room: Room, shakes: int, first: int, end: int, most_slides: int) -> int:
+def repair(agenda: Agenda, automaton: Automaton, shakes: int, first: int, end: int, most_slides: int) -> int:
     """Slides `shakes` entries from `order[first:end]`, then any until none is cramped. Returns the slides."""
     for number in range(agenda.count):
-        _check(agenda, room, agenda.entries[number])
+        _check(agenda, automaton, agenda.entries[number])
     slides = 0
     while slides < most_slides and (agenda.cramped or slides < shakes):
         if slides % agenda.count == 0:
@@ -60,26 +60,26 @@ def repair(agenda: Agenda, room: Room, shakes: int, first: int, end: int, most_s
         agenda.random = advance(agenda.random)
         low, high = (first, end) if slides < shakes else (0, agenda.count)
         at, later = divmod(draw(agenda.random, 2 * (high - low)), 2)
-        _slide(agenda, room, low + at, later)
+        _slide(agenda, automaton, low + at, later)
         slides += 1
     return slides
 
 
 @inline
-def _slide(agenda: Agenda, room: Room, at: int, later: int) -> None:
+def _slide(agenda: Agenda, automaton: Automaton, at: int, later: int) -> None:
     """Takes an entry as far as it may go in one direction, and then back to the best place on the way."""
     step = 1 if later else -1
     pair = best_pair = at + later - 1  # the next two places to swap begin here
     cost, best = 0, -_noise(agenda)
     while 0 <= pair < agenda.count - 1 and not agenda.precedes[agenda.order[pair], agenda.order[pair + 1]]:
-        cost += _swap(agenda, room, pair)
+        cost += _swap(agenda, automaton, pair)
         pair += step
         doubted = cost - _noise(agenda)
         if doubted < best:
             best, best_pair = doubted, pair
     while pair != best_pair:
         pair -= step
-        _swap(agenda, room, pair)
+        _swap(agenda, automaton, pair)
 
 
 @inline
@@ -89,7 +89,7 @@ def _noise(agenda: Agenda) -> int:
 
 
 @inner
-def _swap(agenda: Agenda, room: Room, at: int) -> int:
+def _swap(agenda: Agenda, automaton: Automaton, at: int) -> int:
     """Exchanges an entry with the next. Returns the change in the weight of those that are cramped."""
     first, second = agenda.order[at], agenda.order[at + 1]
     agenda.order[at], agenda.order[at + 1] = second, first
@@ -100,14 +100,14 @@ def _swap(agenda: Agenda, room: Room, at: int) -> int:
             entry.moved += sign * other.adds_moved[entry.suit]
             entry.bases += sign * other.adds_bases[entry.suit]
             entry.deferred ^= not other.base
-            cost += _check(agenda, room, entry) * entry.weight
+            cost += _check(agenda, automaton, entry) * entry.weight
     return cost
 
 
 @inline
-def _check(agenda: Agenda, room: Room, entry: Entry) -> int:
+def _check(agenda: Agenda, automaton: Automaton, entry: Entry) -> int:
     """Notes whether an entry is cramped. Returns 1 if it newly is, -1 if it no longer is, or else 0."""
-    cramped = not (entry.deferred or has_room(room, entry.moved, entry.bases, entry.base))
+    cramped = not (entry.deferred or has_room(automaton, entry.moved, entry.bases, entry.base))
     change, entry.cramped = as_int(cramped) - as_int(entry.cramped), cramped
     agenda.cramped += change
     return change

@@ -14,16 +14,10 @@ from crescent_cli.engine.native.intrinsics import as_bool, as_int, copy_record
 from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.position import MAX_LEGAL_MOVES, Position
 from crescent_cli.engine.records import Array, new_record, record_type
-from crescent_cli.solver.proofs.exact.arrangements import (
-    PACKED_SUIT,
-    PACKED_SUIT_KEY,
-    Mover,
-    list_moves,
-    new_mover,
-)
+from crescent_cli.solver.proofs.exact import arrangements
 from crescent_cli.solver.proofs.exact.phase import PHASE, Phase, begin_phase, move_between, uncover
 from crescent_cli.solver.proofs.exact.tables import NONE, SLOT, SLOTS_PER_ROW, find_or_add
-from crescent_cli.solver.proofs.storage.search import MAX_CHAINS
+from crescent_cli.solver.proofs.room.search import MAX_CHAINS
 
 _ROWS = 2**14
 _MOST_ROWS = _ROWS - MAX_LEGAL_MOVES
@@ -37,7 +31,7 @@ _QUEUE = record_type(first=np.int64, last=np.int64)
 class _Workspace(NamedTuple):
     layout: Layout
     phase: Phase
-    mover: Mover
+    mover: arrangements.Mover
     rows: Array  # arrangements. Each can come before just one event, since bases never return.
     slots: Array
     queues: Array  # by event, the rows still to be tried, and one more for the end of the script
@@ -55,8 +49,8 @@ class Router:
         self._space = _Workspace(
             new_record(LAYOUT),
             new_record(PHASE),
-            new_mover(pos),
-            np.zeros(_ROWS, PACKED_SUIT),
+            arrangements.new_mover(pos),
+            np.zeros(_ROWS, arrangements.PACKED_SUIT),
             np.empty(_ROWS * SLOTS_PER_ROW, SLOT),
             np.empty(2 * MAX_CHAINS + 1, _QUEUE),
             np.empty(_ROWS, np.int64),
@@ -114,7 +108,7 @@ def _add_moves(space: _Workspace, count: int, row: int, event: int, base: int) -
     """Adds where a row's moves lead, if they take the base that is due or none. Returns the new count."""
     rows, mover = space.rows, space.mover
     for reversible in (as_bool(True), as_bool(False)):
-        list_moves(rows[row], reversible, mover)
+        arrangements.list_moves(rows[row], reversible, mover)
         for move in range(mover.count):
             taken = mover.results[move].bases ^ rows[row].bases
             if taken == 0 or taken == base:
@@ -126,7 +120,7 @@ def _add_moves(space: _Workspace, count: int, row: int, event: int, base: int) -
 @inner
 def _add_if_new(space: _Workspace, new: int, parent: int, event: int) -> int:
     """Keeps the first free row, `new`, and queues it for an event. Returns the next free row."""
-    if find_or_add(space.rows, space.slots, PACKED_SUIT_KEY, new) != new:
+    if find_or_add(space.rows, space.slots, arrangements.PACKED_SUIT_KEY, new) != new:
         return new
     queue = space.queues[event]
     if queue.first == NONE:

@@ -15,29 +15,29 @@ from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.convert import to_codes, to_moves, to_position
 from crescent_cli.engine.position import MOVE, Moves
 from crescent_cli.engine.records import new_record
-from crescent_cli.engine.search.meter import Meter, spend
-from crescent_cli.engine.search.wins import Beam
-from crescent_cli.engine.steps import Sight
-from crescent_cli.game.board import Board
+from crescent_cli.engine.search.beam import Meter, spend
+from crescent_cli.engine.search.wins import WinSearch
+from crescent_cli.engine.steps import StepLimits
+from crescent_cli.game.board import Board, after
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import RESHUFFLE
 from crescent_cli.solver.agendas.repair import AGENDA, WEIGHT, Agenda, repair
 from crescent_cli.solver.agendas.routes import EVENT, Router
 from crescent_cli.solver.proofs.chains import Chain, chains_of, distance
-from crescent_cli.solver.proofs.storage.outlines import Outline, digging, members, outline
-from crescent_cli.solver.proofs.storage.room import census, room_table
-from crescent_cli.solver.proofs.storage.search import StorageTest, founded
+from crescent_cli.solver.proofs.room.automaton import rank_counts, room_automaton
+from crescent_cli.solver.proofs.room.outlines import Outline, digging, members, outline
+from crescent_cli.solver.proofs.room.search import RoomTest, founded
 from crescent_cli.solver.proofs.stuck import late_cards
 
-_WIDTH, _SIGHT = 16, Sight(arrangements=128, ways=2)
+_WIDTH, _LIMITS = 16, StepLimits(arrangements=128, ways=2)
 
 
-def tries(start: Board, storage: StorageTest | None, meter: Meter) -> Iterator[Moves | None]:
+def tries(start: Board, room_test: RoomTest | None, meter: Meter) -> Iterator[Moves | None]:
     """A win or None for each try. Outlines that ask less get more tries. `start` has no history."""
-    beam, seeds = Beam(_WIDTH, _SIGHT), count()
-    digs = [] if storage else _digs(start)
+    beam, seeds = WinSearch(_WIDTH, _LIMITS), count()
+    digs = [] if room_test else _digs(start)
     for most in count(1):
-        aims = ((start, each) for each in storage.passing(meter)) if storage else digs
+        aims = ((start, each) for each in room_test.passing(meter)) if room_test else digs
         if not (chosen := list(islice(aims, most))):
             return
         for board, aim in chosen:
@@ -59,8 +59,7 @@ def _digs(board: Board) -> list[tuple[Board, Outline]]:
                 aim = outline(chains, 1 << number, digging(chains, number))
                 if aim.due and not aim.due & (aim.held | stuck):
                     digs[base.card.suit].append((board, aim))
-        board = board.copy()
-        board.play(RESHUFFLE)
+        board = after(board, [RESHUFFLE])
     return [dig for own in sorted(digs.values(), key=len) for dig in own]
 
 
@@ -75,7 +74,7 @@ def _has_easy_anchor(board: Board, suit: str) -> bool:
     )
 
 
-def _win(board: Board, aim: Outline, seed: int, beam: Beam, meter: Meter) -> Moves | None:
+def _win(board: Board, aim: Outline, seed: int, beam: WinSearch, meter: Meter) -> Moves | None:
     """Plays on the board."""
     if (moves := carry_out(board, aim, seed, meter)) is None:
         return None
@@ -84,7 +83,7 @@ def _win(board: Board, aim: Outline, seed: int, beam: Beam, meter: Meter) -> Mov
     rest = to_codes([]) if board.won else beam.search(to_position(board), meter)
     if rest is None and board.reshuffles == 1:
         board.play(RESHUFFLE)
-        if last := next(StorageTest(board).passing(meter), None):
+        if last := next(RoomTest(board).passing(meter), None):
             rest = carry_out(board, last, seed, meter)
     return None if rest is None else np.concatenate([to_codes(board.history), rest])
 
@@ -105,13 +104,13 @@ class _Trial(NamedTuple):
 
 def carry_out(board: Board, outline: Outline, seed: int, meter: Meter) -> Moves | None:
     """Move codes that remove all the chains that are due, if this try finds some."""
-    rng, room, chains = Random(seed), room_table(), chains_of(board)
+    rng, automaton, chains = Random(seed), room_automaton(), chains_of(board)
     agenda, scripts = _first_agenda(board, chains, outline), _Scripts(board, chains)
     agenda["random"] = seed
     best, kept = None, agenda
     shaking = 0, 0, 0, FIRST_SLIDES
     for _ in range(ROUNDS):
-        slides = repair(agenda, room, *shaking)
+        slides = repair(agenda, automaton, *shaking)
         trial = None if agenda["cramped"] else scripts.follow(agenda)
         rows = trial.work if trial else 0
         if not spend(meter, NODES_PER_ROUND + slides // SLIDES_PER_NODE + rows // ROWS_PER_NODE):
@@ -138,15 +137,15 @@ def _first_agenda(board: Board, chains: list[Chain], outline: Outline) -> Agenda
     never = sum(mask & (1 << number) for number, mask in enumerate(outline.shows_after))
     deferred = [bool(never & mask) for mask in outline.leaves_after] + [True]
     for number, (base, loose, covered) in enumerate(chains):
-        entry, suit, card = entries[number], SUITS.index(base.card.suit), census([base.card])
+        entry, suit, card = entries[number], SUITS.index(base.card.suit), rank_counts([base.card])
         entry["suit"], entry["base"] = suit, card
         entry["adds_moved"][suit], entry["adds_bases"][suit] = card, -card
         if covered:
-            entries[number - 1]["adds_moved"][suit] += census(loose)
+            entries[number - 1]["adds_moved"][suit] += rank_counts(loose)
             entries[number - 1]["adds_bases"][suit] += card
             precedes[number - 1, number] = True
         else:
-            moved[suit] += census(loose)
+            moved[suit] += rank_counts(loose)
             bases[suit] += card
         precedes[reshuffle if deferred[number] else members(outline.leaves_after[number]), number] = True
     precedes[members(outline.due), reshuffle] = True

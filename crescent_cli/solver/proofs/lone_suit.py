@@ -13,7 +13,7 @@ from crescent_cli.engine.deals import mix
 from crescent_cli.engine.native.intrinsics import add_to_key, as_int
 from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.records import Array, Record, new_record, record_type
-from crescent_cli.engine.search.meter import Meter
+from crescent_cli.engine.search.beam import Meter
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, KING, SUITS, Card
 from crescent_cli.game.moves import PILE_NUMBERS

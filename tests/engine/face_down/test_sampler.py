@@ -15,7 +15,7 @@ from crescent_cli.engine.face_down.evaluation import (
     VIEW_WEIGHTS_FILE,
     evaluate_view,
     new_view_planner,
-    score_reshuffled,
+    score_view_reshuffled,
 )
 from crescent_cli.engine.face_down.sampler import advise
 from crescent_cli.engine.face_down.view import count_unseen
@@ -32,8 +32,8 @@ FACE_DOWN = Rules(face_down=True)
 @kernel
 def _scores(planner, view):
     count_unseen(view, planner.scratch.unseen)
-    now = evaluate_view(planner.scorer, view, planner.scratch.unseen)
-    return now, score_reshuffled(planner, view, planner.scratch.unseen) if view.reshuffles else now
+    now = evaluate_view(planner, view)
+    return now, score_view_reshuffled(planner, view) if view.reshuffles else now
 
 
 def scores(view):

@@ -16,7 +16,7 @@ from run_kit import ENVIRONMENT, finish
 from support import ROOT
 
 from crescent_cli.engine import position, steps
-from crescent_cli.engine.native import cache, vectors  # noqa: F401 (it extends numba's min and max)
+from crescent_cli.engine.native import cache, intrinsics  # noqa: F401 (it extends numba's min and max)
 from crescent_cli.engine.native.jit import when_compiling
 from crescent_cli.engine.network import evaluation
 

@@ -16,8 +16,8 @@ from crescent_cli.engine.records import new_record
 from crescent_cli.game import board as board_module
 from crescent_cli.game.rules import PILES
 from crescent_cli.hints import Adviser
-from crescent_cli.policies.players import compiled, make_players
-from crescent_cli.policies.refusals import peeks
+from crescent_cli.policies.choices import peeks
+from crescent_cli.policies.players import base, make_players
 from crescent_cli.policies.registry import POLICY, STRATEGY
 
 RULES = [Rules(3, face_down=True), Rules(2, False, True, True), Rules(9, True, False, True)]
@@ -73,7 +73,7 @@ def recorded(monkeypatch):
             return dealer
 
         monkeypatch.setattr(deals, "new_dealer", rigged_dealer)
-        monkeypatch.setattr(compiled, "_driver", lru_cache(1)(compiled._driver.__wrapped__))
+        monkeypatch.setattr(base, "_driver", lru_cache(1)(base._driver.__wrapped__))
         monkeypatch.setattr(board_module, "dealt_piles", lambda *_: piles)
         return each.record(SEED, number, rules)[1]
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from reports.made_up import group, solved, wins, write_run
+from made_up import group, solved, wins, write_run
 
 from crescent_cli import InputError
 from crescent_cli.reports.analysis.statistics import holm

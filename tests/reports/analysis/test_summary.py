@@ -3,11 +3,11 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from reports.made_up import group, played, solved, wins, with_skill, write_run
+from made_up import group, played, solved, wins, with_skill, write_run
 from scipy import stats
 
 from crescent_cli import CrescentError, InputError
-from crescent_cli.reports.analysis import summary, windows
+from crescent_cli.reports.analysis import summary, tallies
 from crescent_cli.reports.analysis.statistics import holm, tango, wilson
 from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.formats.verdict import verdict
@@ -21,8 +21,8 @@ SOLVER = group("solver:nodes=5", "own")
 
 @pytest.fixture
 def small_windows(monkeypatch):
-    monkeypatch.setattr(windows, "WINDOW_ROWS", 1)
-    monkeypatch.setattr(windows, "MIN_WIDTH", 37)
+    monkeypatch.setattr(tallies, "WINDOW_ROWS", 1)
+    monkeypatch.setattr(tallies, "MIN_WIDTH", 37)
     monkeypatch.setattr(parts, "ROW_GROUP_ROWS", 50)
 
 
@@ -123,7 +123,7 @@ def test_a_baseline_is_b_in_every_comparison(tmp_path):
 def test_a_shard_is_not_read_before_its_turn(tmp_path, small_windows):
     write_run(tmp_path / "early", {A: played([1] * 100)})
     write_run(tmp_path / "late", {A: played([1] * 100)}, start=100)
-    stream = windows.windows([open_run(tmp_path / "late"), open_run(tmp_path / "early")], [A])
+    stream = tallies.windows([open_run(tmp_path / "late"), open_run(tmp_path / "early")], [A])
     next((tmp_path / "late").glob("*.parquet")).unlink()
     assert next(stream).columns["end"].shape == (1, 37)
     with pytest.raises(CrescentError, match="late"):

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from reports.made_up import HOSTILE, group, played, solved, wins, with_skill, write_run
+from made_up import HOSTILE, group, played, solved, wins, with_skill, write_run
 
 import crescent_cli
 from crescent_cli.reports.analysis.summary import summarise

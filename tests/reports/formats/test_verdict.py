@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from reports.made_up import group, played, solved, wins, with_skill, write_run
+from made_up import group, played, solved, wins, with_skill, write_run
 
 from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.formats.verdict import verdict

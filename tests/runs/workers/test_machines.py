@@ -68,7 +68,12 @@ def package(tmp_path):
 
 def test_the_digest_covers_everything_that_decides_play(package):
     digests = [play_digest(package)]
-    for name in ("engine/minds/tips.py", "engine/network/weights.npz", "solver/new/table.bin", "version.py"):
+    for name in (
+        "engine/policies/tips.py",
+        "engine/network/weights.npz",
+        "solver/new/table.bin",
+        "version.py",
+    ):
         (package / name).parent.mkdir(exist_ok=True)
         with (package / name).open("ab") as file:
             file.write(b"#")

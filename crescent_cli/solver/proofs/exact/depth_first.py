@@ -7,7 +7,7 @@ of work with all its state in records, so it can stop after any unit and go on l
 
 import numpy as np
 
-from crescent_cli.engine.cards import SUIT_COUNT, suit_of
+from crescent_cli.engine.cards import ALL_SUITS, SUIT_COUNT, suit_of
 from crescent_cli.engine.layout import LAYOUT, reshuffle, unanchored_suits
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, kernel
@@ -15,10 +15,9 @@ from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.game.rules import PILES
 from crescent_cli.solver.proofs.exact.families import grow_family, list_exits, locate
 from crescent_cli.solver.proofs.exact.phase import begin_phase, compose, uncover
-from crescent_cli.solver.proofs.exact.tables import NONE, Progress, Tables, find_or_add, key_words
+from crescent_cli.solver.proofs.exact.tables import NONE, SearchState, Tables, find_or_add, key_words
 
 SEARCHING, WIN_FOUND, EXHAUSTED = range(3)
-ALL_SUITS = (1 << SUIT_COUNT) - 1
 
 NODE = record_type(
     layout=np.int32,  # the phase's first
@@ -39,28 +38,28 @@ Frame = Record
 
 
 @kernel
-def search_on(search: Progress, store: Tables, work: int, capacity: Progress) -> None:
+def search_on(search: SearchState, tables: Tables, work: int, capacity: SearchState) -> None:
     """Goes on until there is a verdict, `search.work` reaches `work`, or a count passes `capacity`."""
     while search.status == SEARCHING and search.work < work and _is_within(search, capacity):
         search.work += 1
         if search.grown < search.arrangements:
-            grow_family(search, store)
+            grow_family(search, tables)
         elif search.new_layout:
-            _enter_layout(search, store)
+            _enter_layout(search, tables)
         elif search.unlocated:
-            _locate_pending(search, store)
+            _locate_pending(search, tables)
         elif search.new_frame:
-            _enter_node(search, store)
+            _enter_node(search, tables)
         elif search.frames == 0:
             search.status = EXHAUSTED
-        elif store.frames[search.frames - 1].suit < SUIT_COUNT:
-            _try_exit(search, store)
+        elif tables.frames[search.frames - 1].suit < SUIT_COUNT:
+            _try_exit(search, tables)
         else:
-            _try_reshuffle(search, store)
+            _try_reshuffle(search, tables)
 
 
 @inline
-def _is_within(search: Progress, capacity: Progress) -> bool:
+def _is_within(search: SearchState, capacity: SearchState) -> bool:
     return (
         (search.arrangements <= capacity.arrangements)
         & (search.families <= capacity.families)
@@ -71,51 +70,51 @@ def _is_within(search: Progress, capacity: Progress) -> bool:
 
 
 @inline
-def _enter_layout(search: Progress, store: Tables) -> None:
+def _enter_layout(search: SearchState, tables: Tables) -> None:
     """Begins a phase with the new layout, unless that is lost or has been seen."""
     search.new_layout = False
     new = search.layouts
-    layout = store.layouts[new]
-    if unanchored_suits(layout) or find_or_add(store.layouts, store.layout_slots, LAYOUT_KEY, new) != new:
+    layout = tables.layouts[new]
+    if unanchored_suits(layout) or find_or_add(tables.layouts, tables.layout_slots, LAYOUT_KEY, new) != new:
         return
     search.layouts += 1
-    phase = store.phases[layout.reshuffles]
+    phase = tables.phases[layout.reshuffles]
     begin_phase(phase, layout)
     for suit in range(SUIT_COUNT):
-        arrangement = store.pending[suit]
+        arrangement = tables.pending[suit]
         arrangement.chains = arrangement.bases = 0
         arrangement.up, arrangement.down = layout.up[suit], layout.down[suit]
     for pile in range(PILES):
         top = layout.start[pile + 1] - 1
         if top >= layout.start[pile]:
-            uncover(phase, layout, top, store.pending[suit_of(layout.faces[top])])
-    frame = store.frames[search.frames]
+            uncover(phase, layout, top, tables.pending[suit_of(layout.faces[top])])
+    frame = tables.frames[search.frames]
     frame.node.layout, frame.node.focus = new, NONE
     search.new_frame, search.unlocated = True, ALL_SUITS
 
 
 @inline
-def _locate_pending(search: Progress, store: Tables) -> None:
+def _locate_pending(search: SearchState, tables: Tables) -> None:
     suit, search.unlocated = pop_lowest(search.unlocated)
-    copy_record(store.arrangements[search.arrangements], store.pending[suit])
-    store.frames[search.frames].arrived[suit] = locate(search, store, as_int(NONE))
+    copy_record(tables.arrangements[search.arrangements], tables.pending[suit])
+    tables.frames[search.frames].arrived[suit] = locate(search, tables, as_int(NONE))
 
 
 @inline
-def _enter_node(search: Progress, store: Tables) -> None:
+def _enter_node(search: SearchState, tables: Tables) -> None:
     """Adds the new frame to the path, unless its node has been seen or is lost."""
     search.new_frame = False
-    frame, bases = store.frames[search.frames], 0
+    frame, bases = tables.frames[search.frames], 0
     for suit in range(SUIT_COUNT):
-        arrangement = store.arrangements[frame.arrived[suit]]
+        arrangement = tables.arrangements[frame.arrived[suit]]
         frame.node.families[suit] = arrangement.family
         bases |= arrangement.bases
-    copy_record(store.nodes[search.nodes], frame.node)
-    if find_or_add(store.nodes, store.node_slots, NODE_KEY, search.nodes) != search.nodes:
+    copy_record(tables.nodes[search.nodes], frame.node)
+    if find_or_add(tables.nodes, tables.node_slots, NODE_KEY, search.nodes) != search.nodes:
         return
     search.nodes += 1
-    layout, position = store.layouts[frame.node.layout], store.layouts[search.layouts]
-    compose(store.phases[layout.reshuffles], layout, store.arrangements, frame.arrived, position)
+    layout, position = tables.layouts[frame.node.layout], tables.layouts[search.layouts]
+    compose(tables.phases[layout.reshuffles], layout, tables.arrangements, frame.arrived, position)
     if unanchored_suits(position):
         return
     frame.suit, frame.exit, frame.chosen[0] = max(frame.node.focus, 0), NONE, NONE
@@ -125,50 +124,50 @@ def _enter_node(search: Progress, store: Tables) -> None:
 
 
 @inline
-def _try_exit(search: Progress, store: Tables) -> None:
-    frame = store.frames[search.frames - 1]
+def _try_exit(search: SearchState, tables: Tables) -> None:
+    frame = tables.frames[search.frames - 1]
     number = frame.node.families[frame.suit]
-    family = store.families[number]
-    following = family.first_exit if frame.exit == NONE else store.exits[frame.exit].next
+    family = tables.families[number]
+    following = family.first_exit if frame.exit == NONE else tables.exits[frame.exit].next
     if following != NONE:
         frame.exit = following
-        _take_exit(search, store, frame)
+        _take_exit(search, tables, frame)
     elif family.listed < family.end:
-        list_exits(search, store, number)
+        list_exits(search, tables, number)
     else:
         frame.suit, frame.exit = frame.suit + 1 if frame.node.focus == NONE else SUIT_COUNT, NONE
 
 
 @inline
-def _take_exit(search: Progress, store: Tables, frame: Frame) -> None:
+def _take_exit(search: SearchState, tables: Tables, frame: Frame) -> None:
     """Prepares the frame that `frame.exit` leads to."""
-    child, taken = store.frames[search.frames], store.exits[frame.exit]
-    layout, search.new_frame = store.layouts[frame.node.layout], True
+    child, taken = tables.frames[search.frames], tables.exits[frame.exit]
+    layout, search.new_frame = tables.layouts[frame.node.layout], True
     child.node.layout, child.node.focus = frame.node.layout, NONE
     for suit in range(SUIT_COUNT):
-        child.arrived[suit] = store.families[frame.node.families[suit]].first
-    child.arrived[frame.suit] = store.families[store.arrangements[taken.after].family].first
-    moved_base = store.arrangements[taken.before].bases ^ store.arrangements[taken.after].bases
+        child.arrived[suit] = tables.families[frame.node.families[suit]].first
+    child.arrived[frame.suit] = tables.families[tables.arrangements[taken.after].family].first
+    moved_base = tables.arrangements[taken.before].bases ^ tables.arrangements[taken.after].bases
     if not moved_base:
         # Nothing was uncovered. With no reshuffle to come, this move can wait until its suit's next one.
         if not layout.reshuffles:
             child.node.focus = frame.suit
         return
-    phase = store.phases[layout.reshuffles]
+    phase = tables.phases[layout.reshuffles]
     index = phase.index[frame.suit, lowest_bit(moved_base)]
     if index > layout.start[phase.pile[index]]:
         suit = suit_of(layout.faces[index - 1])
-        copy_record(store.pending[suit], store.arrangements[child.arrived[suit]])
-        uncover(phase, layout, index - 1, store.pending[suit])
+        copy_record(tables.pending[suit], tables.arrangements[child.arrived[suit]])
+        uncover(phase, layout, index - 1, tables.pending[suit])
         search.unlocated = 1 << suit
 
 
 @inline
-def _try_reshuffle(search: Progress, store: Tables) -> None:
-    frame = store.frames[search.frames - 1]
-    layout, position = store.layouts[frame.node.layout], store.layouts[search.layouts]
-    if layout.reshuffles and _choose_next(frame, store.families):
-        compose(store.phases[layout.reshuffles], layout, store.arrangements, frame.chosen, position)
+def _try_reshuffle(search: SearchState, tables: Tables) -> None:
+    frame = tables.frames[search.frames - 1]
+    layout, position = tables.layouts[frame.node.layout], tables.layouts[search.layouts]
+    if layout.reshuffles and _choose_next(frame, tables.families):
+        compose(tables.phases[layout.reshuffles], layout, tables.arrangements, frame.chosen, position)
         reshuffle(position)
         search.new_layout = True
     else:

@@ -10,7 +10,7 @@ from crescent_cli.engine.native.intrinsics import as_bool, as_int, copy_record
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.records import Record, record_type
 from crescent_cli.solver.proofs.exact.arrangements import PACKED_SUIT_KEY, list_moves
-from crescent_cli.solver.proofs.exact.tables import NONE, Progress, Tables, find_or_add
+from crescent_cli.solver.proofs.exact.tables import NONE, SearchState, Tables, find_or_add
 
 FAMILY = record_type(
     first=np.int32,  # arrangements
@@ -26,65 +26,65 @@ Family = Record
 
 
 @inner
-def locate(search: Progress, store: Tables, parent: int) -> int:
+def locate(search: SearchState, tables: Tables, parent: int) -> int:
     """The number of the arrangement in the table's first free row, which is kept if it is new.
 
     A new one joins the family of `parent`. With no parent it founds a family, and `grow_family` must
     complete that before anything else is located.
     """
     new = search.arrangements
-    number = find_or_add(store.arrangements, store.arrangement_slots, PACKED_SUIT_KEY, new)
+    number = find_or_add(tables.arrangements, tables.arrangement_slots, PACKED_SUIT_KEY, new)
     if number != new:
         return number
     search.arrangements += 1
     if parent == NONE:
-        family = store.families[search.families]
+        family = tables.families[search.families]
         family.first = family.listed = new
         family.first_exit = family.last_exit = family.entered_from = NONE
         search.families += 1
-    store.arrangements[new].parent, store.arrangements[new].family = parent, search.families - 1
-    store.families[search.families - 1].end = new + 1
+    tables.arrangements[new].parent, tables.arrangements[new].family = parent, search.families - 1
+    tables.families[search.families - 1].end = new + 1
     return new
 
 
 @inline
-def grow_family(search: Progress, store: Tables) -> None:
+def grow_family(search: SearchState, tables: Tables) -> None:
     """Tries every reversible move from the next arrangement of the newest family."""
-    mover = store.mover
-    list_moves(store.arrangements[search.grown], as_bool(True), mover)
+    mover = tables.mover
+    list_moves(tables.arrangements[search.grown], as_bool(True), mover)
     for move in range(mover.count):
-        copy_record(store.arrangements[search.arrangements], mover.results[move])
-        locate(search, store, search.grown)
+        copy_record(tables.arrangements[search.arrangements], mover.results[move])
+        locate(search, tables, search.grown)
     search.grown += 1
 
 
 @inline
-def list_exits(search: Progress, store: Tables, number: int) -> None:
+def list_exits(search: SearchState, tables: Tables, number: int) -> None:
     """Adds to a family's list the exits of its next arrangement.
 
     One that leads to a new family ends the call. The next call starts that arrangement again.
     """
-    family, mover = store.families[number], store.mover
-    list_moves(store.arrangements[family.listed], as_bool(False), mover)
+    family, mover = tables.families[number], tables.mover
+    list_moves(tables.arrangements[family.listed], as_bool(False), mover)
     for move in range(mover.count):
-        copy_record(store.arrangements[search.arrangements], mover.results[move])
-        after = locate(search, store, as_int(NONE))
-        reached = store.families[store.arrangements[after].family]
+        copy_record(tables.arrangements[search.arrangements], mover.results[move])
+        after = locate(search, tables, as_int(NONE))
+        reached = tables.families[tables.arrangements[after].family]
         if reached.entered_from != number:
             reached.entered_from = number
-            _append_exit(search, store, family, after)
+            _append_exit(search, tables, family, after)
         if search.grown < search.arrangements:
             return
     family.listed += 1
 
 
 @inline
-def _append_exit(search: Progress, store: Tables, family: Family, after: int) -> None:
-    new = store.exits[search.exits]
+def _append_exit(search: SearchState, tables: Tables, family: Family, after: int) -> None:
+    new = tables.exits[search.exits]
     new.before, new.after, new.next = family.listed, after, NONE
     if family.last_exit == NONE:
         family.first_exit = search.exits
     else:
-        store.exits[family.last_exit].next = search.exits
+        tables.exits[family.last_exit].next = search.exits
     family.last_exit = search.exits
     search.exits += 1

@@ -16,9 +16,16 @@ from crescent_cli.solver.proofs.exact.arrangements import PACKED_SUIT
 from crescent_cli.solver.proofs.exact.depth_first import FRAME, NODE, Frame, search_on
 from crescent_cli.solver.proofs.exact.families import EXIT, FAMILY
 from crescent_cli.solver.proofs.exact.phase import PHASE, move_between
-from crescent_cli.solver.proofs.exact.tables import NONE, PROGRESS, SLOT, SLOTS_PER_ROW, Tables, index_rows
+from crescent_cli.solver.proofs.exact.tables import (
+    NONE,
+    SEARCH_STATE,
+    SLOT,
+    SLOTS_PER_ROW,
+    Tables,
+    index_rows,
+)
 
-# The tables that grow, by their name in `Tables` and `PROGRESS`; and those with an index.
+# The tables that grow, by their name in `Tables` and `SEARCH_STATE`; and those with an index.
 _ROWS = {"arrangements": PACKED_SUIT, "families": FAMILY, "exits": EXIT, "nodes": NODE, "layouts": LAYOUT}
 _INDEXES = {
     "arrangements": ("arrangement_slots", arrangements.PACKED_SUIT_KEY),
@@ -49,9 +56,9 @@ class ExactSearch:
         self.full = False
         """Whether the search has stopped for want of memory."""
         self._memory = memory
-        self._search, self._capacity = new_record(PROGRESS), new_record(PROGRESS)
+        self._search, self._capacity = new_record(SEARCH_STATE), new_record(SEARCH_STATE)
         phases = int(pos["reshuffles"]) + 1
-        self._store = Tables(
+        self._tables = Tables(
             **{name: np.zeros(_FIRST_ROWS, row) for name, row in _ROWS.items()},
             **{slots: np.full(_FIRST_ROWS * SLOTS_PER_ROW, NONE, SLOT) for slots, _ in _INDEXES.values()},
             frames=np.empty(phases * _FRAMES_PER_PHASE, FRAME),
@@ -61,8 +68,8 @@ class ExactSearch:
         )
         for name in _ROWS:
             self._capacity[name] = _FIRST_ROWS - _SPARE_ROWS
-        self._store.phases["kept"] = ALL_FACES
-        lay_out(pos, self._store.layouts[0])
+        self._tables.phases["kept"] = ALL_FACES
+        lay_out(pos, self._tables.layouts[0])
         self._search["new_layout"] = True
 
     @property
@@ -86,7 +93,7 @@ class ExactSearch:
     @property
     def memory(self) -> int:
         """Bytes in use."""
-        return sum(array.nbytes for array in self._store)
+        return sum(array.nbytes for array in self._tables)
 
     def advance(self, work: int) -> None:
         """Searches on for this many units of work. Where it pauses makes no difference to the result."""
@@ -96,10 +103,10 @@ class ExactSearch:
                 if self._search[name] > self._capacity[name] and not self._double(name):
                     self.full = True
                     return
-            search_on(self._search, self._store, goal, self._capacity)
+            search_on(self._search, self._tables, goal, self._capacity)
 
     def _double(self, name: str) -> bool:
-        rows = getattr(self._store, name)
+        rows = getattr(self._tables, name)
         more = len(rows) * (rows.itemsize + (name in _INDEXES) * SLOTS_PER_ROW * SLOT.itemsize)
         if self.memory + more > self._memory or len(rows) >= _MOST_ROWS:
             return False
@@ -108,7 +115,7 @@ class ExactSearch:
         self._capacity[name] = len(rows) - _SPARE_ROWS
         if name in _INDEXES:
             slots_name, key = _INDEXES[name]
-            slots = getattr(self._store, slots_name)
+            slots = getattr(self._tables, slots_name)
             slots.resize(2 * len(slots), refcheck=False)
             slots.fill(NONE)
             index_rows(rows, slots, key, int(self._search[name]))
@@ -116,9 +123,9 @@ class ExactSearch:
 
     def proof(self) -> Exhausted:
         """What a search that has lost saw."""
-        phases = self._store.phases
+        phases = self._tables.phases
         fewest = int(
-            self._store.layouts["reshuffles"][: self._search["layouts"]].min(initial=len(phases) - 1)
+            self._tables.layouts["reshuffles"][: self._search["layouts"]].min(initial=len(phases) - 1)
         )
         return Exhausted(np.bitwise_and.reduce(phases["kept"]).tolist(), fewest)
 
@@ -127,11 +134,11 @@ class ExactSearch:
         return np.array(list(self._moves()), MOVE)
 
     def _moves(self) -> Iterator[int]:
-        store = self._store
-        for frame in store.frames[: self._search["frames"] - 1]:
-            phase = store.phases[store.layouts[frame["node"]["layout"]]["reshuffles"]]
+        tables = self._tables
+        for frame in tables.frames[: self._search["frames"] - 1]:
+            phase = tables.phases[tables.layouts[frame["node"]["layout"]]["reshuffles"]]
             for suit, path in self._paths(frame):
-                rows = (store.arrangements[number] for number in path)
+                rows = (tables.arrangements[number] for number in path)
                 yield from (move_between(phase, suit, before, after) for before, after in pairwise(rows))
             if frame["suit"] == SUIT_COUNT:
                 yield RESHUFFLE_CODE
@@ -144,11 +151,11 @@ class ExactSearch:
             for suit in range(SUIT_COUNT):
                 yield suit, self._way_back(frame["chosen"][suit])[::-1]
         else:
-            taken = self._store.exits[frame["exit"]]
+            taken = self._tables.exits[frame["exit"]]
             yield int(frame["suit"]), self._way_back(taken["before"])[::-1] + self._way_back(taken["after"])
 
     def _way_back(self, number: int) -> list[int]:
         path = [number]
-        while (parent := self._store.arrangements[path[-1]]["parent"]) != NONE:
+        while (parent := self._tables.arrangements[path[-1]]["parent"]) != NONE:
             path.append(parent)
         return path

@@ -16,7 +16,7 @@ NONE = -1
 SLOT = np.dtype(np.int32)
 SLOTS_PER_ROW = 2  # so a probe always ends at an empty slot
 
-PROGRESS = record_type(
+SEARCH_STATE = record_type(
     status=np.int64,
     work=np.int64,
     # Rows in use.
@@ -32,7 +32,7 @@ PROGRESS = record_type(
     new_frame=np.bool_,
     unlocated=np.int64,  # the suits whose arrangement in the new frame is still in `Tables.pending`
 )
-Progress = Record
+SearchState = Record
 
 
 class Tables(NamedTuple):

@@ -11,7 +11,7 @@ function chanceInWords(chance) {
 function drawGraph(game, shown) {
   const { lastWinnable, firstLost, losingMove, undecided } = game.review;
   const total = graphMoves(game);
-  const stretch = (className, from, to, label) => {
+  const band = (className, from, to, label) => {
     const made = element("div", className, element("span", "", label));
     Object.assign(made.style, { left: percent(from / total), width: percent((to - from) / total) });
     return made;
@@ -23,9 +23,9 @@ function drawGraph(game, shown) {
   const graph = byId("graph");
   graph.innerHTML = `<svg viewBox="0 0 ${total} 1" preserveAspectRatio="none">${curves.join("")}</svg>`;
   const end = game.lines[0].moves.length;
-  if (firstLost !== null) graph.prepend(stretch("lost", firstLost, end, "proved lost"));
-  if (undecided) graph.prepend(stretch("undecided", Math.max(0, undecided[0] - 1), Math.min(end, undecided[1] + 1), "undecided"));
-  if (losingMove) graph.append(stretch("losing", losingMove - 1, losingMove, ""));
+  if (firstLost !== null) graph.prepend(band("lost", firstLost, end, "proved lost"));
+  if (undecided) graph.prepend(band("undecided", Math.max(0, undecided[0] - 1), Math.min(end, undecided[1] + 1), "undecided"));
+  if (losingMove) graph.append(band("losing", losingMove - 1, losingMove, ""));
   graph.append(element("span", "top", "100%"), element("span", "bottom", "0%"), element("div", "cursor"));
 }
 

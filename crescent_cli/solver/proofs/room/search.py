@@ -15,12 +15,12 @@ from crescent_cli.engine.cards import RANK_COUNT
 from crescent_cli.engine.native.intrinsics import as_int, has_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.records import Array, Record, new_record, record_type
-from crescent_cli.engine.search.meter import Meter, nodes_left, spend
+from crescent_cli.engine.search.beam import Meter, nodes_left, spend
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
 from crescent_cli.solver.proofs.chains import Chain, Placed, chains_of
-from crescent_cli.solver.proofs.storage.outlines import Outline, members, outlines_of
-from crescent_cli.solver.proofs.storage.room import COPIES, Room, census, has_room, room_table
+from crescent_cli.solver.proofs.room.automaton import COPIES, Automaton, has_room, rank_counts, room_automaton
+from crescent_cli.solver.proofs.room.outlines import Outline, members, outlines_of
 
 STATES_PER_NODE = 48
 NODES_PER_OUTLINE = 16  # for setting it up
@@ -37,13 +37,13 @@ class Shortage(NamedTuple):
     """Whether that is because one of them waits for itself, rather than for room."""
 
 
-class NoStorage(NamedTuple):
+class NoRoom(NamedTuple):
     """Every outline fails."""
 
     shortages: list[Shortage]
 
 
-class StorageTest:
+class RoomTest:
     """Of one position, with at most one reshuffle left."""
 
     def __init__(self, board: Board) -> None:
@@ -52,10 +52,10 @@ class StorageTest:
         self._passed: list[Outline] = []
         self._shortages: list[Shortage] = []
 
-    def proof(self, meter: Meter) -> NoStorage | None:
+    def proof(self, meter: Meter) -> NoRoom | None:
         if next(self.passing(meter), None) or self._untested:
             return None
-        return NoStorage(self._shortages)
+        return NoRoom(self._shortages)
 
     def passing(self, meter: Meter) -> Iterator[Outline]:
         """The outlines that pass. Each is tested once, when it is first needed."""
@@ -90,7 +90,7 @@ class StorageTest:
 
 
 def founded(board: Board, suit: str) -> int:
-    return census(board.pile("up" + suit) + board.pile("down" + suit))
+    return rank_counts(board.pile("up" + suit) + board.pile("down" + suit))
 
 
 def _stuck_chains(
@@ -115,8 +115,8 @@ def _stuck_chains(
     for index, number in enumerate(own):
         base, loose, _ = chains[number]
         orders = renumbered(outline.shows_after[number]), renumbered(outline.leaves_after[number])
-        search["chains"][index] = *orders, census([base.card]), census(loose), weights[base.pile]
-    if not runs_out(search, np.zeros(size, np.bool_), room_table(), most_states):
+        search["chains"][index] = *orders, rank_counts([base.card]), rank_counts(loose), weights[base.pile]
+    if not runs_out(search, np.zeros(size, np.bool_), room_automaton(), most_states):
         return 0, int(search["states"])
     due, never = int(search["due"]), ~int(search["ever_gone"])
     first = [at for at in members(due & never) if not search["chains"][at]["leaves_after"] & never]
@@ -129,7 +129,7 @@ MAX_CHAINS = COPIES * (RANK_COUNT - 1)
 _CHAIN = record_type(
     shows_after=np.int64,  # the suit's chains that must have gone, as a mask
     leaves_after=np.int64,
-    base=np.int64,  # censuses
+    base=np.int64,  # rank counts
     loose=np.int64,
     weight=np.int64,  # what its going adds to the state's number
 )
@@ -138,7 +138,7 @@ SUIT_SEARCH = record_type(
     chains=(_CHAIN, MAX_CHAINS),
     count=np.int64,
     due=np.int64,  # the chains that have to go, as a mask
-    founded=np.int64,  # a census of the foundations
+    founded=np.int64,  # the foundations' rank counts
     states=np.int64,  # searched so far
     ever_gone=np.int64,  # in any of those
     path=(_VISIT, MAX_CHAINS + 1),  # each move takes a chain
@@ -147,7 +147,7 @@ SuitSearch = Record
 
 
 @kernel
-def runs_out(search: SuitSearch, seen: Array, room: Room, most_states: int) -> bool:
+def runs_out(search: SuitSearch, seen: Array, automaton: Automaton, most_states: int) -> bool:
     """Whether it is proved, within so many states, that the chains that are due cannot all go."""
     depth = as_int(0)
     while depth >= 0:
@@ -155,7 +155,7 @@ def runs_out(search: SuitSearch, seen: Array, room: Room, most_states: int) -> b
         if not search.due & ~visit.gone or search.states > most_states:
             return False
         if not seen[visit.number]:
-            seen[visit.number], visit.untried = True, _free_to_leave(search, room, visit.gone)
+            seen[visit.number], visit.untried = True, _free_to_leave(search, automaton, visit.gone)
             search.states += 1
             search.ever_gone |= visit.gone
         if visit.untried:
@@ -170,7 +170,7 @@ def runs_out(search: SuitSearch, seen: Array, room: Room, most_states: int) -> b
 
 
 @inline
-def _free_to_leave(search: SuitSearch, room: Room, gone: int) -> int:
+def _free_to_leave(search: SuitSearch, automaton: Automaton, gone: int) -> int:
     """The chains whose base can go next, as a mask."""
     moved, bases, ready, free = search.founded, as_int(0), as_int(0), as_int(0)
     for index in range(search.count):
@@ -183,5 +183,5 @@ def _free_to_leave(search: SuitSearch, room: Room, gone: int) -> int:
             ready |= (not chain.leaves_after & ~gone) << index
     while ready:
         index, ready = pop_lowest(ready)
-        free |= has_room(room, moved, bases, search.chains[index].base) << index
+        free |= has_room(automaton, moved, bases, search.chains[index].base) << index
     return free

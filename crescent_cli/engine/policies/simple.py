@@ -15,9 +15,9 @@ from crescent_cli.engine.cards import (
     suit_of,
 )
 from crescent_cli.engine.deals import advance, draw, mix
-from crescent_cli.engine.minds import NO_MEMORY, Memory
 from crescent_cli.engine.native.intrinsics import as_int, either, faces_among, lowest_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline
+from crescent_cli.engine.policies import NO_MEMORY, Memory
 from crescent_cli.engine.position import (
     DOWN,
     UP,
@@ -36,21 +36,21 @@ from crescent_cli.engine.records import record_type
 from crescent_cli.game.rules import PILES
 
 
-class RandomMind(NamedTuple):
+class RandomMoves(NamedTuple):
     patience: int
 
     def memory_type(self) -> np.dtype:
         return record_type(phases_left=np.int64, generator=np.int64, idle_moves=np.int64)
 
     @staticmethod
-    def decide(mind: "RandomMind", pos: Position, memory: Memory, moves: Moves) -> int:
+    def decide(policy: "RandomMoves", pos: Position, memory: Memory, moves: Moves) -> int:
         if memory.phases_left == 0:
             for pile in range(PILES):
                 memory.generator = mix(wrapping_add(advance(memory.generator), face_of(pos.top[pile])))
         if memory.phases_left != pos.reshuffles + 1:
             memory.phases_left, memory.idle_moves = pos.reshuffles + 1, 0
         count = card_moves(pos, moves)  # MAX_LEGAL_MOVES is below MAX_DECISION
-        if count == 0 or memory.idle_moves >= mind.patience:
+        if count == 0 or memory.idle_moves >= policy.patience:
             return 0
         memory.generator = advance(memory.generator)
         moves[0] = moves[draw(memory.generator, count)]
@@ -70,12 +70,12 @@ MASKS = record_type(
 )
 
 
-class FoundationMind(NamedTuple):
+class FoundationOnly(NamedTuple):
     def memory_type(self) -> np.dtype:
         return NO_MEMORY
 
     @staticmethod
-    def decide(mind: "FoundationMind", pos: Position, memory: Memory, moves: Moves) -> int:
+    def decide(policy: "FoundationOnly", pos: Position, memory: Memory, moves: Moves) -> int:
         ready = piles_showing(pos, faces_wanted(pos))
         if ready == 0:
             return 0
@@ -84,14 +84,14 @@ class FoundationMind(NamedTuple):
         return 1
 
 
-class GreedyMind(NamedTuple):
+class Greedy(NamedTuple):
     """It keeps masks up to date, which is quicker than looking at the piles."""
 
     def memory_type(self) -> np.dtype:
         return MASKS
 
     @staticmethod
-    def decide(mind: "GreedyMind", pos: Position, masks: Memory, moves: Moves) -> int:
+    def decide(policy: "Greedy", pos: Position, masks: Memory, moves: Moves) -> int:
         if masks.phases_left != pos.reshuffles + 1:
             masks.phases_left = pos.reshuffles + 1
             _look(pos, masks)

@@ -4,17 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.minds import Memory
 from crescent_cli.engine.native.intrinsics import copy_record
+from crescent_cli.engine.policies import Memory
 from crescent_cli.engine.position import POSITION, Moves, Position
 from crescent_cli.engine.records import Record, new_record, record_type
-from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch
-from crescent_cli.engine.search.meter import new_meter
+from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, new_meter
 from crescent_cli.engine.search.planner import Planner, best_step, new_planner, prepare_reshuffle
 from crescent_cli.engine.search.wins import find_plan, follow, new_win_search
 
 
-class ExpertMind(NamedTuple):
+class Expert(NamedTuple):
     planner: Planner
     trial: Position
 
@@ -23,21 +22,21 @@ class ExpertMind(NamedTuple):
         return record_type(prepared_at=np.int64)
 
     @staticmethod
-    def decide(mind: "ExpertMind", pos: Position, memory: Memory, moves: Moves) -> int:
-        count = best_step(mind.planner, pos, moves)
+    def decide(policy: "Expert", pos: Position, memory: Memory, moves: Moves) -> int:
+        count = best_step(policy.planner, pos, moves)
         ready = memory.prepared_at == pos.reshuffles
         memory.prepared_at = 0 if count else pos.reshuffles
         if count or ready or pos.reshuffles == 0:
             return count
-        copy_record(mind.trial, pos)
-        return prepare_reshuffle(mind.planner, mind.trial, moves)
+        copy_record(policy.trial, pos)
+        return prepare_reshuffle(policy.planner, policy.trial, moves)
 
 
-def new_expert() -> ExpertMind:
-    return ExpertMind(new_planner(), new_record(POSITION))
+def new_expert() -> Expert:
+    return Expert(new_planner(), new_record(POSITION))
 
 
-class BeamMind(NamedTuple):
+class BeamPlanner(NamedTuple):
     search: BeamSearch
     meter: Record  # without a limit
     trial: Position
@@ -46,12 +45,12 @@ class BeamMind(NamedTuple):
         return record_type(phases_left=np.int64, next_choice=np.int64, plan=PLAN, prepared=np.bool_)
 
     @staticmethod
-    def decide(mind: "BeamMind", pos: Position, memory: Memory, moves: Moves) -> int:
+    def decide(policy: "BeamPlanner", pos: Position, memory: Memory, moves: Moves) -> int:
         phases_left = pos.reshuffles + 1
         if memory.phases_left != phases_left:
             # Plan again, unless this is the very reshuffle that the plan was waiting for.
             if not (memory.prepared and memory.phases_left == phases_left + 1):
-                find_plan(mind.search, pos, mind.meter, memory.plan)
+                find_plan(policy.search, pos, policy.meter, memory.plan)
                 memory.next_choice = 0
             memory.phases_left, memory.prepared = phases_left, False
         if memory.prepared or memory.next_choice == memory.plan.length:
@@ -59,10 +58,10 @@ class BeamMind(NamedTuple):
         choice = memory.plan.choices[memory.next_choice]
         memory.next_choice += 1
         memory.prepared = choice == RESHUFFLE_CHOICE
-        copy_record(mind.trial, pos)
-        return follow(mind.search.planner, mind.trial, choice, moves)
+        copy_record(policy.trial, pos)
+        return follow(policy.search.planner, policy.trial, choice, moves)
 
 
-def new_beam(width: int) -> BeamMind:
+def new_beam(width: int) -> BeamPlanner:
     search = new_win_search(new_planner(wide=True), width, patient=True)
-    return BeamMind(search, new_meter(), new_record(POSITION))
+    return BeamPlanner(search, new_meter(), new_record(POSITION))

@@ -15,10 +15,10 @@ from crescent_cli.engine.cards import (
     neighbours_of,
     rank_of,
 )
-from crescent_cli.engine.minds import NO_MEMORY, Memory
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, count_bits, faces_among, has_bit
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.network.features import suits_without_anchor
+from crescent_cli.engine.policies import NO_MEMORY, Memory
 from crescent_cli.engine.position import (
     DOWN,
     MOVE,
@@ -36,7 +36,7 @@ from crescent_cli.engine.search.planner import NO_SCORE
 from crescent_cli.engine.steps import (
     MAX_DECISION,
     Finder,
-    Sight,
+    StepLimits,
     SuitSteps,
     new_finder,
     suit_steps,
@@ -45,14 +45,14 @@ from crescent_cli.engine.steps import (
 )
 from crescent_cli.game.rules import PILES
 
-TIPS_SIGHT = Sight(arrangements=48, ways=2)
+TIPS_LIMITS = StepLimits(arrangements=48, ways=2)
 POINT = 10**6  # points are whole numbers of this fraction, so that every processor ranks steps alike
 _FEATURES = ("clear_cards", "keep_piles", "free_ends", "avoid_burying", "anchor", "movable", "level", "meet")
 POINTS = record_type(**dict.fromkeys(_FEATURES, np.int64))
 Points = Record
 
 
-class TipsMind(NamedTuple):
+class Weighted(NamedTuple):
     finder: Finder
     trial: Position
     moves: Moves
@@ -64,35 +64,35 @@ class TipsMind(NamedTuple):
         return NO_MEMORY
 
     @staticmethod
-    def decide(mind: "TipsMind", pos: Position, memory: Memory, moves: Moves) -> int:
-        trial, best, length = mind.trial, NO_SCORE, as_int(0)
+    def decide(policy: "Weighted", pos: Position, memory: Memory, moves: Moves) -> int:
+        trial, best, length = policy.trial, NO_SCORE, as_int(0)
         for suit in range(SUIT_COUNT):
-            steps = suit_steps(mind.finder, pos, suit)
+            steps = suit_steps(policy.finder, pos, suit)
             for index in range(steps.count):
                 copy_record(trial, pos)
-                count = take_step(trial, steps, index, mind.moves)
-                total = _total(mind.points, trial)
+                count = take_step(trial, steps, index, policy.moves)
+                total = _total(policy.points, trial)
                 if (
                     total > best
-                    and not _wastes_a_pile(mind, pos, trial)
-                    and _is_plain_enough(mind, steps, index)
+                    and not _wastes_a_pile(policy, pos, trial)
+                    and _is_plain_enough(policy, steps, index)
                 ):
                     best, length = total, count
                     for at in range(count):
-                        moves[at] = mind.moves[at]
+                        moves[at] = policy.moves[at]
         if length == 0:
             copy_record(trial, pos)
             return tidy(trial, moves, length)
         return length
 
 
-def new_tips(weights: Mapping[str, float]) -> TipsMind:
+def new_tips(weights: Mapping[str, float]) -> Weighted:
     """`weights` has the parameters of `weighted`."""
     points, bounces, takebacks = new_record(POINTS), int(weights["bounce"]), int(weights["take_back"])
     for feature in _FEATURES:
         points[feature] = round(weights[feature] * POINT)
-    finder = new_finder(TIPS_SIGHT, bounce=bounces > 0, takeback=takebacks > 0)
-    return TipsMind(finder, new_record(POSITION), np.zeros(MAX_DECISION, MOVE), points, bounces, takebacks)
+    finder = new_finder(TIPS_LIMITS, bounce=bounces > 0, takeback=takebacks > 0)
+    return Weighted(finder, new_record(POSITION), np.zeros(MAX_DECISION, MOVE), points, bounces, takebacks)
 
 
 @inline
@@ -101,23 +101,23 @@ def _open_piles(pos: Position) -> int:
 
 
 @inline
-def _wastes_a_pile(mind: TipsMind, pos: Position, after: Position) -> bool:
+def _wastes_a_pile(policy: Weighted, pos: Position, after: Position) -> bool:
     """Emptying a pile without clearing a card gains nothing while a reshuffle may yet find it a use."""
     empties = _open_piles(after) < _open_piles(pos)
     return (
-        mind.points.keep_piles > 0 and pos.reshuffles > 0 and empties and after.cards_left >= pos.cards_left
+        policy.points.keep_piles > 0 and pos.reshuffles > 0 and empties and after.cards_left >= pos.cards_left
     )
 
 
 @inline
-def _is_plain_enough(mind: TipsMind, steps: SuitSteps, index: int) -> bool:
+def _is_plain_enough(policy: Weighted, steps: SuitSteps, index: int) -> bool:
     """Whether a step keeps to the limits. Its last move, which uncovers the next chain, is no bounce."""
     bounces = takebacks = 0
     for at in range(steps.start[index], steps.start[index + 1] - 1):
         if target_of(steps.moves[at]) < PILES:
             bounces += source_of(steps.moves[at]) < PILES
             takebacks += source_of(steps.moves[at]) >= PILES
-    return bounces <= mind.most_bounces and takebacks <= mind.most_takebacks
+    return bounces <= policy.most_bounces and takebacks <= policy.most_takebacks
 
 
 @inner

@@ -1,7 +1,7 @@
-"""The ladder: one quick game, and then beams that widen, taking turns with proofs and agendas.
+"""The order of a solve: one quick game, and then beams that widen, taking turns with proofs and agendas.
 
 The order of work is fixed, and a budget only says where to stop. So a larger budget continues the same
-search, and what a smaller one decided stays as it was, down to the node count. Each stage is compiled
+search, and what a smaller one decided stays as it was, down to the node count. Each kernel is compiled
 when a game first reaches it.
 """
 
@@ -17,28 +17,27 @@ from crescent_cli.engine.convert import to_board
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.position import MOVE, Moves, Position
 from crescent_cli.engine.records import new_record
-from crescent_cli.engine.search.meter import Meter, nodes_left, spend
-from crescent_cli.engine.search.planner import EXPERT_SIGHT
-from crescent_cli.engine.search.wins import Beam
-from crescent_cli.engine.steps import Sight
+from crescent_cli.engine.search.beam import Meter, nodes_left, spend
+from crescent_cli.engine.search.planner import EXPERT_LIMITS
+from crescent_cli.engine.search.wins import QuickGame, WinSearch
+from crescent_cli.engine.steps import StepLimits
 from crescent_cli.game.board import Board
 from crescent_cli.solver.agendas.search import tries
-from crescent_cli.solver.detours import without_detours
-from crescent_cli.solver.opening import Opening
 from crescent_cli.solver.proofs.exact.search import ExactSearch, Exhausted
 from crescent_cli.solver.proofs.lone_suit import Unfinished, lone_suit_proof
-from crescent_cli.solver.proofs.storage.outlines import MOST_RESHUFFLES
-from crescent_cli.solver.proofs.storage.search import NoStorage, StorageTest
+from crescent_cli.solver.proofs.room.outlines import MOST_RESHUFFLES
+from crescent_cli.solver.proofs.room.search import NoRoom, RoomTest
 from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, stuck_proof
+from crescent_cli.solver.shortening import without_detours
 
-Proof = Unanchored | Immovable | NoStorage | Unfinished | Exhausted
+Proof = Unanchored | Immovable | NoRoom | Unfinished | Exhausted
 
 
-class Rung(NamedTuple):
+class Stage(NamedTuple):
     """Some tries with one beam, a turn for the exact search, and some tries with agendas."""
 
     width: int
-    sight: Sight
+    limits: StepLimits
     exact_nodes: int
     tries: int = 1
     noise: float = 0
@@ -47,16 +46,16 @@ class Rung(NamedTuple):
     lone_nodes: int = 0
     """For each suit played alone."""
     checks: bool = False
-    """Whether the rule with stuck cards comes before the exact search's turn, and the storage test after."""
+    """Whether the rule with stuck cards comes before the exact search's turn, and the room test after."""
 
 
 class Schedule(NamedTuple):
-    """The order of a solve. Stored rows others on it, so any change needs a new `Solver.version`."""
+    """The order of a solve. Stored rows depend on it, so any change needs a new `Solver.version`."""
 
-    opens: bool  # with the quick game of `opening`
-    listed: tuple[Rung, ...]
+    quick_game: bool  # whether that comes before the stages
+    listed: tuple[Stage, ...]
 
-    def rungs(self) -> Iterator[Rung]:
+    def stages(self) -> Iterator[Stage]:
         """Each one after those listed doubles the last one's width, nodes and agendas."""
         yield from self.listed
         last = self.listed[-1]
@@ -69,37 +68,29 @@ class Schedule(NamedTuple):
             )
 
 
-_WIDE_SIGHT = Sight(arrangements=128, ways=2)
-_THOROUGH_SIGHT = Sight(arrangements=512, ways=3, thorough=True)
+_WIDE = StepLimits(arrangements=128, ways=2)
+_THOROUGH = StepLimits(arrangements=512, ways=3, thorough=True)
 FIRST_SCHEDULE = Schedule(
-    opens=False,
+    quick_game=False,
     listed=(
-        Rung(width=1, sight=EXPERT_SIGHT, exact_nodes=0),
-        Rung(width=4, sight=EXPERT_SIGHT, exact_nodes=150),
-        Rung(width=16, sight=_WIDE_SIGHT, exact_nodes=1_000),
-        Rung(width=32, sight=_THOROUGH_SIGHT, exact_nodes=2_000, tries=2, noise=2),
-        Rung(width=64, sight=_WIDE_SIGHT, exact_nodes=8_000, tries=6, noise=5),
-        Rung(width=256, sight=_THOROUGH_SIGHT, exact_nodes=24_000, tries=4, noise=5),
+        Stage(1, EXPERT_LIMITS, exact_nodes=0),
+        Stage(4, EXPERT_LIMITS, exact_nodes=150),
+        Stage(16, _WIDE, exact_nodes=1_000),
+        Stage(32, _THOROUGH, exact_nodes=2_000, tries=2, noise=2),
+        Stage(64, _WIDE, exact_nodes=8_000, tries=6, noise=5),
+        Stage(256, _THOROUGH, exact_nodes=24_000, tries=4, noise=5),
     ),
 )
 """Version 1's, kept so that its rows replay."""
 SCHEDULE = Schedule(
-    opens=True,
+    quick_game=True,
     listed=(
-        Rung(width=1, sight=EXPERT_SIGHT, exact_nodes=0),
-        Rung(width=4, sight=EXPERT_SIGHT, exact_nodes=150, checks=True),
-        Rung(width=16, sight=_WIDE_SIGHT, exact_nodes=1_000, agendas=1, lone_nodes=300),
-        Rung(width=32, sight=_THOROUGH_SIGHT, exact_nodes=2_000, tries=2, noise=2, agendas=3),
-        Rung(width=64, sight=_WIDE_SIGHT, exact_nodes=8_000, tries=3, noise=5, agendas=8, lone_nodes=8_000),
-        Rung(
-            width=128,
-            sight=_THOROUGH_SIGHT,
-            exact_nodes=24_000,
-            tries=4,
-            noise=5,
-            agendas=16,
-            lone_nodes=32_000,
-        ),
+        Stage(1, EXPERT_LIMITS, exact_nodes=0),
+        Stage(4, EXPERT_LIMITS, exact_nodes=150, checks=True),
+        Stage(16, _WIDE, exact_nodes=1_000, agendas=1, lone_nodes=300),
+        Stage(32, _THOROUGH, exact_nodes=2_000, tries=2, noise=2, agendas=3),
+        Stage(64, _WIDE, exact_nodes=8_000, tries=3, noise=5, agendas=8, lone_nodes=8_000),
+        Stage(128, _THOROUGH, exact_nodes=24_000, tries=4, noise=5, agendas=16, lone_nodes=32_000),
     ),
 )
 
@@ -133,36 +124,35 @@ class Finding(NamedTuple):
         return self.ending is Ending.LOST
 
 
-class Ladder:
+class StagedSearch:
     """Searches one position after another, within `memory` bytes. Nothing carries over between them."""
 
     def __init__(self, memory: int, schedule: Schedule = SCHEDULE) -> None:
-        self._schedule, self._opening = schedule, Opening() if schedule.opens else None
+        self._schedule, self._quick_game = schedule, QuickGame() if schedule.quick_game else None
         self._beam_memory = int(memory * BEAM_SHARE)
         self._exact_memory = memory - self._beam_memory
         self._layout = new_record(LAYOUT)
-        self._kept: list[Beam] = []
+        self._kept: list[WinSearch] = []
         self._kept_memory = 0
 
-    def climb(self, pos: Position, meter: Meter) -> Finding:
+    def solve(self, pos: Position, meter: Meter) -> Finding:
         if pos["cards_left"] == 0:
             return Finding(Ending.WON, np.empty(0, MOVE))
         lay_out(pos, self._layout)
         if unanchored_suits(self._layout):
             return Finding(Ending.LOST)
-        if self._opening and (moves := self._opening.search(pos, meter)) is not None:
+        if self._quick_game and (moves := self._quick_game.search(pos, meter)) is not None:
             return Finding(Ending.WON, without_detours(pos, moves))
-        others = _OtherStages(
-            pos, meter, self._exact_memory, self._beam_memory // 2
-        )  # kept beams have the other half
-        for number, rung in enumerate(self._schedule.rungs()):
-            beam = self._beam(number, rung)
-            if beam and (moves := _try_beam(beam, rung, pos, meter)) is not None:
+        lone_memory = self._beam_memory // 2  # kept beams have the other half
+        others = _ProofsAndAgendas(pos, meter, self._exact_memory, lone_memory)
+        for number, stage in enumerate(self._schedule.stages()):
+            beam = self._beam(number, stage)
+            if beam and (moves := _try_beam(beam, stage, pos, meter)) is not None:
                 return Finding(Ending.WON, without_detours(pos, moves))
             too_wide, beam = beam is None, None  # freed before the next one is made
-            if proof := others.prove(rung):
+            if proof := others.prove(stage):
                 return Finding(Ending.LOST, proof=proof)
-            if (moves := others.win(rung)) is not None:
+            if (moves := others.win(stage)) is not None:
                 return Finding(Ending.WON, without_detours(pos, moves))
             if others.full and too_wide:
                 return Finding(Ending.OUT_OF_MEMORY)
@@ -170,29 +160,29 @@ class Ladder:
                 break
         return Finding(Ending.OUT_OF_NODES, memory_full=others.full)
 
-    def _beam(self, number: int, rung: Rung) -> Beam | None:
-        """A rung's beam, if it fits in memory. Those of the first few rungs are kept for the next game."""
+    def _beam(self, number: int, stage: Stage) -> WinSearch | None:
+        """A stage's beam, if it fits in memory. Those of the first few stages are kept for the next game."""
         if number < len(self._kept):
             return self._kept[number]
-        needed = self._kept_memory + Beam.memory(rung.width)
+        needed = self._kept_memory + WinSearch.memory(stage.width)
         if needed > self._beam_memory:
             return None
-        beam = Beam(rung.width, rung.sight)
-        if number == len(self._kept) and rung.width <= _WIDEST_KEPT and needed <= self._beam_memory // 2:
+        beam = WinSearch(stage.width, stage.limits)
+        if number == len(self._kept) and stage.width <= _WIDEST_KEPT and needed <= self._beam_memory // 2:
             self._kept.append(beam)
             self._kept_memory = needed
         return beam
 
 
-def _try_beam(beam: Beam, rung: Rung, pos: Position, meter: Meter) -> Moves | None:
-    for attempt in range(rung.tries):
-        if (moves := beam.search(pos, meter, rung.noise, seed=rung.width + attempt)) is not None:
+def _try_beam(beam: WinSearch, stage: Stage, pos: Position, meter: Meter) -> Moves | None:
+    for attempt in range(stage.tries):
+        if (moves := beam.search(pos, meter, stage.noise, seed=stage.width + attempt)) is not None:
             return moves
     return None
 
 
-class _OtherStages:
-    """The stages other than the beams, for one position. Each goes on from where it stopped."""
+class _ProofsAndAgendas:
+    """What each stage does after its beam, for one position. Each part goes on from where it stopped."""
 
     def __init__(self, pos: Position, meter: Meter, exact_memory: int, lone_memory: int) -> None:
         self._pos, self._meter, self._exact_memory, self._lone_memory = pos, meter, exact_memory, lone_memory
@@ -202,25 +192,25 @@ class _OtherStages:
     def full(self) -> bool:
         return bool(self._exact and self._exact.full)
 
-    def prove(self, rung: Rung) -> Proof | None:
-        if rung.checks and spend(self._meter, STUCK_RULE_NODES) and (proof := stuck_proof(self._board)):
+    def prove(self, stage: Stage) -> Proof | None:
+        if stage.checks and spend(self._meter, STUCK_RULE_NODES) and (proof := stuck_proof(self._board)):
             return proof
-        if rung.exact_nodes and nodes_left(self._meter):
+        if stage.exact_nodes and nodes_left(self._meter):
             self._exact = self._exact or ExactSearch(self._pos, self._exact_memory)
-            _take_turn(self._exact, rung.exact_nodes, self._meter)
+            _take_turn(self._exact, stage.exact_nodes, self._meter)
             if self._exact.over and not self._exact.full:
                 return self._exact.proof() if self._exact.lost else None
-        storage = self._storage if rung.checks and nodes_left(self._meter) else None
-        if storage and (shortage := storage.proof(self._meter)):
+        room_test = self._room_test if stage.checks and nodes_left(self._meter) else None
+        if room_test and (shortage := room_test.proof(self._meter)):
             return shortage
-        if rung.lone_nodes and nodes_left(self._meter):
-            return lone_suit_proof(self._board, self._meter, rung.lone_nodes, self._lone_memory)
+        if stage.lone_nodes and nodes_left(self._meter):
+            return lone_suit_proof(self._board, self._meter, stage.lone_nodes, self._lone_memory)
         return None
 
-    def win(self, rung: Rung) -> Moves | None:
+    def win(self, stage: Stage) -> Moves | None:
         if self._exact and self._exact.won:
             return self._exact.line()
-        for _ in range(rung.agendas):
+        for _ in range(stage.agendas):
             if nodes_left(self._meter) and (moves := next(self._tries, None)) is not None:
                 return moves
         return None
@@ -230,12 +220,12 @@ class _OtherStages:
         return to_board(self._pos)
 
     @cached_property
-    def _storage(self) -> StorageTest | None:
-        return StorageTest(self._board) if self._board.reshuffles <= MOST_RESHUFFLES else None
+    def _room_test(self) -> RoomTest | None:
+        return RoomTest(self._board) if self._board.reshuffles <= MOST_RESHUFFLES else None
 
     @cached_property
     def _tries(self) -> Iterator[Moves | None]:
-        return tries(self._board, self._storage, self._meter)
+        return tries(self._board, self._room_test, self._meter)
 
 
 def _take_turn(exact: ExactSearch, nodes: int, meter: Meter) -> None:

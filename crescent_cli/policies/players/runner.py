@@ -12,10 +12,10 @@ import numpy as np
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.rules import Rules, unusual_switches
+from crescent_cli.game.rules import Rules, changed_rules
 from crescent_cli.policies.driver import BadDecisionError
 from crescent_cli.policies.players.base import Player
-from crescent_cli.policies.plugins.instances import DealRandom, Maker
+from crescent_cli.policies.plugins.instances import DealRandom, InstanceFactory
 from crescent_cli.policies.plugins.loading import PickledPlugin, PluginError, describe_failure, pass_on_ctrl_c
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 
@@ -25,13 +25,13 @@ _SEEDING: Any = np.random.bit_generator
 """`default_rng()` takes its seed from this module's `randbits`."""
 
 
-class Referee:
+class PluginRunner:
     """Looks after a player's Python code, for one seed and one set of rules."""
 
     def __init__(self, player: Player, seed: int, rules: Rules) -> None:
         self.seed, self.rules = int(seed), rules
         self._choices = {POLICY: player.policy_choice, STRATEGY: player.strategy_choice}
-        self._makers: dict[Role, Maker] = {}
+        self._factories: dict[Role, InstanceFactory] = {}
 
     @contextlib.contextmanager
     def containing(self) -> Iterator[None]:
@@ -62,9 +62,9 @@ class Referee:
     def new(self, role: Role, **attributes: object) -> Any:
         """A fresh policy or strategy."""
         choice = self._choices[role]
-        if role not in self._makers:
-            self._makers[role] = Maker(choice.load(), choice.values)
-        return self._makers[role].new(**attributes)
+        if role not in self._factories:
+            self._factories[role] = InstanceFactory(choice.load(), choice.values)
+        return self._factories[role].new(**attributes)
 
     def new_strategy(self) -> Callable[[Board, bool, int], bool]:
         """A fresh plug-in's `should_reshuffle`. It also takes the moves made, to report a failure."""
@@ -95,7 +95,7 @@ class Referee:
     def _cause(self, role: Role, error: BaseException) -> str:
         if isinstance(error, BadDecisionError):
             return f"it {error}"
-        could_not_load = isinstance(error, InputError) and role not in self._makers
+        could_not_load = isinstance(error, InputError) and role not in self._factories
         return str(error) if could_not_load else describe_failure(error)
 
     def _how_to_reproduce(self) -> str:
@@ -107,7 +107,5 @@ class Referee:
         words = ["crescent", "simulate", "--seed", str(self.seed), "--start", str(self.deal), "--deals", "1"]
         for role, choice in self._choices.items():
             words += [role.option, choice.name]
-        if self.rules.reshuffles != Rules().reshuffles:
-            words += ["--reshuffles", str(self.rules.reshuffles)]
-        words += [switch.flag(self.rules) for switch in unusual_switches(self.rules)]
+        words += " ".join(changed_rules(self.rules)).split()
         return f"Reproduce it, with a traceback, by: {shlex.join([*words, '-v'])}"

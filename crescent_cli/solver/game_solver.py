@@ -7,14 +7,14 @@ from typing import Literal, NamedTuple, TypeVar
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.native.background import COMPILER, in_background
 from crescent_cli.engine.records import Record
-from crescent_cli.engine.search.meter import new_meter
+from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.errors import CrescentError, IllegalMoveError
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import Move
-from crescent_cli.solver.ladder import Ending, Finding, Ladder
 from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES, MAX_NODES, MEGABYTE, require_every_card
 from crescent_cli.solver.reasons import why_lost
 from crescent_cli.solver.shortening import QUICK, Effort, shortened
+from crescent_cli.solver.stages import Ending, Finding, StagedSearch
 from crescent_cli.text import counted
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
@@ -29,7 +29,7 @@ class Answer(NamedTuple):
     """Empty if winnable."""
 
 
-class Inquiry:
+class GameSolver:
     """Questions about one game. `nodes` and `memory`, in bytes, bound each; `timeout` bounds them all.
 
     `timeout` is in seconds and does not count compiling; given alone, it lifts the default bound on
@@ -49,7 +49,7 @@ class Inquiry:
         self._timeout = math.inf if timeout is None else timeout
         self._memory = memory or DEFAULT_MEMORY
         self._progress = progress or (lambda nodes: None)
-        self._ladder = in_background(lambda: Ladder(self._memory))  # this may compile
+        self._search = in_background(lambda: StagedSearch(self._memory))  # this may compile
         self._last_undecided = Finding(Ending.OUT_OF_NODES)
         self._began = COMPILER.seconds_outside()
 
@@ -72,7 +72,7 @@ class Inquiry:
                 meter["limit"] = 0
             self._progress(self.nodes + int(meter["nodes"]))
 
-        finding = _metered(lambda: self._ladder.climb(to_position(board), meter), meter, tick)
+        finding = _metered(lambda: self._search.solve(to_position(board), meter), meter, tick)
         self.nodes += int(meter["nodes"])
         if finding.ending is Ending.WON:
             return Answer("winnable", _confirmed(board, to_moves(finding.moves)))
@@ -111,15 +111,12 @@ def _metered(work: Callable[[], Result], meter: Record, tick: Callable[[], None]
 
 
 def _confirmed(board: Board, moves: list[Move]) -> list[Move]:
-    board, fault = board.copy(), "it leaves cards on the piles"
     try:
-        for move in moves:
-            board.play(move)
+        if after(board, moves).won:
+            return moves
+        fault = "it leaves cards on the piles"
     except IllegalMoveError as error:
         fault = str(error)
-    else:
-        if board.won:
-            return moves
     raise CrescentError(
         f"the solver's line failed its check ({fault}). This is a bug: please report the game"
     )
@@ -135,8 +132,8 @@ class Bisection:
     Each board must be winnable if the next is.
     """
 
-    def __init__(self, boards: Sequence[Board], inquiry: Inquiry) -> None:
-        self._boards, self._inquiry = boards, inquiry
+    def __init__(self, boards: Sequence[Board], solver: GameSolver) -> None:
+        self._boards, self._solver = boards, solver
         self._spent: dict[int, int] = {}  # the largest budget that each board has had
         self.answers: dict[int, Answer] = {}
         self.last_won, self.first_lost = -1, len(boards)
@@ -149,16 +146,16 @@ class Bisection:
     def narrow(self, first: int | None = None) -> None:
         """Decides what the limits allow. It asks about the board `first` before any other."""
         nodes = 0
-        while self.undecided and nodes < self._inquiry.most_nodes:
-            nodes = min(nodes * GROWTH or FIRST_NODES, self._inquiry.most_nodes)
+        while self.undecided and nodes < self._solver.most_nodes:
+            nodes = min(nodes * GROWTH or FIRST_NODES, self._solver.most_nodes)
             while question := self._next_question(nodes, first):
                 index, self._spent[index] = question
-                self.answers[index] = answer = self._inquiry.decide(self._boards[index], self._spent[index])
+                self.answers[index] = answer = self._solver.decide(self._boards[index], self._spent[index])
                 if answer.verdict == "winnable":
                     self.last_won = index
                 elif answer.verdict == "unwinnable":
                     self.first_lost = index
-                elif self._inquiry.out_of_time:
+                elif self._solver.out_of_time:
                     return
 
     def _next_question(self, nodes: int, first: int | None) -> tuple[int, int] | None:

@@ -39,25 +39,25 @@ class _Cut(NamedTuple):
     unfinished: bool = False  # the mover is on the down foundation, so this rank must not be the King
 
 
-class Room(NamedTuple):
+class Automaton(NamedTuple):
     following: Array
     """The next state, by state and a rank's moved cards, bases and movers. Starting cards count as moved."""
     fits: Array
     """By the state after the King."""
 
 
-def census(cards: Iterable[Card]) -> int:
-    """Some cards of one suit as a number that counts each rank in two bits, so that censuses add up."""
+def rank_counts(cards: Iterable[Card]) -> int:
+    """Some cards of one suit as a number that counts each rank in two bits, so that such counts add up."""
     return sum(1 << (_RANK_BITS * (card.rank - ACE)) for card in cards)
 
 
 @inline
-def has_room(room: Room, moved: int, bases: int, mover: int) -> bool:
-    """Whether one of the bases can leave. All three arguments are censuses."""
+def has_room(automaton: Automaton, moved: int, bases: int, mover: int) -> bool:
+    """Whether one of the bases can leave. All three arguments are rank counts."""
     state, bases = as_int(_START), bases - mover
     for rank in range(RANK_COUNT):
-        state = room.following[state, _count(moved, rank), _count(bases, rank), _count(mover, rank)]
-    return room.fits[state]
+        state = automaton.following[state, _count(moved, rank), _count(bases, rank), _count(mover, rank)]
+    return automaton.fits[state]
 
 
 @inline
@@ -83,7 +83,7 @@ def _next_cuts(cut: _Cut, moved: int, bases: int, movers: int) -> Iterator[_Cut]
 
 
 @cache
-def room_table() -> Room:
+def room_automaton() -> Automaton:
     # The piles have one Ace and one King at most. Cards joined across the wrap are taken to have a base.
     states = [
         frozenset(_Cut(*wrap, any(wrap), True, False, wrap, first=True) for wrap in ((0, 0), (0, 1), (1, 0)))
@@ -109,4 +109,4 @@ def room_table() -> Room:
         )
         for state in states
     ]
-    return Room(np.array(rows), np.array(fits))
+    return Automaton(np.array(rows), np.array(fits))

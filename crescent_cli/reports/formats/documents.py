@@ -1,0 +1,127 @@
+"""A whole report in each format: text, Markdown, JSON, CSV, and a page that needs no script or network."""
+
+import json
+import re
+import textwrap
+from typing import Any
+
+import pandas as pd
+
+from crescent_cli.reports.analysis.divisions import Standings
+from crescent_cli.reports.analysis.summary import Report
+from crescent_cli.reports.formats.tables import facts, tables
+from crescent_cli.reports.formats.verdict import verdict, verdict_paragraphs
+from crescent_cli.reports.tabular import MIN_NAME_WIDTH, fold, markdown_table, text_table
+from crescent_cli.runs.labels import describe_rules
+from crescent_cli.text import printable
+from crescent_cli.version import __version__
+
+PROSE_WIDTH = 100
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+# Marks that mean something anywhere, and those that make a bare address into a link.
+_INLINE_MARKS = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+_LIST_MARK = re.compile(r"^(\d*)([-+.)])(?=\s)")
+
+
+def text_report(report: Report, width: int | None = None) -> str:
+    """Long names fold to fit `width`. With no width each row and paragraph is one line, which suits grep."""
+
+    def prose(*paragraphs: str) -> list[str]:
+        return [line for text in paragraphs for line in ([text] if width is None else _wrap(text, width))]
+
+    blocks = [prose(*(f"{name}: {text}" for name, text in facts(report).items()))]
+    for title, headings, rows, notes in tables(report):
+        blocks.append(
+            [*prose(title), *text_table([headings, *rows], width=width, ruled=True), *prose(*notes)]
+        )
+    blocks += [prose(f"Warning: {warning}") for warning in report.warnings]
+    return "\n\n".join("\n".join(block) for block in [*blocks, prose(*verdict_paragraphs(report))]) + "\n"
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    lines = textwrap.wrap(text, min(width, PROSE_WIDTH), break_long_words=False, break_on_hyphens=False)
+    return [part for line in lines for part in fold(line, max(width, MIN_NAME_WIDTH))]
+
+
+def markdown_report(report: Report) -> str:
+    blocks = ["# Crescent report"]
+    blocks.append("\n".join(f"- {name}: {escape(text)}" for name, text in facts(report).items()))
+    blocks += [f"> **Warning:** {escape(warning)}" for warning in report.warnings]
+    for title, headings, rows, notes in tables(report):
+        cells = ([escape(cell) for cell in row] for row in rows)
+        blocks += [f"## {escape(title)}", markdown_table(headings, cells), *map(escape, notes)]
+    return "\n\n".join([*blocks, "## Verdict", *map(escape, verdict_paragraphs(report))]) + "\n"
+
+
+def escape(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    text = _INLINE_MARKS.sub(r"\\\g<0>", printable(text).strip().translate(_ENTITIES))
+    return _LIST_MARK.sub(r"\1\\\2", text)
+
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def json_report(report: Report) -> str:
+    document = {
+        "groups": _records(report.groups),
+        "comparisons": _records(report.comparisons),
+        **_scope(report.asked),
+        "verdict": verdict(report),
+        "warnings": report.warnings,
+        "runs": [{"path": str(run.path), "seed": run.seed, "commands": run.commands} for run in report.runs],
+    }
+    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+
+def _scope(asked: Standings) -> dict[str, Any]:
+    bases = [division.baseline for division in asked.divisions if division.baseline]
+    if asked.within:
+        return {"baseline": None, "within": asked.within, "baselines": bases}
+    return {"baseline": bases[0] if bases else None}
+
+
+def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+def csv_table(frame: pd.DataFrame) -> str:
+    return frame.map(inert).to_csv(index=False, lineterminator="\n")
+
+
+def inert(cell: Any) -> Any:
+    """A cell that no spreadsheet will run as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def html_report(report: Report, *, framed: bool = False) -> str:
+    import jinja2  # only the page needs this, or matplotlib, and both are slow to import
+
+    from crescent_cli.reports.charts.gallery import gallery
+    from crescent_cli.reports.charts.style import NARROW, svg
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template("report.html").render(
+        report=report,
+        facts=facts(report),
+        verdict=verdict_paragraphs(report),
+        charts=[(chart, svg(chart.figure, chart.name)) for chart in gallery(report, NARROW)],
+        tables=tables(report),
+        describe_rules=describe_rules,
+        version=__version__,
+        framed=framed,
+    )
+
+
+def framed_report(report: Report) -> str:
+    """The page as an element of a notebook. A frame keeps each one's styles away from the other."""
+    page = html_report(report, framed=True).replace("&", "&amp;").replace('"', "&quot;")
+    style = "width: 100%; height: 45rem; border: 1px solid #ddd; resize: vertical"
+    return f'<iframe title="Crescent report" sandbox style="{style}" srcdoc="{page}"></iframe>'

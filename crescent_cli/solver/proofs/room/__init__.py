@@ -1,0 +1,1 @@
+"""The room test: a suit needs somewhere to keep the cards that it has moved."""

@@ -1,1 +1,0 @@
-"""The storage test: a suit needs somewhere to keep the cards that it has moved."""
