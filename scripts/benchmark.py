@@ -1,4 +1,4 @@
-"""Prints each policy's deals per second per core, and its ratio to other programs. POSIX only.
+"""Prints each policy's CPU time for a deal, and its ratio to `expert` and to other programs. POSIX only.
 
 \b
     python scripts/benchmark.py
@@ -13,6 +13,9 @@ idle machine.
 import shlex
 import sys
 import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -36,16 +39,19 @@ DEALS = {
     "solver": 10_000,
 }
 WARM_UP_DEALS = 500  # enough to compile the solver's commoner stages too
+EXPERT_DEALS = 3000  # beside each plug-in
+RIVAL = "the other program"
+RELEASE_HEADINGS = ("The release's", "Ratio")
 SCRIPTS = Path(__file__).resolve().parent
 EXAMPLES = SCRIPTS.parent / "examples"
 PLUG_IN_FILE = SCRIPTS / "benchmark_plugins.py"
-# Each one's option, and the deals that it plays here and in the release.
+# Each one's option, and the deals that it plays.
 PLUG_INS = {
-    "A strategy that reads counts": (f"--reshuffle-strategy={PLUG_IN_FILE}:Counts", 3000, 100),
-    "One that reads `legal_moves`": (f"--reshuffle-strategy={PLUG_IN_FILE}:Moves", 2000, 100),
-    "One that scores a trial reshuffle": (f"--reshuffle-strategy={PLUG_IN_FILE}:Scores", 1500, 80),
-    "`plain_greedy.py`": (f"--policy={EXAMPLES / 'plain_greedy.py'}:PlainGreedy", 1500, 250),
-    "A policy that picks among `steps`": (f"--policy={PLUG_IN_FILE}:BestStep", 400, 80),
+    "A strategy that reads counts": (f"--reshuffle-strategy={PLUG_IN_FILE}:Counts", 3000),
+    "One that reads `legal_moves`": (f"--reshuffle-strategy={PLUG_IN_FILE}:Moves", 2000),
+    "One that scores a trial reshuffle": (f"--reshuffle-strategy={PLUG_IN_FILE}:Scores", 1500),
+    "`plain_greedy.py`": (f"--policy={EXAMPLES / 'plain_greedy.py'}:PlainGreedy", 1500),
+    "A policy that picks among `steps`": (f"--policy={PLUG_IN_FILE}:BestStep", 400),
 }
 
 
@@ -67,40 +73,40 @@ def print_headings(*headings: str) -> None:
     click.echo("\n" + markdown_head(headings))
 
 
-def beside(ours: list[float], theirs: list[float]) -> list[str]:
-    """The other's time, and the median of the rounds' ratios."""
-    if not theirs:
-        return [wording.MISSING] * 2
-    ratio = median(own / other for own, other in zip(ours, theirs, strict=True))
-    return [duration(median(theirs)), f"{ratio:.3g}"]
+def ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:
+    """The median of the rounds' ratios."""
+    ratios = [own / other for own, other in zip(ours, theirs, strict=False)]
+    return f"{median(ratios):.3g}" if ratios else wording.MISSING
+
+
+def beside(ours: Sequence[float], theirs: Sequence[float]) -> list[str]:
+    return [duration(median(theirs) if theirs else None), ratio(ours, theirs)]
 
 
 def time_policies(
     deals: dict[str, int], rivals: dict[str, Rival], release: str | None, seed: int, rounds: int
 ) -> None:
-    headings = ["Policy", "Deals", "Won", "Deals a second a core", "CPU a deal"]
-    headings += ["The other program's", "Ratio"] if rivals else []
-    print_headings(*headings, *(["The release's", "Ratio"] if release else []))
-    for policy, count in deals.items():
-        pythons = [sys.executable, *filter(None, [release])]
-        times: dict[str | None, list[float]] = {python: [] for python in pythons}
-        theirs = []
+    pythons = [*filter(None, [release]), sys.executable]
+    times: dict[tuple[str, str | None], list[float]] = defaultdict(list)
+    won = {}
+    for (policy, count), python in product(deals.items(), pythons):
+        fresh_run(min(count, WARM_UP_DEALS), seed, 1, "--policy", policy, python=python)
+    for _, (policy, count) in product(range(rounds), deals.items()):
         for python in pythons:
-            fresh_run(min(count, WARM_UP_DEALS), seed, 1, "--policy", policy, python=python)
-        for _ in range(rounds):
-            for python in reversed(pythons):
-                cost, group = fresh_run(count, seed, 1, "--policy", policy, python=python)
-                times[python].append(cost.cpu_seconds / count)
-            if policy in rivals:
-                theirs.append(rivals[policy].cpu_per_deal(seed))
-        ours = times[sys.executable]
-        cells = [f"`{policy}`", f"{count:,}", wording.percent(group["win_rate"])]
-        cells += [
-            f"{1 / median(ours):,.0f}",
-            duration(median(ours)),
-            *(beside(ours, theirs) if rivals else []),
-        ]
-        print_row(*cells, *(beside(ours, times[release]) if release else []))
+            cost, group = fresh_run(count, seed, 1, "--policy", policy, python=python)
+            times[policy, python].append(cost.cpu_seconds / count)
+            won[policy] = group["win_rate"]
+        if policy in rivals:
+            times[policy, RIVAL].append(rivals[policy].cpu_per_deal(seed))
+    headings = ["Policy", "Deals", "Won", "CPU a deal", "Ratio to `expert`"]
+    headings += ["The other program's", "Ratio"] if rivals else []
+    print_headings(*headings, *(RELEASE_HEADINGS if release else []))
+    for policy, count in deals.items():
+        ours = times[policy, sys.executable]
+        cells = [f"`{policy}`", f"{count:,}", wording.percent(won[policy]), duration(median(ours))]
+        cells += [ratio(ours, times["expert", sys.executable])]
+        cells += beside(ours, times[policy, RIVAL]) if rivals else []
+        print_row(*cells, *(beside(ours, times[policy, release]) if release else []))
 
 
 def cpu_without_start_up(python: str, deals: int, seed: int, *options: str) -> float:
@@ -109,16 +115,19 @@ def cpu_without_start_up(python: str, deals: int, seed: int, *options: str) -> f
     return (many - few) / deals
 
 
-def time_plug_ins(release: str, seed: int, rounds: int) -> None:
-    print_headings("Plug-in", "CPU a deal", "The release's", "Ratio", "The release's `expert`", "Ratio")
-    for name, (option, deals, release_deals) in PLUG_INS.items():
-        runs = [(sys.executable, deals, [option]), (release, release_deals, [option]), (release, 3000, [])]
+def time_plug_ins(release: str | None, seed: int, rounds: int) -> None:
+    print_headings("Plug-in", "CPU a deal", "Ratio to `expert`", *(RELEASE_HEADINGS if release else []))
+    for name, (option, deals) in PLUG_INS.items():
+        runs: list[tuple[str, int, list[str]]] = [(sys.executable, EXPERT_DEALS, [])]
+        runs += [(python, deals, [option]) for python in filter(None, [sys.executable, release])]
         times = [
             [cpu_without_start_up(python, n, seed, *given) for python, n, given in runs]
             for _ in range(rounds)
         ]
-        ours, theirs, expert = map(list, zip(*times, strict=True))
-        print_row(name, duration(median(ours)), *beside(ours, theirs), *beside(ours, expert))
+        expert, ours, *theirs = zip(*times, strict=True)
+        print_row(
+            name, duration(median(ours)), ratio(ours, expert), *(beside(ours, *theirs) if release else [])
+        )
 
 
 def first_waits(python: str, seed: int) -> dict[str, float]:
@@ -136,12 +145,13 @@ def first_waits(python: str, seed: int) -> dict[str, float]:
     }
 
 
-def time_first_wait(release: str, seed: int, rounds: int) -> None:
-    print_headings("From an empty cache", "CPU", "The release's", "Ratio")
-    waits = [[first_waits(python, seed) for python in (sys.executable, release)] for _ in range(rounds)]
+def time_first_wait(release: str | None, seed: int, rounds: int) -> None:
+    print_headings("From an empty cache", "CPU", *(RELEASE_HEADINGS if release else []))
+    pythons = list(filter(None, [sys.executable, release]))
+    waits = [[first_waits(python, seed) for python in pythons] for _ in range(rounds)]
     for command in waits[0][0]:
-        ours, theirs = ([wait[command] for wait in side] for side in zip(*waits, strict=True))
-        print_row(command, duration(median(ours)), *beside(ours, theirs))
+        ours, *theirs = ([wait[command] for wait in side] for side in zip(*waits, strict=True))
+        print_row(command, duration(median(ours)), *(beside(ours, *theirs) if release else []))
 
 
 def time_workers(deals: int, workers: int, seed: int, rounds: int) -> None:
@@ -187,8 +197,8 @@ COUNT = click.IntRange(min=1)
     help="Also time COMMAND, with {deals} and {seed} filled in, and give POLICY's ratio to it.",
 )
 @click.option("--release", metavar="PYTHON", help="Also time the crescent installed for this interpreter.")
-@click.option("--plug-ins", is_flag=True, help="Time plug-ins beside the release's, without start-up.")
-@click.option("--first-wait", is_flag=True, help="Time compiling from an empty cache, beside the release's.")
+@click.option("--plug-ins", is_flag=True, help="Time plug-ins, without start-up.")
+@click.option("--first-wait", is_flag=True, help="Time compiling from an empty cache.")
 @click.option("--workers", type=(COUNT, COUNT), metavar="N DEALS", help="Also time N workers against one.")
 @click.option("--start-up", is_flag=True, help="Also time each policy's first run, and later ones.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
@@ -210,14 +220,12 @@ def main(
     )
     if strangers := rivals.keys() - deals.keys():
         raise click.UsageError(f"--beside names {', '.join(sorted(strangers))}: add it with --policy")
-    if (plug_ins or first_wait) and not release:
-        raise click.UsageError("--plug-ins and --first-wait compare with another install: give --release")
     click.echo(f"{machine()}; seed {seed}")
     if deals:
         time_policies(deals, rivals, release, seed, rounds)
-    if release and plug_ins:
+    if plug_ins:
         time_plug_ins(release, seed, rounds)
-    if release and first_wait:
+    if first_wait:
         time_first_wait(release, seed, rounds)
     if workers:
         time_workers(workers[1], workers[0], seed, rounds)
