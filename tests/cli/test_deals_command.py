@@ -18,6 +18,7 @@ def deals(cli):
     return lambda *arguments: cli("deals", *arguments)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
@@ -86,6 +87,7 @@ def test_bad_filters_get_one_line(deals, arguments):
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
 
 
+@pytest.mark.slow
 def test_listed_deals_are_the_games_that_show_draws(cli):
     options = "--deals 30 --seed 1000 --workers 1 --policy expert --policy greedy --out run"
     assert cli("simulate", *options.split()).status == 0

@@ -19,6 +19,7 @@ def shell(line, folder, **variables):
     return subprocess.run(line, shell=True, cwd=folder, env=environment, capture_output=True, input=b"")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
 def test_redirected_output_is_utf_8_whatever_the_locale(tmp_path, encoding):
     (tmp_path / "José Łódź").write_text(str(Board.deal(17)))
@@ -27,6 +28,7 @@ def test_redirected_output_is_utf_8_whatever_the_locale(tmp_path, encoding):
     assert done.stdout.decode("utf-8").startswith("Game José Łódź: 96 cards left")
 
 
+@pytest.mark.slow
 @needs_a_full_device
 @pytest.mark.parametrize(
     "line", ["show 17 >/dev/full", "--help >/dev/full", "show 17 >&-", "play 17 >&- <&-"]

@@ -26,6 +26,7 @@ def after(board, *moves):
     return board
 
 
+@pytest.mark.slow
 def test_a_whole_game_is_won_in_a_terminal_with_an_undo_and_a_hint(terminal):
     game = terminal(GAME)
     type_in = game.type_in
@@ -39,6 +40,7 @@ def test_a_whole_game_is_won_in_a_terminal_with_an_undo_and_a_hint(terminal):
     game.leave()
 
 
+@pytest.mark.slow
 def test_ctrl_c_cancels_a_line_and_an_unsaved_game_is_left_only_after_a_warning(terminal):
     game = terminal("17")
     game.type_in("3-8")
@@ -59,6 +61,7 @@ def test_ctrl_c_cancels_a_line_and_an_unsaved_game_is_left_only_after_a_warning(
     game.leave()
 
 
+@pytest.mark.slow
 def test_ctrl_c_during_a_first_hint_leaves_the_game_and_later_hints_whole(terminal, tmp_path):
     game = terminal("17", CRESCENT_CACHE_DIR=str(tmp_path))
     game.type_in("3-8")
@@ -158,6 +161,7 @@ def test_a_hint_says_to_reshuffle_when_nothing_else_helps(play):
     assert board.won
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [Rules(1), Rules(1, False), Rules(1, True, False), Rules(0, False, False)])
 def test_taking_each_hint_one_move_at_a_time_ends_the_game(rules):
     board, adviser = Board.deal(1000, rules=rules), Adviser()

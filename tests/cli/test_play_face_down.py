@@ -55,6 +55,7 @@ def test_the_same_view_gets_the_same_hint_however_it_was_reached(play):
     assert hint == last_hint(DEAL.view(), "3-8", "KS")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", range(1000, 1004))
 def test_taking_each_hint_one_move_at_a_time_never_circles(index):
     board, adviser, hinted = Board.deal(index, rules=Rules(face_down=True)), Adviser(), []
@@ -176,6 +177,7 @@ def follow_in_a_terminal(game, table):
     return table
 
 
+@pytest.mark.slow
 def test_a_companion_game_is_won_in_a_terminal_from_a_board_of_unseen_cards(cli, terminal):
     Path("web.txt").write_text("?? ?? ?? ?? ?? ??\n" * 16)
     deals = (Board.deal(index, rules=Rules(face_down=True)) for index in range(1000, 1005))

@@ -41,6 +41,7 @@ def stored(tmp_path_factory):
     return open_run(path)
 
 
+@pytest.mark.slow
 def test_the_moves_of_every_row_end_as_the_row_says(cli, stored):
     ends = set()
     for group in stored.groups:
@@ -57,6 +58,7 @@ def test_the_moves_of_every_row_end_as_the_row_says(cli, stored):
     assert ends >= {"won", "move_limit"} and ends & {"dead", "stalled"}
 
 
+@pytest.mark.slow
 def test_text_numbers_the_moves_and_draws_a_lost_game_s_end(cli, stored):
     _, row = Replayer(stored).find(3, "greedy")
     out = cli("replay", stored.path, "1000:3", "--group", "greedy").out
@@ -103,6 +105,7 @@ def test_another_version_of_a_built_in_policy_is_refused(stored):
         Replayer(stored).recreate(dataclasses.replace(group, policy_version="old"), row)
 
 
+@pytest.mark.slow
 def test_a_plug_in_replays_until_it_plays_differently_or_is_edited(cli):
     Path("mine.py").write_text(PLUGIN)
     assert cli("simulate", *SMALL, "--policy", "mine.py:Mine", "--out", "run").status == 0
@@ -117,6 +120,7 @@ def test_a_plug_in_replays_until_it_plays_differently_or_is_edited(cli):
     assert (status, out) == (2, "") and "was played by version" in err
 
 
+@pytest.mark.slow
 def test_the_solver_s_rows_replay_with_or_without_a_win(cli):
     assert (
         cli("simulate", *SMALL, "--policy", "solver:nodes=20000", "--reshuffles", 0, "--out", "none").status
@@ -145,6 +149,7 @@ def test_python_gets_each_row_s_finished_board_from_one_opening_of_the_run(store
             replay(stored.path, deal)
 
 
+@pytest.mark.slow
 def test_python_follows_a_run_that_grows_is_replaced_or_is_gone(cli):
     def fill(*options):
         assert cli("simulate", "--policy", "greedy", "--workers", 1, "--out", "run", *options).status == 0
@@ -162,6 +167,7 @@ def test_python_follows_a_run_that_grows_is_replaced_or_is_gone(cli):
     assert replay("run", 1) != first
 
 
+@pytest.mark.slow
 def test_a_review_follows_the_moves_and_its_better_line_wins(cli, stored):
     row = ["replay", stored.path, 3, "--group", "greedy"]
     plain, reviewed = cli(*row).out, cli(*row, "--review", "--nodes", 2000).out
@@ -178,6 +184,7 @@ def test_a_review_follows_the_moves_and_its_better_line_wins(cli, stored):
     )
 
 
+@pytest.mark.slow
 def test_the_text_of_a_face_down_game_shows_what_was_unseen(cli):
     options = ["--policy", "foundation-only", "--face-down", "--reshuffles", 1, "--out", "run"]
     assert cli("simulate", *SMALL, *options).status == 0
@@ -192,6 +199,7 @@ def test_the_text_of_a_face_down_game_shows_what_was_unseen(cli):
     assert drawing.count("??") == len(hidden) > 0
 
 
+@pytest.mark.slow
 def test_python_replays_a_strategy_that_only_this_process_has(cli):
     class Early(ReshuffleStrategy):
         after: int = 5

@@ -82,6 +82,7 @@ def test_face_up_and_face_down_runs_pair_on_their_shared_deals(cli):
     assert "face" not in cli("report", "up").out + cli("report", "up", "--format", "csv").out
 
 
+@pytest.mark.slow
 def test_many_long_names_fit_a_terminal(tmp_path):
     names = [
         "mine.py:Mine:" + ",".join(f"long_switch_{n}={value}" for n, value in enumerate(values))

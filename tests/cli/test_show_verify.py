@@ -42,6 +42,7 @@ def test_show_is_plain_when_piped_and_fits_80_columns(cli, tmp_path):
     assert out.count("no transfer, no take-back") == 2
 
 
+@pytest.mark.slow
 def test_show_has_colour_and_symbols_only_on_a_terminal_that_wants_them(cli):
     coloured = on_a_terminal("show", "17")
     assert "\x1b[" in coloured and "10♥" in coloured

@@ -24,6 +24,8 @@ from crescent_cli import Rules
 from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.runs.storage.reading import latest_run, open_run
 
+pytestmark = pytest.mark.slow
+
 
 def summary(result):
     assert result.status == 0, result.err

@@ -14,6 +14,8 @@ from crescent_cli.runs import sequential
 from crescent_cli.runs.storage.reading import open_run
 from crescent_cli.runs.storage.store import Store
 
+pytestmark = pytest.mark.slow
+
 STRATEGIES = ["when-stuck", "never", "opening"]
 GRID = ["--policy", "greedy", "--precision", 3, *(f"--reshuffle-strategy={name}" for name in STRATEGIES)]
 

@@ -31,6 +31,7 @@ def test_version(cli):
     assert cli("--version") == (0, f"crescent, version {__version__}\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "typed", "status"),
     [
@@ -48,6 +49,7 @@ def test_light_commands_load_no_heavy_library(command, typed, status):
     assert done.stdout.splitlines()[-1] == f"{status} []"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("bash"), reason="no bash")
 def test_bash_completes_commands_options_and_formats(tmp_path):
     launcher = tmp_path / "crescent"

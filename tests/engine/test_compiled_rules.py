@@ -48,6 +48,7 @@ def test_seeded_deals_and_greedys_outcomes():
         assert {key: outcome[key] for key in vector["greedy"]} == vector["greedy"]
 
 
+@pytest.mark.slow
 def test_moves_agree_with_pysolfc():
     for vector in vectors("pysolfc_moves"):
         pos = to_position(board_from(vector["position"]))
@@ -56,6 +57,7 @@ def test_moves_agree_with_pysolfc():
         assert_same(pos, board_from(vector["after"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("transfer", "takeback"), SWITCHES)
 @settings(max_examples=20)
 @given(seed=NUMBERS, index=NUMBERS, reshuffles=st.integers(0, 9))
@@ -64,6 +66,7 @@ def test_the_engines_agree_from_a_deal(transfer, takeback, seed, index, reshuffl
     play_both(dealt(seed, index, rules), Board.deal(index, seed=seed, rules=rules), seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("transfer", "takeback"), SWITCHES)
 @settings(max_examples=30)
 @given(seed=NUMBERS, reshuffles=st.integers(0, 9), most=st.integers(0, 12), piles=st.integers(1, 16))

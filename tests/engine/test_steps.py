@@ -71,6 +71,7 @@ def test_the_score_ignores_the_order_of_the_piles(board):
     assert score(Board(board.piles[::-1], up=board.up, down=board.down, rules=rules)) == score(board)
 
 
+@pytest.mark.slow
 def test_the_score_is_about_the_chance_that_expert_wins():
     rules, deals = Rules(reshuffles=1), np.arange(1000)
     won = player().play(SEED, deals, rules)["end"] == WON
@@ -93,6 +94,7 @@ def test_recorded_expert_games_end_as_their_rows_say():
     assert 0 < np.count_nonzero(rows["end"] == WON) < len(rows)
 
 
+@pytest.mark.slow
 def test_expert_is_strong_and_both_ways_of_looking_ahead_are_stronger():
     expert = wins("expert", 400)
     assert expert.mean() > 0.85
@@ -101,6 +103,7 @@ def test_expert_is_strong_and_both_ways_of_looking_ahead_are_stronger():
     assert careful[expert].all() and careful.sum() > expert.sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("transfer", "takeback"), [(False, True), (True, False), (False, False)])
 def test_expert_is_strong_under_the_stricter_rules_too(transfer, takeback):
     rows = player().play(SEED, np.arange(400), Rules(3, transfer, takeback))

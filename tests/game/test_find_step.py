@@ -35,6 +35,7 @@ def only_circles(graph, start):
     return len(returning) == len(graph)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("takeback", [True, False])
 @pytest.mark.parametrize("transfer", [True, False])
 def test_over_means_that_every_move_can_be_come_back_from(transfer, takeback):

@@ -147,6 +147,7 @@ def damaged(draw, text):
     return text
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.text() | damaged(str(FRESH)) | damaged(str(PLAYED)) | damaged("\n".join(BARE_LINES)))
 def test_any_text_gives_a_board_or_one_clear_line(text):
@@ -259,6 +260,7 @@ def test_pictures_of_cards_are_decoded(tmp_path, encoding):
     assert load_game(str(path)) == FRESH
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("data", "message"),
     [

@@ -55,6 +55,7 @@ def test_a_player_plays_as_its_version_always_has(policy, strategy):
     assert (player.policy_version, player.strategy_version, fingerprint(rows)) == PLAYERS[policy, strategy]
 
 
+@pytest.mark.slow
 def test_a_processor_without_byte_shuffles_plays_the_same_games():
     """`expert` uses every intrinsic that has another path there."""
     program = """

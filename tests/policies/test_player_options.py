@@ -109,6 +109,7 @@ def test_bad_options_are_refused_with_the_reason(tunable, policy, strategy, mess
         player(policy, strategy)
 
 
+@pytest.mark.slow
 @given(strategies.lists(strategies.sampled_from([*":=,/. 1-\0\n", "beam", "width", "x.py", "é", "9" * 30])))
 def test_any_text_gives_players_or_a_one_line_refusal(pieces):
     try:

@@ -46,6 +46,7 @@ def test_a_limit_on_take_backs_holds_for_every_step():
     assert most_in_a_step("weighted:take_back=1") == 1 < most_in_a_step("weighted")
 
 
+@pytest.mark.slow
 def test_the_tuning_example_ends_on_a_verdict(monkeypatch, tmp_path, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", ["tune_weights.py", "--deals", "5", "--generations", "1"])

@@ -13,6 +13,8 @@ import crescent_cli
 from crescent_cli.engine.network.evaluation import WEIGHTS_FILE
 from crescent_cli.policies.strategies import BUILTIN_STRATEGIES
 
+pytestmark = pytest.mark.slow
+
 SMALL = ("--seed", 1000, "--workers", 1)
 
 

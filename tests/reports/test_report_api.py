@@ -58,6 +58,7 @@ class Passive(crescent_cli.Policy):
         return None
 
 
+@pytest.mark.slow
 def test_a_plugins_label_leaves_out_its_defaults(tmp_path):
     crescent_cli.simulate(2, policy=[Passive, Passive(bold=True)], out=tmp_path, workers=1)
     labels = crescent_cli.report(tmp_path).groups["label"]

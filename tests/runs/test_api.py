@@ -30,6 +30,7 @@ print(rows.groupby("policy")["cards_left"].sum().nunique(), len(rows))
 """
 
 
+@pytest.mark.slow
 def test_simulate_gives_the_commands_rows_and_only_those_asked_for(cli):
     cli(*options(50))
     handler = signal.getsignal(signal.SIGINT)
@@ -39,6 +40,7 @@ def test_simulate_gives_the_commands_rows_and_only_those_asked_for(cli):
     pd.testing.assert_frame_equal(crescent_cli.load("run"), stored())
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("cli")
 @pytest.mark.parametrize("program", [("script.py",), ("-c", SCRIPT)], ids=["script", "no file"])
 def test_a_class_in_an_unguarded_script_or_a_notebook_reaches_the_workers(program):
@@ -64,6 +66,7 @@ def test_the_recorded_call_gives_the_same_rows():
     pd.testing.assert_frame_equal(eval(call, {"crescent_cli": crescent_cli, "Idle": Idle}), rows)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("cli")
 def test_a_failing_class_raises_even_off_the_main_thread():
     class Broken(Policy):
@@ -84,6 +87,7 @@ def test_bad_arguments_are_input_errors(arguments):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 def test_load_unites_shards_warns_of_gaps_and_refuses_disagreement(cli):
     cli(*options(20, out="first"))
     cli(*options(20, "greedy", "--start", 10, out="second"))

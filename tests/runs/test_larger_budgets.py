@@ -3,9 +3,12 @@
 import json
 
 import pandas as pd
+import pytest
 from run_kit import assert_unbroken, options, stored
 
 from crescent_cli import Rules
+
+pytestmark = pytest.mark.slow
 
 SMALL, LARGE = "solver:nodes=400", "solver:nodes=4000"
 

@@ -3,9 +3,12 @@
 import logging
 import multiprocessing.queues
 
+import pytest
+
 from crescent_cli.runs.logs import logging_to
 
 
+@pytest.mark.slow
 def test_no_line_is_lost_where_a_shared_queue_has_no_size(tmp_path, monkeypatch):
     def qsize(_):
         raise NotImplementedError  # as on macOS

@@ -39,6 +39,7 @@ def test_rounds_are_fixed_in_advance_and_start_small():
     assert max(map(len, long)) == 250_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("policies", "strategies", "trials"), [(2, 1, 200), (2, 5, 100), (24, 1, 40)])
 def test_equal_players_name_a_false_winner_at_most_one_time_in_twenty(policies, strategies, trials):
     rng = np.random.default_rng(1000)

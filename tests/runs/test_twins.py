@@ -13,6 +13,8 @@ from crescent_cli import Rules
 from crescent_cli.runs import reuse
 from crescent_cli.runs.groups import Group
 
+pytestmark = pytest.mark.slow
+
 SOURCE = """
 from pathlib import Path
 from crescent_cli import ReshuffleStrategy

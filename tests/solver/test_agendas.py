@@ -19,6 +19,7 @@ def first_win(board, most_tries=2):
     return next((to_moves(line) for line in lines if line is not None), None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [*all_rules([0]), Rules(1), Rules(2)], ids=str)
 def test_its_wins_replay(rules):
     boards = (Board.deal(index, seed=1004, rules=rules) for index in count())

@@ -28,6 +28,7 @@ def undoing(move):
     return Move(move.target, move.source)
 
 
+@pytest.mark.slow
 @RULES
 def test_the_checker_judges_every_move_as_the_board_does(rules):
     """Each possible move and its reverse are put before the rest of a win."""

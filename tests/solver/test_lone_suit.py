@@ -72,6 +72,7 @@ def test_brute_force_catches_a_blank_too_few(monkeypatch):
     assert any(proof(board, nodes=10) and brute_force(board, 2000) for board in small_boards()[:200])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", all_rules([2, 9]), ids=str)
 def test_no_position_along_a_win_is_lost(rules):
     boards = (Board.deal(index, seed=1002, rules=rules) for index in range(100))

@@ -49,12 +49,14 @@ def check_against(board, winnable):
     return search
 
 
+@pytest.mark.slow
 def test_every_endgame_gets_its_verdict():
     endgames = vectors("endgames")
     searches = [check_against(to_board(each), each["verdict"] == "winnable") for each in endgames]
     assert sum(search.over for search in searches) >= 0.95 * len(endgames)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", all_rules([0, 1, 2]), ids=str)
 def test_small_positions_agree_with_brute_force(rules):
     rng, judged = Random(str(rules)), Counter()
@@ -88,6 +90,7 @@ def known_wins():
         yield next((board, each.moves) for board, each in solutions if each.moves)
 
 
+@pytest.mark.slow
 def test_no_position_on_a_winning_line_is_called_lost():
     for board, moves in known_wins():
         for move in moves:

@@ -41,6 +41,7 @@ def only_room(reshuffles):
     return (board for board in boards if not stuck.stuck_proof(board))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("losses", "reshuffles"),
     [*product([only_stuck_cards], [0, 1, 2, 3]), *product([only_room], [0, 1])],
@@ -75,11 +76,13 @@ def small_wins(rules):
     return [Board.parse(text) for line in islice(lines, 5 * SCALE) for text in line]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", all_rules([0, 1, 2, 3, 9]), ids=str)
 def test_no_position_along_a_small_win_is_called_lost(rules):
     assert [board for board in small_wins(rules) if stuck.stuck_proof(board) or room_proof(board)] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", all_rules([0, 1, 3]), ids=str)
 def test_no_position_along_the_win_of_a_deal_is_called_lost(rules):
     search, boards = (
@@ -133,6 +136,7 @@ def mutate(monkeypatch, owner, name, mutant):
     monkeypatch.setattr(owner, name, lambda *arguments: mutant(sound, *arguments))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("owner", "name", "mutant"),
     [

@@ -25,12 +25,14 @@ def test_wins_are_short_and_repeat():
     assert solve(boards[0], timeout=600).moves == lines[0]
 
 
+@pytest.mark.slow
 def test_short_works_harder():
     board = Board.deal(0, seed=1002)
     moves = solve(board, short=True).moves
     assert wins(board, moves) and len(moves) < min(len(solve(board).moves), 135)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", [4, 9])
 def test_short_is_never_longer_than_without_take_backs(index):
     board, stricter = Board.deal(index), Board.deal(index, rules=Rules(takeback=False))
@@ -38,6 +40,7 @@ def test_short_is_never_longer_than_without_take_backs(index):
     assert wins(board, moves) and len(moves) <= len(solve(stricter, short=True).moves)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", all_rules([0, 3, 9]), ids=str)
 def test_a_win_never_grows_under_any_rules_or_from_any_point(rules):
     ((board, win),) = won_deals(rules, 1)

@@ -52,6 +52,7 @@ def boards_along(deal, rules=FACE_DOWN):
         yield board
 
 
+@pytest.mark.slow
 def test_the_score_ignores_the_order_of_piles_the_names_of_suits_and_the_direction_of_ranks():
     def twin(card):
         return card if card == UNSEEN else Card(14 - card.rank, "DHSC"["CDHS".index(card.suit)])
@@ -64,6 +65,7 @@ def test_the_score_ignores_the_order_of_piles_the_names_of_suits_and_the_directi
         ) == scores(view)
 
 
+@pytest.mark.slow
 def test_with_every_card_seen_a_trial_reshuffle_scores_as_a_real_one():
     board = Board.deal(0, seed=SEED)
     _, foreseen = scores(board.view())
@@ -88,6 +90,7 @@ def test_the_anchor_rule_loses_a_view_only_on_what_is_seen():
     assert scores(View([[UNSEEN, *buried[1:]], *rest], rules=Rules(0)))[0] > LOST_SCORE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "least"),
     [

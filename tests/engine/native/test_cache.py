@@ -63,6 +63,7 @@ def run(tmp_path):
     return run_program
 
 
+@pytest.mark.slow
 def test_a_change_in_another_file_is_never_served_from_the_cache(run, tmp_path):
     assert run() == ["compiling", "41"]
     assert run() == ["41"]
@@ -71,6 +72,7 @@ def test_a_change_in_another_file_is_never_served_from_the_cache(run, tmp_path):
     assert run() == ["compiling", "21"]
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_heals(run, tmp_path):
     run()
     for pattern, damage in (
@@ -86,6 +88,7 @@ def test_a_damaged_cache_heals(run, tmp_path):
     assert run() == ["41"]
 
 
+@pytest.mark.slow
 def test_a_cached_kernel_whose_callee_has_gone_compiles_that_again(run, tmp_path):
     run()
     shutil.rmtree(next(tmp_path.glob("cache/*/engine.probe.piece")))
@@ -100,6 +103,7 @@ def test_a_helper_of_kernels_refuses_a_call_from_python(helper):
         helper(3)
 
 
+@pytest.mark.slow
 def test_turning_the_compiler_off_gets_one_line(tmp_path):
     for command in (["solve", 17], ["simulate", "--deals", 1, "--out", tmp_path]):
         done = finish(*command, env=ENVIRONMENT | {"NUMBA_DISABLE_JIT": "1"})
@@ -107,6 +111,7 @@ def test_turning_the_compiler_off_gets_one_line(tmp_path):
         assert done.stderr == "Error: the engine runs only compiled: unset NUMBA_DISABLE_JIT\n"
 
 
+@pytest.mark.slow
 def test_a_numba_without_the_private_parts_gives_the_same_answers(run):
     later_numba = """
 import numba.core.cpu, numba.core.dispatcher
@@ -125,6 +130,7 @@ def test_a_lock_that_is_never_released_is_not_waited_for(tmp_path, monkeypatch):
     assert entered
 
 
+@pytest.mark.slow
 def test_without_flock_a_dead_jobs_marker_is_cleared_and_nothing_is_printed(tmp_path, monkeypatch, recwarn):
     monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
     monkeypatch.setattr(fcntl, "flock", Mock(side_effect=OSError(errno.ENOSYS, "no flock")))
@@ -137,12 +143,14 @@ def test_without_flock_a_dead_jobs_marker_is_cleared_and_nothing_is_printed(tmp_
     assert not marker.exists() and not recwarn
 
 
+@pytest.mark.slow
 def test_each_processor_has_a_folder_of_its_own(run, tmp_path):
     run()
     assert run("import os; os.environ['NUMBA_CPU_NAME'] = 'generic'") == ["compiling", "41"]
     assert len(list(tmp_path.glob("cache/engine-*"))) == 2
 
 
+@pytest.mark.slow
 def test_users_own_numba_code_compiles_beside_ours_and_gets_no_notice():
     @jitclass([("count", numba.int64)])
     class Counter:

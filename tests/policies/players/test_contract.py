@@ -44,6 +44,7 @@ def check_game(outcome, moves, deal, rules):
 
 @pytest.mark.parametrize("each", PLAYERS, ids=short_name)
 class TestContract:
+    @pytest.mark.slow
     def test_games_are_legal_and_end_as_their_rows_say_under_every_rule_option(self, each):
         for deal, rules in enumerate(ALL_RULES):
             outcome, moves = each.record(SEED, deal, rules)
@@ -51,6 +52,7 @@ class TestContract:
             if ENDS[outcome["end"]] == "stalled" and each.reshuffle_strategy != "never":
                 assert outcome["reshuffles_used"] == rules.reshuffles
 
+    @pytest.mark.slow
     def test_rows_are_the_same_in_batches_of_one_and_of_a_thousand(self, each):
         is_slow = each.policy.startswith("sampler") and each.reshuffle_strategy != "when-stuck"
         deals, rules = np.arange(100 if is_slow else 1000), Rules(reshuffles=1)
@@ -62,6 +64,7 @@ class TestContract:
 STEERABLE = [each for each in PLAYERS if each.strategy_choice.origin.name not in ("own", "lookahead")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("each", STEERABLE, ids=short_name)
 def test_a_strategy_in_python_steers_a_policy_as_its_compiled_twin_does(each):
     steered = SteeredPlayer(each.policy_choice, each.strategy_choice, Rules())

@@ -119,6 +119,7 @@ def test_every_player_that_the_rule_admits_is_covered():
     assert {"when-stuck", "never", "opening", "no-foundation-move"} <= set(STRATEGIES)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("policy", "strategy"),
     [
@@ -147,6 +148,7 @@ def following(hint):
     return play
 
 
+@pytest.mark.slow
 def test_no_hint_peeks():
     assert peeking_found(following(lambda board: Adviser().hint(board.view()).moves), games(3), cuts=2) == 0
 

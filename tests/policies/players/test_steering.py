@@ -42,6 +42,7 @@ def played_on_a_shallow_copy(board):
     return board.cards_left, twin.cards_left, board.history
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "look",
     [

@@ -81,6 +81,7 @@ def test_editing_an_imported_module_makes_a_new_version(name, sibling, imports, 
     assert (moves_made(new), moves_made(old)) == (2, 1)
 
 
+@pytest.mark.slow
 def test_a_worker_plays_the_source_as_it_was_when_the_run_began():
     write("a/mine.py", STOPS_EARLY.format(imports="", inner="from limit import N", moves="N"))
     write("a/limit.py", "N = 2")
@@ -117,6 +118,7 @@ def test_prints_stay_out_of_the_results(capsys):
     assert out == "" and "loading" in err and "thinking" in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "name", "message"),
     [
@@ -187,6 +189,7 @@ def test_a_failure_names_the_plugin_and_the_deal_and_keeps_earlier_deals(failure
     assert error.deal == 2 and error.finished.tolist() == rows(mine, 2)
 
 
+@pytest.mark.slow
 def test_a_failing_strategy_takes_the_blame_and_the_command_given_reproduces_it(cli):
     write("my plugins.py", FAILS_ON_DEAL_2.format(failure="pass"))
     rules = Rules(reshuffles=1, takeback=False)

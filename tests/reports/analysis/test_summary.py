@@ -26,6 +26,7 @@ def small_windows(monkeypatch):
     monkeypatch.setattr(parts, "ROW_GROUP_ROWS", 50)
 
 
+@pytest.mark.slow
 def test_streaming_agrees_with_pandas_on_ragged_runs(tmp_path, small_windows):
     rng = np.random.default_rng(1000)
     truth = {owner: with_skill(0.2 * (n + 1), 1000, n) for n, owner in enumerate([A, B, C])}

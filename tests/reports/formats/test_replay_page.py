@@ -11,6 +11,8 @@ from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS
 from crescent_cli.reports.formats.replay_page import replay_page, review_page
 from crescent_cli.solver.review import Review
 
+pytestmark = pytest.mark.slow
+
 GAME, WIN = known_win()
 MARKUP = '</script><img src=x onerror="alert(1)"> & {{ 1 }}'
 SHOWN_CARDS = """() => Object.fromEntries([...document.querySelectorAll(".place")].map(

@@ -12,6 +12,7 @@ from crescent_cli.reports.charts.gallery import gallery
 from crescent_cli.reports.charts.style import NARROW, save
 
 
+@pytest.mark.slow
 def test_the_page_in_a_browser(cli, browser_page):
     rows = {
         group(policy, strategy): with_skill(rate * share, 400, n)
@@ -103,6 +104,7 @@ def test_a_grey_interval_that_misses_zero_is_explained(cli):
     assert "an interval can miss zero" in cli("report", "run").out
 
 
+@pytest.mark.slow
 def test_the_grid_orders_swept_values_by_size_and_each_line_of_a_sweep_has_a_panel(tmp_path):
     rates = {10: 90, -1: 20, 2: 50, 0.5: 70}
     write_run(
@@ -123,6 +125,7 @@ def test_plots_are_saved_as_png_or_svg(cli):
         assert ElementTree.parse(f"new/charts/{name}.svg").getroot().tag.endswith("svg")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "rows",

@@ -11,6 +11,8 @@ from run_kit import wait_until
 from crescent_cli import CrescentError, InputError
 from crescent_cli.runs.storage import folder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True, params=[errno.ENOSYS, errno.ENOLCK])
 def no_flock(request, monkeypatch):

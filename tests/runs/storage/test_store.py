@@ -225,6 +225,7 @@ def test_many_separate_ranges_take_linear_work(monkeypatch):
     assert len(handled) < 20 * 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", ["1e999", "NaN", "-1", "1.5", "9" * 30, str(2**63), '"7"'])
 @pytest.mark.parametrize(
     "field", ['"seed": 0', '"start": 0', '"deals": 10', '"reshuffles": 3', '"skipped": []']

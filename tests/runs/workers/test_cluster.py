@@ -33,6 +33,8 @@ from support import ROOT
 
 from crescent_cli.runs.workers import cluster as cluster_module
 
+pytestmark = pytest.mark.slow
+
 LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
 
 

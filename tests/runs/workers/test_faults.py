@@ -31,6 +31,8 @@ from run_kit import (
 
 from crescent_cli.runs.storage.reading import open_run
 
+pytestmark = pytest.mark.slow
+
 DEALS = 600_000
 LONG = options(DEALS, "greedy", "--workers", 2)
 FRAGILE_RUN = options(80, FRAGILE, "--workers", 2)
