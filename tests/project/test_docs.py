@@ -75,6 +75,7 @@ class Reader:
 
     def __init__(self, cli, monkeypatch):
         self.cli, self.monkeypatch, self.names = cli, monkeypatch, {}
+        self.scripts_run = set(RUN_BY_THEIR_OWN_TESTS)
 
     def python(self, text):
         named = re.match(r"# (\S+\.py)\n", text)
@@ -100,8 +101,9 @@ class Reader:
     def script(self, name, arguments):
         script = importlib.import_module(name)
         script.main.make_context(name, arguments)
-        if name in RUN_BY_THEIR_OWN_TESTS:
+        if name in self.scripts_run:  # made small, all of a script's examples are the same command
             return
+        self.scripts_run.add(name)
         flags = [option.opts[0] for option in script.main.params]
         least = LEAST_OF.get(name) or [f"{flag}={LEAST[flag]}" for flag in flags if flag in LEAST]
         assert least, f"say how to make {name} small"
