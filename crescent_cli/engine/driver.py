@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from crescent_cli.engine.cards import neighbours_of
 from crescent_cli.engine.convert import to_moves
 from crescent_cli.engine.deals import CARDS, DEALER, deal
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, faces_among
@@ -20,8 +19,8 @@ from crescent_cli.engine.position import (
     MOVE,
     POSITION,
     RESHUFFLE_CODE,
-    Position,
     faces_wanted,
+    movable_tops,
     move_card,
     reshuffle,
 )
@@ -152,7 +151,8 @@ def _play(
                 game.reshuffle_at, game.planned = _best_moment(state, policy, scorer, snapshots[:0]), True
             end = _play_phase(state, game, policy, scorer, snapshots)
         outcome = outcomes[index]
-        outcome.end = DEAD if end != WON and end != PAUSED and _is_dead(game.pos) else end
+        dead = game.pos.reshuffles == 0 and movable_tops(game.pos) == 0
+        outcome.end = DEAD if end != WON and end != PAUSED and dead else end
         outcome.cards_left, outcome.moves, outcome.nodes = game.pos.cards_left, game.moves, NULL
         outcome.reshuffles_used = state.dealer.unshuffled.reshuffles - game.pos.reshuffles
 
@@ -231,9 +231,3 @@ def _best_moment(state: DriverState, policy: EnginePolicy, scorer: Scorer | None
         if fewest == 0 or reached <= earliest:
             return best
         moment = reached - 1
-
-
-@inline
-def _is_dead(pos: Position) -> bool:
-    shown = faces_among(pos.top)
-    return pos.reshuffles == 0 and not shown & (neighbours_of(shown) | faces_wanted(pos))

@@ -13,10 +13,18 @@ from crescent_cli.engine.cards import (
     SUIT_COUNT,
     are_neighbours,
     face_of,
+    neighbours_of,
     rank_of,
     suit_of,
 )
-from crescent_cli.engine.native.intrinsics import as_int, either, places_among, pop_lowest
+from crescent_cli.engine.native.intrinsics import (
+    as_int,
+    count_bits,
+    either,
+    faces_among,
+    places_among,
+    pop_lowest,
+)
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.game.rules import PILES
@@ -88,6 +96,12 @@ def faces_wanted(pos: Position) -> int:
     """The faces that any foundation takes next."""
     up, down = wanted_up_and_down(pos)
     return up | down
+
+
+@inline
+def movable_tops(pos: Position) -> int:
+    """How many piles' top cards have a place to go."""
+    return count_bits(piles_showing(pos, neighbours_of(faces_among(pos.top)) | faces_wanted(pos)))
 
 
 @inline

@@ -1,7 +1,9 @@
 """The built-in policies' names and parameters. Any change to their play needs a new version."""
 
+from operator import mul
 from typing import Any
 
+from crescent_cli.game import playbook
 from crescent_cli.policies.base import MAX_MOVE_LIMIT, CompiledPolicy, Configurable, parameters_of
 from crescent_cli.policies.parameters import parameter
 from crescent_cli.solver import limits
@@ -100,6 +102,34 @@ class Weighted(CompiledPolicy):
         return new_tips({key: getattr(self, key) for key in parameters_of(Weighted)})
 
 
+def _rule(name: str) -> Any:
+    return parameter(True, playbook.RULES[name])
+
+
+class Playbook(CompiledPolicy):
+    """Follows eight rules that a person can learn, each of which can be switched off."""
+
+    name = "playbook"
+    version = "1"
+    tidy: bool = _rule("tidy")
+    keep_anchors: bool = _rule("keep_anchors")
+    keep_piles: bool = _rule("keep_piles")
+    gather: bool = _rule("gather")
+    reshuffle_first: bool = _rule("reshuffle_first")
+    clear_cards: bool = _rule("clear_cards")
+    keep_moving: bool = _rule("keep_moving")
+    dig_deep: bool = _rule("dig_deep")
+    add_up: bool = parameter(True, "Add up the last three rules' points. If off, take those rules in order.")
+    reach: int = parameter(10, "The most moves that may prepare a step.", low=0, high=99)
+
+    def compiled(self) -> Any:
+        from crescent_cli.engine.policies.playbook import new_playbook
+
+        switches = self.clear_cards, self.keep_moving, self.dig_deep, self.dig_deep
+        points = playbook.Points(*map(mul, playbook.POINTS if self.add_up else playbook.IN_ORDER, switches))
+        return new_playbook({key: getattr(self, key) for key in parameters_of(Playbook)}, points)
+
+
 class Expert(CompiledPolicy):
     """Takes the step with the best learned score, and arranges the suits before a reshuffle."""
 
@@ -164,6 +194,17 @@ class FirstSolver(Solver):
     version = "1"
 
 
-BUILTIN_POLICIES = (RandomMoves, FoundationOnly, Greedy, Tips, Weighted, Expert, Beam, Sampler, Solver)
+BUILTIN_POLICIES = (
+    RandomMoves,
+    FoundationOnly,
+    Greedy,
+    Tips,
+    Weighted,
+    Playbook,
+    Expert,
+    Beam,
+    Sampler,
+    Solver,
+)
 EARLIER_SOLVERS = (FirstSolver,)
 """Versions that nobody can choose any more, whose stored rows still replay."""

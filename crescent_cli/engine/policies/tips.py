@@ -12,10 +12,9 @@ from crescent_cli.engine.cards import (
     SUIT_COUNT,
     are_neighbours,
     face_of,
-    neighbours_of,
     rank_of,
 )
-from crescent_cli.engine.native.intrinsics import as_int, copy_record, count_bits, faces_among, has_bit
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, count_bits, has_bit
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.network.features import suits_without_anchor
 from crescent_cli.engine.policies import NO_MEMORY, Memory
@@ -27,6 +26,7 @@ from crescent_cli.engine.position import (
     Moves,
     Position,
     faces_wanted,
+    movable_tops,
     piles_showing,
     source_of,
     target_of,
@@ -122,10 +122,9 @@ def _is_plain_enough(policy: Weighted, steps: SuitSteps, index: int) -> bool:
 
 @inner
 def _total(points: Points, pos: Position) -> int:
-    placeable = neighbours_of(faces_among(pos.top)) | faces_wanted(pos)
     total = points.keep_piles * _open_piles(pos) - points.clear_cards * pos.cards_left
     total += points.free_ends * count_bits(piles_showing(pos, ACES | KINGS))
-    total += points.movable * count_bits(piles_showing(pos, placeable))
+    total += points.movable * movable_tops(pos)
     for pile in range(PILES):
         total -= points.level * pos.size[pile] * pos.size[pile]
     for suit in range(SUIT_COUNT):
