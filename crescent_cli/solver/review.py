@@ -9,6 +9,7 @@ from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.notation.moves import describe
 from crescent_cli.solver.game_solver import Bisection, GameSolver, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
+from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.text import counted
 
 
@@ -28,6 +29,8 @@ class Review:
     """What left some positions undecided."""
     nodes: int = 0
     seconds: float = 0
+    named: tuple[Placed, ...] = ()
+    """The cards that the explanation names, where they lie at `first_lost`."""
 
     @property
     def verdict(self) -> Literal["won", "winnable", "thrown_away", "unwinnable", "unknown"]:

@@ -9,6 +9,7 @@ from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import MAX_RESHUFFLES
 from crescent_cli.solver.game_solver import Answer, Bisection, GameSolver, Verdict, shorten
+from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.solver.shortening import THOROUGH
 from crescent_cli.text import counted
 
@@ -53,6 +54,8 @@ class Solution:
     nodes: int
     seconds: float
     fewest: Fewest | None = None
+    named: tuple[Placed, ...] = ()
+    """The cards that the reason for a loss names."""
 
 
 def solve(board: Board, *, short: bool = False, fewest_reshuffles: bool = False, **limits: Any) -> Solution:
