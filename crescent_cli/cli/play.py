@@ -27,8 +27,11 @@ _RANDOM_DEALS = 1_000_000
 @click.command("play", epilog=GAME_HELP)
 @click.argument("game", type=GAME, required=False)
 @moves_option("Play the moves in this file first. They can be undone.")
+@click.option(
+    "--coach", is_flag=True, help="Say when a move breaks a rule of the playbook, or loses the game."
+)
 @game_options
-def command(game: str | None, move_file: str | None, load: Loader) -> None:
+def command(game: str | None, move_file: str | None, coach: bool, load: Loader) -> None:
     """Play a game in the terminal.
 
     Type a move (3-7, 3-upH), a card (7H), reshuffle, undo, hint, solve, why, save FILE, help or quit.
@@ -38,6 +41,7 @@ def command(game: str | None, move_file: str | None, load: Loader) -> None:
     \b
     Examples:
       crescent play
+      crescent play 17 --coach
       crescent play pysol:123456 --no-transfer
       crescent play 17 --face-down
       echo hint | crescent play 17
@@ -52,7 +56,9 @@ def command(game: str | None, move_file: str | None, load: Loader) -> None:
     if STANDARD_INPUT in (game, move_file) and not any(map(str.strip, first_lines)):
         return_to_terminal()
 
-    playing = InteractiveGame(log, game_title(game), Path(game) if os.path.isfile(game) else None)
+    playing = InteractiveGame(
+        log, game_title(game), Path(game) if os.path.isfile(game) else None, coach=coach
+    )
     playing.begin()
     _obey_each(playing, chain(first_lines, input_lines()))
 

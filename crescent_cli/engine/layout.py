@@ -58,6 +58,12 @@ def unanchored_suits(layout: Layout) -> int:
     waiting = 0
     for i in range(layout.start[PILES]):
         waiting |= 1 << suit_of(layout.faces[i])
+    return unanchored_among(layout, waiting)
+
+
+@inner
+def unanchored_among(layout: Layout, waiting: int) -> int:
+    """The same for some of the suits that are left, with the others taken to finish later."""
     before = 0
     while waiting and waiting != before:
         before = waiting

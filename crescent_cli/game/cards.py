@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 SUITS = "CDHS"
+SUIT_NAMES = dict(zip(SUITS, ("clubs", "diamonds", "hearts", "spades"), strict=True))
 RANKS = "A23456789TJQK"
 ACE, KING = 1, 13
 

@@ -7,12 +7,12 @@ cover nor uncover a card of another suit, so each suit is searched alone, and wi
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, KING, SUITS, Card
-from crescent_cli.game.moves import PILE_NUMBERS, Move, Place
+from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move, Place
 
 Arrangement = tuple[bytes, ...]
 """The ranks in one suit's top chains, then in its up and its down foundation, each from the bottom."""
@@ -106,3 +106,25 @@ def find_step(board: Board) -> list[Move] | None:
 def is_over(board: Board) -> bool:
     """Not won, no reshuffle is left, and every move that remains goes round in circles."""
     return not board.won and not board.reshuffles and find_step(board) is None
+
+
+def reverse(move: Move) -> Move:
+    return Move(move.target, move.source)
+
+
+def turning_points(start: Board, moves: Iterable[Move]) -> Iterator[tuple[int, Board]]:
+    """The moves that no move can undo, by number from 1, with the board after each. No other can lose."""
+    board = start.copy()
+    for number, move in enumerate(moves, start=1):
+        board.play(move)
+        if move == RESHUFFLE or board.why_illegal(reverse(move)):
+            yield number, board.copy()
+
+
+def suits_moved(start: Board, moves: Iterable[Move]) -> list[str]:
+    """The suit of each move's card, or nothing for a reshuffle."""
+    board, suits = start.copy(), []
+    for move in moves:
+        suits.append("" if move == RESHUFFLE else board.pile(move.source)[-1].suit)
+        board.play(move)
+    return suits

@@ -2,18 +2,19 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from crescent_cli.errors import InputError
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, after
 from crescent_cli.game.cards import SUITS, UNSEEN, Card
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
+from crescent_cli.game.steps import turning_points
 from crescent_cli.notation.cards import cards_in, respell_cards
 from crescent_cli.notation.layouts import without_notes
 from crescent_cli.notation.words import SUIT_LETTERS, Line, lines_of
-from crescent_cli.text import counted, quoted
+from crescent_cli.text import counted, joined, quoted
 
 _MOVES_PER_LINE = 10
 _MOVE_WIDTH = len("downH-upH")
@@ -169,6 +170,21 @@ def describe(board: Board, move: Move, times: int = 1) -> str:
     return f"{cards} onto {board.top(move.target)}{note}"
 
 
+def achievement(board: Board, moves: Sequence[Move]) -> str:
+    """What some moves do for good: `clears 2 cards and uncovers KD in pile 4`."""
+    deeds = []
+    for _, end in turning_points(board, moves):
+        if (move := end.history[-1]) == RESHUFFLE:
+            deeds.append("uses a reshuffle")
+        elif (top := end.top(move.source)) is None:
+            deeds.append(f"empties pile {move.source}")
+        else:
+            deeds.append(f"{'turns a card' if top == UNSEEN else f'uncovers {top}'} in pile {move.source}")
+    gain = board.cards_left - after(board, moves).cards_left
+    cleared = [f"{'clears' if gain > 0 else 'takes back'} {counted(abs(gain), 'card')}"] if gain else []
+    return joined([*cleared, *deeds] or ["rearranges a suit"])
+
+
 def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[str]:
     """The moves from this position, which is left as it is, as lines that read back as a move file.
 
@@ -176,7 +192,7 @@ def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[
     """
     board, number, rows = board.copy(), first, []
     for move, times in runs_of(moves):
-        rows.append((number, f"{move} x{times}" if times > 1 else str(move), describe(board, move, times)))
+        rows.append((number, in_runs([move] * times), describe(board, move, times)))
         number += times
         for _ in range(times):
             board.play(move)
@@ -190,6 +206,11 @@ def runs_of(moves: Iterable[Move]) -> Iterator[tuple[Move, int]]:
     for move, same in groupby(moves):
         times = len(list(same))
         yield from [(move, 1)] * times if move == RESHUFFLE else [(move, times)]
+
+
+def in_runs(moves: Iterable[Move]) -> str:
+    """`3-7 9-upH x4`, as a player may type it."""
+    return " ".join(f"{move} x{times}" if times > 1 else str(move) for move, times in runs_of(moves))
 
 
 def format_moves(moves: Iterable[Move | Turn]) -> str:

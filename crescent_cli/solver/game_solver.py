@@ -12,9 +12,9 @@ from crescent_cli.errors import CrescentError, IllegalMoveError
 from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import Move
 from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES, MAX_NODES, MEGABYTE, require_every_card
-from crescent_cli.solver.reasons import why_lost
+from crescent_cli.solver.reasons import Reason, why_lost
 from crescent_cli.solver.shortening import QUICK, Effort, shortened
-from crescent_cli.solver.stages import Ending, Finding, StagedSearch
+from crescent_cli.solver.stages import Ending, Finding, Proof, StagedSearch
 from crescent_cli.text import counted
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
@@ -25,8 +25,8 @@ class Answer(NamedTuple):
     verdict: Verdict
     moves: list[Move]
     """Empty unless winnable. They have been replayed on the plain board."""
-    reason: str = ""
-    """Empty if winnable."""
+    proof: Proof | None = None
+    """As in a `Finding`. Putting it into words can take longer than finding it did."""
 
 
 class GameSolver:
@@ -77,9 +77,9 @@ class GameSolver:
         if finding.ending is Ending.WON:
             return Answer("winnable", _confirmed(board, to_moves(finding.moves)))
         if finding.lost:
-            return Answer("unwinnable", [], why_lost(board, finding))
+            return Answer("unwinnable", [], finding.proof)
         self._last_undecided = finding
-        return Answer("unknown", [], self.limit_reached)
+        return Answer("unknown", [])
 
     @property
     def limit_reached(self) -> str:
@@ -91,6 +91,11 @@ class GameSolver:
         if self.out_of_time:
             return f"the search reached the time limit of {self._timeout:g} s{also}"
         return f"the search reached the limit of {counted(self.most_nodes, 'node')}{also}"
+
+
+def reason_for(board: Board, answer: Answer) -> Reason:
+    """Why a board is unwinnable."""
+    return in_background(lambda: why_lost(board, answer.proof))  # this may compile
 
 
 def shorten(board: Board, win: list[Move], effort: Effort = QUICK) -> list[Move]:

@@ -1,142 +1,213 @@
-"""Why a game is lost, in words that a player can check against the board."""
+"""Why a game is lost, in words that a player can check against the board. Every clause is proved."""
 
 from collections.abc import Iterable
 from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from crescent_cli.engine.convert import FACES
-from crescent_cli.game.board import Board, after
-from crescent_cli.game.cards import SUITS
-from crescent_cli.game.moves import FOUNDATIONS, RESHUFFLE
-from crescent_cli.solver.proofs.chains import Placed, distance, placed_piles
+from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.game.board import Board
+from crescent_cli.game.cards import ACE_TO_KING, SUIT_NAMES, SUITS
+from crescent_cli.game.moves import FOUNDATIONS
+from crescent_cli.solver.limits import MEGABYTE
+from crescent_cli.solver.proofs.chains import Placed, distance, low_cards, placed_piles
 from crescent_cli.solver.proofs.exact.search import Exhausted
-from crescent_cli.solver.proofs.lone_suit import Unfinished
+from crescent_cli.solver.proofs.lone_suit import Unfinished, lone_suit_proof
 from crescent_cli.solver.proofs.room.search import NoRoom
-from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, stuck_proof
-from crescent_cli.solver.stages import Finding
-from crescent_cli.text import counted, joined
+from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, stuck_proof, subsets
+from crescent_cli.solver.stages import Proof
+from crescent_cli.text import joined
 
-_SUIT_NAMES = dict(zip(SUITS, ("clubs", "diamonds", "hearts", "spades"), strict=True))
 _ORDINALS = ("next", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_NEED = "need an anchor as their last card: an Ace or King that covers"
 _MOST_NAMED = 4
+_LONE_NODES, _LONE_MEMORY = 1_000, 16 * MEGABYTE
+_HEIGHT = attrgetter("height")
 
 
-def why_lost(board: Board, finding: Finding) -> str:
-    """A sentence or two, with no capital at the start and no stop at the end."""
+class Reason(NamedTuple):
+    text: str
+    """A few sentences, with no capital at the start and no stop at the end."""
+    suits: str = ""
+    """Those that it blames."""
+    named: tuple[Placed, ...] = ()
+
+
+def why_lost(board: Board, found: Proof | None) -> Reason:
+    """The proof that was found first may not be the plainest, so this looks for one that blames one suit."""
     # The plain anchor rule names no cards, but the one with stuck cards finds all that it does.
-    match proof := finding.proof or stuck_proof(board):
+    proof, writer = stuck_proof(board) or found, _Writer(board)
+    if isinstance(proof, NoRoom) or (isinstance(proof, Exhausted) and len(proof.suits) != 1):
+        proof = lone_suit_proof(board, new_meter(), _LONE_NODES, _LONE_MEMORY) or proof
+    match proof:
         case Unanchored():
-            return _unanchored(board, proof)
+            suits, text = proof.suits, writer.unanchored(proof)
         case Immovable():
-            return _immovable(proof)
+            suits, text = writer.immovable(proof)
         case NoRoom():
-            return _no_room(board, proof)
+            suits, text = SUITS, writer.no_room(proof)
         case Unfinished():
-            return _unfinished(proof)
+            suits, text = proof.suit, writer.unfinished(proof)
         case Exhausted():
-            return _exhausted(board, proof)
-    raise ValueError("the game has not been proved lost")
-
-
-def _unanchored(board: Board, proof: Unanchored) -> str:
-    suits = _suit_names(proof.suits)
-    if proof.contested:
-        claim = f"{suits} must each end with an Ace or King that lies only on suits that end later"
-    elif len(proof.suits) == 1:
-        claim = f"{suits} must end with an Ace or King that has no {suits.removesuffix('s')} under it"
-    else:
-        claim = f"the last of {suits} to end needs an Ace or King with none of those suits under it"
-    facts = []
-    for anchor in sorted(proof.blocked, key=lambda each: (each.card.suit, each.card.rank)):
-        lies = "will be reshuffled to lie" if anchor.height < board.reshuffles else "lies"
-        facts.append(f"{anchor} {lies} above {proof.blocked[anchor].card}")
-    for card in (card for place in FOUNDATIONS for card in board.pile(place)[1:]):
-        if card.suit in proof.suits and not distance(card):
-            facts.append(f"{card} is on its foundation")
-    text = f"by the anchor rule {claim}, but {joined(facts)}"
-    if not board.reshuffles:
-        return text
-    causes = []
-    for phase in sorted(set(proof.late.values())):
-        highest = {each.pile: each for each in proof.late if proof.late[each] == phase}
-        when = "at all" if phase > board.reshuffles else f"before the {_ORDINALS[phase - 1]} reshuffle"
-        causes.append(f"{_named(highest.values())} cannot move {when}")
-    because = f", because {', and '.join(causes)}" if causes else ""
-    if proof.held:
-        because += f", with {_named(proof.held)} kept as the only way to end a suit"
-    if not proof.contested:
-        return f"{text}. {counted(board.reshuffles, 'reshuffle')} cannot change that{because}"
-    piles = f"pile{'s' if proof.contested[1:] else ''} {joined(map(str, proof.contested))}"
-    return (
-        f"{text}. Reshuffles can bring one to the bottom only in {piles}, and not for enough suits{because}"
+            suits, text = proof.suits or SUITS, writer.exhausted(proof)
+        case _:
+            raise ValueError("the game has not been proved lost")
+    quantity = {1: "", 2: "both "}.get(len(suits), "all ")
+    return Reason(
+        f"{_suits(suits)} cannot {quantity}finish. {text}", suits, tuple(dict.fromkeys(writer.named))
     )
 
 
-def _immovable(proof: Immovable) -> str:
-    cards = _some(sorted(proof.cards, key=lambda each: -each.height))
-    return f"{cards} can never move, since no neighbour is ever on top at the same time"
+class _Writer:
+    """Words for each kind of proof. It notes the cards that it names, so that a page can mark them."""
+
+    def __init__(self, board: Board) -> None:
+        self._board, self._piles, self._reshuffles = board, placed_piles(board), board.reshuffles
+        self._cards = [each for pile in self._piles for each in pile]
+        self.named: list[Placed] = []
+
+    def unanchored(self, proof: Unanchored) -> str:
+        text = self._no_anchor("They", proof.suits, proof.blocked)
+        facts = [f"{_piles(proof.contested)} cannot serve enough of them"] if proof.contested else []
+        for phase in sorted(set(proof.late.values())):
+            highest = {each.pile: each for each in proof.late if proof.late[each] == phase}
+            when = f"before the {_ORDINALS[phase - 1]} reshuffle" if phase <= self._reshuffles else "at all"
+            facts.append(f"{self._name(highest.values())} cannot move {when}")
+        held = (
+            f", unless a suit gives up its only anchor, {self._name(proof.held, 'or')}" if proof.held else ""
+        )
+        return f"{text}. But {joined(facts)}{held}" if facts else text
+
+    def exhausted(self, proof: Exhausted) -> str:
+        stuck: dict[int, Placed] = {}  # by pile, the highest card that stays
+        for pile, faces in zip(self._piles, proof.kept, strict=True):
+            lowest_copies = {each.card: each for each in reversed(pile) if faces & (1 << FACES[each.card])}
+            stuck |= {each.pile: each for each in sorted(lowest_copies.values(), key=_HEIGHT)}
+        if proof.suits:
+            suits, blocked = self._if_nothing_moves(proof.suits)
+            text = self._no_anchor("They" if suits == proof.suits else _suits(suits), suits, blocked)
+            whom = f"each of {_suits(proof.suits)}" if proof.suits[1:] else "them"
+            text += f". But no way to play gets {whom} one"
+            low = low_cards(self._board, suits)
+            wanted = [each for each in low if stuck.get(each.pile, each).height > each.height]
+            if wanted != low:  # one can be uncovered, so the trouble may be to fetch the Ace or King
+                wanted += [each for each in blocked if each not in low]
+        else:
+            text = "They get in each other's way, in whatever order they are played"
+            wanted = sorted(stuck.values(), key=_HEIGHT, reverse=True)
+        held = {
+            each.pile: each
+            for each in wanted
+            if each.pile in stuck and each.height <= stuck[each.pile].height
+        }
+        facts = [
+            f"{self._name([each])} "
+            + ("cannot move" if each == stuck[pile] else f"stays buried by {self._card(stuck[pile])}")
+            for pile, each in list(held.items())[:_MOST_NAMED]
+        ]
+        when = "Until the next reshuffle" if self._reshuffles else "Whatever is played"
+        unless = ", unless a suit first loses its anchor" if proof.cut_short else ""
+        return f"{text}. {when}, {joined(facts)}{unless}" if facts else text
+
+    def unfinished(self, proof: Unfinished) -> str:
+        if blocked := self._if_nothing_moves(proof.suit)[1]:
+            text = self._no_anchor("They", proof.suit, blocked)
+            return f"{text}. But no way to play does that and also gets every {_one(proof.suit)} out"
+        piles = sorted({each.pile for each in self._cards if each.card.suit == proof.suit})
+        return (
+            f"They run out of places: besides the foundations, they can land only in {_piles(piles)}. "
+            f"Even with the other suits out of the way, at best {sum(map(len, proof.left.values()))} "
+            f"of them would be left, in {_piles(list(proof.left))}"
+        )
+
+    def immovable(self, proof: Immovable) -> tuple[str, str]:
+        """Of the cards that never move, it names the one with the fewest neighbours to check."""
+        elsewhere = {
+            stuck: [at for at in self._cards if at.card.is_neighbour(stuck.card) and at.pile != stuck.pile]
+            for stuck in proof.cards
+        }
+        stuck, others = min(elsewhere.items(), key=lambda item: len(item[1]))
+        needs = joined(map(str, filter(stuck.card.is_neighbour, ACE_TO_KING[stuck.card.suit])), "or")
+        text = f"{self._name([stuck])} can never move: it needs {needs} to land on, and "
+        text += (
+            f"{self._name(others, 'or')} is never on top when it is" if others else "no other pile has one"
+        )
+        return stuck.card.suit, text
+
+    def no_room(self, proof: NoRoom) -> str:
+        held, suit, cards, circular = proof.shortages[0]
+        text = f"They {_NEED} only suits that finish later. "
+        text += "Every choice of anchors fails. For one, with" if proof.shortages[1:] else "With"
+        if held := [each for each in held if each.height or self._reshuffles]:
+            built = ", or to build one on" if any(distance(each.card) for each in held) else ""
+            text += f" {self._name(held)} kept as anchors{built}, "
+        else:
+            text += " the anchors at the bottom of their piles, "
+        text += self._name(cards[:_MOST_NAMED]) + (", among others," if cards[_MOST_NAMED:] else "")
+        text += f" must move{' before the reshuffle' if self._reshuffles else ''}, but "
+        return text + ("it stays buried" if circular else f"{SUIT_NAMES[suit]} run out of places")
+
+    def _no_anchor(self, subject: str, suits: str, blocked: dict[Placed, Placed]) -> str:
+        """What the suits need, why their Aces and Kings will not do, and how they might get one that will."""
+        facts = [
+            f"{self._name([anchor])} covers {self._card(blocked[anchor])}"
+            if anchor.height >= self._reshuffles
+            else f"{self._name([anchor])} will cover {self._card(blocked[anchor])} once reshuffled"
+            for anchor in sorted(blocked, key=lambda each: (each.card.suit, each.card.rank))
+        ]
+        founded = [
+            card for place in FOUNDATIONS for card in self._board.pile(place)[1:] if card.suit in suits
+        ]
+        facts += [f"{card} is on a foundation" for card in founded if not distance(card)]
+        text = f"{subject.capitalize()} {_NEED} "
+        if suits[1:]:
+            text += f"only suits that finish later. They cannot each have one: {joined(facts)}. "
+        else:
+            text += f"no {_one(suits)}. They have none: {joined(facts)}. "
+        low, ways = low_cards(self._board, suits), []
+        if ends := sorted({each.pile for each in low if not distance(each.card)}):
+            ways.append(f"by clearing {_piles(ends, 'or')} in time")
+        if others := [each for each in low if distance(each.card)]:
+            bases = self._name(others, "or")
+            ways.append(f"by building to an Ace or King on {bases}, for a reshuffle to bring to the bottom")
+        if ways:
+            return f"{text}They could get one {', or '.join(ways)}"
+        later = ", and no reshuffle can bring one to the bottom of a pile" if self._reshuffles else ""
+        return f"{text}Moving an Ace or King cannot help, since it would land on its own suit{later}"
+
+    def _if_nothing_moves(self, suits: str) -> tuple[str, dict[Placed, Placed]]:
+        """The fewest of these suits that reshuffles alone leave with no anchor, and what blocks them then."""
+        turns = (self._reshuffles % (len(pile) or 1) for pile in self._piles)
+        piles = [pile[turn:] + pile[:turn] for pile, turn in zip(self._piles, turns, strict=True)]
+        for some in subsets(suits):
+            covered = {
+                anchor: [each for each in pile[:height] if each.card.suit in some]
+                for pile in piles
+                for height, anchor in enumerate(pile)
+                if anchor.card.suit in some and not distance(anchor.card)
+            }
+            if covered and all(covered.values()):
+                return some, {anchor: max(cards, key=_HEIGHT) for anchor, cards in covered.items()}
+        return suits, {}
+
+    def _name(self, cards: Iterable[Placed], joint: str = "and") -> str:
+        """`AH in pile 2 and 5C 6C in pile 7`."""
+        piles = groupby(sorted(cards, key=attrgetter("pile", "height")), key=attrgetter("pile"))
+        return joined((f"{' '.join(map(self._card, own))} in pile {pile}" for pile, own in piles), joint)
+
+    def _card(self, placed: Placed) -> str:
+        self.named.append(placed)
+        return str(placed.card)
 
 
-def _no_room(board: Board, proof: NoRoom) -> str:
-    count = len(proof.shortages)
-    choices = {1: "the only choice", 2: "both choices"}.get(count, f"all {count} choices")
-    verb, example = ("fails", "With") if count == 1 else ("fail", "For one, with")
-    text = f"each suit must end with an Ace or King, and {choices} that the anchor rule leaves {verb}"
-    held, suit, cards, circular = proof.shortages[0]
-    if held := [each for each in held if each.height or board.reshuffles]:
-        kept = f"{_named(held)} left in place"
-        if any(distance(each.card) for each in held):
-            kept += " (the reshuffle can trade a bottom 2 or Queen for an Ace or King put on it)"
-    else:
-        kept = "every Ace or King at the bottom of its pile"
-    when = " before the reshuffle" if board.reshuffles else ""
-    if circular:
-        return f"{text}. {example} {kept}, {_named(cards)} has to move{when} but is never uncovered"
-    stuck = f"{_some(cards)} cannot {'all ' if cards[1:] else ''}move{when}"
-    return f"{text}. {example} {kept}, {_SUIT_NAMES[suit]} run out of places for their cards: {stuck}"
+def _suits(suits: str) -> str:
+    return "the suits" if suits == SUITS else joined(SUIT_NAMES[suit] for suit in suits)
 
 
-def _unfinished(proof: Unfinished) -> str:
-    left = joined(f"{' '.join(map(str, cards[::-1]))} in pile {pile}" for pile, cards in proof.left.items())
-    claim = f"{_SUIT_NAMES[proof.suit]} cannot finish, even if the other suits get out of the way at will"
-    return f"{claim}. The best that they can do leaves {left}"
+def _one(suit: str) -> str:
+    return SUIT_NAMES[suit].removesuffix("s")
 
 
-def _exhausted(board: Board, proof: Exhausted) -> str:
-    text = "an exact search tried every way to play, and each gets stuck or fails the anchor rule"
-    piles, needy = placed_piles(board), SUITS
-    if proof.reshuffles:
-        count = board.reshuffles - proof.reshuffles + 1
-        text += f" by the {_ORDINALS[count - 1]} reshuffle"
-        if isinstance(example := stuck_proof(after(board, [RESHUFFLE] * count)), Unanchored):
-            needy = example.suits
-            text += f", as {_suit_names(needy)} do if nothing is moved"
-    kept = []
-    for pile, faces in zip(piles, proof.kept, strict=True):
-        lowest_copies = {each.card: each for each in reversed(pile) if faces & (1 << FACES[each.card])}
-        kept.append(sorted(lowest_copies.values(), key=lambda each: each.height))
-    # A stuck card says most if it holds down one that could have made an anchor.
-    buried = [
-        f"{each} stays under {pile[-1].card}"
-        for pile in kept
-        for each in pile[:-1]
-        if each.card.suit in needy and each.height + distance(each.card) <= board.reshuffles
-    ]
-    if proof.reshuffles == board.reshuffles > 0 and buried:
-        return f"{text}. Until then {joined(buried[:_MOST_NAMED])}"
-    stuck = [pile[-1] for pile in sorted(kept, key=len, reverse=True) if pile]
-    return f"{text}. Until then {_some(stuck)} can never move" if stuck else text
-
-
-def _suit_names(suits: str) -> str:
-    return joined(_SUIT_NAMES[suit] for suit in suits)
-
-
-def _named(cards: Iterable[Placed]) -> str:
-    """`AH in pile 2 and 5C 6C in pile 7`."""
-    piles = groupby(sorted(cards, key=lambda each: (each.pile, -each.height)), key=lambda each: each.pile)
-    return joined(f"{' '.join(str(each.card) for each in own)} in pile {pile}" for pile, own in piles)
-
-
-def _some(cards: list[Placed]) -> str:
-    """The first few."""
-    return _named(cards[:_MOST_NAMED]) + (", among others," if cards[_MOST_NAMED:] else "")
+def _piles(numbers: list[int], joint: str = "and") -> str:
+    return f"pile{'s' if numbers[1:] and joint == 'and' else ''} {joined(map(str, numbers), joint)}"

@@ -6,10 +6,13 @@ from typing import Any, Literal
 
 from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.notation.moves import describe
-from crescent_cli.solver.game_solver import Bisection, GameSolver, shorten
+from crescent_cli.game.steps import reverse, suits_moved, turning_points
+from crescent_cli.notation.moves import achievement, describe, in_runs
+from crescent_cli.solver.game_solver import Bisection, GameSolver, reason_for, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
+from crescent_cli.solver.mistakes import taken_away
 from crescent_cli.solver.proofs.chains import Placed
+from crescent_cli.solver.reasons import Reason
 from crescent_cli.text import counted
 
 
@@ -31,6 +34,8 @@ class Review:
     seconds: float = 0
     named: tuple[Placed, ...] = ()
     """The cards that the explanation names, where they lie at `first_lost`."""
+    taken_away: str = ""
+    """What the losing move took away, in sentences, if that move is known exactly."""
 
     @property
     def verdict(self) -> Literal["won", "winnable", "thrown_away", "unwinnable", "unknown"]:
@@ -58,7 +63,7 @@ def review(start: Board, played: Sequence[Move], *, nodes: int | None = None, **
     """Reviews legal moves within `GameSolver`'s limits. The board is left as it is."""
     require_every_card(start)
     played = tuple(played)
-    boards = _turning_points(start, played)
+    boards = {0: start.copy(), **dict(turning_points(start, played))}
     numbers = list(boards)
     if boards[numbers[-1]].won:
         return Review(start.copy(), played, len(played), None, "the game was won", [])
@@ -68,19 +73,20 @@ def review(start: Board, played: Sequence[Move], *, nodes: int | None = None, **
     last_winnable = first_lost = None
     moves: list[Move] = []
     limit = solver.limit_reached if bisection.undecided else ""
-    reason = limit or "the game can still be won"
+    reason, loss = Reason(limit or "the game can still be won"), ""
     if bisection.last_won >= 0:
         solved, following = [*numbers, len(played) + 1][bisection.last_won : bisection.last_won + 2]
         last_winnable = following - 1
-        back = [_reverse(move) for move in reversed(played[solved:last_winnable])]
-        moves = shorten(
-            after(start, played[:last_winnable]), back + bisection.answers[bisection.last_won].moves
-        )
+        board = after(start, played[:last_winnable])
+        back = [reverse(move) for move in reversed(played[solved:last_winnable])]
+        moves = _first_step_first(board, shorten(board, back + bisection.answers[bisection.last_won].moves))
     if bisection.first_lost < len(numbers):
-        first_lost, reason = numbers[bisection.first_lost], bisection.answers[bisection.first_lost].reason
-    return Review(
-        start.copy(), played, last_winnable, first_lost, reason, moves, limit, solver.nodes, solver.seconds
-    )
+        first_lost = numbers[bisection.first_lost]
+        reason = reason_for(boards[first_lost], bisection.answers[bisection.first_lost])
+        if moves and not limit:
+            loss = taken_away(board, played[first_lost - 1], reason.suits, moves, first_lost)
+    found = last_winnable, first_lost, reason.text, moves, limit
+    return Review(start.copy(), played, *found, solver.nodes, solver.seconds, reason.named, loss)
 
 
 def start_of(board: Board) -> Board:
@@ -91,35 +97,47 @@ def start_of(board: Board) -> Board:
     return start
 
 
-def _turning_points(start: Board, played: Sequence[Move]) -> dict[int, Board]:
-    """The start, and the position after each move that cannot be reversed. No other move loses a game."""
-    board, boards = start.copy(), {0: start.copy()}
-    for number, move in enumerate(played, start=1):
-        board.play(move)
-        if move == RESHUFFLE or board.why_illegal(_reverse(move)):
-            boards[number] = board.copy()
-    return boards
-
-
-def _reverse(move: Move) -> Move:
-    return Move(move.target, move.source)
+def _first_step_first(board: Board, win: list[Move]) -> list[Move]:
+    """Other suits' preparing moves can wait until after the win's first step, unless that is a reshuffle."""
+    length = _first_step_length(board, win)
+    if not length or win[length - 1] == RESHUFFLE:
+        return win
+    suits = suits_moved(board, win[:length])
+    return [win[at] for at in sorted(range(length), key=lambda at: suits[at] != suits[-1])] + win[length:]
 
 
 def explain(review: Review) -> list[str]:
-    """The review in a few sentences, without the better line itself."""
+    """The verdict, and then a short paragraph for each thing that is known. The whole win is left out."""
     sentences = [_verdict(review)]
     if review.first_lost is not None:
-        when = f"After move {review.first_lost} it is lost" if review.first_lost else "It is lost"
-        sentences.append(f"{when}: {review.reason}.")
+        reason = f"After move {review.first_lost}, {review.reason}" if review.first_lost else review.reason
+        sentences.append(f"{reason[0].upper()}{reason[1:]}.")
+    if review.taken_away:
+        sentences.append(review.taken_away)
     if review.undecided:
         sentences.append(f"The solver could not decide {_positions(review.undecided)}: {review.limit}.")
     if review.last_winnable is not None and review.moves:
-        first = _named(review.board_after(review.last_winnable), review.moves[0])
-        lead = "Instead," if review.losing_move else f"From {_position(review.last_winnable)},"
-        sentences.append(f"{lead} {first} begins a win in {counted(len(review.moves), 'move')}.")
+        lead = (
+            "The better step"
+            if review.losing_move
+            else f"From {_position(review.last_winnable)}, a good step"
+        )
+        step = _first_step(review.board_after(review.last_winnable), review.moves)
+        sentences.append(f"{lead} is {step}. It begins a win in {counted(len(review.moves), 'move')}.")
     if review.start.face_down and review.verdict != "won":
         sentences.append("The solver sees every card, so it may know what the player could not.")
     return sentences
+
+
+def _first_step(board: Board, win: list[Move]) -> str:
+    *preparing, last = step = win[: _first_step_length(board, win)]
+    if last == RESHUFFLE:
+        return f"to play {in_runs(preparing)} and then reshuffle" if preparing else "to reshuffle"
+    return f"{in_runs(step)}, which {achievement(board, step)}"
+
+
+def _first_step_length(board: Board, win: list[Move]) -> int:
+    return next(turning_points(board, win), (0,))[0]
 
 
 def _verdict(review: Review) -> str:

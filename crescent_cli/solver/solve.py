@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import MAX_RESHUFFLES
-from crescent_cli.solver.game_solver import Answer, Bisection, GameSolver, Verdict, shorten
+from crescent_cli.solver.game_solver import Answer, Bisection, GameSolver, Verdict, reason_for, shorten
 from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.solver.shortening import THOROUGH
 from crescent_cli.text import counted
@@ -63,15 +63,19 @@ def solve(board: Board, *, short: bool = False, fewest_reshuffles: bool = False,
     solver = GameSolver(**limits)
     shorter = partial(_shortest, memory=limits.get("memory")) if short else shorten
     if fewest_reshuffles:
-        (verdict, moves, reason), fewest = _with_fewest_reshuffles(board, solver, shorter)
+        answer, asked, fewest = _with_fewest_reshuffles(board, solver, shorter)
     else:
-        (verdict, moves, reason), fewest = solver.decide(board), None
-        moves = shorter(board, moves)
-    if moves:
+        answer, asked, fewest = solver.decide(board), board, None
+        answer = answer._replace(moves=shorter(board, answer.moves))
+    moves, named = answer.moves, tuple[Placed, ...]()
+    if answer.verdict == "unwinnable":
+        reason, _, named = reason_for(asked, answer)
+        reason = reason if asked == board else f"even with {counted(asked.reshuffles, 'reshuffle')}, {reason}"
+    elif moves:
         reason = f"won in {counted(len(moves), 'move')}, with {counted(moves.count(RESHUFFLE), 'reshuffle')}"
-    elif verdict == "winnable":
-        reason = "the game is already won"
-    return Solution(verdict, moves, reason, solver.nodes, solver.seconds, fewest)
+    else:
+        reason = "the game is already won" if answer.verdict == "winnable" else solver.limit_reached
+    return Solution(answer.verdict, moves, reason, solver.nodes, solver.seconds, fewest, named)
 
 
 def _shortest(board: Board, win: list[Move], memory: int | None) -> list[Move]:
@@ -87,7 +91,8 @@ def _shortest(board: Board, win: list[Move], memory: int | None) -> list[Move]:
 
 def _with_fewest_reshuffles(
     board: Board, solver: GameSolver, shorter: Callable[..., list[Move]]
-) -> tuple[Answer, Fewest]:
+) -> tuple[Answer, Board, Fewest]:
+    """The board is the one that the answer is for: a loss may have been proved only with more reshuffles."""
     counts = range(MAX_RESHUFFLES, -1, -1)
     own = counts.index(board.reshuffles)
     bisection = Bisection([_allowing(board, count) for count in counts], solver)
@@ -98,13 +103,11 @@ def _with_fewest_reshuffles(
     high = None if win is None else win.count(RESHUFFLE)
     if win is not None and high is not None and high <= board.reshuffles:
         win = shorter(_allowing(board, high), win)
-        return Answer("winnable", win), Fewest(low, win.count(RESHUFFLE))
+        return Answer("winnable", win), board, Fewest(low, win.count(RESHUFFLE))
     if low <= board.reshuffles:
-        return Answer("unknown", [], solver.limit_reached), Fewest(low, high)
-    if bisection.answers[own].verdict == "unwinnable":
-        return bisection.answers[own], Fewest(low, high)
-    reason = f"even with {counted(low - 1, 'reshuffle')}, {bisection.answers[bisection.first_lost].reason}"
-    return Answer("unwinnable", [], reason), Fewest(low, high)
+        return Answer("unknown", []), board, Fewest(low, high)
+    proved = own if bisection.answers[own].verdict == "unwinnable" else bisection.first_lost
+    return bisection.answers[proved], _allowing(board, counts[proved]), Fewest(low, high)
 
 
 def _allowing(board: Board, reshuffles: int) -> Board:

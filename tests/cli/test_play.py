@@ -7,9 +7,9 @@ import pytest
 from positions import endgame, known_win, layout
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules
+from crescent_cli.advice.hints import Adviser
 from crescent_cli.cli.inputs import load_game
 from crescent_cli.game.steps import is_over
-from crescent_cli.hints import Adviser
 from crescent_cli.notation.moves import numbered_moves
 
 GAME, WIN = known_win()
@@ -172,7 +172,7 @@ def test_taking_each_hint_one_move_at_a_time_ends_the_game(rules):
 
 
 def test_a_hint_finds_a_play_that_the_engine_misses(monkeypatch):
-    monkeypatch.setattr("crescent_cli.hints.steps", lambda board: [])
+    monkeypatch.setattr("crescent_cli.advice.hints.steps", lambda board: [])
     assert Adviser().hint(endgame("KH QH", up="JH")).moves == [Move(1, "upH")] * 2
     assert Adviser().hint(endgame("QH KH", up="JH")).moves == [RESHUFFLE]
 

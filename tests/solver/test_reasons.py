@@ -1,80 +1,213 @@
-"""Reasons for a loss, checked against the boards."""
+"""Reasons for a loss: their words, and every claim in them tried by random play on the plain board."""
 
 import re
 from random import Random
 
 import pytest
-from small_games import all_rules, board_with, small_position
+from small_games import all_rules, board_with, key, single_moves, small_position, tight_position, wins
 
-from crescent_cli import Board, Rules
-from crescent_cli.engine.search.beam import new_meter
-from crescent_cli.game.cards import CARDS_BY_NAME
-from crescent_cli.solver.game_solver import GameSolver
-from crescent_cli.solver.proofs.room.search import RoomTest
-from crescent_cli.solver.reasons import why_lost
-from crescent_cli.solver.stages import Ending, Finding
+from crescent_cli import RESHUFFLE, Board, Move, Rules, replay, simulate
+from crescent_cli.game.board import after
+from crescent_cli.game.cards import ACE, KING, SUIT_NAMES
+from crescent_cli.game.moves import FOUNDATIONS
+from crescent_cli.game.steps import turning_points
+from crescent_cli.notation.moves import describe, move_words
+from crescent_cli.solver.game_solver import GameSolver, reason_for
+from crescent_cli.solver.proofs.chains import placed_piles
+from crescent_cli.solver.reasons import Reason
+from crescent_cli.solver.review import explain, review
+
+CARD = r"\b([2-9ATJQK][CDHS])"
+IN_PILE = rf"{CARD} in pile (\d+)"
+ORDINALS = ["next", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]
+NEVER = 10
+SUITS_BY_NAME = {name: suit for suit, name in SUIT_NAMES.items()}
 
 
-def reason(board):
-    answer = GameSolver(20_000).decide(board)
+def reason(board, nodes=20_000):
+    answer = GameSolver(nodes).decide(board)
     assert answer.verdict == "unwinnable"
-    check_places(board, answer.reason)
-    return answer.reason
+    return reason_for(board, answer)
 
 
-def check_places(board, text):
-    for names, pile in re.findall(r"((?:\w[CDHS] )+)in pile (\d+)", text):
-        assert {CARDS_BY_NAME[name] for name in names.split()} <= set(board.pile(int(pile))), text
-    for upper, pile, lower in re.findall(r"(\w\w) in pile (\d+) lies above (\w\w)", text):
-        names = [str(card) for card in board.pile(int(pile))]
-        assert lower in names[board.reshuffles : names.index(upper)], text
+def random_play(board, rng, games=12, moves=150):
+    """By card, the fewest reshuffles after which it moved. And the Aces and Kings that reached a bottom."""
+    first_moved, bottoms = {}, set()
+    for _ in range(games):
+        game, piles, phase = board.copy(), dict(enumerate(placed_piles(board), start=1)), 0
+        while len(game.history) < len(board.history) + moves and (legal := game.legal_moves):
+            # Most legal moves only shuttle cards to and fro, so a card's first move is preferred.
+            fresh = [move for move in legal if move.source in piles and piles[move.source][-1]]
+            move = rng.choice(fresh if fresh and rng.random() < 0.7 else legal)
+            if move == RESHUFFLE and legal[1:] and rng.random() < 0.8:
+                continue
+            game.play(move)
+            if move == RESHUFFLE:
+                piles, phase = {number: pile[1:] + pile[:1] for number, pile in piles.items()}, phase + 1
+                bottoms |= {pile[0] for pile in game.piles if pile and pile[0].rank in (ACE, KING)}
+                continue
+            if move.source in piles and (placed := piles[move.source].pop()):
+                first_moved[placed] = min(first_moved.get(placed, NEVER), phase)
+            piles.get(move.target, []).append(None)
+    return first_moved, bottoms
+
+
+def stuck_claims(text):
+    """Each card that is said to stay, with its pile and the reshuffles that it stays for."""
+    for sentence in text.split(". "):
+        if "unless" not in sentence:
+            until = 1 if sentence.startswith("Until the next reshuffle") else NEVER
+            for _, pile, card in re.findall(rf"{IN_PILE} stays buried by {CARD}", sentence):
+                yield card, int(pile), until
+            pattern = r"((?:\w\w in pile \d+(?:, | and )?)+) can(?:not| never) move(?: before the (\w+))?"
+            for cards, ordinal in re.findall(pattern, sentence):
+                for card, pile in re.findall(IN_PILE, cards):
+                    yield card, int(pile), ORDINALS.index(ordinal) + 1 if ordinal else until
+
+
+def check(board, reason):
+    """Returns how many claims about stuck cards were tried."""
+    text, piles = reason.text, [list(map(str, pile)) for pile in ((), *board.piles)]
+    assert not re.search(r"\b(above|under|search|rule|nodes?)\b", text)
+    assert all(board.pile(each.pile)[each.height] == each.card for each in reason.named)
+    named = {(str(each.card), each.pile): each for each in reason.named}
+    assert {(card, int(pile)) for card, pile in re.findall(IN_PILE, text)} <= set(named), text
+    for upper, pile, lower in re.findall(rf"{IN_PILE} covers {CARD}", text):
+        assert lower in piles[int(pile)][board.reshuffles : piles[int(pile)].index(upper)], text
+    for upper, pile, lower in re.findall(rf"{IN_PILE} will cover {CARD}", text):
+        later = list(map(str, after(board, [RESHUFFLE] * board.reshuffles).pile(int(pile))))
+        assert lower in later[: later.index(upper)], text
+    for card in re.findall(rf"{CARD} is on a foundation", text):
+        assert any(card in map(str, board.pile(place)[1:]) for place in FOUNDATIONS), text
+    first_moved, bottoms = random_play(board, Random(str(board)))
+    if "no reshuffle can bring one to the bottom" in text:
+        assert not any(card.suit in reason.suits for card in bottoms), text
+    claims = list(stuck_claims(text))
+    for card, pile, until in claims:
+        copies = [each for each in reason.named if (str(each.card), each.pile) == (card, pile)]
+        assert max(first_moved.get(each, NEVER) for each in copies) >= until, f"{card} moved: {text}"
+    return len(claims)
+
+
+def can_finish(board, suits, limit=400):
+    """Whether a search of so many positions, with these suits' moves first, gets them all out."""
+    seen, stack = {key(board)}, [board]
+
+    def left(board):
+        return sum(card.suit in suits for pile in board.piles for card in pile)
+
+    while stack and len(seen) < limit:
+        if not left(board := stack.pop()):
+            return True
+        children = [child for child in single_moves(board) if key(child) not in seen]
+        seen.update(map(key, children))
+        stack += sorted(children, key=left, reverse=True)
+    return False
 
 
 @pytest.mark.parametrize(
     ("deal", "reshuffles", "words"),
     [
-        (
-            3279,
-            3,
-            "no spade under it, but AS in pile 14 lies above 6S and KS in pile 2 lies above 9S. 3 resh",
-        ),
-        (
-            31752,
-            3,
-            "KH in pile 2 will be reshuffled to lie above AH. 3 reshuffles cannot change that, because",
-        ),
-        (31752, 3, "AH in pile 2 cannot move before the third reshuffle"),
-        (26843, 3, "as hearts do if nothing is moved. Until then QH in pile 5 stays under 8D"),
-        (573173, 3, "only in pile 10, and not for enough suits"),
-        (74, 0, "With AD in pile 10 and KC in pile 16 left in place, hearts run out of places"),
-        (980, 1, "kept as the only way to end a suit"),
-        (1202, 1, "JH in pile 5 and JH in pile 13 can never move"),
+        (3279, 3, "no spade. They have none: AS in pile 14 covers 6S and KS in pile 2 covers 9S."),
+        (31752, 3, "KH in pile 2 will cover AH once reshuffled"),
+        (31752, 3, "But AH in pile 2 cannot move before the third reshuffle"),
+        (26843, 3, "Until the next reshuffle, QH in pile 5 stays buried by 8D"),
+        (573173, 3, "pile 10 cannot serve enough of them"),
+        (74, 0, "With AD in pile 10 and KC in pile 16 kept as anchors"),
+        (980, 1, "unless a suit gives up its only anchor"),
+        (1202, 1, "JH in pile 5 can never move: it needs TH or QH to land on"),
     ],
 )
 def test_lost_deals(deal, reshuffles, words):
-    assert words in reason(Board.deal(deal, rules=Rules(reshuffles)))
+    board = Board.deal(deal, rules=Rules(reshuffles))
+    check(board, found := reason(board))
+    assert words in found.text
 
 
 def test_a_card_that_an_anchor_holds_down():
-    board = Board.deal(3862, rules=Rules(1))
-    text = why_lost(board, Finding(Ending.LOST, proof=RoomTest(board).proof(new_meter())))
-    check_places(board, text)
-    assert "all 3 choices" in text and "has to move before the reshuffle but is never uncovered" in text
+    board = Board.deal(30, seed=1004, rules=Rules(1))
+    check(board, found := reason(board))
+    assert "Every choice of anchors fails" in found.text and found.text.endswith("but it stays buried")
 
 
 def test_suits_that_wait_for_each_other():
-    assert reason(board_with(["QS KH", "QH KS"], 0)) == (
-        "by the anchor rule the last of hearts and spades to end needs an Ace or King with none of those "
-        "suits under it, but KH in pile 1 lies above QS, KS in pile 2 lies above QH, AH is on its "
-        "foundation and AS is on its foundation"
+    assert reason(board_with(["QS KH", "QH KS"], 0)).text == (
+        "hearts and spades cannot both finish. They need an anchor as their last card: an Ace or King that "
+        "covers only suits that finish later. They cannot each have one: KH in pile 1 covers QS, "
+        "KS in pile 2 covers QH, AH is on a foundation and AS is on a foundation. Moving an Ace or King "
+        "cannot help, since it would land on its own suit"
     )
 
 
-@pytest.mark.parametrize("rules", all_rules([0, 1, 2, 9]), ids=str)
-def test_part_played_losses_name_cards_that_are_there(rules):
-    rng, solver = Random(str(rules)), GameSolver(500)
-    for _ in range(12):
-        board = small_position(rng, rules, rng.random() < 0.5)
-        answer = solver.decide(board)
-        check_places(board, answer.reason)
-        assert answer.verdict != "unwinnable" or re.search("in pile|exact search", answer.reason)
+def test_the_checks_catch_false_claims():
+    board = Board.deal(17)
+    move = board.legal_moves[0]
+    top = placed_piles(board)[move.source - 1][-1]
+    with pytest.raises(AssertionError, match="moved"):
+        check(board, Reason(f"But {top} cannot move before the next reshuffle", "C", (top,)))
+    assert can_finish(board_with(["KH QH", "QS KS"], 0), "H")
+    assert not can_finish(board_with(["KH QH", "QS KS"], 0), "S")
+
+
+@pytest.mark.parametrize("rules", all_rules([0, 1, 2]), ids=str)
+def test_small_losses(rules):
+    rng, solver, lost = Random(str(rules)), GameSolver(500), 0
+    while lost < 4:
+        board = tight_position(rng, rules, 9) if rng.random() < 0.5 else small_position(rng, rules, False)
+        if (answer := solver.decide(board)).verdict == "unwinnable":
+            lost += 1
+            check(board, found := reason_for(board, answer))
+            assert not can_finish(board, found.suits), found.text
+
+
+def check_against_the_win(found):
+    """What the move is said to have taken away, and the better step. Returns the kinds of claim tried."""
+    first, text, kinds = found.losing_move, " ".join(explain(found)), set()
+    start = found.board_after(first - 1)
+
+    def before(number):
+        return after(start, found.moves[: int(number) - first])
+
+    for card, onto, number in re.findall(rf"puts {CARD} on {CARD} at move (\d+)", text):
+        assert describe(before(number), found.moves[int(number) - first]).startswith(f"{card} onto {onto}")
+        kinds.add("puts")
+    for card, pile, number in re.findall(rf"uncovers {IN_PILE} at move (\d+)", text):
+        assert str(before(int(number) + 1).top(int(pile))) == card
+        kinds.add("uncovers")
+    for card, number in re.findall(rf"keeps {CARD} in its pile until move (\d+)", text):
+        pile = found.played[first - 1].source
+        assert all(card in map(str, before(at).pile(pile)) for at in range(first, int(number) + 1))
+        assert (str(before(number).top(pile)), found.moves[int(number) - first].source) == (card, pile)
+        kinds.add("keeps")
+    words = re.search(r"better step is (?:to )?(?:play )?(.*?)(?:, which|\. It)", text)[1]
+    step = [Move.parse(word) for word in move_words(words.replace("and then ", ""))]
+    assert found.moves[: len(step)] == step and wins(start, found.moves)
+    assert [number for number, _ in turning_points(start, step)] == [len(step)]
+    return kinds
+
+
+@pytest.mark.slow
+def test_lost_games(tmp_path):
+    """Among them is deal 6, in which a card moves only in lines that are lost at once."""
+    simulate(12, policy="tips", seed=1000, out=tmp_path, workers=1)
+    claims, kinds = 0, set()
+    for deal in range(12):
+        found = review(Board.deal(deal, seed=1000), replay(tmp_path, deal).history, nodes=2_000)
+        if found.losing_move:
+            board = found.board_after(found.losing_move)
+            claims += check(board, lost := reason(board))
+            assert (found.reason, found.named) == (lost.text, lost.named)
+            kinds |= check_against_the_win(found)
+    assert claims >= 5 and kinds == {"puts", "uncovers", "keeps"}
+
+
+@pytest.mark.parametrize(
+    ("piles", "reshuffles", "move", "words"),
+    [
+        (["KH", "QH", "KS QS"], 0, "1-2", "an anchor: KH in pile 1 could have been the last of hearts."),
+        (["JH KH", "KS QH"], 1, "1-2", "once reshuffles had taken JH from the bottom"),
+        (["KH QH"], 1, "reshuffle", "it took KH in pile 1 from the bottom, where an anchor could"),
+    ],
+)
+def test_what_a_move_took_away(piles, reshuffles, move, words):
+    assert words in review(board_with(piles, reshuffles), [Move.parse(move)]).taken_away

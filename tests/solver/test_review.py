@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from small_games import all_rules, brute_force, small_position, wins
 
-from crescent_cli import RESHUFFLE, Board
+from crescent_cli import RESHUFFLE, Board, Rules
 from crescent_cli.solver.game_solver import Answer, Bisection
 from crescent_cli.solver.review import Review, explain, review
 from crescent_cli.solver.solve import Fewest, solve
@@ -72,7 +72,7 @@ def test_reviews_of_random_play_agree_with_brute_force(rules):
 @pytest.mark.parametrize(
     ("last_winnable", "first_lost", "verdict", "words"),
     [
-        (1, 2, "thrown_away", ["Move 2 of 3, a reshuffle, lost the game.", "Instead, a reshuffle begins"]),
+        (1, 2, "thrown_away", ["Move 2 of 3, a reshuffle, lost the game.", "step is to reshuffle. It"]),
         (
             0,
             3,
@@ -82,13 +82,15 @@ def test_reviews_of_random_play_agree_with_brute_force(rules):
         (None, 2, "unknown", ["lost by move 2, or could not be won", "any position up to move 1"]),
         (2, None, "unknown", ["whether the game can still be won", "the position after move 3"]),
         (None, None, "unknown", ["whether the game could be won"]),
-        (None, 0, "unwinnable", ["no move lost it", "It is lost: because."]),
+        (None, 0, "unwinnable", ["no move lost it", " Because."]),
         (3, None, "winnable", ["can still be won after 3 moves"]),
     ],
 )
 def test_each_case_is_worded(last_winnable, first_lost, verdict, words):
     moves = [] if last_winnable is None else [RESHUFFLE]
-    found = Review(Board.deal(0), (RESHUFFLE,) * 3, last_winnable, first_lost, "because", moves, "why")
+    found = Review(
+        Board.deal(0, rules=Rules(4)), (RESHUFFLE,) * 3, last_winnable, first_lost, "because", moves, "why"
+    )
     assert found.verdict == verdict
     assert [each for each in words if each not in " ".join(explain(found))] == []
 

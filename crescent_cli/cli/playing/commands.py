@@ -4,65 +4,51 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
+from crescent_cli.advice.hints import Adviser, count_unseen
 from crescent_cli.cli.board_view import BoardView
 from crescent_cli.cli.output import compiling_notice
+from crescent_cli.cli.playing.help import SOLVE_SECONDS, help_on
 from crescent_cli.cli.playing.log import Log, resolve, typed_cards
 from crescent_cli.cli.playing.streams import Saver
+from crescent_cli.engine.native.background import imported
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board, View
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.steps import is_over
-from crescent_cli.hints import Adviser, count_unseen
 from crescent_cli.notation.boards import format_board
 from crescent_cli.notation.files import source_name
 from crescent_cli.notation.moves import Turn, describe, format_moves, numbered_moves, runs_of, typed_moves
 from crescent_cli.notation.words import tidy
 from crescent_cli.text import counted, quoted
 
-SOLVE_SECONDS = 30
+if TYPE_CHECKING:
+    from crescent_cli.advice.coach import Coach
+
 # Matched against the line as typed, since a file's name must not be tidied.
 _SAVING = re.compile(r"\s*(?P<command>save|record)(?P<replace>!)?(?:\s(?P<name>.*))?", re.I | re.DOTALL)
 
-HELP = f"""\
-3-7, 3-upH, downS-12  move a card; several moves may share a line
-7H, 7H 8H, 7H up      move a card by name, saying where if there is a choice
-reshuffle, r          bring each pile's bottom card to its top
-undo [N|all], u       reverse the last move, or the last N
-hint [all], h         suggest a play, or show all of a win that solve has found
-follow                play what the hint suggests
-solve [SECONDS]       say whether the game can still be won ({SOLVE_SECONDS} s at most)
-why [SECONDS]         find the move that lost the game, and a better one
-moves                 list the legal moves
-history               list the moves so far
-show                  draw the board again
-save FILE             write the position as a board file
-record FILE           write the moves so far as a move file
-quit, q               leave; Ctrl-C only cancels a line or a search"""
-COMPANION_HELP = """\
-7H, 7H 2S KD          when asked, name the turned cards in the order of their piles
-3=7H                  name the top card of pile 3, or correct the name that you gave it
-undo                  also takes back the last card that you named"""
 OVER = "The game is over: no reshuffle is left, and any move that remains only goes round in circles."
 
 
 class InteractiveGame:
     """Carries out what a player types, and prints the answers."""
 
-    def __init__(self, log: Log, title: str, source: Path | None = None) -> None:
+    def __init__(self, log: Log, title: str, source: Path | None = None, *, coach: bool = False) -> None:
         """`source` is the board file that the game came from, which `save` may replace."""
         self.open = True
         self._log = log
         self._title = title
         self._view = BoardView(sys.stdout)
-        self._adviser = Adviser()
+        self._adviser: Adviser = imported("crescent_cli.advice.coach").Coach() if coach else Adviser()
+        self._judged = len(log.board.history) if coach else None  # moves that the coach has seen
         self._saver = Saver(source)
         self._saved = log.entries.copy()
         self._warned = False  # that the game is unsaved, since the last other command
         self._commands: dict[str, Callable[[], None]] = {
             **dict.fromkeys(("moves", "legal"), self._list_legal_moves),
             **dict.fromkeys(("show", "board"), self._draw),
-            **dict.fromkeys(("help", "?"), self._help),
             **dict.fromkeys(("quit", "q", "exit"), self._quit),
             "follow": self._follow,
             "history": self._list_history,
@@ -71,6 +57,7 @@ class InteractiveGame:
         self._commands_with_arguments: dict[str, Callable[[str], None]] = {
             **dict.fromkeys(("undo", "u"), self._undo),
             **dict.fromkeys(("hint", "h"), self._hint),
+            **dict.fromkeys(("help", "?"), lambda topic: print(help_on(topic, companion=self._is_companion))),
             "solve": self._solve,
             "why": lambda argument: self._search("why", self._adviser.why, argument),
         }
@@ -98,6 +85,7 @@ class InteractiveGame:
             problem = str(error)
         if self._log.entries != before and not self._log.turned:
             self._draw()
+            self._coach()
         if problem:
             print(f"Error: {problem}")
         if self.open:
@@ -171,7 +159,7 @@ class InteractiveGame:
     def _name_card(self, turn: Turn) -> None:
         top = self._log.seen.top(turn.pile)
         if self._is_companion and turn.pile not in self._log.turned and top not in (None, turn.card):
-            self._log, self._adviser = self._log.corrected(turn), Adviser()
+            self._log, self._adviser = self._log.corrected(turn), type(self._adviser)()
             print(f"Pile {turn.pile} shows {turn.card}, not {top}.")
         else:
             self._log.add(turn)
@@ -190,11 +178,19 @@ class InteractiveGame:
         note = f": {counted(self._log.board.reshuffles, 'reshuffle')} left" if RESHUFFLE in undone else ""
         print(f"Undid {undone[0] if count == 1 else ' and '.join(counts)}{note}.")
         if cards:
-            self._adviser = Adviser()  # what it has proved may rest on those cards
+            self._adviser = type(self._adviser)()  # what it has proved may rest on those cards
         elif not self._is_companion and self._log.board.unseen != unseen:
             print("What was turned lies face down again, and hints take it as unseen.")
 
     # ---- Advice
+
+    def _coach(self) -> None:
+        if self._judged is None:
+            return
+        judged, self._judged = self._judged, len(self._log.board.history)
+        with compiling_notice():
+            for remark in cast("Coach", self._adviser).remarks(self._log.seen, judged):
+                print(f"Coach: {remark}")
 
     def _hint(self, argument: str) -> None:
         if argument not in ("", "all"):
@@ -261,9 +257,6 @@ class InteractiveGame:
 
     def _list_history(self) -> None:
         print(format_moves(self._log.entries) or "No move has been played.")
-
-    def _help(self) -> None:
-        print(f"{HELP}\n\n{COMPANION_HELP}" if self._is_companion else HELP)
 
     # ---- Leaving
 

@@ -30,6 +30,19 @@ def distance(card: Card) -> int:
     return min(card.rank - ACE, KING - card.rank)
 
 
+def low_cards(board: Board, suits: str) -> list[Placed]:
+    """Those that reshuffles might turn into an anchor, or replace with an Ace or King built on them."""
+    reached = (each for pile in placed_piles(board) for each in pile[: board.reshuffles])
+    own = (each for each in reached if each.card.suit in suits)
+    return [each for each in own if each.height + distance(each.card) <= board.reshuffles]
+
+
+def is_anchor(board: Board, placed: Placed) -> bool:
+    """An Ace or King that covers none of its suit, but for bottom cards that reshuffles will take away."""
+    covered = board.pile(placed.pile)[board.reshuffles : placed.height]
+    return placed.card.rank in (ACE, KING) and all(card.suit != placed.card.suit for card in covered)
+
+
 def placed_piles(board: Board) -> list[list[Placed]]:
     return [
         [Placed(card, number, height) for height, card in enumerate(pile)]

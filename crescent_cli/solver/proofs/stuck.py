@@ -60,7 +60,7 @@ def _unanchored(piles: list[list[Placed]], reshuffles: int, late: Late) -> Unanc
     present = [suit for suit in SUITS if any(each.card.suit == suit for pile in piles for each in pile)]
     anchors = _Anchors(piles, reshuffles, late)
     # The smallest set of suits, and the fewest stuck cards, are the easiest to check.
-    for suits in _subsets("".join(present)):
+    for suits in subsets("".join(present)):
         if proof := anchors.lacking(suits):
             for each in late:
                 fewer = {other: phase for other, phase in proof.late.items() if other != each}
@@ -133,7 +133,7 @@ class _Anchors:
 
     def lacking(self, suits: str) -> Unanchored | None:
         """A proof, if some of these suits block each other whichever of them get new anchors."""
-        knots = {some: blocked for some in _subsets(suits) if (blocked := self._blocked(some)) is not None}
+        knots = {some: blocked for some in subsets(suits) if (blocked := self._blocked(some)) is not None}
         if not all(any(not set(knot) & served for knot in knots) for served in self._served(suits)):
             return None
         blocked = {anchor: card for knot in reversed(knots.values()) for anchor, card in knot.items()}
@@ -153,7 +153,7 @@ class _Anchors:
     def _served(self, suits: str) -> Iterator[set[str]]:
         """The sets of suits that might get new anchors together. A pile is first cleared only once."""
         yield set()
-        for some in _subsets(suits):
+        for some in subsets(suits):
             choices = product(*(self._new[suit] for suit in some))
             if any(len(set(choice)) == len(dict(choice)) for choice in choices):
                 yield set(some)
@@ -187,6 +187,6 @@ class _Anchors:
         return set[Card]().union(*bottoms[cleared + 1 :])
 
 
-def _subsets(suits: str) -> list[str]:
+def subsets(suits: str) -> list[str]:
     """The smallest first."""
     return ["".join(some) for size in range(1, len(suits) + 1) for some in combinations(suits, size)]

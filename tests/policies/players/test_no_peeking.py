@@ -9,13 +9,13 @@ import pytest
 from plugin_kit import EXAMPLES, SEED, player
 
 from crescent_cli import Board, Policy, ReshuffleStrategy, Rules, steps
+from crescent_cli.advice.hints import Adviser
 from crescent_cli.engine import deals
 from crescent_cli.engine.convert import to_position
 from crescent_cli.engine.position import POSITION
 from crescent_cli.engine.records import new_record
 from crescent_cli.game import board as board_module
 from crescent_cli.game.rules import PILES
-from crescent_cli.hints import Adviser
 from crescent_cli.policies.choices import peeks
 from crescent_cli.policies.players import base, make_players
 from crescent_cli.policies.registry import POLICY, STRATEGY

@@ -8,7 +8,7 @@ of work with all its state in records, so it can stop after any unit and go on l
 import numpy as np
 
 from crescent_cli.engine.cards import ALL_SUITS, SUIT_COUNT, suit_of
-from crescent_cli.engine.layout import LAYOUT, reshuffle, unanchored_suits
+from crescent_cli.engine.layout import LAYOUT, Layout, reshuffle, unanchored_among, unanchored_suits
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.records import Array, Record, record_type
@@ -75,7 +75,7 @@ def _enter_layout(search: SearchState, tables: Tables) -> None:
     search.new_layout = False
     new = search.layouts
     layout = tables.layouts[new]
-    if unanchored_suits(layout) or find_or_add(tables.layouts, tables.layout_slots, LAYOUT_KEY, new) != new:
+    if _fails(tables, layout) or find_or_add(tables.layouts, tables.layout_slots, LAYOUT_KEY, new) != new:
         return
     search.layouts += 1
     phase = tables.phases[layout.reshuffles]
@@ -91,6 +91,23 @@ def _enter_layout(search: SearchState, tables: Tables) -> None:
     frame = tables.frames[search.frames]
     frame.node.layout, frame.node.focus = new, NONE
     search.new_frame, search.unlocated = True, ALL_SUITS
+
+
+@inline
+def _fails(tables: Tables, layout: Layout) -> bool:
+    """Whether it fails the anchor rule. The phase notes which suits did, so that a loss can be explained."""
+    failing = rest = unanchored_suits(layout)
+    alone, phase = 0, tables.phases[layout.reshuffles]
+    while rest:
+        suit, rest = pop_lowest(rest)
+        alone |= unanchored_among(layout, 1 << suit)
+    if alone:
+        phase.failed_alone |= 1 << alone
+    elif failing:
+        for suit in range(SUIT_COUNT):  # leaves out those that only wait for the others
+            failing = unanchored_among(layout, failing & ~(1 << suit)) or failing
+        phase.failed_together |= failing
+    return failing != 0
 
 
 @inline
@@ -115,7 +132,7 @@ def _enter_node(search: SearchState, tables: Tables) -> None:
     search.nodes += 1
     layout, position = tables.layouts[frame.node.layout], tables.layouts[search.layouts]
     compose(tables.phases[layout.reshuffles], layout, tables.arrangements, frame.arrived, position)
-    if unanchored_suits(position):
+    if _fails(tables, position):
         return
     frame.suit, frame.exit, frame.chosen[0] = max(frame.node.focus, 0), NONE, NONE
     search.frames += 1

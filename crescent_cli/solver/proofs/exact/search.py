@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.cards import ALL_FACES, SUIT_COUNT
+from crescent_cli.engine.cards import ALL_FACES, ALL_SUITS, SUIT_COUNT
 from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.position import MAX_LEGAL_MOVES, MOVE, RESHUFFLE_CODE, Moves, Position
 from crescent_cli.engine.records import new_record
+from crescent_cli.game.cards import SUITS
 from crescent_cli.solver.proofs.exact import arrangements, depth_first
 from crescent_cli.solver.proofs.exact.arrangements import PACKED_SUIT
 from crescent_cli.solver.proofs.exact.depth_first import FRAME, NODE, Frame, search_on
@@ -32,6 +33,7 @@ _INDEXES = {
     "nodes": ("node_slots", depth_first.NODE_KEY),
     "layouts": ("layout_slots", depth_first.LAYOUT_KEY),
 }
+_FAILURES = "failed_alone", "failed_together"
 _FIRST_ROWS = 512
 _MOST_ROWS = 2**30  # rows are numbered in 32 bits
 _SPARE_ROWS = MAX_LEGAL_MOVES + 1  # a unit of work fills at most a row for each move, and tries one more
@@ -43,10 +45,12 @@ in a phase. The phase's first node and the frame being prepared make two more.""
 class Exhausted(NamedTuple):
     """Every line gets stuck, or fails the anchor rule."""
 
+    suits: str
+    """Every line leaves one of these without an anchor. Empty if some line keeps them to the last phase."""
     kept: list[int]
-    """By pile, the faces that no line moves from it until then, as a mask."""
-    reshuffles: int
-    """No line gets down to fewer reshuffles left."""
+    """By pile, the faces that no line moves from it before the next reshuffle, as a mask."""
+    cut_short: bool
+    """Whether some lines failed the anchor rule before that reshuffle, and so may go on to move them."""
 
 
 class ExactSearch:
@@ -123,11 +127,14 @@ class ExactSearch:
 
     def proof(self) -> Exhausted:
         """What a search that has lost saw."""
-        phases = self._tables.phases
-        fewest = int(
-            self._tables.layouts["reshuffles"][: self._search["layouts"]].min(initial=len(phases) - 1)
-        )
-        return Exhausted(np.bitwise_and.reduce(phases["kept"]).tolist(), fewest)
+        phases, suits = self._tables.phases, ""
+        if self._tables.layouts["reshuffles"][: self._search["layouts"]].all():
+            alone, together = (int(np.bitwise_or.reduce(phases[name])) for name in _FAILURES)
+            masks = sorted(range(ALL_SUITS + 1), key=int.bit_count)
+            failures = [mask for mask in masks if alone & (1 << mask)]
+            fewest = next(mask | together for mask in masks if all((mask | together) & f for f in failures))
+            suits = "".join(suit for number, suit in enumerate(SUITS) if fewest & (1 << number))
+        return Exhausted(suits, phases[-1]["kept"].tolist(), any(phases[-1][name] for name in _FAILURES))
 
     def line(self) -> Moves:
         """The move codes of the win that was found. It returns to each family's first arrangement often."""

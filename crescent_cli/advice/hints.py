@@ -9,16 +9,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from crescent_cli.engine.native.background import imported, in_background
-from crescent_cli.game.board import Board, View
+from crescent_cli.game.board import Board, View, after
 from crescent_cli.game.cards import UNSEEN
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.steps import find_step
-from crescent_cli.notation.moves import numbered_moves, runs_of
-from crescent_cli.policies.toolkit import steps
-from crescent_cli.text import counted
+from crescent_cli.notation.moves import achievement, numbered_moves, runs_of
+from crescent_cli.policies.toolkit import score, steps
+from crescent_cli.solver.proofs.chains import is_anchor, placed_piles
+from crescent_cli.text import counted, joined
 
 _RUNS_IN_A_WINNING_HINT = 8
-_ONLY_A_RESHUFFLE = "No move of a card leads anywhere."
+_ONLY_A_RESHUFFLE = "No move of a card leads anywhere. "
 _LONGER = 4  # times the seconds that did not suffice
 
 
@@ -58,11 +59,12 @@ class Adviser:
         if rest and self._line_wins:
             runs = islice(runs_of(rest), None if whole else _RUNS_IN_A_WINNING_HINT)
             moves = rest[: sum(times for _, times in runs)]
-            return Hint(moves, f"This line wins in {counted(len(rest), 'move')}.")
+            wins = f"This line wins in {counted(len(rest), 'move')}."
+            return Hint(moves, wins if whole else f"{_purpose(board, moves)}{wins}")
         if not rest:
             rest, self._note = _hint_from_view(board) if isinstance(board, View) else _best_play(board)
             self._advise(board.history, rest, wins=False)
-        return Hint(rest, self.warning(board) or self._note)
+        return Hint(rest, _purpose(board, rest) + (self.warning(board) or self._note))
 
     def warning(self, board: Board) -> str:
         """Says that the game is lost, if that has been proved."""
@@ -115,13 +117,41 @@ def count_unseen(board: Board) -> int:
     return len(board.unseen_cards) if isinstance(board, View) else 0
 
 
+def _purpose(board: Board, moves: list[Move]) -> str:
+    """What the moves achieve, and the anchors that could move now but that they leave alone."""
+    spared = {move.source for move in board.legal_moves} - {move.source for move in moves}
+    tops = (pile[-1] for pile in placed_piles(board) if pile and UNSEEN not in board.pile(pile[0].pile))
+    anchors = [str(top) for top in tops if top.pile in spared and is_anchor(board, top)]
+    deeds = [] if moves in ([], [RESHUFFLE]) else [f"It {achievement(board, moves)}. "]
+    if anchors:
+        deeds.append(
+            f"It protects {joined(anchors)}, which {'are anchors' if anchors[1:] else 'is an anchor'}. "
+        )
+    return "".join(deeds)
+
+
 def _best_play(board: Board) -> Hint:
-    step = find_step(board)
-    if step is None:
-        return Hint(_last_resort(board), _ONLY_A_RESHUFFLE)
-    ranked = in_background(partial(steps, board.copy()))
-    # The engine ranks steps well, but it caps its search and so may miss the only one.
-    return Hint(list(ranked[0].moves) if ranked else step)
+    step, reshuffle = find_step(board), _last_resort(board)
+    if not step and not reshuffle:
+        return Hint([])
+
+    def choose() -> Hint:
+        # The engine ranks steps well, but it caps its search and so may miss the only one.
+        plays = [list(ranked[0].moves) if (ranked := steps(board)) else step, reshuffle]
+        moves = max(filter(None, plays), key=lambda moves: score(after(board, moves)))
+        if (end := after(board, moves)).won:
+            return Hint(moves, "That wins the game.")
+        why = "Every step would leave a worse position. " if step else _ONLY_A_RESHUFFLE
+        chance = imported("crescent_cli.engine.network.evaluation").chance(score(end))
+        return Hint(moves, f"{why if moves == reshuffle else ''}The engine {_estimates(chance)}.")
+
+    board = board.copy()
+    return in_background(choose)
+
+
+def _estimates(chance: float) -> str:
+    """An estimate never rounds to a certainty."""
+    return f"estimates its chance of winning at {min(max(round(100 * chance), 1), 99)}%"
 
 
 def _last_resort(board: Board) -> list[Move]:
@@ -133,9 +163,7 @@ def _hint_from_view(view: View) -> Hint:
     if step is None and not _last_resort(view):
         return Hint([])
     advice = in_background(partial(imported("crescent_cli.engine.face_down.sampler").advise, view.copy()))
-    # An estimate never rounds to a certainty.
-    percent = min(max(round(100 * advice.chance), 1), 99)
-    note = f"From the cards seen, the engine estimates its chance of winning at {percent}%."
+    note = f"From the cards seen, the engine {_estimates(advice.chance)}."
     if ignored := _under_unseen_cards(view):
         note += f" It does not use the cards that lie under unseen ones: {ignored}."
     return Hint(_until_a_card_turns(view, advice.moves or step or [RESHUFFLE]), note)

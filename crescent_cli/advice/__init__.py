@@ -1,0 +1,1 @@
+"""What `play` tells a player: hints when asked, and the coach's remarks."""
