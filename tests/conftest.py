@@ -57,9 +57,9 @@ def cli(tmp_path, monkeypatch, capsys):
 def play(cli):
     """Plays lines from a pipe. Gives what was printed, and the position at the end."""
 
-    def run(board, *lines):
+    def run(board, *lines, options=()):
         Path("start.txt").write_text(str(board))
-        status, out, _ = cli("play", "start.txt", input="\n".join([*lines, "save! end.txt"]))
+        status, out, _ = cli("play", "start.txt", *options, input="\n".join([*lines, "save! end.txt"]))
         assert status == 0
         return out, Board.parse(Path("end.txt").read_text())
 

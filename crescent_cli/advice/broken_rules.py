@@ -1,6 +1,7 @@
-"""Holds a player's step or reshuffle to the playbook, from where it began and by what can be seen."""
+"""Holds a player's step or reshuffle to the playbook, from where it began and by what had been seen then."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from operator import mul
 from typing import NamedTuple
 
@@ -12,11 +13,11 @@ from crescent_cli.engine.native.background import in_background
 from crescent_cli.engine.policies.playbook import ALLOWED, FORBIDDEN, LAST_CHOICE, next_moves
 from crescent_cli.engine.position import MOVE
 from crescent_cli.engine.steps import MAX_DECISION
-from crescent_cli.game.board import Board, View, after
+from crescent_cli.game.board import Board, View, after, as_seen
 from crescent_cli.game.cards import ACE, KING, SUIT_NAMES, UNSEEN
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
 from crescent_cli.game.playbook import POINTS, RULES, Points
-from crescent_cli.game.steps import suits_moved
+from crescent_cli.game.steps import suits_moved, turning_points
 from crescent_cli.policies.builtin import Playbook
 from crescent_cli.solver.proofs.chains import Placed, distance, is_anchor, placed_piles
 from crescent_cli.text import counted
@@ -41,38 +42,54 @@ class _Step(NamedTuple):
         return gained, movable, left + same_suit
 
 
-def broken_rules(before: Board, moves: Sequence[Move]) -> Iterator[str]:
-    """Only the last of the moves cannot be undone. Each sentence lacks its subject: `broke rule 2: ...`."""
+def broken_rules(start: Board, played: Sequence[Move], judged: int = 0) -> Iterator[str]:
+    """A sentence for each, in the steps and reshuffles that end after the first so many moves."""
+    lenient = start.copy()
+    lenient.takeback = True  # so that only a base's move ends a step
+    for began, ended in pairwise([0, *(number for number, _ in turning_points(lenient, played))]):
+        if ended > judged:
+            faults = _faults(after(start, played[:began]), played[began:ended])
+            yield from (f"Move {ended} {fault}" for fault in faults)
+
+
+def _faults(before: Board, moves: Sequence[Move]) -> Iterator[str]:
     *preparing, last = moves
     ready = after(before, preparing)
-    if last != RESHUFFLE and _is_loose(ready, last):  # with take-backs off, even rule 1 cannot be undone
-        return
     *suits, suit = suits_moved(before, moves)
-    if missed := [move for move in _tidying(ready) if suits_moved(ready, [move]) != [suit]]:
+    if missed := [move for move in _tidying(as_seen(ready)) if suits_moved(ready, [move]) != [suit]]:
         pile = missed[0].source
         yield _broke("tidy", f"{ready.top(pile)} in pile {pile} lay on a neighbour and fitted a foundation")
-    # The step begins once the other suits have been moved, and rule 1 has been followed.
+    # The step begins once the other suits have been moved, and rules 1 and 4 have been followed.
     start = _tidied(after(before, [move for move, own in zip(preparing, suits, strict=True) if own != suit]))
-    # While a card is unseen, the playbook's choice is not known. What it would never choose still is.
-    advice = [] if count_unseen(start) else in_background(lambda: _playbook_moves(start))
-    own, best = _step_in(start, ready, [last]), _step_in(start, start, advice)
-    instead = "The playbook would "
-    if best:
-        instead += f"move {best.base}{' another way' if own and own.base == best.base else ''}"
-    else:
-        instead += f"first clear more {SUIT_NAMES[suits_moved(start, advice)[0]]}" if advice else "reshuffle"
+    while (advice := _playbook_moves(start)) and not _step_in(start, start, advice):
+        if last == RESHUFFLE:
+            yield _broke(
+                "gather", f"more {SUIT_NAMES[suits_moved(start, advice)[0]]} could have been cleared"
+            )
+            return
+        start = _tidied(after(start, advice))
+    if fault := _fault(start, _step_in(start, ready, [last]), _step_in(start, start, advice)):
+        yield fault
+
+
+def _fault(start: Board, own: _Step | None, best: _Step | None) -> str:
+    """Of the player's step beside the playbook's. Without a step, each reshuffles."""
+    choice = (
+        f"move {best.base}{' another way' if own and own.base == best.base else ''}" if best else "reshuffle"
+    )
+    instead = f" The playbook would {choice}"
     if not own:
-        if advice:
-            yield f"{_broke('reshuffle_first' if best else 'gather', 'it reshuffled too soon')} {instead}."
-    elif own.standing < (best.standing if best else LAST_CHOICE if advice or start.reshuffles else FORBIDDEN):
-        yield _forbidden(own) + ("" if count_unseen(start) else f" {instead}.")
+        return f"{_broke('reshuffle_first', 'a step was still allowed')}{instead}." if best else ""
+    if own.standing < (best.standing if best else LAST_CHOICE if start.reshuffles else FORBIDDEN):
+        # While a card is unseen, the playbook's choice is not known. What it would never choose still is.
+        return _forbidden(own) + ("" if count_unseen(as_seen(start)) else f"{instead}.")
     # The guide's version without arithmetic takes the counts in order, so a step that wins that way passes.
-    elif best and own.standing == best.standing and own.counts[:-1] < best.counts[:-1]:
-        gaps = [theirs - ours for theirs, ours in zip(best.points, own.points, strict=True)]
-        if sum(gaps) > 0:
-            rule = list(_BETTER)[gaps.index(max(gaps))]
-            fault = _broke(rule, f"it scores {counted(sum(own.points), 'point')}")
-            yield f"{fault} {instead}, which {_BETTER[rule]} and scores {sum(best.points)}."
+    if not best or own.standing > best.standing or own.counts[:-1] >= best.counts[:-1]:
+        return ""
+    gaps = [theirs - ours for theirs, ours in zip(best.points, own.points, strict=True)]
+    rule = list(_BETTER)[gaps.index(max(gaps))]
+    fault = _broke(rule, f"it scores {counted(sum(own.points), 'point')}")
+    return f"{fault}{instead}, which {_BETTER[rule]} and scores {sum(best.points)}." if sum(gaps) > 0 else ""
 
 
 def _forbidden(step: _Step) -> str:
@@ -87,8 +104,13 @@ def _broke(rule: str, how: str) -> str:
 
 
 def _playbook_moves(board: Board) -> list[Move]:
+    """Its next decision. There is none if it would reshuffle, or while a card is unseen."""
+    if count_unseen(as_seen(board)):
+        return []
     moves = np.zeros(MAX_DECISION, MOVE)
-    return to_moves(moves[: next_moves(Playbook().compiled(), to_position(board), moves)])
+    return to_moves(
+        moves[: in_background(lambda: next_moves(Playbook().compiled(), to_position(board), moves))]
+    )
 
 
 def _step_in(start: Board, board: Board, moves: Sequence[Move]) -> _Step | None:
@@ -100,7 +122,7 @@ def _step_in(start: Board, board: Board, moves: Sequence[Move]) -> _Step | None:
     else:
         return None
     base, end = placed_piles(board)[int(move.source) - 1][-1], _tidied(after(board, [move]))
-    suit, dug, anchor = base.card.suit, end.pile(base.pile), _anchor(start, base.card.suit)
+    suit, dug, anchor = base.card.suit, end.pile(base.pile), _anchor(as_seen(start), base.card.suit)
     finishes = (end.pile("up" + suit)[-1].rank, end.pile("down" + suit)[-1].rank) == (KING, ACE)
     if finishes or not anchor or anchor.pile != base.pile or anchor.height < base.height:
         anchor = None

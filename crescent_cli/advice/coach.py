@@ -1,6 +1,7 @@
 """`play --coach`: after a move that cannot be undone, the rules that it broke and whether it lost."""
 
-from itertools import pairwise
+from itertools import takewhile
+from operator import eq
 
 from crescent_cli.advice.broken_rules import broken_rules
 from crescent_cli.advice.hints import Adviser, count_unseen
@@ -19,17 +20,12 @@ class Coach(Adviser):
     def remarks(self, board: Board, judged: int) -> list[str]:
         """On the moves after the first so many. Those that a hint advised are not held to the playbook."""
         played, start = board.history, start_of(board)
-        boards, remarks = {0: start, **dict(turning_points(start, played))}, []
-        new = [(began, ended) for began, ended in pairwise(boards) if ended > judged]
-        for began, ended in new:
-            if self._line[:ended] != played[:ended]:
-                remarks += [
-                    f"Move {ended} {each}" for each in broken_rules(boards[began], played[began:ended])
-                ]
-        if new and not count_unseen(board) and not self.warning(board):
-            remarks += self._loss(
-                {number: boards[number] for number in boards if number >= new[0][0]}, played
-            )
+        advised = len(list(takewhile(bool, map(eq, self._line, played))))
+        remarks = list(broken_rules(start, played, max(judged, advised)))
+        boards = {0: start, **dict(turning_points(start, played))}
+        known = max(number for number in boards if number <= judged)
+        if known < max(boards) and not count_unseen(board) and not self.warning(boards[known]):
+            remarks += self._loss({number: boards[number] for number in boards if number >= known}, played)
         return remarks
 
     def _loss(self, boards: dict[int, Board], played: tuple[Move, ...]) -> list[str]:

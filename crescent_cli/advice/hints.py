@@ -19,7 +19,7 @@ from crescent_cli.solver.proofs.chains import is_anchor, placed_piles
 from crescent_cli.text import counted, joined
 
 _RUNS_IN_A_WINNING_HINT = 8
-_ONLY_A_RESHUFFLE = "No move of a card leads anywhere. "
+_WORTH_A_RESHUFFLE = 0.05  # in the chance of winning: for less, a player would rather keep it
 _LONGER = 4  # times the seconds that did not suffice
 
 
@@ -132,21 +132,23 @@ def _purpose(board: Board, moves: list[Move]) -> str:
 
 def _best_play(board: Board) -> Hint:
     step, reshuffle = find_step(board), _last_resort(board)
+    if step:
+        # The engine ranks steps well, but it caps its search and so may miss the only one.
+        ranked = in_background(partial(steps, board.copy()))
+        step = list(ranked[0].moves) if ranked else step
+    if step and after(board, step).won:
+        return Hint(step, "That wins the game.")
     if not step and not reshuffle:
         return Hint([])
+    stepping, reshuffling = (_chance(after(board, moves)) if moves else 0 for moves in (step, reshuffle))
+    if step and reshuffling < stepping + _WORTH_A_RESHUFFLE:
+        return Hint(step, f"The engine {_estimates(stepping)}.")
+    why = "Every step would leave a worse position." if step else "No move of a card leads anywhere."
+    return Hint(reshuffle, f"{why} The engine {_estimates(reshuffling)}.")
 
-    def choose() -> Hint:
-        # The engine ranks steps well, but it caps its search and so may miss the only one.
-        plays = [list(ranked[0].moves) if (ranked := steps(board)) else step, reshuffle]
-        moves = max(filter(None, plays), key=lambda moves: score(after(board, moves)))
-        if (end := after(board, moves)).won:
-            return Hint(moves, "That wins the game.")
-        why = "Every step would leave a worse position. " if step else _ONLY_A_RESHUFFLE
-        chance = imported("crescent_cli.engine.network.evaluation").chance(score(end))
-        return Hint(moves, f"{why if moves == reshuffle else ''}The engine {_estimates(chance)}.")
 
-    board = board.copy()
-    return in_background(choose)
+def _chance(board: Board) -> float:
+    return imported("crescent_cli.engine.network.evaluation").chance(in_background(partial(score, board)))
 
 
 def _estimates(chance: float) -> str:

@@ -50,7 +50,7 @@ def why_lost(board: Board, found: Proof | None) -> Reason:
         case Unfinished():
             suits, text = proof.suit, writer.unfinished(proof)
         case Exhausted():
-            suits, text = proof.suits or SUITS, writer.exhausted(proof)
+            suits, text = writer.exhausted(proof)
         case _:
             raise ValueError("the game has not been proved lost")
     quantity = {1: "", 2: "both "}.get(len(suits), "all ")
@@ -79,36 +79,32 @@ class _Writer:
         )
         return f"{text}. But {joined(facts)}{held}" if facts else text
 
-    def exhausted(self, proof: Exhausted) -> str:
+    def exhausted(self, proof: Exhausted) -> tuple[str, str]:
         stuck: dict[int, Placed] = {}  # by pile, the highest card that stays
         for pile, faces in zip(self._piles, proof.kept, strict=True):
             lowest_copies = {each.card: each for each in reversed(pile) if faces & (1 << FACES[each.card])}
             stuck |= {each.pile: each for each in sorted(lowest_copies.values(), key=_HEIGHT)}
-        if proof.suits:
-            suits, blocked = self._if_nothing_moves(proof.suits)
-            text = self._no_anchor("They" if suits == proof.suits else _suits(suits), suits, blocked)
-            whom = f"each of {_suits(proof.suits)}" if proof.suits[1:] else "them"
-            text += f". But no way to play gets {whom} one"
+        if blamed := proof.suits:
+            suits, blocked = self._if_nothing_moves(blamed)
+            text = self._no_anchor("They" if suits == blamed else _suits(suits), suits, blocked)
+            text += f". But no way to play gets {f'each of {_suits(blamed)}' if blamed[1:] else 'them'} one"
             low = low_cards(self._board, suits)
             wanted = [each for each in low if stuck.get(each.pile, each).height > each.height]
             if wanted != low:  # one can be uncovered, so the trouble may be to fetch the Ace or King
                 wanted += [each for each in blocked if each not in low]
         else:
-            text = "They get in each other's way, in whatever order they are played"
+            text = "The cards get in each other's way, in whatever order they are played"
             wanted = sorted(stuck.values(), key=_HEIGHT, reverse=True)
-        held = {
-            each.pile: each
-            for each in wanted
-            if each.pile in stuck and each.height <= stuck[each.pile].height
-        }
-        facts = [
-            f"{self._name([each])} "
-            + ("cannot move" if each == stuck[pile] else f"stays buried by {self._card(stuck[pile])}")
-            for pile, each in list(held.items())[:_MOST_NAMED]
-        ]
-        when = "Until the next reshuffle" if self._reshuffles else "Whatever is played"
+            blamed = wanted[0].card.suit if wanted and not (self._reshuffles or proof.cut_short) else SUITS
+        held = {at.pile: at for at in wanted if at.pile in stuck and at.height <= stuck[at.pile].height}
+        shown = list(held.values())[:_MOST_NAMED]
+        buried = [each for each in shown if each != stuck[each.pile]]
+        facts = [f"{self._name([each])} stays buried by {self._card(stuck[each.pile])}" for each in buried]
+        if buried != shown:
+            facts.append(f"{self._name(set(shown) - set(buried))} cannot move")
+        when = "Until the next reshuffle" if self._reshuffles else "To the end"
         unless = ", unless a suit first loses its anchor" if proof.cut_short else ""
-        return f"{text}. {when}, {joined(facts)}{unless}" if facts else text
+        return blamed, f"{text}. {when}, {joined(facts)}{unless}" if facts else text
 
     def unfinished(self, proof: Unfinished) -> str:
         if blocked := self._if_nothing_moves(proof.suit)[1]:
