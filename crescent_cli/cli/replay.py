@@ -55,8 +55,10 @@ def command(
         chosen, row = replayer.find(index, group)
         with compiling_notice():
             replay = replayer.recreate(chosen, row)
+            if replay.end == "unwinnable" and not reviewing:  # a review gives its own reason
+                replay = replay.with_reason(row["nodes"])
         game = game_name(replayer.run.seed, row["deal"])
-        title = f"Game {game}, played by {chosen}"
+        title = f"Game {game}, played by {replayer.labels[chosen.id].text if form == 'html' else chosen}"
         if not reviewing or form == "text":
             _write(replay, title, form, stream)
         if reviewing:
@@ -66,9 +68,9 @@ def command(
 
 def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
     if form == "html":
-        from crescent_cli.reports.formats.replay_page import replay_page
+        from crescent_cli.reports.formats.replay_page import ShownGame, replay_page
 
-        stream.write(replay_page([(title, replay.start, replay.moves, replay.ending)]))
+        stream.write(replay_page([ShownGame(title, replay.start, replay.moves, replay.ending, replay.named)]))
     elif form == "moves":
         print(format_moves(replay.moves) or f"# {replay.ending}", file=stream)
     else:

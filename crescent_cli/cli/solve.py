@@ -137,11 +137,11 @@ _LINES = {"text": _text_lines, "moves": _move_lines, "json": _json_lines}
 
 
 def _write_page(solved: Iterable[_Solved], stream: TextIO) -> None:
-    from crescent_cli.reports.formats.replay_page import replay_page
+    from crescent_cli.reports.formats.replay_page import ShownGame, replay_page
 
     games = []
     for each in solved:
         game, board, solution = each
         note = " ".join([f"{solution.verdict.title()}: {solution.reason}.", *_remarks(each)])
-        games.append((f"Game {source_name(game)}", board, solution.moves, note))
+        games.append(ShownGame(f"Game {source_name(game)}", board, solution.moves, note, solution.named))
     stream.write(replay_page(games))

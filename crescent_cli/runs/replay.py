@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ from crescent_cli.runs.storage.files import JOURNALS, MANIFEST
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.parts import ROW_GROUP_ROWS
 from crescent_cli.runs.storage.reading import Run, open_run, united
+from crescent_cli.solver.limits import DEFAULT_NODES
+from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.text import counted, listed, quoted
 
 _BLOCKS_KEPT = 32  # of 2 MB each
@@ -43,6 +45,16 @@ class Replay:
     start: Board
     final: Board
     end: str
+    reason: str = ""
+    named: tuple[Placed, ...] = ()
+
+    def with_reason(self, nodes: int) -> "Replay":
+        """Adds why the deal is unwinnable. A row stores no proof, only the `nodes` that one took."""
+        from crescent_cli.solver.solve import solve
+
+        found = solve(self.start, nodes=nodes + DEFAULT_NODES)
+        proved = found.verdict == "unwinnable"
+        return replace(self, reason=found.reason, named=found.named) if proved else self
 
     @property
     def moves(self) -> tuple[Move, ...]:
@@ -52,7 +64,7 @@ class Replay:
     def ending(self) -> str:
         """How the game ended, in words."""
         if self.end in ("unwinnable", "unknown"):
-            return _ENDINGS[self.end]
+            return f"Unwinnable: {self.reason}." if self.reason else _ENDINGS[self.end]
         left = "" if self.final.won else f", with {counted(self.final.cards_left, 'card')} left"
         reshuffles = counted(self.moves.count(RESHUFFLE), "reshuffle")
         return f"{_ENDINGS[self.end]} after {counted(len(self.moves), 'move')} and {reshuffles}{left}."
@@ -63,9 +75,8 @@ class Replayer:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._named = functools.cache(
-            lambda name: resolve_group(run.groups, name, Labels(run.groups, run.defaults))
-        )
+        self.labels = Labels(run.groups, run.defaults)
+        self._named = functools.cache(lambda name: resolve_group(run.groups, name, self.labels))
         self._player = functools.cache(_prepared_player)
         self._block = functools.lru_cache(_BLOCKS_KEPT)(self._read_block)
 

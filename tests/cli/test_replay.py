@@ -12,6 +12,7 @@ from crescent_cli import (
     CrescentError,
     InputError,
     ReshuffleStrategy,
+    Rules,
     load,
     replay,
     simulate,
@@ -19,6 +20,8 @@ from crescent_cli import (
 from crescent_cli.cli import run
 from crescent_cli.runs.replay import Replayer
 from crescent_cli.runs.storage.reading import open_run
+from crescent_cli.solver.proofs.chains import placed_piles
+from crescent_cli.solver.solve import Solution, solve
 
 PLUGIN = """
 from pathlib import Path
@@ -67,11 +70,13 @@ def test_text_numbers_the_moves_and_draws_a_lost_game_s_end(cli, stored):
     assert f"Final position: {row['cards_left']} cards left" in out
 
 
-def test_html_is_written_to_a_file(cli, stored):
+def test_html_is_written_to_a_file_under_the_group_s_short_label(cli, stored):
     assert (
         cli("replay", stored.path, 3, "--group", "greedy", "--format", "html", "--out", "p.html").status == 0
     )
-    assert "<title>Crescent: Game 1000:3, played by greedy" in Path("p.html").read_text(encoding="utf-8")
+    assert "<title>Crescent: Game 1000:3, played by greedy</title>" in Path("p.html").read_text(
+        encoding="utf-8"
+    )
 
 
 @pytest.mark.parametrize(
@@ -121,14 +126,29 @@ def test_a_plug_in_replays_until_it_plays_differently_or_is_edited(cli):
 
 
 @pytest.mark.slow
-def test_the_solver_s_rows_replay_with_or_without_a_win(cli):
+def test_the_solver_s_rows_replay_with_a_win_or_a_reason(cli, monkeypatch):
     assert (
         cli("simulate", *SMALL, "--policy", "solver:nodes=20000", "--reshuffles", 0, "--out", "none").status
         == 0
     )
     assert cli("simulate", *SMALL, "--policy", "solver", "--out", "three").status == 0
-    assert any("proved this deal lost" in cli("replay", "none", deal).out for deal in range(6))
     assert cli("verify", "1000:0", "--moves", "-", input=cli("replay", "three", 0).out).status == 0
+
+    deal = next(row.deal for row in load("none").itertuples() if row.end == "unwinnable")
+    board = Board.deal(deal, seed=1000, rules=Rules(reshuffles=0))
+    solution = solve(board)
+    for form in ("text", "moves"):
+        assert f"# Unwinnable: {solution.reason}.\n" in cli("replay", "none", deal, "--format", form).out
+
+    def page_after(answer):
+        monkeypatch.setattr("crescent_cli.solver.solve.solve", lambda board, nodes: answer)
+        page = cli("replay", "none", deal, "--format", "html").out
+        (game,) = json.loads(re.search('"application/json">(.*)</script>', page)[1])
+        return game["notes"], game["named"]
+
+    marked = dataclasses.replace(solution, named=(placed_piles(board)[4][2],))
+    assert page_after(marked) == ([f"Unwinnable: {solution.reason}."], [[5, 2]])
+    assert "proved this deal lost" in page_after(Solution("unknown", [], "out of nodes", 0, 0))[0][0]
 
 
 def test_python_gets_each_row_s_finished_board_from_one_opening_of_the_run(stored, monkeypatch):

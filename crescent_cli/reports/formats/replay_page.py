@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment
 
@@ -11,19 +11,29 @@ from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import PLACES, Move
 from crescent_cli.game.rules import unusual_switches
 from crescent_cli.policies.toolkit import score
+from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.solver.review import Review, explain
 from crescent_cli.text import counted
 
-ShownGame = tuple[str, Board, Iterable[Move], str]
-"""A title, the position before the first move, the moves, and a note on how the game ends."""
-
 _SCRIPTS = ("board.js", "words.js", "graph.js", "page.js")
+
+
+class ShownGame(NamedTuple):
+    title: str
+    start: Board
+    moves: Iterable[Move]
+    ending: str
+    named: tuple[Placed, ...] = ()
+    """The cards that `ending` names, where they lie at the start."""
 
 
 def replay_page(games: Iterable[ShownGame]) -> str:
     """The page's HTML. Every move is checked here, so the page's script need not know which are legal."""
     return _render(
-        [_game(title, start, [note], [_line(start, moves, note)]) for title, start, moves, note in games]
+        [
+            _game(title, start, [ending], [_line(start, moves, ending)], named)
+            for title, start, moves, ending, named in games
+        ]
     )
 
 
@@ -37,8 +47,6 @@ def review_page(title: str, review: Review) -> str:
         lines.append(_line(start, better, f"The better line wins in {counted(len(better), 'move')} in all."))
     for line in lines:
         line["chances"] = [round(chance(score(board)), 4) for board in _positions(start, line["moves"])]
-    if not review.played and not review.moves:
-        lines[0]["ending"] = " ".join(sentences)
     findings = {
         "verdict": review.verdict,
         "lastWinnable": turn,
@@ -46,10 +54,12 @@ def review_page(title: str, review: Review) -> str:
         "losingMove": review.losing_move,
         "undecided": [review.undecided[0], review.undecided[-1]] if review.undecided else None,
     }
-    return _render([_game(title, start, sentences, lines) | {"review": findings}])
+    return _render([_game(title, start, sentences, lines, review.named) | {"review": findings}])
 
 
-def _game(title: str, start: Board, notes: list[str], lines: list[dict[str, Any]]) -> dict[str, Any]:
+def _game(
+    title: str, start: Board, notes: list[str], lines: list[dict[str, Any]], named: Iterable[Placed]
+) -> dict[str, Any]:
     return {
         "title": title.encode("utf-8", "replace").decode(),  # a file's name need not be Unicode
         "notes": notes,
@@ -58,6 +68,7 @@ def _game(title: str, start: Board, notes: list[str], lines: list[dict[str, Any]
         "places": {str(place): list(map(str, start.pile(place))) for place in PLACES},
         "unseen": start.unseen,
         "lines": lines,
+        "named": [[each.pile, each.height] for each in named],
     }
 
 

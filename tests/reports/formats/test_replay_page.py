@@ -1,5 +1,7 @@
 """The replay page, in a real browser."""
 
+from dataclasses import replace
+
 import pytest
 from made_up import group, with_skill, write_run
 from positions import known_win, layout
@@ -8,13 +10,17 @@ from scipy.special import expit
 from crescent_cli import RESHUFFLE, Board, Move, Rules, score
 from crescent_cli.cli.inputs import load_game
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS
-from crescent_cli.reports.formats.replay_page import replay_page, review_page
-from crescent_cli.solver.review import Review
+from crescent_cli.reports.formats.replay_page import ShownGame, replay_page, review_page
+from crescent_cli.solver.proofs.chains import placed_piles
+from crescent_cli.solver.review import Review, explain
+from crescent_cli.solver.solve import Solution
 
 pytestmark = pytest.mark.slow
 
 GAME, WIN = known_win()
 MARKUP = '</script><img src=x onerror="alert(1)"> & {{ 1 }}'
+PHONES = [(375, 553), (844, 340)]
+LONG = " ".join(["clubs cannot finish now"] * 18)  # as long as a reason gets
 SHOWN_CARDS = """() => Object.fromEntries([...document.querySelectorAll(".place")].map(
     (place) => [place.dataset.place, [...place.querySelectorAll(".card")].map((card) => card.dataset.card)]
 ))"""
@@ -32,7 +38,9 @@ EVERY_MOVE = """(total) => Array.from({length: total}, () => {
         next: marked(".next"), target: marked(".target"), words: document.getElementById("move").textContent,
         unseen: all(".next, .target, .in-move h2, #cue, #controls button")
             .filter((node) => !inView(node)).map((node) => node.outerHTML),
-        layout: all("#board, #place-1 h2, #place-16 h2, #forward")
+        squeezed: all("#piles .card:first-of-type")
+            .filter((card) => card.clientHeight < parseInt(getComputedStyle(card).fontSize)).length,
+        layout: all("#board, #piles, #forward")
             .map((node) => JSON.stringify(node.getBoundingClientRect())).join(),
     };
     document.getElementById("forward").click();
@@ -63,9 +71,9 @@ def visit(browser_page, tmp_path):
 def three_games():
     return replay_page(
         [
-            (GAME, load_game(GAME), WIN, "A win"),
-            (MARKUP, Board.deal(17, rules=Rules(takeback=False)), [], MARKUP),
-            ("Cut short", load_game(GAME), WIN[:30], "The policy gave up."),
+            ShownGame(GAME, load_game(GAME), WIN, "A win"),
+            ShownGame(MARKUP, Board.deal(17, rules=Rules(takeback=False)), [], MARKUP),
+            ShownGame("Cut short", load_game(GAME), WIN[:30], "The policy gave up."),
         ]
     )
 
@@ -112,7 +120,7 @@ def assert_every_move_can_be_followed(evaluate, board, moves):
             assert [state["next"], state["target"]] == [[[str(at), str(board.top(at))]] for at in move]
             (card, source), (top, target) = (spoken(board, place) for place in move)
             assert words.endswith(f" {card} from {source} onto {top} on {target}.")
-        assert state["unseen"] == []
+        assert (state["unseen"], state["squeezed"]) == ([], 0)
         board.play(move)
 
 
@@ -125,17 +133,23 @@ def test_the_next_card_its_target_and_the_buttons_are_in_view_at_every_move(visi
     assert page.evaluate("document.documentElement.scrollWidth") == size[0]
 
 
-@pytest.mark.parametrize("size", [(1366, 650), (390, 720), (720, 390)], ids=str)
-def test_a_pile_of_nearly_every_card_still_fits(visit, size):
-    board, moves = layout("7H", "9H 8H"), [Move(1, 2), RESHUFFLE]
-    assert_every_move_can_be_followed(
-        visit(replay_page([("Tall", board, moves, "")]), size).evaluate, board, moves
-    )
+@pytest.mark.parametrize("size", [(1366, 650), *PHONES], ids=str)
+def test_a_tall_pile_scrolls_to_its_move_and_shows_that_it_is_cut_off(visit, size):
+    board, moves = layout("7H", "9H 8H", up="6S"), [Move(1, 2), Move(16, "upS")]
+    page = visit(replay_page([ShownGame("Tall", board, moves, "")]), size)
+
+    def cut_off():
+        return [page.locator(part).count() for part in ("#place-16.cut", "#piles.more")]
+
+    assert cut_off() == [0, 1]
+    assert_every_move_can_be_followed(page.evaluate, board, moves)
+    page.keyboard.press("ArrowLeft")
+    assert cut_off() == [1, 0]
 
 
 def test_the_longest_instruction_fits_at_any_width(visit):
     board, moves = layout(up="9D", down="TD"), [Move("downD", "upD")]
-    page = visit(replay_page([("", board, moves, "")]))
+    page = visit(replay_page([ShownGame("", board, moves, "")]))
     for size in [
         (320, 568),
         (360, 640),
@@ -153,7 +167,7 @@ def test_the_longest_instruction_fits_at_any_width(visit):
 
 def test_a_face_down_game_shows_what_its_player_had_seen(visit):
     board = load_game(GAME, face_down=True)
-    page = visit(replay_page([(GAME, board, WIN, "")]))
+    page = visit(replay_page([ShownGame(GAME, board, WIN, "")]))
     turning = WIN.index(RESHUFFLE)
     for played in (0, 1, turning + 1, turning, 100):
         page.locator("#slider").fill(str(played))
@@ -283,11 +297,11 @@ def test_a_review_opens_at_the_losing_move_with_the_better_line_a_click_away(vis
     assert graph["y"] + graph["height"] < size[1]
     assert bar["x"] - graph["x"] == pytest.approx(graph["width"] * turn / len(WIN), abs=1)
     drawn = [1 - float(point.split(",")[1]) for point in page.get_attribute(".played", "points").split()]
-    assert len(drawn) == len(played) + 1
+    assert drawn[turn + 1 :] == [0]
     for number in (0, 30, turn):
         assert drawn[number] == pytest.approx(expit(score(after(played[:number]))), abs=1e-4)
     assert_every_move_can_be_followed(page.evaluate, after(WIN[:turn]), played[turn:])
-    assert page.inner_text("#count") == "Lost"
+    assert (page.inner_text("#count"), page.inner_text("#review p")) == ("Lost", "Proved lost")
 
     page.get_by_role("button", name="Better line").click()
     page.reload()
@@ -321,6 +335,97 @@ def test_a_review_claims_no_more_than_the_solver_found(visit):
         ]
         assert page.locator("#review button:visible").all_inner_texts() == buttons
         assert page.locator(".losing").count() == 0
+
+
+def test_each_position_and_move_of_a_review_says_what_is_proved_of_it(visit):
+    for last_winnable, first_lost, positions, suspects, label in [
+        (1, 4, "WWUULLL", [2, 3, 4], "One of moves 2 to 4 loses the game"),
+        (None, 2, "UULLLLL", [1, 2], "One of moves 1 to 2 may lose the game"),
+        (5, None, "WWWWWWU", [6], "This move may lose the game"),
+    ]:
+        better = [] if last_winnable is None else WIN[last_winnable:8]
+        page = visit(review_page(GAME, review_of(WIN[:6], last_winnable, first_lost, better)))
+        states = page.evaluate("""() => [...document.querySelectorAll("#moves li")].map((item) => {
+            item.click();
+            const texts = ["count", "proved", "chance"].map((id) => document.getElementById(id).textContent);
+            return [getComputedStyle(item).borderLeftStyle, ...texts];
+        })""")
+        for number, (letter, (bar, cue, proved, chance)) in enumerate(zip(positions, states, strict=True), 1):
+            assert proved == {"W": "Proved winnable", "U": "Undecided", "L": "Proved lost"}[letter]
+            assert bool(chance) == (letter != "L")
+            assert (bar == "dashed") == (cue == f"Move {number} is suspect") == (number in suspects)
+        assert page.locator("#moves strong.suspect").all_inner_texts() == [label]
+        if better:
+            page.click("#switch")
+            page.keyboard.press("ArrowRight")
+            assert (page.inner_text("#proved"), page.locator(".suspect").count()) == ("Proved winnable", 0)
+
+
+def on_screen(page, selector):
+    return page.eval_on_selector(
+        selector,
+        """(node) => node.getBoundingClientRect().top >= 0
+            && node.getBoundingClientRect().bottom < innerHeight + 1
+            && node.scrollHeight <= node.clientHeight + 1 && node.scrollWidth <= node.clientWidth + 1""",
+    )
+
+
+@pytest.mark.parametrize("size", PHONES, ids=str)
+def test_a_phone_s_first_screen_has_the_title_the_finding_and_the_whole_deal(visit, size):
+    title, start = f"Game {GAME}, played by weighted:a=1,b=2 / never", load_game(GAME)
+    named = (placed_piles(start)[0][0],)
+    review = replace(review_of(WIN[:9], 0, 1, WIN[:3]), reason=LONG + MARKUP, named=named)
+    page = visit(review_page(title, review), size)
+    assert all(on_screen(page, part) for part in ("#title", "#verdict", "#piles", "#legend", "#forward"))
+    shown = [page.inner_text("#verdict"), *page.locator("#note p").all_inner_texts()]
+    assert shown == page.evaluate("(texts) => texts.map(withSymbols)", explain(review))
+    assert not on_screen(page, "#note")
+    page.click("#why")
+    assert on_screen(page, "#note")
+    assert page.locator("#graph").is_visible()
+
+    page = visit(replay_page([ShownGame(title, start, [], LONG, named)]), size)
+    assert on_screen(page, "#cue") and page.inner_text("#move") == LONG
+
+
+def named_cards(page):
+    """Each marked card's name, pile and height. A mark is a shape as well as a colour."""
+    marks = page.eval_on_selector_all(
+        ".card.named",
+        """(cards) => cards.filter((card) => parseFloat(getComputedStyle(card, "::before").width) > 0)
+            .map((card) => [card, card.parentNode])
+            .map(([card, at]) => [card.dataset.card, +at.dataset.place, [...at.children].indexOf(card) - 1])
+        """,
+    )
+    assert page.locator("#legend").is_visible() == bool(marks)
+    return marks
+
+
+def test_a_review_marks_the_named_cards_from_the_losing_move_on(visit):
+    turn = WIN.index(RESHUFFLE)
+    pile = max(placed_piles(after(WIN[: turn + 1])), key=len)
+    review = review_of(WIN[: turn + 1], turn, turn + 1, WIN[turn:])
+    review = replace(review, start=load_game(GAME, face_down=True), named=(pile[0], pile[-1]))
+    bottom, top = ([str(each.card), each.pile] for each in review.named)
+    page = visit(review_page(GAME, review))
+    assert named_cards(page) == [[*top, 0], [*bottom, 1]]  # still to be reshuffled
+    page.keyboard.press("ArrowRight")
+    assert named_cards(page) == [[*bottom, 0], [*top, len(pile) - 1]]
+    page.keyboard.press("Home")
+    assert named_cards(page) == []
+    page.click("#switch")
+    assert named_cards(page) == []
+
+
+def test_solve_marks_each_game_s_own_named_cards(visit, cli, monkeypatch):
+    card = placed_piles(Board.deal(1))[4][2]
+    lost = Solution("unwinnable", [], LONG, 0, 0)
+    solutions = iter([replace(lost, named=(card,)), lost])
+    monkeypatch.setattr("crescent_cli.solver.solve.solve", lambda board, **limits: next(solutions))
+    page = visit(cli("solve", 1, 2, "--format", "html").out)
+    assert named_cards(page) == [[str(card.card), 5, 2]]
+    page.select_option("#game", index=1)
+    assert named_cards(page) == []
 
 
 def test_the_replay_and_report_pages_open_in_firefox(firefox, three_games, cli, tmp_path):

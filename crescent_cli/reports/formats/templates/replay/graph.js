@@ -4,9 +4,14 @@ const percent = (share) => `${100 * share}%`;
 const graphMoves = (game) => Math.max(1, ...game.lines.map((line) => line.moves.length));
 
 function chanceInWords(chance) {
-  if (chance > 0 && chance < 0.01) return "under 1%";
-  return chance > 0.99 && chance < 1 ? "over 99%" : `${Math.round(100 * chance)}%`;
+  if (chance > 0 && chance < 0.01) return "<1%";
+  return chance > 0.99 && chance < 1 ? ">99%" : `${Math.round(100 * chance)}%`;
 }
+
+/** The engine's estimate may stay high after the loss, so a proof overrules it. */
+const isProvedLost = (game, line, played) => line === game.lines[0] && played >= (game.review.firstLost ?? Infinity);
+const isProvedWinnable = (game, line, played) => line !== game.lines[0] || played <= (game.review.lastWinnable ?? -1);
+const chanceAt = (game, line, played) => (isProvedLost(game, line, played) ? 0 : line.chances[played]);
 
 function drawGraph(game, shown) {
   const { lastWinnable, firstLost, losingMove, undecided } = game.review;
@@ -17,7 +22,7 @@ function drawGraph(game, shown) {
     return made;
   };
   const curves = game.lines.map((line, index) => {
-    const points = line.chances.map((chance, played) => `${played},${1 - chance}`).slice(index ? lastWinnable : 0);
+    const points = line.chances.map((_, played) => `${played},${1 - chanceAt(game, line, played)}`).slice(index ? lastWinnable : 0);
     return `<polyline class="${index ? "better" : "played"} ${line === shown ? "shown" : ""}" points="${points.join(" ")}"/>`;
   });
   const graph = byId("graph");
@@ -30,12 +35,13 @@ function drawGraph(game, shown) {
 }
 
 function drawCursor(game, line, played) {
-  const chance = line.chances[played];
+  const [chance, lost] = [chanceAt(game, line, played), isProvedLost(game, line, played)];
   Object.assign(byId("graph").querySelector(".cursor").style, {
     left: percent(played / graphMoves(game)),
     top: percent(1 - chance),
   });
-  byId("chance").textContent = `Engine's chance: ${chanceInWords(chance)}`;
+  byId("proved").textContent = lost ? "Proved lost" : isProvedWinnable(game, line, played) ? "Proved winnable" : "Undecided";
+  byId("chance").textContent = lost ? "" : `Engine's chance: ${chanceInWords(chance)}`;
 }
 
 function moveUnderPointer(game, event) {

@@ -3,6 +3,8 @@
 const PAGE = 10;
 // Browsers ignore or refuse more than about 100 changes of the address in 10 s, which a held key exceeds.
 const ADDRESS = { burst: 60, period: 10_000, delay: 300 };
+// A window this low has no room for the graph as well as the cards.
+const LOW_WINDOW = matchMedia("screen and (max-height: 30rem), screen and (max-height: 44rem) and (max-width: 40rem)");
 
 const games = JSON.parse(byId("games").textContent);
 let game, line, played, peeking = false;
@@ -12,6 +14,9 @@ const inBetterLine = () => line !== game.lines[0];
 const isLosingMove = (number) => !inBetterLine() && number === game.review?.losingMove;
 const isBetterMove = (number) => inBetterLine() && number === game.review.lastWinnable + 1;
 const turningPoint = () => game.review?.lastWinnable ?? 0;
+const lastSuspect = () => game.review.firstLost ?? line.moves.length;
+const isSuspect = (number) => !inBetterLine() && !!game.review?.undecided && number > turningPoint() && number <= lastSuspect();
+const namedAt = (played) => (inBetterLine() || played < turningPoint() ? [] : namedIn(game));
 
 function open(gameIndex, lineIndex) {
   game = games[gameIndex] ?? games[0];
@@ -22,13 +27,18 @@ function open(gameIndex, lineIndex) {
   byId("title").textContent = byId("title").title = game.title;
   const rules = game.rules.length ? [`Rules: ${game.rules.join(", ")}.`] : [];
   const nothingToPlay = game.lines.every((each) => !each.moves.length);
-  const notes = [...(nothingToPlay ? [] : game.notes), ...rules];
-  byId("note").replaceChildren(...notes.map((note) => element("p", "", withSymbols(note))));
+  // A review's verdict, or how a game was lost, goes above the board. With no moves, the cue says it all.
+  const notes = nothingToPlay ? [] : game.notes.map(withSymbols);
+  byId("finding").hidden = nothingToPlay || (!game.review && line.result === "Won");
+  byId("verdict").textContent = byId("finding").hidden ? "" : notes.shift();
+  byId("why").hidden = (game.review?.firstLost ?? null) === null;
+  byId("note").replaceChildren(...[...notes, ...rules].map((note) => element("p", "", note)));
+  byId("legend").hidden = !game.named.length;
   document.body.classList.toggle("still", nothingToPlay);
   byId("peek").hidden = !game.unseen.some(Boolean);
   byId("slider").max = line.moves.length;
   listMoves();
-  byId("review").hidden = !game.review || nothingToPlay;
+  byId("review").hidden = byId("graph").hidden = !game.review || nothingToPlay;
   if (game.review) openReview();
 }
 
@@ -41,6 +51,16 @@ function openReview() {
   byId("switch").textContent = inBetterLine() ? "As played" : "Better line";
 }
 
+function placeGraph() {
+  (LOW_WINDOW.matches ? byId("note") : byId("review").firstElementChild).after(byId("graph"));
+}
+
+function suspicion() {
+  const [first, last] = [turningPoint() + 1, lastSuspect()];
+  const moves = first === last ? "This move" : `One of moves ${first} to ${last}`;
+  return `${moves} ${game.review.verdict === "thrown_away" ? "loses" : "may lose"} the game`;
+}
+
 function listMoves() {
   const list = byId("moves");
   list.replaceChildren();
@@ -48,6 +68,8 @@ function listMoves() {
     const item = element("li", "", element("span", "", index + 1), ...listCells(line.positions[index], move));
     item.classList.toggle(RESHUFFLE, move === RESHUFFLE);
     if (isLosingMove(index + 1)) item.append(element("strong", "wide losing", "This move loses the game"));
+    item.classList.toggle("suspect", isSuspect(index + 1));
+    if (isSuspect(index + 1) && !isSuspect(index)) item.append(element("strong", "wide suspect", suspicion()));
     if (isBetterMove(index + 1)) item.append(element("strong", "wide better", "The better line starts here"));
     list.append(item);
   });
@@ -57,15 +79,17 @@ function listMoves() {
 function drawCue() {
   const [position, move, number] = [line.positions[played], line.moves[played], played + 1];
   const [losing, better] = [isLosingMove(number), inBetterLine() && played >= turningPoint()];
-  byId("cue").className = losing ? "losing" : better ? "better" : played && !move ? "ended" : "";
+  const suspect = isSuspect(number);
+  byId("cue").className = losing ? "losing" : suspect ? "suspect" : better ? "better" : played && !move ? "ended" : "";
   byId("left").textContent = whatIsLeft(position);
   if (move) {
     byId("count").textContent = losing ? `Move ${number} loses` : `Move ${number} of ${line.moves.length}`;
+    if (suspect) byId("count").textContent = `Move ${number} is suspect`;
     if (better) byId("count").textContent = `Better move ${number}`;
     byId("move").replaceChildren(...instruction(position, move));
   } else {
     byId("count").textContent = played || game.review || line.result === "Won" ? line.result : "No moves to show";
-    byId("move").textContent = withSymbols(line.ending);
+    byId("move").textContent = withSymbols(document.body.matches(".still") ? game.notes.join("\n") : line.ending);
   }
 }
 
@@ -82,10 +106,12 @@ function drawControls(scrollList) {
 
 function show(wanted, scrollList = true) {
   played = Math.max(0, Math.min(line.moves.length, wanted));
-  drawBoard(line.positions[played], line.moves[played] ?? "", peeking);
+  drawBoard(line.positions[played], line.moves[played] ?? "", peeking, namedAt(played));
   drawCue();
   drawControls(scrollList);
   if (game.review) drawCursor(game, line, played);
+  revealMove();
+  fadePiles();
 }
 
 // ---- The address: #game=2&line=better&move=17, where the move is the one to play next
@@ -188,6 +214,7 @@ byId("game").onchange = (event) => visit(event.target.selectedIndex, 0);
 byId("switch").onclick = () => visit(games.indexOf(game), inBetterLine() ? 0 : 1);
 byId("turning").onclick = () => (inBetterLine() ? visit(games.indexOf(game), 0) : jumpTo(turningPoint()));
 byId("graph").onclick = (event) => jumpTo(moveUnderPointer(game, event));
+byId("why").onclick = () => byId("note").scrollIntoView({ block: "nearest" });
 byId("peek").onclick = () => {
   peeking = !peeking;
   byId("peek").setAttribute("aria-pressed", peeking);
@@ -202,9 +229,13 @@ byId("moves").onclick = (event) => {
 // Paper gets what copying a game takes: the first position, and the list of all the moves.
 addEventListener("beforeprint", () => {
   pause();
-  drawBoard(line.positions[0], "", peeking);
+  drawBoard(line.positions[0], "", peeking, namedAt(0));
 });
 addEventListener("afterprint", () => show(played));
 addEventListener("hashchange", readAddress);
 addEventListener("pageshow", (event) => event.persisted && readAddress());
+addEventListener("resize", fadePiles);
+byId("piles").onscroll = fadePiles;
+LOW_WINDOW.addEventListener("change", placeGraph);
+placeGraph();
 readAddress();
