@@ -100,12 +100,13 @@ def test_a_hint_is_not_held_to_the_playbook(coach):
     assert any("broke" in remark for remark in coach(board, *map(str, moves)))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("deal", [0, 1])
 def test_it_never_speaks_from_an_unseen_card(coach, deal):
-    start, moves = game("tips", deal, Rules(face_down=True))
-    moves = moves[:90]
-    end = after(start, moves)
+    start, rng = Board.deal(deal, seed=SEED, rules=Rules(face_down=True)), Random(deal)
+    end = start.copy()
+    while len(end.history) < 60 and end.legal_moves:
+        end.play(rng.choice(end.legal_moves))
+    moves = end.history
     assert any(end.unseen)
     remarks = coach(start, *map(str, moves))
     assert remarks and not any("lost" in remark or "would" in remark for remark in remarks)
@@ -114,6 +115,16 @@ def test_it_never_speaks_from_an_unseen_card(coach, deal):
         for _ in moves:
             other.undo()
         assert other != start and coach(other, *map(str, moves)) == remarks
+
+
+def test_face_down_an_anchor_is_named_only_if_no_unseen_card_could_change_that(coach):
+    def remarks(*piles):
+        return coach(Board.parse(f"face-down: yes\n{layout(*piles, reshuffles=1)}"), "1-2")
+
+    assert remarks("9C KH", "QH", "5D 2H AH") == []  # the Ace covers unseen cards
+    assert remarks("9C 4D KH", "QH", "AH") == []
+    assert remarks("9C KH", "QH") == []  # the Ace is unseen
+    assert remarks("KH", "QH", "9C AH") == ["Move 1 broke rule 2: KH in pile 1 was the anchor of hearts."]
 
 
 def test_a_companion_is_coached_once_the_turned_card_is_named(coach):
