@@ -34,6 +34,7 @@ DEALS = {
     "foundation-only": 10_000_000,
     "greedy": 10_000_000,
     "tips": 30_000,
+    "playbook": 20_000,
     "expert": 20_000,
     "beam": 2_000,
     "solver": 10_000,

@@ -44,6 +44,7 @@ PLAYERS = (
     Player("greedy", 10_000_000),
     Player("tips", 30_000),
     Player(WEIGHTED, 30_000),
+    Player("playbook", 30_000),
     Player("expert", 30_000),
     Player("expert", 30_000, SCORE_GAIN),
     Player("expert", 15_000, "lookahead"),
@@ -51,7 +52,7 @@ PLAYERS = (
     Player("beam:width=16", 4_000),
     Player("solver", 30_000),
 )
-HEADLINE = ("greedy", "tips", "expert", "solver")
+HEADLINE = ("greedy", "tips", "playbook", "expert", "solver")
 PUBLISHED = {
     "SolSuite and Open Crescent: 1 in 25": 1 / 25,
     "Pretty Good Solitaire's Crescent Four: 30%": 0.3,
@@ -90,11 +91,11 @@ class Result(NamedTuple):
 )
 def main(study: Study, share: float) -> None:
     results = {player.label: play(player, share, study) for player in PLAYERS}
-    greedy, tips, expert, solver = (results[label].games.rate_text for label in HEADLINE)
+    greedy, tips, playbook, expert, solver = (results[label].games.rate_text for label in HEADLINE)
     study.publish(
         "How good is each way of playing?",
-        f"`greedy` wins {greedy} of deals, the usual advice in `tips` {tips}, `expert` {expert} and the "
-        f"solver {solver}.",
+        f"`greedy` wins {greedy} of deals, the usual advice in `tips` {tips}, the eight rules in `playbook` "
+        f"{playbook}, `expert` {expert} and the solver {solver}.",
         chart(list(results.values())),
         markdown_table(
             ["Player", "Deals", "Won", "95% interval", "CPU a deal", "Deals a second a core"],
@@ -113,10 +114,11 @@ def main(study: Study, share: float) -> None:
         "The chart's scale is of log-odds, which spreads out both ends. A triangle marks the 95% bound for a "
         "player that won every deal or none. The published odds are 1 in 25, by SolSuite and Open Crescent, "
         "and 30%, by Pretty Good Solitaire for Crescent Four, with four reshuffles. None gives a method.",
-        f"Two players have settings that were tuned on other seeds: `{WEIGHTED}` and `{SCORE_GAIN}`.",
+        f"Three players were tuned on other seeds: `playbook`, `{WEIGHTED}` and `{SCORE_GAIN}`.",
         f"Each player has the first deals of seed {study.seed} and the default rules, and reshuffles when "
-        "stuck unless it names a strategy; the solver times its own. CPU is that of a whole `crescent "
-        f"simulate`, with start-up and Parquet but no compiling, on {machine()}.",
+        "stuck unless it names a strategy; the solver times its own. `playbook` counts as stuck when its "
+        "rules say to reshuffle. CPU is that of a whole `crescent simulate`, with start-up and Parquet but "
+        f"no compiling, on {machine()}.",
     )
     shutil.rmtree(study.run())
 
