@@ -1,8 +1,9 @@
-"""When should you reshuffle? Pairs every strategy with `when-stuck`, and writes `reshuffles.md`."""
+"""When should you reshuffle? Measures the playbook's rule and each strategy, and writes `reshuffles.md`."""
 
 from typing import Any
 
 import click
+import pandas as pd
 from studies.counts import GAP_HEADINGS, GAP_METHOD, gaps, worth
 from studies.study import Study, study_command
 
@@ -12,7 +13,8 @@ from crescent_cli.reports.analysis.divisions import rows
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 
-POLICIES = ("tips", "expert")
+POLICIES = ("playbook", "expert", "tips")
+PLAYS_ON = "playbook:reshuffle_first=off"
 BASELINE = "when-stuck"
 BLIND = ("opening:count=1", "opening:count=2", "opening:count=3", "no-foundation-move")
 """These reshuffle early by a fixed rule."""
@@ -23,32 +25,51 @@ OTHERS = ("lookahead", *SCORED, *BLIND, "never")
 @study_command("reshuffles", __doc__)
 @click.option("--deals", type=click.IntRange(2), default=20_000, show_default=True)
 def main(study: Study, deals: int) -> None:
-    # Most gaps are wide, and only those of `score-gain` under `expert` need all the deals.
+    games = study.simulate(deals, f"rule-{deals}", policy=[PLAYS_ON, "playbook"])
+    paired = gaps(crescent_cli.report(games.attrs["run"], baseline=games["policy"].iloc[0]))
+    (rule,) = rows(paired)
+    # Most gaps are wide, and only those of `score-gain` need all the deals.
     games = study.simulate(deals // 2, str(deals), policy=POLICIES, reshuffle_strategy=[BASELINE, *OTHERS])
-    study.simulate(deals, str(deals), policy="expert", reshuffle_strategy=[BASELINE, *SCORED])
+    study.simulate(deals, str(deals), policy=["playbook", "expert"], reshuffle_strategy=[BASELINE, *SCORED])
     found = gaps(crescent_cli.report(study.run(str(deals)), baseline=BASELINE, within="policy"))
     for column, names in (("policy", POLICIES), ("reshuffle_strategy", [BASELINE, *OTHERS])):
         found[column] = found[column].map(dict(zip(games[column].unique(), names, strict=True)))
     found = found.rename(columns={"reshuffle_strategy": "strategy"})
     found["label"] = found["policy"] + ", " + found["strategy"]
+    found = found.sort_values("policy", key=lambda names: names.map(POLICIES.index), kind="stable")
+    paired["label"] = "the playbook's rule, against playing on"
     lines, answers = [], []
     for policy, own in found.groupby("policy", sort=False):
-        baseline = [f"{own['deals'].max():,}", own["baseline_won"].iloc[0], *[wording.MISSING] * 3]
-        lines.append([f"`{policy}`, `{BASELINE}`", *baseline])
+        lines.append(baseline_line(f"`{policy}`, `{BASELINE}`", own))
         lines += [[f"`{policy}`, `{gap.strategy}`", f"{gap.deals:,}", *gap.cells] for gap in rows(own)]
         answers.append(f"- Under `{policy}`, {answer(rows(own))}")
     study.publish(
         "When should you reshuffle?",
-        'The usual advice is "hold the reshuffles back while a real move exists", which is `when-stuck`. '
-        "Is it right?\n\n" + "\n".join(answers),
-        plots.differences(found, f"Win rate against {BASELINE}"),
+        'The usual advice is "hold the reshuffles back while a real move exists". [The playbook]'
+        "(../docs/how-to-win.md) says to reshuffle rather than move a suit's [anchor](../docs/glossary.md) "
+        f"or empty a pile for no gain. **That rule {worth(rule)}:** `playbook` wins {rule.won} of deals with "
+        f"it, and {rule.baseline_won} if it plays on until it has no step at all.\n\n"
+        f"Can a strategy time the reshuffles better? Each is compared with `{BASELINE}`, which waits until "
+        "the policy offers no move. `playbook` offers none when its rule says to reshuffle, so it follows "
+        "that rule under every strategy but `never`.\n\n" + "\n".join(answers),
+        plots.differences(pd.concat([paired, found]), "Win rate against waiting until stuck"),
+        markdown_table(
+            ["Policy", "Deals", *GAP_HEADINGS],
+            [baseline_line(f"`{PLAYS_ON}`", paired), ["`playbook`", f"{rule.deals:,}", *rule.cells]],
+        ),
         markdown_table(["Policy and strategy", "Deals", *GAP_HEADINGS], lines),
-        f"All play the first deals of seed {study.seed} under the default rules, and each is compared with "
-        f"its own policy under `{BASELINE}`. {GAP_METHOD} `score-gain` asks the engine's score whether a "
-        "reshuffle would help now; its settings were chosen on other seeds. `lookahead` plays copies of the "
-        "game to the end before it chooses, so it shows what perfect foresight of one's own play is worth. "
+        f"All play the first deals of seed {study.seed} under the default rules. In the second table, each "
+        f"row is compared with its own policy under `{BASELINE}`, on that row's deals. {GAP_METHOD} "
+        "`score-gain` asks the engine's score whether a reshuffle would help now. Its settings and the "
+        "playbook's rules were chosen on other seeds. `lookahead` plays copies of the game to the end before "
+        "it chooses, so it shows what perfect foresight of one's own play is worth. "
         "[The strategies](../docs/policies.md#reshuffle-strategies) are described in the manual.",
     )
+
+
+def baseline_line(label: str, found: pd.DataFrame) -> list[str]:
+    """The table's row for what these gaps are measured from."""
+    return [label, f"{found['deals'].max():,}", found["baseline_won"].iloc[0], *[wording.MISSING] * 3]
 
 
 def answer(found: list[Any]) -> str:
