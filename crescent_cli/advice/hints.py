@@ -167,7 +167,7 @@ def _hint_from_view(view: View) -> Hint:
     advice = in_background(partial(imported("crescent_cli.engine.face_down.sampler").advise, view.copy()))
     note = f"From the cards seen, the engine {_estimates(advice.chance)}."
     if ignored := _under_unseen_cards(view):
-        note += f" It does not use the cards that lie under unseen ones: {ignored}."
+        note += f" It does not use the cards that unseen ones cover: {ignored}."
     return Hint(_until_a_card_turns(view, advice.moves or step or [RESHUFFLE]), note)
 
 

@@ -100,6 +100,7 @@ def _fields(game: str, review: "Review") -> dict[str, object]:
         "first_lost": review.first_lost,
         "exact": not review.undecided,
         "reason": review.reason,
+        "taken_away": review.taken_away,
         "moves": list(map(str, review.moves)),
         "nodes": review.nodes,
         "seconds": round(review.seconds, 6),

@@ -15,7 +15,7 @@ Value = bool | int | float | str
 T = TypeVar("T", bool, int, float, str)
 
 KINDS: dict[str, type] = {kind.__name__: kind for kind in (bool, int, float, str)}
-_SWITCH_WORDS = {
+SWITCH_WORDS = {
     **dict.fromkeys(("true", "on", "yes", "1"), True),
     **dict.fromkeys(("false", "off", "no", "0"), False),
 }
@@ -65,7 +65,7 @@ class Parameter:
         """A value as it is typed in an option."""
         value: Value | None = None
         with contextlib.suppress(ValueError):
-            value = _SWITCH_WORDS.get(text.lower()) if self.kind is bool else self.kind(text)
+            value = SWITCH_WORDS.get(text.lower()) if self.kind is bool else self.kind(text)
         if value is None or not self._allows(value):
             raise self._refusal(label, text)
         return value

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import SWITCHES, Rules
-from crescent_cli.policies.parameters import Spelling, spell
+from crescent_cli.policies.parameters import SWITCH_WORDS, Spelling, spell
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
 from crescent_cli.runs.groups import Defaults, Group
@@ -183,11 +183,15 @@ def fitting(groups: Sequence[Group], text: str, role: RoleName) -> list[Group]:
     """The groups whose policy, or strategy, has this name and whichever parameters are given."""
     given = Spelling.parse(text)
 
+    def means(stored: str | None, typed: str) -> bool:
+        if stored in ("true", "false"):
+            return SWITCH_WORDS[stored] == SWITCH_WORDS.get(typed.lower())
+        return stored is not None and in_order(stored) == in_order(typed)
+
     def fits(spelling: Spelling) -> bool:
-        values = {key: in_order(value) for key, value in spelling.parameters.items()}
         class_name = spelling.name.rpartition(":")[2]
         is_named = given.name in (spelling.name, class_name)
-        return is_named and all(values.get(key) == in_order(value) for key, value in given.parameters.items())
+        return is_named and all(means(spelling.parameters.get(key), v) for key, v in given.parameters.items())
 
     exact = [group for group in groups if played_by(group, role)[0] == text]
     return exact or [group for group in groups if fits(Spelling.parse(played_by(group, role)[0]))]

@@ -76,6 +76,15 @@ def test_a_group_is_found_by_id_name_or_some_parameters():
             resolve_group(groups, name)
 
 
+def test_a_switch_names_a_group_in_any_spelling_that_simulate_takes():
+    on, off = group("p:dig=true,n=1"), group("p:dig=false,n=0")
+    assert [resolve_group([on, off], f"p:dig={word}") for word in ("on", "Yes", "1", "off")] == [on] * 3 + [
+        off
+    ]
+    with pytest.raises(InputError, match="no group"):
+        resolve_group([on, off], "p:n=off")
+
+
 def test_sweeps_join_groups_that_differ_in_one_thing(tmp_path):
     names = ["p:n=2,on=true", "p:n=10,on=true", "p:n=10,on=false", "q:n=3"]
     usual = write_run(tmp_path / "1", {group(name): played([0]) for name in names})
