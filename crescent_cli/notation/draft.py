@@ -116,7 +116,7 @@ class Draft:
             pile.cards.reverse()
         if pile.cards[-2:] == [UNSEEN, UNSEEN] and pile.cards[0] != UNSEEN:
             remedy = "drop --top-first" if self.top_first else "add --top-first if the top card comes first"
-            raise pile.line.error(f"{pile.cards[0]} lies under unseen cards: {remedy}")
+            raise pile.line.error(f"{pile.cards[0]} is buried by unseen cards: {remedy}")
         self.piles.append(pile)
 
 

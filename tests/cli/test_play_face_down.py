@@ -68,7 +68,7 @@ def test_taking_each_hint_one_move_at_a_time_never_circles(index):
 def test_a_hint_says_which_known_cards_it_does_not_use(play):
     second = DEAL.pile(1)[1]
     view = Board.parse(str(DEAL.view()).replace("1: ?? ??", f"1: ?? {second}", 1))
-    assert f"does not use the cards that lie under unseen ones: {second} in pile 1." in play(view, "hint")[0]
+    assert f"does not use the cards that unseen ones cover: {second} in pile 1." in play(view, "hint")[0]
     assert "does not use" not in play(DEAL.view(), "hint")[0]
 
 
