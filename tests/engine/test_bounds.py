@@ -11,17 +11,20 @@ import numpy as np
 import pytest
 from positions import scattered
 
-from crescent_cli import Board, Card, InputError, Rules, score, steps
+from crescent_cli import RESHUFFLE, Board, Card, InputError, Rules, score, steps
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.native.jit import bound, kernel
-from crescent_cli.engine.position import POSITION
+from crescent_cli.engine.policies.playbook import next_moves
+from crescent_cli.engine.position import MOVE, POSITION
 from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.engine.search.wins import WinSearch
-from crescent_cli.engine.steps import StepLimits
+from crescent_cli.engine.steps import MAX_DECISION, StepLimits
 from crescent_cli.game.deals import PACK
 from crescent_cli.game.outcomes import WON
+from crescent_cli.game.playbook import RULES
 from crescent_cli.game.rules import MAX_RESHUFFLES
+from crescent_cli.policies.builtin import Playbook
 from crescent_cli.policies.players import make_players
 from crescent_cli.policies.registry import POLICY, STRATEGY
 
@@ -75,6 +78,24 @@ def test_every_player_under_every_rule(policy):
             if policy == "solver":
                 break
     assert played >= len(EVERY_RULE)
+
+
+@pytest.mark.parametrize("reach", [0, 99])
+@pytest.mark.parametrize("on", [True, False])
+def test_the_playbook_at_its_extremes(reach, on):
+    policy = Playbook(reach=reach, **dict.fromkeys([*RULES, "add_up"], on)).compiled()
+    decided = 0
+    for rules in EVERY_RULE:
+        for board in [Board.deal(reach, seed=1000, rules=rules), *odd_boards(rules)]:
+            while True:
+                codes = np.zeros(MAX_DECISION, MOVE)
+                moves = to_moves(codes[: next_moves(policy, to_position(board), codes)])
+                if not moves and RESHUFFLE not in board.legal_moves:
+                    break
+                for move in moves or [RESHUFFLE]:
+                    board.play(move)
+                decided += 1
+    assert decided > 10 * len(EVERY_RULE)
 
 
 def test_steps_and_beams_on_odd_boards():

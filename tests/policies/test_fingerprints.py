@@ -31,6 +31,8 @@ PLAYERS = {
         "1",
         "3ee4bea7d6e7",
     ),
+    ("playbook", "when-stuck"): ("1", "1", "a77fd7104e06"),
+    ("playbook:add_up=off,reach=6", "when-stuck"): ("1", "1", "e80e107d7def"),
     ("expert", "when-stuck"): ("1", "1", "ce01981bb9b7"),
     ("beam:width=2", "when-stuck"): ("1", "1", "9374174b0736"),
     ("solver:nodes=5000", "own"): ("2", "1", "a777955d0eb4"),
