@@ -45,7 +45,7 @@ LEAST_OF = {
     "measure_face_down": ["--effort", "1", "5"],
 }
 RUN_BY_THEIR_OWN_TESTS = {
-    f"study_{name}" for name in ("ladder", "reshuffles", "rules", "tips", "winnability")
+    f"study_{name}" for name in ("ladder", "playbook", "reshuffles", "rules", "winnability")
 }
 """`test_scripts.py` runs these, and checks their pages."""
 

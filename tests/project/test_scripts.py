@@ -80,7 +80,6 @@ def test_the_rules_study_accounts_for_every_deal(script, tmp_path):
     ("name", "baseline", "label", "group"),
     [
         ("reshuffles", "tips / when-stuck", "`tips`, `never`", "tips / never"),
-        ("tips", "tips", "Without bouncing between piles", "tips:bounce=false"),
     ],
 )
 def test_a_paired_study_agrees_with_the_report(script, tmp_path, name, baseline, label, group):
@@ -89,6 +88,32 @@ def test_a_paired_study_agrees_with_the_report(script, tmp_path, name, baseline,
     rates = report.groups.set_index("label")["win_rate"]
     points = float(cells(page(tmp_path, name), label)[-3])
     assert points < 0 and points == pytest.approx(100 * (rates[group] - rates[baseline]))
+
+
+def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
+    script("study_playbook", *SMALL, "--deals", 50)
+    text, replayed = page(tmp_path, "playbook"), 0
+    for part, column in (("", 1), ("-no-transfer", 4)):
+        runs = [f"results/runs/study-playbook-{policy}-50{part}-seed1000" for policy in ("playbook", "tips")]
+        wins = crescent_cli.report(*runs).groups.set_index("label")["wins"]
+        assert set(crescent_cli.load(*runs)["transfer"]) == {not part}
+        for label, group, baseline in (
+            ("Without rule 2, `keep_anchors`", "playbook:keep_anchors=false", "playbook"),
+            ("Reach 3", "playbook:reach=3", "playbook"),
+            ("Without bouncing between piles", "tips:bounce=false", "tips"),
+        ):
+            assert float(cells(text, label)[column]) == 2 * (wins[group] - wins[baseline]) < 0
+        replayed += wins[["playbook", "playbook:add_up=false", "playbook:reach=6"]].sum()
+    assert f"All {replayed} face-up wins" in text
+
+
+def test_the_guide_s_pictures_are_drawn_only_where_their_rules_decide(script, tmp_path, monkeypatch):
+    script("draw_guide")
+    drawn, shipped = ({path.name for path in root.glob("docs/pictures/*")} for root in (tmp_path, ROOT))
+    assert drawn == shipped
+    scenes = importlib.import_module("draw_guide").SCENES
+    monkeypatch.setitem(scenes, "keep_anchors", scenes["tidy"])
+    assert "`keep_anchors` no longer decides" in script("draw_guide", status=1)
 
 
 def test_the_worked_example_compares_every_strategy(script):
