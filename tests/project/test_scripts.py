@@ -76,18 +76,12 @@ def test_the_rules_study_accounts_for_every_deal(script, tmp_path):
     assert sum(strict) == sum(usual) == 20 and strict[0] < usual[0]
 
 
-@pytest.mark.parametrize(
-    ("name", "baseline", "label", "group"),
-    [
-        ("reshuffles", "tips / when-stuck", "`tips`, `never`", "tips / never"),
-    ],
-)
-def test_a_paired_study_agrees_with_the_report(script, tmp_path, name, baseline, label, group):
-    script(f"study_{name}", *SMALL, "--deals", 100)
-    report = crescent_cli.report(f"results/runs/study-{name}-100-seed1000")
+def test_the_reshuffle_study_agrees_with_the_report(script, tmp_path):
+    script("study_reshuffles", *SMALL, "--deals", 100)
+    report = crescent_cli.report("results/runs/study-reshuffles-100-seed1000")
     rates = report.groups.set_index("label")["win_rate"]
-    points = float(cells(page(tmp_path, name), label)[-3])
-    assert points < 0 and points == pytest.approx(100 * (rates[group] - rates[baseline]))
+    points = float(cells(page(tmp_path, "reshuffles"), "`tips`, `never`")[-3])
+    assert points < 0 and points == pytest.approx(100 * (rates["tips / never"] - rates["tips / when-stuck"]))
 
 
 def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
@@ -96,6 +90,7 @@ def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
     for part, column in (("", 1), ("-no-transfer", 4)):
         runs = [f"results/runs/study-playbook-{policy}-50{part}-seed1000" for policy in ("playbook", "tips")]
         wins = crescent_cli.report(*runs).groups.set_index("label")["wins"]
+        wins.index = wins.index.str.replace("[:,]reach=10", "", regex=True)
         assert set(crescent_cli.load(*runs)["transfer"]) == {not part}
         for label, group, baseline in (
             ("Without rule 2, `keep_anchors`", "playbook:keep_anchors=false", "playbook"),

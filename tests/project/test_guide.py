@@ -1,0 +1,69 @@
+"""The guide to winning has the program's own rules, the study's own figures and its pictures' own cards."""
+
+import importlib
+import re
+
+import pytest
+from support import ROOT
+
+from crescent_cli.game.playbook import RULES
+
+GUIDE = (ROOT / "docs/how-to-win.md").read_text(encoding="utf-8")
+STUDY = (ROOT / "results/playbook.md").read_text(encoding="utf-8")
+RULE_SECTIONS = dict(
+    zip(RULES, re.findall(r"^### \d\..*?(?=^##)", GUIDE, re.MULTILINE | re.DOTALL), strict=True)
+)
+RATE = r"[\d.]+%"
+
+
+def row(label):
+    """The cells after a label in the study: three with transfers, and three without."""
+    return re.search(rf"^\| {re.escape(label)} \| (.*) \|$", STUDY, re.MULTILINE)[1].split(" | ")
+
+
+def test_it_takes_five_minutes_to_read():
+    assert len(GUIDE.split()) <= 1300
+
+
+@pytest.mark.parametrize(("number", "rule"), list(enumerate(RULES, 1)))
+def test_a_rule_has_its_sentence_its_picture_and_its_worth(number, rule):
+    section, cells = RULE_SECTIONS[rule], row(f"Without rule {number}, `{rule}`")
+    assert section.startswith(f"### {number}. ") and f"\n> {RULES[rule]}\n" in section
+    assert f"(pictures/{rule}.png)" in section
+    assert re.findall(RATE, section) == [cells[0]]
+    # The guide says that every rule helps, with transfers or without.
+    assert all(float(interval.split(" to ")[1]) < 0 for interval in (cells[2], cells[5]))
+
+
+def test_every_other_figure_is_the_study_s():
+    claims = {
+        "This version wins **{}**": row("Without arithmetic")[0],
+        "That wins **{}**": row("All eight rules")[0],
+        "still helps, and they win {}": row("All eight rules")[3],
+        "top card, they win {}": re.search(rf"\[Face down\].*? wins ({RATE})", STUDY)[1],
+        "six preparing moves the rules win {}": row("Reach 6")[0],
+        "with three {}": row("Reach 3")[0],
+        "all five wins {}": row("All five pieces")[0],
+        "to dig | Yes | {}": row("Without bouncing between piles")[0],
+        "empty a pile | Yes | {}": row("Without keeping piles open")[0],
+        "the foundations | Yes | {}": row("Without taking cards back")[0],
+        "needed next | A little | {}": row("Without sparing the cards needed next")[0],
+        "Kings free | No | {}": row("Without keeping Aces and Kings free")[0],
+    }
+    assert [claim.format(rate) for claim, rate in claims.items() if claim.format(rate) not in GUIDE] == []
+    assert len(re.findall(RATE, GUIDE)) == len(claims) + len(RULES)
+
+
+@pytest.mark.slow
+def test_the_cards_named_beside_a_picture_are_in_it(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    drawing = importlib.import_module("draw_guide")
+    captions = dict(re.findall(r"\(pictures/(\w+)\.png\)\n\n(.*)", GUIDE))
+    assert list(captions) == list(drawing.SCENES)
+    for name, scene in drawing.SCENES.items():
+        panels = drawing.panels(name, scene)
+        cards = [
+            card for each in panels for place in each.places for card in drawing.shown(each.board, place)
+        ]
+        named = set(re.findall(r"\w+[♣♦♥♠]", captions[name]))
+        assert named and named <= set(map(drawing.card_name, cards)), name
