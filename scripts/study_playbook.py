@@ -119,7 +119,7 @@ def main(study: Study, deals: int) -> None:
         "## Method",
         f"Every row plays the first {deals:,} deals of seed {study.seed}, face up, with three reshuffles and "
         "take-backs. It reshuffles when the policy offers no move. The playbook's rules were chosen on "
-        "seeds of 1000 and up, and were not chosen again for another reach or for play without transfers.",
+        "seeds of 1000 and up.",
         "Points are percentage points of win rate against the table's first row on the same deals, with "
         "Tango's interval. The rules depend on each other, so their worths do not add up.",
         f"All {replayed:,} face-up wins of `playbook`, `playbook:add_up=off` and `playbook:reach=6`, "

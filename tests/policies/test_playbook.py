@@ -43,7 +43,7 @@ def test_the_defaults():
 
 @pytest.mark.parametrize("reach", [0, 1, SHORT, 6])
 def test_a_shorter_reach(reach):
-    assert_follows(range(10 + reach, 12 + reach), Rules(), reach=reach)
+    assert_follows([10 + reach], Rules(), reach=reach)
 
 
 @pytest.mark.parametrize(

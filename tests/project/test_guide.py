@@ -39,7 +39,7 @@ def test_every_other_figure_is_the_study_s():
     claims = {
         "This version wins **{}**": row("Without arithmetic")[0],
         "That wins **{}**": row("All eight rules")[0],
-        "still helps, and they win {}": row("All eight rules")[3],
+        "and together they win {}": row("All eight rules")[3],
         "top card, they win {}": re.search(rf"\[Face down\].*? wins ({RATE})", STUDY)[1],
         "six preparing moves the rules win {}": row("Reach 6")[0],
         "with three {}": row("Reach 3")[0],
