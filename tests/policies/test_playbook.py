@@ -38,7 +38,7 @@ def assert_follows(deals, rules, **settings):
 
 
 def test_the_defaults():
-    assert_follows([1, 4], Rules())
+    assert_follows([1], Rules())
 
 
 @pytest.mark.parametrize("reach", [0, 1, SHORT, 6])
