@@ -63,9 +63,7 @@ def _faults(before: Board, moves: Sequence[Move]) -> Iterator[str]:
     start = _tidied(after(before, [move for move, own in zip(preparing, suits, strict=True) if own != suit]))
     while (advice := _playbook_moves(start)) and not _step_in(start, start, advice):
         if last == RESHUFFLE:
-            yield _broke(
-                "gather", f"more {SUIT_NAMES[suits_moved(start, advice)[0]]} could have been cleared"
-            )
+            yield _broke("gather", f"more {SUIT_NAMES[suits_moved(start, advice)[0]]} could be cleared")
             return
         start = _tidied(after(start, advice))
     if fault := _fault(start, _step_in(start, ready, [last]), _step_in(start, start, advice)):
@@ -74,10 +72,8 @@ def _faults(before: Board, moves: Sequence[Move]) -> Iterator[str]:
 
 def _fault(start: Board, own: _Step | None, best: _Step | None) -> str:
     """Of the player's step beside the playbook's. Without a step, each reshuffles."""
-    choice = (
-        f"move {best.base}{' another way' if own and own.base == best.base else ''}" if best else "reshuffle"
-    )
-    instead = f" The playbook would {choice}"
+    same = " another way" if own and best and own.base == best.base else ""
+    instead = f" The playbook would move {best.base}{same}" if best else " The playbook would reshuffle"
     if not own:
         return f"{_broke('reshuffle_first', 'a step was still allowed')}{instead}." if best else ""
     if own.standing < (best.standing if best else LAST_CHOICE if start.reshuffles else FORBIDDEN):
@@ -108,9 +104,8 @@ def _playbook_moves(board: Board) -> list[Move]:
     if count_unseen(as_seen(board)):
         return []
     moves = np.zeros(MAX_DECISION, MOVE)
-    return to_moves(
-        moves[: in_background(lambda: next_moves(Playbook().compiled(), to_position(board), moves))]
-    )
+    count = in_background(lambda: next_moves(Playbook().compiled(), to_position(board), moves))
+    return to_moves(moves[:count])
 
 
 def _step_in(start: Board, board: Board, moves: Sequence[Move]) -> _Step | None:

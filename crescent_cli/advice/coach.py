@@ -11,7 +11,10 @@ from crescent_cli.game.steps import turning_points
 from crescent_cli.solver.game_solver import Bisection, GameSolver
 from crescent_cli.solver.review import start_of
 
-_NODES, _SECONDS = 4_000, 0.25  # for all the positions of one line
+_NODES, _SECONDS = (
+    4_000,
+    0.25,
+)  # the nodes are for each position, and the seconds for all that one line reaches
 
 
 class Coach(Adviser):

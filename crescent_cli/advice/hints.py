@@ -124,9 +124,7 @@ def _purpose(board: Board, moves: list[Move]) -> str:
     anchors = [str(top) for top in tops if top.pile in spared and is_anchor(board, top)]
     deeds = [] if moves in ([], [RESHUFFLE]) else [f"It {achievement(board, moves)}. "]
     if anchors:
-        deeds.append(
-            f"It protects {joined(anchors)}, which {'are anchors' if anchors[1:] else 'is an anchor'}. "
-        )
+        deeds.append(f"It protects the anchor{'s' if anchors[1:] else ''} {joined(anchors)}. ")
     return "".join(deeds)
 
 

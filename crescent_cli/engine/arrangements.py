@@ -83,6 +83,7 @@ SURVEY = record_type(
     limit=np.int64,
     thorough=np.bool_,
     bounce=np.bool_,  # whether loose cards may move between piles
+    detours=np.bool_,  # whether a card may move twice running, to change foundations by way of a pile
     takeback=np.bool_,
     transfer=np.bool_,
     tried=(np.int32, (PLACES, SUIT_STRIDE, 2)),  # targets, by source, rank and the path's last bit
@@ -158,7 +159,7 @@ def extend_survey(survey: Survey, index: int) -> None:
     from_foundation = (ALL_PILES * survey.takeback) | (~ALL_PILES * survey.transfer)
     sources = piles_with_a_move(here) | ((here.up > ACE_INDEX) << (UP + survey.suit))
     sources |= (here.down < KING_INDEX) << (DOWN + survey.suit)
-    if index != ROOT:
+    if index != ROOT and not survey.detours:
         sources &= ~(1 << target_of(here.move))  # the parent has already tried that card everywhere
     while sources:
         source, sources = pop_lowest(sources)

@@ -7,10 +7,10 @@ RULES = {
     "keep_anchors": "Never move a suit's anchor, or the chain that holds it, unless that finishes the suit.",
     "keep_piles": "Empty a pile only if the foundations gain, and only when no other step is allowed.",
     "gather": "When no step is allowed, make any preparing moves that leave more cards on the foundations.",
-    "reshuffle_first": "If there is still none, reshuffle: break rule 2 or 3 only when no reshuffle is left.",
+    "reshuffle_first": "If rules 1 to 4 give no move, reshuffle; break rule 2 or 3 only when you cannot.",
     "clear_cards": "Score 3 for each card that the foundations gain, and -3 for each that they lose.",
     "keep_moving": "Score 3 for each pile whose top card can then move.",
-    "dig_deep": "Score 1 for each card left in the pile that you dug, and 3 if any is of the moved suit.",
+    "dig_deep": "Score 1 for each card left in the pile you dug, and 3 more if any is of the moved suit.",
 }
 """By the policy's switch for each. They are numbered from 1 in this order."""
 

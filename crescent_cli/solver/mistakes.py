@@ -12,19 +12,19 @@ def taken_away(board: Board, move: Move, suits: str, win: list[Move], number: in
     low = low_cards(board, suits)
     if move == RESHUFFLE:
         if bottoms := [str(each) for each in low if not each.height and board.pile(each.pile)[1:]]:
-            loss = f"took {joined(bottoms)} from the bottom, where an anchor could still have been made"
+            loss = f"took {joined(bottoms)} from the bottom, where anchors are made"
         else:
-            loss = "covered top cards that were still needed"
+            loss = "covered the top cards"
         when = f"waits until move {number + win.index(move)}" if move in win else "needs none"
         return f"The reshuffle came too soon: it {loss}. The win {when}."
     moved = placed_piles(board)[int(move.source) - 1][-1]
     name, (uses, leaves) = SUIT_NAMES[moved.card.suit], _uses_in(win, board, moved, low, number)
     if moved.card.suit in suits and is_anchor(board, moved):
         own = [str(card) for card in board.pile(moved.pile)[:-1] if card.suit == moved.card.suit]
-        once = f", once reshuffles had taken {joined(own)} from the bottom" if own else ""
-        loss, uses = f"an anchor: {moved} could have been the last of {name}{once}", []
+        but = f" but {joined(own)}, which reshuffles would lift from the bottom" if own else ""
+        loss, uses = f"an anchor: {moved} covered no {name}{but}", []
     elif moved in low:
-        loss, uses = f"{moved}, on which {name} could have built an anchor", []
+        loss, uses = f"{moved}, which lay low enough for {name} to build an anchor on it", []
     else:
         loss = f"a place for {name} to land on, {moved}{'' if moved.height else ', and emptied that pile'}"
     kept = f"keeps {moved.card} in its pile until move {leaves}"

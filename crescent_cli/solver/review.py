@@ -117,13 +117,9 @@ def explain(review: Review) -> list[str]:
     if review.undecided:
         sentences.append(f"The solver could not decide {_positions(review.undecided)}: {review.limit}.")
     if review.last_winnable is not None and review.moves:
-        lead = (
-            "The better step"
-            if review.losing_move
-            else f"From {_position(review.last_winnable)}, a good step"
-        )
+        lead = "The better" if review.losing_move else f"From {_position(review.last_winnable)}, a good"
         step = _first_step(review.board_after(review.last_winnable), review.moves)
-        sentences.append(f"{lead} is {step}. It begins a win in {counted(len(review.moves), 'move')}.")
+        sentences.append(f"{lead} step is {step}. It begins a win in {counted(len(review.moves), 'move')}.")
     if review.start.face_down and review.verdict != "won":
         sentences.append("The solver sees every card, so it may know what the player could not.")
     return sentences

@@ -137,7 +137,7 @@ def test_a_hint_says_what_it_achieves_and_the_chance(play):
     board = Board.deal(0, seed=1003)
     percent = round(100 * chance(score(after(board, Adviser().hint(board).moves))))
     assert (
-        "It uncovers QS in pile 16. It protects AC in pile 7, which is an anchor. "
+        "It uncovers QS in pile 16. It protects the anchor AC in pile 7. "
         f"The engine estimates its chance of winning at {percent}%."
     ) in play(board, "hint")[0]
     assert "It clears 2 cards and empties pile 1. That wins" in play(endgame("KH QH", up="JH"), "hint")[0]

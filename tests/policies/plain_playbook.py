@@ -114,8 +114,7 @@ class Guide:
         for route, here in found:
             yield route, here
             for move in moves_in(here, suit) if len(route) < self.reach else []:
-                same_card_again = route and move.source == route[-1].target  # see the guide's fine print
-                if is_preparing(here, move) and not same_card_again and len(found) < self.most_arrangements:
+                if is_preparing(here, move) and len(found) < self.most_arrangements:
                     there = after(here, [move])
                     if (cards := tuple(map(there.pile, places))) not in seen:
                         seen.add(cards)

@@ -8,7 +8,7 @@ from interface import command_facts, facts, signature_facts
 from support import DATA, ROOT
 
 SCRIPTS = """benchmark compare_reshuffles measure_report random_kills scale study_ladder study_reshuffles
-    study_rules study_winnability train"""
+    study_rules study_tips study_winnability train"""
 
 
 def test_all_that_was_released_still_holds():

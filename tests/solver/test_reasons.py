@@ -204,9 +204,9 @@ def test_lost_games(tmp_path):
 @pytest.mark.parametrize(
     ("piles", "reshuffles", "move", "words"),
     [
-        (["KH", "QH", "KS QS"], 0, "1-2", "an anchor: KH in pile 1 could have been the last of hearts."),
-        (["JH KH", "KS QH"], 1, "1-2", "once reshuffles had taken JH from the bottom"),
-        (["KH QH"], 1, "reshuffle", "it took KH in pile 1 from the bottom, where an anchor could"),
+        (["KH", "QH", "KS QS"], 0, "1-2", "an anchor: KH in pile 1 covered no hearts."),
+        (["JH KH", "KS QH"], 1, "1-2", "covered no hearts but JH, which reshuffles would lift"),
+        (["KH QH"], 1, "reshuffle", "it took KH in pile 1 from the bottom, where anchors are made"),
     ],
 )
 def test_what_a_move_took_away(piles, reshuffles, move, words):

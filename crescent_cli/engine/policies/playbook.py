@@ -182,7 +182,7 @@ def _anchor(pos: Position, suit: int) -> int:
 
 @inline
 def _begin(survey: Survey, pos: Position, suit: int) -> int:
-    survey.takeback, survey.transfer = pos.takeback, pos.transfer
+    survey.takeback, survey.transfer, survey.detours = pos.takeback, pos.transfer, not pos.transfer
     return begin_survey(survey, pos, suit)
 
 
