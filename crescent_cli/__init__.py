@@ -14,16 +14,21 @@ from crescent_cli.policies.toolkit import Step, score, steps
 from crescent_cli.version import __version__
 
 if TYPE_CHECKING:
+    from crescent_cli.diagnosis.api import diagnose
     from crescent_cli.reports.api import report
     from crescent_cli.runs.api import load, simulate
     from crescent_cli.runs.replay import replay
+    from crescent_cli.solver.api import review, solve
 
 # These load numpy, numba or pandas, so each is imported when it is first used.
 _LAZY = {
+    "diagnose": "crescent_cli.diagnosis.api",
     "load": "crescent_cli.runs.api",
     "replay": "crescent_cli.runs.replay",
     "report": "crescent_cli.reports.api",
+    "review": "crescent_cli.solver.api",
     "simulate": "crescent_cli.runs.api",
+    "solve": "crescent_cli.solver.api",
 }
 
 __all__ = [
@@ -41,12 +46,15 @@ __all__ = [
     "Step",
     "View",
     "__version__",
+    "diagnose",
     "load",
     "parameter",
     "replay",
     "report",
+    "review",
     "score",
     "simulate",
+    "solve",
     "steps",
 ]
 

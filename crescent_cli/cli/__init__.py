@@ -13,7 +13,19 @@ from crescent_cli.engine.native.background import still_compiling
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.version import __version__
 
-COMMANDS = ("simulate", "report", "deals", "policies", "show", "solve", "review", "verify", "replay", "play")
+COMMANDS = [
+    "simulate",
+    "report",
+    "diagnose",
+    "deals",
+    "policies",
+    "show",
+    "solve",
+    "review",
+    "verify",
+    "replay",
+    "play",
+]
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 

@@ -56,6 +56,8 @@ def as_text(summary: Summary) -> str:
     path = printable(str(settings.folder))
     labels = Labels(list(summary.tallies), settings.defaults)
     within = " --within policy" if len(summary.contests) > 1 else ""
+    lost = (each.deals > each.wins + each.unwinnable + each.unknown for each in summary.tallies.values())
+    blameable = any(lost) and not settings.rules.face_down
     return "\n".join(
         [
             f"Deals {deals[0]:,} to {deals[-1]:,} of seed {settings.seed}, {rules}",
@@ -66,6 +68,7 @@ def as_text(summary: Summary) -> str:
             *_notes(summary),
             f"{', '.join(work)}. The run is in {path}",
             f"For more: crescent report {shlex.quote(path)}{within}",
+            *[f"To see why games were lost: crescent diagnose {shlex.quote(path)}"] * blameable,
         ]
     )
 

@@ -1,7 +1,6 @@
 """`crescent review`."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,7 +61,9 @@ def review_text(game: str, title: str, review: "Review", form: str) -> str:
 
         return review_page(title, review).rstrip("\n")
     if form == "json":
-        return json.dumps(_fields(game, review))
+        from crescent_cli.solver.api import review_fields
+
+        return json.dumps({"game": game, **review_fields(review)})
     return "\n".join((_move_lines if form == "moves" else review_lines)(title, review))
 
 
@@ -88,20 +89,3 @@ def _move_lines(title: str, review: "Review") -> list[str]:
     if review.moves:
         lines += ["# A win from there:", format_moves(review.moves)]
     return lines
-
-
-def _fields(game: str, review: "Review") -> dict[str, object]:
-    return {
-        "game": game,
-        **asdict(review.start.rules),
-        "verdict": review.verdict,
-        "played": len(review.played),
-        "last_winnable": review.last_winnable,
-        "first_lost": review.first_lost,
-        "exact": not review.undecided,
-        "reason": review.reason,
-        "taken_away": review.taken_away,
-        "moves": list(map(str, review.moves)),
-        "nodes": review.nodes,
-        "seconds": round(review.seconds, 6),
-    }

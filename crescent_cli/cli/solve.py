@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
@@ -118,19 +117,9 @@ def _move_lines(solved: _Solved, games: int) -> list[str]:
 
 
 def _json_lines(solved: _Solved, _games: int) -> list[str]:
-    game, board, solution = solved
-    fields = {
-        "game": game,
-        **asdict(board.rules),
-        "verdict": solution.verdict,
-        "moves": list(map(str, solution.moves)),
-        "reason": solution.reason,
-        "nodes": solution.nodes,
-        "seconds": round(solution.seconds, 6),
-    }
-    if solution.fewest:
-        fields |= {"fewest_low": solution.fewest.low, "fewest_high": solution.fewest.high}
-    return [json.dumps(fields)]
+    from crescent_cli.solver.api import solution_fields
+
+    return [json.dumps({"game": solved.game, **solution_fields(solved.board, solved.solution)})]
 
 
 _LINES = {"text": _text_lines, "moves": _move_lines, "json": _json_lines}

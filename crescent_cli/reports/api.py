@@ -8,7 +8,7 @@ import pandas as pd
 
 from crescent_cli.errors import InputError
 from crescent_cli.reports.analysis.summary import Report, summarise
-from crescent_cli.reports.formats.documents import framed_report, text_report
+from crescent_cli.reports.formats.documents import framed, html_report, text_report
 from crescent_cli.reports.formats.verdict import verdict
 from crescent_cli.runs.labels import OTHER_ROLE
 from crescent_cli.runs.storage.reading import latest_run
@@ -28,7 +28,7 @@ class Findings:
         return text_report(self._report).rstrip()
 
     def _repr_html_(self) -> str:
-        return framed_report(self._report)
+        return framed("Crescent report", html_report(self._report, framed=True))
 
 
 def report(

@@ -154,17 +154,24 @@ def resolve_group(
     groups: Sequence[Group], text: str, labels: Labels | None = None, *, suggest_within: bool = False
 ) -> Group:
     """The group with this id or label, or else the only one with this policy, strategy, or pair of them."""
-    text = text.strip()
-    if matches := called(groups, text, labels or Labels(groups)):
-        return only(matches, text)
-    for role, other in OTHER_ROLE.items():
-        if matches := fitting(groups, text, role):
-            if suggest_within and len({played_by(group, other) for group in matches}) == len(matches):
-                return only(matches, text, f"Add --within {other} for each {other}'s own, or give")
-            return only(matches, text)
-    policy, strategy, *_ = *re.split(" with | / ", text, maxsplit=1), ""
-    if matches := fitting(fitting(groups, policy, "policy"), strategy, "strategy"):
-        return only(matches, text)
+    text, labels = text.strip(), labels or Labels(groups)
+    matches = matching(groups, text, labels)
+    for role, other in OTHER_ROLE.items() if suggest_within and not called(groups, text, labels) else ():
+        if fitting(groups, text, role) == matches and len(
+            {played_by(each, other) for each in matches}
+        ) == len(matches):
+            return only(matches, text, f"Add --within {other} for each {other}'s own, or give")
+    return only(matches, text)
+
+
+def matching(groups: Sequence[Group], text: str, labels: Labels) -> list[Group]:
+    """The groups with this id or label, or else all with this policy, strategy, or pair of them."""
+    policy, strategy, *_ = *re.split(" with | / ", text := text.strip(), maxsplit=1), ""
+    matches = (
+        called(groups, text, labels) or fitting(groups, text, "policy") or fitting(groups, text, "strategy")
+    )
+    if matches := matches or fitting(fitting(groups, policy, "policy"), strategy, "strategy"):
+        return matches
     raise InputError(f"no group is called {text!r}. Give an id or a policy's name: {_listing(groups)}")
 
 

@@ -103,24 +103,7 @@ class Replayer:
         return rows.popitem()
 
     def recreate(self, group: Group, row: Row) -> Replay:
-        """Plays a row's deal again. Raises `CrescentError` unless player and board agree with the row."""
-        outcome, moves = self._player(group).record(self.run.seed, row["deal"], group.rules)
-        start = Board.deal(row["deal"], seed=self.run.seed, rules=group.rules)
-        final = start.copy()
-        try:
-            for move in moves:
-                final.play(move)
-        except IllegalMoveError as error:
-            raise _mismatch(group, row, f"at move {len(final.history) + 1}, {error}") from error
-        for replayed in (_as_row(outcome), _as_the_board_ends(final, row["end"])):
-            differences = [
-                f"{column} is {value} where the row has {row[column]}"
-                for column, value in replayed.items()
-                if value != row[column]
-            ]
-            if differences:
-                raise _mismatch(group, row, ", ".join(differences))
-        return Replay(start, final, row["end"])
+        return recreate(self._player(group), self.run.seed, group, row)
 
     def _index(self, text: str) -> int:
         match = re.fullmatch(r"(?:([0-9]{1,20}):)?([0-9]{1,20})", text.strip())
@@ -141,6 +124,27 @@ class Replayer:
 
     def _read_block(self, group: Group, first: int) -> list[Chunk]:
         return list(united([self.run], group, range(first, first + ROW_GROUP_ROWS)))
+
+
+def recreate(player: Player, seed: int, group: Group, row: Row) -> Replay:
+    """Plays a row's deal again. Raises `CrescentError` unless player and board agree with the row."""
+    outcome, moves = player.record(seed, row["deal"], group.rules)
+    start = Board.deal(row["deal"], seed=seed, rules=group.rules)
+    final = start.copy()
+    try:
+        for move in moves:
+            final.play(move)
+    except IllegalMoveError as error:
+        raise _mismatch(group, row, f"at move {len(final.history) + 1}, {error}") from error
+    for replayed in (_as_row(outcome), _as_the_board_ends(final, row["end"])):
+        differences = [
+            f"{column} is {value} where the row has {row[column]}"
+            for column, value in replayed.items()
+            if value != row[column]
+        ]
+        if differences:
+            raise _mismatch(group, row, ", ".join(differences))
+    return Replay(start, final, row["end"])
 
 
 def replay(run: str | os.PathLike[str], deal: int | str, group: str | None = None) -> Board:
@@ -171,11 +175,14 @@ def _stamp(run: str | os.PathLike[str]) -> object:
     return names, *((path, stat.st_ino, stat.st_size, stat.st_mtime_ns) for path, stat in changing.items())
 
 
-def _prepared_player(group: Group) -> Player:
-    player = player_for_row(
+def stored_player(group: Group) -> Player:
+    return player_for_row(
         group.policy, group.reshuffle_strategy, group.policy_version, group.strategy_version, group.rules
     )
-    player.prepare()
+
+
+def _prepared_player(group: Group) -> Player:
+    (player := stored_player(group)).prepare()
     return player
 
 

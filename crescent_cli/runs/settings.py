@@ -1,7 +1,6 @@
 """What a simulation is asked to do, checked before any work starts."""
 
 import numbers
-import operator
 import re
 import shlex
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from crescent_cli.errors import InputError
+from crescent_cli.game.checks import whole_number
 from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import Rules, changed_rules, unusual_switches
 from crescent_cli.policies.base import parameters_of
@@ -68,13 +68,13 @@ def make_settings(
     scheduler: str | None,
     precision: float | None = None,
 ) -> Settings:
-    deals = _whole_number("--deals", deals, 1, MAX_DEALS)
-    start = _whole_number("--start", start, 0, MAX_NUMBER)
-    seed = _whole_number("--seed", seed, 0, MAX_NUMBER)
+    deals = whole_number("--deals", deals, 1, MAX_DEALS)
+    start = whole_number("--start", start, 0, MAX_NUMBER)
+    seed = whole_number("--seed", seed, 0, MAX_NUMBER)
     if start + deals - 1 > MAX_NUMBER:
         raise InputError(f"the last deal of a seed is {MAX_NUMBER}. Lower --start or --deals")
     if workers is not None:
-        workers = _whole_number("--workers", workers, 1, MAX_WORKERS)
+        workers = whole_number("--workers", workers, 1, MAX_WORKERS)
     if scheduler is not None:
         _check_address(scheduler)
     if precision is not None:
@@ -138,16 +138,6 @@ def _points(precision: float) -> float:
             f"--precision is in percentage points, above 0 and at most {MAX_PRECISION}, not {precision!r}"
         )
     return int(precision) if precision == int(precision) else float(precision)
-
-
-def _whole_number(option: str, value: int, low: int, high: int) -> int:
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise InputError(f"{option} must be a whole number, not {value!r}") from None
-    if not low <= number <= high:
-        raise InputError(f"{option} must be from {low} to {high:,}, not {number:,}")
-    return number
 
 
 def _check_address(scheduler: str) -> None:

@@ -32,6 +32,8 @@ class Reason(NamedTuple):
     suits: str = ""
     """Those that it blames."""
     named: tuple[Placed, ...] = ()
+    cause: str | None = None
+    """`no_anchor`, `no_anchor_in_time`, `no_room` or `stuck_cards`."""
 
 
 def why_lost(board: Board, found: Proof | None) -> Reason:
@@ -54,9 +56,8 @@ def why_lost(board: Board, found: Proof | None) -> Reason:
         case _:
             raise ValueError("the game has not been proved lost")
     quantity = {1: "", 2: "both "}.get(len(suits), "all ")
-    return Reason(
-        f"{_suits(suits)} cannot {quantity}finish. {text}", suits, tuple(dict.fromkeys(writer.named))
-    )
+    text = f"{_suits(suits)} cannot {quantity}finish. {text}"
+    return Reason(text, suits, tuple(dict.fromkeys(writer.named)), writer.cause)
 
 
 class _Writer:
@@ -66,6 +67,7 @@ class _Writer:
         self._board, self._piles, self._reshuffles = board, placed_piles(board), board.reshuffles
         self._cards = [each for pile in self._piles for each in pile]
         self.named: list[Placed] = []
+        self.cause = "stuck_cards"  # until the words say otherwise
 
     def unanchored(self, proof: Unanchored) -> str:
         text = self._no_anchor("They", proof.suits, proof.blocked)
@@ -110,6 +112,7 @@ class _Writer:
         if blocked := self._if_nothing_moves(proof.suit)[1]:
             text = self._no_anchor("They", proof.suit, blocked)
             return f"{text}. But no way to play does that and also gets every {_one(proof.suit)} out"
+        self.cause = "no_room"
         piles = sorted({each.pile for each in self._cards if each.card.suit == proof.suit})
         return (
             f"They run out of places: besides the foundations, they can land only in {_piles(piles)}. "
@@ -132,7 +135,7 @@ class _Writer:
         return stuck.card.suit, text
 
     def no_room(self, proof: NoRoom) -> str:
-        held, suit, cards, circular = proof.shortages[0]
+        (held, suit, cards, circular), self.cause = proof.shortages[0], "no_room"
         text = f"They {_NEED} only suits that finish later. "
         text += "Every choice of anchors fails. For one, with" if proof.shortages[1:] else "With"
         if held := [each for each in held if each.height or self._reshuffles]:
@@ -162,6 +165,7 @@ class _Writer:
         else:
             text += f"no {_one(suits)}. They have none: {joined(facts)}. "
         low, ways = low_cards(self._board, suits), []
+        self.cause = "no_anchor_in_time" if low else "no_anchor"
         if ends := sorted({each.pile for each in low if not distance(each.card)}):
             ways.append(f"by clearing {_piles(ends, 'or')} in time")
         if others := [each for each in low if distance(each.card)]:

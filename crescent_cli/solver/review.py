@@ -36,6 +36,7 @@ class Review:
     """The cards that the explanation names, where they lie at `first_lost`."""
     taken_away: str = ""
     """What the losing move took away, in sentences, if that move is known exactly."""
+    cause: str | None = None
 
     @property
     def verdict(self) -> Literal["won", "winnable", "thrown_away", "unwinnable", "unknown"]:
@@ -59,7 +60,9 @@ class Review:
         return after(self.start, self.played[:count])
 
 
-def review(start: Board, played: Sequence[Move], *, nodes: int | None = None, **limits: Any) -> Review:
+def review(
+    start: Board, played: Sequence[Move], *, nodes: int | None = None, shortening: bool = True, **limits: Any
+) -> Review:
     """Reviews legal moves within `GameSolver`'s limits. The board is left as it is."""
     require_every_card(start)
     played = tuple(played)
@@ -79,14 +82,17 @@ def review(start: Board, played: Sequence[Move], *, nodes: int | None = None, **
         last_winnable = following - 1
         board = after(start, played[:last_winnable])
         back = [reverse(move) for move in reversed(played[solved:last_winnable])]
-        moves = _first_step_first(board, shorten(board, back + bisection.answers[bisection.last_won].moves))
+        moves = back + bisection.answers[bisection.last_won].moves
+        moves = _first_step_first(board, shorten(board, moves)) if shortening else moves
     if bisection.first_lost < len(numbers):
         first_lost = numbers[bisection.first_lost]
         reason = reason_for(boards[first_lost], bisection.answers[bisection.first_lost])
         if moves and not limit:
             loss = taken_away(board, played[first_lost - 1], reason.suits, moves, first_lost)
     found = last_winnable, first_lost, reason.text, moves, limit
-    return Review(start.copy(), played, *found, solver.nodes, solver.seconds, reason.named, loss)
+    return Review(
+        start.copy(), played, *found, solver.nodes, solver.seconds, reason.named, loss, reason.cause
+    )
 
 
 def start_of(board: Board) -> Board:

@@ -56,6 +56,7 @@ class Solution:
     fewest: Fewest | None = None
     named: tuple[Placed, ...] = ()
     """The cards that the reason for a loss names."""
+    cause: str | None = None
 
 
 def solve(board: Board, *, short: bool = False, fewest_reshuffles: bool = False, **limits: Any) -> Solution:
@@ -67,15 +68,15 @@ def solve(board: Board, *, short: bool = False, fewest_reshuffles: bool = False,
     else:
         answer, asked, fewest = solver.decide(board), board, None
         answer = answer._replace(moves=shorter(board, answer.moves))
-    moves, named = answer.moves, tuple[Placed, ...]()
+    moves, named, cause = answer.moves, tuple[Placed, ...](), None
     if answer.verdict == "unwinnable":
-        reason, _, named = reason_for(asked, answer)
+        reason, _, named, cause = reason_for(asked, answer)
         reason = reason if asked == board else f"even with {counted(asked.reshuffles, 'reshuffle')}, {reason}"
     elif moves:
         reason = f"won in {counted(len(moves), 'move')}, with {counted(moves.count(RESHUFFLE), 'reshuffle')}"
     else:
         reason = "the game is already won" if answer.verdict == "winnable" else solver.limit_reached
-    return Solution(answer.verdict, moves, reason, solver.nodes, solver.seconds, fewest, named)
+    return Solution(answer.verdict, moves, reason, solver.nodes, solver.seconds, fewest, named, cause)
 
 
 def _shortest(board: Board, win: list[Move], memory: int | None) -> list[Move]:

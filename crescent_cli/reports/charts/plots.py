@@ -61,6 +61,19 @@ def win_rates(frame: pd.DataFrame, title: str = "Win rates", width: float = WIDE
 
 
 @styled()
+def costs(frame: pd.DataFrame, name: str, longest: float, width: float = WIDE) -> Figure:
+    """A bar and an interval for each of a player's habits. Needs `label`, `cost`, `ci_low` and `ci_high`."""
+    sizes, lows, highs = (100 * frame[column].to_numpy(float) for column in ("cost", "ci_low", "ci_high"))
+    values = [f"{size:.1f}" for size in sizes]
+    figure, axes, reach = _row_chart(f"The habits of {name}", frame["label"].tolist(), values, width)
+    axes.barh(range(len(sizes)), sizes, height=2 * reach, color=ORANGE, alpha=0.18)
+    _intervals(axes, sizes, lows, highs, [ORANGE] * len(frame))
+    axes.set_xlim(0, 105 * longest or 1)
+    axes.set_xlabel("Points lost in a game, with 95% interval")
+    return figure
+
+
+@styled()
 def differences(
     frame: pd.DataFrame, title: str = "Paired differences", width: float = WIDE, *, cards: bool = False
 ) -> Figure:

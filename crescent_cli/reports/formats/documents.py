@@ -2,19 +2,24 @@
 
 import json
 import re
+import shlex
 import textwrap
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
 from crescent_cli.reports.analysis.divisions import Standings
 from crescent_cli.reports.analysis.summary import Report
-from crescent_cli.reports.formats.tables import facts, tables
+from crescent_cli.reports.formats.tables import TitledTable, facts, tables
 from crescent_cli.reports.formats.verdict import verdict, verdict_paragraphs
 from crescent_cli.reports.tabular import MIN_NAME_WIDTH, fold, markdown_table, text_table
 from crescent_cli.runs.labels import describe_rules
 from crescent_cli.text import printable
 from crescent_cli.version import __version__
+
+if TYPE_CHECKING:
+    from crescent_cli.reports.charts.gallery import Chart
 
 PROSE_WIDTH = 100
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -23,19 +28,47 @@ _INLINE_MARKS = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?=\s)")
 
 
+class Page(NamedTuple):
+    """What the text and the page of a report, or of a diagnosis, both have."""
+
+    title: str
+    facts: dict[str, str]
+    tables: list[TitledTable]
+    warnings: list[str]
+    verdict: list[str]
+
+
+def _page(report: Report) -> Page:
+    verdict, (run, *others) = verdict_paragraphs(report), report.runs
+    if (
+        not others
+        and not run.rules.face_down
+        and report.groups[["dead", "stalled", "move_limit"]].any(axis=None)
+    ):
+        verdict = [
+            *verdict,
+            f"To see why games were lost: crescent diagnose {shlex.quote(printable(str(run.path)))}",
+        ]
+    return Page("Crescent report", facts(report), tables(report), report.warnings, verdict)
+
+
 def text_report(report: Report, width: int | None = None) -> str:
+    return text_page(_page(report), width)
+
+
+def text_page(page: Page, width: int | None) -> str:
     """Long names fold to fit `width`. With no width each row and paragraph is one line, which suits grep."""
 
     def prose(*paragraphs: str) -> list[str]:
         return [line for text in paragraphs for line in ([text] if width is None else _wrap(text, width))]
 
-    blocks = [prose(*(f"{name}: {text}" for name, text in facts(report).items()))]
-    for title, headings, rows, notes in tables(report):
+    blocks = [prose(*(f"{name}: {text}" for name, text in page.facts.items()))]
+    for title, headings, rows, notes in page.tables:
         blocks.append(
             [*prose(title), *text_table([headings, *rows], width=width, ruled=True), *prose(*notes)]
         )
-    blocks += [prose(f"Warning: {warning}") for warning in report.warnings]
-    return "\n\n".join("\n".join(block) for block in [*blocks, prose(*verdict_paragraphs(report))]) + "\n"
+    blocks += [prose(f"Warning: {warning}") for warning in page.warnings]
+    return "\n\n".join("\n".join(block) for block in [*blocks, prose(*page.verdict)]) + "\n"
 
 
 def _wrap(text: str, width: int) -> list[str]:
@@ -64,8 +97,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def json_report(report: Report) -> str:
     document = {
-        "groups": _records(report.groups),
-        "comparisons": _records(report.comparisons),
+        "groups": records(report.groups),
+        "comparisons": records(report.comparisons),
         **_scope(report.asked),
         "verdict": verdict(report),
         "warnings": report.warnings,
@@ -81,7 +114,7 @@ def _scope(asked: Standings) -> dict[str, Any]:
     return {"baseline": bases[0] if bases else None}
 
 
-def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
@@ -95,10 +128,17 @@ def inert(cell: Any) -> Any:
 
 
 def html_report(report: Report, *, framed: bool = False) -> str:
+    from crescent_cli.reports.charts.gallery import gallery
+    from crescent_cli.reports.charts.style import NARROW
+
+    return html_page(_page(report), gallery(report, NARROW), framed=framed, report=report)
+
+
+def html_page(page: Page, charts: Iterable["Chart"], *, framed: bool, report: Report | None = None) -> str:
+    """With a `report`, the page ends with its settings."""
     import jinja2  # only the page needs this, or matplotlib, and both are slow to import
 
-    from crescent_cli.reports.charts.gallery import gallery
-    from crescent_cli.reports.charts.style import NARROW, svg
+    from crescent_cli.reports.charts.style import svg
 
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
@@ -110,18 +150,16 @@ def html_report(report: Report, *, framed: bool = False) -> str:
     )
     return environment.get_template("report.html").render(
         report=report,
-        facts=facts(report),
-        verdict=verdict_paragraphs(report),
-        charts=[(chart, svg(chart.figure, chart.name)) for chart in gallery(report, NARROW)],
-        tables=tables(report),
+        **page._asdict(),
+        charts=[(chart, svg(chart.figure, chart.name)) for chart in charts],
         describe_rules=describe_rules,
         version=__version__,
         framed=framed,
     )
 
 
-def framed_report(report: Report) -> str:
-    """The page as an element of a notebook. A frame keeps each one's styles away from the other."""
-    page = html_report(report, framed=True).replace("&", "&amp;").replace('"', "&quot;")
+def framed(title: str, page: str) -> str:
+    """A page as an element of a notebook. A frame keeps each one's styles away from the other."""
+    page = page.replace("&", "&amp;").replace('"', "&quot;")
     style = "width: 100%; height: 45rem; border: 1px solid #ddd; resize: vertical"
-    return f'<iframe title="Crescent report" sandbox style="{style}" srcdoc="{page}"></iframe>'
+    return f'<iframe title="{title}" sandbox style="{style}" srcdoc="{page}"></iframe>'

@@ -5,7 +5,7 @@ import logging
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,12 @@ class Batch:
     log_level: int
     prepared: bool
     """Whether the kernels have been compiled on the worker's machine."""
+
+
+class Call(NamedTuple):
+    """Other work for a worker: a pickled function, whose answer is the `value` of the result."""
+
+    function: bytes
 
 
 class InHand(NamedTuple):
@@ -60,6 +66,7 @@ class Result:
     """Why the next deal could not be played. Trying again would not help."""
     death: str | None = None
     """How the worker died, if it did."""
+    value: Any = None
 
 
 MAX_BATCH = 1 << 17

@@ -15,7 +15,7 @@ from typing import IO, Any, Protocol, cast
 
 from crescent_cli.errors import CrescentError
 from crescent_cli.runs import MAX_WORKERS
-from crescent_cli.runs.workers.batches import Batch, InHand, Result
+from crescent_cli.runs.workers.batches import Batch, Call, InHand, Result
 
 WORKER_MEMORY = 250 << 20
 """What a worker needs before its policy asks for more."""
@@ -62,7 +62,7 @@ class LocalPool:
         # The spare batches keep the workers busy while the parent writes a part.
         return 2 * self._workers
 
-    def submit(self, batch: Batch) -> Ticket:
+    def submit(self, batch: Batch | Call) -> Ticket:
         return self._threads.submit(self.processes.play, batch)
 
     def result(self, ticket: Any) -> Result:
@@ -120,7 +120,7 @@ class _Worker:
         self.heard: tuple[InHand, float] | None = None
         """What it last said that it was playing, and when."""
 
-    def send(self, message: Batch | bytes) -> None:
+    def send(self, message: Batch | Call | bytes) -> None:
         with suppress(OSError):  # `receive` will find that it has died
             pickle.dump(message, self._requests, pickle.HIGHEST_PROTOCOL)
             self._requests.flush()
@@ -169,7 +169,7 @@ class WorkerProcesses:
         for worker in self._idle:
             worker.send(player)
 
-    def play(self, batch: Batch) -> Result:
+    def play(self, batch: Batch | Call) -> Result:
         with self._lock:
             if self._dismissed:
                 return Result(death="dismissed")

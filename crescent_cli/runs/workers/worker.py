@@ -15,8 +15,8 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import BinaryIO
 
@@ -29,7 +29,7 @@ from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.loading import PluginError, plugin_place
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS
-from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Result
+from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Call, InHand, Result
 
 SLICES = 8
 """A batch is played in slices, with a look at the clock after each."""
@@ -99,7 +99,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _die_with_parent()
     requests, replies = _take_over_pipes()
-    inbox: queue.SimpleQueue[Batch | bytes] = queue.SimpleQueue()
+    inbox: queue.SimpleQueue[Batch | Call | bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     reporter, collector = _Reporter(replies), _Collector()
     logging.getLogger().addHandler(collector)
@@ -110,8 +110,12 @@ def main() -> None:
             with suppress(BaseException):  # the first batch will meet it again, and report it
                 _load_if_compiled(pickle.loads(message))
             continue
-        logging.getLogger().setLevel(message.log_level)
-        result = play(message, collector.records, reporter)
+        if isinstance(message, Call):
+            with _noting_failure(result := Result(), []):
+                result.value = pickle.loads(message.function)()
+        else:
+            logging.getLogger().setLevel(message.log_level)
+            result = play(message, collector.records, reporter)
         result.records, collector.records = collector.records, []
         sys.stdout.flush()
         reporter.send(result)
@@ -119,9 +123,9 @@ def main() -> None:
 
 def play(batch: Batch, records: list[logging.LogRecord], reporter: _Reporter) -> Result:
     """Plays a batch, or its start if that takes too long or logs too much."""
-    result, played = Result(), []
-    try:
-        player = _player(batch.player, batch.prepared)
+    result, played = Result(), list[bytes]()
+    with _noting_failure(result, played):
+        player = prepared_player(batch.player, batch.prepared)
         deals, began = ranges.to_deals(batch.deals), time.perf_counter()
         for some_deals in np.array_split(deals, min(SLICES, len(deals))):
             reporter.send(InHand(batch.seed, batch.group, range(some_deals[0], int(some_deals[-1]) + 1)))
@@ -129,6 +133,16 @@ def play(batch: Batch, records: list[logging.LogRecord], reporter: _Reporter) ->
             result.seconds = time.perf_counter() - began
             if result.seconds > 2 * BATCH_SECONDS or len(records) > MAX_RECORDS:
                 break
+    result.outcomes = np.frombuffer(b"".join(played), OUTCOME)
+    if done := batch.deals[: len(result.outcomes)]:
+        log.info("Played deals %d to %d of %s in %.3f s.", done[0], done[-1], batch.group, result.seconds)
+    return result
+
+
+@contextmanager
+def _noting_failure(result: Result, played: list[bytes]) -> Iterator[None]:
+    try:
+        yield
     except PluginError as error:
         played.append(np.asarray(error.finished, OUTCOME).tobytes() if len(error.finished) else b"")
         result.failure = str(error)
@@ -137,14 +151,10 @@ def play(batch: Batch, records: list[logging.LogRecord], reporter: _Reporter) ->
     except BaseException as error:  # this process ignores Ctrl-C, so even that is a failure
         result.failure = f"a worker failed with {error!r}. Run again with -v to see where"
         log.info("The worker's traceback:", exc_info=error)
-    result.outcomes = np.frombuffer(b"".join(played), OUTCOME)
-    if done := batch.deals[: len(result.outcomes)]:
-        log.info("Played deals %d to %d of %s in %.3f s.", done[0], done[-1], batch.group, result.seconds)
-    return result
 
 
 @lru_cache(maxsize=MAX_GROUPS)
-def _player(pickled: bytes, prepared: bool) -> Player:
+def prepared_player(pickled: bytes, prepared: bool) -> Player:
     """On a cluster, one worker of each machine compiles, and the others wait and load the result."""
     player = pickle.loads(pickled)
     if prepared:
@@ -188,7 +198,7 @@ def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
     return requests, replies
 
 
-def _listen(requests: BinaryIO, inbox: "queue.SimpleQueue[Batch | bytes]") -> None:
+def _listen(requests: BinaryIO, inbox: "queue.SimpleQueue[Batch | Call | bytes]") -> None:
     """The pipe closes when the parent dies, however it dies, and that ends this process too."""
     try:
         while True:

@@ -1,0 +1,80 @@
+"""A step on the plain board as the playbook sees it: what it moves, and what its rules count."""
+
+from collections.abc import Sequence
+from operator import mul
+from typing import NamedTuple
+
+from crescent_cli.engine.policies.playbook import ALLOWED, FORBIDDEN, LAST_CHOICE
+from crescent_cli.game.board import Board, View, after, as_seen
+from crescent_cli.game.cards import ACE, KING, UNSEEN
+from crescent_cli.game.moves import PILE_NUMBERS, Move
+from crescent_cli.game.playbook import POINTS, Points
+from crescent_cli.game.steps import turning_points
+from crescent_cli.solver.proofs.chains import Placed, distance, is_anchor, placed_piles
+
+
+class Judged(NamedTuple):
+    base: Placed
+    anchor: Placed | None  # if the step moves it
+    standing: int
+    counts: Points
+    end: Board  # tidied
+
+    @property
+    def points(self) -> tuple[int, int, int]:
+        """For each of the last three rules."""
+        gained, movable, left, same_suit = map(mul, self.counts, POINTS)
+        return gained, movable, left + same_suit
+
+
+def step_ends(start: Board, played: Sequence[Move]) -> list[int]:
+    """The numbers of the moves that move a base or reshuffle."""
+    lenient = start.copy()
+    lenient.takeback = True  # or a card that goes to a foundation would end a step too
+    return [number for number, _ in turning_points(lenient, played)]
+
+
+def judge(start: Board, board: Board, moves: Sequence[Move]) -> Judged | None:
+    """The step that began at `start` and has reached `board`, if one of these moves then moves a base."""
+    for move in moves:
+        if move.source in PILE_NUMBERS and not _is_loose(board, move):
+            break
+        board = after(board, [move])
+    else:
+        return None
+    base, end = placed_piles(board)[int(move.source) - 1][-1], tidied(after(board, [move]))
+    suit, dug, anchor = base.card.suit, end.pile(base.pile), _anchor(as_seen(start), base.card.suit)
+    finishes = (end.pile("up" + suit)[-1].rank, end.pile("down" + suit)[-1].rank) == (KING, ACE)
+    if finishes or not anchor or anchor.pile != base.pile or anchor.height < base.height:
+        anchor = None
+    gained, movable = start.cards_left - end.cards_left, {each.source for each in end.legal_moves}
+    standing = FORBIDDEN if anchor else ALLOWED if dug else LAST_CHOICE if gained > 0 else FORBIDDEN
+    counts = gained, len(movable & set(PILE_NUMBERS)), len(dug), any(card.suit == suit for card in dug)
+    return Judged(base, anchor, standing, Points(*counts), end)
+
+
+def _anchor(board: Board, suit: str) -> Placed | None:
+    """The one that rule 2 protects. None too if an unseen card might change which that is."""
+    cards = [each for pile in placed_piles(board) for each in pile if each.card.suit == suit]
+    anchors = sorted((each for each in cards if is_anchor(board, each)), key=lambda each: each.height)
+    unseen = board.unseen_cards if isinstance(board, View) else ()
+    if any(card.suit == suit and not distance(card) for card in unseen):
+        return None
+    if any(UNSEEN in board.pile(each.pile)[board.reshuffles : each.height] for each in anchors):
+        return None
+    return anchors[0] if anchors and not (anchors[1:] and anchors[0].height == anchors[1].height) else None
+
+
+def _is_loose(board: Board, move: Move) -> bool:
+    *others, top = board.pile(move.source)
+    return bool(others) and top.is_neighbour(others[-1])
+
+
+def tidying(board: Board) -> list[Move]:
+    return [move for move in board.legal_moves if move.kind == "foundation" and _is_loose(board, move)]
+
+
+def tidied(board: Board) -> Board:
+    while moves := tidying(board):
+        board = after(board, moves[:1])
+    return board

@@ -1,0 +1,74 @@
+"""`crescent diagnose`."""
+
+import shutil
+from pathlib import Path
+
+import click
+
+from crescent_cli.cli.options import output_options
+from crescent_cli.cli.output import check_outside, results
+from crescent_cli.runs import MAX_WORKERS
+from crescent_cli.solver.limits import DIAGNOSIS_GAMES, DIAGNOSIS_NODES, MAX_NODES
+
+_COUNT = click.IntRange(1, MAX_NODES)
+
+
+@click.command("diagnose")
+@click.argument("path", metavar="[RUN]", required=False, type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--group", "names", multiple=True, metavar="GROUP", help="Only the groups that match. Repeatable."
+)
+@click.option(
+    "--games",
+    default=DIAGNOSIS_GAMES,
+    type=_COUNT,
+    metavar="N",
+    help=f"Replay each group's first N deals.  [default: {DIAGNOSIS_GAMES}]",
+)
+@click.option(
+    "--nodes",
+    default=DIAGNOSIS_NODES,
+    type=_COUNT,
+    metavar="N",
+    help=f"Give up on a position after N nodes.  [default: {DIAGNOSIS_NODES}]",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(1, MAX_WORKERS),
+    metavar="N",
+    help="Worker processes.  [default: all cores]",
+)
+@output_options("json", "csv", "html")
+def command(
+    path: Path | None,
+    names: tuple[str, ...],
+    games: int,
+    nodes: int,
+    workers: int | None,
+    form: str,
+    out: Path | None,
+) -> None:
+    """Show where the players of a run go wrong.
+
+    For each group it says how the reshuffles are used, which habits cost most, and which moves lost. With no
+    RUN, it reads the one that `simulate` last worked on. It changes nothing in the run.
+
+    \b
+    Examples:
+      crescent diagnose my-run
+      crescent diagnose my-run --group tips --group expert --format html --out why.html
+    """
+    from crescent_cli.diagnosis.api import written
+    from crescent_cli.diagnosis.running import examine_run
+    from crescent_cli.runs.storage.files import MANIFEST
+    from crescent_cli.runs.storage.reading import latest_run
+
+    if ((path := path or latest_run()) / MANIFEST).exists():
+        check_outside(path, "--out", out)
+    with results(out) as stream:
+        examined = examine_run(path, names, games, nodes, workers)
+        width = shutil.get_terminal_size().columns if stream.isatty() else None
+        stream.write(written(examined, form, width=width))
+    if form != "text" or out:
+        for warning in examined.run.warnings:
+            click.echo(f"Warning: {warning}", err=True)

@@ -1,0 +1,1 @@
+"""`diagnose`: where the players of a run go wrong."""

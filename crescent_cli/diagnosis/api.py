@@ -1,0 +1,106 @@
+"""`crescent_cli.diagnose`, and a diagnosis in each of the command's formats."""
+
+import json
+import os
+import warnings
+from collections.abc import Iterable
+
+import pandas as pd
+
+from crescent_cli.diagnosis import words
+from crescent_cli.diagnosis.findings import HABITS, frames_of
+from crescent_cli.diagnosis.running import Examined, examine_run
+from crescent_cli.errors import InputError
+from crescent_cli.game.checks import whole_number
+from crescent_cli.reports.formats import documents
+from crescent_cli.runs import MAX_WORKERS
+from crescent_cli.solver.limits import DIAGNOSIS_GAMES, DIAGNOSIS_NODES, MAX_NODES
+from crescent_cli.text import printable, quoted
+
+_TITLE = "Crescent diagnosis"
+
+
+class Diagnosis:
+    """Its tables are data frames. It prints as the command's text, and a notebook shows it as the page."""
+
+    def __init__(self, examined: Examined) -> None:
+        self._examined, self._frames = examined, frames_of(examined)
+        self.games: pd.DataFrame = self._frames.games.copy()
+        self.reshuffles: pd.DataFrame = self._frames.reshuffles.copy()
+        self.habits: pd.DataFrame = self._frames.habits.copy()
+        self.losses: pd.DataFrame = self._frames.losses.copy()
+
+    def __repr__(self) -> str:
+        return written(self._examined, "text").rstrip()
+
+    def _repr_html_(self) -> str:
+        return documents.framed(_TITLE, written(self._examined, "html", framed=True))
+
+
+def diagnose(
+    run: str | os.PathLike[str] | None = None,
+    group: str | Iterable[str] | None = None,
+    games: int = DIAGNOSIS_GAMES,
+    *,
+    nodes: int = DIAGNOSIS_NODES,
+    workers: int | None = None,
+) -> Diagnosis:
+    """Says where a run's players go wrong, as `crescent diagnose` does. With no run, the one last worked on.
+
+    `group` is a name or a list of names. Raises `InputError` for a bad argument, and `CrescentError` if a game
+    does not replay as its row says.
+    """
+    names = list(group) if isinstance(group, list | tuple) else [] if group is None else [group]
+    if not isinstance(run, str | os.PathLike | None):
+        raise InputError(f'run is a folder\'s path, such as rows.attrs["run"], not a {type(run).__name__}')
+    if wrong := [name for name in names if not isinstance(name, str)]:
+        raise InputError(f"group must be a name or a list of names, not {quoted(wrong[0])}")
+    games, nodes = whole_number("games", games, 1, MAX_NODES), whole_number("nodes", nodes, 1, MAX_NODES)
+    workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    examined = examine_run(run, map(str, names), games, nodes, workers)
+    for warning in examined.run.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return Diagnosis(examined)
+
+
+def written(examined: Examined, form: str, *, width: int | None = None, framed: bool = False) -> str:
+    run, frames = examined.run, frames_of(examined)
+    if form == "csv":
+        return documents.csv_table(frames.games)
+    summaries = {group: words.summary(examined, frames, group) for group in examined.games}
+    if form == "json":
+        groups = [
+            {"id": group.id, "label": examined.labels[group.id].text, **group.columns()}
+            | {"games": len(rows), "wins": sum(row["won"] for row in rows)}
+            | {name: _own(getattr(frames, name), group.id) for name in ("reshuffles", "habits", "losses")}
+            | dict(zip(("summary", "command"), summaries[group], strict=True))
+            for group, rows in examined.games.items()
+        ]
+        scope = {"run": str(run.path), "seed": run.seed, "nodes": examined.nodes, "warnings": run.warnings}
+        return json.dumps({"groups": groups, **scope}, indent=2, allow_nan=False) + "\n"
+    facts = {"Run": printable(str(run.path)), "Seed": str(run.seed), **examined.labels.common}
+    verdict = [line for lines in summaries.values() for line in lines if line]
+    page = documents.Page(_TITLE, facts, list(words.tables(examined, frames)), run.warnings, verdict)
+    if form == "text":
+        return documents.text_page(page, width)
+    return documents.html_page(page, _charts(examined, frames.habits), framed=framed)
+
+
+def _own(frame: pd.DataFrame, group_id: str) -> list[dict]:
+    return documents.records(frame[frame["group"] == group_id].drop(columns="group"))
+
+
+def _charts(examined: Examined, habits: pd.DataFrame) -> list:
+    from crescent_cli.reports.charts import plots
+    from crescent_cli.reports.charts.gallery import Chart
+    from crescent_cli.reports.charts.style import NARROW
+
+    habits = habits[habits["share"] > 0].assign(label=habits["name"].map(HABITS).str.capitalize())
+    longest, caption = (
+        habits[["cost", "ci_high"]].max(axis=None),
+        "The engine's estimates. All groups share a scale.",
+    )
+    return [
+        Chart(f"habits-{group}", plots.costs(own, examined.labels[str(group)].text, longest, NARROW), caption)
+        for group, own in habits.groupby("group", sort=False)
+    ]

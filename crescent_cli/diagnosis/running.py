@@ -1,0 +1,72 @@
+"""Reads the first games of a run's groups, and has workers examine them."""
+
+import os
+import pickle
+from collections.abc import Iterable
+from contextlib import closing
+from functools import partial
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from tqdm import tqdm
+
+from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.policies.choices import is_solver
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import Labels, matching
+from crescent_cli.runs.replay import Replayer, Row, stored_player
+from crescent_cli.runs.storage.reading import Run, latest_run, open_run
+from crescent_cli.runs.workers.batches import Call
+from crescent_cli.runs.workers.pools import LocalPool, default_workers
+from crescent_cli.solver.limits import MEGABYTE
+
+_GAMES_A_CALL = 4
+_SEARCH_MEMORY = 100 * MEGABYTE
+
+
+class Examined(NamedTuple):
+    run: Run
+    labels: Labels
+    nodes: int
+    games: dict[Group, list[Row]]
+    """Each game's row, with what `games.examine` found. The solver's have only the row."""
+
+
+def examine_run(
+    path: str | os.PathLike[str] | None, names: Iterable[str], games: int, nodes: int, workers: int | None
+) -> Examined:
+    replayer = Replayer(run := open_run(path or latest_run()))
+    named = [group for name in names for group in matching(run.groups, name, replayer.labels)]
+    found = {}
+    for group in named or run.groups:
+        if deals := list(islice(chain.from_iterable(run.counted(group)), games)):
+            found[group] = [replayer.find(deal, group.id)[1] for deal in deals]
+    if not found:
+        raise InputError(f"{run.path} has no game to diagnose yet. Run `crescent simulate` to fill it")
+    work = []
+    for group, rows in found.items():
+        if not is_solver((player := stored_player(group)).policy_choice):
+            begun = partial(_examine, pickle.dumps(player), run.seed, group, nodes=nodes)
+            starts = range(0, len(rows), _GAMES_A_CALL)
+            work += [(begun, rows[first : first + _GAMES_A_CALL]) for first in starts]
+    with (
+        closing(LocalPool(workers or default_workers(_SEARCH_MEMORY))) as pool,
+        tqdm(total=sum(len(rows) for _, rows in work), unit=" games", leave=False, disable=None) as bar,
+    ):
+        tickets = [pool.submit(Call(pickle.dumps(partial(begun, rows)))) for begun, rows in work]
+        for ticket, (_, rows) in zip(tickets, work, strict=True):
+            result = pool.result(ticket)
+            if result.failure or result.death:
+                span = f"deals {rows[0]['deal']} to {rows[-1]['deal']}"
+                raise CrescentError(result.failure or f"a worker died ({result.death}) on {span}")
+            for row, findings in zip(rows, result.value, strict=True):
+                row |= findings
+            bar.update(len(rows))
+    return Examined(run, replayer.labels, nodes, found)
+
+
+def _examine(*arguments: Any, **options: Any) -> list[dict[str, Any]]:
+    """Only the workers need to load the engine."""
+    from crescent_cli.diagnosis.games import examine
+
+    return examine(*arguments, **options)

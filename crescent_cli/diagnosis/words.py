@@ -1,0 +1,154 @@
+"""A diagnosis for people: its tables as cells of text, and a few sentences for each group."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from crescent_cli.diagnosis.findings import HABITS, Frames
+from crescent_cli.diagnosis.running import Examined
+from crescent_cli.reports import wording
+from crescent_cli.reports.analysis.divisions import rows
+from crescent_cli.reports.formats.tables import TitledTable
+from crescent_cli.runs.groups import Group
+from crescent_cli.text import counted, printable
+
+FEW = 20
+"""Games. A figure that rests on fewer is marked as uncertain."""
+_SIDE_BY_SIDE = 3  # more groups go on in another table
+_FEW = f"A question mark says that a figure rests on fewer than {FEW} games."
+_RESHUFFLES = (
+    "Cards left are means at the moment of the reshuffle. It is early if a step was still possible. Cleared is "
+    f"the mean gain of the foundations before the next reshuffle, or the end. {_FEW}"
+)
+_COSTS = (
+    "These are the engine's estimates. A decision costs the points by which its best step or a reshuffle would "
+    "have left a higher chance of winning. Each cell has the cost in a game, with its 95% margin, and then the "
+    "share of decisions that were of that kind. Costs can add up to over 100, since a chance may recover."
+)
+_LOSSES = {
+    "finding": {
+        "exact": "The losing move is exact",
+        "not_exact": "The losing move is not exact",
+        "unwinnable": "Lost from the deal",
+        "winnable": "Still winnable when it stopped",
+    },
+    "phase": {str(count): f"Made after {counted(count, 'reshuffle')}" for count in range(10)},
+    "habit": {name: f"Made by {words}" for name, words in HABITS.items()},
+    "cause": {
+        "no_anchor": "It left a suit with no anchor",
+        "no_anchor_in_time": "It left no way to make an anchor in time",
+        "no_room": "It left a suit too few places",
+        "stuck_cards": "It left cards that can never move",
+    },
+    "reshuffle_instead": {"true": "A reshuffle there would have kept it winnable"},
+}
+
+
+def tables(examined: Examined, frames: Frames) -> Iterator[TitledTable]:
+    labels = dict(zip(frames.games["group"], frames.games["label"], strict=True))
+    if not frames.reshuffles.empty:
+        headings = ["Reshuffle", "Games that reach it", "Cards left in wins", "In losses", "Early", "Cleared"]
+        ordered = rows(frames.reshuffles.sort_values("reshuffle", kind="stable"))
+        cells = [[f"{row.reshuffle}: {labels[row.group]}", *_reshuffle_cells(row)] for row in ordered]
+        yield TitledTable("How are the reshuffles used?", headings, cells, [_RESHUFFLES])
+    games, habits = frames.games.groupby("group").size(), frames.habits
+    totals = habits[habits["name"] != "other"].groupby("name")["cost"].sum().sort_values(ascending=False)
+    cells_of: dict[Any, str] = {
+        (row.group, row.name): f"{_cost(row, games[row.group])} ({_percent(row.share)})"
+        for row in rows(habits[habits["share"] > 0])
+    }
+    names = {name: HABITS[name].capitalize() for name in [*totals.index, "other"]}
+    yield from _side_by_side("Which habits cost most?", "Habit", names, cells_of, labels, _COSTS)
+    cells_of = {
+        (
+            row.group,
+            (row.by, row.value),
+        ): f"{row.games:,} ({_marked(_percent(row.share), round(row.games / row.share))})"
+        for row in rows(frames.losses)
+    }
+    kinds = {(by, value): words for by, values in _LOSSES.items() for value, words in values.items()}
+    note = (
+        f"The solver proved these, within {counted(examined.nodes, 'node')} for each position. The rows about the "
+        f"move count only the games in which it is exact. {_FEW}"
+    )
+    yield from _side_by_side("Which moves lost?", "Lost games", kinds, cells_of, labels, note)
+
+
+def _reshuffle_cells(row: Any) -> list[str]:
+    return [
+        _marked(_percent(row.share), round(row.games / row.share)),
+        _marked(wording.mean(row.cards_left_won, 1), row.wins),
+        _marked(wording.mean(row.cards_left_lost, 1), row.games - row.wins),
+        _marked(_percent(row.early), row.games),
+        _marked(wording.mean(row.cleared, 1), row.games),
+    ]
+
+
+def _side_by_side(
+    title: str, heading: str, names: dict[Any, str], cells: dict[Any, str], labels: dict[str, str], note: str
+) -> Iterator[TitledTable]:
+    """A column for each group, and a row for each name. `cells` is by group and name, and may have gaps."""
+    groups = list(dict.fromkeys(group for group, _ in cells))
+    while band := groups[:_SIDE_BY_SIDE]:
+        shown = [name for name in names if any((group, name) in cells for group in band)]
+        body = [
+            [names[name], *(cells.get((group, name), wording.MISSING) for group in band)] for name in shown
+        ]
+        groups = groups[_SIDE_BY_SIDE:]
+        yield TitledTable(title, [heading, *map(labels.__getitem__, band)], body, [] if groups else [note])
+
+
+def _marked(figure: str, games: int) -> str:
+    return f"{figure}?" if 0 < games < FEW else figure
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if 0.005 < share < 0.995 else wording.percent(share)
+
+
+def _cost(habit: Any, games: int) -> str:
+    margin = f" ± {100 * (habit.ci_high - habit.cost):.1f}" if games >= FEW else "?"
+    return f"{100 * habit.cost:.1f}{margin}"
+
+
+def summary(examined: Examined, frames: Frames, group: Group) -> tuple[str, str | None]:
+    """Two or three sentences, and the command that opens a typical game of the group's worst habit."""
+    games, habits, decisions = (
+        frame[frame["group"] == group.id] for frame in (frames.games, frames.habits, frames.decisions)
+    )
+    text = f"{games['label'].iloc[0]} won {games['won'].sum():,} of {counted(len(games), 'game')}."
+    if "reshuffles" not in examined.games[group][0]:
+        return f"{text} The solver plans a whole game at once, so it has no decisions to judge.", None
+    if group.rules.face_down:
+        return (
+            f"{text} Its habits and losing moves are not judged: the engine's estimates and the solver's proofs "
+            "use every card, and would blame it for what it could not see."
+        ), None
+    if not habits["cost"].iloc[:1].sum():
+        return f"{text} The engine finds no habit that costs it anything.", None
+    worst, second = rows(habits)[:2]
+    doubt = "seems to be" if len(games) < FEW or worst.ci_low < second.cost else "is"
+    text += (
+        f" Its costliest habit {doubt} {HABITS[worst.name]}: {_percent(worst.share)} of its decisions, "
+        f"which give away an estimated {100 * worst.cost:.1f} points a game."
+    )
+    if len(exact := games[games["losing_move"].notna()]):
+        text += (
+            f" Of {counted(len(exact), 'proved losing move')}, {(exact['habit'] == worst.name).sum():,} had that habit, "
+            f"and a reshuffle could have replaced {exact['reshuffle_instead'].sum():,} without losing."
+        )
+    deal, move = _typical(games, decisions[(decisions["habit"] == worst.name) & (decisions["cost"] > 0)])
+    path = shlex.quote(printable(str(examined.run.path)))
+    return text, f"crescent replay {path} {deal} --group {group.id} --review  # see move {move}"
+
+
+def _typical(games: pd.DataFrame, decisions: pd.DataFrame) -> tuple[int, int]:
+    """The median of a habit's losing moves, or else of its costliest decision in each lost game, or in any."""
+    found = decisions.merge(games[["deal", "won", "losing_move"]])
+    losing = found[found["losing_move"].eq(found["move"]).fillna(False)]
+    found = next(each for each in (losing, found[~found["won"]], found) if len(each))
+    found = found.sort_values("cost", kind="stable").drop_duplicates("deal", keep="last")
+    middle = found.iloc[len(found) // 2]
+    return int(middle["deal"]), int(middle["move"])

@@ -1,0 +1,86 @@
+"""`crescent_cli.solve` and `crescent_cli.review`, and the fields of those commands' JSON."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from numbers import Real
+from typing import Any
+
+from crescent_cli.errors import InputError
+from crescent_cli.game.board import Board
+from crescent_cli.game.checks import whole_number
+from crescent_cli.game.moves import Move
+from crescent_cli.solver import review as reviewing
+from crescent_cli.solver import solve as solving
+from crescent_cli.solver.limits import MAX_NODES
+from crescent_cli.text import quoted
+
+
+def solve(
+    board: Board,
+    *,
+    short: bool = False,
+    fewest_reshuffles: bool = False,
+    nodes: int | None = None,
+    timeout: float | None = None,
+) -> dict[str, Any]:
+    """What `crescent solve --format json` gives for a board, but for `game`. The board is left as it is."""
+    limits = _limits(board, nodes, timeout)
+    return solution_fields(
+        board, solving.solve(board, short=short, fewest_reshuffles=fewest_reshuffles, **limits)
+    )
+
+
+def review(
+    board: Board, moves: Iterable[Move | str], *, nodes: int | None = None, timeout: float | None = None
+) -> dict[str, Any]:
+    """What `crescent review --format json` gives for moves played from a board, but for `game`.
+
+    Raises `IllegalMoveError` for a move that the rules forbid.
+    """
+    limits = _limits(board, nodes, timeout)
+    played = [
+        each if isinstance(each, Move) else Move.parse(str(each))
+        for each in (moves.split() if isinstance(moves, str) else moves)
+    ]
+    return review_fields(reviewing.review(board, played, **limits))
+
+
+def _limits(board: Board, nodes: int | None, timeout: float | None) -> dict[str, Any]:
+    if not isinstance(board, Board):
+        raise InputError(f"the solver needs a Board, such as Board.deal(17), not {quoted(board)}")
+    if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
+        raise InputError(f"timeout must be a number of seconds above 0, not {quoted(timeout)}")
+    return {
+        "nodes": None if nodes is None else whole_number("nodes", nodes, 1, MAX_NODES),
+        "timeout": timeout,
+    }
+
+
+def solution_fields(board: Board, solution: solving.Solution) -> dict[str, Any]:
+    fewest = (
+        {"fewest_low": solution.fewest.low, "fewest_high": solution.fewest.high} if solution.fewest else {}
+    )
+    return {**asdict(board.rules), "verdict": solution.verdict, **_shared_fields(solution), **fewest}
+
+
+def review_fields(found: reviewing.Review) -> dict[str, Any]:
+    return {
+        **asdict(found.start.rules),
+        "verdict": found.verdict,
+        "played": len(found.played),
+        "last_winnable": found.last_winnable,
+        "first_lost": found.first_lost,
+        "exact": not found.undecided,
+        "taken_away": found.taken_away,
+        **_shared_fields(found),
+    }
+
+
+def _shared_fields(found: solving.Solution | reviewing.Review) -> dict[str, Any]:
+    return {
+        "moves": list(map(str, found.moves)),
+        "reason": found.reason,
+        "cause": found.cause,
+        "nodes": found.nodes,
+        "seconds": round(found.seconds, 6),
+    }
