@@ -5,8 +5,8 @@ from operator import eq
 
 from crescent_cli.advice.broken_rules import broken_rules
 from crescent_cli.advice.hints import Adviser, count_unseen
-from crescent_cli.game.board import Board
-from crescent_cli.game.moves import Move
+from crescent_cli.game.board import Board, after
+from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.steps import turning_points
 from crescent_cli.solver.game_solver import Bisection, GameSolver
 from crescent_cli.solver.review import start_of
@@ -15,6 +15,11 @@ _NODES, _SECONDS = (
     4_000,
     0.25,
 )  # the nodes are for each position, and the seconds for all that one line reaches
+
+
+def warm_up() -> None:
+    """Loading the engine takes longer than a move may, so a throwaway game does that before the first."""
+    Coach().remarks(after(Board.deal(0), [RESHUFFLE]), 0)
 
 
 class Coach(Adviser):

@@ -68,6 +68,9 @@ class InteractiveGame:
         return isinstance(self._log.board, View)
 
     def begin(self) -> None:
+        if self._judged is not None:
+            with compiling_notice():
+                imported("crescent_cli.advice.coach").warm_up()
         print("Type a move such as 3-7 or 3-upH, a card such as 7H, or help.")
         if self._is_companion:
             print("Make each move in your own game too. You will be asked for each card that it turns.")
