@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from crescent_cli.engine.policies.playbook import ALLOWED, FORBIDDEN, LAST_CHOICE
 from crescent_cli.game.board import Board, View, after, as_seen
-from crescent_cli.game.cards import ACE, KING, UNSEEN
+from crescent_cli.game.cards import ACE, KING, UNSEEN, Card
 from crescent_cli.game.moves import PILE_NUMBERS, Move
 from crescent_cli.game.playbook import POINTS, Points
 from crescent_cli.game.steps import turning_points
-from crescent_cli.solver.proofs.chains import Placed, distance, is_anchor, placed_piles
+from crescent_cli.solver.proofs.chains import Placed, is_anchor, top_of
 
 
 class Judged(NamedTuple):
@@ -42,7 +42,7 @@ def judge(start: Board, board: Board, moves: Sequence[Move]) -> Judged | None:
         board = after(board, [move])
     else:
         return None
-    base, end = placed_piles(board)[int(move.source) - 1][-1], tidied(after(board, [move]))
+    base, end = top_of(board, int(move.source)), tidied(after(board, [move]))
     suit, dug, anchor = base.card.suit, end.pile(base.pile), _anchor(as_seen(start), base.card.suit)
     finishes = (end.pile("up" + suit)[-1].rank, end.pile("down" + suit)[-1].rank) == (KING, ACE)
     if finishes or not anchor or anchor.pile != base.pile or anchor.height < base.height:
@@ -55,10 +55,11 @@ def judge(start: Board, board: Board, moves: Sequence[Move]) -> Judged | None:
 
 def _anchor(board: Board, suit: str) -> Placed | None:
     """The one that rule 2 protects. None too if an unseen card might change which that is."""
-    cards = [each for pile in placed_piles(board) for each in pile if each.card.suit == suit]
+    ends, piles = (Card(ACE, suit), Card(KING, suit)), enumerate(board.piles, start=1)
+    cards = (Placed(end, number, pile.index(end)) for number, pile in piles for end in ends if end in pile)
     anchors = sorted((each for each in cards if is_anchor(board, each)), key=lambda each: each.height)
     unseen = board.unseen_cards if isinstance(board, View) else ()
-    if any(card.suit == suit and not distance(card) for card in unseen):
+    if any(end in unseen for end in ends):
         return None
     if any(UNSEEN in board.pile(each.pile)[board.reshuffles : each.height] for each in anchors):
         return None

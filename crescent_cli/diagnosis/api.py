@@ -47,8 +47,8 @@ def diagnose(
 ) -> Diagnosis:
     """Says where a run's players go wrong, as `crescent diagnose` does. With no run, the one last worked on.
 
-    `group` is a name or a list of names. Raises `InputError` for a bad argument, and `CrescentError` if a game
-    does not replay as its row says.
+    `group` is a name or a list of names. Raises `InputError` for a bad argument, and `CrescentError` if a
+    game does not replay as its row says.
     """
     names = list(group) if isinstance(group, list | tuple) else [] if group is None else [group]
     if not isinstance(run, str | os.PathLike | None):
@@ -73,13 +73,15 @@ def written(examined: Examined, form: str, *, width: int | None = None, framed: 
             {"id": group.id, "label": examined.labels[group.id].text, **group.columns()}
             | {"games": len(rows), "wins": sum(row["won"] for row in rows)}
             | {name: _own(getattr(frames, name), group.id) for name in ("reshuffles", "habits", "losses")}
-            | dict(zip(("summary", "command"), summaries[group], strict=True))
+            | summaries[group]._asdict()
             for group, rows in examined.games.items()
         ]
         scope = {"run": str(run.path), "seed": run.seed, "nodes": examined.nodes, "warnings": run.warnings}
         return json.dumps({"groups": groups, **scope}, indent=2, allow_nan=False) + "\n"
     facts = {"Run": printable(str(run.path)), "Seed": str(run.seed), **examined.labels.common}
-    verdict = [line for lines in summaries.values() for line in lines if line]
+    verdict = []
+    for text, command, move in summaries.values():
+        verdict += [text, f"For a typical game, see move {move} in: {command}"] if command else [text]
     page = documents.Page(_TITLE, facts, list(words.tables(examined, frames)), run.warnings, verdict)
     if form == "text":
         return documents.text_page(page, width)
@@ -96,10 +98,8 @@ def _charts(examined: Examined, habits: pd.DataFrame) -> list:
     from crescent_cli.reports.charts.style import NARROW
 
     habits = habits[habits["share"] > 0].assign(label=habits["name"].map(HABITS).str.capitalize())
-    longest, caption = (
-        habits[["cost", "ci_high"]].max(axis=None),
-        "The engine's estimates. All groups share a scale.",
-    )
+    longest = max([0.0, *habits["cost"], *habits["ci_high"].dropna()])
+    caption = "The engine's estimates. All groups share a scale."
     return [
         Chart(f"habits-{group}", plots.costs(own, examined.labels[str(group)].text, longest, NARROW), caption)
         for group, own in habits.groupby("group", sort=False)

@@ -18,10 +18,8 @@ HABITS = {
     "gave_up": "giving up",
     "other": "other decisions",
 }
-_COLUMNS = {
-    **{"deal": "int64", "won": "bool", "verdict": "str", "losing_move": "Int64", "phase": "Int64"},
-    **{"habit": "str", "cause": "str", "reshuffle_instead": "boolean"},
-}
+_OF_THE_MOVE = ("phase", "habit", "cause", "reshuffle_instead")
+_MAY_BE_MISSING = {"losing_move": "Int64", "phase": "Int64", "reshuffle_instead": "boolean"}
 
 
 class Frames(NamedTuple):
@@ -34,46 +32,35 @@ class Frames(NamedTuple):
 
 def frames_of(examined: Examined) -> Frames:
     rows = [
-        {"group": group.id, "label": examined.labels[group.id].text, "verdict": "won" if row["won"] else None}
-        | row
+        {"group": group.id, "label": examined.labels[group.id].text, **row}
         for group, own in examined.games.items()
         for row in own
     ]
-    games = pd.DataFrame(rows, columns=["group", "label", *_COLUMNS])
-    games = games.astype({name: kind for name, kind in _COLUMNS.items() if kind != "str"})
-    decisions = pd.DataFrame(
-        [(row["group"], row["deal"], *each) for row in rows for each in row.get("decisions", ())],
-        columns=["group", "deal", "move", "habit", "cost"],
-    )
-    return Frames(games, _reshuffles(rows, games), _habits(decisions, games), _losses(games), decisions)
+    columns = ["group", "label", "deal", "won", "finding", "losing_move", *_OF_THE_MOVE]
+    games = pd.DataFrame(rows, columns=columns).astype(_MAY_BE_MISSING)
+
+    def listed(key: str, *columns: str) -> pd.DataFrame:
+        found = [(row["group"], row["deal"], row["won"], *each) for row in rows for each in row.get(key, ())]
+        return pd.DataFrame(found, columns=["group", "deal", "won", *columns])
+
+    moments = listed("reshuffles", "reshuffle", "cards_left", "early", "cleared")
+    decisions, counts = listed("decisions", "move", "habit", "cost"), games["group"].value_counts()
+    return Frames(games, _reshuffles(moments, counts), _habits(decisions, games), _losses(games), decisions)
 
 
-def _reshuffles(rows: list[dict], games: pd.DataFrame) -> pd.DataFrame:
-    events = pd.DataFrame(
-        [
-            {"group": row["group"], "won": row["won"], **each}
-            for row in rows
-            for each in row.get("reshuffles", ())
-        ],
-        columns=["group", "won", "reshuffle", "cards_left", "early", "cleared"],
+def _reshuffles(moments: pd.DataFrame, games: pd.Series) -> pd.DataFrame:
+    found = moments.assign(
+        if_won=moments["cards_left"].where(moments["won"]), if_lost=moments["cards_left"].mask(moments["won"])
     )
-    found = []
-    for (group, number), own in events.groupby(["group", "reshuffle"], sort=False):
-        left = (own["cards_left"][own["won"] == won].mean() for won in (True, False))
-        reached = len(own), own["won"].sum(), len(own) / (games["group"] == group).sum()
-        found.append((group, number, *reached, *left, own["early"].mean(), own["cleared"].mean()))
-    columns = [
-        "group",
-        "reshuffle",
-        "games",
-        "wins",
-        "share",
-        "cards_left_won",
-        "cards_left_lost",
-        "early",
-        "cleared",
-    ]
-    return pd.DataFrame(found, columns=columns)
+    found = found.groupby(["group", "reshuffle"], sort=False, as_index=False).agg(
+        games=("won", "size"),
+        wins=("won", "sum"),
+        cards_left_won=("if_won", "mean"),
+        cards_left_lost=("if_lost", "mean"),
+        early=("early", "mean"),
+        cleared=("cleared", "mean"),
+    )
+    return found.assign(share=found["games"] / found["group"].map(games))
 
 
 def _habits(decisions: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
@@ -82,20 +69,18 @@ def _habits(decisions: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
     for group, own in decisions.groupby("group", sort=False):
         costs = own.pivot_table("cost", "deal", "habit", aggfunc="sum")
         costs = costs.reindex(games["deal"][games["group"] == group], columns=list(HABITS)).fillna(0.0)
-        for name in sorted(HABITS, key=lambda name: (name == "other", -costs[name].mean())):
-            share, cost, margin = (own["habit"] == name).mean(), costs[name].mean(), Z * costs[name].sem()
-            found.append((group, name, share, cost, max(cost - margin, 0), cost + margin))
+        means, margins, count = costs.mean(), Z * costs.sem(), len(own.drop_duplicates(["deal", "move"]))
+        for name in sorted(HABITS, key=lambda name: (name == "other", -means[name])):
+            share, cost = (own["habit"] == name).sum() / count, means[name]
+            found.append((group, name, share, cost, max(cost - margins[name], 0), cost + margins[name]))
     return pd.DataFrame(found, columns=["group", "name", "share", "cost", "ci_low", "ci_high"])
 
 
 def _losses(games: pd.DataFrame) -> pd.DataFrame:
-    """The reviewed losses by `finding`, and those whose move is exact by each of its columns."""
-    lost = games[~games["won"] & games["verdict"].notna()]
-    finding = lost["verdict"].mask(lost["verdict"].isin(["thrown_away", "unknown"]), "not_exact")
-    lost = lost.assign(finding=finding.mask(lost["losing_move"].notna(), "exact"))
+    """The reviewed losses by `finding`, and those whose move is exact by each column about that move."""
     found = []
-    for group, own in lost.groupby("group", sort=False):
-        for by in ("finding", "phase", "habit", "cause", "reshuffle_instead"):
+    for group, own in games.dropna(subset="finding").groupby("group", sort=False):
+        for by in ("finding", *_OF_THE_MOVE):
             among = own if by == "finding" else own[own["finding"] == "exact"]
             for value, count in among[by].value_counts().sort_index().items():
                 found.append((group, by, str(value).lower(), count, count / len(among)))

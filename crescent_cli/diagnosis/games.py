@@ -18,17 +18,24 @@ from crescent_cli.runs.groups import Group
 from crescent_cli.runs.replay import Replay, Row, recreate
 from crescent_cli.runs.workers.worker import prepared_player
 from crescent_cli.solver.game_solver import GameSolver
-from crescent_cli.solver.review import review
+from crescent_cli.solver.review import review_with
 
 CLEAR = 0.02
 """In the chance of winning: what makes another choice clearly better."""
+_solver = cache(GameSolver)  # setting one up costs as much as an easy review
 _BY_RULE = ("cleared_fewer", "left_fewer_moves", "dug_worse_pile")  # as in `Judged.points`
 
 
-class Decision(NamedTuple):
-    move: int  # the number of its last
-    habit: str
-    cost: float
+Decision = tuple[int, str, float]
+"""The number of its last move, a habit in it, and that habit's part of its cost."""
+
+
+class _Outlook(NamedTuple):
+    """The engine's chances."""
+
+    board: Board
+    playing_on: float
+    reshuffling: float
 
 
 def examine(player: bytes, seed: int, group: Group, rows: list[Row], nodes: int) -> list[dict[str, Any]]:
@@ -49,63 +56,71 @@ def _examine(game: Replay, nodes: int) -> dict[str, Any]:
     return found
 
 
-def _reshuffles(game: Replay) -> Iterator[dict[str, Any]]:
+def _reshuffles(game: Replay) -> Iterator[tuple[int, int, bool, int]]:
+    """Each one's number, the cards left, whether a step was possible, and the cards cleared after it."""
     board, moments = game.start.copy(), []
     for move in game.moves:
         if move == RESHUFFLE:
             moments.append((board.cards_left, find_step(as_seen(board)) is not None))
         board.play(move)
     for number, ((left, early), (later, _)) in enumerate(pairwise([*moments, (board.cards_left, False)]), 1):
-        yield {"reshuffle": number, "cards_left": left, "early": early, "cleared": left - later}
+        yield number, left, early, left - later
 
 
 def _decisions(game: Replay) -> Iterator[Decision]:
     """The score is made for positions in which the playbook's first rule has been followed."""
-    start, board, began = tidied(game.start), game.start, 0
+    board, began, before = game.start, 0, _outlook(tidied(game.start))
     for ended in step_ends(game.start, game.moves):
         ready, last = after(board, game.moves[began : ended - 1]), game.moves[ended - 1]
-        own, board, began = judge(start, ready, [last]), after(ready, [last]), ended
-        yield Decision(ended, *_weigh(start, own, own.end if own else board))
-        start = own.end if own else tidied(board)
-    if not game.final.won and (best := max(_options(start)[1:])):
-        yield Decision(len(game.moves), "gave_up", best)
+        own, board, began = judge(before.board, ready, [last]), after(ready, [last]), ended
+        now = _outlook(own.end if own else tidied(board))
+        habits, cost = _weigh(before, own, max(now.playing_on, now.reshuffling))
+        yield from ((ended, habit, cost / len(habits)) for habit in habits)
+        before = now
+    if not game.final.won and (best := max(_best_step(before.board)[1], before.reshuffling)):
+        yield len(game.moves), "gave_up", best
 
 
-def _options(start: Board) -> tuple[list[Move], float, float]:
-    """The engine's best step, its chance after that, and its chance after a reshuffle."""
-    moves, stepping = next(((moves, chance(value)) for moves, value in steps(start)), ([], 0.0))
-    return moves, stepping, 0.0 if start.why_illegal(RESHUFFLE) else chance(score(after(start, [RESHUFFLE])))
+def _outlook(board: Board) -> _Outlook:
+    reshuffling = 0.0 if board.why_illegal(RESHUFFLE) else chance(score(after(board, [RESHUFFLE])))
+    return _Outlook(board, chance(score(board)), reshuffling)
 
 
-def _weigh(start: Board, own: Judged | None, end: Board) -> tuple[str, float]:
-    """The kind of a step, or of a reshuffle if there is none, and the chance that it gave away."""
-    (moves, stepping, reshuffling), kept = _options(start), chance(score(end))
-    cost = max(stepping, reshuffling, kept) - kept
+def _best_step(board: Board) -> tuple[list[Move], float]:
+    """A chance allows for a reshuffle next, or each step that put off a good one would lose it anew."""
+    for moves, _ in steps(board):
+        return moves, max(_outlook(after(board, moves))[1:])
+    return [], 0.0
+
+
+def _weigh(before: _Outlook, own: Judged | None, kept: float) -> tuple[list[str], float]:
+    """The habits in a step, or in a reshuffle if there is none, and the chance that it gave away."""
+    moves, stepping = _best_step(before.board) if before.playing_on or not own else ([], 0.0)
+    cost = max(stepping, before.reshuffling, kept) - kept
     if not own:
-        return "reshuffled_early" if moves else "other", cost
+        return ["reshuffled_early" if moves else "other"], cost
     # Where both the moment and the step were wrong, the larger part of the cost names it.
-    if cost >= CLEAR and reshuffling - stepping > stepping - kept:
-        return "reshuffled_late", cost
-    if own.anchor or not own.counts.left:
-        return "moved_anchor" if own.anchor else "emptied_pile", cost
-    if cost >= CLEAR and (best := judge(start, start, moves)):
+    if cost >= CLEAR and before.reshuffling - stepping > stepping - kept:
+        return ["reshuffled_late"], cost
+    habits = ["moved_anchor"] * bool(own.anchor) + ["emptied_pile"] * (not own.counts.left)
+    if not habits and cost >= CLEAR and (best := judge(before.board, before.board, moves)):
         gaps = [theirs - ours for theirs, ours in zip(best.points, own.points, strict=True)]
-        return _BY_RULE[gaps.index(max(gaps))] if max(gaps) > 0 else "other", cost
-    return "other", cost
+        habits = [_BY_RULE[gaps.index(max(gaps))]] * (max(gaps) > 0)
+    return habits or ["other"], cost
 
 
 def _loss(game: Replay, decisions: list[Decision], nodes: int) -> dict[str, Any]:
-    found = review(game.start, game.moves, nodes=nodes, shortening=False)
+    found = review_with(_solver(nodes), game.start, game.moves, shortening=False)
     if not (number := found.losing_move):
-        return {"verdict": found.verdict}
+        return {"finding": found.verdict if found.verdict in ("unwinnable", "winnable") else "not_exact"}
     before, instead = found.board_after(number - 1), "unwinnable"
     if before.reshuffles and game.moves[number - 1] != RESHUFFLE:
-        instead = GameSolver(nodes).decide(after(before, [RESHUFFLE])).verdict
+        instead = _solver(nodes).decide(after(before, [RESHUFFLE])).verdict
     return {
-        "verdict": found.verdict,
+        "finding": "exact",
         "losing_move": number,
         "phase": before.history.count(RESHUFFLE),
-        "habit": next((each.habit for each in decisions if each.move == number), "other"),
+        "habit": next((habit for move, habit, _ in decisions if move == number), "other"),
         "cause": found.cause,
         "reshuffle_instead": None if instead == "unknown" else instead == "winnable",
     }

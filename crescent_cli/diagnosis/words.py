@@ -2,12 +2,13 @@
 
 import shlex
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from crescent_cli.diagnosis.findings import HABITS, Frames
 from crescent_cli.diagnosis.running import Examined
+from crescent_cli.policies.strategies import Own
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.divisions import rows
 from crescent_cli.reports.formats.tables import TitledTable
@@ -19,13 +20,18 @@ FEW = 20
 _SIDE_BY_SIDE = 3  # more groups go on in another table
 _FEW = f"A question mark says that a figure rests on fewer than {FEW} games."
 _RESHUFFLES = (
-    "Cards left are means at the moment of the reshuffle. It is early if a step was still possible. Cleared is "
-    f"the mean gain of the foundations before the next reshuffle, or the end. {_FEW}"
+    "Cards left are means at the moment of the reshuffle. It is early if a step was still possible. Cleared "
+    f"is what the foundations gained before the next reshuffle, or the end. {_FEW}"
 )
 _COSTS = (
-    "These are the engine's estimates. A decision costs the points by which its best step or a reshuffle would "
-    "have left a higher chance of winning. Each cell has the cost in a game, with its 95% margin, and then the "
-    "share of decisions that were of that kind. Costs can add up to over 100, since a chance may recover."
+    "These are the engine's estimates. A decision costs the points of chance that the best step or a "
+    "reshuffle would have kept. A cell has the cost in a game, its 95% margin, and the share of decisions of "
+    "that kind. Costs can add up to over 100, since a chance that has dropped may rise again."
+)
+_SOLVER = "The solver plans a whole game at once, so it has no decisions to judge."
+_FACE_DOWN = (
+    "Its habits and losing moves are not judged: the engine's estimates and the solver's proofs use every "
+    "card, and would blame it for what it could not see."
 )
 _LOSSES = {
     "finding": {
@@ -61,24 +67,22 @@ def tables(examined: Examined, frames: Frames) -> Iterator[TitledTable]:
     }
     names = {name: HABITS[name].capitalize() for name in [*totals.index, "other"]}
     yield from _side_by_side("Which habits cost most?", "Habit", names, cells_of, labels, _COSTS)
-    cells_of = {
-        (
-            row.group,
-            (row.by, row.value),
-        ): f"{row.games:,} ({_marked(_percent(row.share), round(row.games / row.share))})"
-        for row in rows(frames.losses)
-    }
+    cells_of = {(at.group, (at.by, at.value)): f"{at.games:,} ({_share(at)})" for at in rows(frames.losses)}
     kinds = {(by, value): words for by, values in _LOSSES.items() for value, words in values.items()}
     note = (
-        f"The solver proved these, within {counted(examined.nodes, 'node')} for each position. The rows about the "
-        f"move count only the games in which it is exact. {_FEW}"
+        f"The solver proved these, within {counted(examined.nodes, 'node')} for each position. The rows "
+        f"about the move count only the games in which it is exact. {_FEW}"
     )
     yield from _side_by_side("Which moves lost?", "Lost games", kinds, cells_of, labels, note)
 
 
+def _share(row: Any) -> str:
+    return _marked(_percent(row.share), round(row.games / row.share))
+
+
 def _reshuffle_cells(row: Any) -> list[str]:
     return [
-        _marked(_percent(row.share), round(row.games / row.share)),
+        _share(row),
         _marked(wording.mean(row.cards_left_won, 1), row.wins),
         _marked(wording.mean(row.cards_left_lost, 1), row.games - row.wins),
         _marked(_percent(row.early), row.games),
@@ -113,42 +117,42 @@ def _cost(habit: Any, games: int) -> str:
     return f"{100 * habit.cost:.1f}{margin}"
 
 
-def summary(examined: Examined, frames: Frames, group: Group) -> tuple[str, str | None]:
-    """Two or three sentences, and the command that opens a typical game of the group's worst habit."""
-    games, habits, decisions = (
-        frame[frame["group"] == group.id] for frame in (frames.games, frames.habits, frames.decisions)
-    )
+class Summary(NamedTuple):
+    summary: str
+    command: str | None = None
+    """It opens a typical game of the group's worst habit."""
+    move: int | None = None
+    """Where that game shows the habit."""
+
+
+def summary(examined: Examined, frames: Frames, group: Group) -> Summary:
+    games, _, habits, _, decisions = (frame[frame["group"] == group.id] for frame in frames)
     text = f"{games['label'].iloc[0]} won {games['won'].sum():,} of {counted(len(games), 'game')}."
-    if "reshuffles" not in examined.games[group][0]:
-        return f"{text} The solver plans a whole game at once, so it has no decisions to judge.", None
-    if group.rules.face_down:
-        return (
-            f"{text} Its habits and losing moves are not judged: the engine's estimates and the solver's proofs "
-            "use every card, and would blame it for what it could not see."
-        ), None
+    if group.reshuffle_strategy == Own.name or group.rules.face_down:
+        return Summary(f"{text} {_FACE_DOWN if group.rules.face_down else _SOLVER}")
     if not habits["cost"].iloc[:1].sum():
-        return f"{text} The engine finds no habit that costs it anything.", None
+        return Summary(f"{text} The engine finds no habit that costs it anything.")
     worst, second = rows(habits)[:2]
-    doubt = "seems to be" if len(games) < FEW or worst.ci_low < second.cost else "is"
     text += (
-        f" Its costliest habit {doubt} {HABITS[worst.name]}: {_percent(worst.share)} of its decisions, "
-        f"which give away an estimated {100 * worst.cost:.1f} points a game."
+        f" Its costliest habit {'is' if len(games) >= FEW and worst.ci_low > second.cost else 'seems to be'} "
+        f"{HABITS[worst.name]}: {_percent(worst.share)} of its decisions, which give away an estimated "
+        f"{100 * worst.cost:.1f} points a game."
     )
-    if len(exact := games[games["losing_move"].notna()]):
+    if len(exact := games.dropna(subset="losing_move")):
         text += (
-            f" Of {counted(len(exact), 'proved losing move')}, {(exact['habit'] == worst.name).sum():,} had that habit, "
-            f"and a reshuffle could have replaced {exact['reshuffle_instead'].sum():,} without losing."
+            f" Of the {counted(len(exact), 'game')} whose losing move is exact, that habit lost "
+            f"{(exact['habit'] == worst.name).sum():,}, and {exact['reshuffle_instead'].sum():,} would have "
+            "stayed winnable after a reshuffle instead."
         )
     deal, move = _typical(games, decisions[(decisions["habit"] == worst.name) & (decisions["cost"] > 0)])
     path = shlex.quote(printable(str(examined.run.path)))
-    return text, f"crescent replay {path} {deal} --group {group.id} --review  # see move {move}"
+    return Summary(text, f"crescent replay {path} {deal} --group {group.id} --review", move)
 
 
 def _typical(games: pd.DataFrame, decisions: pd.DataFrame) -> tuple[int, int]:
-    """The median of a habit's losing moves, or else of its costliest decision in each lost game, or in any."""
-    found = decisions.merge(games[["deal", "won", "losing_move"]])
+    """The median of a habit's losing moves, or else of its worst decision in each lost game, or in any."""
+    found = decisions.merge(games[["deal", "losing_move"]])
     losing = found[found["losing_move"].eq(found["move"]).fillna(False)]
     found = next(each for each in (losing, found[~found["won"]], found) if len(each))
     found = found.sort_values("cost", kind="stable").drop_duplicates("deal", keep="last")
-    middle = found.iloc[len(found) // 2]
-    return int(middle["deal"]), int(middle["move"])
+    return int(found["deal"].iloc[len(found) // 2]), int(found["move"].iloc[len(found) // 2])

@@ -127,7 +127,7 @@ def _confirmed(board: Board, moves: list[Move]) -> list[Move]:
     )
 
 
-FIRST_NODES, GROWTH = 1_000, 8
+FIRST_NODES, GROWTH = 625, 8
 """Far from the turn a position is easy, so a large budget is spent only on what small ones leave open."""
 
 

@@ -3,7 +3,7 @@
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUIT_NAMES
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.solver.proofs.chains import Placed, is_anchor, low_cards, placed_piles
+from crescent_cli.solver.proofs.chains import Placed, is_anchor, low_cards, top_of
 from crescent_cli.text import joined
 
 
@@ -17,7 +17,7 @@ def taken_away(board: Board, move: Move, suits: str, win: list[Move], number: in
             loss = "covered the top cards"
         when = f"waits until move {number + win.index(move)}" if move in win else "needs none"
         return f"The reshuffle came too soon: it {loss}. The win {when}."
-    moved = placed_piles(board)[int(move.source) - 1][-1]
+    moved = top_of(board, int(move.source))
     name, (uses, leaves) = SUIT_NAMES[moved.card.suit], _uses_in(win, board, moved, low, number)
     if moved.card.suit in suits and is_anchor(board, moved):
         own = [str(card) for card in board.pile(moved.pile)[:-1] if card.suit == moved.card.suit]

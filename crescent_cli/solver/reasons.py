@@ -5,14 +5,14 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from crescent_cli.engine.convert import FACES
+from crescent_cli.engine.convert import FACES, to_position
 from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE_TO_KING, SUIT_NAMES, SUITS
 from crescent_cli.game.moves import FOUNDATIONS
-from crescent_cli.solver.limits import MEGABYTE
+from crescent_cli.solver.limits import MIN_MEMORY
 from crescent_cli.solver.proofs.chains import Placed, distance, low_cards, placed_piles
-from crescent_cli.solver.proofs.exact.search import Exhausted
+from crescent_cli.solver.proofs.exact.search import ExactSearch, Exhausted
 from crescent_cli.solver.proofs.lone_suit import Unfinished, lone_suit_proof
 from crescent_cli.solver.proofs.room.search import NoRoom
 from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, stuck_proof, subsets
@@ -22,7 +22,7 @@ from crescent_cli.text import joined
 _ORDINALS = ("next", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _NEED = "need an anchor as their last card: an Ace or King that covers"
 _MOST_NAMED = 4
-_LONE_NODES, _LONE_MEMORY = 1_000, 16 * MEGABYTE
+_EXACT_WORK, _LONE_NODES, _MEMORY = 4_000_000, 1_000, MIN_MEMORY
 _HEIGHT = attrgetter("height")
 
 
@@ -40,8 +40,11 @@ def why_lost(board: Board, found: Proof | None) -> Reason:
     """The proof that was found first may not be the plainest, so this looks for one that blames one suit."""
     # The plain anchor rule names no cards, but the one with stuck cards finds all that it does.
     proof, writer = stuck_proof(board) or found, _Writer(board)
+    if isinstance(proof, Exhausted):
+        (search := ExactSearch(to_position(board), _MEMORY, blaming=True)).advance(_EXACT_WORK)
+        proof = search.proof() if search.lost else proof
     if isinstance(proof, NoRoom) or (isinstance(proof, Exhausted) and len(proof.suits) != 1):
-        proof = lone_suit_proof(board, new_meter(), _LONE_NODES, _LONE_MEMORY) or proof
+        proof = lone_suit_proof(board, new_meter(), _LONE_NODES, _MEMORY) or proof
     match proof:
         case Unanchored():
             suits, text = proof.suits, writer.unanchored(proof)

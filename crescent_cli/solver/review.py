@@ -60,17 +60,19 @@ class Review:
         return after(self.start, self.played[:count])
 
 
-def review(
-    start: Board, played: Sequence[Move], *, nodes: int | None = None, shortening: bool = True, **limits: Any
-) -> Review:
+def review(start: Board, played: Sequence[Move], *, nodes: int | None = None, **limits: Any) -> Review:
     """Reviews legal moves within `GameSolver`'s limits. The board is left as it is."""
     require_every_card(start)
+    solver = GameSolver(nodes or (None if limits.get("timeout") else REVIEW_NODES), **limits)
+    return review_with(solver, start, played)
+
+
+def review_with(solver: GameSolver, start: Board, played: Sequence[Move], shortening: bool = True) -> Review:
     played = tuple(played)
     boards = {0: start.copy(), **dict(turning_points(start, played))}
     numbers = list(boards)
     if boards[numbers[-1]].won:
         return Review(start.copy(), played, len(played), None, "the game was won", [])
-    solver = GameSolver(nodes or (None if limits.get("timeout") else REVIEW_NODES), **limits)
     bisection = Bisection(list(boards.values()), solver)
     bisection.narrow()
     last_winnable = first_lost = None

@@ -1,5 +1,6 @@
 """The cards of a board with their places, which is how proofs name them."""
 
+from functools import cache
 from typing import NamedTuple
 
 from crescent_cli.game.board import Board
@@ -25,6 +26,7 @@ class Chain(NamedTuple):
     covered: bool  # by the chain before it in `chains_of`
 
 
+@cache
 def distance(card: Card) -> int:
     """In ranks, to the nearer of Ace and King."""
     return min(card.rank - ACE, KING - card.rank)
@@ -41,6 +43,10 @@ def is_anchor(board: Board, placed: Placed) -> bool:
     """An Ace or King that covers none of its suit, but for bottom cards that reshuffles will take away."""
     covered = board.pile(placed.pile)[board.reshuffles : placed.height]
     return placed.card.rank in (ACE, KING) and all(card.suit != placed.card.suit for card in covered)
+
+
+def top_of(board: Board, pile: int) -> Placed:
+    return Placed(board.pile(pile)[-1], pile, len(board.pile(pile)) - 1)
 
 
 def placed_piles(board: Board) -> list[list[Placed]]:

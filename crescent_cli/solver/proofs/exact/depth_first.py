@@ -10,11 +10,11 @@ import numpy as np
 from crescent_cli.engine.cards import ALL_SUITS, SUIT_COUNT, suit_of
 from crescent_cli.engine.layout import LAYOUT, Layout, reshuffle, unanchored_among, unanchored_suits
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit, pop_lowest
-from crescent_cli.engine.native.jit import inline, kernel
+from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.game.rules import PILES
 from crescent_cli.solver.proofs.exact.families import grow_family, list_exits, locate
-from crescent_cli.solver.proofs.exact.phase import begin_phase, compose, uncover
+from crescent_cli.solver.proofs.exact.phase import Phase, begin_phase, compose, uncover
 from crescent_cli.solver.proofs.exact.tables import NONE, SearchState, Tables, find_or_add, key_words
 
 SEARCHING, WIN_FOUND, EXHAUSTED = range(3)
@@ -75,7 +75,10 @@ def _enter_layout(search: SearchState, tables: Tables) -> None:
     search.new_layout = False
     new = search.layouts
     layout = tables.layouts[new]
-    if _fails(tables, layout) or find_or_add(tables.layouts, tables.layout_slots, LAYOUT_KEY, new) != new:
+    if (
+        _fails(search, tables, layout)
+        or find_or_add(tables.layouts, tables.layout_slots, LAYOUT_KEY, new) != new
+    ):
         return
     search.layouts += 1
     phase = tables.phases[layout.reshuffles]
@@ -94,20 +97,27 @@ def _enter_layout(search: SearchState, tables: Tables) -> None:
 
 
 @inline
-def _fails(tables: Tables, layout: Layout) -> bool:
+def _fails(search: SearchState, tables: Tables, layout: Layout) -> bool:
     """Whether it fails the anchor rule. The phase notes which suits did, so that a loss can be explained."""
-    failing = rest = unanchored_suits(layout)
-    alone, phase = 0, tables.phases[layout.reshuffles]
-    while rest:
-        suit, rest = pop_lowest(rest)
-        alone |= unanchored_among(layout, 1 << suit)
-    if alone:
-        phase.failed_alone |= 1 << alone
-    elif failing:
-        for suit in range(SUIT_COUNT):  # leaves out those that only wait for the others
-            failing = unanchored_among(layout, failing & ~(1 << suit)) or failing
+    failing, phase = unanchored_suits(layout), tables.phases[layout.reshuffles]
+    if failing and search.blaming:
+        _blame(phase, layout, failing)
+    else:
         phase.failed_together |= failing
     return failing != 0
+
+
+@inner
+def _blame(phase: Phase, layout: Layout, failing: int) -> None:
+    """Leaves out the suits that only wait for others."""
+    alone, knot = 0, failing
+    for suit in range(SUIT_COUNT):
+        alone |= unanchored_among(layout, failing & (1 << suit))
+        knot = unanchored_among(layout, knot & ~(1 << suit)) or knot
+    if alone:
+        phase.failed_alone |= 1 << alone
+    else:
+        phase.failed_together |= knot
 
 
 @inline
@@ -132,7 +142,7 @@ def _enter_node(search: SearchState, tables: Tables) -> None:
     search.nodes += 1
     layout, position = tables.layouts[frame.node.layout], tables.layouts[search.layouts]
     compose(tables.phases[layout.reshuffles], layout, tables.arrangements, frame.arrived, position)
-    if _fails(tables, position):
+    if _fails(search, tables, position):
         return
     frame.suit, frame.exit, frame.chosen[0] = max(frame.node.focus, 0), NONE, NONE
     search.frames += 1

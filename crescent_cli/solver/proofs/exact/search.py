@@ -56,7 +56,7 @@ class Exhausted(NamedTuple):
 class ExactSearch:
     """The search of one position. Tables start small and double, so an easy position costs little."""
 
-    def __init__(self, pos: Position, memory: int) -> None:
+    def __init__(self, pos: Position, memory: int, *, blaming: bool = False) -> None:
         self.full = False
         """Whether the search has stopped for want of memory."""
         self._memory = memory
@@ -74,7 +74,7 @@ class ExactSearch:
             self._capacity[name] = _FIRST_ROWS - _SPARE_ROWS
         self._tables.phases["kept"] = ALL_FACES
         lay_out(pos, self._tables.layouts[0])
-        self._search["new_layout"] = True
+        self._search["new_layout"], self._search["blaming"] = True, blaming
 
     @property
     def work(self) -> int:

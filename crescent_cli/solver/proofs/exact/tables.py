@@ -19,6 +19,7 @@ SLOTS_PER_ROW = 2  # so a probe always ends at an empty slot
 SEARCH_STATE = record_type(
     status=np.int64,
     work=np.int64,
+    blaming=np.bool_,  # whether to find the fewest suits that fail, which takes nearly twice as long
     # Rows in use.
     arrangements=np.int64,
     families=np.int64,

@@ -3,7 +3,8 @@
 Chains are numbered as in `chains_of`, and a set of them is a mask.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from functools import cache
 from itertools import permutations, product
 from typing import NamedTuple
 
@@ -32,9 +33,9 @@ def members(chains: int) -> list[int]:
 
 def outlines_of(board: Board, chains: Sequence[Chain]) -> list[Outline]:
     """Every win fits one of these. Those with the fewest chains due come first."""
-    choices = set()
+    choices, anchors = set(), cache(lambda suit, later: list(_anchors(board, chains, suit, later)))
     for suits in permutations({chain.base.card.suit for chain in chains}):
-        options = [list(_anchors(board, chains, suit, suits[at + 1 :])) for at, suit in enumerate(suits)]
+        options = [anchors(suit, frozenset(suits[at + 1 :])) for at, suit in enumerate(suits)]
         for choice in product(*options):
             held = due = 0
             for one_held, one_due in choice:
@@ -45,7 +46,7 @@ def outlines_of(board: Board, chains: Sequence[Chain]) -> list[Outline]:
 
 
 def _anchors(
-    board: Board, chains: Sequence[Chain], suit: str, later: Sequence[str]
+    board: Board, chains: Sequence[Chain], suit: str, later: Container[str]
 ) -> Iterator[tuple[int, int]]:
     """The chain held and the chains due, for each way to end a suit before the `later` ones."""
     for number, (base, loose, _) in enumerate(chains):
