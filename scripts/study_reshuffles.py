@@ -1,5 +1,6 @@
 """When should you reshuffle? Measures the playbook's rule and each strategy, and writes `reshuffles.md`."""
 
+import math
 from typing import Any
 
 import click
@@ -8,6 +9,7 @@ from studies.counts import GAP_HEADINGS, GAP_METHOD, gaps, worth
 from studies.study import Study, study_command
 
 import crescent_cli
+from crescent_cli.diagnosis.findings import HABITS
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.divisions import rows
 from crescent_cli.reports.charts import plots
@@ -58,13 +60,41 @@ def main(study: Study, deals: int) -> None:
             [baseline_line(f"`{PLAYS_ON}`", paired), ["`playbook`", f"{rule.deals:,}", *rule.cells]],
         ),
         markdown_table(["Policy and strategy", "Deals", *GAP_HEADINGS], lines),
-        f"All play the first deals of seed {study.seed} under the default rules. In the second table, each "
-        f"row is compared with its own policy under `{BASELINE}`, on that row's deals. {GAP_METHOD} "
+        *why(study, max(deals // 100, 5)),
+        "## Method",
+        f"All play the first deals of seed {study.seed} under the default rules. Each strategy is compared "
+        f"with its own policy under `{BASELINE}`, on that row's deals. {GAP_METHOD} "
         "`score-gain` asks the engine's score whether a reshuffle would help now. Its settings and the "
         "playbook's rules were chosen on other seeds. `lookahead` plays copies of the game to the end before "
         "it chooses, so it shows what perfect foresight of one's own play is worth. "
         "[The strategies](../docs/policies.md#reshuffle-strategies) are described in the manual.",
     )
+
+
+def why(study: Study, deals: int) -> list[str]:
+    """A section that diagnoses each way of losing ground, beside the playbook's own rule."""
+    strategies = [BASELINE, *BLIND, "never"]
+    study.simulate(deals, f"why-{deals}", policy="playbook", reshuffle_strategy=strategies)
+    study.simulate(deals, f"why-{deals}", policy=PLAYS_ON)
+    names = [*(f"`playbook`, `{strategy}`" for strategy in strategies), f"`{PLAYS_ON}`"]
+    # The losing moves are not shown, so the solver gets no time to find them.
+    found = crescent_cli.diagnose(study.run(f"why-{deals}"), games=deals, nodes=1, workers=study.workers)
+    groups = found.games["group"].unique()
+    costs = 100 * found.habits.pivot(index="group", columns="name", values="cost").drop(columns="other")
+    extra, used = costs - costs.loc[groups[0]], found.reshuffles.set_index(["group", "reshuffle"])["cleared"]
+    lines = []
+    for name, group in zip(names, groups, strict=True):
+        cleared = [wording.mean(used.get((group, number), math.nan), 0) for number in (1, 2, 3)]
+        habit, size = HABITS[str(extra.loc[group].idxmax())], extra.loc[group].max()
+        lines.append([name, *cleared, *([habit, f"{size:+.0f}"] if size else [wording.MISSING] * 2)])
+    return [
+        "## Why the others lose",
+        f"[`diagnose`](../docs/diagnose.md) replayed the first {deals:,} deals of each. The table has the "
+        "mean cards cleared after each reshuffle and before the next. It also has the habit whose cost grew "
+        "most beside the first row, in points a game by the engine's estimate. A reshuffle that is made "
+        "early is not there later, when the piles are stuck or a suit needs an anchor.",
+        markdown_table(["Player", "After the first", "Second", "Third", "Habit", "Extra cost"], lines),
+    ]
 
 
 def baseline_line(label: str, found: pd.DataFrame) -> list[str]:

@@ -3,8 +3,10 @@ import os
 import shutil
 import signal
 import sys
+import threading
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import Mock
 
 import pexpect
 import pytest
@@ -13,6 +15,8 @@ from support import ROOT
 
 from crescent_cli import Board
 from crescent_cli.cli import run
+from crescent_cli.runs.workers import worker
+from crescent_cli.runs.workers.pools import WorkerProcesses
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -51,6 +55,19 @@ def cli(tmp_path, monkeypatch, capsys):
         return Result(status, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture
+def workers_here(monkeypatch):
+    """Does the workers' work in this process, since starting them takes most of the time."""
+    turn = threading.Lock()
+
+    def play_here(_processes, batch):
+        with turn:
+            return worker.play(batch, [], Mock())
+
+    monkeypatch.setattr(WorkerProcesses, "warm_up", Mock())
+    monkeypatch.setattr(WorkerProcesses, "play", play_here)
 
 
 @pytest.fixture

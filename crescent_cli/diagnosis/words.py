@@ -20,7 +20,7 @@ FEW = 20
 _SIDE_BY_SIDE = 3  # more groups go on in another table
 _FEW = f"A question mark says that a figure rests on fewer than {FEW} games."
 _RESHUFFLES = (
-    "Cards left are means at the moment of the reshuffle. It is early if a step was still possible. Cleared "
+    "Reached is a share of games. Cards left are means. It is early if a step was still possible. Cleared "
     f"is what the foundations gained before the next reshuffle, or the end. {_FEW}"
 )
 _COSTS = (
@@ -55,7 +55,7 @@ _LOSSES = {
 def tables(examined: Examined, frames: Frames) -> Iterator[TitledTable]:
     labels = dict(zip(frames.games["group"], frames.games["label"], strict=True))
     if not frames.reshuffles.empty:
-        headings = ["Reshuffle", "Games that reach it", "Cards left in wins", "In losses", "Early", "Cleared"]
+        headings = ["Reshuffle", "Reached", "Cards left in wins", "In losses", "Early", "Cleared"]
         ordered = rows(frames.reshuffles.sort_values("reshuffle", kind="stable"))
         cells = [[f"{row.reshuffle}: {labels[row.group]}", *_reshuffle_cells(row)] for row in ordered]
         yield TitledTable("How are the reshuffles used?", headings, cells, [_RESHUFFLES])

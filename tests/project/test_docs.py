@@ -8,16 +8,11 @@ import shlex
 import shutil
 import subprocess
 import sys
-import threading
 from pathlib import Path
-from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
 from support import DATA, ROOT
-
-from crescent_cli.runs.workers import worker
-from crescent_cli.runs.workers.pools import WorkerProcesses
 
 README = ROOT / "README.md"
 PAGES = [README, *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]
@@ -25,7 +20,7 @@ INSTALL = re.compile(r"^python3 -m venv .*? pip install [^&]*&& ", re.MULTILINE)
 NOT_RUN = re.compile(r"^dask |DASK_|\bpytest\b", re.MULTILINE)
 """What needs a cluster, and this suite itself."""
 
-MOST = {"--deals ": 30, "simulate(": 30, "--nodes ": 20_000, "nodes=": 20_000}
+MOST = {"--games ": 4, "games=": 4, "--deals ": 30, "simulate(": 30, "--nodes ": 20_000, "nodes=": 20_000}
 """No example's number after these words is larger."""
 LEAST = {
     "--deals": 20,
@@ -124,15 +119,7 @@ class Reader:
 
 
 @pytest.fixture
-def reader(cli, monkeypatch):
-    turn = threading.Lock()
-
-    def play_here(_processes, batch):
-        with turn:
-            return worker.play(batch, [], Mock())
-
-    monkeypatch.setattr(WorkerProcesses, "warm_up", Mock())
-    monkeypatch.setattr(WorkerProcesses, "play", play_here)
+def reader(cli, monkeypatch, workers_here):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.syspath_prepend(ROOT / "scripts")

@@ -4,7 +4,18 @@ import grimp
 import pytest
 
 PACKAGE = "crescent_cli"
-PACKAGES = ("cli", "diagnosis", "reports", "runs", "advice", "policies", "solver", "engine", "notation", "game")
+PACKAGES = (
+    "cli",
+    "diagnosis",
+    "reports",
+    "runs",
+    "advice",
+    "policies",
+    "solver",
+    "engine",
+    "notation",
+    "game",
+)
 LAYERS = (*PACKAGES, "text", "locks", "errors", "version")
 """Each imports only from those after it."""
 BOARD_PARSE = {"importer": f"{PACKAGE}.game.board", "imported": f"{PACKAGE}.notation.boards"}

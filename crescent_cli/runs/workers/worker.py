@@ -110,20 +110,21 @@ def main() -> None:
             with suppress(BaseException):  # the first batch will meet it again, and report it
                 _load_if_compiled(pickle.loads(message))
             continue
-        if isinstance(message, Call):
-            with _noting_failure(result := Result(), []):
-                result.value = pickle.loads(message.function)()
-        else:
+        if isinstance(message, Batch):
             logging.getLogger().setLevel(message.log_level)
-            result = play(message, collector.records, reporter)
+        result = play(message, collector.records, reporter)
         result.records, collector.records = collector.records, []
         sys.stdout.flush()
         reporter.send(result)
 
 
-def play(batch: Batch, records: list[logging.LogRecord], reporter: _Reporter) -> Result:
-    """Plays a batch, or its start if that takes too long or logs too much."""
+def play(batch: Batch | Call, records: list[logging.LogRecord], reporter: _Reporter) -> Result:
+    """Plays a batch, or its start if that takes too long or logs too much. Or else makes a call."""
     result, played = Result(), list[bytes]()
+    if isinstance(batch, Call):
+        with _noting_failure(result, played):
+            result.value = pickle.loads(batch.function)()
+        return result
     with _noting_failure(result, played):
         player = prepared_player(batch.player, batch.prepared)
         deals, began = ranges.to_deals(batch.deals), time.perf_counter()
