@@ -13,19 +13,8 @@ from crescent_cli.engine.native.background import still_compiling
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.version import __version__
 
-COMMANDS = [
-    "simulate",
-    "report",
-    "diagnose",
-    "deals",
-    "policies",
-    "show",
-    "solve",
-    "review",
-    "verify",
-    "replay",
-    "play",
-]
+_FOR_RUNS = "simulate", "report", "diagnose", "deals", "policies"
+COMMANDS = (*_FOR_RUNS, "show", "solve", "review", "verify", "replay", "play")
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 

@@ -2,52 +2,29 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import click
 
 from crescent_cli.cli.options import output_options
 from crescent_cli.cli.output import check_outside, results
+from crescent_cli.diagnosis import GAMES, NODES
 from crescent_cli.runs import MAX_WORKERS
-from crescent_cli.solver.limits import DIAGNOSIS_GAMES, DIAGNOSIS_NODES, MAX_NODES
+from crescent_cli.solver.limits import MAX_NODES
 
-_COUNT = click.IntRange(1, MAX_NODES)
+_COUNT: dict[str, Any] = {"type": click.IntRange(1, MAX_NODES), "metavar": "N"}
 
 
 @click.command("diagnose")
 @click.argument("path", metavar="[RUN]", required=False, type=click.Path(path_type=Path, readable=False))
+@click.option("--group", "names", multiple=True, metavar="GROUP", help="Only the groups that this names.")
+@click.option("--games", default=GAMES, help=f"Deals to replay in each group.  [default: {GAMES}]", **_COUNT)
+@click.option("--nodes", default=NODES, help=f"Search for each position.  [default: {NODES}]", **_COUNT)
 @click.option(
-    "--group", "names", multiple=True, metavar="GROUP", help="Only the groups that match. Repeatable."
-)
-@click.option(
-    "--games",
-    default=DIAGNOSIS_GAMES,
-    type=_COUNT,
-    metavar="N",
-    help=f"Replay each group's first N deals.  [default: {DIAGNOSIS_GAMES}]",
-)
-@click.option(
-    "--nodes",
-    default=DIAGNOSIS_NODES,
-    type=_COUNT,
-    metavar="N",
-    help=f"Give up on a position after N nodes.  [default: {DIAGNOSIS_NODES}]",
-)
-@click.option(
-    "--workers",
-    type=click.IntRange(1, MAX_WORKERS),
-    metavar="N",
-    help="Worker processes.  [default: all cores]",
+    "--workers", type=click.IntRange(1, MAX_WORKERS), metavar="N", help="Processes.  [default: all]"
 )
 @output_options("json", "csv", "html")
-def command(
-    path: Path | None,
-    names: tuple[str, ...],
-    games: int,
-    nodes: int,
-    workers: int | None,
-    form: str,
-    out: Path | None,
-) -> None:
+def command(path: Path | None, form: str, out: Path | None, **options: Any) -> None:
     """Show where the players of a run go wrong.
 
     For each group it says how the reshuffles are used, which habits cost most, and which moves lost. With no
@@ -66,7 +43,7 @@ def command(
     if ((path := path or latest_run()) / MANIFEST).exists():
         check_outside(path, "--out", out)
     with results(out) as stream:
-        examined = examine_run(path, names, games, nodes, workers)
+        examined = examine_run(path, **options)
         width = shutil.get_terminal_size().columns if stream.isatty() else None
         stream.write(written(examined, form, width=width))
     if form != "text" or out:

@@ -4,17 +4,18 @@ import json
 import os
 import warnings
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
-from crescent_cli.diagnosis import words
+from crescent_cli.diagnosis import GAMES, NODES, words
 from crescent_cli.diagnosis.findings import HABITS, frames_of
 from crescent_cli.diagnosis.running import Examined, examine_run
 from crescent_cli.errors import InputError
 from crescent_cli.game.checks import whole_number
 from crescent_cli.reports.formats import documents
 from crescent_cli.runs import MAX_WORKERS
-from crescent_cli.solver.limits import DIAGNOSIS_GAMES, DIAGNOSIS_NODES, MAX_NODES
+from crescent_cli.solver.limits import MAX_NODES
 from crescent_cli.text import printable, quoted
 
 _TITLE = "Crescent diagnosis"
@@ -24,11 +25,8 @@ class Diagnosis:
     """Its tables are data frames. It prints as the command's text, and a notebook shows it as the page."""
 
     def __init__(self, examined: Examined) -> None:
-        self._examined, self._frames = examined, frames_of(examined)
-        self.games: pd.DataFrame = self._frames.games.copy()
-        self.reshuffles: pd.DataFrame = self._frames.reshuffles.copy()
-        self.habits: pd.DataFrame = self._frames.habits.copy()
-        self.losses: pd.DataFrame = self._frames.losses.copy()
+        self._examined = examined
+        self.games, self.reshuffles, self.habits, self.losses, _ = frames_of(examined)
 
     def __repr__(self) -> str:
         return written(self._examined, "text").rstrip()
@@ -40,9 +38,9 @@ class Diagnosis:
 def diagnose(
     run: str | os.PathLike[str] | None = None,
     group: str | Iterable[str] | None = None,
-    games: int = DIAGNOSIS_GAMES,
+    games: int = GAMES,
     *,
-    nodes: int = DIAGNOSIS_NODES,
+    nodes: int = NODES,
     workers: int | None = None,
 ) -> Diagnosis:
     """Says where a run's players go wrong, as `crescent diagnose` does. With no run, the one last worked on.
@@ -88,11 +86,11 @@ def written(examined: Examined, form: str, *, width: int | None = None, framed: 
     return documents.html_page(page, _charts(examined, frames.habits), framed=framed)
 
 
-def _own(frame: pd.DataFrame, group_id: str) -> list[dict]:
+def _own(frame: pd.DataFrame, group_id: str) -> list[dict[str, Any]]:
     return documents.records(frame[frame["group"] == group_id].drop(columns="group"))
 
 
-def _charts(examined: Examined, habits: pd.DataFrame) -> list:
+def _charts(examined: Examined, habits: pd.DataFrame) -> list[Any]:
     from crescent_cli.reports.charts import plots
     from crescent_cli.reports.charts.gallery import Chart
     from crescent_cli.reports.charts.style import NARROW

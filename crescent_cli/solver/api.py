@@ -25,9 +25,8 @@ def solve(
 ) -> dict[str, Any]:
     """What `crescent solve --format json` gives for a board, but for `game`. The board is left as it is."""
     limits = _limits(board, nodes, timeout)
-    return solution_fields(
-        board, solving.solve(board, short=short, fewest_reshuffles=fewest_reshuffles, **limits)
-    )
+    found = solving.solve(board, short=short, fewest_reshuffles=fewest_reshuffles, **limits)
+    return solution_fields(board, found)
 
 
 def review(
@@ -38,10 +37,7 @@ def review(
     Raises `IllegalMoveError` for a move that the rules forbid.
     """
     limits = _limits(board, nodes, timeout)
-    played = [
-        each if isinstance(each, Move) else Move.parse(str(each))
-        for each in (moves.split() if isinstance(moves, str) else moves)
-    ]
+    played = [Move.parse(str(each)) for each in (moves.split() if isinstance(moves, str) else moves)]
     return review_fields(reviewing.review(board, played, **limits))
 
 
@@ -50,16 +46,12 @@ def _limits(board: Board, nodes: int | None, timeout: float | None) -> dict[str,
         raise InputError(f"the solver needs a Board, such as Board.deal(17), not {quoted(board)}")
     if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
         raise InputError(f"timeout must be a number of seconds above 0, not {quoted(timeout)}")
-    return {
-        "nodes": None if nodes is None else whole_number("nodes", nodes, 1, MAX_NODES),
-        "timeout": timeout,
-    }
+    nodes = None if nodes is None else whole_number("nodes", nodes, 1, MAX_NODES)
+    return {"nodes": nodes, "timeout": timeout}
 
 
 def solution_fields(board: Board, solution: solving.Solution) -> dict[str, Any]:
-    fewest = (
-        {"fewest_low": solution.fewest.low, "fewest_high": solution.fewest.high} if solution.fewest else {}
-    )
+    fewest = dict(zip(("fewest_low", "fewest_high"), solution.fewest or (), strict=False))
     return {**asdict(board.rules), "verdict": solution.verdict, **_shared_fields(solution), **fewest}
 
 

@@ -7,8 +7,6 @@ MEGABYTE = 2**20
 DEFAULT_NODES, MAX_NODES = 1_000_000, 10**15
 REVIEW_NODES = 200_000
 """The default for each position of a review, which may meet several hard ones."""
-DIAGNOSIS_GAMES, DIAGNOSIS_NODES = 200, 5_000
-"""The defaults for reviewing many games at once."""
 DEFAULT_MEMORY, MIN_MEMORY, MAX_MEMORY = 1024 * MEGABYTE, 32 * MEGABYTE, 2**20 * MEGABYTE
 
 

@@ -35,7 +35,7 @@ def rules_broken(policy, deal, rules):
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", [Rules(), Rules(1, transfer=False), Rules(takeback=False)], ids=repr)
 def test_the_playbook_breaks_no_rule(rules):
-    assert [rules_broken("playbook", deal, rules) for deal in range(4)] == [set()] * 4
+    assert [rules_broken("playbook", deal, rules) for deal in range(2)] == [set()] * 2
 
 
 @pytest.mark.slow

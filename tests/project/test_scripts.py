@@ -19,7 +19,7 @@ SMALL = ("--seed", 1000, "--workers", 1)
 
 
 @pytest.fixture
-def script(tmp_path, monkeypatch):
+def script(tmp_path, monkeypatch, workers_here):
     """Runs a script in this process, in an empty folder, and gives what it printed."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(ROOT / "scripts")

@@ -54,8 +54,11 @@ class TestContract:
 
     @pytest.mark.slow
     def test_rows_are_the_same_in_batches_of_one_and_of_a_thousand(self, each):
-        is_slow = each.policy.startswith("sampler") and each.reshuffle_strategy != "when-stuck"
-        deals, rules = np.arange(100 if is_slow else 1000), Rules(reshuffles=1)
+        # Each policy gets the long batch under one strategy, and each strategy under the quick policies.
+        is_long = each.reshuffle_strategy in ("when-stuck", "own") or each.policy.startswith(
+            ("greedy", "rand")
+        )
+        deals, rules = np.arange(1000 if is_long else 100), Rules(reshuffles=1)
         together = each.play(SEED, deals, rules).tolist()
         # From the end, where state carried over within the batch would have had longest to build up.
         assert [each.play(SEED, [deal], rules).item() for deal in deals[::-20]] == together[::-20]
