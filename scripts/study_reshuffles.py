@@ -92,7 +92,8 @@ def why(study: Study, deals: int) -> list[str]:
         f"[`diagnose`](../docs/diagnose.md) replayed the first {deals:,} deals of each. The table has the "
         "mean cards cleared after each reshuffle and before the next. It also has the habit whose cost grew "
         "most beside the first row, in points a game by the engine's estimate. A reshuffle that is made "
-        "early is not there later, when the piles are stuck or a suit needs an anchor.",
+        "early is not there later, when the piles are stuck or a suit needs an anchor. "
+        "So the playbook's other faults then cost more too.",
         markdown_table(["Player", "After the first", "Second", "Third", "Habit", "Extra cost"], lines),
     ]
 
