@@ -44,12 +44,12 @@ def _faults(before: Board, moves: Sequence[Move]) -> Iterator[str]:
         yield _broke("tidy", f"{ready.top(pile)} in pile {pile} lay on a neighbour and fitted a foundation")
     # The step begins once the other suits have been moved, and rules 1 and 4 have been followed.
     start = tidied(after(before, [move for move, own in zip(preparing, suits, strict=True) if own != suit]))
-    while (advice := _playbook_moves(start)) and not judge(start, start, advice):
+    while not (best := judge(start, start, advice := _playbook_moves(start))) and advice:
         if last == RESHUFFLE:
             yield _broke("gather", f"more {SUIT_NAMES[suits_moved(start, advice)[0]]} could be cleared")
             return
         start = tidied(after(start, advice))
-    if fault := _fault(start, judge(start, ready, [last]), judge(start, start, advice)):
+    if fault := _fault(start, judge(start, ready, [last]), best):
         yield fault
 
 
@@ -65,7 +65,7 @@ def _fault(start: Board, own: Judged | None, best: Judged | None) -> str:
     # The guide's version without arithmetic takes the counts in order, so a step that wins that way passes.
     if not best or own.standing > best.standing or own.counts[:-1] >= best.counts[:-1]:
         return ""
-    gaps = [theirs - ours for theirs, ours in zip(best.points, own.points, strict=True)]
+    gaps = own.behind(best)
     rule = list(_BETTER)[gaps.index(max(gaps))]
     fault = _broke(rule, f"it scores {counted(sum(own.points), 'point')}")
     return f"{fault}{instead}, which {_BETTER[rule]} and scores {sum(best.points)}." if sum(gaps) > 0 else ""

@@ -11,10 +11,8 @@ from crescent_cli.game.steps import turning_points
 from crescent_cli.solver.game_solver import Bisection, GameSolver
 from crescent_cli.solver.review import start_of
 
-_NODES, _SECONDS = (
-    4_000,
-    0.25,
-)  # the nodes are for each position, and the seconds for all that one line reaches
+_NODES = 4_000  # for each position
+_SECONDS = 0.25  # for all the positions that one line reaches
 
 
 def warm_up() -> None:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from crescent_cli.engine.native.background import imported, in_background
 from crescent_cli.game.board import Board, View, after
 from crescent_cli.game.cards import UNSEEN
-from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
 from crescent_cli.game.steps import find_step
 from crescent_cli.notation.moves import achievement, numbered_moves, runs_of
 from crescent_cli.policies.toolkit import score, steps
-from crescent_cli.solver.proofs.chains import is_anchor, placed_piles
+from crescent_cli.solver.proofs.chains import is_anchor, top_of
 from crescent_cli.text import counted, joined
 
 _RUNS_IN_A_WINNING_HINT = 8
@@ -120,8 +120,8 @@ def count_unseen(board: Board) -> int:
 def _purpose(board: Board, moves: list[Move]) -> str:
     """What the moves achieve, and the anchors that could move now but that they leave alone."""
     spared = {move.source for move in board.legal_moves} - {move.source for move in moves}
-    tops = (pile[-1] for pile in placed_piles(board) if pile and UNSEEN not in board.pile(pile[0].pile))
-    anchors = [str(top) for top in tops if top.pile in spared and is_anchor(board, top)]
+    tops = (top_of(board, pile) for pile in PILE_NUMBERS if pile in spared and UNSEEN not in board.pile(pile))
+    anchors = [str(top) for top in tops if is_anchor(board, top)]
     deeds = [] if moves in ([], [RESHUFFLE]) else [f"It {achievement(board, moves)}. "]
     if anchors:
         deeds.append(f"It protects the anchor{'s' if anchors[1:] else ''} {joined(anchors)}. ")

@@ -26,6 +26,10 @@ class Judged(NamedTuple):
         gained, movable, left, same_suit = map(mul, self.counts, POINTS)
         return gained, movable, left + same_suit
 
+    def behind(self, other: "Judged") -> list[int]:
+        """The points by which it trails another step under each of those rules."""
+        return [theirs - ours for theirs, ours in zip(other.points, self.points, strict=True)]
+
 
 def step_ends(start: Board, played: Sequence[Move]) -> list[int]:
     """The numbers of the moves that move a base or reshuffle."""

@@ -104,13 +104,13 @@ def _weigh(before: _Outlook, own: Judged | None, kept: float) -> tuple[list[str]
         return ["reshuffled_late"], cost
     habits = ["moved_anchor"] * bool(own.anchor) + ["emptied_pile"] * (not own.counts.left)
     if not habits and cost >= CLEAR and (best := judge(before.board, before.board, moves)):
-        gaps = [theirs - ours for theirs, ours in zip(best.points, own.points, strict=True)]
+        gaps = own.behind(best)
         habits = [_BY_RULE[gaps.index(max(gaps))]] * (max(gaps) > 0)
     return habits or ["other"], cost
 
 
 def _loss(game: Replay, decisions: list[Decision], nodes: int) -> dict[str, Any]:
-    found = review_with(_solver(nodes), game.start, game.moves, shortening=False)
+    found = review_with(lambda: _solver(nodes), game.start, game.moves, shortening=False)
     if not (number := found.losing_move):
         return {"finding": found.verdict if found.verdict in ("unwinnable", "winnable") else "not_exact"}
     before, instead = found.board_after(number - 1), "unwinnable"

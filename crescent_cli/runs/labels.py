@@ -154,12 +154,11 @@ def resolve_group(
     groups: Sequence[Group], text: str, labels: Labels | None = None, *, suggest_within: bool = False
 ) -> Group:
     """The group with this id or label, or else the only one with this policy, strategy, or pair of them."""
-    text, labels = text.strip(), labels or Labels(groups)
-    matches = matching(groups, text, labels)
-    for role, other in OTHER_ROLE.items() if suggest_within and not called(groups, text, labels) else ():
-        if fitting(groups, text, role) == matches and len(
-            {played_by(each, other) for each in matches}
-        ) == len(matches):
+    text = text.strip()
+    matches = matching(groups, text, labels or Labels(groups))
+    for role, other in OTHER_ROLE.items() if suggest_within else ():
+        one_for_each = len({played_by(group, other) for group in matches}) == len(matches)
+        if one_for_each and fitting(groups, text, role) == matches:
             return only(matches, text, f"Add --within {other} for each {other}'s own, or give")
     return only(matches, text)
 

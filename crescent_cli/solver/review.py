@@ -1,6 +1,6 @@
 """Where a game was thrown away: the last position that could be won, and the move that lost it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -63,16 +63,20 @@ class Review:
 def review(start: Board, played: Sequence[Move], *, nodes: int | None = None, **limits: Any) -> Review:
     """Reviews legal moves within `GameSolver`'s limits. The board is left as it is."""
     require_every_card(start)
-    solver = GameSolver(nodes or (None if limits.get("timeout") else REVIEW_NODES), **limits)
-    return review_with(solver, start, played)
+    nodes = nodes or (None if limits.get("timeout") else REVIEW_NODES)
+    return review_with(lambda: GameSolver(nodes, **limits), start, played)
 
 
-def review_with(solver: GameSolver, start: Board, played: Sequence[Move], shortening: bool = True) -> Review:
+def review_with(
+    get_solver: Callable[[], GameSolver], start: Board, played: Sequence[Move], shortening: bool = True
+) -> Review:
+    """A game that was won needs no solver, and setting one up may mean compiling."""
     played = tuple(played)
     boards = {0: start.copy(), **dict(turning_points(start, played))}
     numbers = list(boards)
     if boards[numbers[-1]].won:
         return Review(start.copy(), played, len(played), None, "the game was won", [])
+    solver = get_solver()
     bisection = Bisection(list(boards.values()), solver)
     bisection.narrow()
     last_winnable = first_lost = None

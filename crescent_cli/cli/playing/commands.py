@@ -19,7 +19,15 @@ from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.steps import is_over
 from crescent_cli.notation.boards import format_board
 from crescent_cli.notation.files import source_name
-from crescent_cli.notation.moves import Turn, describe, format_moves, numbered_moves, runs_of, typed_moves
+from crescent_cli.notation.moves import (
+    Turn,
+    describe,
+    format_moves,
+    in_runs,
+    numbered_moves,
+    runs_of,
+    typed_moves,
+)
 from crescent_cli.notation.words import tidy
 from crescent_cli.text import counted, quoted
 
@@ -144,7 +152,7 @@ class InteractiveGame:
     # ---- Moves and turned cards
 
     def _play(self, move: Move, times: int = 1) -> None:
-        run = f"{move} x{times}" if times > 1 else move
+        run = in_runs([move] * times)
         print(f"{len(self._log.board.history) + 1}. {run}: {describe(self._log.seen, move, times)}")
         for _ in range(times):
             self._log.add(move)
