@@ -2,7 +2,8 @@
 
 Reversible moves touch only the suit's foundations and the top chains of the piles that show it. A chain
 is a walk up and down the ranks from its fixed lowest card, so it packs into a *path*: a leading 1, then
-a bit for each loose card, set if that card is one rank above the card under it.
+a bit for each loose card, set if that card is one rank above the card under it. A foundation is such a chain
+too, so one piece of code makes every move.
 
 Most arrangements only combine moves that have nothing to do with each other. So unless a survey is
 *thorough*, it makes each move once: the first time that a rank can go from one place to another.
@@ -25,9 +26,11 @@ from crescent_cli.engine.cards import (
 )
 from crescent_cli.engine.native.intrinsics import (
     add_to_key,
+    as_index,
     as_int,
     copy_record,
     faces_among,
+    has_bit,
     places_among,
     pop_lowest,
     shift_right,
@@ -61,13 +64,16 @@ PLACE_KEYS, RANK_KEYS, SUIT_KEYS, RULE_KEYS = (
     np.array([mix(salt * PLACES + n) | 1 for n in range(PLACES)], np.uint64).view(np.int64)
     for salt in (1, 2, 3, 4)
 )
-RANK_ABOVE = np.roll(np.arange(RANK_COUNT, dtype=np.uint8), -1)
-RANK_BELOW = np.roll(np.arange(RANK_COUNT, dtype=np.uint8), 1)
+RANK_UNDER = np.array(
+    [[(rank + 1) % RANK_COUNT, (rank - 1) % RANK_COUNT] for rank in range(RANK_COUNT)], np.uint8
+)
+"""By a loose card's rank and its bit of the path."""
 
 ARRANGEMENT = record_type(
-    top=(np.uint8, PILES),  # ranks; NO_CARD for the piles of other suits
-    path=(np.int32, PILES),  # a bit for each of a suit's 24 cards at most
+    top=(np.uint8, PLACES),  # ranks; NO_CARD for the piles of other suits
+    path=(np.int32, PLACES),  # a bit for each of a suit's 24 cards at most
     key=np.int64,
+    loose=np.int32,  # the places whose top card is, as a mask
     up=np.uint8,
     down=np.uint8,
     parent=np.uint16,
@@ -87,6 +93,7 @@ SURVEY = record_type(
     takeback=np.bool_,
     transfer=np.bool_,
     tried=(np.int32, (PLACES, SUIT_STRIDE, 2)),  # targets, by source, rank and the path's last bit
+    untried=(np.int32, PLACES),  # targets, by source, in the arrangement that is being extended
     slots=(np.uint16, 1 << SLOT_BITS),  # a hash set: one more than a place in `found`, or 0
     found=(ARRANGEMENT, MAX_ARRANGEMENTS),
 )
@@ -99,17 +106,24 @@ def begin_survey(survey: Survey, pos: Position, suit: int) -> int:
     """Makes the suit's present arrangement the only one found. Returns a key for it and the rules."""
     for i in range(survey.count):
         survey.slots[survey.found[i].slot] = 0
-    root = survey.found[ROOT]
-    root.up, root.down = rank_of(pos.top[UP + suit]), rank_of(pos.top[DOWN + suit])
-    key = add_to_key(SUIT_KEYS[suit], root.up, PLACE_KEYS[UP + suit])
-    key = add_to_key(key, root.down, PLACE_KEYS[DOWN + suit])
+    root, key = survey.found[ROOT], SUIT_KEYS[suit]
     for pile in range(PILES):
         root.top[pile] = NO_CARD
-    survey.piles = piles = piles_showing(pos, faces_of_suit(suit))
-    while piles:
-        pile, piles = pop_lowest(piles)
-        root.top[pile], root.path[pile] = rank_of(pos.top[pile]), _top_chain_path(pos, pile)
-        key = add_to_key(add_to_key(key, root.path[pile], PLACE_KEYS[pile]), root.top[pile], RANK_KEYS[pile])
+    survey.piles = piles_showing(pos, faces_of_suit(suit))
+    places, loose = survey.piles, 0
+    while places:
+        place, places = pop_lowest(places)
+        root.top[place], root.path[place] = rank_of(pos.top[place]), _top_chain_path(pos, place)
+        key = add_to_key(
+            add_to_key(key, root.path[place], PLACE_KEYS[place]), root.top[place], RANK_KEYS[place]
+        )
+        loose |= (root.path[place] != BARE) << place
+    up, down = UP + suit, DOWN + suit
+    root.up = root.top[up] = rank_of(pos.top[up])
+    root.down = root.top[down] = rank_of(pos.top[down])
+    root.path[up], root.path[down] = (2 << root.up) - 1, BARE << (KING_INDEX - root.down)
+    key = add_to_key(add_to_key(key, root.path[up], PLACE_KEYS[up]), root.path[down], PLACE_KEYS[down])
+    root.loose = loose | ((root.up > ACE_INDEX) << up) | ((root.down < KING_INDEX) << down)
     root.key, root.depth, root.slot = key, 0, shift_right(key, 64 - SLOT_BITS)
     survey.slots[root.slot] = ROOT + 1
     survey.suit, survey.count = suit, 1
@@ -127,9 +141,14 @@ def _forget_moves(survey: Survey) -> None:
 def _top_chain_path(pos: Position, pile: int) -> int:
     card, path, length = pos.top[pile], 0, 0
     while are_neighbours(card, pos.below[card]):
-        path |= (rank_of(card) == RANK_ABOVE[rank_of(pos.below[card])]) << length
+        path |= _rises(rank_of(card), rank_of(pos.below[card])) << length
         card, length = pos.below[card], length + 1
     return path | (BARE << length)
+
+
+@inline
+def _rises(rank: int, under: int) -> bool:
+    return (rank == under + 1) | (rank + KING_INDEX == under)
 
 
 @inline
@@ -143,10 +162,17 @@ def places_for(survey: Survey, arrangement: Arrangement, rank: int) -> int:
 
 
 @inline
+def ranks_wanted(arrangement: Arrangement) -> int:
+    """Those that the foundations take next, as a mask."""
+    return ((2 << arrangement.up) | ((1 << arrangement.down) >> 1)) & SUIT_FACES
+
+
+@inline
 def piles_with_a_move(arrangement: Arrangement) -> int:
     """Those whose top card has a place to go. Most have none, and one test for all spares a look at each."""
-    wanted = ((2 << arrangement.up) | ((1 << arrangement.down) >> 1)) & SUIT_FACES
-    return places_among(arrangement.top, neighbours_of(faces_among(arrangement.top)) | wanted)
+    return places_among(
+        arrangement.top, neighbours_of(faces_among(arrangement.top)) | ranks_wanted(arrangement)
+    )
 
 
 @shared(SURVEY, int)
@@ -157,56 +183,59 @@ def extend_survey(survey: Survey, index: int) -> None:
     here = survey.found[index]
     from_pile = -1 if survey.bounce else ~ALL_PILES
     from_foundation = (ALL_PILES * survey.takeback) | (~ALL_PILES * survey.transfer)
-    sources = piles_with_a_move(here) | ((here.up > ACE_INDEX) << (UP + survey.suit))
-    sources |= (here.down < KING_INDEX) << (DOWN + survey.suit)
-    if index != ROOT and not survey.detours:
-        sources &= ~(1 << target_of(here.move))  # the parent has already tried that card everywhere
+    # The parent has already tried the card that it moved everywhere.
+    loose = here.loose & ~(((index != ROOT) & (not survey.detours)) << target_of(here.move))
+    piles, sources = piles_with_a_move(here) & loose, 0
+    while piles:
+        pile, piles = pop_lowest(piles)
+        sources |= _note_untried(survey, here, pile, from_pile)
+    up, down = UP + survey.suit, DOWN + survey.suit
+    sources |= _note_untried(survey, here, up, from_foundation * has_bit(loose, up))
+    sources |= _note_untried(survey, here, down, from_foundation * has_bit(loose, down))
     while sources:
         source, sources = pop_lowest(sources)
-        if source < PILES:
-            rank, rises = as_int(here.top[source]), here.path[source] & 1
-            allowed = from_pile * (here.path[source] != BARE)
-        else:
-            rank, rises, allowed = as_int(here.up if source < DOWN else here.down), 0, from_foundation
-        targets = places_for(survey, here, rank) & allowed
-        if not survey.thorough:
-            targets &= ~survey.tried[source, rank, rises]
-            survey.tried[source, rank, rises] |= targets
+        targets = as_int(survey.untried[source])
         while targets and survey.count < survey.limit:
             target, targets = pop_lowest(targets)
-            _add_if_new(survey, index, source, target, rank)
+            _add_if_new(survey, index, source, target)
+
+
+@inline
+def _note_untried(survey: Survey, here: Arrangement, source: int, allowed: int) -> int:
+    """Returns the source as a mask, or 0 if its card has nowhere new to go."""
+    rank = as_int(here.top[source])
+    move = as_index(source), as_index(rank), as_index(here.path[source] & 1)
+    targets = places_for(survey, here, rank) & allowed & ~(survey.tried[move] * (not survey.thorough))
+    survey.tried[move] |= targets
+    survey.untried[source] = targets
+    return (targets != 0) << source
 
 
 @pasted
-def _add_if_new(survey: Survey, parent: int, source: int, target: int, rank: int) -> None:
-    here = survey.found[parent]
-    rises = target < PILES and rank == RANK_ABOVE[here.top[target]]
-    # What the move adds to each place's path or rank.
-    lost = (here.path[source] >> 1) - here.path[source] if source < PILES else -1 if source < DOWN else 1
-    gained = here.path[target] + rises if target < PILES else 1 if target < DOWN else -1
-    key = add_to_key(add_to_key(here.key, lost, PLACE_KEYS[source]), gained, PLACE_KEYS[target])
+def _add_if_new(survey: Survey, parent: int, source: int, target: int) -> None:
+    here = survey.found[as_index(parent)]
+    rank = here.top[source]
+    shorter, longer = (
+        here.path[source] >> 1,
+        (here.path[target] << 1) | _rises(as_int(rank), as_int(here.top[target])),
+    )
+    key = add_to_key(here.key, shorter - here.path[source], PLACE_KEYS[source])
+    key = add_to_key(key, longer - here.path[target], PLACE_KEYS[target])
     slot = shift_right(key, 64 - SLOT_BITS)
     while survey.slots[slot]:
-        if survey.found[survey.slots[slot] - 1].key == key:
+        if survey.found[as_index(survey.slots[slot] - 1)].key == key:
             return
         slot = (slot + 1) % len(survey.slots)
-    new = survey.found[survey.count]
+    new = survey.found[as_index(survey.count)]
     survey.count += 1
     survey.slots[slot] = survey.count
     copy_record(new, here)
     new.key, new.slot, new.parent, new.depth = key, slot, parent, here.depth + 1
     new.move = move_code(source, target)
-    if source < PILES:
-        new.top[source] = RANK_BELOW[rank] if here.path[source] & 1 else RANK_ABOVE[rank]
-        new.path[source] >>= 1
-    else:
-        new.up -= source < DOWN
-        new.down += source >= DOWN
-    if target < PILES:
-        new.top[target], new.path[target] = rank, (here.path[target] << 1) | rises
-    else:
-        new.up += target < DOWN
-        new.down -= target >= DOWN
+    new.top[source], new.top[target] = RANK_UNDER[rank, here.path[source] & 1], rank
+    new.path[source], new.path[target] = shorter, longer
+    new.loose = (here.loose & ~((shorter == BARE) << source)) | (1 << target)
+    new.up, new.down = new.top[as_index(UP + survey.suit)], new.top[as_index(DOWN + survey.suit)]
 
 
 @inline

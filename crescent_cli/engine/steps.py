@@ -14,14 +14,31 @@ from crescent_cli.engine.arrangements import (
     MAX_ARRANGEMENTS,
     SURVEY,
     Arrangement,
+    Survey,
     begin_survey,
     extend_survey,
     piles_with_a_move,
     places_for,
+    ranks_wanted,
     write_route,
 )
-from crescent_cli.engine.cards import RANK_COUNT, SUIT_COUNT
-from crescent_cli.engine.native.intrinsics import as_int, has_bit, lowest_bit, pop_lowest, shift_right
+from crescent_cli.engine.cards import SUIT_COUNT, neighbours_of
+from crescent_cli.engine.native.intrinsics import (
+    as_int,
+    by_pile,
+    either,
+    faces_among,
+    has_bit,
+    in_every_lane,
+    is_among,
+    lanes_from,
+    lanes_of,
+    lowest_bit,
+    piles_where,
+    pop_lowest,
+    shift_right,
+    where,
+)
 from crescent_cli.engine.native.jit import inline, inner, pasted, shared
 from crescent_cli.engine.position import (
     ALL_PILES,
@@ -48,7 +65,7 @@ MAX_DECISION = SUIT_COUNT * MAX_SUIT_MOVES
 """A step has one suit's moves and tidies at most 96 cards. A preparation has a route in each suit."""
 MAX_CHAIN = 24  # all of a suit but the foundations' starting cards
 MEMO_BITS = 11
-NO_WAY = -1
+NO_WAY = -(2**15)
 
 SUIT_STEPS = record_type(
     key=np.int64,
@@ -110,17 +127,48 @@ def suit_steps(finder: Finder, pos: Position, suit: int) -> SuitSteps:
     for pile in range(PILES):
         finder.reached[pile] = 0
     survey, index = finder.survey, as_int(0)
-    while survey.piles and index < survey.count:
-        _note_ways(finder, index)
-        if survey.count < survey.limit:
-            extend_survey(survey, index)
+    while survey.piles and index < survey.count < survey.limit:
+        extend_survey(survey, index)
         index += 1
+    if finder.ways == 1:
+        _note_best_ways(finder)
+    else:
+        for index in range(survey.count):
+            _note_ways(finder, index)
     # Every chain's best way comes before any second best, in case the list fills up.
     for _ in range(finder.ways):
         for pile in range(PILES):
             if finder.reached[pile]:
                 _add_best_way(finder, pile, steps)
     return steps
+
+
+@pasted
+def _note_best_ways(finder: Finder) -> None:
+    """As `_note_ways` for every arrangement, where only each chain's best way is wanted."""
+    survey, best = finder.survey, in_every_lane(NO_WAY)
+    for index in range(survey.count):
+        here = survey.found[index]
+        ranks, bare = lanes_from(here.top, 0), lanes_of(~here.loose)
+        to_foundation = is_among(ranks, ranks_wanted(here)) & bare
+        to_pile = is_among(ranks, neighbours_of(faces_among(here.top))) & (bare | as_int(survey.bounce))
+        merit = _merit(here, index, as_int(0))
+        best = max(best, where(to_foundation, merit + MAX_ARRANGEMENTS, where(to_pile, merit, NO_WAY)))
+    piles, merits = piles_where(best != NO_WAY), by_pile(best)
+    while piles:
+        pile, piles = pop_lowest(piles)
+        target = lowest_bit(
+            _ways_out(survey, survey.found[_arrangement_of(as_int(np.int16(merits[pile])))], pile)
+        )
+        finder.reached[pile], finder.merit[pile, target] = 1 << target, np.int16(merits[pile])
+
+
+@inline
+def _ways_out(survey: Survey, here: Arrangement, pile: int) -> int:
+    """Where a top chain can go, as a mask. A whole chain can follow its top to a pile."""
+    targets = places_for(survey, here, as_int(here.top[pile]))
+    targets &= either(here.path[pile] == BARE, -1, ALL_PILES * survey.bounce)
+    return either(targets > ALL_PILES, targets & ~ALL_PILES, targets)  # a foundation, if one will have it
 
 
 @pasted
@@ -131,13 +179,10 @@ def _note_ways(finder: Finder, index: int) -> None:
     piles = piles_with_a_move(here)
     while piles:
         pile, piles = pop_lowest(piles)
-        targets = places_for(survey, here, here.top[pile])
-        if here.path[pile] != BARE:
-            targets &= ALL_PILES * survey.bounce
-        targets = (targets & ~ALL_PILES) or targets  # a foundation, if one will have it
+        targets = _ways_out(survey, here, pile)
         while targets:
             target, targets = pop_lowest(targets)
-            known = finder.merit[pile, target] if has_bit(finder.reached[pile], target) else NO_WAY
+            known = either(has_bit(finder.reached[pile], target), finder.merit[pile, target], NO_WAY)
             finder.merit[pile, target] = max(known, _merit(here, index, target))
             finder.reached[pile] |= 1 << target
 
@@ -145,7 +190,7 @@ def _note_ways(finder: Finder, index: int) -> None:
 @inline
 def _merit(arrangement: Arrangement, index: int, target: int) -> int:
     """Ranks a way by the cards on the foundations after it, and then by how early it was found."""
-    founded = as_int(arrangement.up) + RANK_COUNT - as_int(arrangement.down) + (target >= UP)
+    founded = as_int(arrangement.up) - as_int(arrangement.down) + (target >= UP)
     return founded * MAX_ARRANGEMENTS + MAX_ARRANGEMENTS - 1 - index
 
 

@@ -19,6 +19,7 @@ from crescent_cli.game.rules import PILES
 as_int: Any = np.int64
 as_int32: Any = np.int32
 as_bool: Any = np.bool_
+as_index: Any = np.uint64  # spares numba's test for an index that counts from the end
 
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 BYTES = ir.VectorType(I8, PILES)
@@ -301,10 +302,21 @@ def is_among(builder: Any, cards: Any, faces: Any) -> Any:
     return builder.zext(_faces_in_set(builder, builder.trunc(cards, BYTES), faces), _VECTOR)
 
 
+@instruction(_LANES, INT)
+def lanes_of(builder: Any, mask: Any) -> Any:
+    """Whether each pile is in a mask."""
+    return builder.zext(builder.bitcast(builder.trunc(mask, I16), ir.VectorType(I1, PILES)), _VECTOR)
+
+
 @instruction(INT, _LANES)
 def piles_where(builder: Any, condition: Any) -> Any:
     """The lanes that are not zero, as a mask."""
     return builder.zext(builder.bitcast(builder.icmp_signed("!=", condition, _VECTOR(None)), I16), I64)
+
+
+@instruction(INT, _LANES)
+def sum_of(builder: Any, lanes: Any) -> Any:
+    return builder.sext(_call_llvm(builder, f"llvm.vector.reduce.add.v{PILES}i16", I16, [lanes]), I64)
 
 
 @instruction(types.CPointer(types.uint16), _LANES)

@@ -10,13 +10,22 @@ from crescent_cli.engine.cards import (
     KINGS,
     NO_CARD,
     SUIT_COUNT,
-    are_neighbours,
-    face_of,
     rank_of,
 )
-from crescent_cli.engine.native.intrinsics import as_int, copy_record, count_bits, has_bit
+from crescent_cli.engine.native.intrinsics import (
+    as_int,
+    copy_record,
+    count_bits,
+    in_every_lane,
+    is_among,
+    lanes_from,
+    pick,
+    piles_where,
+    sum_of,
+    where,
+)
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.network.features import suits_without_anchor
+from crescent_cli.engine.network.features import ends_a_chain, suits_without_anchor
 from crescent_cli.engine.policies import NO_MEMORY, Memory
 from crescent_cli.engine.position import (
     DOWN,
@@ -125,8 +134,8 @@ def _total(points: Points, pos: Position) -> int:
     total = points.keep_piles * _open_piles(pos) - points.clear_cards * pos.cards_left
     total += points.free_ends * count_bits(piles_showing(pos, ACES | KINGS))
     total += points.movable * movable_tops(pos)
-    for pile in range(PILES):
-        total -= points.level * pos.size[pile] * pos.size[pile]
+    sizes = lanes_from(pos.size, 0)
+    total -= points.level * sum_of(sizes * sizes)
     for suit in range(SUIT_COUNT):
         total += points.meet * (rank_of(pos.top[UP + suit]) + 1 == rank_of(pos.top[DOWN + suit]))
     if points.avoid_burying:
@@ -139,11 +148,9 @@ def _total(points: Points, pos: Position) -> int:
 @inline
 def _cover_on_wanted_cards(pos: Position) -> int:
     """How much lies on the cards that the foundations take next: each card counts, a chain's last twice."""
-    wanted, total = faces_wanted(pos), 0
-    for pile in range(PILES):
-        card, cover = pos.top[pile], 0
-        for _ in range(pos.size[pile]):
-            total += cover * has_bit(wanted, face_of(card))
-            cover += 1 + (not are_neighbours(card, pos.below[card]))
-            card = pos.below[card]
-    return total
+    wanted, card, left = faces_wanted(pos), lanes_from(pos.top, 0), lanes_from(pos.size, 0)
+    cover = total = in_every_lane(0)
+    while piles_where(left):
+        under, total = pick(pos.below, card), total + where(left, cover, 0) * is_among(card, wanted)
+        card, left, cover = under, max(left - 1, 0), cover + 1 + ends_a_chain(card, under)
+    return sum_of(total)
