@@ -21,19 +21,22 @@ from crescent_cli.engine.cards import (
     SUIT_STRIDE,
     are_neighbours,
     faces_of_suit,
-    neighbours_of,
     rank_of,
 )
 from crescent_cli.engine.native.intrinsics import (
+    Lanes,
     add_to_key,
     as_index,
     as_int,
     copy_record,
-    faces_among,
     has_bit,
+    in_every_lane,
+    lanes_from,
+    piles_where,
     places_among,
     pop_lowest,
     shift_right,
+    store_lanes,
     wrapping_add,
 )
 from crescent_cli.engine.native.jit import inline, pasted, shared
@@ -68,10 +71,13 @@ RANK_UNDER = np.array(
     [[(rank + 1) % RANK_COUNT, (rank - 1) % RANK_COUNT] for rank in range(RANK_COUNT)], np.uint8
 )
 """By a loose card's rank and its bit of the path."""
+TAKES = -(NEIGHBOURS[:RANK_COUNT, None] >> np.arange(SUIT_STRIDE) & 1).astype(np.int16).ravel()
+"""For each rank of a top card, a row with all bits set at the ranks that it takes."""
 
 ARRANGEMENT = record_type(
     top=(np.uint8, PLACES),  # ranks; NO_CARD for the piles of other suits
     path=(np.int32, PLACES),  # a bit for each of a suit's 24 cards at most
+    takers=(np.uint16, SUIT_STRIDE),  # by rank, the piles that take it, as a mask
     key=np.int64,
     loose=np.int32,  # the places whose top card is, as a mask
     up=np.uint8,
@@ -109,15 +115,15 @@ def begin_survey(survey: Survey, pos: Position, suit: int) -> int:
     root, key = survey.found[ROOT], SUIT_KEYS[suit]
     for pile in range(PILES):
         root.top[pile] = NO_CARD
-    survey.piles = piles_showing(pos, faces_of_suit(suit))
-    places, loose = survey.piles, 0
-    while places:
-        place, places = pop_lowest(places)
-        root.top[place], root.path[place] = rank_of(pos.top[place]), _top_chain_path(pos, place)
-        key = add_to_key(
-            add_to_key(key, root.path[place], PLACE_KEYS[place]), root.top[place], RANK_KEYS[place]
-        )
-        loose |= (root.path[place] != BARE) << place
+    survey.piles = piles = piles_showing(pos, faces_of_suit(suit))
+    loose, takers = 0, in_every_lane(0)
+    while piles:
+        pile, piles = pop_lowest(piles)
+        rank, path = rank_of(pos.top[pile]), _top_chain_path(pos, pile)
+        root.top[pile], root.path[pile] = rank, path
+        key = add_to_key(add_to_key(key, path, PLACE_KEYS[pile]), rank, RANK_KEYS[pile])
+        loose, takers = loose | ((path != BARE) << pile), takers | _taken_by(pile, rank)
+    store_lanes(root.takers, 0, takers)
     up, down = UP + suit, DOWN + suit
     root.up = root.top[up] = rank_of(pos.top[up])
     root.down = root.top[down] = rank_of(pos.top[down])
@@ -152,10 +158,16 @@ def _rises(rank: int, under: int) -> bool:
 
 
 @inline
+def _taken_by(place: int, top: int) -> Lanes:
+    """What a place with this rank on top adds to `takers`. A foundation's bit is past a lane's end."""
+    return lanes_from(TAKES, top * SUIT_STRIDE) & (1 << place)
+
+
+@inline
 def places_for(survey: Survey, arrangement: Arrangement, rank: int) -> int:
     """The piles and foundations that take a card of this rank, as a mask."""
     return (
-        places_among(arrangement.top, NEIGHBOURS[rank])
+        as_int(arrangement.takers[as_index(rank)])
         | ((rank == arrangement.up + 1) << (UP + survey.suit))
         | ((rank == arrangement.down - 1) << (DOWN + survey.suit))
     )
@@ -168,11 +180,15 @@ def ranks_wanted(arrangement: Arrangement) -> int:
 
 
 @inline
+def ranks_taken(arrangement: Arrangement) -> int:
+    """Those that some pile takes, as a mask."""
+    return piles_where(lanes_from(arrangement.takers, 0))
+
+
+@inline
 def piles_with_a_move(arrangement: Arrangement) -> int:
     """Those whose top card has a place to go. Most have none, and one test for all spares a look at each."""
-    return places_among(
-        arrangement.top, neighbours_of(faces_among(arrangement.top)) | ranks_wanted(arrangement)
-    )
+    return places_among(arrangement.top, ranks_taken(arrangement) | ranks_wanted(arrangement))
 
 
 @shared(SURVEY, int)
@@ -214,11 +230,8 @@ def _note_untried(survey: Survey, here: Arrangement, source: int, allowed: int) 
 @pasted
 def _add_if_new(survey: Survey, parent: int, source: int, target: int) -> None:
     here = survey.found[as_index(parent)]
-    rank = here.top[source]
-    shorter, longer = (
-        here.path[source] >> 1,
-        (here.path[target] << 1) | _rises(as_int(rank), as_int(here.top[target])),
-    )
+    rank, covered = as_int(here.top[source]), as_int(here.top[target])
+    shorter, longer = here.path[source] >> 1, (here.path[target] << 1) | _rises(rank, covered)
     key = add_to_key(here.key, shorter - here.path[source], PLACE_KEYS[source])
     key = add_to_key(key, longer - here.path[target], PLACE_KEYS[target])
     slot = shift_right(key, 64 - SLOT_BITS)
@@ -232,7 +245,10 @@ def _add_if_new(survey: Survey, parent: int, source: int, target: int) -> None:
     copy_record(new, here)
     new.key, new.slot, new.parent, new.depth = key, slot, parent, here.depth + 1
     new.move = move_code(source, target)
-    new.top[source], new.top[target] = RANK_UNDER[rank, here.path[source] & 1], rank
+    uncovered = as_int(RANK_UNDER[as_index(rank), here.path[source] & 1])
+    new.top[source], new.top[target] = uncovered, rank
+    takers = lanes_from(here.takers, 0) ^ _taken_by(source, rank) ^ _taken_by(target, covered)
+    store_lanes(new.takers, 0, takers | _taken_by(source, uncovered) | _taken_by(target, rank))
     new.path[source], new.path[target] = shorter, longer
     new.loose = (here.loose & ~((shorter == BARE) << source)) | (1 << target)
     new.up, new.down = new.top[as_index(UP + survey.suit)], new.top[as_index(DOWN + survey.suit)]

@@ -19,15 +19,15 @@ from crescent_cli.engine.arrangements import (
     extend_survey,
     piles_with_a_move,
     places_for,
+    ranks_taken,
     ranks_wanted,
     write_route,
 )
-from crescent_cli.engine.cards import SUIT_COUNT, neighbours_of
+from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.native.intrinsics import (
     as_int,
     by_pile,
     either,
-    faces_among,
     has_bit,
     in_every_lane,
     is_among,
@@ -66,6 +66,7 @@ MAX_DECISION = SUIT_COUNT * MAX_SUIT_MOVES
 MAX_CHAIN = 24  # all of a suit but the foundations' starting cards
 MEMO_BITS = 11
 NO_WAY = -(2**15)
+"""Below any merit. Merits fit a lane: they are within 14 * MAX_ARRANGEMENTS of zero."""
 
 SUIT_STEPS = record_type(
     key=np.int64,
@@ -151,16 +152,15 @@ def _note_best_ways(finder: Finder) -> None:
         here = survey.found[index]
         ranks, bare = lanes_from(here.top, 0), lanes_of(~here.loose)
         to_foundation = is_among(ranks, ranks_wanted(here)) & bare
-        to_pile = is_among(ranks, neighbours_of(faces_among(here.top))) & (bare | as_int(survey.bounce))
+        to_pile = is_among(ranks, ranks_taken(here)) & (bare | as_int(survey.bounce))
         merit = _merit(here, index, as_int(0))
         best = max(best, where(to_foundation, merit + MAX_ARRANGEMENTS, where(to_pile, merit, NO_WAY)))
     piles, merits = piles_where(best != NO_WAY), by_pile(best)
     while piles:
         pile, piles = pop_lowest(piles)
-        target = lowest_bit(
-            _ways_out(survey, survey.found[_arrangement_of(as_int(np.int16(merits[pile])))], pile)
-        )
-        finder.reached[pile], finder.merit[pile, target] = 1 << target, np.int16(merits[pile])
+        merit = as_int(np.int16(merits[pile]))  # with its sign
+        target = lowest_bit(_ways_out(survey, survey.found[_arrangement_of(merit)], pile))
+        finder.reached[pile], finder.merit[pile, target] = 1 << target, merit
 
 
 @inline
@@ -173,7 +173,7 @@ def _ways_out(survey: Survey, here: Arrangement, pile: int) -> int:
 
 @pasted
 def _note_ways(finder: Finder, index: int) -> None:
-    """Notes where each top chain can go from an arrangement. A whole chain can follow its top to a pile."""
+    """Notes where each top chain can go from an arrangement."""
     survey = finder.survey
     here = survey.found[index]
     piles = piles_with_a_move(here)

@@ -8,9 +8,17 @@ from llvmlite import ir
 from numba import types
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.native.intrinsics import ANY, SUIT_UNITS, instruction, load_at, store_at
+from crescent_cli.engine.native.intrinsics import (
+    ANY,
+    SUIT_UNITS,
+    by_pile,
+    instruction,
+    load_at,
+    pop_lowest,
+    store_at,
+)
 from crescent_cli.engine.native.jit import inline
-from crescent_cli.engine.network.features import describer
+from crescent_cli.engine.network.features import Level, describe, rows_by_pile
 from crescent_cli.engine.records import Array, Record, record_type
 
 HALF = SUIT_UNITS // 2
@@ -37,14 +45,20 @@ def append_rows(features: Record, suit: int, rows: tuple[int, ...]) -> None:
         features.count[suit] += 1
 
 
-_describe = describer(append_rows)
+@inline
+def _append_level(features: Record, level: Level) -> int:
+    piles, suits, (up, down, order, cover, ranked) = level.piles, by_pile(level.suit), rows_by_pile(level)
+    while piles:
+        at, piles = pop_lowest(piles)
+        append_rows(features, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))
+    return 0
 
 
 @fast
 def list_rows(examples: Array, features: Array) -> None:
     """Describes each example into zeroed `features`."""
     for index in range(len(examples)):
-        _describe(examples[index].pos, features[index])
+        describe(examples[index].pos, append_rows, _append_level, features[index])
 
 
 @fast

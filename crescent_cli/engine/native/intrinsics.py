@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import wraps
+from functools import reduce, wraps
 from typing import Any
 
 import numpy as np
@@ -247,6 +247,7 @@ _OPERATIONS: dict[Any, Any] = {
     operator.mul: ir.IRBuilder.mul,
     operator.and_: ir.IRBuilder.and_,
     operator.or_: ir.IRBuilder.or_,
+    operator.xor: ir.IRBuilder.xor,
     operator.rshift: ir.IRBuilder.lshr,
     operator.eq: _comparison("=="),
     operator.ne: _comparison("!="),
@@ -265,8 +266,16 @@ def in_every_lane(builder: Any, number: Any) -> Any:
 
 @instruction(_LANES, ANY, INT)
 def lanes_from(builder: Any, array: Any, start: Any) -> Any:
-    """`array[start : start + 16]` of an array of bytes."""
-    return builder.zext(load_at(builder, builder.gep(array, [start]), BYTES), _VECTOR)
+    """`array[start : start + 16]` of an array of 8 or 16 bits an item."""
+    items = load_at(builder, builder.gep(array, [start]), ir.VectorType(array.type.pointee, PILES))
+    return builder.zext(items, _VECTOR)
+
+
+@instruction(types.void, ANY, INT, _LANES)
+def store_lanes(builder: Any, array: Any, start: Any, lanes: Any) -> None:
+    """The reverse of `lanes_from`."""
+    items = builder.trunc(lanes, ir.VectorType(array.type.pointee, PILES))
+    store_at(builder, builder.gep(array, [start]), items)
 
 
 @instruction(_LANES, ANY, ANY, ANY)
@@ -329,19 +338,25 @@ def by_pile(builder: Any, lanes: Any) -> Any:
 
 SUIT_UNITS = 32
 HEAD_UNITS = 32
+ROW_WORDS = SUIT_UNITS // 4
 MAX_ACTIVATION = 2**13 - 1  # so that the sum over four suits fits 16 bits
 
 _SUIT_VECTOR = ir.VectorType(I16, SUIT_UNITS)
 _HEAD_VECTOR = ir.VectorType(I32, HEAD_UNITS)
 
 
-@instruction(types.void, ANY, ANY, ANY)
-def add_rows(builder: Any, total: Any, table: Any, rows: Any) -> None:
-    """`total += table[list(rows)].sum(axis=0)` for a tuple of rows."""
-    value = load_at(builder, total, _SUIT_VECTOR)
-    for number in cgutils.unpack_tuple(builder, rows):
-        value = builder.add(value, load_at(builder, table, _SUIT_VECTOR, number))
-    store_at(builder, total, value)
+@instruction(types.void, ANY, INT, ANY, ANY, INT)
+def add_rows(builder: Any, totals: Any, total: Any, table: Any, rows: Any, words: Any) -> None:
+    """`totals[total] += table[list(rows)].sum(axis=0)`, with indices in units of so many 64-bit `words`."""
+
+    def row_at(array: Any, index: Any) -> Any:
+        offset = builder.mul(builder.zext(index, I64), words)
+        return builder.gep(builder.bitcast(array, I64.as_pointer()), [offset])
+
+    terms = [*(row_at(table, row) for row in cgutils.unpack_tuple(builder, rows)), row_at(totals, total)]
+    store_at(
+        builder, terms[-1], reduce(builder.add, [load_at(builder, term, _SUIT_VECTOR) for term in terms])
+    )
 
 
 @instruction(types.void, ANY, ANY)

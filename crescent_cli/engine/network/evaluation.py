@@ -15,17 +15,22 @@ import numpy as np
 from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.native.intrinsics import (
     HEAD_UNITS,
+    ROW_WORDS,
     SUIT_UNITS,
     add_products,
     add_rows,
+    as_index,
     as_int,
     as_int32,
     drain_suit,
+    pop_lowest,
+    store_lanes,
 )
 from crescent_cli.engine.native.jit import inline, pasted, shared
-from crescent_cli.engine.network.features import ROWS, describer, suits_without_anchor
+from crescent_cli.engine.network.features import ROWS, Level, describe, suits_without_anchor
 from crescent_cli.engine.position import POSITION, Position
 from crescent_cli.engine.records import Record, new_record, record_type
+from crescent_cli.game.rules import PILES
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 PHASES = 4
@@ -51,10 +56,16 @@ def weights_type(rows: int) -> np.dtype:
 
 
 WEIGHTS = weights_type(ROWS)
+BATCH = 64
+"""Cards' rows are added four levels at a time, because the end of each loop over cards is mispredicted."""
 SUMS = record_type(
     pooled=(np.int16, SUIT_UNITS),
     head=(np.int32, HEAD_UNITS),
-    suits=(np.int16, (SUIT_COUNT, SUIT_UNITS)),  # zero between calls
+    suits=(np.int16, (SUIT_COUNT, SUIT_UNITS)),  # zero between calls, as are `cards` and `filled`
+    # The batch, by card. Its suits and rows are in words, which an instruction can address with no shift.
+    **dict.fromkeys(["suit", "up", "down", "order", "cover", "ranked"], (np.uint16, BATCH)),
+    cards=np.int64,  # the lanes that have one, as a mask
+    filled=np.int64,  # lanes
 )
 Network = Record
 Weights = Record
@@ -86,10 +97,34 @@ def new_scorer(weights: Weights) -> Scorer:
 @inline
 def add_to_suit(reader: tuple[Sums, Network], suit: int, rows: tuple[int, ...]) -> None:
     sums, network = reader
-    add_rows(sums.suits[suit], network.table, rows)
+    add_rows(sums.suits, suit, network.table, rows, ROW_WORDS)
 
 
-_add_all_rows = describer(add_to_suit)
+@pasted
+def _add_to_batch(reader: tuple[Sums, Network], level: Level) -> int:
+    sums, network = reader
+    start, (up, down, order, cover, ranked) = sums.filled, level.rows
+    store_lanes(sums.suit, start, level.suit * ROW_WORDS)
+    store_lanes(sums.up, start, up * ROW_WORDS)
+    store_lanes(sums.down, start, down * ROW_WORDS)
+    store_lanes(sums.order, start, order * ROW_WORDS)
+    store_lanes(sums.cover, start, cover * ROW_WORDS)
+    store_lanes(sums.ranked, start, ranked * ROW_WORDS)
+    sums.cards, sums.filled = sums.cards | (level.piles << start), start + PILES
+    if sums.filled == BATCH:
+        _add_batch(sums, network)
+    return 0
+
+
+@inline
+def _add_batch(sums: Sums, network: Network) -> None:
+    cards = sums.cards
+    while cards:
+        lane, cards = pop_lowest(cards)
+        at = as_index(lane)
+        rows = sums.up[at], sums.down[at], sums.order[at], sums.cover[at], sums.ranked[at]
+        add_rows(sums.suits, sums.suit[at], network.table, rows, 1)
+    sums.cards = sums.filled = 0
 
 
 @inline
@@ -105,7 +140,8 @@ def _evaluate(weights: Weights, sums: Sums, pos: Position) -> int:
     if pos.reshuffles == 0 and suits_without_anchor(pos):
         return LOST_SCORE - pos.cards_left * SCORE_SCALE
     network = network_for(weights, pos)
-    _add_all_rows(pos, (sums, network))
+    describe(pos, add_to_suit, _add_to_batch, (sums, network))
+    _add_batch(sums, network)
     return score_from(sums, network)
 
 

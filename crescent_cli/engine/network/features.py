@@ -34,7 +34,6 @@ from crescent_cli.engine.native.intrinsics import (
     lanes_from,
     pick,
     piles_where,
-    pop_lowest,
     where,
 )
 from crescent_cli.engine.native.jit import inline, inner, pasted
@@ -75,29 +74,17 @@ class Level(NamedTuple):
     rows: tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 
 
-def describer(note_rows: Callable[..., None]) -> Callable[[Position, Any], None]:
-    """Compiles `describe(pos, reader)`, which calls `note_rows(reader, suit, rows)` for every tuple of rows.
+@pasted
+def describe(pos: Position, note_rows: Callable, note_level: Callable, reader: Any) -> None:
+    """Calls `note_rows(reader, suit, rows)` for each suit's foundations, and then walks the piles.
 
-    The score adds rows up as they come, and training lists them.
+    The score adds the rows up, and training lists them.
     """
-
-    @pasted
-    def note_level(reader: Any, level: Level) -> int:
-        piles, suits, (up, down, order, cover, ranked) = level.piles, by_pile(level.suit), rows_by_pile(level)
-        while piles:
-            at, piles = pop_lowest(piles)
-            note_rows(reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))
-        return 0
-
-    @inline
-    def describe(pos: Position, reader: Any) -> None:
-        for suit in range(SUIT_COUNT):
-            stage = rank_of(pos.top[UP + suit]) * RANK_COUNT + rank_of(pos.top[DOWN + suit])
-            note_rows(reader, suit, (FOUNDATION_BLOCK + stage,))
-        placeable, none = neighbours_of(faces_among(pos.top)) | faces_wanted(pos), in_every_lane(0)
-        walk_piles(pos, placeable, none, none, note_level, reader)
-
-    return describe
+    for suit in range(SUIT_COUNT):
+        stage = rank_of(pos.top[UP + suit]) * RANK_COUNT + rank_of(pos.top[DOWN + suit])
+        note_rows(reader, suit, (FOUNDATION_BLOCK + stage,))
+    placeable, none = neighbours_of(faces_among(pos.top)) | faces_wanted(pos), in_every_lane(0)
+    walk_piles(pos, placeable, none, none, note_level, reader)
 
 
 @pasted
