@@ -10,7 +10,7 @@ from crescent_cli.engine.cards import RANK_COUNT, SECOND_COPY, SUIT_STRIDE
 from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.position import DOWN, PLACE_BITS, PLACES, RESHUFFLE_CODE, Moves, Position
-from crescent_cli.engine.records import Record, new_record, record_type
+from crescent_cli.engine.records import Record, record_type
 from crescent_cli.game.rules import PILES
 
 Sheet = Record
@@ -25,7 +25,7 @@ _SHEET = record_type(
 
 def line_wins(pos: Position, moves: Moves) -> bool:
     """Whether these move codes are all legal from a position, and win it."""
-    return _replay(pos, new_record(_SHEET), moves)
+    return _replay(pos, np.zeros(1, _SHEET)[0], moves)
 
 
 @inline

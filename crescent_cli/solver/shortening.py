@@ -13,11 +13,21 @@ from crescent_cli.engine.cards import SUIT_COUNT, face_of, suit_of
 from crescent_cli.engine.convert import to_codes, to_moves, to_position
 from crescent_cli.engine.deals import mix
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
-from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit, wrapping_add
+from crescent_cli.engine.native.intrinsics import (
+    as_int,
+    copy_record,
+    has_bit,
+    lanes_from,
+    lowest_bit,
+    piles_where,
+    wrapping_add,
+)
 from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
 from crescent_cli.engine.position import (
     MOVE,
+    PLACE_BITS,
+    PLACE_MASK,
     POSITION,
     RESHUFFLE_CODE,
     Moves,
@@ -28,7 +38,7 @@ from crescent_cli.engine.position import (
     source_of,
     target_of,
 )
-from crescent_cli.engine.records import Array, new_record, record_type
+from crescent_cli.engine.records import Array, Record, new_record, record_type
 from crescent_cli.engine.search import beam
 from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Meter, Plan
 from crescent_cli.engine.search.planner import new_planner
@@ -151,21 +161,28 @@ def _stop_unless_affordable(search: BeamSearch, next_level: Shortlist, meter: Me
 # ---- Detours
 
 _CUT = -1
+_MARGIN = np.full(PILES, _CUT, MOVE)  # for `_next_use`, which reads sixteen moves at a time
 _NOTE = record_type(suit=np.int64, before=np.int64, after=np.int64)
 """A move's suit, and hashes of where that suit's cards lie."""
+_SLOTS = 4096
+_WALK = record_type(
+    pos=POSITION,
+    hashes=(np.int64, SUIT_COUNT),
+    latest=(np.int32, _SLOTS),  # by a hash's last bits: no later move leads to it
+)
 
 
 def without_detours(pos: Position, moves: Moves) -> Moves:
     """A line that reaches the same end. No suit goes round in a circle, and no card stops for no reason."""
-    moves = moves.copy()
+    moves = np.concatenate([moves, _MARGIN])[: len(moves)]
     notes = np.empty(len(moves), _NOTE)  # one for each move, and the line only shrinks
-    return moves[: _cut_all(pos, moves, new_record(POSITION), notes, np.zeros(SUIT_COUNT, np.int64))]
+    return moves[: _cut_all(pos, moves, notes, np.zeros(1, _WALK)[0])]
 
 
 @kernel
-def _cut_all(start: Position, moves: Moves, pos: Position, notes: Array, hashes: Array) -> int:
+def _cut_all(start: Position, moves: Moves, notes: Array, walk: Record) -> int:
     """Closes the line up after each round of cuts, and returns its final length."""
-    while _cut_detours(start, moves, pos, notes, hashes):
+    while _cut_detours(start, moves, notes, walk):
         kept = 0
         for move in moves:
             moves[kept] = move
@@ -175,7 +192,7 @@ def _cut_all(start: Position, moves: Moves, pos: Position, notes: Array, hashes:
 
 
 @inline
-def _cut_detours(start: Position, moves: Moves, pos: Position, notes: Array, hashes: Array) -> bool:
+def _cut_detours(start: Position, moves: Moves, notes: Array, walk: Record) -> bool:
     """Marks some moves as cut, and says whether it found any."""
     found = False
     for first in range(len(moves)):
@@ -183,11 +200,12 @@ def _cut_detours(start: Position, moves: Moves, pos: Position, notes: Array, has
             found = True
     if found:
         return True
-    copy_record(pos, start)
-    _take_notes(pos, moves, notes, hashes)
+    copy_record(walk.pos, start)
+    _take_notes(walk, moves, notes)
     for first in range(len(moves)):
-        if moves[first] != _CUT:
-            found |= _cut_circle(moves, notes, first)
+        latest = walk.latest[notes[first].before % _SLOTS]
+        if latest >= first and moves[first] != _CUT:
+            found |= _cut_circle(moves[: latest + 1], notes, first)
     return found
 
 
@@ -195,33 +213,40 @@ def _cut_detours(start: Position, moves: Moves, pos: Position, notes: Array, has
 def _skip_stop(pos: Position, moves: Moves, first: int) -> bool:
     """Joins two moves of one card, if nothing is put on the card in between."""
     origin, stop = source_of(moves[first]), target_of(moves[first])
-    touched = 0
-    for second in range(first + 1, len(moves)):
-        if moves[second] == _CUT:
-            continue
-        source, target = source_of(moves[second]), target_of(moves[second])
-        if moves[second] == RESHUFFLE_CODE or target == stop:
-            return False
-        if source != stop:
-            touched |= (1 << source) | (1 << target)
-            continue
-        # The card can wait at its origin, or go straight to its target, if nothing else uses that place.
-        can_wait, can_hurry = not has_bit(touched, origin), not has_bit(touched, target)
-        if target == origin:
-            if can_wait:
-                moves[first] = moves[second] = _CUT
-            return can_wait
-        allowed = origin < PILES or (pos.takeback if target < PILES else pos.transfer)
-        if not (allowed and (can_wait or can_hurry)):
-            return False
-        moves[first] = moves[second] = _CUT
-        moves[first if can_hurry else second] = move_code(origin, target)
-        return True
-    return False
+    second = _next_use(moves, first, stop)
+    if second >= len(moves) or source_of(moves[second]) != stop:
+        return False
+    target, touched = target_of(moves[second]), 0
+    for move in moves[first + 1 : second]:
+        touched |= (1 << source_of(move)) | (1 << target_of(move))  # for a cut move, those are no places
+    # The card can wait at its origin, or go straight to its target, if nothing else uses that place.
+    can_wait, can_hurry = not has_bit(touched, origin), not has_bit(touched, target)
+    if target == origin:
+        if can_wait:
+            moves[first] = moves[second] = _CUT
+        return can_wait
+    allowed = origin < PILES or (pos.takeback if target < PILES else pos.transfer)
+    if not (allowed and (can_wait or can_hurry)):
+        return False
+    moves[first] = moves[second] = _CUT
+    moves[first if can_hurry else second] = move_code(origin, target)
+    return True
 
 
 @inline
-def _take_notes(pos: Position, moves: Moves, notes: Array, hashes: Array) -> None:
+def _next_use(moves: Moves, first: int, place: int) -> int:
+    """The next reshuffle, or move to or from a place. If there is none, some number past the last move."""
+    for at in range(first + 1, len(moves), PILES):
+        codes = lanes_from(moves, at)
+        uses = (codes >> PLACE_BITS == place) | (codes & PLACE_MASK == place) | (codes == RESHUFFLE_CODE)
+        if piles_where(uses):
+            return at + lowest_bit(piles_where(uses))
+    return len(moves)
+
+
+@inline
+def _take_notes(walk: Record, moves: Moves, notes: Array) -> None:
+    pos, hashes = walk.pos, walk.hashes
     for at in range(len(moves)):
         move, note = moves[at], notes[at]
         if move != RESHUFFLE_CODE:
@@ -231,6 +256,7 @@ def _take_notes(pos: Position, moves: Moves, notes: Array, hashes: Array) -> Non
             hashes[note.suit] ^= _spot(face, source, as_int(pos.size[source]) - 1)
             hashes[note.suit] ^= _spot(face, target, as_int(pos.size[target]))
             note.after = hashes[note.suit]
+            walk.latest[note.after % _SLOTS] = at
         play(pos, move)
 
 

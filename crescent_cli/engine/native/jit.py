@@ -6,7 +6,7 @@ If a later numba lacks them, kernels run or start more slowly, and give the same
 
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar, cast
@@ -18,6 +18,7 @@ from numba import types
 from numba.core import event
 from numba.core.ccallback import CFunc
 from numba.core.codegen import get_host_cpu_features
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import models, register_model
 
@@ -117,7 +118,8 @@ class _Shared(types.ExternalFunction):
         if self._compiled is None:
             signature = self.sig.args, self.sig.return_type
             compiled = _cached(self.py_func, lambda: CFunc(self.py_func, signature, {}, OPTIONS))
-            compiled.compile()
+            with global_compiler_lock, _compiling_quickly():  # numba reports no compiling of a C function
+                compiled.compile()
             llvm.add_symbol(self.symbol, compiled.address)
             self._compiled = compiled  # which keeps the code alive
 
@@ -227,20 +229,26 @@ def _is_ours(happening: Any) -> bool:
     return str(getattr(function, "__module__", "")).startswith("crescent_cli.")
 
 
+@contextmanager
+def _compiling_quickly() -> Iterator[None]:
+    """Both settings are the whole process's, so they are put back for users' own functions."""
+    level, collecting = numba.config.OPT, gc.isenabled()
+    numba.config.OPT = type(level)(OPTIMISATION)
+    gc.disable()  # collecting would take a tenth of the time
+    try:
+        yield
+    finally:
+        numba.config.OPT = level
+        if collecting:
+            gc.enable()
+
+
 def _set_up(happening: Any) -> None:
-    """Both settings are the whole process's, and users' own functions keep theirs."""
-    _settings.append((numba.config.OPT, gc.isenabled()))
+    _settings.append(ExitStack())
     if _is_ours(happening):
-        numba.config.OPT = type(numba.config.OPT)(OPTIMISATION)
-        gc.disable()  # collecting would take a tenth of the time
+        _settings[-1].enter_context(_compiling_quickly())
 
 
-def _restore(_: Any) -> None:
-    numba.config.OPT, collecting = _settings.pop()
-    if collecting:
-        gc.enable()
-
-
-_settings: list[tuple[Any, bool]] = []
-event.register("numba:compile", _Listener(_set_up, _restore))
+_settings: list[ExitStack] = []
+event.register("numba:compile", _Listener(_set_up, lambda _: _settings.pop().close()))
 event.register("numba:compiler_lock", _Listener(COMPILER.enter, COMPILER.leave))
