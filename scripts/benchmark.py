@@ -14,7 +14,7 @@ import shlex
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -41,6 +41,8 @@ DEALS = {
 }
 WARM_UP_DEALS = 500  # enough to compile the solver's commoner stages too
 EXPERT_DEALS = 3000  # beside each plug-in
+EVERY_STAGE = "94 --reshuffles 1"
+SHORT_ROUNDS = 3  # within each round, for a command that takes a second
 RIVAL = "the other program"
 RELEASE_HEADINGS = ("The release's", "Ratio")
 SCRIPTS = Path(__file__).resolve().parent
@@ -132,22 +134,34 @@ def time_plug_ins(release: str | None, seed: int, rounds: int) -> None:
 
 
 def first_waits(python: str, seed: int) -> dict[str, float]:
-    """CPU seconds from an empty cache."""
-    with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
-        simulate, plug_in = (
-            fresh_run(1, seed, 1, *options, environment={CACHE_VARIABLE: one}, python=python)[0].cpu_seconds
-            for options in ([], [f"--reshuffle-strategy={EXAMPLES / 'last_resort.py'}:LastResort"])
-        )
-        solve = crescent("solve", 17, environment={CACHE_VARIABLE: other}, python=python).cpu_seconds
-    return {
-        "`simulate --deals 1`": simulate,
-        "That, then with a plug-in strategy": simulate + plug_in,
-        "`solve 17`": solve,
-    }
+    """CPU seconds from an empty cache, and then with what those commands compiled."""
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def cpu(cache: str, *arguments: object) -> float:
+            environment = {CACHE_VARIABLE: f"{scratch}/{cache}"}
+            return crescent(*arguments, environment=environment, python=python).cpu_seconds
+
+        def simulate(run: str, *options: str) -> float:
+            sizes = "--deals", 1, "--seed", seed, "--workers", 1
+            return cpu("simulate", "simulate", *sizes, *options, "--out", f"{scratch}/runs/{run}")
+
+        def again(command: Callable[[int], float]) -> float:
+            return median(map(command, range(SHORT_ROUNDS)))
+
+        first, strategy = simulate("first"), f"--reshuffle-strategy={EXAMPLES / 'last_resort.py'}:LastResort"
+        return {
+            "`simulate --deals 1`": first,
+            "That, then with a plug-in strategy": first + simulate("plug-in", strategy),
+            "`solve 17`": cpu("solve", "solve", 17),
+            f"`solve {EVERY_STAGE}`, which reaches every stage": cpu("hard", "solve", *EVERY_STAGE.split()),
+            "Once compiled: `simulate --deals 1`": again(lambda n: simulate(str(n))),
+            "Once compiled: `solve 17`": again(lambda _: cpu("solve", "solve", 17)),
+            "`report` on that deal": again(lambda _: cpu("simulate", "report", f"{scratch}/runs/first")),
+        }
 
 
 def time_first_wait(release: str | None, seed: int, rounds: int) -> None:
-    print_headings("From an empty cache", "CPU", *(RELEASE_HEADINGS if release else []))
+    print_headings("Starting from an empty cache", "CPU", *(RELEASE_HEADINGS if release else []))
     pythons = list(filter(None, [sys.executable, release]))
     waits = [[first_waits(python, seed) for python in pythons] for _ in range(rounds)]
     for command in waits[0][0]:
@@ -199,7 +213,7 @@ COUNT = click.IntRange(min=1)
 )
 @click.option("--release", metavar="PYTHON", help="Also time the crescent installed for this interpreter.")
 @click.option("--plug-ins", is_flag=True, help="Time plug-ins, without start-up.")
-@click.option("--first-wait", is_flag=True, help="Time compiling from an empty cache.")
+@click.option("--first-wait", is_flag=True, help="Time compiling from an empty cache, and starting after it.")
 @click.option("--workers", type=(COUNT, COUNT), metavar="N DEALS", help="Also time N workers against one.")
 @click.option("--start-up", is_flag=True, help="Also time each policy's first run, and later ones.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)

@@ -1,5 +1,6 @@
 """The `crescent` command. Each subcommand is the `command` of the module with its name."""
 
+import gc
 import importlib
 import os
 import sys
@@ -9,7 +10,7 @@ from typing import Any
 import click
 
 from crescent_cli.cli.output import StandardOutputError, discard_standard_output, prepare_standard_streams
-from crescent_cli.engine.native.background import still_compiling
+from crescent_cli.engine.native.background import collect_less_at_first, still_compiling
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.version import __version__
 
@@ -84,11 +85,12 @@ def main() -> None:
     """The console script."""
     # Our matrices are small, and starting OpenBLAS's threads takes longer than importing numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_less_at_first()
     prepare_standard_streams()
     status = run()
     with suppress(KeyboardInterrupt):
         if not still_compiling():
+            gc.freeze()  # or Python would go through every object several times as it ends
             sys.exit(status)
-    os._exit(
-        status
-    )  # Ctrl-C left a thread compiling, and Python's own clean-up would pull LLVM from under it
+    # Ctrl-C left a thread compiling, and Python's own clean-up would pull LLVM from under it.
+    os._exit(status)

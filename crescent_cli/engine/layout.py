@@ -9,7 +9,7 @@ import numpy as np
 
 from crescent_cli.engine.cards import KING_INDEX, SUIT_COUNT, face_of, rank_of, suit_of
 from crescent_cli.engine.deals import CARDS
-from crescent_cli.engine.native.intrinsics import has_bit
+from crescent_cli.engine.native.intrinsics import as_int, has_bit
 from crescent_cli.engine.native.jit import inner, kernel
 from crescent_cli.engine.position import DOWN, UP, Position
 from crescent_cli.engine.records import Record, record_type
@@ -55,7 +55,7 @@ def reshuffle(layout: Layout) -> None:
 @kernel
 def unanchored_suits(layout: Layout) -> int:
     """The suits, as a mask, of which none can finish after all the others. Unless zero, the game is lost."""
-    waiting = 0
+    waiting = as_int(0)
     for i in range(layout.start[PILES]):
         waiting |= 1 << suit_of(layout.faces[i])
     return unanchored_among(layout, waiting)

@@ -191,7 +191,7 @@ def _cut_all(start: Position, moves: Moves, notes: Array, walk: Record) -> int:
     return len(moves)
 
 
-@inline
+@pasted
 def _cut_detours(start: Position, moves: Moves, notes: Array, walk: Record) -> bool:
     """Marks some moves as cut, and says whether it found any."""
     found = False

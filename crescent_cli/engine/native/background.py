@@ -1,5 +1,6 @@
 """Compiling and searching on another thread, because the main one must be free to notice Ctrl-C."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -13,6 +14,7 @@ Result = TypeVar("Result")
 COMPILING = "Compiling the parts of the engine that this needs. Later commands reuse them."
 _THREAD_NAME = "crescent-background"
 _TICK_SECONDS = 0.05
+_STARTING_SECONDS, _STARTING_THRESHOLD = 3, 1_000_000
 _FRAME_SLOTS = 2**16
 """Python maps a block of memory, and soon frees it, whenever its calls pass the end of the last one. numba's
 deep calls do that tens of thousands of times, unless the first frame is so large that its block has room."""
@@ -64,6 +66,14 @@ def in_background(
         tick()
     thread.join()
     return future.result()
+
+
+def collect_less_at_first() -> None:
+    """For a process of our own. Importing numba or pandas makes many objects, and hardly any garbage."""
+    usual = threading.Timer(_STARTING_SECONDS, gc.set_threshold, gc.get_threshold())
+    usual.daemon = True
+    gc.set_threshold(_STARTING_THRESHOLD)
+    usual.start()
 
 
 def imported(name: str) -> ModuleType:

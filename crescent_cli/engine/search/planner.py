@@ -60,7 +60,7 @@ def best_step(planner: Planner, pos: Position, moves: Moves) -> int:
     trial, best, length = planner.scratch.trial, NO_SCORE, 0
     for suit in range(SUIT_COUNT):
         steps = suit_steps(planner.finder, pos, suit)
-        for index in range(steps.count):
+        for index in range(as_int(steps.count)):
             copy_record(trial, pos)
             count = take_step(trial, steps, index, planner.scratch.moves)
             score = evaluate(planner.scorer, trial)

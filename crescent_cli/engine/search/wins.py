@@ -11,7 +11,7 @@ import numpy as np
 from crescent_cli.engine.deals import draw, mix
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, wrapping_add
-from crescent_cli.engine.native.jit import bound, inline, inner, kernel, pasted
+from crescent_cli.engine.native.jit import bound, inline, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
 from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves, Position, move_card, reshuffle
 from crescent_cli.engine.records import Array, new_record
@@ -83,7 +83,7 @@ def _find_win(
     return count
 
 
-@inline
+@pasted
 def follow(planner: Planner, pos: Position, choice: int, moves: Moves) -> int:
     """Plays a plan's choice, short of any reshuffle itself. Writes the moves, and returns how many."""
     if choice == beam.RESHUFFLE_CHOICE:
@@ -91,7 +91,7 @@ def follow(planner: Planner, pos: Position, choice: int, moves: Moves) -> int:
     return beam.take_chosen_step(planner, pos, choice, moves)
 
 
-@inner
+@pasted
 def find_plan(search: beam.BeamSearch, root: Position, meter: beam.Meter, plan: beam.Plan) -> bool:
     """Writes the plan that leaves the fewest cards. Returns whether it wins."""
     clear(search.exits)
@@ -122,7 +122,7 @@ def _reshuffle_exits(search: beam.BeamSearch, next_level: Shortlist, meter: beam
         child = search.state.child
         for index in range(search.exits.sizes.count):
             copy_record(child, search.exits.nodes[index])
-            prepare_reshuffle(search.planner, child.pos, search.planner.scratch.moves)
+            prepare_reshuffle(search.planner, child.pos, search.planner.scratch.moves[:])
             reshuffle(child.pos)
             _offer_child(search, next_level)
         clear(search.exits)

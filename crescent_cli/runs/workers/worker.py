@@ -22,6 +22,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from crescent_cli.engine.native.background import collect_less_at_first
 from crescent_cli.engine.native.cache import taking_turns
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
@@ -98,6 +99,7 @@ class _Reporter:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _die_with_parent()
+    collect_less_at_first()
     requests, replies = _take_over_pipes()
     inbox: queue.SimpleQueue[Batch | Call | bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()

@@ -108,7 +108,7 @@ def list_moves(arrangement: PackedSuit, reversible: bool, mover: Mover) -> None:
 @inline
 def _find_tops(arrangement: PackedSuit, mover: Mover) -> int:
     """Describes the top card of each chain, and returns how many there are."""
-    chain, rank, at = -1, 0, 0
+    chain, rank, at = -1, as_int(0), as_int(0)
     bases = as_int(arrangement.bases)
     while arrangement.chains >> at:
         code = code_at(arrangement.chains, at)

@@ -10,7 +10,7 @@ import numpy as np
 from crescent_cli.engine.cards import ALL_SUITS, SUIT_COUNT, suit_of
 from crescent_cli.engine.layout import LAYOUT, Layout, reshuffle, unanchored_among, unanchored_suits
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit, pop_lowest
-from crescent_cli.engine.native.jit import inline, inner, kernel
+from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
 from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.game.rules import PILES
 from crescent_cli.solver.proofs.exact.families import grow_family, list_exits, locate
@@ -69,7 +69,7 @@ def _is_within(search: SearchState, capacity: SearchState) -> bool:
     )
 
 
-@inline
+@pasted
 def _enter_layout(search: SearchState, tables: Tables) -> None:
     """Begins a phase with the new layout, unless that is lost or has been seen."""
     search.new_layout = False
@@ -77,7 +77,7 @@ def _enter_layout(search: SearchState, tables: Tables) -> None:
     layout = tables.layouts[new]
     if (
         _fails(search, tables, layout)
-        or find_or_add(tables.layouts, tables.layout_slots, LAYOUT_KEY, new) != new
+        or find_or_add(tables.layouts, tables.layout_slots, as_int(LAYOUT_KEY), new) != new
     ):
         return
     search.layouts += 1
@@ -120,14 +120,14 @@ def _blame(phase: Phase, layout: Layout, failing: int) -> None:
         phase.failed_together |= knot
 
 
-@inline
+@pasted
 def _locate_pending(search: SearchState, tables: Tables) -> None:
     suit, search.unlocated = pop_lowest(search.unlocated)
     copy_record(tables.arrangements[search.arrangements], tables.pending[suit])
     tables.frames[search.frames].arrived[suit] = locate(search, tables, as_int(NONE))
 
 
-@inline
+@pasted
 def _enter_node(search: SearchState, tables: Tables) -> None:
     """Adds the new frame to the path, unless its node has been seen or is lost."""
     search.new_frame = False
@@ -137,7 +137,7 @@ def _enter_node(search: SearchState, tables: Tables) -> None:
         frame.node.families[suit] = arrangement.family
         bases |= arrangement.bases
     copy_record(tables.nodes[search.nodes], frame.node)
-    if find_or_add(tables.nodes, tables.node_slots, NODE_KEY, search.nodes) != search.nodes:
+    if find_or_add(tables.nodes, tables.node_slots, as_int(NODE_KEY), search.nodes) != search.nodes:
         return
     search.nodes += 1
     layout, position = tables.layouts[frame.node.layout], tables.layouts[search.layouts]
@@ -150,7 +150,7 @@ def _enter_node(search: SearchState, tables: Tables) -> None:
         search.status = WIN_FOUND
 
 
-@inline
+@pasted
 def _try_exit(search: SearchState, tables: Tables) -> None:
     frame = tables.frames[search.frames - 1]
     number = frame.node.families[frame.suit]
@@ -189,7 +189,7 @@ def _take_exit(search: SearchState, tables: Tables, frame: Frame) -> None:
         search.unlocated = 1 << suit
 
 
-@inline
+@pasted
 def _try_reshuffle(search: SearchState, tables: Tables) -> None:
     frame = tables.frames[search.frames - 1]
     layout, position = tables.layouts[frame.node.layout], tables.layouts[search.layouts]

@@ -33,7 +33,7 @@ def locate(search: SearchState, tables: Tables, parent: int) -> int:
     complete that before anything else is located.
     """
     new = search.arrangements
-    number = find_or_add(tables.arrangements, tables.arrangement_slots, PACKED_SUIT_KEY, new)
+    number = find_or_add(tables.arrangements, tables.arrangement_slots, as_int(PACKED_SUIT_KEY), new)
     if number != new:
         return number
     search.arrangements += 1

@@ -90,7 +90,7 @@ def compose(phase: Phase, layout: Layout, arrangements: Array, chosen: Array, re
                 codes >>= CODE_BITS
     for index in range(CARDS):
         result.faces[index] = 0
-    end = 0
+    end = as_int(0)
     for pile in range(PILES):
         if phase.base[pile] == NONE:
             phase.kept[pile] = 0
