@@ -9,7 +9,6 @@ from typing import Any
 
 import click
 
-from crescent_cli.cli.inputs import load_game
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import MAX_RESHUFFLES, SWITCHES, Rules
 from crescent_cli.solver.limits import MAX_MEMORY, MAX_NODES, MEGABYTE, MIN_MEMORY
@@ -53,6 +52,8 @@ def game_options(command: Command) -> Command:
     @rules_option
     @functools.wraps(command)
     def with_loader(top_first: bool, rules: GivenRules, **options: Any) -> Any:
+        from crescent_cli.cli.inputs import load_game  # the commands for runs need no parser
+
         return command(load=functools.partial(load_game, top_first=top_first, **rules), **options)
 
     return with_loader

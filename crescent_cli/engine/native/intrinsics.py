@@ -182,9 +182,11 @@ def _faces_of(builder: Any, cards: Any) -> Any:
 
 
 def shuffle_bytes(builder: Any, table: Any, indices: Any) -> Any:
-    """`table[indices]` on vectors of bytes. x86 has an instruction for it, which LLVM does not always see."""
+    """`table[indices]` on vectors of bytes. LLVM does not find the instructions for it by itself."""
     if has_instructions("ssse3"):
         return _call_llvm(builder, "llvm.x86.ssse3.pshuf.b.128", BYTES, [table, indices])
+    if builder.module.triple.startswith(("aarch64", "arm64")):  # all have NEON
+        return _call_llvm(builder, "llvm.aarch64.neon.tbl1.v16i8", BYTES, [table, indices])
     found = BYTES(None)
     for lane in map(I32, range(PILES)):
         value = builder.extract_element(table, builder.extract_element(indices, lane))

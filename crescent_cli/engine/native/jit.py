@@ -19,7 +19,7 @@ from numba.core import event
 from numba.core.ccallback import CFunc
 from numba.core.codegen import get_host_cpu_features
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import CPUDispatcher
+from numba.core.registry import CPUDispatcher, cpu_target
 from numba.extending import models, register_model
 
 from crescent_cli.engine.native.background import COMPILER
@@ -134,7 +134,7 @@ def _cached(function: Callable[..., Any], new: Callable[[], Any]) -> Any:
             compiled = new()
             compiled.enable_caching()
             cache, files = compiled._cache, compiled._cache._cache_file
-            cache.load_overload = partial(_load_if_sound, cache.load_overload, folder)
+            cache.load_overload = partial(_load_if_sound, cache._load_overload, folder)
             cache.save_overload = partial(_save_in_turn, cache.save_overload, folder)
             files._load_data = partial(_load_after_callees, files._load_data, files._data_path)
             return compiled
@@ -152,13 +152,17 @@ def _caching_in(folder: Path) -> Iterator[None]:
 
 
 def _load_if_sound(load_overload: Callable[..., Any], folder: Path, *key: Any) -> Any:
+    """numba's public method would first set up its whole compiler, which takes longer than the loading."""
     discard_if_damaged(folder)
-    return load_overload(*key)
+    with suppress(PermissionError):  # on Windows, while another process saves
+        return load_overload(*key)
 
 
 def _load_after_callees(load_data: Callable[[str], Any], path_of: Callable[[str], str], name: str) -> Any:
     """Machine code holds the name of each `shared` function that it calls, and would crash without it."""
     code = Path(path_of(name)).read_bytes()
+    if b"NRT_" in code:  # the functions of numba's runtime, likewise
+        cpu_target.target_context.refresh()
     for function in _shared:
         if function.symbol.encode() + b"\0" in code:
             function.define()
