@@ -1,23 +1,37 @@
-"""How many deals can be won? Solves each, retries the unknown ones, and writes `winnability.md`."""
+"""How many deals can be won? Solves each, checks each loss, retries the unknown, and writes `winnability.md`.
+
+The figures are kept in CSV files beside the page, after each million deals and each retry. The study goes on
+from those files, so delete them to measure everything again.
+"""
+
+import math
+import multiprocessing
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from typing import Any
 
 import click
-import numpy as np
 import pandas as pd
+from check_losses import check
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 from studies.counts import Count
 from studies.study import Study, study_command
 
-from crescent_cli import Board
-from crescent_cli.engine.convert import to_position
+from crescent_cli import Board, CrescentError
+from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.game.board import after
 from crescent_cli.reports import wording
 from crescent_cli.reports.charts.style import new_chart, styled
 from crescent_cli.reports.tabular import markdown_table
 from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES
-from crescent_cli.solver.stages import StagedSearch
+from crescent_cli.solver.stages import Ending, StagedSearch
 
-UNWON_FILE = "winnability-not-won.csv"
+SLICE = 1_000_000
+RETRY_NODES = 8_000_000
+LEVELS = [step * 10**power for power in range(2, 7) for step in (1, 3)][:-1]
+"""Budgets at which the undecided deals are counted, for the chart."""
 PROOFS = {
     "NoneType": "anchor rule",
     "Unanchored": "stuck cards",
@@ -26,82 +40,172 @@ PROOFS = {
     "Exhausted": "exact search",
 }
 """By the type of a finding's proof. The room test needs fewer reshuffles than these deals have."""
+Row = dict[Any, Any]
+
+
+class Sheet(dict[int, Row]):
+    """A CSV file's rows by their deal. Rows of another seed, or with other columns, are not read."""
+
+    def __init__(self, study: Study, name: str, *columns: str) -> None:
+        self.path, self._seed, self._columns = study.out / f"{study.name}-{name}.csv", study.seed, columns
+        stored = pd.read_csv(self.path, keep_default_na=False) if self.path.exists() else pd.DataFrame()
+        rows = stored.to_dict("records") if list(stored) == ["seed", *columns] else []
+        super().__init__((row[columns[0]], row) for row in rows if row["seed"] == study.seed)
+
+    def frame(self, end: float = math.inf) -> pd.DataFrame:
+        rows = [self[deal] for deal in sorted(self) if deal < end]
+        return pd.DataFrame(rows, columns=["seed", *self._columns]).assign(seed=self._seed)
+
+    def save(self) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.frame().to_csv(unfinished := self.path.with_suffix(".tmp"), index=False, lineterminator="\n")
+        unfinished.replace(self.path)
+
+    @property
+    def link(self) -> str:
+        return f"[{self.path.name}]({self.path.name})"
+
+
+class Tally:
+    """What has been measured so far."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        totals = ["won", "lost", "unknown", "moves", "reshuffles", *(f"open_at_{n}" for n in LEVELS)]
+        self.counts = Sheet(study, "counts", "first_deal", "deals", "budget", *totals)
+        self.not_won = Sheet(study, "not-won", "deal", "verdict", "nodes", "proof", "confirmed_by")
+        self.retries = Sheet(study, "retries", "deal", "budget", "verdict", "nodes")
+
+    def play(self, deals: range, budget: int) -> None:
+        known = self.counts.get(deals.start, {})
+        if (known.get("deals"), known.get("budget")) == (len(deals), budget):
+            return
+        rows = self.study.simulate(len(deals), start=deals.start, policy=f"solver:nodes={budget}")
+        for sheet in (self.not_won, self.retries):
+            for deal in [deal for deal in sheet if int(deal) in deals]:
+                del sheet[deal]
+        unknown, count = rows["end"] == "unknown", Count.of(rows)
+        for deal, nodes in zip(rows["deal"][unknown], rows["nodes"][unknown], strict=True):
+            self.not_won[deal] = {"deal": deal, "verdict": "unknown", "nodes": nodes}
+        # Rows do not say which proof it was, so a lost deal is solved again.
+        for row in self._settle(rows["deal"][rows["end"] == "unwinnable"], budget):
+            self.not_won[row["deal"]] = row
+        self.counts[deals.start] = {
+            **{"first_deal": deals.start, "deals": len(deals), "budget": budget},
+            **{"won": count.wins, "lost": count.lost, "unknown": count.unknown},
+            **{"moves": int(rows["moves"].sum()), "reshuffles": int(rows["reshuffles_used"].sum())},
+            **{f"open_at_{nodes}": (unknown | (rows["nodes"] > nodes)).sum() for nodes in LEVELS},
+        }
+        self._save()
+
+    def retry(self, end: int, budget: int) -> None:
+        unknown = self.not_won.frame(end).query("verdict == 'unknown'")["deal"]
+        untried = [deal for deal in unknown if self.retries.get(deal, {}).get("budget", 0) < budget]
+        for row in self._settle(untried, budget):
+            self.retries[row["deal"]] = row | {"budget": budget}
+            self.not_won[row["deal"]] = row
+            if row["verdict"] == "won":
+                del self.not_won[row["deal"]]
+            self._save()
+
+    def _settle(self, deals: Iterable[int], budget: int) -> Iterator[Row]:
+        if listed := list(deals):
+            with multiprocessing.get_context("spawn").Pool(self.study.workers) as pool:
+                yield from pool.imap_unordered(partial(settle, self.study.seed, budget=budget), listed)
+
+    def _save(self) -> None:
+        for sheet in (self.not_won, self.retries, self.counts):  # a row of counts says that the rest is there
+            sheet.save()
+
+
+def settle(seed: int, deal: int, budget: int) -> Row:
+    """Solves a deal. A win is replayed, and a loss is given to the second prover."""
+    board, meter = Board.deal(deal, seed=seed), new_meter(budget)
+    finding = _search().solve(to_position(board), meter)
+    row = {"deal": deal, "verdict": "unknown", "nodes": int(meter["nodes"])}
+    if finding.ending is Ending.WON and after(board, to_moves(finding.moves)).won:
+        return row | {"verdict": "won"}
+    if not finding.lost:
+        return row
+    if (second := check(board)).win:
+        raise CrescentError(f"the solver calls deal {seed}:{deal} lost, but the second prover wins it")
+    proof = PROOFS[type(finding.proof).__name__]
+    return row | {"verdict": "unwinnable", "proof": proof, "confirmed_by": second.proof}
+
+
+@cache
+def _search() -> StagedSearch:
+    return StagedSearch(DEFAULT_MEMORY)
 
 
 @study_command("winnability", __doc__)
-@click.option("--deals", default=1_000_000, show_default=True)
+@click.option("--deals", type=click.IntRange(min=1), default=10 * SLICE, show_default=True)
 @click.option(
     "--nodes",
     "budgets",
-    type=int,
+    type=click.IntRange(min=1),
     multiple=True,
-    default=[DEFAULT_NODES],
+    default=[DEFAULT_NODES, RETRY_NODES],
     show_default=True,
     help="A budget for each deal; repeat it to retry the unknown deals with more.",
 )
 def main(study: Study, deals: int, budgets: tuple[int, ...]) -> None:
-    counts = {}
-    for nodes in sorted(budgets):
-        rows = study.simulate(deals, policy=f"solver:nodes={nodes}")
-        counts[nodes] = Count.of(rows)
-    final, unwon = counts[max(budgets)], not_won(rows)
-    proofs = unwon.loc[unwon["proof"] != "", "proof"].value_counts()
-    unknown = ", ".join(f"`{game}`" for game in games(unwon[unwon["verdict"] == "unknown"], study.seed))
-    used = rows["reshuffles_used"].dropna()
+    tally, (first, *larger) = Tally(study), sorted(set(budgets))
+    for start in range(0, deals, SLICE):
+        tally.play(range(start, min(start + SLICE, deals)), first)
+    for budget in larger:
+        tally.retry(deals, budget)
+    publish(tally, deals, first)
+
+
+def publish(tally: Tally, deals: int, first_budget: int) -> None:
+    study, totals = tally.study, tally.counts.frame(deals).sum()
+    not_won, retries = tally.not_won.frame(deals).fillna(""), tally.retries.frame(deals)
+    lost, unknown = (not_won[not_won["verdict"] == verdict] for verdict in ("unwinnable", "unknown"))
+    final = Count(deals, deals - len(not_won), len(lost), len(unknown))
+    counts = {first_budget: Count(deals, totals["won"], totals["lost"], totals["unknown"])}
+    counts |= {retries["budget"].max(): final} if len(retries) else {}
+    undecided = {nodes: totals[f"open_at_{nodes}"] for nodes in LEVELS if nodes < first_budget}
+    moves, reshuffles = (totals[name] / max(totals["won"], 1) for name in ("moves", "reshuffles"))
+    confirmed = lost["confirmed_by"] != ""
     study.publish(
         "How many deals can be won?",
         f"**{final.rate_text}** under the default rules (95% interval {final.interval_text}). Of the first "
         f"{deals:,} deals of seed {study.seed}, {final.wins:,} were won, {final.lost:,} were proved lost and "
         f"{final.unknown:,} stayed unknown.",
-        undecided_chart(rows, max(budgets)),
+        undecided_chart(deals, undecided | {nodes: count.unknown for nodes, count in counts.items()}),
         markdown_table(
-            ["Budget in nodes", "Won", "Proved lost", "Unknown", "Decided"],
+            ["Budget in nodes", "Won", "Proved lost", "Unknown"],
+            [[f"{number:,}" for number in (nodes, n.wins, n.lost, n.unknown)] for nodes, n in counts.items()],
+        ),
+        f"Unknown: {names(unknown, study.seed)}.",
+        f"Every win was replayed. The average win has {wording.mean(moves, 0)} moves and uses "
+        f"{wording.mean(reshuffles, 2)} reshuffles; `simulate` does not look for the fewest. The interval is "
+        "Wilson's, with any unknown deals counted as lost for its lower end and as won for its upper end.",
+        "## The losses",
+        "Each loss is counted under the first of [the proofs](../docs/solver.md#the-proofs) that showed it. "
+        f"[A second prover](../docs/solver.md#checking-the-losses) confirmed {confirmed.sum():,} of the "
+        f"{len(lost):,}, and won none. Not confirmed: {names(lost[~confirmed], study.seed)}.",
+        markdown_table(
+            ["Proof", "Deals", "Confirmed"],
             [
-                [
-                    *(f"{number:,}" for number in (nodes, n.wins, n.lost, n.unknown)),
-                    wording.percent(1 - n.unknown / deals),
-                ]
-                for nodes, n in counts.items()
+                [str(proof).capitalize(), f"{number:,}", f"{(confirmed & (lost['proof'] == proof)).sum():,}"]
+                for proof, number in lost["proof"].value_counts().items()
             ],
         ),
-        f"Every win was replayed. The average win has {wording.mean(rows['moves'].mean(), 0)} moves and "
-        f"uses {wording.mean(used.mean(), 2)} reshuffles; `simulate` does not look for the fewest. The "
-        "interval is Wilson's, with any unknown deals counted as lost for its lower end and as won for its "
-        "upper end. Each loss is counted under the first of [the proofs](../docs/solver.md#the-proofs) that "
-        "showed it.",
-        markdown_table(
-            ["Proof", "Deals"], [[str(name).capitalize(), f"{n:,}"] for name, n in proofs.items()]
-        ),
-        f"[{UNWON_FILE}]({UNWON_FILE}) lists every deal that was not won. Unknown: {unknown or 'none'}.",
+        f"{tally.not_won.link} lists every deal that was not won, {tally.counts.link} has the counts for "
+        f"each million, and {tally.retries.link} has the deals that got a larger budget.",
     )
-    unwon.to_csv(study.out / UNWON_FILE, index=False, lineterminator="\n")
 
 
-def not_won(rows: pd.DataFrame) -> pd.DataFrame:
-    unwon = rows.loc[~rows["won"], ["seed", "deal", "end", "nodes"]].rename(columns={"end": "verdict"})
-    search = StagedSearch(DEFAULT_MEMORY)
-
-    def proof(seed: int, deal: int, verdict: str, nodes: int) -> str:
-        """Rows do not say which proof it was, so a lost deal is solved again."""
-        if verdict != "unwinnable":
-            return ""
-        finding = search.solve(to_position(Board.deal(deal, seed=seed)), new_meter(nodes))
-        return PROOFS[type(finding.proof).__name__]
-
-    return unwon.assign(proof=[proof(*row) for row in unwon.itertuples(index=False)])
-
-
-def games(rows: pd.DataFrame, seed: int) -> list[str]:
-    return [f"{seed}:{deal}" if seed else str(deal) for deal in rows["deal"]]
+def names(rows: pd.DataFrame, seed: int) -> str:
+    return ", ".join(f"`{seed}:{deal}`" if seed else f"`{deal}`" for deal in rows["deal"]) or "none"
 
 
 @styled()
-def undecided_chart(rows: pd.DataFrame, budget: int) -> Figure:
-    figure, axes = new_chart(f"Deals still undecided, out of {len(rows):,}", 4)
-    spent = np.sort(rows.loc[rows["end"] != "unknown", "nodes"].to_numpy())
-    budgets = np.geomspace(min(10, budget), budget, 400)
-    undecided = len(rows) - np.searchsorted(spent, budgets, side="right")
-    axes.plot(budgets, undecided, linewidth=2)
+def undecided_chart(deals: int, undecided: dict[int, int]) -> Figure:
+    figure, axes = new_chart(f"Deals still undecided, out of {deals:,}", 4)
+    axes.plot(list(undecided), list(undecided.values()), marker="o", linewidth=2, clip_on=False)
     axes.set_xscale("log")
     axes.set_yscale("symlog", linthresh=1, linscale=0.3)
     axes.set(xlabel="Budget for each deal, in nodes", ylabel="Undecided deals", ylim=(0, None))
