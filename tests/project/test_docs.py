@@ -41,8 +41,8 @@ LEAST_OF = {
 }
 RUN_BY_THEIR_OWN_TESTS = {
     f"study_{name}" for name in ("ladder", "playbook", "reshuffles", "rules", "winnability")
-}
-"""`test_scripts.py` runs these, and checks their pages."""
+} | {"check_losses"}
+"""`test_scripts.py` runs these, and checks what they write."""
 
 
 def blocks(page):

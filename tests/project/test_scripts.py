@@ -1,7 +1,12 @@
 """The scripts, at small sizes."""
 
 import importlib
+import multiprocessing.dummy
+import shutil
+import subprocess
 import sys
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -57,14 +62,79 @@ def test_the_benchmark_runs_another_program_beside_a_policy(script, tmp_path):
     assert "add it with --policy" in script("benchmark", "--beside", "nobody", 1, "true", status=2)
 
 
-def test_the_winnability_study_retries_and_lists_the_unknown_deals(script, tmp_path):
-    script("study_winnability", *SMALL, "--deals", 200, "--nodes", 10, "--nodes", 150)
+def test_the_winnability_study_retries_checks_and_goes_on_from_its_counts(script, tmp_path, monkeypatch):
+    options = *SMALL, "--deals", 800, "--nodes", 190, "--nodes", 400
+    study = importlib.import_module("study_winnability")
+    monkeypatch.setattr(study, "SLICE", 500)
+    monkeypatch.setattr(study, "multiprocessing", Mock(get_context=lambda _: multiprocessing.dummy))
+    script("study_winnability", *options)
     text, listed = page(tmp_path, "winnability"), pd.read_csv("results/winnability-not-won.csv")
-    rows = crescent_cli.load("results/runs/study-winnability-seed1000")
-    unwon = rows[rows["policy"].str.contains("nodes=150") & ~rows["won"]]
-    assert 0 < len(unwon) < int(cells(text, "10")[2])
-    assert list(listed["deal"]) == list(unwon["deal"]) and f"`1000:{listed['deal'].iloc[-1]}`" in text
-    assert cells(text, "150")[0] == str(200 - len(unwon))
+    rows = crescent_cli.simulate(800, seed=1000, policy="solver:nodes=400", out="whole")
+    unwon = rows[~rows["won"]]
+    assert listed[["deal", "verdict"]].values.tolist() == unwon[["deal", "end"]].values.tolist()
+    unknown, lost = (unwon["deal"][unwon["end"] == end] for end in ("unknown", "unwinnable"))
+    assert 0 < len(unknown) < int(cells(text, "190")[2]) and f"`1000:{unknown.iloc[-1]}`" in text
+    assert cells(text, "400") == [str(800 - len(unwon)), str(len(lost)), str(len(unknown))]
+    assert len(lost) and f"confirmed {len(lost)} of the {len(lost)}," in text
+    assert list(pd.read_csv("results/winnability-counts.csv")["deals"]) == [500, 300]
+
+    shutil.rmtree("results/runs")
+    script("study_winnability", *options)
+    assert page(tmp_path, "winnability") == text and not (tmp_path / "results/runs").exists()
+
+
+def losses_file(*deals):
+    Path("losses.csv").write_text("seed,deal,verdict\n" + "".join(f"0,{deal},unwinnable\n" for deal in deals))
+    return "losses.csv"
+
+
+def test_the_second_prover_confirms_each_kind_of_loss_or_lists_it(script):
+    listed = pd.read_csv(ROOT / "results/winnability-not-won.csv").query("nodes < 250")
+    file = losses_file(*listed.groupby("proof").head(2)["deal"], 550894, 573173)
+    assert script("check_losses", file).split()[1:] == (
+        ["8", "of", "8", "losses.", "stuck", "cards:", "4", "anchor", "rule:", "2", "search:", "2"]
+    )
+    searched = listed.query("proof == 'exact search'")["deal"].iloc[0]
+    assert f"Not confirmed within the limit: 0:{searched}," in script("check_losses", file, "--limit", 5)
+
+
+def test_the_second_prover_wins_a_planted_loss(script):
+    out = script("check_losses", losses_file(3279, 17), status=1)
+    assert "Confirmed 1 of 2" in out
+    board = crescent_cli.Board.deal(17)
+    for move in out.partition("0:17 is won by:")[2].split():
+        board.play(move)
+    assert board.won
+
+
+@pytest.mark.parametrize("switch", [True, False])
+def test_the_second_prover_reads_a_run_under_its_rules(script, switch):
+    rules = {"reshuffles": 0, "transfer": switch, "takeback": switch}
+    lost = crescent_cli.simulate(40, seed=1000, policy="solver:nodes=30", out="run", **rules)[
+        "end"
+    ].value_counts()
+    assert f"Confirmed {lost['unwinnable']} of {lost['unwinnable']} " in script("check_losses", "run")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("deal,verdict\n1,won\n", "no column seed"),
+        ("seed,deal,end\n0,x,unwinnable\n", "'x'"),
+        ("", "No columns"),
+    ],
+)
+def test_the_second_prover_says_what_is_wrong_with_a_file(script, text, cause):
+    Path("bad.csv").write_text(text)
+    assert cause in script("check_losses", "bad.csv", status=2)
+
+
+def test_the_second_prover_loads_none_of_the_solver():
+    program = (
+        "import sys, check_losses as c; assert c.check(c.Board.deal(17)).win; "
+        "assert not {'crescent_cli.engine', 'crescent_cli.solver'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT / "scripts", check=True)
 
 
 def test_the_rules_study_accounts_for_every_deal(script, tmp_path):
