@@ -4,14 +4,11 @@ from dataclasses import asdict
 
 import click
 import pandas as pd
-from studies.counts import Count
+from studies.counts import Count, gaps
 from studies.study import Study, study_command
 
-import crescent_cli
 from crescent_cli import Rules
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.divisions import flipped, rows
-from crescent_cli.reports.api import Findings
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 
@@ -35,7 +32,9 @@ def main(study: Study, deals: int, nodes: int, effort: int) -> None:
             count = Count.of(games)
             won.append(count.rate_text)
             rates.append((f"{reshuffles} reshuffles, {way}", count.rate, *count.interval))
-        lines.append([str(reshuffles), *won, *lead_of_face_up(crescent_cli.report(*runs))])
+        (gap,) = gaps(*runs, baseline="sampler")
+        lead = wording.points(gap.pair.gap.difference, *gap.pair.interval, sign="")
+        lines.append([str(reshuffles), *won, *lead])
     first, *later = lines
     study.publish(
         "What is seeing the cards worth?",
@@ -51,13 +50,6 @@ def main(study: Study, deals: int, nodes: int, effort: int) -> None:
         "rate on the same deals, with Tango's interval. The solver's play is all but perfect and `sampler`'s "
         "is not, so the points are an upper bound on what sight is worth to a perfect player.",
     )
-
-
-def lead_of_face_up(findings: Findings) -> tuple[str, str]:
-    """The points and their interval, whichever side the report put first."""
-    pair, face_down = findings.comparisons, findings.groups.set_index("id")["face_down"]
-    (gap,) = rows(flipped(pair) if face_down[pair["a"].item()] else pair)
-    return wording.points(gap.difference, gap.ci_low, gap.ci_high, sign="")
 
 
 if __name__ == "__main__":

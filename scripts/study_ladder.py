@@ -25,7 +25,7 @@ WEIGHTED = (
     "meet=-10.95"
 )
 SCORE_GAIN = "score-gain:margin=0.8,ceiling=3"
-SHORT = {WEIGHTED: "weighted", SCORE_GAIN: "score-gain"}
+SHORT = {WEIGHTED: "tuned weighted", SCORE_GAIN: "tuned score-gain"}
 
 
 class Player(NamedTuple):

@@ -1,16 +1,15 @@
 """What are the playbook's rules and the usual advice worth? Changes each, and writes `playbook.md`."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 import pandas as pd
-from studies.counts import Count, gaps, worth
+from studies.counts import Count, Gap, gaps
 from studies.study import Study, study_command
 
 import crescent_cli
 from crescent_cli.game.playbook import RULES
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.divisions import rows
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 
@@ -44,7 +43,7 @@ class Trial(NamedTuple):
 
     run: str
     games: dict[str, pd.DataFrame]
-    gaps: dict[str, Any]
+    gaps: dict[str, Gap]
 
     def won(self, label: str) -> str:
         return Count.of(self.games[label]).rate_text
@@ -64,9 +63,7 @@ def play(
     policies = [policy, *(f"{policy}:{settings}" for settings in variants.values())]
     games = study.simulate(deals, part, policy=policies, transfer=transfer)
     names = dict(zip([usual, *variants], games["policy"].unique(), strict=True))
-    found = {
-        gap.policy: gap for gap in rows(gaps(crescent_cli.report(games.attrs["run"], baseline=names[usual])))
-    }
+    found = {gap.pair.a.policy: gap for gap in gaps(games.attrs["run"], baseline=names[usual])}
     return Trial(
         games.attrs["run"],
         {label: games[games["policy"] == name] for label, name in names.items()},
@@ -77,7 +74,7 @@ def play(
 def replay_wins(trial: Trial, label: str) -> int:
     """How many there are. `replay` raises an error unless the plain board ends as the row says."""
     wins = trial.games[label].query("won")
-    return sum(crescent_cli.replay(trial.run, win.deal, win.policy).won for win in rows(wins))
+    return sum(crescent_cli.replay(trial.run, *win).won for win in wins[["deal", "policy"]].to_numpy())
 
 
 def table(policy: str, with_transfers: Trial, without: Trial) -> str:
@@ -94,9 +91,9 @@ def main(study: Study, deals: int) -> None:
     tips, strict_tips = (play(study, deals, "tips", ALL_ADVICE, TIPS, on) for on in (True, False))
     face_down = Count.of(study.simulate(deals, f"{deals}-face-down", policy="playbook", face_down=True))
     replayed = sum(replay_wins(trial, label) for trial in (book, strict_book) for label in REPLAYED)
-    chart = pd.DataFrame(book.gaps.values()).assign(label=[label.replace("`", "") for label in book.gaps])
+    chart = [plots.Panel("", [gap.mark(label.replace("`", "")) for label, gap in book.gaps.items()])]
     advice = [
-        f"{name[0].upper()}{name[1:]} {worth(tips.gaps[f'Without {name}'], sign=-1)}."
+        f"{name[0].upper()}{name[1:]} {tips.gaps[f'Without {name}'].worth(sign=-1)}."
         for name in ADVICE.values()
     ]
     study.publish(
@@ -114,7 +111,7 @@ def main(study: Study, deals: int) -> None:
         "`tips` is [one reading of that advice](../docs/policies.md#tips), with untuned weights: another "
         f"reading may be worth more. Each piece is measured with the other four in place. {' '.join(advice)} "
         "The [anchor rule](../docs/solver.md#the-anchor-rule), which is not usual advice, "
-        f"{worth(tips.gaps[ANCHOR])}.",
+        f"{tips.gaps[ANCHOR].worth()}.",
         table("tips", tips, strict_tips),
         "## Method",
         f"Every row plays the first {deals:,} deals of seed {study.seed}, face up, with three reshuffles and "

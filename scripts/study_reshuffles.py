@@ -1,17 +1,14 @@
 """When should you reshuffle? Measures the playbook's rule and each strategy, and writes `reshuffles.md`."""
 
 import math
-from typing import Any
 
 import click
-import pandas as pd
-from studies.counts import GAP_HEADINGS, GAP_METHOD, gaps, worth
+from studies.counts import GAP_HEADINGS, GAP_METHOD, Gap, gaps
 from studies.study import Study, study_command
 
 import crescent_cli
 from crescent_cli.diagnosis.findings import HABITS
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.divisions import rows
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 
@@ -28,36 +25,35 @@ OTHERS = ("lookahead", *SCORED, *BLIND, "never")
 @click.option("--deals", type=click.IntRange(2), default=20_000, show_default=True)
 def main(study: Study, deals: int) -> None:
     games = study.simulate(deals, f"rule-{deals}", policy=[PLAYS_ON, "playbook"])
-    paired = gaps(crescent_cli.report(games.attrs["run"], baseline=games["policy"].iloc[0]))
-    (rule,) = rows(paired)
+    (rule,) = gaps(games.attrs["run"], baseline=games["policy"].iloc[0])
     # Most gaps are wide, and only those of `score-gain` need all the deals.
     games = study.simulate(deals // 2, str(deals), policy=POLICIES, reshuffle_strategy=[BASELINE, *OTHERS])
     study.simulate(deals, str(deals), policy=["playbook", "expert"], reshuffle_strategy=[BASELINE, *SCORED])
-    found = gaps(crescent_cli.report(study.run(str(deals)), baseline=BASELINE, within="policy"))
-    for column, names in (("policy", POLICIES), ("reshuffle_strategy", [BASELINE, *OTHERS])):
-        found[column] = found[column].map(dict(zip(games[column].unique(), names, strict=True)))
-    found = found.rename(columns={"reshuffle_strategy": "strategy"})
-    found["label"] = found["policy"] + ", " + found["strategy"]
-    found = found.sort_values("policy", key=lambda names: names.map(POLICIES.index), kind="stable")
-    paired["label"] = "the playbook's rule, against playing on"
+    found = gaps(study.run(str(deals)), baseline=BASELINE, within="policy")
+    typed = dict(zip(games["reshuffle_strategy"].unique(), [BASELINE, *OTHERS], strict=True))
+    panels = [plots.Panel("playbook, against playing on", [rule.mark("its own rule")])]
     lines, answers = [], []
-    for policy, own in found.groupby("policy", sort=False):
-        lines.append(baseline_line(f"`{policy}`, `{BASELINE}`", own))
-        lines += [[f"`{policy}`, `{gap.strategy}`", f"{gap.deals:,}", *gap.cells] for gap in rows(own)]
-        answers.append(f"- Under `{policy}`, {answer(rows(own))}")
+    for policy, spelled in zip(POLICIES, games["policy"].unique(), strict=True):
+        own = {typed[gap.pair.a.reshuffle_strategy]: gap for gap in found if gap.pair.a.policy == spelled}
+        panels.append(plots.Panel(f"{policy}, against {BASELINE}", [gap.mark(n) for n, gap in own.items()]))
+        lines.append(baseline_line(f"`{policy}`, `{BASELINE}`", list(own.values())))
+        lines += [
+            [f"`{policy}`, `{name}`", f"{gap.pair.gap.deals:,}", *gap.cells] for name, gap in own.items()
+        ]
+        answers.append(f"- Under `{policy}`, {answer(own)}")
     study.publish(
         "When should you reshuffle?",
         'The usual advice is "hold the reshuffles back while a real move exists". [The playbook]'
         "(../docs/how-to-win.md) says to reshuffle rather than move a suit's [anchor](../docs/glossary.md) "
-        f"or empty a pile for no gain. **That rule {worth(rule)}:** `playbook` wins {rule.won} of deals with "
-        f"it, and {rule.baseline_won} if it plays on until it has no step at all.\n\n"
+        f"or empty a pile for no gain. **That rule {rule.worth()}:** `playbook` wins {rule.won} of deals "
+        f"with it, and {rule.baseline_won} if it plays on until it has no step at all.\n\n"
         f"Can a strategy time the reshuffles better? Each is compared with `{BASELINE}`, which waits until "
         "the policy offers no move. `playbook` offers none when its rule says to reshuffle, so it follows "
         "that rule under every strategy but `never`.\n\n" + "\n".join(answers),
-        plots.differences(pd.concat([paired, found]), "Win rate against waiting until stuck"),
+        plots.differences(panels, "What the timing of reshuffles is worth"),
         markdown_table(
             ["Policy", "Deals", *GAP_HEADINGS],
-            [baseline_line(f"`{PLAYS_ON}`", paired), ["`playbook`", f"{rule.deals:,}", *rule.cells]],
+            [baseline_line(f"`{PLAYS_ON}`", [rule]), ["`playbook`", f"{rule.pair.gap.deals:,}", *rule.cells]],
         ),
         markdown_table(["Policy and strategy", "Deals", *GAP_HEADINGS], lines),
         *why(study, max(deals // 100, 5)),
@@ -98,19 +94,21 @@ def why(study: Study, deals: int) -> list[str]:
     ]
 
 
-def baseline_line(label: str, found: pd.DataFrame) -> list[str]:
+def baseline_line(label: str, found: list[Gap]) -> list[str]:
     """The table's row for what these gaps are measured from."""
-    return [label, f"{found['deals'].max():,}", found["baseline_won"].iloc[0], *[wording.MISSING] * 3]
+    return [
+        label,
+        f"{max(gap.pair.gap.deals for gap in found):,}",
+        found[0].baseline_won,
+        *[wording.MISSING] * 3,
+    ]
 
 
-def answer(found: list[Any]) -> str:
+def answer(found: dict[str, Gap]) -> str:
     """What one policy's gaps show. They come best first."""
-    blind = next(gap for gap in found if gap.strategy in BLIND)
-    told = [gap for gap in found if gap.strategy.startswith(("score-gain", "lookahead"))]
-    return (
-        ", ".join(f"`{gap.strategy}` {worth(gap)}" for gap in told)
-        + f", and the best fixed rule for going early, `{blind.strategy}`, {worth(blind)}."
-    )
+    blind = next(name for name in found if name in BLIND)
+    told = [f"`{name}` {gap.worth()}" for name, gap in found.items() if name in ("lookahead", *SCORED)]
+    return f"{', '.join(told)}, and the best fixed rule for going early, `{blind}`, {found[blind].worth()}."
 
 
 if __name__ == "__main__":

@@ -8,12 +8,11 @@ from typing import Any
 
 from crescent_cli.game.rules import changed_rules
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.statistics import wilson
+from crescent_cli.reports.analysis.comparisons import FIXED, SEQUENTIAL, Evidence
+from crescent_cli.reports.analysis.divisions import Division, Standings, standings
 from crescent_cli.reports.tabular import text_table
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import Label, Labels
-from crescent_cli.runs.sequential import gap_interval, rate_interval
-from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.simulation import Summary
 from crescent_cli.runs.stopping import Contest, Reason, weakest
 from crescent_cli.text import counted, printable
@@ -31,7 +30,14 @@ _WHY = {
 
 def as_json(summary: Summary) -> str:
     settings = summary.settings
-    stops = {group: _stop(contest, group) for contest in summary.contests for group in contest.groups}
+    stops = {
+        group: {
+            "stopped": "behind" if group in contest.dropped else contest.reason,
+            "leader": division.centre.id,
+        }
+        for contest, division in _divisions(summary, _standings(summary))
+        for group in contest.groups
+    }
     reason = weakest(contest.reason for contest in summary.contests)
     return json.dumps(
         {
@@ -54,30 +60,52 @@ def as_text(summary: Summary) -> str:
     work = [f"Played {counted(sources['played'], 'row')} in {summary.seconds:,.1f} s"]
     work += [f"{verb} {sources[verb]:,}" for verb in ("reused", "copied") if sources[verb]]
     path = printable(str(settings.folder))
-    labels = Labels(list(summary.tallies), settings.defaults)
-    within = " --within policy" if len(summary.contests) > 1 else ""
+    labels, found = Labels(list(summary.tallies), settings.defaults), _standings(summary)
     lost = (each.deals > each.wins + each.unwinnable + each.unknown for each in summary.tallies.values())
-    blameable = any(lost) and not settings.rules.face_down
     return "\n".join(
         [
             f"Deals {deals[0]:,} to {deals[-1]:,} of seed {settings.seed}, {rules}",
             "",
             *_table(summary, labels),
             "",
-            *(line for contest in summary.contests for line in _answer(contest, settings, summary, labels)),
-            *_notes(summary),
+            *(line for pair in _divisions(summary, found) for line in _answer(*pair, summary, labels)),
+            *filter(None, _notes(summary, found)),
             f"{', '.join(work)}. The run is in {path}",
-            f"For more: crescent report {shlex.quote(path)}{within}",
-            *[f"To see why games were lost: crescent diagnose {shlex.quote(path)}"] * blameable,
+            f"For more: crescent report {shlex.quote(path)}"
+            + " --within policy" * bool(summary.contests[1:]),
+            *wording.diagnose_pointer(settings.folder, settings.rules) * any(lost),
         ]
     )
 
 
-def _notes(summary: Summary) -> Iterator[str]:
+def _standings(summary: Summary) -> Standings:
+    """As a report on the same rows has them."""
+    if not summary.contests:
+        return Standings(None, [])
+    played = {group: tally.mean_cards_left for group, tally in summary.tallies.items() if tally.deals}
+    cards = {group: math.nan if mean is None else mean for group, mean in played.items()}
+    labels = Labels(list(summary.tallies), summary.settings.defaults)
+    evidence = Evidence(summary.contests[0].counts, labels, set(played), cards)
+    return standings(evidence, "policy" if summary.contests[1:] else None)
+
+
+def _divisions(summary: Summary, found: Standings) -> Iterator[tuple[Contest, Division]]:
+    for contest in summary.contests:
+        own = (division for division in found.divisions if division.groups[0] in contest.groups)
+        yield contest, next(own, Division(contest.groups, []))
+
+
+def _notes(summary: Summary, found: Standings) -> Iterator[str]:
+    yield found.withheld
     if summary.stopped & set(summary.tallies):
         yield "The intervals allow for stopping at a --precision, which makes them wider."
-    if summary.contests and (pairs := summary.contests[0].pairs) > 1:
-        yield f"To be clear a gap must also allow for all {pairs:,} pairs, so missing zero is not enough."
+    if found.pairs and summary.others:
+        groups = " ".join(f"--group {group.id}" for group in summary.tallies)
+        yield (
+            f"These standings allow for {counted(len(found.pairs), 'pair')}. The run has more groups, so its "
+            "report allows for more, and may differ. For just these: "
+            f"crescent report {shlex.quote(printable(str(summary.settings.folder)))} {groups}"
+        )
 
 
 def _sources(summary: Summary) -> dict[str, int]:
@@ -87,7 +115,9 @@ def _sources(summary: Summary) -> dict[str, int]:
 
 def _interval(group: Group, summary: Summary) -> tuple[float, float]:
     tally = summary.tallies[group]
-    return (rate_interval if group in summary.stopped else wilson)(tally.wins, tally.deals, tally.unknown)
+    return (SEQUENTIAL if group in summary.stopped else FIXED).rate_interval(
+        tally.wins, tally.deals, tally.unknown
+    )
 
 
 def _fields(group: Group, summary: Summary) -> dict[str, Any]:
@@ -110,10 +140,6 @@ def _fields(group: Group, summary: Summary) -> dict[str, Any]:
         "copied": tally.copied,
         "skipped": sorted(tally.skipped),
     }
-
-
-def _stop(contest: Contest, group: Group) -> dict[str, Any]:
-    return {"stopped": "behind" if group in contest.dropped else contest.reason, "leader": contest.leader.id}
 
 
 def _cells(group: Group, summary: Summary, label: Label) -> dict[str, str]:
@@ -143,45 +169,20 @@ def _table(summary: Summary, labels: Labels) -> list[str]:
     return text_table([shown, *([row[name] for name in shown] for row in rows)], names=2)
 
 
-def _answer(contest: Contest, settings: Settings, summary: Summary, labels: Labels) -> list[str]:
+def _answer(contest: Contest, division: Division, summary: Summary, labels: Labels) -> list[str]:
     """Why a contest stopped, and each group's gap to its leader."""
-    leader, several = contest.leader, len(contest.groups) > 1
+    leader, precision = division.centre, summary.settings.precision
     why = _WHY[contest.reason].format(
-        what="every gap to the best is clear or" if several else "the win rate is",
-        precision=f"{settings.precision:g} point{'s' * (settings.precision != 1)}",
+        what="every gap to the best is clear or" if contest.groups[1:] else "the win rate is",
+        precision=f"{precision:g} point{'s' * (precision != 1)}",
     )
-    start = f"Under {labels[leader.id].policy}, stopped" if len(summary.contests) > 1 else "Stopped"
-    lines = [f"{start} after {counted(summary.reached(leader), 'deal')}: {why}."]
-    if several:
-        one_policy = len({(group.policy, group.policy_version) for group in contest.groups}) == 1
-        names = {
-            group: getattr(labels[group.id], "strategy" if one_policy else "policy")
-            for group in contest.groups
-        }
-        others = sorted(set(contest.groups) - {leader}, key=lambda group: _standing(contest, group))
-        grid = [
-            ["Strategy" if one_policy else "Policy", "Standing", "Points from the best", "95% interval"],
-            [names[leader], "best" if contest.reason == Reason.CLEAR else "leads", "", ""],
-            *([names[group], *_gap_cells(contest, group, names)] for group in others),
-        ]
+    start = f"Under {labels[leader.id].policy}, stopped" if summary.contests[1:] else "Stopped"
+    lines = [f"{start} after {counted(max(map(summary.reached, contest.groups)), 'deal')}: {why}."]
+    if contest.groups[1:]:
+        heading = "Policy" if labels.apart(leader, contest.groups).policy else "Strategy"
+        grid = [[heading, "Standing", "Gap", "95% interval"]]
+        for group in dict.fromkeys([leader, *division.gaps, *contest.groups]):
+            points = pair.points() if (pair := division.gaps.get(group)) else ("", "")
+            grid.append([labels.apart(group, contest.groups).text, division.standing(group), *points])
         lines += [f"  {line}" for line in text_table(grid, names=2)]
     return [*lines, ""]
-
-
-def _standing(contest: Contest, group: Group) -> tuple[bool, float, int]:
-    gap = contest.gap(contest.leader, group)
-    return (
-        group in contest.dropped,
-        (gap.only_a - gap.only_b) / max(gap.deals, 1),
-        contest.groups.index(group),
-    )
-
-
-def _gap_cells(contest: Contest, group: Group, names: dict[Group, str]) -> list[str]:
-    gap = contest.gap(group, contest.leader)
-    standing = "not clear"
-    if ahead := contest.dropped.get(group):
-        standing = "clearly behind" if ahead == contest.leader else f"clearly behind {names[ahead]}"
-    if not gap.deals:
-        return [standing, wording.MISSING, wording.MISSING]
-    return [standing, *wording.points((gap.only_a - gap.only_b) / gap.deals, *gap_interval(*gap))]

@@ -1,13 +1,12 @@
 """`crescent diagnose`."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
 import click
 
 from crescent_cli.cli.options import output_options
-from crescent_cli.cli.output import check_outside, results
+from crescent_cli.cli.report import runs_to_read, writing_page
 from crescent_cli.diagnosis import GAMES, NODES
 from crescent_cli.runs import MAX_WORKERS
 from crescent_cli.solver.limits import MAX_NODES
@@ -37,15 +36,8 @@ def command(path: Path | None, form: str, out: Path | None, **options: Any) -> N
     """
     from crescent_cli.diagnosis.api import written
     from crescent_cli.diagnosis.running import examine_run
-    from crescent_cli.runs.storage.files import MANIFEST
-    from crescent_cli.runs.storage.reading import latest_run
 
-    if ((path := path or latest_run()) / MANIFEST).exists():
-        check_outside(path, "--out", out)
-    with results(out) as stream:
-        examined = examine_run(path, **options)
-        width = shutil.get_terminal_size().columns if stream.isatty() else None
-        stream.write(written(examined, form, width=width))
-    if form != "text" or out:
-        for warning in examined.run.warnings:
-            click.echo(f"Warning: {warning}", err=True)
+    (run,) = runs_to_read([path] if path else [], out=out)
+    with writing_page(form, out) as write:
+        examined = examine_run(run, **options)
+        write(lambda width: written(examined, form, width=width), examined.run.warnings)

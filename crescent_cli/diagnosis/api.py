@@ -15,8 +15,9 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.checks import whole_number
 from crescent_cli.reports.formats import documents
 from crescent_cli.runs import MAX_WORKERS
+from crescent_cli.runs.labels import texts
 from crescent_cli.solver.limits import MAX_NODES
-from crescent_cli.text import printable, quoted
+from crescent_cli.text import printable
 
 _TITLE = "Crescent diagnosis"
 
@@ -48,14 +49,11 @@ def diagnose(
     `group` is a name or a list of names. Raises `InputError` for a bad argument, and `CrescentError` if a
     game does not replay as its row says.
     """
-    names = list(group) if isinstance(group, list | tuple) else [] if group is None else [group]
     if not isinstance(run, str | os.PathLike | None):
         raise InputError(f'run is a folder\'s path, such as rows.attrs["run"], not a {type(run).__name__}')
-    if wrong := [name for name in names if not isinstance(name, str)]:
-        raise InputError(f"group must be a name or a list of names, not {quoted(wrong[0])}")
     games, nodes = whole_number("games", games, 1, MAX_NODES), whole_number("nodes", nodes, 1, MAX_NODES)
     workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-    examined = examine_run(run, map(str, names), games, nodes, workers)
+    examined = examine_run(run, texts("group", group), games, nodes, workers)
     for warning in examined.run.warnings:
         warnings.warn(warning, stacklevel=2)
     return Diagnosis(examined)
@@ -80,7 +78,7 @@ def written(examined: Examined, form: str, *, width: int | None = None, framed: 
     verdict = []
     for text, command, move in summaries.values():
         verdict += [text, f"For a typical game, see move {move} in: {command}"] if command else [text]
-    page = documents.Page(_TITLE, facts, list(words.tables(examined, frames)), run.warnings, verdict)
+    page = documents.Page(_TITLE, facts, [], run.warnings, verdict, list(words.tables(examined, frames)))
     if form == "text":
         return documents.text_page(page, width)
     return documents.html_page(page, _charts(examined, frames.habits), framed=framed)

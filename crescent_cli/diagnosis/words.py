@@ -10,7 +10,6 @@ from crescent_cli.diagnosis.findings import HABITS, Frames
 from crescent_cli.diagnosis.running import Examined
 from crescent_cli.policies.strategies import Own
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.divisions import rows
 from crescent_cli.reports.formats.tables import TitledTable
 from crescent_cli.runs.groups import Group
 from crescent_cli.text import counted, printable
@@ -56,18 +55,18 @@ def tables(examined: Examined, frames: Frames) -> Iterator[TitledTable]:
     labels = dict(zip(frames.games["group"], frames.games["label"], strict=True))
     if not frames.reshuffles.empty:
         headings = ["Reshuffle", "Reached", "Cards left in wins", "In losses", "Early", "Cleared"]
-        ordered = rows(frames.reshuffles.sort_values("reshuffle", kind="stable"))
+        ordered = _rows(frames.reshuffles.sort_values("reshuffle", kind="stable"))
         cells = [[f"{row.reshuffle}: {labels[row.group]}", *_reshuffle_cells(row)] for row in ordered]
         yield TitledTable("How are the reshuffles used?", headings, cells, [_RESHUFFLES])
     games, habits = frames.games.groupby("group").size(), frames.habits
     totals = habits[habits["name"] != "other"].groupby("name")["cost"].sum().sort_values(ascending=False)
     cells_of: dict[Any, str] = {
         (row.group, row.name): f"{_cost(row, games[row.group])} ({_percent(row.share)})"
-        for row in rows(habits[habits["share"] > 0])
+        for row in _rows(habits[habits["share"] > 0])
     }
     names = {name: HABITS[name].capitalize() for name in [*totals.index, "other"]}
     yield from _side_by_side("Which habits cost most?", "Habit", names, cells_of, labels, _COSTS)
-    cells_of = {(at.group, (at.by, at.value)): f"{at.games:,} ({_share(at)})" for at in rows(frames.losses)}
+    cells_of = {(at.group, (at.by, at.value)): f"{at.games:,} ({_share(at)})" for at in _rows(frames.losses)}
     kinds = {(by, value): words for by, values in _LOSSES.items() for value, words in values.items()}
     note = (
         f"The solver proved these, within {counted(examined.nodes, 'node')} for each position. The rows "
@@ -132,7 +131,7 @@ def summary(examined: Examined, frames: Frames, group: Group) -> Summary:
         return Summary(f"{text} {_FACE_DOWN if group.rules.face_down else _SOLVER}")
     if not habits["cost"].iloc[:1].sum():
         return Summary(f"{text} The engine finds no habit that costs it anything.")
-    worst, second = rows(habits)[:2]
+    worst, second = _rows(habits)[:2]
     text += (
         f" Its costliest habit {'is' if len(games) >= FEW and worst.ci_low > second.cost else 'seems to be'} "
         f"{HABITS[worst.name]}: {_percent(worst.share)} of its decisions, which give away an estimated "
@@ -156,3 +155,7 @@ def _typical(games: pd.DataFrame, decisions: pd.DataFrame) -> tuple[int, int]:
     found = next(each for each in (losing, found[~found["won"]], found) if len(each))
     found = found.sort_values("cost", kind="stable").drop_duplicates("deal", keep="last")
     return int(found["deal"].iloc[len(found) // 2]), int(found["move"].iloc[len(found) // 2])
+
+
+def _rows(frame: pd.DataFrame) -> list[Any]:
+    return list(frame.itertuples(index=False))

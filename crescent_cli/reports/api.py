@@ -2,7 +2,9 @@
 
 import os
 import warnings
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
@@ -10,9 +12,12 @@ from crescent_cli.errors import InputError
 from crescent_cli.reports.analysis.summary import Report, summarise
 from crescent_cli.reports.formats.documents import framed, html_report, text_report
 from crescent_cli.reports.formats.verdict import verdict
-from crescent_cli.runs.labels import OTHER_ROLE
+from crescent_cli.runs.labels import OTHER_ROLE, split_label, texts
 from crescent_cli.runs.storage.reading import latest_run
 from crescent_cli.text import quoted
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Findings:
@@ -23,6 +28,13 @@ class Findings:
         self.groups: pd.DataFrame = report.groups.copy()
         self.comparisons: pd.DataFrame = report.comparisons.copy()
         self.verdict: str = verdict(report)
+
+    @cached_property
+    def charts(self) -> dict[str, "Figure"]:
+        """The figures that `--plots` saves, by the names of their files."""
+        from crescent_cli.reports.charts.gallery import captioned  # matplotlib is slow to import
+
+        return captioned(self._report)
 
     def __repr__(self) -> str:
         return text_report(self._report).rstrip()
@@ -35,11 +47,14 @@ def report(
     *runs: str | os.PathLike[str],
     baseline: str | None = None,
     within: Literal["policy", "strategy"] | None = None,
+    group: str | Iterable[str] | None = None,
+    label: Mapping[str, str] | str | Iterable[str] | None = None,
 ) -> Findings:
     """Compares the groups of some runs, as `crescent report` does. With none, the run last worked on.
 
     `within="policy"` compares strategies only under the same policy, and `baseline` then names a strategy.
-    `within="strategy"` is the reverse. Raises `InputError` for a bad argument.
+    `within="strategy"` is the reverse. `group` is a name or a list of names to keep, and `label` maps
+    groups' names to new ones. Raises `InputError` for a bad argument.
     """
     for run in runs:
         if not isinstance(run, str | os.PathLike):
@@ -51,7 +66,11 @@ def report(
         raise InputError(f'within must be "policy", "strategy" or None, not {quoted(within)}')
     if not isinstance(baseline, str | None):
         raise InputError(f"baseline must be a name or a group's id, not {quoted(baseline)}")
-    found = summarise(runs or [latest_run()], baseline, within)
+    if isinstance(label, Mapping):
+        names = list(zip(texts("label", list(label)), texts("label", list(label.values())), strict=True))
+    else:
+        names = [split_label(text) for text in texts("label", label)]
+    found = summarise(runs or [latest_run()], baseline, within, keep=texts("group", group), names=names)
     for warning in found.warnings:
         warnings.warn(warning, stacklevel=2)
     return Findings(found)

@@ -12,11 +12,11 @@ import numpy as np
 from crescent_cli.game.deals import dealt_piles
 from crescent_cli.game.outcomes import ENDS, NULL, UNKNOWN, WON
 from crescent_cli.game.rules import PILES
-from crescent_cli.reports.analysis.summary import summarise_runs
-from crescent_cli.reports.analysis.tallies import Window, windows
+from crescent_cli.reports.analysis.tallies import Window, tally, windows
 from crescent_cli.reports.formats.documents import inert
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import Labels
 from crescent_cli.runs.storage.reading import Run
 
 _LOSSES = [code for code in range(len(ENDS)) if code not in (WON, UNKNOWN)]
@@ -94,10 +94,11 @@ def write_deals(stream: TextIO, form: str, run: Run, wanted: Filter, limit: int 
 
 
 def _records(run: Run, wanted: Filter) -> Iterator[dict[str, Any]]:
-    report = summarise_runs([run], progress=True)
-    for found in find_deals(run, wanted, report.ranked[::-1]):
+    played = [group for group in run.groups if run.counted(group)]
+    _, evidence = tally([run], played, Labels(played, run.defaults), progress=True)
+    for found in find_deals(run, wanted, evidence.ranked[::-1]):
         winners = [name for name, end in found.ends.items() if end == "won"]
-        labels = [report.labels[name].text for name in winners]
+        labels = [evidence.labels[name].text for name in winners]
         yield {
             "game": found.game,
             "seed": found.seed,

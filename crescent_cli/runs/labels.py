@@ -5,10 +5,10 @@ A label leaves out defaults, and whatever all the groups have in common.
 
 import math
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from typing import Literal, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any, Literal, NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import SWITCHES, Rules
@@ -16,14 +16,32 @@ from crescent_cli.policies.parameters import SWITCH_WORDS, Spelling, spell
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
 from crescent_cli.runs.groups import Defaults, Group
-from crescent_cli.text import counted, listed, printable
+from crescent_cli.text import counted, listed, printable, quoted
 
 RoleName = Literal["policy", "strategy"]
 OTHER_ROLE: dict[RoleName, RoleName] = {"policy": "strategy", "strategy": "policy"}
 
+Within = RoleName | Literal["player"] | None
+"""What the groups that are compared have in common. A player is a policy with a strategy."""
+
 SWITCH_VALUES = (spell(False), spell(True))
-VERSION_MARK = " (version "
-_VERSION_DIGITS = 6
+VERSION_DIGITS = 6
+
+
+class Name(NamedTuple):
+    """A policy's or a strategy's short name."""
+
+    spelling: Spelling
+    version: str
+    digits: int = 0
+    """Of the version, that are shown."""
+
+    @property
+    def settings(self) -> str:
+        return printable(str(self.spelling)[len(self.spelling.name) + 1 :])
+
+    def __str__(self) -> str:
+        return printable(f"{self.spelling}" + f" (version {self.version[: self.digits]})" * bool(self.digits))
 
 
 class Label(NamedTuple):
@@ -31,11 +49,15 @@ class Label(NamedTuple):
 
     policy: str
     strategy: str
-    rules: str
+    reshuffles: str
+    switches: str
+    given: str = ""
+    """The user's own name for it."""
 
     @property
     def text(self) -> str:
-        return " / ".join(filter(None, self))
+        rules = ", ".join(filter(None, [self.reshuffles, self.switches]))
+        return self.given or " / ".join(filter(None, [self.policy, self.strategy, rules]))
 
 
 class Labels:
@@ -44,15 +66,15 @@ class Labels:
     def __init__(self, groups: Sequence[Group], defaults: Defaults | None = None) -> None:
         policies = _shorten({played_by(group, "policy") for group in groups}, POLICY, defaults or {})
         strategies = _shorten({played_by(group, "strategy") for group in groups}, STRATEGY, defaults or {})
+        self._players = {"policy": policies, "strategy": strategies}
         chosen = [name for name, _ in strategies if name != Own.name]
         variants = {group.rules for group in groups}
         self._labels = {
             group.id: Label(
-                policies[group.policy, group.policy_version],
-                strategies[group.reshuffle_strategy, group.strategy_version]
-                if len(chosen) > 1 and group.reshuffle_strategy != Own.name
-                else "",
-                _rules_apart(group.rules, variants),
+                str(self.player(group, "policy")),
+                str(self.player(group, "strategy"))
+                * (len(chosen) > 1 and group.reshuffle_strategy != Own.name),
+                *_rules_apart(group.rules, variants),
             )
             for group in groups
         }
@@ -65,11 +87,56 @@ class Labels:
         if len(chosen) == 1:
             self.common["Reshuffle strategy"] = printable(chosen[0])
         shown = [*policies.items(), *(strategies.items() if len(chosen) > 1 else ())]
-        if any(short.count("=") < full.count("=") for (full, _), short in shown):
+        if any(str(short.spelling) != full for (full, _), short in shown):
             self.common["Parameters"] = "at their defaults, unless a name says otherwise"
 
     def __getitem__(self, group_id: str) -> Label:
         return self._labels[group_id]
+
+    def own(self, group: Group) -> Label:
+        """Without any name that the user gave."""
+        return self[group.id]._replace(given="")
+
+    def give(self, names: Mapping[Group, str]) -> None:
+        """The user's own names for some groups."""
+        for group in (group for group in names if group.id in self._labels):
+            if not names[group].strip():
+                raise InputError(f"the label for {self[group.id].text} is empty")
+            self._labels[group.id] = self[group.id]._replace(given=printable(names[group].strip()))
+        users = Counter(label.text for label in self._labels.values())
+        if twice := [label.given for label in self._labels.values() if users[label.given] > 1]:
+            raise InputError(f"two groups would be called {quoted(twice[0])}: give each its own label")
+
+    def player(self, group: Group, role: RoleName) -> Name:
+        return self._players[role][played_by(group, role)]
+
+    def without_file(self, name: Name) -> Name:
+        """A plug-in by its class alone, unless another player is called that too."""
+        short = name.spelling.name.rpartition(":")[2]
+        every = {each.spelling.name for names in self._players.values() for each in names.values()}
+        namesakes = [other for other in every if other.rpartition(":")[2] == short]
+        return name if namesakes[1:] else name._replace(spelling=name.spelling._replace(name=short))
+
+    def shared(self, groups: Sequence[Group]) -> Label:
+        """The parts that some of the groups all have."""
+        parts = zip(*map(self.own, groups), strict=True)
+        return Label(*(first * (set(others) <= {first}) for first, *others in parts))
+
+    def apart(self, group: Group, rivals: Sequence[Group]) -> Label:
+        """The parts that set one of some groups apart."""
+        parts = zip(self[group.id], self.shared(rivals), strict=True)
+        return Label(*(own * (not shared) for own, shared in parts))
+
+
+def divide(groups: Sequence[Group], within: Within) -> list[list[Group]]:
+    """The groups that are compared, in order. Those within a policy or a strategy share their rules too."""
+    rivals = defaultdict[object, list[Group]](list)
+    for group in groups:
+        if within == "player":
+            rivals[replace(group, rules=Rules())].append(group)
+        else:
+            rivals[within and (group.rules, played_by(group, within))].append(group)
+    return list(rivals.values())
 
 
 def played_by(group: Group, role: RoleName) -> tuple[str, str]:
@@ -104,16 +171,17 @@ def _usual_rules(variants: set[Rules]) -> Rules:
     return Rules(**{key: first[key] for key in first if len({getattr(each, key) for each in variants}) == 1})
 
 
-def _rules_apart(rules: Rules, variants: set[Rules]) -> str:
-    parts = [counted(rules.reshuffles, "reshuffle")] * (len({each.reshuffles for each in variants}) > 1)
+def _rules_apart(rules: Rules, variants: set[Rules]) -> tuple[str, str]:
+    parts = []
     for switch in SWITCHES:
         # `face up` has a name of its own, while `transfer` goes without saying.
         if len(set(map(switch.is_on, variants))) > 1 and (switch.opposite or not switch.is_on(rules)):
             parts.append(switch.phrase(rules))
-    return ", ".join(parts)
+    varies = len({each.reshuffles for each in variants}) > 1
+    return counted(rules.reshuffles, "reshuffle") * varies, ", ".join(parts)
 
 
-def _shorten(versions: set[tuple[str, str]], role: Role, defaults: Defaults) -> dict[tuple[str, str], str]:
+def _shorten(versions: set[tuple[str, str]], role: Role, defaults: Defaults) -> dict[tuple[str, str], Name]:
     """A short text for each full spelling and version. The version shows only where two would clash."""
     spellings = {text: Spelling.parse(text) for text, _ in versions}
     candidates = {}
@@ -124,14 +192,14 @@ def _shorten(versions: set[tuple[str, str]], role: Role, defaults: Defaults) -> 
             _needless(spelling, family, role, defaults.get((spelling.name, version), {}))
         )
         candidates[text, version] = [
-            str(brief),
-            f"{brief}{VERSION_MARK}{version[:_VERSION_DIGITS]})",
-            f"{text}{VERSION_MARK}{version})",
+            Name(brief, version),
+            Name(brief, version, VERSION_DIGITS),
+            Name(spelling, version, len(version)),
         ]
-    users = Counter(text for texts in candidates.values() for text in set(texts))
+    users = Counter(text for names in candidates.values() for text in set(map(str, names)))
     return {
-        key: printable(next((text for text in texts if users[text] == 1), texts[-1]))
-        for key, texts in candidates.items()
+        key: next((name for name in names if users[str(name)] == 1), names[-1])
+        for key, names in candidates.items()
     }
 
 
@@ -175,7 +243,7 @@ def matching(groups: Sequence[Group], text: str, labels: Labels) -> list[Group]:
 
 
 def called(groups: Sequence[Group], text: str, labels: Labels) -> list[Group]:
-    """The groups with this id, or with this label of several parts, such as `expert / never`."""
+    """The groups with this id, or with this label if it is more than a policy, such as `expert / never`."""
     text = text.replace(" ", "")
     return [
         group
@@ -213,3 +281,21 @@ def only(matches: Sequence[Group], text: str, advice: str = "Give") -> Group:
 
 def _listing(groups: Sequence[Group]) -> str:
     return listed([f"{group.id} ({group})" for group in groups]) or "there are none yet"
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """`GROUP=NAME`. A group's parameters have equals signs too, so the name follows the last."""
+    group, equals, name = text.rpartition("=")
+    if not equals or not group.strip():
+        raise InputError(f"a label is GROUP=NAME, such as beam:width=4=Narrow, not {quoted(text)}")
+    return group, name
+
+
+def texts(argument: str, given: object) -> list[str]:
+    """An argument from Python that stands for an option which may be repeated."""
+    items: list[Any] = [] if given is None else [given]
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        items = list(given)
+    if wrong := [item for item in items if not isinstance(item, str)]:
+        raise InputError(f"{argument} must be a name or a list of names, not {quoted(wrong[0])}")
+    return items

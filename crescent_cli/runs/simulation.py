@@ -80,6 +80,8 @@ class Summary:
     stopped: set[Group]
     """The groups whose results decided how many deals are counted here."""
     seconds: float
+    others: bool
+    """Whether the run has groups that were not asked for."""
 
     def reached(self, group: Group) -> int:
         """How many deals a group went through, which with a precision may be fewer than were asked for."""
@@ -120,7 +122,8 @@ def simulate(settings: Settings) -> Summary:
         ) from None
     seconds = time.monotonic() - began
     stopped = set(simulation.tallies) if simulation.contests else store.manifest.stopped
-    return Summary(settings, simulation.tallies, simulation.contests, stopped, seconds)
+    others = bool(store.manifest.groups.keys() - simulation.tallies.keys())
+    return Summary(settings, simulation.tallies, simulation.contests, stopped, seconds, others)
 
 
 def _with_known_names(settings: Settings, store: Store) -> Settings:

@@ -1,13 +1,16 @@
 """Rates and paired differences from a study's rows, by the methods of `crescent report`."""
 
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis import statistics
-from crescent_cli.reports.analysis.divisions import is_clear, rows
-from crescent_cli.reports.api import Findings
+from crescent_cli.reports.analysis.comparisons import Comparison
+from crescent_cli.reports.analysis.summary import summarise
+from crescent_cli.reports.charts.plots import Mark
+from crescent_cli.runs.labels import RoleName
 
 
 class Count(NamedTuple):
@@ -48,34 +51,32 @@ GAP_METHOD = (
 )
 
 
-def gaps(findings: Findings) -> pd.DataFrame:
-    """A report's comparisons, with what a page says of each.
+class Gap(NamedTuple):
+    """One of a report's comparisons, with both win rates as text."""
 
-    That is the `policy` and `reshuffle_strategy` of `a`, whether the gap is `clear`, and as text both win
-    rates (`won`, `baseline_won`), the unsigned `points` and the `cells` that go under `GAP_HEADINGS`.
-    """
-    groups = {group.id: group for group in rows(findings.groups)}
+    pair: Comparison
+    won: str
+    baseline_won: str
 
-    def won(group: Any) -> str:
-        return Count(group.deals, group.wins, group.unwinnable, group.unknown).rate_text
+    @property
+    def cells(self) -> list[str]:
+        """Those that go under `GAP_HEADINGS`."""
+        return [self.won, *self.pair.points(), wording.p_value(self.pair.p_adjusted)]
 
-    def described(pair: Any) -> dict[str, Any]:
-        own, bounds = groups[pair.a], (pair.ci_low, pair.ci_high)
-        return pair._asdict() | {
-            "policy": own.policy,
-            "reshuffle_strategy": own.reshuffle_strategy,
-            "clear": is_clear(pair),
-            "won": won(own),
-            "baseline_won": won(groups[pair.b]),
-            "points": wording.points(abs(pair.difference), *bounds, sign="")[0],
-            "cells": [won(own), *wording.points(pair.difference, *bounds), wording.p_value(pair.p_adjusted)],
-        }
+    def worth(self, sign: int = 1) -> str:
+        """A `sign` of -1 speaks of the baseline's side."""
+        if not self.pair.clear:
+            return "makes no clear difference"
+        size = self.pair.points(sign="")[0].lstrip("-")
+        return f"{'adds' if sign * self.pair.difference > 0 else 'costs'} {size} points"
 
-    return pd.DataFrame(map(described, rows(findings.comparisons)))
+    def mark(self, label: str) -> Mark:
+        return Mark(label, self.pair.difference, *self.pair.interval, self.pair.clear)
 
 
-def worth(gap: Any, sign: int = 1) -> str:
-    """One of `gaps` in words. A `sign` of -1 speaks of the baseline's side."""
-    if not gap.clear:
-        return "makes no clear difference"
-    return f"{'adds' if sign * gap.difference > 0 else 'costs'} {gap.points} points"
+def gaps(*runs: str | Path, baseline: str, within: RoleName | None = None) -> list[Gap]:
+    """Each group against its baseline, best first."""
+    report = summarise(runs, baseline, within)
+    return [
+        Gap(pair, *(report.figures[g].rate_text for g in (pair.a, pair.b))) for pair in report.asked.pairs
+    ]

@@ -56,17 +56,73 @@ def test_rare_wins_do_not_round_to_nothing(cli):
 
 
 def test_won_proved_lost_and_unknown_stand_apart(cli):
-    out = cli("report", write_run("run", {group("solver", "own"): solved("wwwll?")})).out
+    out = cli("report", write_run("run", {group("solver", "own"): solved("wwwll?")}), "--full").out
     headings, _, cells = out.split("How games ended\n")[1].splitlines()[:3]
     assert headings.split() == ["Group", "Won", "Proved", "lost", "Unknown"]
     assert cells.split() == ["solver", "3", "2", "1"]
 
 
 @pytest.mark.parametrize("form", ["text", "markdown"])
-def test_people_are_told_the_leaders_rate_and_what_the_ends_mean(cli, form):
-    out = cli("report", two_groups(), "--format", form).out
-    assert "a won 3 of 4 deals: 75.0%" in out
-    assert "Dead: no reshuffle was left" in out and "Stalled: the game was not dead" in out
+def test_the_other_tables_wait_for_full(cli, form):
+    short, full = (cli("report", two_groups(), "--format", form, *more).out for more in ([], ["--full"]))
+    assert "75.0%" in short and "Dead" not in short and A.id not in short
+    assert "Dead: no reshuffle was left" in full and "Stalled: the game was not dead" in full and A.id in full
+
+
+def stopped_grid():
+    """Two policies under six strategies, of which the weakest three were dropped."""
+    strategies = {"when-stuck": 1, **{f"timing.py:Patient:turns={2**n}": 0.2 * n for n in range(1, 6)}}
+    rows = {
+        group(policy, strategy): with_skill(rate * share, 1500, n)[: 500 if share < 0.7 else None]
+        for policy, rate in [("expert", 0.94), ("tips", 0.2)]
+        for n, (strategy, share) in enumerate(strategies.items())
+    }
+    return write_run("run", rows, stopped=True), rows
+
+
+def test_a_grid_of_twelve_is_short_and_says_which_groups_were_dropped(cli):
+    run, rows = stopped_grid()
+    lines = text_report(summarise([run]), 100).splitlines()
+    assert len(lines) <= 45 and sum(line.startswith("Under ") for line in lines) == 2
+    assert sum("(dropped)" in line for line in lines) == 6 and "--precision drops" in " ".join(lines)
+    (row,) = (line.split() for line in lines if line.startswith("tips / timing.py:Patient:turns=2 "))
+    won, leader, gap = (float(cell.rstrip("%")) for cell in row[4:7])
+    assert leader == pytest.approx(100 * (rows[group("tips")]["cards_left"][:500] == 0).mean())
+    assert gap == pytest.approx(won - leader)
+
+
+@pytest.mark.parametrize("form", ["json", "text"])
+def test_chosen_groups_report_as_a_run_of_only_those(cli, form):
+    run, rows = stopped_grid()
+    write_run(run, {group("late"): played([0])}, asked=range(9))
+    chosen = cli("report", run, "--group", "tips", "--group", "expert / when-stuck", "--format", form)
+    run.rename("whole")
+    write_run(
+        run,
+        {each: rows[each] for each in rows if each in (group("expert"),) or each.policy == "tips"},
+        stopped=True,
+    )
+    assert chosen == cli("report", run, "--format", form) and chosen.status == 0
+
+
+def test_a_label_names_a_group_everywhere(cli):
+    write_run("run", {group("beam:width=4"): played([0] * 20), group("beam:width=2"): played([1] * 20)})
+    options = "run", "--label", f"beam:width=4={HOSTILE.replace('=', '')}", "--label", "beam:width=2=Thin"
+    assert "beam:width" not in cli("report", *options, "--full").out
+    document = json.loads(cli("report", *options, "--baseline", "Thin", "--format", "json").out)
+    assert [row["label"] for row in document["groups"]] == [HOSTILE.replace("=", ""), "Thin"]
+    assert document["baseline"] == group("beam:width=2").id
+    assert "<img" not in cli("report", *options, "--format", "html").out
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_it_says_which_version_of_a_plug_in_is_the_newer(cli, apart):
+    old, new = (group("mine.py:Mine", version=letter * 16) for letter in "fa")
+    for part in write_run("z", {old: played([1] * 20)}).glob("*.parquet"):
+        os.utime(part, (0, 1 if apart else 2**32))  # within one run, its own order settles it
+    second = write_run("a" if apart else "z", {new: played([0] * 20)})
+    out = cli("report", second, "z").out
+    assert "The newer Mine is best; the older Mine is 100" in out and "ffffff, then aaaaaa (the newer)" in out
 
 
 def test_face_up_and_face_down_runs_pair_on_their_shared_deals(cli):
@@ -91,8 +147,8 @@ def test_many_long_names_fit_a_terminal(tmp_path):
     write_run(tmp_path / "r", {group(name): with_skill(n / 64, 200, n) for n, name in enumerate(names)})
     report = summarise([tmp_path / "r"])
     assert len(report.comparisons) == 64 * 63 // 2
-    assert max(map(len, text_report(report, 80).splitlines())) <= 80
-    assert len(text_report(report).splitlines()) < 7 * 64
+    assert max(map(len, text_report(report, 80, full=True).splitlines())) <= 80
+    assert len(text_report(report).splitlines()) < 64 + 20
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -129,6 +185,11 @@ def test_a_damaged_part_is_named_and_nothing_is_overwritten(cli):
         (["run", "--baseline", "when-stuck"], "Add --within policy"),
         (["run", "--within", "policy", "--baseline", "a"], "the baseline is a strategy"),
         (["run", "--within", "rules"], "'policy', 'strategy'"),
+        (["run", "--group", "a", "--group", "nobody"], "no group is called"),
+        (["run", "--label", "a"], "GROUP=NAME"),
+        (["run", "--label", "a= "], "empty"),
+        (["run", "--label", "a=b"], "two groups would be called 'b'"),
+        (["run", "--label", "when-stuck=Both"], "fits 2 groups"),
         (["run", "--table", "groups"], "--format csv"),
         (["run", "--plot-format", "svg"], "--plots DIR"),
         (["run", "--plots", "file/charts"], "cannot save charts"),
@@ -150,8 +211,8 @@ def test_names_stay_text_in_markdown(cli):
     tokens = MarkdownIt("commonmark").enable("table").parse(cli("report", "run", "--format", "markdown").out)
     inline = [child for token in tokens for child in token.children or ()]
     assert {child.type for child in inline} == {"text"}
-    assert [child.content for child in inline].count(HOSTILE) == 3
-    assert inline[-1].content.startswith(f"{HOSTILE} is best.")
+    assert [child.content for child in inline].count(HOSTILE) == 1
+    assert inline[-1].content.startswith(f"{HOSTILE} is best;")
 
 
 @pytest.mark.parametrize(

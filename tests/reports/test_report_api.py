@@ -3,6 +3,7 @@ import json
 import pandas as pd
 import pytest
 from made_up import group, wins, write_run
+from matplotlib.figure import Figure
 
 import crescent_cli
 
@@ -30,6 +31,15 @@ def test_it_has_what_the_command_prints(cli, run, options):
     assert f"{found}\n" == cli("report", run, *flags).out
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("label", [{"a / never": "Stubborn"}, "a / never=Stubborn", ["a / never=Stubborn"]])
+def test_it_chooses_and_names_groups_and_gives_figures(run, label):
+    found = crescent_cli.report(run, group="a", label=label)
+    assert found.groups["label"].tolist() == ["a / when-stuck", "Stubborn"]
+    assert all(isinstance(figure, Figure) for figure in found.charts.values())
+    assert [tick.get_text() for tick in found.charts["differences"].axes[0].get_yticklabels()] == ["Stubborn"]
+
+
 def test_an_unfinished_run_gives_a_warning(tmp_path):
     write_run(tmp_path, {group("a"): wins(5)}, asked=range(500))
     with pytest.warns(UserWarning, match="unfinished"):
@@ -43,6 +53,8 @@ def test_an_unfinished_run_gives_a_warning(tmp_path):
         (["nowhere"], {}, "no run at"),
         ([], {"within": "policies"}, "within must be"),
         ([], {"baseline": 3}, "baseline must be"),
+        ([], {"group": 3}, "group must be"),
+        ([], {"label": {"a / never": 3}}, "label must be"),
     ],
 )
 def test_bad_arguments_are_named(run, runs, options, cause):

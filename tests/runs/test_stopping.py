@@ -54,12 +54,12 @@ def test_each_policy_drops_its_own_laggards_and_stops_by_itself():
     rates = {group("weak", 1): 0.3, group("weak", 2): 0.5}
     rates |= {group("strong", 1): 0.9, group("strong", 2): 0.9, group("strong", 3): 0.85}
     (weak, strong), reached = play(rates, 1, 10**6)
-    assert (weak.reason, weak.dropped) == (Reason.CLEAR, {group("weak", 1): group("weak", 2)})
+    assert (weak.reason, weak.dropped) == (Reason.CLEAR, {group("weak", 1)})
     assert (strong.reason, list(strong.dropped)) == (Reason.PRECISE, [group("strong", 3)])
     assert (
         reached[group("weak", 2)] == 500 < reached[group("strong", 3)] < reached[group("strong", 1)] < 12_000
     )
-    gap = strong.gap(group("strong", 1), group("strong", 2))
+    gap = strong.counts.gap(group("strong", 1), group("strong", 2))
     margins = np.abs(np.array(sequential.gap_interval(*gap)) - (gap.only_a - gap.only_b) / gap.deals)
     assert 0.009 < margins.max() <= 0.01
 
@@ -88,11 +88,11 @@ def test_unknown_deals_are_not_played_against_for_ever_nor_called_precise(names)
         return np.where(np.arange(len(ends)) % 20, ends, UNKNOWN)
 
     (contest,), reached = play({group(name): 0.9 for name in names}, 2, 10**6, spoil=spoil)
-    assert (contest.reason, contest.dropped) == (Reason.UNDECIDED, {}) and max(reached.values()) < 5000
+    assert (contest.reason, contest.dropped) == (Reason.UNDECIDED, set()) and max(reached.values()) < 5000
 
 
 def test_skipped_deals_count_for_nothing():
     (contest,), _ = play(
         {group("a"): 0.9, group("b"): 0.1}, 1, 1000, spoil=lambda ends: np.full_like(ends, NULL)
     )
-    assert (contest.reason, contest.gap(group("a"), group("b")).deals) == (Reason.CAP, 0)
+    assert (contest.reason, contest.counts.gap(group("a"), group("b")).deals) == (Reason.CAP, 0)

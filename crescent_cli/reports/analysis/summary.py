@@ -2,24 +2,28 @@
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
-from tqdm import tqdm
 
 from crescent_cli.errors import InputError
-from crescent_cli.game.outcomes import NULL
+from crescent_cli.game.rules import Rules, changed_rules
 from crescent_cli.policies.parameters import Spelling
-from crescent_cli.reports.analysis.comparisons import Evidence
-from crescent_cli.reports.analysis.divisions import Standings, baselines, divide, standings
-from crescent_cli.reports.analysis.tallies import AVERAGED, PairedTotals, windows
+from crescent_cli.policies.strategies import WhenStuck
+from crescent_cli.reports import wording
+from crescent_cli.reports.analysis.comparisons import Cards, Evidence
+from crescent_cli.reports.analysis.divisions import Division, Standings, among, baselines, standings
+from crescent_cli.reports.analysis.tallies import AVERAGED, PairedTotals, tally
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import Labels, RoleName
+from crescent_cli.runs.labels import OTHER_ROLE, Labels, RoleName, divide, matching, resolve_group
 from crescent_cli.runs.reuse import merge_twins
 from crescent_cli.runs.storage.reading import Run, open_run
 
@@ -27,11 +31,36 @@ MAX_REPORTED_GROUPS = 512
 """Pairs grow with the square of this."""
 
 LOSSES = ("dead", "stalled", "move_limit", "unwinnable")
-_FIGURES = (
-    *("deals", "wins", "unknown", "win_rate", "ci_low", "ci_high"),
-    *(f"mean_{name}" for name in AVERAGED),
-    *LOSSES,
+WAITING = WhenStuck.name
+_PAIR_COLUMNS = (
+    *("a", "b", "a_label", "b_label", "deals", "undecided", "only_a", "only_b"),
+    *("difference", "ci_low", "ci_high", "p_value", "p_adjusted"),
+    *(f"cards_{name}" for name in Cards._fields),
 )
+
+
+class Figures(NamedTuple):
+    """A group's own."""
+
+    id: str
+    deals: int
+    wins: int
+    unknown: int
+    win_rate: float
+    ci_low: float
+    ci_high: float
+    mean_cards_left: float
+    mean_moves: float
+    mean_reshuffles_used: float
+    mean_nodes: float
+    dead: int
+    stalled: int
+    move_limit: int
+    unwinnable: int
+
+    @property
+    def rate_text(self) -> str:
+        return wording.percent(self.win_rate, (self.ci_high - self.ci_low) / 2)
 
 
 @dataclass(frozen=True)
@@ -39,9 +68,8 @@ class Report:
     """What some runs show."""
 
     runs: list[Run]
+    totals: PairedTotals
     evidence: Evidence
-    ranked: list[Group]
-    """The groups that have played, best first."""
     asked: Standings
     """The comparisons that the options ask for. In a pair, `b` is the baseline or else the lower ranked."""
 
@@ -50,37 +78,96 @@ class Report:
         return self.evidence.labels
 
     @property
-    def comparisons(self) -> pd.DataFrame:
-        return self.asked.pairs
+    def ranked(self) -> list[Group]:
+        return self.evidence.ranked
 
     @property
     def warnings(self) -> list[str]:
         return [warning for run in self.runs for warning in run.warnings]
 
     @cached_property
+    def figures(self) -> dict[Group, Figures]:
+        return {group: self._figures(group) for group in self.ranked}
+
+    def _figures(self, group: Group) -> Figures:
+        ends = self.totals.ends(group)
+        deals, wins, unknown = sum(ends.values()), ends["won"], ends["unknown"]
+        rest: list[Any] = [*self.evidence.methods(group).rate_interval(wins, deals, unknown)]
+        rest += [*(self.totals.mean(group, name) for name in AVERAGED), *(ends[end] for end in LOSSES)]
+        return Figures(group.id, deals, wins, unknown, wins / deals, *rest)
+
+    @cached_property
     def groups(self) -> pd.DataFrame:
         """A row for each of `ranked`."""
         stored = format_for(*(group.rules for group in self.ranked))
         rows = [
-            {"id": group.id, "label": self.labels[group.id].text}
-            | group.columns(stored)
-            | _figures(group, self.evidence)
-            for group in self.ranked
+            {"label": self.labels[group.id].text} | group.columns(stored) | own._asdict()
+            for group, own in self.figures.items()
         ]
-        return pd.DataFrame(rows, columns=["id", "label", *stored.group_columns, *_FIGURES])
+        return pd.DataFrame(rows, columns=["id", "label", *stored.group_columns, *Figures._fields[1:]])
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        """A row for each pair that was asked for."""
+        rows = [
+            (
+                *(pair.a.id, pair.b.id, self.labels[pair.a.id].text, self.labels[pair.b.id].text),
+                *(pair.gap.deals, pair.gap.undecided, pair.gap.only_a, pair.gap.only_b, pair.gap.difference),
+                *(*pair.interval, pair.p_value, pair.p_adjusted),
+                *(pair.cards or [math.nan] * len(Cards._fields)),
+            )
+            for pair in self.asked.pairs
+        ]
+        return pd.DataFrame(rows, columns=list(_PAIR_COLUMNS))
 
     @cached_property
     def by_policy(self) -> Standings | None:
         """The strategies under each policy, if the groups make a grid and `within` was not given."""
         if self.asked.within or len(divide(self.ranked, "policy")) < 2:
             return None
-        found = standings(self.evidence, self.ranked, "policy")
-        return None if found.pairs.empty else found
+        return found if (found := standings(self.evidence, "policy")).pairs else None
 
-    @property
+    @cached_property
     def shown(self) -> Standings:
-        """The comparisons that people see in tables and charts."""
-        return self.asked if self.asked.has_baseline else self.by_policy or self.asked
+        """The comparisons that people see. Unless they asked for others, rules are priced for each player."""
+        if self.asked.has_baseline or self.asked.within:
+            return self.asked
+        usual = {min(groups, key=_unusualness) for groups in divide(self.ranked, "player") if groups[1:]}
+        by_player = standings(self.evidence, "player", usual) if usual else None
+        return by_player if by_player and by_player.pairs else self.by_policy or self.asked
+
+    @cached_property
+    def leaders(self) -> Division | None:
+        """In a grid, each policy's best. They were picked from all groups, so all pairs count."""
+        if self.shown is self.asked or self.shown is not self.by_policy:
+            return None
+        best = sorted((division.centre for division in self.shown.divisions), key=self.ranked.index)
+        return Division(best, pairs) if (pairs := among(self.asked.pairs, best)) else None
+
+    def reference(self, division: Division) -> Group:
+        """What a person measures the others by: the baseline, else waiting until stuck, else the leader."""
+        waiting = [group for group in division.groups if group.reshuffle_strategy == WAITING]
+        is_usual = len(divide(division.groups, "policy")) == len(waiting) == 1 and waiting[0] in division.gaps
+        return waiting[0] if is_usual and not division.baseline else division.centre
+
+    @cached_property
+    def dropped(self) -> set[Group]:
+        """The groups that a precision cut short for being behind."""
+        return {group for group, gap in self.evidence.cut_short.items() if gap.difference < 0}
+
+    @cached_property
+    def edits(self) -> dict[str, list[str]]:
+        """Each plug-in that has several versions here, with those from the oldest."""
+        began = sorted((item for run in self.runs for item in run.first_played().items()), key=itemgetter(1))
+        versions = defaultdict[str, dict[str, None]](dict)
+        for group, role in product([group for group, _ in began if group in self.figures], OTHER_ROLE):
+            name = self.labels.player(group, role)
+            versions[name.spelling.name][name.version] = None
+        return {name: list(own) for name, own in versions.items() if len(own) > 1 and ":" in name}
+
+
+def _unusualness(group: Group) -> tuple[int, int]:
+    return len(changed_rules(group.rules)), abs(group.rules.reshuffles - Rules.reshuffles)
 
 
 def summarise(
@@ -88,79 +175,38 @@ def summarise(
     baseline: str | None = None,
     within: RoleName | None = None,
     *,
+    keep: Iterable[str] = (),
+    names: Iterable[tuple[str, str]] = (),
     progress: bool = False,
 ) -> Report:
-    """Reads each row of the runs once. `progress` shows a bar on a terminal."""
-    distinct = {Path(path).resolve(): path for path in paths}
-    runs = [open_run(path) for path in distinct.values()]
-    for twin, group in merge_twins(runs).items():
-        baseline = dict(zip(_names(twin), _names(group), strict=True)).get(baseline, baseline)
-    return summarise_runs(runs, baseline, within, progress=progress)
-
-
-def _names(group: Group) -> list[str | None]:
-    spelled = group.policy, group.reshuffle_strategy
-    return [group.id, *spelled, *(Spelling.parse(text).name for text in spelled)]
-
-
-def summarise_runs(
-    runs: list[Run], baseline: str | None = None, within: RoleName | None = None, *, progress: bool = False
-) -> Report:
-    """As `summarise`, for runs that are already open."""
+    """Reads each row once. `keep` picks groups, and `names` pairs some with the user's labels."""
+    runs = [open_run(path) for path in {Path(path).resolve(): path for path in paths}.values()]
+    alias = {a: b for pair in merge_twins(runs).items() for a, b in zip(*map(_names, pair), strict=True)}
     groups = list(dict.fromkeys(group for run in runs for group in run.groups))
+    defaults = {player: values for run in runs for player, values in run.defaults.items()}
+    if kept := {
+        g for text in keep for g in matching(groups, alias.get(text, text), Labels(groups, defaults))
+    }:
+        for run in runs:
+            run.keep_only(kept)
+        runs, groups = [run for run in runs if run.groups], [group for group in groups if group in kept]
     if len(groups) > MAX_REPORTED_GROUPS:
         raise InputError(
-            f"these runs hold {len(groups)} groups, and a report takes {MAX_REPORTED_GROUPS}: give fewer"
+            f"these runs hold {len(groups)} groups, and a report takes {MAX_REPORTED_GROUPS}: "
+            "give fewer runs, or pick some with --group"
         )
     played = [group for group in groups if any(run.counted(group) for run in runs)]
-    defaults = {player: values for run in runs for player, values in run.defaults.items()}
-    labels = Labels(played, defaults)
-    bases = set() if baseline is None else baselines(groups, Labels(groups, defaults), within, baseline)
+    labels, known = Labels(played, defaults), Labels(groups, defaults)
+    given = {resolve_group(groups, alias.get(text, text), known): name for text, name in names}
+    labels.give(given)
+    known.give(given)
+    bases = set() if baseline is None else baselines(groups, known, within, alias.get(baseline, baseline))
     if bases and bases.isdisjoint(played):
         raise InputError(f"the baseline {baseline} has no finished deals: finish its run or choose another")
-    stopped = {group for run in runs for group in run.stopped}.intersection(played)
-    evidence = Evidence(_tally(runs, played, progress), labels, stopped)
-    ranked = _ranked(played, evidence)
-    return Report(runs, evidence, ranked, standings(evidence, ranked, within, bases))
+    totals, evidence = tally(runs, played, labels, progress)
+    return Report(runs, totals, evidence, standings(evidence, within, bases))
 
 
-def _tally(runs: Sequence[Run], groups: Sequence[Group], progress: bool) -> PairedTotals:
-    totals = PairedTotals(groups)
-    rows = sum(len(deals) for run in runs for group in run.groups for deals in run.counted(group))
-    hidden = None if progress else True  # None hides it off a terminal
-    with tqdm(total=rows, unit=" rows", unit_scale=True, delay=1, leave=False, disable=hidden) as bar:
-        for window in windows(runs, groups):
-            totals.add(window)
-            bar.update(int((window.columns["end"] != NULL).sum()))
-    return totals
-
-
-def _figures(group: Group, evidence: Evidence) -> dict[str, Any]:
-    ends = evidence.totals.ends(group)
-    deals, wins, unknown = sum(ends.values()), ends["won"], ends["unknown"]
-    interval = evidence.methods(group).rate_interval(wins, deals, unknown)
-    means = (evidence.totals.mean(group, name) for name in AVERAGED)
-    values = deals, wins, unknown, wins / deals, *interval, *means, *(ends[end] for end in LOSSES)
-    return dict(zip(_FIGURES, values, strict=True))
-
-
-def _ranked(groups: Sequence[Group], evidence: Evidence) -> list[Group]:
-    """By win rate, then by cards left.
-
-    A group that was dropped early met other deals than its rivals, perhaps easier ones. So it is placed by
-    its gap, on their shared deals, to the rival that played most.
-    """
-    figures = {group: _figures(group, evidence) for group in groups}
-    rates = {group: figures[group]["win_rate"] for group in groups}
-    for rivals in divide(groups, "policy"):
-        longest = max(rivals if len(rivals) > 1 else groups, key=lambda group: figures[group]["deals"])
-        for group in evidence.stopped & set(rivals):
-            pair = evidence.totals.pair(group, longest)
-            if 0 < pair.deals < figures[longest]["deals"]:
-                rates[group] = figures[longest]["win_rate"] + pair.difference
-
-    def rank(group: Group) -> tuple[float, float, str]:
-        cards = figures[group]["mean_cards_left"]
-        return -rates[group], math.inf if math.isnan(cards) else cards, evidence.labels[group.id].text
-
-    return sorted(groups, key=rank)
+def _names(group: Group) -> list[str]:
+    spelled = group.policy, group.reshuffle_strategy
+    return [group.id, *spelled, *(Spelling.parse(text).name for text in spelled)]

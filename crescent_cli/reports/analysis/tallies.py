@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
-from crescent_cli.game.outcomes import ENDS, NULL, OUTCOME, UNKNOWN, WON
+from crescent_cli.game.outcomes import ENDS, NULL, OUTCOME
 from crescent_cli.game.rules import PILE_SIZE, PILES
+from crescent_cli.reports.analysis.comparisons import Evidence
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import Labels
+from crescent_cli.runs.pairs import PairCounts, paired_sums
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.reading import Run, united
 
@@ -71,30 +74,12 @@ MOST_CARDS = PILES * PILE_SIZE
 AVERAGED = ("cards_left", "moves", "reshuffles_used", "nodes")
 
 
-class Pair(NamedTuple):
-    """Two groups' totals over the deals that they share."""
-
-    deals: int
-    undecided: int
-    only_a: int
-    only_b: int
-    cards_known: int
-    """The deals for which both groups have a number of cards left."""
-    cards_total: int
-    """The sum over those of a's cards minus b's."""
-    cards_squares: int
-
-    @property
-    def difference(self) -> float:
-        return (self.only_a - self.only_b) / self.deals
-
-
 class PairedTotals:
     """Counts by group, and square tables by pair. A group's place is its place in `groups`."""
 
     def __init__(self, groups: Sequence[Group]) -> None:
-        self._places = {group: place for place, group in enumerate(groups)}
-        size = len(groups)
+        self.counts = PairCounts(groups)
+        self._places, size = self.counts.places, len(groups)
         self._ends = np.zeros((size, len(ENDS)), np.int64)
         self._cards = np.zeros((size, MOST_CARDS + 1), np.int64)
         self._sums = {name: np.zeros(size) for name in AVERAGED}
@@ -111,10 +96,16 @@ class PairedTotals:
             nulls = np.count_nonzero(column == NULL, axis=1)
             self._known[name][places] += column.shape[1] - nulls
             self._sums[name][places] += column.sum(axis=1, dtype=np.int64) - NULL * nulls
+        self.counts.add(window.groups, window.columns["end"])
         if len(places) > 1:
-            factors = _factors(window)
+            cards = np.maximum(window.columns["cards_left"], 0).astype(np.int16)
+            factors = {
+                "known": window.columns["cards_left"] != NULL,
+                "cards": cards,
+                "squares": cards * cards,
+            }
             for (left, right), totals in self._products.items():
-                totals[np.ix_(places, places)] += _product(factors[left], factors[right])
+                totals[np.ix_(places, places)] += paired_sums(factors[left], factors[right])
 
     def ends(self, group: Group) -> dict[str, int]:
         """How many games ended in each way."""
@@ -130,65 +121,33 @@ class PairedTotals:
         known = self._known[column][place]
         return float(self._sums[column][place] / known) if known else np.nan
 
-    def pair(self, group_a: Group, group_b: Group) -> Pair:
+    def cards_apart(self, group_a: Group, group_b: Group) -> tuple[int, int, int]:
+        """As `Evidence` asks for them."""
         a, b = self._places[group_a], self._places[group_b]
-
-        def total(left: str, right: str) -> int:
-            return int(self._products[left, right][a, b])
-
-        def mirrored(left: str, right: str) -> int:
-            return int(self._products[left, right][b, a])
-
-        return Pair(
-            deals=total("played", "played"),
-            undecided=total("played", "played") - total("decided", "decided"),
-            only_a=total("won", "decided") - total("won", "won"),
-            only_b=mirrored("won", "decided") - total("won", "won"),
-            cards_known=total("known", "known"),
-            cards_total=total("cards", "known") - mirrored("cards", "known"),
-            cards_squares=(
-                total("squares", "known") - 2 * total("cards", "cards") + mirrored("squares", "known")
-            ),
-        )
+        known, cards, products, squares = self._products.values()
+        spread = squares[a, b] - 2 * products[a, b] + squares[b, a]
+        return int(cards[a, b] - cards[b, a]), int(spread), int(known[a, b])
 
 
 # A sum over shared deals is a sum of products, so one matrix product gives it for every pair at once.
-_PRODUCTS = (
-    ("played", "played"),
-    ("decided", "decided"),
-    ("won", "decided"),
-    ("won", "won"),
-    ("known", "known"),
-    ("cards", "known"),
-    ("cards", "cards"),
-    ("squares", "known"),
-)
-
-
-def _factors(window: Window) -> dict[str, np.ndarray]:
-    end, cards = window.columns["end"], window.columns["cards_left"]
-    known_cards = np.maximum(cards, 0).astype(np.int16)
-    return {
-        "played": end != NULL,
-        "decided": (end != NULL) & (end != UNKNOWN),
-        "won": end == WON,
-        "known": cards != NULL,
-        "cards": known_cards,
-        "squares": known_cards * known_cards,
-    }
-
-
-def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """`left @ right.T`, exactly. Only floats multiply fast, and a window's sums are far below 2^53."""
-    # Most groups have played and decided every deal of a window, and against those a plain sum will do.
-    partial = ~(right == 1).all(axis=1)
-    product = np.empty((len(left), len(right)), np.int64)
-    if not partial.all():
-        product[:, ~partial] = left.sum(axis=1, dtype=np.int64, keepdims=True)
-    if partial.any():
-        product[:, partial] = left.astype(np.float64) @ right[partial].astype(np.float64).T
-    return product
+_PRODUCTS = (("known", "known"), ("cards", "known"), ("cards", "cards"), ("squares", "known"))
 
 
 def _histogram(values: np.ndarray, size: int) -> np.ndarray:
     return np.bincount(values[values != NULL], minlength=size)
+
+
+def tally(
+    runs: list[Run], groups: list[Group], labels: Labels, progress: bool
+) -> tuple[PairedTotals, Evidence]:
+    """The groups must have played. `progress` shows a bar on a terminal."""
+    totals = PairedTotals(groups)
+    rows = sum(len(deals) for run in runs for group in run.groups for deals in run.counted(group))
+    hidden = None if progress else True  # None hides it off a terminal
+    with tqdm(total=rows, unit=" rows", unit_scale=True, delay=1, leave=False, disable=hidden) as bar:
+        for window in windows(runs, groups):
+            totals.add(window)
+            bar.update(int((window.columns["end"] != NULL).sum()))
+    stopped = {group for run in runs for group in run.stopped}.intersection(groups)
+    cards = {group: totals.mean(group, "cards_left") for group in groups}
+    return totals, Evidence(totals.counts, labels, stopped, cards, totals.cards_apart)

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,17 +12,17 @@ from matplotlib.figure import Figure
 
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.parameters import Spelling
-from crescent_cli.reports.analysis.divisions import Shown, shown_pairs
 from crescent_cli.reports.analysis.summary import Report
-from crescent_cli.reports.analysis.sweeps import sweeps
+from crescent_cli.reports.analysis.sweeps import Curve, sweeps
 from crescent_cli.reports.charts import plots
-from crescent_cli.reports.charts.style import add_caption, save, styled
+from crescent_cli.reports.charts.style import WIDE, add_caption, save, styled
+from crescent_cli.reports.formats.verdict import trend
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import RoleName, in_order, played_by
-from crescent_cli.runs.sequential import LEVEL
 
-GRID_COLUMNS = 4
-"""A wider grid goes on in another chart."""
+GRID_COLUMNS = 5
+"""A wider grid is split evenly among several charts."""
+MAX_PANELS = 8
 
 
 class Chart(NamedTuple):
@@ -51,14 +51,20 @@ def check_folder(folder: Path) -> None:
 
 
 @styled()
-def save_charts(drawn: Sequence[Chart], folder: Path, suffix: str) -> None:
-    """Writes each chart, with its caption, to a file named after it."""
-    for chart in drawn:
-        path = folder / f"{chart.name}.{suffix}"
+def captioned(report: Report) -> dict[str, Figure]:
+    """The charts as they stand alone, by name."""
+    charts = list(gallery(report, WIDE))
+    for chart in charts:
         add_caption(chart.figure, chart.caption)
+    return {chart.name: chart.figure for chart in charts}
+
+
+def save_charts(figures: dict[str, Figure], folder: Path, suffix: str) -> None:
+    for name, figure in figures.items():
+        path = folder / f"{name}.{suffix}"
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            save(chart.figure, path)
+            save(figure, path)
         except OSError as error:
             raise CrescentError(f"cannot write {path}: {error.strerror}") from error
 
@@ -71,45 +77,40 @@ def _win_rates(report: Report, width: float) -> Iterator[Chart]:
 
 
 def _differences(report: Report, width: float) -> Iterator[Chart]:
-    if report.shown.pairs.empty:
-        return
-    shown = shown_pairs(report.shown)
-    pairs = shown.pairs
-    caption = _colour_key(shown)
-    if pairs["undecided"].any():
-        caption += (
-            " Deals that the solver left unknown could go either way, so they only lengthen the line. Where "
-            "they could wipe out the lead, the gap is unknown and has no dot."
-        )
-    yield Chart("differences", plots.differences(pairs, f"Paired wins: {shown.title}", width), caption)
-    cards = pairs.assign(
-        difference=pairs["cards_difference"],
-        ci_low=pairs["cards_ci_low"],
-        ci_high=pairs["cards_ci_high"],
-        clear=pairs["cards_p_adjusted"] < LEVEL,
-    ).dropna(subset=["ci_low"])
-    if not cards.empty:
-        figure = plots.differences(cards, f"Paired cards left: {shown.title}", width, cards=True)
-        key = _colour_key(
-            shown._replace(pairs=cards, corrected_for=report.shown.pairs["cards_p_value"].count())
-        )
-        yield Chart("cards-differences", figure, f"{key} Fewer cards are better.")
+    shown, labels = report.shown, report.labels
+    wins, cards = list[plots.Panel](), list[plots.Panel]()
+    for division in shown.compared:
+        # Too many panels would be harder to read than one axis.
+        if not wins or len(shown.compared) <= MAX_PANELS:
+            title = f"Against {labels[division.centre.id].text}" if len(shown.compared) <= MAX_PANELS else ""
+            wins.append(plots.Panel(title, []))
+            cards.append(plots.Panel(title, []))
+        for group, pair in division.gaps.items():
+            name = (wins[-1].title and labels.apart(group, division.groups).text) or labels[group.id].text
+            wins[-1].marks.append(plots.Mark(name, pair.difference, *pair.interval, pair.clear))
+            if (own := pair.cards) and not np.isnan(own.ci_low):
+                cards[-1].marks.append(plots.Mark(name, own.difference, own.ci_low, own.ci_high, own.clear))
+    if wins:
+        unknown = " A gap that unknown deals could wipe out has no dot." * any(p.unknown for p in shown.pairs)
+        figure = plots.differences(wins, f"Wins: each group minus {shown.centre}", width)
+        yield Chart("differences", figure, _colour_key(wins) + unknown)
+    if cards := [panel for panel in cards if panel.marks]:
+        figure = plots.differences(cards, f"Cards left: each minus {shown.centre}", width, cards=True)
+        yield Chart("cards-differences", figure, f"{_colour_key(cards)} Fewer cards are better.")
 
 
-def _colour_key(shown: Shown) -> str:
+def _colour_key(panels: list[plots.Panel]) -> str:
     key = "Blue is clearly better, orange is clearly worse, and grey means that the data can't tell."
-    if shown.corrected_for > 1:
-        key += f" The colours allow for all {shown.corrected_for:,} pairs, by Holm's correction."
-    if shown.withheld:
-        key += " A line is for its own pair alone, and is less strict, so one that misses zero can be grey."
-    return f"{shown.note} {key}".strip()
+    if any(not mark.clear and mark.low * mark.high > 0 for panel in panels for mark in panel.marks):
+        key += " The colours allow for all the pairs, so a line that misses zero can be grey."
+    return key + " Each panel has its own scale." * (len(panels) > 1)
 
 
 def _grid(report: Report, width: float) -> Iterator[Chart]:
     groups = [group for group in report.ranked if report.labels[group.id].strategy]
     if not groups:
         return
-    names = {group: report.labels[group.id] for group in groups}
+    names = {group: report.labels.own(group) for group in groups}
     policies = {group: label._replace(strategy="").text for group, label in names.items()}
     strategies = {group: label.strategy for group, label in names.items()}
     rates = pd.DataFrame(np.nan, _axis(policies, "policy"), _axis(strategies, "strategy"))
@@ -122,10 +123,9 @@ def _grid(report: Report, width: float) -> Iterator[Chart]:
     if len(rates.columns) > len(rates):
         rates, bold = rates.T, bold.T
     caption = "Darker cells win more, and each policy's first in rank is bold. A dash was not played."
-    for first in range(0, len(rates.columns), GRID_COLUMNS):
-        band = rates.columns[first : first + GRID_COLUMNS]
+    for number, band in enumerate(np.array_split(rates.columns, -(-len(rates.columns) // GRID_COLUMNS)), 1):
         figure = plots.grid(rates[band], bold[band], own_rates.max() or 1.0, width)
-        yield Chart(f"grid-{first // GRID_COLUMNS + 1}" if first else "grid", figure, caption)
+        yield Chart(f"grid-{number}" if number > 1 else "grid", figure, caption)
 
 
 def _axis(names: dict[Group, str], role: RoleName) -> list[str]:
@@ -143,23 +143,34 @@ def _axis(names: dict[Group, str], role: RoleName) -> list[str]:
 def _sweeps(report: Report, width: float) -> Iterator[Chart]:
     taken: set[str] = set()
     groups = report.groups.set_index("id")
-    for parameter, lines, left_out in sweeps(report):
-        name = "-".join(["sweep", *re.findall(r"[a-z0-9]+", parameter.lower())])[:80]
+    for sweep in sweeps(report):
+        name = "-".join(["sweep", *re.findall(r"[a-z0-9]+", sweep.parameter.lower())])[:80]
         while name in taken:
             name += "-more"
         taken.add(name)
-        caption = "Deals won, with 95% intervals. The groups on a line differ in nothing else."
-        caption += " Each panel has its own scale." * (len(lines) > 1)
-        caption += f" These are the best {len(lines)} of {len(lines) + left_out} lines." * bool(left_out)
-        points = [
-            groups.loc[[group.id for group in values]].assign(label=label, value=list(values.values()))
-            for label, values in lines
-        ]
-        yield Chart(name, plots.sweep(points, parameter, width), caption)
+        lines, shown = [], len(sweep.lines)
+        for line in sweep.lines:
+            points = groups.loc[[group.id for group in line.values]].assign(value=list(line.values.values()))
+            other = _yardstick(report, line)
+            level = (report.labels[other.id].text, report.figures[other].win_rate) if other else None
+            lines.append(plots.Line(line.label, points, level))
+        caption = [*(trend(report, sweep, line) for line in sweep.lines), "The bars are 95% intervals."]
+        caption += ["Each panel has its own scale."] * (shown > 1)
+        caption += [f"These are the best {shown} of {shown + sweep.left_out} lines."] * bool(sweep.left_out)
+        yield Chart(name, plots.sweep(lines, sweep.parameter, width), " ".join(filter(None, caption)))
+
+
+def _yardstick(report: Report, line: Curve) -> Group | None:
+    """What a line is to be read against: a baseline, or else the best of its rivals."""
+    for division in report.shown.divisions:
+        if line.values.keys() <= set(division.groups):
+            others = [report.reference(division), *division.groups]
+            return division.baseline or next((group for group in others if group not in line.values), None)
+    return None
 
 
 def _cards_left(report: Report, width: float) -> Iterator[Chart]:
-    counts = pd.DataFrame(map(report.evidence.totals.cards_left, report.ranked), report.groups["label"])
+    counts = pd.DataFrame(map(report.totals.cards_left, report.ranked), report.groups["label"])
     counts = counts[counts.drop(columns=0).any(axis=1)]
     if not counts.empty:
         yield Chart(

@@ -1,4 +1,4 @@
-"""The charts, each drawn from a plain data frame. Rates and differences are fractions."""
+"""The charts, each drawn from plain data. Rates and differences are fractions."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -30,13 +30,37 @@ from crescent_cli.runs.labels import in_order
 MARGINS = 0.95
 """What a title and an axis take."""
 
-ROW_GAP = 0.1
+PANEL_MARGINS = 0.5
+ROW_GAP, MARK_HEIGHT = 0.1, 0.16
 PANEL_HEIGHT = 1.35
 NAME_ROOM = 3.4
 """For a row's name. A narrow chart has just enough left for the row's value."""
 
 LOG_SPAN = 10
 """Values that span this factor get a logarithmic axis."""
+
+
+class Mark(NamedTuple):
+    """A difference and its interval. One that is NaN is unknown, and has no dot."""
+
+    label: str
+    difference: float
+    low: float
+    high: float
+    clear: bool
+
+
+class Panel(NamedTuple):
+    title: str
+    marks: list[Mark]
+
+
+class Line(NamedTuple):
+    label: str
+    points: pd.DataFrame
+    """`win_rate`, `ci_low` and `ci_high` by `value`."""
+    level: tuple[str, float] | None
+    """The name and the win rate of a group to read it against."""
 
 
 class _Rows(NamedTuple):
@@ -74,33 +98,34 @@ def costs(frame: pd.DataFrame, name: str, longest: float, width: float = WIDE) -
 
 
 @styled()
-def differences(
-    frame: pd.DataFrame, title: str = "Paired differences", width: float = WIDE, *, cards: bool = False
-) -> Figure:
-    """Differences in win rate, or else in `cards` left. Needs `label`, `difference`, `ci_low` and `ci_high`.
-
-    Blue is better, orange worse and grey in doubt: by the column `clear`, or without it by the interval.
-    A difference that is NaN is unknown, and has only its interval.
-    """
-    scale = 1 if cards else 100
-    gaps, lows, highs = (scale * frame[name].to_numpy(float) for name in ("difference", "ci_low", "ci_high"))
-    values = [size for size, _ in map(wording.estimate, gaps, lows, highs)]
-    figure, axes, reach = _row_chart(title, frame["label"].tolist(), values, width)
-    clear = frame["clear"].to_numpy() if "clear" in frame else (lows > 0) | (highs < 0)
-    better = gaps < 0 if cards else gaps > 0
-    rows = np.arange(len(frame))
-    axes.vlines(np.zeros(len(frame)), rows - 1.2 * reach, rows + 1.2 * reach, color=INK, linewidth=0.8)
-    axes.barh(rows, 1, 2 * reach, color=GREY, alpha=0.08, transform=axes.get_yaxis_transform())
-    unit = "Cards left" if cards else "Percentage points"
-    axes.set_xlabel(f"{unit}, with 95% interval")
-    sizes = np.maximum(abs(lows), abs(highs))
-    if 0 < LOG_SPAN * np.median(sizes) < sizes.max():
-        # One huge gap would squeeze all the others onto the zero line.
-        usual = max(np.median(sizes), sizes.max() / LOG_SPAN**2)
-        axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(usual)))
-        axes.set_xlabel(f"{unit}, with 95% interval (log scale)")
-    _intervals(axes, gaps, lows, highs, np.where(clear, np.where(better, BLUE, ORANGE), GREY).tolist())
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _signed(value)))
+def differences(panels: Sequence[Panel], title: str, width: float = WIDE, *, cards: bool = False) -> Figure:
+    """In win rate, or else in `cards` left. Blue is clearly better, orange worse, and grey in doubt."""
+    titles = ["\n" * bool(n) + as_text(panel.title, width - 1) for n, panel in enumerate(panels)]
+    heights = [
+        _row_height([mark.label for mark in panel.marks], width) * len(panel.marks) for panel in panels
+    ]
+    extra = sum(PANEL_MARGINS + LINE_HEIGHT * _most_lines([text]) for text in titles if text)
+    figure = new_figure(title, MARGINS + sum(heights) + extra, width)
+    every = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, text, (_, marks) in zip(every, titles, panels, strict=True):
+        labels, *numbers, clear = zip(*marks, strict=True)
+        gaps, lows, highs = np.array(numbers) * (1 if cards else 100)
+        reach = _name_rows(
+            axes, labels, [size for size, _ in map(wording.estimate, gaps, lows, highs)], width
+        )
+        axes.set_title(text, loc="left", fontsize="medium", style="italic")
+        rows, better = np.arange(len(marks)), gaps < 0 if cards else gaps > 0
+        axes.vlines(np.zeros(len(marks)), rows - 1.2 * reach, rows + 1.2 * reach, color=INK, linewidth=0.8)
+        axes.barh(rows, 1, 2 * reach, color=GREY, alpha=0.08, transform=axes.get_yaxis_transform())
+        axes.set_xlabel(f"{'Cards left' if cards else 'Percentage points'}, with 95% interval")
+        sizes = np.maximum(abs(lows), abs(highs))
+        if 0 < LOG_SPAN * np.median(sizes) < sizes.max():
+            # One huge gap would squeeze all the others onto the zero line.
+            usual = max(np.median(sizes), sizes.max() / LOG_SPAN**2)
+            axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(usual)))
+            axes.set_xlabel(f"{axes.get_xlabel()} (log scale)")
+        _intervals(axes, gaps, lows, highs, np.where(clear, np.where(better, BLUE, ORANGE), GREY).tolist())
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _signed(value)))
     return figure
 
 
@@ -153,20 +178,20 @@ def grid(rates: pd.DataFrame, bold: pd.DataFrame, darkest: float, width: float =
 
 
 @styled()
-def sweep(lines: Sequence[pd.DataFrame], parameter: str, width: float = WIDE) -> Figure:
-    """A panel for each line, which has a `label`, and `win_rate`, `ci_low` and `ci_high` by `value`.
-
-    On shared axes, lines that are close would hide each other, and those far apart would look flat.
-    """
-    names = [as_text(line["label"].iloc[0], width - 1) for line in lines]
+def sweep(lines: Sequence[Line], parameter: str, width: float = WIDE) -> Figure:
+    """A panel for each line. On shared axes, close lines hide each other and distant ones look flat."""
+    titles = [line.label + (f", against {line.level[0]} (dashed)" if line.level else "") for line in lines]
+    names = [as_text(title, width - 1) for title in titles]
     height = MARGINS + len(lines) * (PANEL_HEIGHT + LINE_HEIGHT * _most_lines(names))
     figure = new_figure(f"Win rate against {parameter}", height, width)
     panels = figure.subplots(len(lines), sharex=True, squeeze=False)[:, 0]
-    values = sorted({value for line in lines for value in line["value"]}, key=in_order)
+    values = sorted({value for line in lines for value in line.points["value"]}, key=in_order)
     numbers = [in_order(value)[0] for value in values]
     numeric = np.isfinite(numbers).all() and len(set(numbers)) == len(numbers)
     places = dict(zip(values, numbers if numeric else range(len(values)), strict=True))
-    for axes, name, line in zip(panels, names, lines, strict=True):
+    for axes, name, (_, line, level) in zip(panels, names, lines, strict=True):
+        if level:
+            axes.axhline(level[1], color=INK, linestyle="--", linewidth=1)
         rates = line["win_rate"].to_numpy()
         errors = np.abs([rates - line["ci_low"], line["ci_high"] - rates])
         axes.errorbar(line["value"].map(places), rates, errors, marker="o", markersize=4, capsize=3)
@@ -199,17 +224,24 @@ def _spaced(texts: dict[float, str], logarithmic: bool, length: float) -> list[f
 
 
 def _row_chart(
-    title: str, labels: Sequence[str], values: Sequence[str], width: float, mark_height: float = 0.16
+    title: str, labels: Sequence[str], values: Sequence[str], width: float, mark_height: float = MARK_HEIGHT
 ) -> _Rows:
-    """A chart with a name and a value for each row, from the top down. It grows with the rows.
+    """A chart that grows with its rows."""
+    figure, axes = new_chart(title, MARGINS + _row_height(labels, width, mark_height) * len(labels), width)
+    return _Rows(figure, axes, _name_rows(axes, labels, values, width, mark_height))
 
-    They stand either side of the row's mark, or above it in a narrow chart.
-    """
-    names = [as_text(label, NAME_ROOM) for label in labels]
-    name_height = LINE_HEIGHT * _most_lines(names)
-    above = width <= NARROW
-    row_height = ROW_GAP + (name_height + mark_height if above else max(name_height, mark_height))
-    figure, axes = new_chart(title, MARGINS + row_height * len(names), width)
+
+def _row_height(labels: Sequence[str], width: float, mark_height: float = MARK_HEIGHT) -> float:
+    name_height = LINE_HEIGHT * _most_lines([as_text(label, NAME_ROOM) for label in labels])
+    return ROW_GAP + (name_height + mark_height if width <= NARROW else max(name_height, mark_height))
+
+
+def _name_rows(
+    axes: Axes, labels: Sequence[str], values: Sequence[str], width: float, mark_height: float = MARK_HEIGHT
+) -> float:
+    """From the top down, either side of each row's mark, or above it in a narrow chart. Returns the reach."""
+    names, above = [as_text(label, NAME_ROOM) for label in labels], width <= NARROW
+    row_height = _row_height(labels, width, mark_height)
     reach = mark_height / row_height / 2
     below = reach + ROW_GAP / row_height / 2 if above else 0.5
     axes.set_ylim(len(names) - 1 + below, below - 1)
@@ -229,7 +261,7 @@ def _row_chart(
     axes.tick_params(axis="x", labeltop=len(names) > 20)
     axes.xaxis.set_major_locator(MaxNLocator(4 if above else 6, steps=[1, 2, 2.5, 5, 10]))
     axes.grid()
-    return _Rows(figure, axes, reach)
+    return reach
 
 
 def _most_lines(texts: Sequence[str]) -> int:

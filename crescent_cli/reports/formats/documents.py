@@ -2,18 +2,18 @@
 
 import json
 import re
-import shlex
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
 from crescent_cli.reports.analysis.divisions import Standings
 from crescent_cli.reports.analysis.summary import Report
-from crescent_cli.reports.formats.tables import TitledTable, facts, tables
-from crescent_cli.reports.formats.verdict import verdict, verdict_paragraphs
+from crescent_cli.reports.formats.tables import TitledTable, facts, other_tables, standings_table
+from crescent_cli.reports.formats.verdict import cautions, verdict, verdict_paragraphs
 from crescent_cli.reports.tabular import MIN_NAME_WIDTH, fold, markdown_table, text_table
+from crescent_cli.reports.wording import diagnose_pointer
 from crescent_cli.runs.labels import describe_rules
 from crescent_cli.text import printable
 from crescent_cli.version import __version__
@@ -36,24 +36,23 @@ class Page(NamedTuple):
     tables: list[TitledTable]
     warnings: list[str]
     verdict: list[str]
+    details: Sequence[TitledTable] = ()
+    """The page has these after its charts."""
 
 
-def _page(report: Report) -> Page:
-    verdict, (run, *others) = verdict_paragraphs(report), report.runs
-    if (
-        not others
-        and not run.rules.face_down
-        and report.groups[["dead", "stalled", "move_limit"]].any(axis=None)
-    ):
-        verdict = [
-            *verdict,
-            f"To see why games were lost: crescent diagnose {shlex.quote(printable(str(run.path)))}",
-        ]
-    return Page("Crescent report", facts(report), tables(report), report.warnings, verdict)
+def _page(report: Report, full: bool, details: bool) -> Page:
+    """A `full` report has every sentence. Without its `details`, a report says how to get them."""
+    verdict, (run, *others) = verdict_paragraphs(report, full), report.runs
+    if not others and report.groups[["dead", "stalled", "move_limit"]].any(axis=None):
+        verdict += diagnose_pointer(run.path, run.rules)
+    tables = [standings_table(report)] if report.ranked else []
+    verdict += ["For the groups' ids and the other tables, add --full."] * (bool(tables) and not details)
+    warnings, more = [*report.warnings, *cautions(report)], other_tables(report) if tables and details else []
+    return Page("Crescent report", facts(report), tables, warnings, verdict, more)
 
 
-def text_report(report: Report, width: int | None = None) -> str:
-    return text_page(_page(report), width)
+def text_report(report: Report, width: int | None = None, full: bool = False) -> str:
+    return text_page(_page(report, full, full), width)
 
 
 def text_page(page: Page, width: int | None) -> str:
@@ -63,7 +62,7 @@ def text_page(page: Page, width: int | None) -> str:
         return [line for text in paragraphs for line in ([text] if width is None else _wrap(text, width))]
 
     blocks = [prose(*(f"{name}: {text}" for name, text in page.facts.items()))]
-    for title, headings, rows, notes in page.tables:
+    for title, headings, rows, notes in [*page.tables, *page.details]:
         blocks.append(
             [*prose(title), *text_table([headings, *rows], width=width, ruled=True), *prose(*notes)]
         )
@@ -76,14 +75,14 @@ def _wrap(text: str, width: int) -> list[str]:
     return [part for line in lines for part in fold(line, max(width, MIN_NAME_WIDTH))]
 
 
-def markdown_report(report: Report) -> str:
-    blocks = ["# Crescent report"]
-    blocks.append("\n".join(f"- {name}: {escape(text)}" for name, text in facts(report).items()))
-    blocks += [f"> **Warning:** {escape(warning)}" for warning in report.warnings]
-    for title, headings, rows, notes in tables(report):
+def markdown_report(report: Report, full: bool = False) -> str:
+    page = _page(report, full, full)
+    blocks = [f"# {page.title}", "\n".join(f"- {name}: {escape(text)}" for name, text in page.facts.items())]
+    blocks += [f"> **Warning:** {escape(warning)}" for warning in page.warnings]
+    for title, headings, rows, notes in [*page.tables, *page.details]:
         cells = ([escape(cell) for cell in row] for row in rows)
         blocks += [f"## {escape(title)}", markdown_table(headings, cells), *map(escape, notes)]
-    return "\n\n".join([*blocks, "## Verdict", *map(escape, verdict_paragraphs(report))]) + "\n"
+    return "\n\n".join([*blocks, "## Verdict", *map(escape, verdict_paragraphs(report, full))]) + "\n"
 
 
 def escape(text: str) -> str:
@@ -108,7 +107,7 @@ def json_report(report: Report) -> str:
 
 
 def _scope(asked: Standings) -> dict[str, Any]:
-    bases = [division.baseline for division in asked.divisions if division.baseline]
+    bases = [division.baseline.id for division in asked.divisions if division.baseline]
     if asked.within:
         return {"baseline": None, "within": asked.within, "baselines": bases}
     return {"baseline": bases[0] if bases else None}
@@ -127,15 +126,18 @@ def inert(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
-def html_report(report: Report, *, framed: bool = False) -> str:
+def html_report(report: Report, full: bool = False, *, framed: bool = False) -> str:
     from crescent_cli.reports.charts.gallery import gallery
     from crescent_cli.reports.charts.style import NARROW
 
-    return html_page(_page(report), gallery(report, NARROW), framed=framed, report=report)
+    page = _page(report, full, details=True)
+    return html_page(page, gallery(report, NARROW), framed=framed, report=report, folded=not full)
 
 
-def html_page(page: Page, charts: Iterable["Chart"], *, framed: bool, report: Report | None = None) -> str:
-    """With a `report`, the page ends with its settings."""
+def html_page(
+    page: Page, charts: Iterable["Chart"], *, framed: bool, report: Report | None = None, folded: bool = False
+) -> str:
+    """With a `report`, the page ends with its settings. Those and the details can be `folded` away."""
     import jinja2  # only the page needs this, or matplotlib, and both are slow to import
 
     from crescent_cli.reports.charts.style import svg
@@ -155,6 +157,7 @@ def html_page(page: Page, charts: Iterable["Chart"], *, framed: bool, report: Re
         describe_rules=describe_rules,
         version=__version__,
         framed=framed,
+        folded=folded,
     )
 
 

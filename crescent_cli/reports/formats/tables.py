@@ -1,17 +1,20 @@
 """A report's tables as cells of text, which the terminal, Markdown and HTML each lay out in their own way."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
-
-import pandas as pd
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.divisions import Shown, between_leaders, rows, shown_pairs
-from crescent_cli.reports.analysis.summary import Report
-from crescent_cli.reports.analysis.sweeps import neighbours
+from crescent_cli.reports.analysis.comparisons import Comparison
+from crescent_cli.reports.analysis.divisions import Division
+from crescent_cli.reports.analysis.summary import Figures, Report
+from crescent_cli.reports.analysis.sweeps import compared_lines
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import VERSION_DIGITS
 from crescent_cli.text import counted, printable
 
-Cell = Callable[[Any], str]
+MAX_SHOWN_PAIRS = 10
+"""With more pairs than this, tables keep to the leader's."""
 
 _ENDS = {
     "Dead": "no reshuffle was left, and no pile's top card could move",
@@ -20,16 +23,12 @@ _ENDS = {
     "Unknown": "the solver spent its nodes without a win or a proof of loss",
 }
 _STOPPED = "wider than usual for groups played with --precision, so that they hold wherever play stopped"
-_TERMS = "Points are percentage points of win rate, on shared deals. Sole wins are deals only one side won."
+_DROPPED = "Groups differ in deals because --precision drops one that falls clearly behind, and plays on."
 _UNDECIDED = (
-    "A deal is undecided if the solver left it unknown. It could go either way, so it widens the interval, "
-    "while sole wins, points and p leave it out. That is why a gap can differ from the one between the win "
-    "rates. It is unknown where such deals could wipe out the lead."
+    "A deal that the solver left unknown counts as lost in a rate. A gap leaves it out, and has a wider "
+    "interval, as the deal could go either way. The gap is unknown if such deals could wipe out the lead."
 )
-_WITHHELD = (
-    "An interval is for its own pair alone, while p allows for them all. So an interval can miss zero though "
-    "p is above 0.05, and that gap is not clear."
-)
+_WITHHELD = "An interval is for its own pair alone, so it can miss zero though p is above 0.05."
 
 
 class TitledTable(NamedTuple):
@@ -45,138 +44,151 @@ def facts(report: Report) -> dict[str, str]:
     """What holds for the whole report."""
     paths = ", ".join(printable(str(run.path)) for run in report.runs)
     seeds = sorted({run.seed for run in report.runs})
+    edits = (
+        f"{printable(name)} {', then '.join(version[:VERSION_DIGITS] for version in versions)} (the newer)"
+        for name, versions in report.edits.items()
+    )
     return {
         "Run" if len(report.runs) == 1 else "Runs": paths,
         "Seed" if len(seeds) == 1 else "Seeds": ", ".join(map(str, seeds)),
         **report.labels.common,
+        **({"Versions": "; ".join(edits)} if report.edits else {}),
         **({"Intervals": _STOPPED} if report.evidence.stopped else {}),
     }
 
 
-def tables(report: Report) -> list[TitledTable]:
-    """Every table that has something to show. A long explanation stands under the first that needs it."""
-    if report.groups.empty:
-        return []
-    groups = report.groups
-    found = [_wins(report), _ends(groups), _averages(groups), *_comparisons(report), *_sweeps(report)]
-    said: set[str] = set()
-    for table in found:
-        table.notes[:] = [note for note in table.notes if note not in said]
-        said.update({_WITHHELD, _UNDECIDED}.intersection(table.notes))
-    return found
+def standings_table(report: Report) -> TitledTable:
+    """The one table of the short report."""
+    shown, counts = report.shown, report.evidence.counts
+    rival = "Baseline" if shown.has_baseline else "Leader"
+
+    def cells(division: Division, group: Group) -> dict[str, str]:
+        own, pair = report.figures[group], division.gaps.get(group)
+        row = {"Group": report.labels[group.id].text, "Deals": f"{own.deals:,}", "Won": own.rate_text}
+        row |= {"Unknown": f"{own.unknown:,}"} if own.unknown else {}
+        if not shown.pairs:
+            return row | {"95% interval": wording.percent_range(own.ci_low, own.ci_high)}
+        if pair and pair.gap.deals < counts.deals(pair.b):
+            row[rival] = wording.percent(counts.wins(pair.b, group) / pair.gap.deals)
+        row |= zip(("Gap", "95% interval"), pair.points() if pair else (), strict=False)
+        return row | {"Standing": division.standing(group) + " (dropped)" * (group in report.dropped)}
+
+    rows = [
+        cells(division, group)
+        for division in shown.divisions
+        for group in dict.fromkeys([division.centre, *division.gaps, *division.groups])
+    ]
+    order = "Group", "Deals", "Unknown", "Won", rival, "Gap", "95% interval", "Standing"
+    headings = [name for name in order if any(name in row for row in rows)]
+    terms = f"A gap is in percentage points from {shown.centre}, on the deals that both played."
+    if rival in headings:
+        terms += f' "{rival}" is what that one won of them, if it played others too.'
+    notes = [terms * bool(shown.pairs), _DROPPED * bool(report.dropped), shown.withheld]
+    notes.append(_UNDECIDED * ("Unknown" in headings and bool(shown.pairs)))
+    body = [[row.get(name, "") for name in headings] for row in rows]
+    return TitledTable("Standings", headings, body, list(filter(None, notes)))
 
 
-def _table(title: str, frame: pd.DataFrame, cells: Mapping[str, Cell], *notes: str) -> TitledTable:
-    body = [[row.label, *(cell(row) for cell in cells.values())] for row in rows(frame)]
-    return TitledTable(title, ["Group", *cells], body, [note for note in notes if note])
+def other_tables(report: Report) -> list[TitledTable]:
+    """Those of the full report that have something to show."""
+    return [*_by_group(report), *_comparisons(report), *_neighbours(report)]
 
 
-def _counts(column: str) -> Cell:
-    return lambda row: f"{getattr(row, column):,}"
+def _by_group(report: Report) -> Iterator[TitledTable]:
+    def table(title: str, cells: Mapping[str, Callable[[Figures], str]], note: str) -> TitledTable:
+        body = [
+            [report.labels[group.id].text, *(cell(own) for cell in cells.values())]
+            for group, own in report.figures.items()
+        ]
+        return TitledTable(title, ["Group", *cells], body, [note] * bool(note))
 
+    def count(field: str) -> Callable[[Figures], str]:
+        return lambda own: f"{getattr(own, field):,}"
 
-def _has_solver(groups: pd.DataFrame) -> bool:
-    return bool(groups["mean_nodes"].notna().any())
+    def mean(field: str, decimals: int) -> Callable[[Figures], str]:
+        return lambda own: wording.mean(getattr(own, f"mean_{field}"), decimals)
 
-
-def _wins(report: Report) -> TitledTable:
-    groups = report.groups
-    cells: dict[str, Cell] = {
-        "Id": lambda row: row.id,
-        "Deals": _counts("deals"),
-        "Wins": _counts("wins"),
-        "Win rate": lambda row: wording.percent(row.win_rate, (row.ci_high - row.ci_low) / 2),
-        "95% interval": lambda row: wording.percent_range(row.ci_low, row.ci_high),
-    }
+    groups, solves = report.groups, report.groups["mean_nodes"].notna()
+    rates = {"Id": lambda own: own.id, "Deals": count("deals"), "Wins": count("wins")}
+    rates["Win rate"] = lambda own: own.rate_text
+    rates["95% interval"] = lambda own: wording.percent_range(own.ci_low, own.ci_high)
     unknown = (
         "Unknown deals count as losses for the rate and the lower bound, and as wins for the upper bound."
     )
-    dropped = "A group that stopped early is ranked by its gap to the others on the deals that they share."
-    is_uneven = bool(report.evidence.stopped) and groups["deals"].nunique() > 1
-    return _table("Win rates", groups, cells, unknown * bool(groups["unknown"].any()), dropped * is_uneven)
+    yield table("Win rates", rates, unknown * bool(groups["unknown"].any()))
 
+    ends = {"Won": "wins"} | ({} if solves.all() else {"Dead": "dead", "Stalled": "stalled"})
+    ends |= {"Move limit": "move_limit"} if groups["move_limit"].any() else {}
+    ends |= {"Proved lost": "unwinnable", "Unknown": "unknown"} if solves.any() else {}
+    note = " ".join(f"{heading}: {meaning}." for heading, meaning in _ENDS.items() if heading in ends)
+    yield table("How games ended", {heading: count(field) for heading, field in ends.items()}, note)
 
-def _ends(groups: pd.DataFrame) -> TitledTable:
-    columns = {"Won": "wins"}
-    if groups["mean_nodes"].isna().any():
-        columns |= {"Dead": "dead", "Stalled": "stalled"}
-    if groups["move_limit"].any():
-        columns["Move limit"] = "move_limit"
-    if _has_solver(groups):
-        columns |= {"Proved lost": "unwinnable", "Unknown": "unknown"}
-    note = " ".join(f"{heading}: {meaning}." for heading, meaning in _ENDS.items() if heading in columns)
-    cells = {heading: _counts(name) for heading, name in columns.items()}
-    return _table("How games ended", groups, cells, note)
-
-
-def _averages(groups: pd.DataFrame) -> TitledTable:
-    cells: dict[str, Cell] = {
-        "Cards left": lambda row: wording.mean(row.mean_cards_left, 3),
-        "Moves": lambda row: wording.mean(row.mean_moves, 1),
-        "Reshuffles used": lambda row: wording.mean(row.mean_reshuffles_used, 2),
-    }
-    note = ""
-    if _has_solver(groups):
-        cells["Nodes"] = lambda row: wording.mean(row.mean_nodes, 0)
-        note = "The solver's cards, moves and reshuffles are those of its wins."
-    return _table("An average game", groups, cells, note)
+    means = {"Cards left": mean("cards_left", 3), "Moves": mean("moves", 1)}
+    means |= {"Reshuffles used": mean("reshuffles_used", 2)} | (
+        {"Nodes": mean("nodes", 0)} if solves.any() else {}
+    )
+    note = "The solver's cards, moves and reshuffles are those of its wins." * bool(solves.any())
+    yield table("An average game", means, note)
 
 
 def _comparisons(report: Report) -> Iterator[TitledTable]:
-    if report.shown.pairs.empty:
+    if not (shown := report.shown).pairs:
         return
-    shown = shown_pairs(report.shown)
-    within = f"--within {report.shown.within} " * (report.shown is not report.asked)
-    rest = (
-        f"{within}--baseline compares with another group, and {within}--format csv --table comparisons "
-        "lists every pair."
-    )
-    yield _paired(report, "Paired wins", shown, _TERMS, rest * (len(shown.pairs) < shown.corrected_for))
-    with_cards = shown.pairs.dropna(subset=["cards_difference"])
-    if not with_cards.empty:
-        yield _table(f"Paired cards left: {shown.title}", with_cards, _CARDS_CELLS, "Fewer is better.")
-    if report.shown is not report.asked:
-        leaders = between_leaders(report.asked, report.shown)
-        if not leaders.divisions[0].pairs.empty:
-            yield _paired(report, "Each policy at its best", shown_pairs(leaders))
+    title, rows = _rows(report, shown.compared, shown.centre, few=not (shown.within or shown.has_baseline))
+    within = "--within policy " * (shown is report.by_policy)
+    rest = f"{within}--format csv --table comparisons lists every pair." * (len(rows) < len(shown.pairs))
+    yield _paired(f"Paired wins: {title}", rows, "Sole wins are deals that only one side won.", rest)
+    if body := [
+        [
+            name,
+            *wording.estimate(cards.difference, cards.ci_low, cards.ci_high),
+            wording.p_value(cards.p_adjusted),
+        ]
+        for name, pair in rows
+        if (cards := pair.cards)
+    ]:
+        headings = ["Group", "Cards", "95% interval", "p"]
+        yield TitledTable(f"Paired cards left: {title}", headings, body, ["Fewer is better."])
+    if report.leaders:
+        title, rows = _rows(report, [report.leaders], "the leader", few=True)
+        yield _paired(f"Each policy at its best: {title}", rows)
 
 
-def _sweeps(report: Report) -> Iterator[TitledTable]:
-    for sweep, shown in neighbours(report):
-        rest = f"This leaves out {counted(sweep.left_out, 'weaker line')} of the sweep."
-        yield _paired(report, "Neighbouring values", shown, rest=rest * bool(sweep.left_out))
+def _rows(
+    report: Report, divisions: list[Division], centre: str, few: bool
+) -> tuple[str, list[tuple[str, Comparison]]]:
+    """A title and named pairs: all, if they are `few` enough, or else each group against its centre."""
+    names = {group: report.labels[group.id].text for group in report.ranked}
+    if few and len(pairs := divisions[0].pairs) <= MAX_SHOWN_PAIRS:
+        return "the first group minus the second", [(f"{names[p.a]} vs {names[p.b]}", p) for p in pairs]
+    return f"each group minus {centre}", [(names[g], p) for each in divisions for g, p in each.gaps.items()]
 
 
-def _paired(report: Report, heading: str, shown: Shown, terms: str = "", rest: str = "") -> TitledTable:
-    undecided = bool(shown.pairs["undecided"].any())
-    cells: dict[str, Cell] = {"Deals": _counts("deals")}
-    if undecided:
-        cells["Undecided"] = _counts("undecided")
-    cells |= {
-        "Sole wins": lambda pair: f"{pair.only_a:,}:{pair.only_b:,}",
-        "Points": lambda pair: wording.points(pair.difference, pair.ci_low, pair.ci_high)[0],
-        "95% interval": lambda pair: wording.points(pair.difference, pair.ci_low, pair.ci_high)[1],
-        "p": lambda pair: wording.p_value(pair.p_adjusted),
+def _neighbours(report: Report) -> Iterator[TitledTable]:
+    """Each swept value against the one before. All sweeps share one correction."""
+    steps = {
+        (later, earlier): (sweep, f"{line.label}: {line.values[later]} vs {line.values[earlier]}")
+        for sweep, line in compared_lines(report)
+        for earlier, later in itertools.pairwise(line.values)
     }
-    test = "a test that holds wherever play stopped" if report.evidence.stopped else "McNemar's exact test"
-    if shown.corrected_for > 1:
-        test += f", with Holm's correction for {shown.corrected_for:,} pairs"
-    notes = (
-        shown.note,
-        f"{terms} p is {test}.".strip(),
-        _WITHHELD * shown.withheld,
-        _UNDECIDED * undecided,
-        rest,
-    )
-    return _table(f"{heading}: {shown.title}", shown.pairs, cells, *notes)
+    for sweep, pairs in itertools.groupby(report.evidence.compare(steps), lambda p: steps[p.a, p.b][0]):
+        rest = f"This leaves out {counted(sweep.left_out, 'weaker line')} of the sweep." * bool(
+            sweep.left_out
+        )
+        title = f"Neighbouring values: {sweep.parameter}, each minus the one before"
+        yield _paired(title, [(steps[pair.a, pair.b][1], pair) for pair in pairs], rest)
 
 
-def _cards(pair: Any) -> tuple[str, str]:
-    return wording.estimate(pair.cards_difference, pair.cards_ci_low, pair.cards_ci_high)
-
-
-_CARDS_CELLS: dict[str, Cell] = {
-    "Cards": lambda pair: _cards(pair)[0],
-    "95% interval": lambda pair: _cards(pair)[1],
-    "p": lambda pair: wording.p_value(pair.cards_p_adjusted),
-}
+def _paired(title: str, rows: Sequence[tuple[str, Comparison]], *notes: str) -> TitledTable:
+    undecided, tested = any(pair.gap.undecided for _, pair in rows), rows[0][1].tested
+    headings = ["Group", "Deals", *["Undecided"] * undecided, "Sole wins", "Points", "95% interval", "p"]
+    body = [
+        [
+            *(name, f"{pair.gap.deals:,}", *[f"{pair.gap.undecided:,}"] * undecided),
+            *(f"{pair.gap.only_a:,}:{pair.gap.only_b:,}", *pair.points(), wording.p_value(pair.p_adjusted)),
+        ]
+        for name, pair in rows
+    ]
+    correction = f"p has Holm's correction for {tested:,} pairs." * (tested > 1)
+    note = " ".join(filter(None, [correction, _WITHHELD * any(pair.withheld for _, pair in rows), *notes]))
+    return TitledTable(title, headings, body, [note] * bool(note))

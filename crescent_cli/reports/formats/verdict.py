@@ -1,154 +1,260 @@
-"""The plain words that end a report."""
+"""The plain words of a report: a sentence for each division, and for each line of a sweep."""
 
 import itertools
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-import pandas as pd
-
+from crescent_cli.policies.builtin import Sampler
 from crescent_cli.reports import wording
-from crescent_cli.reports.analysis.divisions import (
-    Division,
-    Standings,
-    between_leaders,
-    from_centre,
-    is_unknown,
-    rows,
-)
-from crescent_cli.reports.analysis.summary import Report
-from crescent_cli.reports.analysis.sweeps import neighbours
-from crescent_cli.reports.formats import judgements
-from crescent_cli.reports.formats.judgements import some_of
-from crescent_cli.runs.labels import OTHER_ROLE
-from crescent_cli.text import counted
+from crescent_cli.reports.analysis.comparisons import SEQUENTIAL, Comparison
+from crescent_cli.reports.analysis.divisions import Division, Standings, among
+from crescent_cli.reports.analysis.statistics import deals_to_tell
+from crescent_cli.reports.analysis.summary import WAITING, Report
+from crescent_cli.reports.analysis.sweeps import Curve, Sweep, compared_lines
+from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import OTHER_ROLE, Name, RoleName, divide
+from crescent_cli.text import counted, joined
 
-MAX_TRENDS = 4
-_STOPPED = "The intervals allow for play having stopped at a --precision."
+MAX_NAMED, MAX_TRENDS = 3, 4
+_OWN_WORDS = "no group ", "no setting ", "the data ", "the newer ", "the older ", "waiting until "
 
 
 def verdict(report: Report) -> str:
-    """What programs get: the judgement of just the comparisons that were asked for."""
-    paragraphs = _judge(report, report.asked, rates=False)
-    return " ".join(paragraphs + [_STOPPED] * bool(report.evidence.stopped))
+    """What programs get: the judgement of the comparisons that were asked for, or else a rule's worth."""
+    standings = report.shown if report.shown.within == "player" else report.asked
+    stopped = ["The intervals allow for play having stopped at a --precision."] * bool(
+        report.evidence.stopped
+    )
+    return " ".join([*_judge(report, standings), *cautions(report), *stopped])
 
 
-def verdict_paragraphs(report: Report) -> list[str]:
-    """What people read. It adds the leaders' win rates, a grid's best strategies and a sweep's course."""
-    grid = list(_each_division(report, report.by_policy)) if report.by_policy else []
-    if report.shown is report.asked:
-        paragraphs = [*_judge(report, report.asked), *grid]
-    else:
-        overall = _judge(report, between_leaders(report.asked, report.shown))
-        paragraphs = [*grid, f"With each policy at its best: {' '.join(overall)}"]
-    trends = itertools.islice(_trends(report), MAX_TRENDS)
-    return [*paragraphs, *trends, *[_STOPPED] * bool(report.evidence.stopped)]
+def verdict_paragraphs(report: Report, full: bool = False) -> list[str]:
+    """What people read. A grid's trends wait for the `full` report."""
+    paragraphs = _judge(report, report.shown)
+    if report.leaders:
+        paragraphs.append(f"With each policy at its best, {_sentence(report, report.leaders)}")
+    elif report.by_policy and report.shown is report.asked:
+        paragraphs += _judge(report, report.by_policy)
+    if full or not report.shown.within:
+        trends = (trend(report, sweep, line) for sweep, line in compared_lines(report))
+        paragraphs += itertools.islice(filter(None, trends), MAX_TRENDS)
+    return paragraphs
 
 
-def _judge(report: Report, standings: Standings, rates: bool = True) -> list[str]:
+def cautions(report: Report) -> Iterator[str]:
+    """Why a gap between rules may not be what the rule is worth."""
+    variants, players = {group.rules for group in report.ranked}, divide(report.ranked, "player")
+    lonely = [report.labels[groups[0].id].text for groups in players if len(groups) == 1]
+    if lonely and len(variants) > 1:
+        yield (
+            f"The player changed along with the rules for {some_of(lonely)}, so a gap to the other rules "
+            "is not the rule's alone. To price a rule, play the same player under both."
+        )
+    if _is_blind(report, *report.ranked):
+        yield (
+            "sampler never looks at hidden cards, even face up, so no number of deals will show a gap for "
+            "it. Set it beside the solver face up, to see the most that sight can be worth."
+        )
+
+
+def _is_blind(report: Report, *groups: Group) -> bool:
+    """Whether `sampler` plays both face up and face down."""
+    own = (group for group in groups if report.labels.player(group, "policy").spelling.name == Sampler.name)
+    return len({group.rules.face_down for group in own}) > 1
+
+
+def _judge(report: Report, standings: Standings) -> list[str]:
     if not report.ranked:
         return ["No deal is finished yet."]
-    if all(division.pairs.empty for division in standings.divisions):
-        return _uncompared(report, standings)
-    if not standings.within:
-        return _in_full(report, standings, rates)
-    paragraphs = list(_each_division(report, standings))
-    if alone := [name for division in standings.divisions if division.pairs.empty for name in division.names]:
-        lacking = "a baseline" if standings.has_baseline else f"another {OTHER_ROLE[standings.within]}"
-        names = some_of([report.labels[name].text for name in alone])
+    if not standings.pairs:
+        return [_rate(report, report.ranked[0]), *_why_uncompared(report, standings)]
+    paragraphs, alone = [], len(standings.divisions) == 1
+    for division in standings.compared:
+        shared = _said(report, division.centre, division.groups, shared=True) or "this strategy"
+        if standings.within == "player":
+            paragraphs.append(f"For {shared}, {_worth(report, division)}")
+        else:
+            lead = {None: "", "policy": f"Under {shared}, ", "strategy": f"With {shared}, "}[standings.within]
+            text = lead + _sentence(report, division, in_full=alone)
+            # Our own words take a capital, and a name does not.
+            paragraphs.append(text[0].upper() + text[1:] if text.startswith(_OWN_WORDS) else text)
+    compared = {g for division in standings.compared for g in (division.centre, *division.gaps)}
+    if standings is report.asked and (left_out := [g for g in report.ranked if g not in compared]):
+        lacking = "a baseline" if standings.has_baseline else "a rival"
+        names = some_of([report.labels[group.id].text for group in left_out])
         paragraphs.append(f"Left out, for want of {lacking} on the same deals: {names}.")
     return paragraphs
 
 
-def _each_division(report: Report, standings: Standings) -> Iterator[str]:
-    for division in standings.divisions:
-        if not division.pairs.empty:
-            pairs = _named_pairs(report, division, standings)
-            best = _figures(report, _ahead(pairs))
-            record = f"{_percent(best)} of {counted(best.deals, 'deal')}"
-            word = "Under" if standings.within == "policy" else "With"
-            brief = judgements.in_brief(pairs, bool(division.baseline), record)
-            yield " ".join(
-                [f"{word} {division.name or 'this strategy'}, {brief}", *_strangers(division, pairs)]
-            )
-
-
-def _in_full(report: Report, standings: Standings, rates: bool) -> list[str]:
-    (division,) = standings.divisions
-    pairs = _named_pairs(report, division, standings)
-    if division.baseline:
-        paragraphs = judgements.for_baseline(pairs)
+def _sentence(report: Report, division: Division, in_full: bool = False) -> str:
+    """`in_full` adds intervals, and what would settle a doubt."""
+    name, reference = partial(_said, report, rivals=division.groups), report.reference(division)
+    pairs = division.against(reference)
+    if ahead := [pair for pair in pairs if pair.clear and pair.gap.difference > 0]:
+        first = ahead[0].a
+        place = "is best, and" if division.standing(first) == "best" else "leads, and"
+        others = [name(pair.a) for pair in ahead[1:]]
+        also = f"; so do{'es' * (len(others) == 1)} {some_of(others)}" if others else ""
+        beats = f"{place} beats" if pairs[1:] else "beats"
+        return f"{name(first)} {beats} {name(reference)} by {_size(ahead[0], in_full)}{also}."
+    unclear = [pair for pair in pairs if not pair.clear]
+    pair, family = (unclear or pairs)[0], _family(report, reference, [pair.a for pair in pairs])
+    rival = family[1][pair.a] if family else name(pair.a)
+    if not any(map(report.evidence.counts.wins, division.groups)):
+        return f"no group won a deal. {_by_cards(report, division, pair)}".strip()
+    if family:
+        clearly = "clearly " * (pairs[0].gap.difference > 0)
+        head = f"no setting of {family[0]} {clearly}beats {name(reference)}"
+    elif unclear:
+        names = some_of([name(pair.a) for pair in unclear], "or")
+        head = f"the data can't tell {name(reference)} from {names}"
     else:
-        paragraphs = judgements.for_leader(pairs, has_wins=bool(report.groups["wins"].any()))
-    if rates:
-        paragraphs[0] += f" {_rate(report, _ahead(pairs) if division.baseline else division.centre)}"
-    return [*_strangers(division, pairs), *paragraphs]
+        head = f"{name(reference)} is best"
+    subject = f"; the closest, {rival}," if pairs[1:] and pair is pairs[0] else f"; {rival}"
+    subject = ", which" if unclear == [pair] and not family else subject
+    doubt = _doubt(pair) * bool(
+        unclear and not pair.unknown and pair.difference and (family or pair.withheld)
+    )
+    more = [_by_cards(report, division, pair), _to_settle(report, pair)] if unclear and in_full else []
+    return " ".join(filter(None, [f"{head}{subject} {_place(pair, in_full)}{doubt}.", *more]))
 
 
-def _named_pairs(report: Report, division: Division, standings: Standings) -> pd.DataFrame:
-    pairs = from_centre(division)
-    return pairs.assign(
-        a_label=pairs["a"].map(division.names),
-        b_label=pairs["b"].map(division.names),
-        tested=len(standings.pairs),
-        stopped=pairs[["a", "b"]].isin([group.id for group in report.evidence.stopped]).any(axis=1),
+def _doubt(pair: Comparison) -> str:
+    return ", but that could be chance" + f" among {pair.tested:,} pairs" * (
+        pair.withheld and pair.tested > 1
     )
 
 
-def _ahead(pairs: pd.DataFrame) -> str:
-    closest = rows(pairs)[0]
-    return closest.b if closest.difference < 0 and not is_unknown(closest) else closest.a
+def _place(pair: Comparison, in_full: bool) -> str:
+    if pair.unknown:
+        return f"could be on either side, as the solver left {counted(pair.gap.undecided, 'deal')} unknown"
+    if not pair.difference:
+        return f"is level, to within {wording.points(pair.interval[1], 0, pair.interval[1], '-')[0]} points"
+    return f"is {_size(pair, False)} {'ahead' if pair.difference > 0 else 'behind'}{_bounds(pair) * in_full}"
 
 
-def _strangers(division: Division, pairs: pd.DataFrame) -> Iterator[str]:
-    compared = {division.centre, *pairs["b"]}
-    if names := [text for name, text in division.names.items() if name not in compared]:
-        yield f"Left out, for want of deals shared with {division.names[division.centre]}: {some_of(names)}."
+def _size(pair: Comparison, in_full: bool) -> str:
+    return f"{pair.points('-')[0].lstrip('-')} points{_bounds(pair) * in_full}"
 
 
-def _figures(report: Report, group_id: str) -> Any:
-    return rows(report.groups[report.groups["id"] == group_id])[0]
+def _bounds(pair: Comparison) -> str:
+    return f" (95% interval {(pair if pair.gap.difference >= 0 else pair.flipped()).points('-')[1]})"
 
 
-def _percent(group: Any) -> str:
-    return wording.percent(group.win_rate, (group.ci_high - group.ci_low) / 2)
+def _to_settle(report: Report, pair: Comparison) -> str:
+    only_a, only_b, deals, undecided = pair.gap
+    if pair.unknown:
+        return "Give it more nodes before more deals."
+    if _is_blind(report, pair.a, pair.b):
+        return ""
+    if pair.methods is SEQUENTIAL:
+        return "To know more, play on with a smaller --precision, or with more --deals."
+    gap = (abs(only_a - only_b) - undecided) / deals or pair.interval[1] / 2
+    needed = wording.about(max(deals, deals_to_tell(gap, (only_a + only_b) / deals, pair.tested)))
+    what = "that gap, if it is real" if pair.difference else "a gap of half that"
+    return f"About {needed:,} deals of a fresh seed would show {what}."
 
 
-def _rate(report: Report, group_id: str) -> str:
-    group = _figures(report, group_id)
-    rate = f"{_percent(group)} (95% interval {wording.percent_range(group.ci_low, group.ci_high)})"
-    text = f"{group.label} won {group.wins:,} of {counted(group.deals, 'deal')}: {rate}."
-    if group.unwinnable or group.unknown:
-        text += f" Proved lost: {group.unwinnable:,}. Still unknown: {group.unknown:,}."
+def _by_cards(report: Report, division: Division, pair: Comparison) -> str:
+    """What cards left say about a pair that wins do not separate."""
+    if not pair.cards or not pair.cards.clear:
+        return "Cards left don't separate them either." if pair.cards else ""
+    pair = pair if pair.cards.difference > 0 else pair.flipped()
+    more, fewer = (_said(report, group, division.groups) for group in (pair.a, pair.b))
+    assert pair.cards
+    size, interval = wording.estimate(pair.cards.difference, pair.cards.ci_low, pair.cards.ci_high, "-")
+    return f"By cards left, {fewer} is better: it leaves {size} fewer than {more} (95% interval {interval})."
+
+
+def _worth(report: Report, division: Division) -> str:
+    """Of each change of rules, to one player."""
+    clauses, name = [], partial(_said, report, rivals=division.groups)
+    for pair in division.gaps.values():
+        if pair.clear:
+            effect = f"{'adds' if pair.difference > 0 else 'costs'} {_size(pair, True)}"
+        elif not (pair.gap.only_a or pair.gap.only_b or pair.unknown):
+            effect = f"changes the result of none of {counted(pair.gap.deals, 'deal')}"
+        elif pair.difference and not pair.unknown:
+            effect = f"seems to {'add' if pair.difference > 0 else 'cost'} {_size(pair, True)}{_doubt(pair)}"
+        else:
+            effect = f"makes no clear difference: it {_place(pair, True)}"
+        clauses.append(f"to {name(pair.a)} {effect}")
+    return f"going from {name(division.centre) or 'the usual rules'} {'; '.join(clauses)}."
+
+
+def trend(report: Report, sweep: Sweep, line: Curve) -> str:
+    """How wins go from one end of a line to the other. Empty for fewer than three values."""
+    first, *inner, last = groups = list(line.values)
+    # The verdict's own pairs come first, so that the two cannot disagree.
+    known = (among(standings.pairs, groups) for standings in (report.shown, report.asked))
+    whole = (pairs for pairs in known if 2 * len(pairs) == len(groups) * (len(groups) - 1))
+    pairs = next(whole, None) or report.evidence.compare(itertools.combinations(groups, 2))
+    beats = {(p.a, p.b) if p.gap.difference > 0 else (p.b, p.a) for p in pairs if p.clear}
+    if not inner or not pairs:
+        return ""
+    ranked = sorted(inner, key=report.ranked.index)
+    high, low, values = ranked[0], ranked[-1], line.values
+    if {(high, first), (high, last)} <= beats:
+        course = f"rise to a peak at {values[high]}, and then fall"
+    elif {(first, low), (last, low)} <= beats:
+        course = f"fall to a low at {values[low]}, and then rise"
+    elif {(first, last), (last, first)} & beats:
+        course = "rise" if (last, first) in beats else "fall"
+    else:
+        course = "differ, but with no clear trend" if beats else "show no clear trend"
+    return f"As {sweep.key} goes from {values[first]} to {values[last]}, the wins of {line.label} {course}."
+
+
+def _said(report: Report, group: Group, rivals: Sequence[Group], shared: bool = False) -> str:
+    """What sets a group apart from its rivals, or else what they share, as a person would say it."""
+    label = report.labels.shared(rivals) if shared else report.labels.apart(group, rivals)
+    roles = [role for role in OTHER_ROLE if getattr(label, role)]
+    if roles == ["strategy"] and label.strategy == WAITING:
+        return label._replace(strategy="waiting until stuck").text
+    return label._replace(**{role: _player(report, report.labels.player(group, role)) for role in roles}).text
+
+
+def _player(report: Report, name: Name) -> str:
+    versions, short = report.edits.get(name.spelling.name, []), report.labels.without_file(name)
+    if len(versions) != 2:
+        return str(short)
+    return f"the {'older' if name.version == versions[0] else 'newer'} {short._replace(digits=0)}"
+
+
+def _family(report: Report, reference: Group, rivals: list[Group]) -> tuple[str, dict[Group, str]] | None:
+    """If the rivals are all settings of a player that the reference is not: its name, and their settings."""
+    role: RoleName
+    for role, other in OTHER_ROLE.items():
+        names = {group: report.labels.player(group, role) for group in rivals}
+        kinds = {(name.spelling.name, name.version) for name in names.values()}
+        is_new = report.labels.player(reference, role).spelling.name not in dict(kinds)
+        if rivals[1:] and len(kinds) == len(divide([reference, *rivals], other)) == 1 and is_new:
+            settings = {g: report.labels[g.id].given or name.settings for g, name in names.items()}
+            bare = names[rivals[0]]._replace(spelling=names[rivals[0]].spelling._replace(parameters={}))
+            return _player(report, bare), {group: text or "the default" for group, text in settings.items()}
+    return None
+
+
+def _rate(report: Report, group: Group) -> str:
+    own = report.figures[group]
+    rate = f"{own.rate_text} (95% interval {wording.percent_range(own.ci_low, own.ci_high)})"
+    text = f"{report.labels[group.id].text} won {own.wins:,} of {counted(own.deals, 'deal')}: {rate}."
+    if own.unwinnable or own.unknown:
+        text += f" Proved lost: {own.unwinnable:,}. Still unknown: {own.unknown:,}."
     return text
 
 
-def _uncompared(report: Report, standings: Standings) -> list[str]:
-    paragraphs = [_rate(report, report.ranked[0].id)]
-    if standings.within and all(len(division.names) == 1 for division in standings.divisions):
-        paragraphs.append(
-            f"No two groups have the same {standings.within} and rules, so nothing is compared within one."
-        )
+def _why_uncompared(report: Report, standings: Standings) -> Iterator[str]:
+    if standings.within and all(len(division.groups) == 1 for division in standings.divisions):
+        yield f"No two groups have the same {standings.within} and rules, so nothing is compared within one."
     elif len(report.ranked) > 1:
-        who = "The groups share no deals"
-        if standings.has_baseline:
-            who = "No group shares the baseline's deals"
-        paragraphs.append(f"{who}, so nothing is compared. Give them the same --seed and --start.")
-    return paragraphs
+        who = (
+            "No group shares the baseline's deals" if standings.has_baseline else "The groups share no deals"
+        )
+        yield f"{who}, so nothing is compared. Give them the same --seed and --start."
 
 
-def _trends(report: Report) -> Iterator[str]:
-    """How wins go along each line of a sweep that has three values or more."""
-    for sweep, shown in neighbours(report):
-        for line, frame in shown.pairs.groupby("line", sort=False):
-            if len(frame) > 1 and frame["difference"].notna().all():
-                courses = itertools.groupby(rows(frame), _course)
-                words = ", then ".join(_span_of(course, *steps) for course, steps in courses)
-                yield f"The wins of {line} " + words.replace(" from ", f" as {sweep.key} goes from ", 1) + "."
-
-
-def _span_of(course: str, *steps: Any) -> str:
-    return f"{course} from {steps[0].previous} to {steps[-1].value}"
-
-
-def _course(pair: Any) -> str:
-    return "take no clear step" if not pair.clear else "rise" if pair.difference > 0 else "fall"
+def some_of(labels: Sequence[str], joint: str = "and") -> str:
+    if len(labels) > MAX_NAMED:
+        labels = [*labels[: MAX_NAMED - 1], f"{len(labels) - MAX_NAMED + 1} other groups"]
+    return joined(labels, joint)

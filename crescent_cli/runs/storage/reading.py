@@ -2,7 +2,9 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +42,25 @@ class Run:
         self._counted = {
             group: asked.gap_free(contents.stored(group)) for group, asked in manifest.groups.items()
         }
-        self.warnings = list(self._warnings())
+        self._twin_warnings: list[str] = []
+        self._left_out: set[Group] = set()
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self._warnings(), *self._twin_warnings]
+
+    def keep_only(self, groups: Container[Group]) -> None:
+        """From now on the run reads as if it held no other group."""
+        self._left_out = {each for g in self.groups if g not in groups for each in [g, *self._twins[g]]}
+        self.groups = [group for group in self.groups if group in groups]
+
+    def first_played(self) -> dict[Group, float]:
+        """When each group began, going by its oldest part. None is earlier than one asked for before it."""
+        times = (
+            min((_made(part.path) for part in self._contents.parts.get(g, ())), default=0)
+            for g in self.groups
+        )
+        return dict(zip(self.groups, accumulate(times, max), strict=True))
 
     def count_as(self, twin: Group, group: Group) -> None:
         """From now on one group's rows are counted as another's."""
@@ -48,7 +68,7 @@ class Run:
             self.groups = list(dict.fromkeys(group if each == twin else each for each in self.groups))
             self.stopped |= {group} if twin in self.stopped else set()
             self._twins[group].append(twin)
-            self.warnings.append(
+            self._twin_warnings.append(
                 f"{self.path} has {twin}, which is {group} under another name. They count once."
             )
 
@@ -70,7 +90,9 @@ class Run:
 
     def _warnings(self) -> Iterator[str]:
         unfinished, unasked = [], 0
-        for group in dict.fromkeys([*self.groups, *self._contents.parts]):
+        for group in (
+            g for g in dict.fromkeys([*self._requests, *self._contents.parts]) if g not in self._left_out
+        ):
             requests, stored = self._requests.get(group, Requests()), self._contents.stored(group)
             asked = ranges.merged(requests.asked)
             fair = ranges.size(self.counted(group))
@@ -97,6 +119,12 @@ class Run:
             )
         if self._contents.strays:
             yield stray_warning(self.path, self._contents.strays)
+
+
+def _made(path: Path) -> float:
+    with suppress(OSError):  # a writer may have merged it into another part
+        return path.stat().st_mtime
+    return 0
 
 
 def united(runs: Sequence[Run], group: Group, within: range | None = None) -> Iterator[Chunk]:

@@ -8,7 +8,7 @@ from made_up import group, solved, wins, write_run
 from crescent_cli import InputError
 from crescent_cli.reports.analysis.statistics import holm
 from crescent_cli.reports.analysis.summary import summarise
-from crescent_cli.reports.formats.tables import tables
+from crescent_cli.reports.formats.tables import other_tables
 from crescent_cli.reports.formats.verdict import verdict, verdict_paragraphs
 
 WINS = {
@@ -47,10 +47,7 @@ def test_each_policy_has_its_own_baseline(grid, baseline):
 def test_each_strategy_has_its_own_baseline(grid):
     report = summarise([grid], "weak", "strategy")
     assert report.comparisons["difference"].tolist() == [0.9, 0.6, 0.4, 0.56]
-    assert (
-        "With when-stuck, strong leads, winning 70.0% of 100 deals. "
-        "It is clearly ahead of the baseline, weak, by 40.0" in verdict(report)
-    )
+    assert "With waiting until stuck, strong beats weak by 40.0 points." in verdict(report)
 
 
 def test_a_baseline_that_fits_several_strategies_is_refused(grid):
@@ -72,23 +69,23 @@ def test_other_rules_are_another_division(tmp_path):
 
 def test_people_are_told_each_policys_best_strategy_without_asking(grid):
     report = summarise([grid])
-    strong, weak, overall, *_ = verdict_paragraphs(report)
-    assert strong.startswith(
-        "Under strong, early:lead=2.0 is best, winning 95.0% of 100 deals. "
-        "It beats the next best, early:lead=1.0, by 15.0 percentage points"
-    )
-    assert weak.startswith("Under weak, when-stuck is best, winning 30.0% of 100 deals.")
-    assert overall.startswith(
-        "With each policy at its best: The data can't tell solver from strong / early:lead=2.0"
-    )
-    paired = next(table for table in tables(report) if table.title.startswith("Paired wins"))
+    assert verdict_paragraphs(report) == [
+        "Under strong, early:lead=2.0 is best, and beats waiting until stuck by 25.0 points; so does "
+        "early:lead=1.0.",
+        "Under weak, no setting of early beats waiting until stuck; the closest, lead=1.0, "
+        "is 10.0 points behind.",
+        "With each policy at its best, the data can't tell solver from strong / early:lead=2.0, "
+        "which is 1.0 points behind.",
+    ]
+    paired = next(table for table in other_tables(report) if table.title.startswith("Paired wins"))
     assert {row[0]: row[3] for row in paired.rows}["weak / early:lead=1.0"] == "-10.0"
 
 
 def test_one_baseline_does_not_hide_each_policys_best_strategy(grid):
     words = " ".join(verdict_paragraphs(summarise([grid], "weak / when-stuck")))
     assert (
-        words.startswith("solver does best against the baseline") and "Under strong, early:lead=2.0" in words
+        words.startswith("solver leads, and beats weak / when-stuck")
+        and "Under strong, early:lead=2" in words
     )
 
 
@@ -105,15 +102,16 @@ def test_programs_get_every_pair_of_a_grid_unless_they_ask(cli, grid):
 
 def test_a_sweep_compares_neighbouring_values(grid):
     report = summarise([grid])
-    assert [(row[0], row[3]) for row in tables(report)[-1].rows] == [
+    assert [(row[0], row[3]) for row in other_tables(report)[-1].rows] == [
         ("strong / early: 2.0 vs 1.0", "+15.0"),
         ("strong / early: 10.0 vs 2.0", "-35.0"),
         ("weak / early: 2.0 vs 1.0", "-15.0"),
         ("weak / early: 10.0 vs 2.0", "-1.0"),
     ]
-    assert verdict_paragraphs(report)[-2:] == [
-        "The wins of strong / early rise as lead goes from 1.0 to 2.0, then fall from 2.0 to 10.0.",
-        "The wins of weak / early fall as lead goes from 1.0 to 2.0, then "
-        "take no clear step from 2.0 to 10.0.",
+    assert verdict_paragraphs(report, full=True)[-2:] == [
+        "As lead goes from 1.0 to 10.0, the wins of strong / early rise to a peak at 2.0, and then fall.",
+        "As lead goes from 1.0 to 10.0, the wins of weak / early fall.",
     ]
-    assert not any("Neighbouring" in table.title for table in tables(summarise([grid], within="strategy")))
+    assert not any(
+        "Neighbouring" in table.title for table in other_tables(summarise([grid], within="strategy"))
+    )

@@ -49,10 +49,7 @@ def test_streaming_agrees_with_pandas_on_ragged_runs(tmp_path, small_windows):
         for name in ("cards_left", "moves", "reshuffles_used", "nodes"):
             assert getattr(found, f"mean_{name}") == pytest.approx(own[name].mean(), nan_ok=True)
         assert (found.ci_low, found.ci_high) == wilson(found.wins, found.deals, found.unknown)
-        assert (
-            report.evidence.totals.cards_left(report.ranked[found.Index])[20]
-            == (own["cards_left"] == 20).sum()
-        )
+        assert report.totals.cards_left(report.ranked[found.Index])[20] == (own["cards_left"] == 20).sum()
     assert len(report.comparisons) == 6
     for pair in report.comparisons.itertuples():
         a, b = rows[pair.a].align(rows[pair.b], join="inner", axis=0)

@@ -1,7 +1,6 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pandas as pd
 import pytest
 from made_up import HOSTILE, group, played, solved, wins, with_skill, write_run
 
@@ -30,8 +29,11 @@ def test_the_page_in_a_browser(cli, browser_page):
 
     assert (requests, complaints) == ([address], [])
     assert page.locator("img, script, b").count() == 0
-    assert page.inner_text("#verdict").startswith(f"Under {HOSTILE}, when-stuck is best")
-    assert command in page.inner_text("#settings")
+    assert page.inner_text("#verdict").startswith(f"Under {HOSTILE}, waiting until stuck is best")
+    assert page.locator("table:visible").count() == 1
+    for summary in page.locator("summary").all():
+        summary.click()
+    assert command in page.inner_text("#settings") and "How games ended" in page.inner_text("#tables")
     figures = page.locator("figure").all()
     assert [figure.get_attribute("id") for figure in figures] == [
         "win-rates", "differences", "cards-differences", "grid", "sweep-width-of-p", "cards-left",
@@ -53,7 +55,7 @@ def test_the_page_in_a_browser(cli, browser_page):
 
     page.set_content(f"<style>td {{ color: red }}</style>{crescent_cli.report('run<b>')._repr_html_()}")
     framed = page.frame_locator("iframe")
-    assert framed.locator("#verdict").inner_text().startswith(f"Under {HOSTILE}, when-stuck is best")
+    assert framed.locator("#verdict").inner_text().startswith(f"Under {HOSTILE}, waiting until stuck is best")
     assert (framed.locator("svg").count(), page.locator("td, img").count()) == (len(figures), 0)
 
 
@@ -91,17 +93,40 @@ def test_a_gap_that_undecided_deals_hide_is_not_drawn_as_zero(cli):
     }
     chart = charts(write_run("run", rows))["differences"]
     assert [text.get_text() for text in chart.figure.axes[0].texts][-1] == "unknown"
-    assert "could go either way" in chart.caption
-    text = cli("report", "run").out
-    assert "0:0  unknown" in text and "A deal is undecided if" in text
+    assert "has no dot" in chart.caption
+    text = cli("report", "run", "--full").out
+    assert "0:0  unknown" in text and "could go either way" in text
 
 
 def test_a_grey_interval_that_misses_zero_is_explained(cli):
     chart = charts(write_run("run", {group("a"): wins(56), group("b"): wins(50), group("c"): wins(50)}))[
         "differences"
     ]
-    assert "3 pairs, by Holm's correction" in chart.caption and "misses zero can be grey" in chart.caption
-    assert "an interval can miss zero" in cli("report", "run").out
+    assert "misses zero can be grey" in chart.caption
+    text = cli("report", "run").out
+    assert (
+        "not clear*" in text
+        and "* Its interval misses zero, but chance alone could do that among 3 pairs" in text
+    )
+
+
+@pytest.mark.slow
+def test_each_policy_has_its_own_axis_and_each_sweep_its_baseline(tmp_path):
+    rates = {"when-stuck": 1, "s:n=1": 0.1, "s:n=2": 0.5}
+    best = {"strong": 90, "weak": 10}
+    write_run(tmp_path, {group(p, s): wins(int(best[p] * rates[s])) for p in best for s in rates})
+    drawn = charts(tmp_path)
+    strong, weak = (axes.get_xlim()[0] for axes in drawn["differences"].figure.axes)
+    assert strong < -81 and -20 < weak < -9
+    assert [axes.lines[0].get_ydata()[0] for axes in drawn["sweep-n-of-s"].figure.axes] == [0.9, 0.1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("size", "columns"), [(5, [5]), (6, [3, 3])])
+def test_no_grid_chart_is_left_with_one_column(tmp_path, size, columns):
+    write_run(tmp_path, {group(f"p{a}", f"s{b}"): wins(100) for a in range(size) for b in range(size)})
+    grids = [chart.figure.axes[0] for name, chart in charts(tmp_path).items() if name.startswith("grid")]
+    assert [len(axes.get_xticks()) for axes in grids] == columns
 
 
 @pytest.mark.slow
@@ -139,12 +164,11 @@ def test_charts_cope_with_next_to_no_data(cli, rows):
     assert 'id="differences"' in cli("report", write_run("run", rows), "--format", "html").out
 
 
-def test_charts_draw_a_plain_frame_the_same_way_each_time(tmp_path):
-    frame = pd.DataFrame({"label": ["x", "y"], "difference": [0.1, -0.02]})
-    frame = frame.assign(ci_low=frame["difference"] - 0.05, ci_high=frame["difference"] + 0.05)
+def test_charts_draw_plain_data_the_same_way_each_time(tmp_path):
+    marks = [plots.Mark("x", 0.1, 0.05, 0.15, True), plots.Mark("y", -0.02, -0.07, 0.03, False)]
     drawings = []
     for _ in range(2):
-        figure = plots.differences(frame)
+        figure = plots.differences([plots.Panel("", marks)], "Gaps")
         save(figure, tmp_path / "chart.svg")
         drawings.append((tmp_path / "chart.svg").read_text())
     assert drawings[0] == drawings[1]

@@ -4,7 +4,7 @@ import pytest
 from made_up import group, played, solved, wins, with_skill, write_run
 
 from crescent_cli.reports.analysis.summary import summarise
-from crescent_cli.reports.formats.verdict import verdict
+from crescent_cli.reports.formats.verdict import verdict, verdict_paragraphs
 
 
 @pytest.fixture
@@ -25,57 +25,116 @@ def test_the_solver_keeps_lost_and_unknown_apart(say):
 
 
 def test_a_clear_winner(say):
-    assert say(a=wins(10), b=wins(60), c=wins(40)).startswith(
-        "b is best. It beats the next best, c, by 20.0 percentage points (95% interval 13.3 to 28.9)."
+    assert say(a=wins(10), b=wins(60), c=wins(40)) == (
+        "b is best; the closest, c, is 20.0 points behind (95% interval 13.3 to 28.9)."
     )
 
 
 def test_a_close_call_asks_for_more_deals(say):
     words = say(a=with_skill(0.51, 500, 1), b=with_skill(0.5, 500, 2), c=with_skill(0.1, 500, 3))
-    assert re.match(r"The data can't tell [ab] from [ab] on wins\.", words)
-    assert int(re.search(r"about ([\d,]+) deals of a fresh seed", words)[1].replace(",", "")) > 500
-    assert "clearly beats c by" in words
+    assert re.match(r"The data can't tell [ab] from [ab], which is [\d.]+ points behind", words)
+    assert int(re.search(r"About ([\d,]+) deals of a fresh seed", words)[1].replace(",", "")) > 500
 
 
 def test_holms_correction_can_withhold_a_verdict(say):
     assert "a is best" in say(a=wins(56), b=wins(50))
-    assert "Chance alone could do that among 3 pairs" in say(c=wins(50))
+    assert "but that could be chance among 3 pairs" in say(c=wins(50))
 
 
 def test_cards_left_speak_when_nobody_wins(say):
     words = say(a=played([40, 50, 45] * 9), b=played([30, 42, 33] * 9))
-    assert words.startswith("No group won a deal")
-    assert "By cards left, b is better: it leaves 10.0 fewer than a" in words
+    assert words.startswith("No group won a deal. By cards left, b is better: it leaves 10.0 fewer than a")
 
 
 def test_identical_groups_are_level(say):
     words = say(a=wins(30), b=wins(30))
-    assert "level, to within 3.7 percentage points" in words
-    assert words.endswith("Cards left don't separate the two either.")
+    assert "level, to within 3.7 points. Cards left don't separate them either." in words
 
 
 def test_unknown_deals_that_could_reverse_a_lead_leave_it_open(say):
     words = say(s=solved("w" * 50 + "?" * 50), b=wins(30))
-    assert "can't tell" in words
-    assert "s alone won 20 and b alone won 0" in words
-    assert "left 50 of the 100 shared deals unknown" in words
+    assert "can't tell" in words and "the solver left 50 deals unknown. Give it more nodes" in words
 
 
 def test_the_leader_is_chosen_on_shared_deals(say):
     words = say(lucky=played([0] * 60 + [5] * 40), steady=played([0] * 100 + [5] * 900))
-    assert words.startswith("steady is best. It beats lucky by 40.0")
+    assert words.startswith("steady is best; lucky is 40.0 points behind")
 
 
 def test_against_a_baseline(say):
     words = say("b", a=wins(90), b=wins(50), c=wins(51), d=wins(20), e=wins(70))
-    assert "a does best against the baseline, b: ahead by 40.0" in words
-    assert "Also clearly ahead: e." in words
-    assert "can't tell c from the baseline" in words
-    assert "The baseline clearly beats d by 30.0" in words
-    assert say("a", f=wins(1)).startswith("The baseline, a, is best.")
+    assert words.startswith("a leads, and beats b by 40.0 points") and words.endswith("; so does e.")
+    assert say("a", f=wins(1)).startswith("a is best; the closest, e, is 20.0 points behind")
+
+
+@pytest.mark.parametrize(
+    ("best", "words"),
+    [
+        (
+            30,
+            "No setting of Patient beats waiting until stuck; the closest, turns=32, is 20.0 points behind (",
+        ),
+        (
+            49,
+            "beats waiting until stuck; the closest, turns=32, is 1.0 points behind (95% interval -2.7 to 5.4), but",
+        ),
+        (
+            51,
+            "No setting of Patient clearly beats waiting until stuck; the closest, turns=32, is 1.0 points ahead",
+        ),
+        (70, "Patient:turns=32 is best, and beats waiting until stuck by 20.0 points"),
+    ],
+)
+def test_settings_are_judged_against_waiting_whichever_leads(tmp_path, best, words):
+    rates = {"when-stuck": 50, "timing.py:Patient:turns=2": 9, "timing.py:Patient:turns=32": best}
+    write_run(tmp_path, {group("a", strategy): wins(rate) for strategy, rate in rates.items()})
+    assert words in verdict(summarise([tmp_path]))
+
+
+@pytest.mark.parametrize(
+    ("rates", "course"),
+    [
+        ([50, 54, 58, 62, 66], "rise"),  # though no step from one value to the next is clear
+        ([66, 62, 58, 54, 50], "fall"),
+        ([50, 60, 90, 70, 60], "rise to a peak at 4, and then fall"),
+        ([60, 30, 50, 55, 60], "fall to a low at 3, and then rise"),
+        ([50, 51, 52, 50, 51], "show no clear trend"),
+        ([55, 60, 50, 55, 55], "differ, but with no clear trend"),
+    ],
+)
+def test_a_trend_is_judged_from_end_to_end(tmp_path, rates, course):
+    write_run(
+        tmp_path, {group(f"beam:width={n}"): wins(r) for n, r in zip([2, 3, 4, 6, 8], rates, strict=True)}
+    )
+    words = verdict_paragraphs(summarise([tmp_path]))[-1]
+    assert words == f"As width goes from 2 to 8, the wins of beam {course}."
+
+
+def test_a_rule_is_priced_for_each_player_against_itself(cli):
+    write_run("usual", {group("a"): wins(90), group("b"): wins(20)})
+    write_run("strict", {group("a", transfer=False): wins(60), group("b", transfer=False): wins(21)})
+    out = cli("report", "strict", "usual").out
+    assert (
+        "For a, going from the usual rules to no transfer costs 30.0 points (95% interval 21.9 to 39.6)."
+        in out
+    )
+    assert re.search(r"For b, .* seems to add 1.0 points .*, but that could be chance\.", out)
+    assert "Warning" not in out and "best" not in out
+
+
+def test_a_rules_price_comes_with_warnings_where_it_would_mislead(cli):
+    write_run("up", {group("expert"): wins(90), group("sampler"): wins(80)})
+    write_run("down", {group("sampler", face_down=True): wins(80)})
+    out = cli("report", "up", "down").out
+    assert "Warning: The player changed along with the rules for expert / face up" in out
+    assert "Warning: sampler never looks at hidden cards" in out and "fresh seed" not in out
+    assert (
+        "The player changed"
+        in cli("report", "up", "down", "--group", "expert", "--group", "sampler / face down").out
+    )
 
 
 def test_groups_without_shared_deals_are_named(say, tmp_path):
     write_run(tmp_path, {group("far"): wins(100)}, start=5000)
     assert "share no deals" in say(a=wins(10))
-    assert say(b=wins(50)).startswith("Left out, for want of deals shared with b: far. b is best.")
+    assert say(b=wins(50)).endswith("Left out, for want of a rival on the same deals: far.")
