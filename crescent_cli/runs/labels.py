@@ -231,6 +231,29 @@ def resolve_group(
     return only(matches, text)
 
 
+def baselines(groups: Sequence[Group], labels: Labels, within: RoleName | None, text: str) -> set[Group]:
+    """The group that `text` names in each division that has one. Within a policy, it names a strategy."""
+    if within is None:
+        return {resolve_group(groups, text, labels, suggest_within=True)}
+    role = OTHER_ROLE[within]
+    # A group's id or label stands for its own strategy, or policy.
+    text = next((played_by(group, role)[0] for group in called(groups, text, labels)), text.strip())
+    bases = set()
+    for rivals in divide(groups, within):
+        matches = [group for group in rivals if getattr(labels[group.id], role) == text]
+        if matches := matches or fitting(rivals, text, role):
+            bases.add(only(matches, text))
+    if not bases:
+        known = dict.fromkeys(
+            getattr(labels[group.id], role) or played_by(group, role)[0] for group in groups
+        )
+        raise InputError(
+            f"within each {within} the baseline is a {role}, and none is called {text!r}. "
+            f"Give one of: {listed(list(known))}"
+        )
+    return bases
+
+
 def matching(groups: Sequence[Group], text: str, labels: Labels) -> list[Group]:
     """The groups with this id or label, or else all with this policy, strategy, or pair of them."""
     policy, strategy, *_ = *re.split(" with | / ", text := text.strip(), maxsplit=1), ""

@@ -85,7 +85,11 @@ def test_a_grid_of_twelve_is_short_and_says_which_groups_were_dropped(cli):
     lines = text_report(summarise([run]), 100).splitlines()
     assert len(lines) <= 45 and sum(line.startswith("Under ") for line in lines) == 2
     assert sum("(dropped)" in line for line in lines) == 6 and "--precision drops" in " ".join(lines)
-    (row,) = (line.split() for line in lines if line.startswith("tips / timing.py:Patient:turns=2 "))
+    (row,) = (
+        line.split()
+        for line in cli("report", run).out.splitlines()
+        if line.startswith("tips / timing.py:Patient:turns=2 ")
+    )
     won, leader, gap = (float(cell.rstrip("%")) for cell in row[4:7])
     assert leader == pytest.approx(100 * (rows[group("tips")]["cards_left"][:500] == 0).mean())
     assert gap == pytest.approx(won - leader)
@@ -208,11 +212,16 @@ def test_bad_input_gets_one_line(cli, arguments, cause):
 
 def test_names_stay_text_in_markdown(cli):
     write_run("run", {group(HOSTILE): played([0] * 20), B: played([1] * 20)})
-    tokens = MarkdownIt("commonmark").enable("table").parse(cli("report", "run", "--format", "markdown").out)
+    name = HOSTILE.replace("=", "")
+    tokens = (
+        MarkdownIt("commonmark")
+        .enable("table")
+        .parse(cli("report", "run", "--format", "markdown", "--label", f"b={name}").out)
+    )
     inline = [child for token in tokens for child in token.children or ()]
     assert {child.type for child in inline} == {"text"}
     assert [child.content for child in inline].count(HOSTILE) == 1
-    assert inline[-1].content.startswith(f"{HOSTILE} is best;")
+    assert inline[-1].content.startswith(f"Mine is best; {name} is 100")
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,23 @@ def test_it_stops_says_why_and_leaves_a_finished_run(cli):
     assert open_run("run").stopped == run.stopped
 
 
+def test_it_gives_the_standings_of_a_report_on_the_same_rows(cli):
+    def standings(text):
+        found = re.findall(r"^(?:  |\w+ / )(\S+) .*?(best|leads|not clear\*?|clearly behind)", text, re.M)
+        return sorted(found), sorted(re.findall(r"[-+][\d.]+ to [-+][\d.]+", text))
+
+    command = options(10**6, "tips", *GRID)
+    summary = cli(*command).out
+    assert len(standings(summary)[0]) == 6 and standings(summary) == standings(cli("report", "run").out)
+    assert "more groups" not in summary
+
+    cli(*options(500, "tips", "--reshuffle-strategy", "no-foundation-move"))
+    summary = cli(*command).out
+    assert "These standings allow for 6 pairs. The run has more groups" in summary
+    asked = re.search("For just these: crescent (.*)", summary)[1].split()
+    assert standings(summary) == standings(cli(*asked).out) != standings(cli("report", "run").out)
+
+
 def test_rows_depend_on_neither_workers_nor_interruptions_nor_what_was_stored(cli, monkeypatch):
     whole = crescent_cli.simulate(10**6, policy="tips", precision=2.5, seed=SEED, workers=2, out="whole")
     assert 1000 < len(whole) < 3000

@@ -90,8 +90,8 @@ def test_sweeps_join_groups_that_differ_in_one_thing(tmp_path):
     usual = write_run(tmp_path / "1", {group(name): played([0]) for name in names})
     harder = write_run(tmp_path / "2", {group("q:n=3", reshuffles=0): played([1])})
     found = {
-        parameter: [(label, *values.values()) for label, values in lines]
-        for parameter, lines, _ in sweeps(summarise([usual, harder]))
+        sweep.parameter: [(label, *values.values()) for label, values in sweep.lines]
+        for sweep in sweeps(summarise([usual, harder]))
     }
     assert found == {
         "n of p": [("p:on=true / 3 reshuffles", "2", "10")],

@@ -42,6 +42,9 @@ class Cards(NamedTuple):
     def clear(self) -> bool:
         return self.p_adjusted < sequential.LEVEL
 
+    def in_words(self, sign: str = "+") -> tuple[str, str]:
+        return wording.estimate(self.difference, self.ci_low, self.ci_high, sign)
+
     def flipped(self) -> "Cards":
         return self._replace(difference=-self.difference, ci_low=-self.ci_high, ci_high=-self.ci_low)
 

@@ -9,22 +9,9 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from crescent_cli.errors import InputError
 from crescent_cli.reports.analysis.comparisons import Comparison, Evidence
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import (
-    OTHER_ROLE,
-    Labels,
-    RoleName,
-    Within,
-    called,
-    divide,
-    fitting,
-    only,
-    played_by,
-    resolve_group,
-)
-from crescent_cli.text import listed
+from crescent_cli.runs.labels import Within, divide
 
 
 @dataclass(frozen=True)
@@ -100,29 +87,6 @@ class Standings:
         starred = any(pair.withheld for division in self.divisions for pair in division.gaps.values())
         among = f" among {len(self.pairs):,} pairs" * (len(self.pairs) > 1)
         return f"* Its interval misses zero, but chance alone could do that{among}." * starred
-
-
-def baselines(groups: Sequence[Group], labels: Labels, within: RoleName | None, text: str) -> set[Group]:
-    """The group that `text` names in each division that has one. Within a policy, it names a strategy."""
-    if within is None:
-        return {resolve_group(groups, text, labels, suggest_within=True)}
-    role = OTHER_ROLE[within]
-    # A group's id or label stands for its own strategy, or policy.
-    text = next((played_by(group, role)[0] for group in called(groups, text, labels)), text.strip())
-    bases = set()
-    for rivals in divide(groups, within):
-        matches = [group for group in rivals if getattr(labels[group.id], role) == text]
-        if matches := matches or fitting(rivals, text, role):
-            bases.add(only(matches, text))
-    if not bases:
-        known = dict.fromkeys(
-            getattr(labels[group.id], role) or played_by(group, role)[0] for group in groups
-        )
-        raise InputError(
-            f"within each {within} the baseline is a {role}, and none is called {text!r}. "
-            f"Give one of: {listed(list(known))}"
-        )
-    return bases
 
 
 def standings(evidence: Evidence, within: Within = None, bases: Set[Group] = frozenset()) -> Standings:

@@ -19,11 +19,11 @@ from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.strategies import WhenStuck
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.comparisons import Cards, Evidence
-from crescent_cli.reports.analysis.divisions import Division, Standings, among, baselines, standings
+from crescent_cli.reports.analysis.divisions import Division, Standings, among, standings
 from crescent_cli.reports.analysis.tallies import AVERAGED, PairedTotals, tally
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import OTHER_ROLE, Labels, RoleName, divide, matching, resolve_group
+from crescent_cli.runs.labels import OTHER_ROLE, Labels, RoleName, baselines, divide, matching, resolve_group
 from crescent_cli.runs.reuse import merge_twins
 from crescent_cli.runs.storage.reading import Run, open_run
 

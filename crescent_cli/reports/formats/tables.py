@@ -112,9 +112,7 @@ def _by_group(report: Report) -> Iterator[TitledTable]:
     rates = {"Id": lambda own: own.id, "Deals": count("deals"), "Wins": count("wins")}
     rates["Win rate"] = lambda own: own.rate_text
     rates["95% interval"] = lambda own: wording.percent_range(own.ci_low, own.ci_high)
-    unknown = (
-        "Unknown deals count as losses for the rate and the lower bound, and as wins for the upper bound."
-    )
+    unknown = "Unknown deals count as lost for the rate and the lower bound, and as won for the upper bound."
     yield table("Win rates", rates, unknown * bool(groups["unknown"].any()))
 
     ends = {"Won": "wins"} | ({} if solves.all() else {"Dead": "dead", "Stalled": "stalled"})
@@ -124,9 +122,8 @@ def _by_group(report: Report) -> Iterator[TitledTable]:
     yield table("How games ended", {heading: count(field) for heading, field in ends.items()}, note)
 
     means = {"Cards left": mean("cards_left", 3), "Moves": mean("moves", 1)}
-    means |= {"Reshuffles used": mean("reshuffles_used", 2)} | (
-        {"Nodes": mean("nodes", 0)} if solves.any() else {}
-    )
+    means["Reshuffles used"] = mean("reshuffles_used", 2)
+    means |= {"Nodes": mean("nodes", 0)} if solves.any() else {}
     note = "The solver's cards, moves and reshuffles are those of its wins." * bool(solves.any())
     yield table("An average game", means, note)
 
@@ -138,15 +135,8 @@ def _comparisons(report: Report) -> Iterator[TitledTable]:
     within = "--within policy " * (shown is report.by_policy)
     rest = f"{within}--format csv --table comparisons lists every pair." * (len(rows) < len(shown.pairs))
     yield _paired(f"Paired wins: {title}", rows, "Sole wins are deals that only one side won.", rest)
-    if body := [
-        [
-            name,
-            *wording.estimate(cards.difference, cards.ci_low, cards.ci_high),
-            wording.p_value(cards.p_adjusted),
-        ]
-        for name, pair in rows
-        if (cards := pair.cards)
-    ]:
+    if cards := [(name, pair.cards) for name, pair in rows if pair.cards]:
+        body = [[name, *own.in_words(), wording.p_value(own.p_adjusted)] for name, own in cards]
         headings = ["Group", "Cards", "95% interval", "p"]
         yield TitledTable(f"Paired cards left: {title}", headings, body, ["Fewer is better."])
     if report.leaders:
@@ -172,9 +162,7 @@ def _neighbours(report: Report) -> Iterator[TitledTable]:
         for earlier, later in itertools.pairwise(line.values)
     }
     for sweep, pairs in itertools.groupby(report.evidence.compare(steps), lambda p: steps[p.a, p.b][0]):
-        rest = f"This leaves out {counted(sweep.left_out, 'weaker line')} of the sweep." * bool(
-            sweep.left_out
-        )
+        rest = f"This leaves out {counted(sweep.left_out, 'weaker line')}." * bool(sweep.left_out)
         title = f"Neighbouring values: {sweep.parameter}, each minus the one before"
         yield _paired(title, [(steps[pair.a, pair.b][1], pair) for pair in pairs], rest)
 

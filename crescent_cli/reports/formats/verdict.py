@@ -12,7 +12,7 @@ from crescent_cli.reports.analysis.statistics import deals_to_tell
 from crescent_cli.reports.analysis.summary import WAITING, Report
 from crescent_cli.reports.analysis.sweeps import Curve, Sweep, compared_lines
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import OTHER_ROLE, Name, RoleName, divide
+from crescent_cli.runs.labels import OTHER_ROLE, Name, divide
 from crescent_cli.text import counted, joined
 
 MAX_NAMED, MAX_TRENDS = 3, 4
@@ -22,10 +22,8 @@ _OWN_WORDS = "no group ", "no setting ", "the data ", "the newer ", "the older "
 def verdict(report: Report) -> str:
     """What programs get: the judgement of the comparisons that were asked for, or else a rule's worth."""
     standings = report.shown if report.shown.within == "player" else report.asked
-    stopped = ["The intervals allow for play having stopped at a --precision."] * bool(
-        report.evidence.stopped
-    )
-    return " ".join([*_judge(report, standings), *cautions(report), *stopped])
+    note = "The intervals allow for play having stopped at a --precision."
+    return " ".join([*_judge(report, standings), *cautions(report)] + [note] * any(report.evidence.stopped))
 
 
 def verdict_paragraphs(report: Report, full: bool = False) -> list[str]:
@@ -70,7 +68,7 @@ def _judge(report: Report, standings: Standings) -> list[str]:
         return [_rate(report, report.ranked[0]), *_why_uncompared(report, standings)]
     paragraphs, alone = [], len(standings.divisions) == 1
     for division in standings.compared:
-        shared = _said(report, division.centre, division.groups, shared=True) or "this strategy"
+        shared = _said(report, division.centre, division.groups, shared=True)
         if standings.within == "player":
             paragraphs.append(f"For {shared}, {_worth(report, division)}")
         else:
@@ -91,19 +89,17 @@ def _sentence(report: Report, division: Division, in_full: bool = False) -> str:
     name, reference = partial(_said, report, rivals=division.groups), report.reference(division)
     pairs = division.against(reference)
     if ahead := [pair for pair in pairs if pair.clear and pair.gap.difference > 0]:
-        first = ahead[0].a
-        place = "is best, and" if division.standing(first) == "best" else "leads, and"
-        others = [name(pair.a) for pair in ahead[1:]]
+        first, *others = (name(pair.a) for pair in ahead)
+        place = "is best, and " if division.standing(ahead[0].a) == "best" else "leads, and "
         also = f"; so do{'es' * (len(others) == 1)} {some_of(others)}" if others else ""
-        beats = f"{place} beats" if pairs[1:] else "beats"
-        return f"{name(first)} {beats} {name(reference)} by {_size(ahead[0], in_full)}{also}."
+        return f"{first} {place * any(pairs[1:])}beats {name(reference)} by {_size(ahead[0], in_full)}{also}."
     unclear = [pair for pair in pairs if not pair.clear]
     pair, family = (unclear or pairs)[0], _family(report, reference, [pair.a for pair in pairs])
     rival = family[1][pair.a] if family else name(pair.a)
-    if not any(map(report.evidence.counts.wins, division.groups)):
+    if not pair.unknown and not any(map(report.evidence.counts.wins, division.groups)):
         return f"no group won a deal. {_by_cards(report, division, pair)}".strip()
     if family:
-        clearly = "clearly " * (pairs[0].gap.difference > 0)
+        clearly = "clearly " * any(each.unknown or each.difference > 0 for each in pairs)
         head = f"no setting of {family[0]} {clearly}beats {name(reference)}"
     elif unclear:
         names = some_of([name(pair.a) for pair in unclear], "or")
@@ -112,17 +108,14 @@ def _sentence(report: Report, division: Division, in_full: bool = False) -> str:
         head = f"{name(reference)} is best"
     subject = f"; the closest, {rival}," if pairs[1:] and pair is pairs[0] else f"; {rival}"
     subject = ", which" if unclear == [pair] and not family else subject
-    doubt = _doubt(pair) * bool(
-        unclear and not pair.unknown and pair.difference and (family or pair.withheld)
-    )
+    doubt = _doubt(pair) if unclear and abs(pair.difference) > 0 and (family or pair.withheld) else ""
     more = [_by_cards(report, division, pair), _to_settle(report, pair)] if unclear and in_full else []
     return " ".join(filter(None, [f"{head}{subject} {_place(pair, in_full)}{doubt}.", *more]))
 
 
 def _doubt(pair: Comparison) -> str:
-    return ", but that could be chance" + f" among {pair.tested:,} pairs" * (
-        pair.withheld and pair.tested > 1
-    )
+    among_many = f" among {pair.tested:,} pairs" if pair.withheld and pair.tested > 1 else ""
+    return f", but that could be chance{among_many}"
 
 
 def _place(pair: Comparison, in_full: bool) -> str:
@@ -159,16 +152,16 @@ def _by_cards(report: Report, division: Division, pair: Comparison) -> str:
     """What cards left say about a pair that wins do not separate."""
     if not pair.cards or not pair.cards.clear:
         return "Cards left don't separate them either." if pair.cards else ""
-    pair = pair if pair.cards.difference > 0 else pair.flipped()
+    if pair.cards.difference < 0:
+        return _by_cards(report, division, pair.flipped())
     more, fewer = (_said(report, group, division.groups) for group in (pair.a, pair.b))
-    assert pair.cards
-    size, interval = wording.estimate(pair.cards.difference, pair.cards.ci_low, pair.cards.ci_high, "-")
+    size, interval = pair.cards.in_words("-")
     return f"By cards left, {fewer} is better: it leaves {size} fewer than {more} (95% interval {interval})."
 
 
 def _worth(report: Report, division: Division) -> str:
     """Of each change of rules, to one player."""
-    clauses, name = [], partial(_said, report, rivals=division.groups)
+    clauses, names = [], {g: report.labels.apart(g, division.groups).text for g in division.groups}
     for pair in division.gaps.values():
         if pair.clear:
             effect = f"{'adds' if pair.difference > 0 else 'costs'} {_size(pair, True)}"
@@ -178,8 +171,8 @@ def _worth(report: Report, division: Division) -> str:
             effect = f"seems to {'add' if pair.difference > 0 else 'cost'} {_size(pair, True)}{_doubt(pair)}"
         else:
             effect = f"makes no clear difference: it {_place(pair, True)}"
-        clauses.append(f"to {name(pair.a)} {effect}")
-    return f"going from {name(division.centre) or 'the usual rules'} {'; '.join(clauses)}."
+        clauses.append(f"to {names[pair.a]} {effect}")
+    return f"going from {names[division.centre] or 'the usual rules'} {'; '.join(clauses)}."
 
 
 def trend(report: Report, sweep: Sweep, line: Curve) -> str:
@@ -211,7 +204,8 @@ def _said(report: Report, group: Group, rivals: Sequence[Group], shared: bool = 
     roles = [role for role in OTHER_ROLE if getattr(label, role)]
     if roles == ["strategy"] and label.strategy == WAITING:
         return label._replace(strategy="waiting until stuck").text
-    return label._replace(**{role: _player(report, report.labels.player(group, role)) for role in roles}).text
+    players = {role: _player(report, report.labels.player(group, role)) for role in roles}
+    return label._replace(**players).text or report.labels[group.id].text
 
 
 def _player(report: Report, name: Name) -> str:
@@ -223,7 +217,6 @@ def _player(report: Report, name: Name) -> str:
 
 def _family(report: Report, reference: Group, rivals: list[Group]) -> tuple[str, dict[Group, str]] | None:
     """If the rivals are all settings of a player that the reference is not: its name, and their settings."""
-    role: RoleName
     for role, other in OTHER_ROLE.items():
         names = {group: report.labels.player(group, role) for group in rivals}
         kinds = {(name.spelling.name, name.version) for name in names.values()}
@@ -248,10 +241,8 @@ def _why_uncompared(report: Report, standings: Standings) -> Iterator[str]:
     if standings.within and all(len(division.groups) == 1 for division in standings.divisions):
         yield f"No two groups have the same {standings.within} and rules, so nothing is compared within one."
     elif len(report.ranked) > 1:
-        who = (
-            "No group shares the baseline's deals" if standings.has_baseline else "The groups share no deals"
-        )
-        yield f"{who}, so nothing is compared. Give them the same --seed and --start."
+        whose = "the baseline's" if standings.has_baseline else "another's"
+        yield f"No group shares {whose} deals, so nothing is compared. Give them the same --seed and --start."
 
 
 def some_of(labels: Sequence[str], joint: str = "and") -> str:

@@ -29,7 +29,7 @@ def test_the_page_in_a_browser(cli, browser_page):
 
     assert (requests, complaints) == ([address], [])
     assert page.locator("img, script, b").count() == 0
-    assert page.inner_text("#verdict").startswith(f"Under {HOSTILE}, waiting until stuck is best")
+    assert page.inner_text("#verdict").startswith("Under Mine, waiting until stuck is best")
     assert page.locator("table:visible").count() == 1
     for summary in page.locator("summary").all():
         summary.click()
@@ -55,7 +55,7 @@ def test_the_page_in_a_browser(cli, browser_page):
 
     page.set_content(f"<style>td {{ color: red }}</style>{crescent_cli.report('run<b>')._repr_html_()}")
     framed = page.frame_locator("iframe")
-    assert framed.locator("#verdict").inner_text().startswith(f"Under {HOSTILE}, waiting until stuck is best")
+    assert framed.locator("#verdict").inner_text().startswith("Under Mine, waiting until stuck is best")
     assert (framed.locator("svg").count(), page.locator("td, img").count()) == (len(figures), 0)
 
 

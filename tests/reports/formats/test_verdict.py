@@ -76,11 +76,11 @@ def test_against_a_baseline(say):
         ),
         (
             49,
-            "beats waiting until stuck; the closest, turns=32, is 1.0 points behind (95% interval -2.7 to 5.4), but",
+            "turns=32, is 1.0 points behind (95% interval -2.7 to 5.4), but that could be chance.",
         ),
         (
             51,
-            "No setting of Patient clearly beats waiting until stuck; the closest, turns=32, is 1.0 points ahead",
+            "Patient clearly beats waiting until stuck; the closest, turns=32, is 1.0 points ahead",
         ),
         (70, "Patient:turns=32 is best, and beats waiting until stuck by 20.0 points"),
     ],
@@ -120,6 +120,8 @@ def test_a_rule_is_priced_for_each_player_against_itself(cli):
     )
     assert re.search(r"For b, .* seems to add 1.0 points .*, but that could be chance\.", out)
     assert "Warning" not in out and "best" not in out
+    chosen = cli("report", "strict", "usual", "--group", "a", "--baseline", "a / no transfer").out
+    assert "\na beats no transfer by 30.0 points" in chosen
 
 
 def test_a_rules_price_comes_with_warnings_where_it_would_mislead(cli):
@@ -136,5 +138,5 @@ def test_a_rules_price_comes_with_warnings_where_it_would_mislead(cli):
 
 def test_groups_without_shared_deals_are_named(say, tmp_path):
     write_run(tmp_path, {group("far"): wins(100)}, start=5000)
-    assert "share no deals" in say(a=wins(10))
+    assert "No group shares another's deals" in say(a=wins(10))
     assert say(b=wins(50)).endswith("Left out, for want of a rival on the same deals: far.")
