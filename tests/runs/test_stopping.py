@@ -66,7 +66,7 @@ def test_each_policy_drops_its_own_laggards_and_stops_by_itself():
 
 def test_policies_with_one_strategy_each_meet_in_one_contest():
     (contest,), _ = play({group("tips"): 0.4, group("solver", "own"): 0.99, group("expert"): 0.9}, 1, 10**6)
-    assert (contest.reason, contest.dropped) == (Reason.CLEAR, {group("expert")})
+    assert (contest.reason, set(contest.groups) - contest.dropped) == (Reason.CLEAR, {group("solver", "own")})
 
 
 @pytest.mark.parametrize("rate", [0.0, 0.5, 0.94, 1.0])
