@@ -69,7 +69,10 @@ def in_background(
 
 
 def collect_less_at_first() -> None:
-    """For a process of our own. Importing numba or pandas makes many objects, and hardly any garbage."""
+    """For a process of our own. Importing numba or pandas makes many objects, and hardly any garbage.
+
+    It does not last, because a few cycles can hold a lot of memory.
+    """
     usual = threading.Timer(_STARTING_SECONDS, gc.set_threshold, gc.get_threshold())
     usual.daemon = True
     gc.set_threshold(_STARTING_THRESHOLD)

@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import gc
 import os
 import shutil
 import subprocess
@@ -16,7 +17,7 @@ from run_kit import ENVIRONMENT, finish
 from support import ROOT
 
 from crescent_cli.engine import position, steps
-from crescent_cli.engine.native import cache, intrinsics  # noqa: F401 (it extends numba's min and max)
+from crescent_cli.engine.native import background, cache, intrinsics  # noqa: F401 (it extends numba's min and max)
 from crescent_cli.engine.native.jit import when_compiling
 from crescent_cli.engine.network import evaluation
 
@@ -163,3 +164,27 @@ def test_users_own_numba_code_compiles_beside_ours_and_gets_no_notice():
         assert Counter().count == 1 and numba.njit(scope["least"])(5) == 12
         assert numba.vectorize(lambda n: n + 1)(1) == 2
     notify.assert_not_called()
+
+
+@pytest.mark.slow
+def test_a_program_that_imports_us_keeps_its_settings(tmp_path):
+    program = """
+import gc, os, numba, crescent_cli
+def settings():
+    return gc.get_threshold(), gc.isenabled(), gc.get_freeze_count(), numba.config.OPT, dict(os.environ)
+before = settings()
+crescent_cli.solve(crescent_cli.Board.deal(17))
+crescent_cli.report(crescent_cli.simulate(1, policy="greedy", workers=1).attrs["run"])
+assert settings() == before
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+
+
+def test_a_command_collects_as_usual_once_it_has_started(monkeypatch):
+    """Or cycles that hold a search's tables would pile up over a long run."""
+    usual, timer = gc.get_threshold(), Mock()
+    monkeypatch.setattr(background.threading, "Timer", timer)
+    background.collect_less_at_first()
+    starting, (_, restore, arguments) = gc.get_threshold(), timer.call_args.args
+    restore(*arguments)
+    assert starting[0] > usual[0] and gc.get_threshold() == usual and timer().start.called
