@@ -9,9 +9,7 @@ from functools import cached_property
 from itertools import product
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules, changed_rules
@@ -26,6 +24,9 @@ from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import OTHER_ROLE, Labels, RoleName, baselines, divide, matching, resolve_group
 from crescent_cli.runs.reuse import merge_twins
 from crescent_cli.runs.storage.reading import Run, open_run
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_REPORTED_GROUPS = 512
 """Pairs grow with the square of this."""
@@ -97,17 +98,17 @@ class Report:
         return Figures(group.id, deals, wins, unknown, wins / deals, *rest)
 
     @cached_property
-    def groups(self) -> pd.DataFrame:
+    def groups(self) -> "pd.DataFrame":
         """A row for each of `ranked`."""
         stored = format_for(*(group.rules for group in self.ranked))
         rows = [
             {"label": self.labels[group.id].text} | group.columns(stored) | own._asdict()
             for group, own in self.figures.items()
         ]
-        return pd.DataFrame(rows, columns=["id", "label", *stored.group_columns, *Figures._fields[1:]])
+        return _frame(rows, ["id", "label", *stored.group_columns, *Figures._fields[1:]])
 
     @cached_property
-    def comparisons(self) -> pd.DataFrame:
+    def comparisons(self) -> "pd.DataFrame":
         """A row for each pair that was asked for."""
         rows = [
             (
@@ -118,7 +119,7 @@ class Report:
             )
             for pair in self.asked.pairs
         ]
-        return pd.DataFrame(rows, columns=list(_PAIR_COLUMNS))
+        return _frame(rows, list(_PAIR_COLUMNS))
 
     @cached_property
     def by_policy(self) -> Standings | None:
@@ -164,6 +165,12 @@ class Report:
             name = self.labels.player(group, role)
             versions[name.spelling.name][name.version] = None
         return {name: list(own) for name, own in versions.items() if len(own) > 1 and ":" in name}
+
+
+def _frame(rows: list[Any], columns: list[str]) -> "pd.DataFrame":
+    import pandas as pd  # that takes longer than all of a short report
+
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _unusualness(group: Group) -> tuple[int, int]:

@@ -6,8 +6,6 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import pandas as pd
-
 from crescent_cli.reports.analysis.divisions import Standings
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.formats.tables import TitledTable, facts, other_tables, standings_table
@@ -19,6 +17,8 @@ from crescent_cli.text import printable
 from crescent_cli.version import __version__
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from crescent_cli.reports.charts.gallery import Chart
 
 PROSE_WIDTH = 100
@@ -43,7 +43,7 @@ class Page(NamedTuple):
 def _page(report: Report, full: bool, details: bool) -> Page:
     """A `full` report has every sentence. Without its `details`, a report says how to get them."""
     verdict, (run, *others) = verdict_paragraphs(report, full), report.runs
-    if not others and report.groups[["dead", "stalled", "move_limit"]].any(axis=None):
+    if not others and any(own.dead or own.stalled or own.move_limit for own in report.figures.values()):
         verdict += diagnose_pointer(run.path, run.rules)
     tables = [standings_table(report)] if report.ranked else []
     verdict += ["For the groups' ids and the other tables, add --full."] * (bool(tables) and not details)
@@ -113,11 +113,11 @@ def _scope(asked: Standings) -> dict[str, Any]:
     return {"baseline": bases[0] if bases else None}
 
 
-def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+def records(frame: "pd.DataFrame") -> list[dict[Any, Any]]:
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
-def csv_table(frame: pd.DataFrame) -> str:
+def csv_table(frame: "pd.DataFrame") -> str:
     return frame.map(inert).to_csv(index=False, lineterminator="\n")
 
 
