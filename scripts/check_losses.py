@@ -5,6 +5,7 @@ marked `unwinnable` is checked, under the rules in its row if it has any. The sc
 could not confirm, and its exit status is 1 if it wins one.
 """
 
+import csv
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import lru_cache
@@ -18,6 +19,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from crescent_cli import RESHUFFLE, Board, Card, InputError, Move, Rules
+from crescent_cli.game.outcomes import ENDS
 
 SUITS, ACE, KING = "CDHS", 1, 13
 DEFAULT_LIMIT = 2_000_000
@@ -364,25 +366,29 @@ def check(board: Board, limit: int = DEFAULT_LIMIT) -> Check:
     return Check()
 
 
-RULE_COLUMNS = {"reshuffles_allowed": Rules.reshuffles, "transfer": True, "takeback": True}
+USUAL_RULES = {"reshuffles_allowed": str(Rules.reshuffles), "transfer": "true", "takeback": "true"}
+SWITCHES = {"true": True, "false": False}
 
 
 def lost_deals(path: Path) -> Iterator[tuple[str, Board]]:
-    """Each with its name."""
+    """Each with its name. A row that cannot be read is an error, so that no loss is passed over."""
     if path.is_dir():
-        rows = pd.read_parquet(path, filters=[("end", "=", "unwinnable")])
+        table = pd.read_parquet(path, filters=[("end", "=", "unwinnable")]).astype(str)
     else:
-        rows = pd.read_csv(path, skipinitialspace=True).rename(columns=lambda name: name.strip().lower())
-    rows = rows.rename(columns={"verdict": "end"})
-    if missing := [name for name in ("seed", "deal", "end") if name not in rows]:
-        raise ValueError(f"it has no column {', '.join(missing).replace('end', 'verdict')}")
-    rows = rows[rows["end"].astype(str).str.strip().str.lower() == "unwinnable"]
-    rows = rows.assign(**{name: usual for name, usual in RULE_COLUMNS.items() if name not in rows})
-    for seed, deal, *rules in rows[["seed", "deal", *RULE_COLUMNS]].drop_duplicates().itertuples(index=False):
-        if not all(switch in (True, False) for switch in rules[1:]):
-            raise ValueError(f"deal {seed}:{deal} has a rule that is neither true nor false")
-        board = Board.deal(int(deal), seed=int(seed), rules=Rules(int(rules[0]), *map(bool, rules[1:])))
-        yield f"{int(seed)}:{int(deal)}", board
+        table = pd.read_csv(path, sep=None, engine="python", dtype=str, encoding="utf-8-sig")
+    for cells in table.dropna(how="all").fillna("").to_dict("records"):
+        row = USUAL_RULES | {str(name).strip().lower(): cell.strip().lower() for name, cell in cells.items()}
+        row.setdefault("verdict", row.get("end", ""))
+        if missing := [name for name in ("seed", "deal", "verdict") if not row.get(name)]:
+            raise ValueError(f"a row has no {missing[0]}")
+        name = f"{row['seed']}:{row['deal']}"
+        if row["verdict"] not in ENDS or not {row["transfer"], row["takeback"]} <= SWITCHES.keys():
+            raise ValueError(f"deal {name!r} has a verdict or a rule that crescent does not write")
+        if row["verdict"] == "unwinnable":
+            rules = Rules(
+                int(row["reshuffles_allowed"]), SWITCHES[row["transfer"]], SWITCHES[row["takeback"]]
+            )
+            yield name, Board.deal(int(row["deal"]), seed=int(row["seed"]), rules=rules)
 
 
 @click.command(help=__doc__)
@@ -396,8 +402,8 @@ def lost_deals(path: Path) -> Iterator[tuple[str, Board]]:
 )
 def main(path: Path, limit: int) -> None:
     try:
-        deals = list(lost_deals(path))
-    except (OSError, ValueError, InputError) as error:
+        deals = list({(name, board.rules): (name, board) for name, board in lost_deals(path)}.values())
+    except (OSError, ValueError, csv.Error, InputError) as error:
         raise click.UsageError(f"cannot read deals from {path}: {str(error).splitlines()[0]}") from error
     checks = [(name, check(board, limit)) for name, board in tqdm(deals, unit=" deals", disable=None)]
     proofs = Counter(each.proof for _, each in checks if each.proof)

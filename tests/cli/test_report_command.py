@@ -82,7 +82,8 @@ def stopped_grid():
 
 def test_a_grid_of_twelve_is_short_and_says_which_groups_were_dropped(cli):
     run, rows = stopped_grid()
-    lines = text_report(summarise([run]), 100).splitlines()
+    lines = text_report(summarise([run]), 80).splitlines()
+    assert max(map(len, lines)) <= 80
     assert len(lines) <= 45 and sum(line.startswith("Under ") for line in lines) == 2
     assert sum("(dropped)" in line for line in lines) == 6 and "--precision drops" in " ".join(lines)
     (row,) = (

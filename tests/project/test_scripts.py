@@ -119,9 +119,10 @@ def test_the_second_prover_reads_a_run_under_its_rules(script, switch):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("deal,verdict\n1,won\n", "no column seed"),
+        ("deal,verdict\n1,won\n", "a row has no seed"),
         ("seed,deal,end\n0,x,unwinnable\n", "'x'"),
-        ("", "No columns"),
+        ("seed;deal;verdict\n0;3279;lost\n", "a verdict or a rule"),
+        ("", "cannot read deals"),
     ],
 )
 def test_the_second_prover_says_what_is_wrong_with_a_file(script, text, cause):

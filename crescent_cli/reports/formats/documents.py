@@ -52,7 +52,10 @@ def _page(report: Report, full: bool, details: bool) -> Page:
 
 
 def text_report(report: Report, width: int | None = None, full: bool = False) -> str:
-    return text_page(_page(report, full, full), width)
+    page = _page(report, full, full)
+    if width and any(len(text_table([t.headings, *t.rows], width=width)[0]) > width for t in page.tables):
+        page = page._replace(tables=[standings_table(report, intervals=False)])
+    return text_page(page, width)
 
 
 def text_page(page: Page, width: int | None) -> str:

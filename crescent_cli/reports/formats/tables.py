@@ -57,8 +57,8 @@ def facts(report: Report) -> dict[str, str]:
     }
 
 
-def standings_table(report: Report) -> TitledTable:
-    """The one table of the short report."""
+def standings_table(report: Report, intervals: bool = True) -> TitledTable:
+    """The one table of the short report. A narrow terminal may have no room for its `intervals`."""
     shown, counts = report.shown, report.evidence.counts
     rival = "Baseline" if shown.has_baseline else "Leader"
 
@@ -78,7 +78,7 @@ def standings_table(report: Report) -> TitledTable:
         for division in shown.divisions
         for group in dict.fromkeys([division.centre, *division.gaps, *division.groups])
     ]
-    order = "Group", "Deals", "Unknown", "Won", rival, "Gap", "95% interval", "Standing"
+    order = "Group", "Deals", "Unknown", "Won", rival, "Gap", *["95% interval"] * intervals, "Standing"
     headings = [name for name in order if any(name in row for row in rows)]
     terms = f"A gap is in percentage points from {shown.centre}, on the deals that both played."
     if rival in headings:
