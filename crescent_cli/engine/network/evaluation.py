@@ -63,6 +63,7 @@ SUMS = record_type(
     head=(np.int32, HEAD_UNITS),
     suits=(np.int16, (SUIT_COUNT, SUIT_UNITS)),  # zero between calls, as are `cards` and `filled`
     # The batch, by card. Its suits and rows are in words, which an instruction can address with no shift.
+    # The table has fewer than 2^15 words.
     **dict.fromkeys(["suit", "up", "down", "order", "cover", "ranked"], (np.uint16, BATCH)),
     cards=np.int64,  # the lanes that have one, as a mask
     filled=np.int64,  # lanes
