@@ -13,6 +13,7 @@ from crescent_cli.policies.choices import Item
 from crescent_cli.runs import simulation
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import as_list
 from crescent_cli.runs.settings import make_settings
 from crescent_cli.runs.storage import parts
 from crescent_cli.runs.storage.journal import Chunk
@@ -55,8 +56,8 @@ def simulate(
         start=start,
         seed=seed,
         rules=Rules(reshuffles, transfer, takeback, face_down),
-        policies=_as_list(policy),
-        strategies=_as_list(reshuffle_strategy),
+        policies=as_list(policy),
+        strategies=as_list(reshuffle_strategy),
         out=None if out is None else Path(out),
         workers=workers,
         scheduler=scheduler,
@@ -96,9 +97,3 @@ def _frame(outcomes: dict[tuple[int, Group], Iterable[Chunk]]) -> "pd.DataFrame"
         for row_group in parts.row_groups(chunks)
     ]
     return pa.concat_tables([plain.empty_table(), *tables]).to_pandas()
-
-
-def _as_list(choices: Choices) -> list[Item]:
-    if choices is None:
-        return []
-    return list(choices) if isinstance(choices, Iterable) and not isinstance(choices, str) else [choices]

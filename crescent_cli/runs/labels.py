@@ -25,7 +25,7 @@ Within = RoleName | Literal["player"] | None
 """What the groups that are compared have in common. A player is a policy with a strategy."""
 
 SWITCH_VALUES = (spell(False), spell(True))
-VERSION_DIGITS = 6
+SHOWN_DIGITS = 6  # of a version
 
 
 class Name(NamedTuple):
@@ -193,7 +193,7 @@ def _shorten(versions: set[tuple[str, str]], role: Role, defaults: Defaults) -> 
         )
         candidates[text, version] = [
             Name(brief, version),
-            Name(brief, version, VERSION_DIGITS),
+            Name(brief, version, SHOWN_DIGITS),
             Name(spelling, version, len(version)),
         ]
     users = Counter(text for names in candidates.values() for text in set(map(str, names)))
@@ -314,11 +314,15 @@ def split_label(text: str) -> tuple[str, str]:
     return group, name
 
 
-def texts(argument: str, given: object) -> list[str]:
+def as_list(given: Any) -> list[Any]:
     """An argument from Python that stands for an option which may be repeated."""
-    items: list[Any] = [] if given is None else [given]
-    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
-        items = list(given)
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+
+
+def texts(argument: str, given: object) -> list[str]:
+    items = as_list(given)
     if wrong := [item for item in items if not isinstance(item, str)]:
         raise InputError(f"{argument} must be a name or a list of names, not {quoted(wrong[0])}")
     return items

@@ -25,7 +25,7 @@ _SHEET = record_type(
 
 def line_wins(pos: Position, moves: Moves) -> bool:
     """Whether these move codes are all legal from a position, and win it."""
-    return _replay(pos, np.zeros(1, _SHEET)[0], moves)
+    return _replay(pos, np.zeros(1, _SHEET)[0], moves)  # aligning it would take as long as the replay
 
 
 @inline

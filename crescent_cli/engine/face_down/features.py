@@ -44,6 +44,7 @@ from crescent_cli.engine.native.intrinsics import (
     lanes_from,
     piles_where,
     pop_lowest,
+    sum_of,
 )
 from crescent_cli.engine.native.jit import inline, pasted
 from crescent_cli.engine.network import features as face_up
@@ -119,10 +120,7 @@ def _placeable(view: Position, unseen: UnseenCards) -> int:
 @inline
 def _summary(unseen: UnseenCards, turned: Lanes, depths: Lanes, heights: Lanes) -> tuple[int, int, int, int]:
     """The measures of all the unseen cards: turns, total, depth and height. Takes each pile's sums."""
-    total, pile_depths, pile_heights = _count_among(unseen, ALL_FACES), by_pile(depths), by_pile(heights)
-    depth = height = 0
-    for pile in range(PILES):
-        depth, height = depth + as_int(pile_depths[pile]), height + as_int(pile_heights[pile])
+    total, depth, height = _count_among(unseen, ALL_FACES), sum_of(depths), sum_of(heights)
     depth, height = min(depth // max(total, 1), MEANS - 1), min(2 * height // max(total, 1), MEANS - 1)
     return as_int(_TURNS[count_bits(piles_where(turned))]), as_int(_TOTALS[total]), depth, height
 

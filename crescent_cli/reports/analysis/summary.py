@@ -191,19 +191,19 @@ def summarise(
     alias = {a: b for pair in merge_twins(runs).items() for a, b in zip(*map(_names, pair), strict=True)}
     groups = list(dict.fromkeys(group for run in runs for group in run.groups))
     defaults = {player: values for run in runs for player, values in run.defaults.items()}
-    if kept := {
-        g for text in keep for g in matching(groups, alias.get(text, text), Labels(groups, defaults))
-    }:
+    known = Labels(groups, defaults)
+    if kept := {group for text in keep for group in matching(groups, alias.get(text, text), known)}:
         for run in runs:
             run.keep_only(kept)
         runs, groups = [run for run in runs if run.groups], [group for group in groups if group in kept]
+        known = Labels(groups, defaults)
     if len(groups) > MAX_REPORTED_GROUPS:
         raise InputError(
             f"these runs hold {len(groups)} groups, and a report takes {MAX_REPORTED_GROUPS}: "
             "give fewer runs, or pick some with --group"
         )
     played = [group for group in groups if any(run.counted(group) for run in runs)]
-    labels, known = Labels(played, defaults), Labels(groups, defaults)
+    labels = Labels(played, defaults)
     given = {resolve_group(groups, alias.get(text, text), known): name for text, name in names}
     labels.give(given)
     known.give(given)

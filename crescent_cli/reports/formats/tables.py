@@ -10,7 +10,7 @@ from crescent_cli.reports.analysis.divisions import Division
 from crescent_cli.reports.analysis.summary import Figures, Report
 from crescent_cli.reports.analysis.sweeps import compared_lines
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import VERSION_DIGITS
+from crescent_cli.runs.labels import SHOWN_DIGITS
 from crescent_cli.text import counted, printable
 
 MAX_SHOWN_PAIRS = 10
@@ -45,7 +45,7 @@ def facts(report: Report) -> dict[str, str]:
     paths = ", ".join(printable(str(run.path)) for run in report.runs)
     seeds = sorted({run.seed for run in report.runs})
     edits = (
-        f"{printable(name)} {', then '.join(version[:VERSION_DIGITS] for version in versions)} (the newer)"
+        f"{printable(name)} {', then '.join(version[:SHOWN_DIGITS] for version in versions)} (the newer)"
         for name, versions in report.edits.items()
     )
     return {

@@ -178,12 +178,14 @@ def _worth(report: Report, division: Division) -> str:
 def trend(report: Report, sweep: Sweep, line: Curve) -> str:
     """How wins go from one end of a line to the other. Empty for fewer than three values."""
     first, *inner, last = groups = list(line.values)
+    if not inner:
+        return ""
     # The verdict's own pairs come first, so that the two cannot disagree.
     known = (among(standings.pairs, groups) for standings in (report.shown, report.asked))
     whole = (pairs for pairs in known if 2 * len(pairs) == len(groups) * (len(groups) - 1))
     pairs = next(whole, None) or report.evidence.compare(itertools.combinations(groups, 2))
     beats = {(p.a, p.b) if p.gap.difference > 0 else (p.b, p.a) for p in pairs if p.clear}
-    if not inner or not pairs:
+    if not pairs:
         return ""
     ranked = sorted(inner, key=report.ranked.index)
     high, low, values = ranked[0], ranked[-1], line.values
