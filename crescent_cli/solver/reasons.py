@@ -15,7 +15,7 @@ from crescent_cli.solver.proofs.chains import Placed, distance, low_cards, place
 from crescent_cli.solver.proofs.exact.search import ExactSearch, Exhausted
 from crescent_cli.solver.proofs.lone_suit import Unfinished, lone_suit_proof
 from crescent_cli.solver.proofs.room.search import NoRoom
-from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, stuck_proof, subsets
+from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, simplified, stuck_proof, subsets
 from crescent_cli.solver.stages import Proof
 from crescent_cli.text import joined
 
@@ -47,6 +47,7 @@ def why_lost(board: Board, found: Proof | None) -> Reason:
         proof = lone_suit_proof(board, new_meter(), _LONE_NODES, _MEMORY) or proof
     match proof:
         case Unanchored():
+            proof = simplified(board, proof)
             suits, text = proof.suits, writer.unanchored(proof)
         case Immovable():
             suits, text = writer.immovable(proof)

@@ -68,16 +68,16 @@ class Schedule(NamedTuple):
             )
 
 
-_WIDE = StepLimits(arrangements=128, ways=2)
+WIDE_LIMITS = StepLimits(arrangements=128, ways=2)
 _THOROUGH = StepLimits(arrangements=512, ways=3, thorough=True)
 FIRST_SCHEDULE = Schedule(
     quick_game=False,
     listed=(
         Stage(1, EXPERT_LIMITS, exact_nodes=0),
         Stage(4, EXPERT_LIMITS, exact_nodes=150),
-        Stage(16, _WIDE, exact_nodes=1_000),
+        Stage(16, WIDE_LIMITS, exact_nodes=1_000),
         Stage(32, _THOROUGH, exact_nodes=2_000, tries=2, noise=2),
-        Stage(64, _WIDE, exact_nodes=8_000, tries=6, noise=5),
+        Stage(64, WIDE_LIMITS, exact_nodes=8_000, tries=6, noise=5),
         Stage(256, _THOROUGH, exact_nodes=24_000, tries=4, noise=5),
     ),
 )
@@ -87,9 +87,9 @@ SCHEDULE = Schedule(
     listed=(
         Stage(1, EXPERT_LIMITS, exact_nodes=0),
         Stage(4, EXPERT_LIMITS, exact_nodes=150, checks=True),
-        Stage(16, _WIDE, exact_nodes=1_000, agendas=1, lone_nodes=300),
+        Stage(16, WIDE_LIMITS, exact_nodes=1_000, agendas=1, lone_nodes=300),
         Stage(32, _THOROUGH, exact_nodes=2_000, tries=2, noise=2, agendas=3),
-        Stage(64, _WIDE, exact_nodes=8_000, tries=3, noise=5, agendas=8, lone_nodes=8_000),
+        Stage(64, WIDE_LIMITS, exact_nodes=8_000, tries=3, noise=5, agendas=8, lone_nodes=8_000),
         Stage(128, _THOROUGH, exact_nodes=24_000, tries=4, noise=5, agendas=16, lone_nodes=32_000),
     ),
 )

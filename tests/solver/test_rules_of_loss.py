@@ -220,7 +220,7 @@ def test_the_rule_with_stuck_cards_loses_all_that_the_plain_rule_does():
 @pytest.mark.parametrize(("deal", "suit"), [(31752, "H"), (31857, "C"), (37923, "H"), (308898, "C")])
 def test_deals_that_only_stuck_cards_lose(deal, suit):
     board = Board.deal(deal)
-    proof = stuck.stuck_proof(board)
+    proof = stuck.simplified(board, stuck.stuck_proof(board))
     assert not unanchored(board) and proof.suits == suit and proof.late
     assert {each.card for each in proof.blocked} == {Card(1, suit), Card(13, suit)}
 

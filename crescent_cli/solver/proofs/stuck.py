@@ -59,16 +59,19 @@ def stuck_proof(board: Board) -> Unanchored | Immovable | None:
 def _unanchored(piles: list[list[Placed]], reshuffles: int, late: Late) -> Unanchored | None:
     present = [suit for suit in SUITS if any(each.card.suit == suit for pile in piles for each in pile)]
     anchors = _Anchors(piles, reshuffles, late)
-    # The smallest set of suits, and the fewest stuck cards, are the easiest to check.
-    for suits in subsets("".join(present)):
-        if proof := anchors.lacking(suits):
-            for each in late:
-                fewer = {other: phase for other, phase in proof.late.items() if other != each}
-                simpler = _Anchors(piles, reshuffles, fewer).lacking(suits)
-                if simpler and simpler.contested == proof.contested:
-                    proof = simpler
-            return proof
-    return None
+    # The smallest set of suits is the easiest to check.
+    return next(filter(None, map(anchors.lacking, subsets("".join(present)))), None)
+
+
+def simplified(board: Board, proof: Unanchored) -> Unanchored:
+    """Leaves out the stuck cards that a proof can do without. This takes longer than finding it."""
+    piles = placed_piles(board)
+    for each in proof.late:
+        fewer = {other: phase for other, phase in proof.late.items() if other != each}
+        simpler = _Anchors(piles, board.reshuffles, fewer).lacking(proof.suits)
+        if simpler and simpler.contested == proof.contested:
+            proof = simpler._replace(held=proof.held)
+    return proof
 
 
 def late_cards(board: Board, held: Container[Placed] = ()) -> Late:

@@ -102,12 +102,12 @@ class ExactSearch:
     def advance(self, work: int) -> None:
         """Searches on for this many units of work. Where it pauses makes no difference to the result."""
         goal = self.work + work
-        while not self.over and self.work < goal:
-            for name in _ROWS:
-                if self._search[name] > self._capacity[name] and not self._double(name):
-                    self.full = True
-                    return
+        while not self.over and self.work < goal and self._make_room():
             search_on(self._search, self._tables, goal, self._capacity)
+
+    def _make_room(self) -> bool:
+        self.full = not all(self._double(name) for name in _ROWS if self._search[name] > self._capacity[name])
+        return not self.full
 
     def _double(self, name: str) -> bool:
         rows = getattr(self._tables, name)
@@ -138,11 +138,11 @@ class ExactSearch:
 
     def line(self) -> Moves:
         """The move codes of the win that was found. It returns to each family's first arrangement often."""
-        return np.array(list(self._moves()), MOVE)
+        return np.array(list(self._moves(self._search["frames"] - 1)), MOVE)
 
-    def _moves(self) -> Iterator[int]:
+    def _moves(self, frames: int) -> Iterator[int]:
         tables = self._tables
-        for frame in tables.frames[: self._search["frames"] - 1]:
+        for frame in tables.frames[:frames]:
             phase = tables.phases[tables.layouts[frame["node"]["layout"]]["reshuffles"]]
             for suit, path in self._paths(frame):
                 rows = (tables.arrangements[number] for number in path)
