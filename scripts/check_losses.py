@@ -24,6 +24,7 @@ from crescent_cli.game.outcomes import ENDS
 SUITS, ACE, KING = "CDHS", 1, 13
 DEFAULT_LIMIT = 2_000_000
 FULL_FAMILY, SHORT_FAMILY, SHORT_SEARCHES = 20_000, 150, 15
+STUCK_RULE_POSITIONS = 500  # as many as it could look at in the time of one test for stuck cards
 
 
 class Spot(NamedTuple):
@@ -277,25 +278,35 @@ class Search:
         self._rules, self._family_size, self._rng = rules, family_size, Random(seed)
         self._families: dict[Arrangement, Family] = {}
         self._exits: dict[Family, list[list[Shift]]] = {}
+        self._positions = 0
         self.complete = True
         """Whether nothing has been left out. Only then does finding no win prove that there is none."""
 
     def win(self, start: Board, limit: int) -> Board | None:
         """`limit` bounds the positions and arrangements that it looks at."""
-        seen, path, positions = set(), [iter([start.copy()])], 0
-        while path and positions + len(self._families) < limit:
-            positions += 1
+        seen, path = set(), [iter([start.copy()])]
+        while path and self._positions + len(self._families) < limit:
+            self._positions += 1
             if (board := next(path[-1], None)) is None:
                 path.pop()
             elif board.won:
                 return board
             elif not fails_anchor_rule(board):
+                is_new_phase = board.history[-1:] == (RESHUFFLE,)
                 families = [self._settle(board, suit) for suit in SUITS]
                 if (node := (board.piles, board.up, board.down, board.reshuffles)) not in seen:
                     seen.add(node)
-                    path.append(self._children(board, families))
+                    if not (is_new_phase and self._fails_stuck_rule(board)):
+                        path.append(self._children(board, families))
         self.complete &= not path
         return None
+
+    def _fails_stuck_rule(self, board: Board) -> bool:
+        """The rule is slow, so only the full search asks it."""
+        if self._family_size < FULL_FAMILY:
+            return False
+        self._positions += STUCK_RULE_POSITIONS
+        return fails_stuck_rule(board)
 
     def _family(self, arrangement: Arrangement) -> Family:
         if arrangement not in self._families:

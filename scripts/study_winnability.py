@@ -6,8 +6,10 @@ from those files, so delete them to measure everything again.
 
 import math
 import multiprocessing
-from collections.abc import Iterable, Iterator
-from functools import cache, partial
+import time
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import cycle
 from typing import Any
 
 import click
@@ -15,21 +17,27 @@ import pandas as pd
 from check_losses import check
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
+from solve_by_cases import after_seconds, by_cases
 from studies.counts import Count
 from studies.study import Study, study_command
 
 from crescent_cli import Board, CrescentError
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.engine.search.wins import WinSearch
 from crescent_cli.game.board import after
 from crescent_cli.reports import wording
 from crescent_cli.reports.charts.style import new_chart, styled
 from crescent_cli.reports.tabular import markdown_table
-from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES
-from crescent_cli.solver.stages import Ending, StagedSearch
+from crescent_cli.solver.game_solver import Answer, GameSolver
+from crescent_cli.solver.limits import DEFAULT_NODES
+from crescent_cli.solver.stages import WIDE_LIMITS
+from crescent_cli.text import counted
 
 SLICE = 1_000_000
-RETRY_NODES = 8_000_000
+CASES_SHARE, SOLVER_SHARE, RESTARTS_SHARE = 0.55, 0.2, 0.2
+"""Of a retry's time. The rest is a margin, since each looks at the clock only now and then."""
+RESTART_WIDTHS, RESTART_NOISES = (4, 16, 128), (3, 6, 12, 25)
 LEVELS = [step * 10**power for power in range(2, 7) for step in (1, 3)][:-1]
 """Budgets at which the undecided deals are counted, for the chart."""
 PROOFS = {
@@ -74,7 +82,7 @@ class Tally:
         totals = ["won", "lost", "unknown", "moves", "reshuffles", *(f"open_at_{n}" for n in LEVELS)]
         self.counts = Sheet(study, "counts", "first_deal", "deals", "budget", *totals)
         self.not_won = Sheet(study, "not-won", "deal", "verdict", "nodes", "proof", "confirmed_by")
-        self.retries = Sheet(study, "retries", "deal", "budget", "verdict", "nodes")
+        self.retries = Sheet(study, "retries", "deal", "minutes", "verdict", "found_by", "seconds", "moves")
 
     def play(self, deals: range, budget: int) -> None:
         known = self.counts.get(deals.start, {})
@@ -88,7 +96,7 @@ class Tally:
         for deal, nodes in zip(rows["deal"][unknown], rows["nodes"][unknown], strict=True):
             self.not_won[deal] = {"deal": deal, "verdict": "unknown", "nodes": nodes}
         # Rows do not say which proof it was, so a lost deal is solved again.
-        for row in self._settle(rows["deal"][rows["end"] == "unwinnable"], budget):
+        for row in self._each(rows["deal"][rows["end"] == "unwinnable"], partial(solve, nodes=budget)):
             self.not_won[row["deal"]] = row
         self.counts[deals.start] = {
             **{"first_deal": deals.start, "deals": len(deals), "budget": budget},
@@ -98,74 +106,96 @@ class Tally:
         }
         self._save()
 
-    def retry(self, end: int, budget: int) -> None:
+    def retry(self, end: int, minutes: int) -> None:
         unknown = self.not_won.frame(end).query("verdict == 'unknown'")["deal"]
-        untried = [deal for deal in unknown if self.retries.get(deal, {}).get("budget", 0) < budget]
-        for row in self._settle(untried, budget):
-            self.retries[row["deal"]] = row | {"budget": budget}
-            self.not_won[row["deal"]] = row
+        untried = [deal for deal in unknown if self.retries.get(deal, {}).get("minutes", 0) < minutes]
+        for row in self._each(untried, partial(retry, minutes=minutes)):
+            self.retries[row["deal"]] = row
+            self.not_won[row["deal"]] |= row
             if row["verdict"] == "won":
                 del self.not_won[row["deal"]]
             self._save()
 
-    def _settle(self, deals: Iterable[int], budget: int) -> Iterator[Row]:
+    def _each(self, deals: Iterable[int], settle: Callable[[int, int], Row]) -> Iterator[Row]:
         if listed := list(deals):
             with multiprocessing.get_context("spawn").Pool(self.study.workers) as pool:
-                yield from pool.imap_unordered(partial(settle, self.study.seed, budget=budget), listed)
+                yield from pool.imap_unordered(partial(settle, self.study.seed), listed)
 
     def _save(self) -> None:
         for sheet in (self.not_won, self.retries, self.counts):  # a row of counts says that the rest is there
             sheet.save()
 
 
-def settle(seed: int, deal: int, budget: int) -> Row:
-    """Solves a deal. A win is replayed, and a loss is given to the second prover."""
-    board, meter = Board.deal(deal, seed=seed), new_meter(budget)
-    finding = _search().solve(to_position(board), meter)
-    row = {"deal": deal, "verdict": "unknown", "nodes": int(meter["nodes"])}
-    if finding.ending is Ending.WON and after(board, to_moves(finding.moves)).won:
-        return row | {"verdict": "won"}
-    if not finding.lost:
-        return row
-    if (second := check(board)).win:
-        raise CrescentError(f"the solver calls deal {seed}:{deal} lost, but the second prover wins it")
-    proof = PROOFS[type(finding.proof).__name__]
+def solve(seed: int, deal: int, nodes: int) -> Row:
+    solver = GameSolver(nodes)
+    answer = solver.decide(Board.deal(deal, seed=seed))
+    return checked(seed, deal, answer, "solver") | {"nodes": solver.nodes}
+
+
+def retry(seed: int, deal: int, minutes: int) -> Row:
+    board, began, seconds = Board.deal(deal, seed=seed), time.monotonic(), 60 * minutes
+    answer, method = by_cases(board, after_seconds(CASES_SHARE * seconds)), "cases"
+    if answer.verdict == "unknown":
+        answer, method = GameSolver(timeout=SOLVER_SHARE * seconds).decide(board), "solver"
+    if answer.verdict == "unknown":
+        answer, method = by_restarts(board, after_seconds(RESTARTS_SHARE * seconds)), "restarts"
+    row = checked(seed, deal, answer, method)
+    return row | {"minutes": minutes, "seconds": round(time.monotonic() - began)}
+
+
+def by_restarts(board: Board, stop: Callable[[], bool]) -> Answer:
+    """The solver tries a few beams that grow ever wider. This tries many narrow ones, with more noise."""
+    beams = cycle([WinSearch(width, WIDE_LIMITS) for width in RESTART_WIDTHS])
+    for seed, (beam, noise) in enumerate(zip(beams, cycle(RESTART_NOISES))):
+        codes = beam.search(to_position(board), new_meter(), noise, seed)
+        if codes is not None and after(board, moves := to_moves(codes)).won:
+            return Answer("winnable", moves)
+        if stop():
+            break
+    return Answer("unknown", [])
+
+
+def checked(seed: int, deal: int, answer: Answer, method: str) -> Row:
+    """A win has been replayed already. A loss goes to the second prover."""
+    row = {"deal": deal, "found_by": method}
+    if answer.verdict == "unknown":
+        return {"deal": deal, "verdict": "unknown"}
+    if answer.verdict == "winnable":
+        return row | {"verdict": "won", "moves": " ".join(map(str, answer.moves))}
+    if (second := check(Board.deal(deal, seed=seed))).win:
+        raise CrescentError(f"deal {seed}:{deal} was called lost, but the second prover wins it")
+    proof = PROOFS[type(answer.proof).__name__] if method == "solver" else method
     return row | {"verdict": "unwinnable", "proof": proof, "confirmed_by": second.proof}
-
-
-@cache
-def _search() -> StagedSearch:
-    return StagedSearch(DEFAULT_MEMORY)
 
 
 @study_command("winnability", __doc__)
 @click.option("--deals", type=click.IntRange(min=1), default=10 * SLICE, show_default=True)
 @click.option(
-    "--nodes",
-    "budgets",
-    type=click.IntRange(min=1),
-    multiple=True,
-    default=[DEFAULT_NODES, RETRY_NODES],
-    show_default=True,
-    help="A budget for each deal; repeat it to retry the unknown deals with more.",
+    "--nodes", type=click.IntRange(min=1), default=DEFAULT_NODES, show_default=True, help="For each deal."
 )
-def main(study: Study, deals: int, budgets: tuple[int, ...]) -> None:
-    tally, (first, *larger) = Tally(study), sorted(set(budgets))
+@click.option(
+    "--minutes",
+    type=click.IntRange(min=0),
+    default=10,
+    show_default=True,
+    help="For each deal that those nodes leave unknown.",
+)
+def main(study: Study, deals: int, nodes: int, minutes: int) -> None:
+    tally = Tally(study)
     for start in range(0, deals, SLICE):
-        tally.play(range(start, min(start + SLICE, deals)), first)
-    for budget in larger:
-        tally.retry(deals, budget)
-    publish(tally, deals, first)
+        tally.play(range(start, min(start + SLICE, deals)), nodes)
+    tally.retry(deals, minutes)
+    publish(tally, deals, nodes)
 
 
-def publish(tally: Tally, deals: int, first_budget: int) -> None:
+def publish(tally: Tally, deals: int, budget: int) -> None:
     study, totals = tally.study, tally.counts.frame(deals).sum()
     not_won, retries = tally.not_won.frame(deals).fillna(""), tally.retries.frame(deals)
     lost, unknown = (not_won[not_won["verdict"] == verdict] for verdict in ("unwinnable", "unknown"))
     final = Count(deals, deals - len(not_won), len(lost), len(unknown))
-    counts = {first_budget: Count(deals, totals["won"], totals["lost"], totals["unknown"])}
-    counts |= {retries["budget"].max(): final} if len(retries) else {}
-    undecided = {nodes: totals[f"open_at_{nodes}"] for nodes in LEVELS if nodes < first_budget}
+    counts = {f"{budget:,} nodes": Count(deals, totals["won"], totals["lost"], totals["unknown"])}
+    counts |= {f"Up to {counted(retries['minutes'].max(), 'minute')}": final} if len(retries) else {}
+    undecided = {nodes: totals[f"open_at_{nodes}"] for nodes in LEVELS if nodes < budget}
     moves, reshuffles = (totals[name] / max(totals["won"], 1) for name in ("moves", "reshuffles"))
     confirmed = lost["confirmed_by"] != ""
     study.publish(
@@ -173,12 +203,15 @@ def publish(tally: Tally, deals: int, first_budget: int) -> None:
         f"**{final.rate_text}** under the default rules (95% interval {final.interval_text}). Of the first "
         f"{deals:,} deals of seed {study.seed}, {final.wins:,} were won, {final.lost:,} were proved lost and "
         f"{final.unknown:,} stayed unknown.",
-        undecided_chart(deals, undecided | {nodes: count.unknown for nodes, count in counts.items()}),
+        undecided_chart(deals, undecided | {budget: totals["unknown"]}),
         markdown_table(
-            ["Budget in nodes", "Won", "Proved lost", "Unknown"],
-            [[f"{number:,}" for number in (nodes, n.wins, n.lost, n.unknown)] for nodes, n in counts.items()],
+            ["For each deal", "Won", "Proved lost", "Unknown"],
+            [[label, f"{n.wins:,}", f"{n.lost:,}", f"{n.unknown:,}"] for label, n in counts.items()],
         ),
         f"Unknown: {names(unknown, study.seed)}.",
+        "A deal that those nodes leave unknown is [split into cases](../docs/solver.md#cases). If that "
+        "fails, the solver tries again with no limit on nodes. Last come *restarts*: many narrow beams, each "
+        "with other noise.",
         f"Every win was replayed. The average win has {wording.mean(moves, 0)} moves and uses "
         f"{wording.mean(reshuffles, 2)} reshuffles; `simulate` does not look for the fewest. The interval is "
         "Wilson's, with any unknown deals counted as lost for its lower end and as won for its upper end.",
@@ -194,7 +227,8 @@ def publish(tally: Tally, deals: int, first_budget: int) -> None:
             ],
         ),
         f"{tally.not_won.link} lists every deal that was not won, {tally.counts.link} has the counts for "
-        f"each million, and {tally.retries.link} has the deals that got a larger budget.",
+        f"each million, and {tally.retries.link} has the deals that got more time, with the moves of "
+        "those that were won.",
     )
 
 

@@ -41,7 +41,7 @@ LEAST_OF = {
 }
 RUN_BY_THEIR_OWN_TESTS = {
     f"study_{name}" for name in ("ladder", "playbook", "reshuffles", "rules", "winnability")
-} | {"check_losses"}
+} | {"check_losses", "solve_by_cases"}
 """`test_scripts.py` runs these, and checks what they write."""
 
 

@@ -15,8 +15,11 @@ from click.testing import CliRunner
 from support import ROOT
 
 import crescent_cli
+from crescent_cli import Board
 from crescent_cli.engine.network.evaluation import WEIGHTS_FILE
+from crescent_cli.game.board import after
 from crescent_cli.policies.strategies import BUILTIN_STRATEGIES
+from crescent_cli.solver.game_solver import Answer, GameSolver
 
 pytestmark = pytest.mark.slow
 
@@ -63,24 +66,70 @@ def test_the_benchmark_runs_another_program_beside_a_policy(script, tmp_path):
 
 
 def test_the_winnability_study_retries_checks_and_goes_on_from_its_counts(script, tmp_path, monkeypatch):
-    options = *SMALL, "--deals", 800, "--nodes", 190, "--nodes", 400
+    options = *SMALL, "--deals", 800, "--nodes", 400
     study = importlib.import_module("study_winnability")
     monkeypatch.setattr(study, "SLICE", 500)
     monkeypatch.setattr(study, "multiprocessing", Mock(get_context=lambda _: multiprocessing.dummy))
-    script("study_winnability", *options)
+    script("study_winnability", *options, "--minutes", 0)
     text, listed = page(tmp_path, "winnability"), pd.read_csv("results/winnability-not-won.csv")
     rows = crescent_cli.simulate(800, seed=1000, policy="solver:nodes=400", out="whole")
     unwon = rows[~rows["won"]]
     assert listed[["deal", "verdict"]].values.tolist() == unwon[["deal", "end"]].values.tolist()
     unknown, lost = (unwon["deal"][unwon["end"] == end] for end in ("unknown", "unwinnable"))
-    assert 0 < len(unknown) < int(cells(text, "190")[2]) and f"`1000:{unknown.iloc[-1]}`" in text
-    assert cells(text, "400") == [str(800 - len(unwon)), str(len(lost)), str(len(unknown))]
+    assert f"`1000:{unknown.iloc[-1]}`" in text
+    assert cells(text, "400 nodes") == [str(800 - len(unwon)), str(len(lost)), str(len(unknown))]
     assert len(lost) and f"confirmed {len(lost)} of the {len(lost)}," in text
     assert list(pd.read_csv("results/winnability-counts.csv")["deals"]) == [500, 300]
 
     shutil.rmtree("results/runs")
     script("study_winnability", *options)
-    assert page(tmp_path, "winnability") == text and not (tmp_path / "results/runs").exists()
+    text = page(tmp_path, "winnability")
+    assert cells(text, "Up to 10 minutes") == [str(800 - len(lost)), str(len(lost)), "0"]
+    assert replayed_wins("results") == list(unknown) and not (tmp_path / "results/runs").exists()
+
+    monkeypatch.setattr(study, "retry", Mock(side_effect=AssertionError("a deal was retried twice")))
+    script("study_winnability", *options)
+    assert page(tmp_path, "winnability") == text
+
+
+def replayed_wins(folder):
+    won = pd.read_csv(Path(folder, "winnability-retries.csv")).query("verdict == 'won'")
+    boards = {row.deal: (Board.deal(row.deal, seed=row.seed), row.moves.split()) for row in won.itertuples()}
+    return [deal for deal, (board, moves) in boards.items() if after(board, moves).won]
+
+
+def test_the_published_retries_replay_and_agree_with_the_deals_not_won():
+    retries, not_won = (
+        pd.read_csv(ROOT / f"results/winnability-{name}.csv") for name in ("retries", "not-won")
+    )
+    assert replayed_wins(ROOT / "results") == sorted(set(retries["deal"]) - set(not_won["deal"]))
+    assert len(retries) == pd.read_csv(ROOT / "results/winnability-counts.csv")["unknown"].sum()
+
+
+def test_a_retry_falls_back_on_the_solver_and_then_on_restarts(script, monkeypatch):
+    study = importlib.import_module("study_winnability")
+    monkeypatch.setattr(study, "CASES_SHARE", 0)
+    lost = {
+        "verdict": "unwinnable",
+        "found_by": "solver",
+        "proof": "stuck cards",
+        "confirmed_by": "stuck cards",
+    }
+    assert study.retry(0, 31752, 10).items() >= lost.items()
+    monkeypatch.setattr(study, "GameSolver", lambda timeout: GameSolver(nodes=1))
+    won = study.retry(0, 17, 10)
+    assert won["found_by"] == "restarts" and after(Board.deal(17), won["moves"].split()).won
+    monkeypatch.setattr(study, "RESTARTS_SHARE", 0)
+    assert study.retry(0, 832279, 10)["verdict"] == "unknown"
+    with pytest.raises(crescent_cli.CrescentError, match="the second prover wins it"):
+        study.checked(0, 17, Answer("unwinnable", []), "cases")
+
+
+def test_cases_settle_a_deal_that_the_solver_leaves_unknown(script):
+    assert script("solve_by_cases", 5116472) == "unwinnable\n"
+    verdict, *moves = script("solve_by_cases", "1000:7").split()
+    assert verdict == "winnable" and after(Board.deal(7, seed=1000), moves).won
+    assert "nowhere" in script("solve_by_cases", "nowhere", status=2)
 
 
 def losses_file(*deals):
@@ -101,10 +150,11 @@ def test_the_second_prover_confirms_each_kind_of_loss_or_lists_it(script):
 def test_the_second_prover_wins_a_planted_loss(script):
     out = script("check_losses", losses_file(3279, 17), status=1)
     assert "Confirmed 1 of 2" in out
-    board = crescent_cli.Board.deal(17)
-    for move in out.partition("0:17 is won by:")[2].split():
-        board.play(move)
-    assert board.won
+    assert after(Board.deal(17), out.partition("0:17 is won by:")[2].split()).won
+
+
+def test_the_second_prover_tests_for_stuck_cards_after_a_reshuffle(script):
+    assert "Confirmed 1 of 1" in script("check_losses", losses_file(5116472), "--limit", 300_000)
 
 
 @pytest.mark.parametrize("switch", [True, False])
