@@ -274,8 +274,10 @@ class Search:
     The plain `Board` plays every move, so a win has been checked by the time that it is found.
     """
 
-    def __init__(self, rules: Rules, family_size: int, seed: int = 0) -> None:
+    def __init__(self, rules: Rules, family_size: int, seed: int = 0, *, stuck_rule: bool = False) -> None:
+        """With `stuck_rule`, it tests for stuck cards after each reshuffle, which is slow."""
         self._rules, self._family_size, self._rng = rules, family_size, Random(seed)
+        self._stuck_rule = stuck_rule
         self._families: dict[Arrangement, Family] = {}
         self._exits: dict[Family, list[list[Shift]]] = {}
         self._positions = 0
@@ -292,19 +294,16 @@ class Search:
             elif board.won:
                 return board
             elif not fails_anchor_rule(board):
-                is_new_phase = board.history[-1:] == (RESHUFFLE,)
+                to_test = self._stuck_rule and board.history[-1:] == (RESHUFFLE,)
                 families = [self._settle(board, suit) for suit in SUITS]
                 if (node := (board.piles, board.up, board.down, board.reshuffles)) not in seen:
                     seen.add(node)
-                    if not (is_new_phase and self._fails_stuck_rule(board)):
+                    if not (to_test and self._fails_stuck_rule(board)):
                         path.append(self._children(board, families))
         self.complete &= not path
         return None
 
     def _fails_stuck_rule(self, board: Board) -> bool:
-        """The rule is slow, so only the full search asks it."""
-        if self._family_size < FULL_FAMILY:
-            return False
         self._positions += STUCK_RULE_POSITIONS
         return fails_stuck_rule(board)
 
@@ -366,10 +365,11 @@ def check(board: Board, limit: int = DEFAULT_LIMIT) -> Check:
         return Check("anchor rule")
     if fails_stuck_rule(board):
         return Check("stuck cards")
-    # A short search settles most. Those after the full one can hardly prove a loss, but often find a win.
-    short = SHORT_FAMILY, limit // (2 * SHORT_SEARCHES)
-    for seed, (family_size, most) in enumerate([short, (FULL_FAMILY, limit), *[short] * SHORT_SEARCHES]):
-        search = Search(board.rules, family_size, seed)
+    # A short search settles most. The later short ones can hardly prove a loss, but often find a win.
+    short, full = (SHORT_FAMILY, limit // (2 * SHORT_SEARCHES)), (FULL_FAMILY, limit)
+    searches = [short, full, *[short] * SHORT_SEARCHES, full]
+    for seed, (family_size, most) in enumerate(searches):
+        search = Search(board.rules, family_size, seed, stuck_rule=seed == len(searches) - 1)
         if won := search.win(board, most):
             return Check(win=won.history)
         if search.complete:
@@ -409,7 +409,7 @@ def lost_deals(path: Path) -> Iterator[tuple[str, Board]]:
     type=click.IntRange(min=0),
     default=DEFAULT_LIMIT,
     show_default=True,
-    help="The positions and arrangements that the full search of one deal may look at.",
+    help="The positions and arrangements that a full search of one deal may look at.",
 )
 def main(path: Path, limit: int) -> None:
     try:

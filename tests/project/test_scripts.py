@@ -154,7 +154,10 @@ def test_the_second_prover_wins_a_planted_loss(script):
 
 
 def test_the_second_prover_tests_for_stuck_cards_after_a_reshuffle(script):
-    assert "Confirmed 1 of 1" in script("check_losses", losses_file(5116472), "--limit", 300_000)
+    second, board = importlib.import_module("check_losses"), Board.deal(1531555)
+    search = second.Search(board.rules, second.FULL_FAMILY, stuck_rule=True)
+    assert search.win(board, second.DEFAULT_LIMIT) is None and search.complete
+    assert second.Search(board.rules, second.SHORT_FAMILY, stuck_rule=True).win(Board.deal(17), 100_000).won
 
 
 @pytest.mark.parametrize("switch", [True, False])
