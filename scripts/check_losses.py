@@ -280,15 +280,14 @@ class Search:
         self._stuck_rule = stuck_rule
         self._families: dict[Arrangement, Family] = {}
         self._exits: dict[Family, list[list[Shift]]] = {}
-        self._positions = 0
         self.complete = True
         """Whether nothing has been left out. Only then does finding no win prove that there is none."""
 
     def win(self, start: Board, limit: int) -> Board | None:
         """`limit` bounds the positions and arrangements that it looks at."""
-        seen, path = set(), [iter([start.copy()])]
-        while path and self._positions + len(self._families) < limit:
-            self._positions += 1
+        seen, path, positions = set(), [iter([start.copy()])], 0
+        while path and positions + len(self._families) < limit:
+            positions += 1
             if (board := next(path[-1], None)) is None:
                 path.pop()
             elif board.won:
@@ -298,14 +297,11 @@ class Search:
                 families = [self._settle(board, suit) for suit in SUITS]
                 if (node := (board.piles, board.up, board.down, board.reshuffles)) not in seen:
                     seen.add(node)
-                    if not (to_test and self._fails_stuck_rule(board)):
+                    positions += STUCK_RULE_POSITIONS if to_test else 0
+                    if not (to_test and fails_stuck_rule(board)):
                         path.append(self._children(board, families))
         self.complete &= not path
         return None
-
-    def _fails_stuck_rule(self, board: Board) -> bool:
-        self._positions += STUCK_RULE_POSITIONS
-        return fails_stuck_rule(board)
 
     def _family(self, arrangement: Arrangement) -> Family:
         if arrangement not in self._families:
@@ -366,10 +362,11 @@ def check(board: Board, limit: int = DEFAULT_LIMIT) -> Check:
     if fails_stuck_rule(board):
         return Check("stuck cards")
     # A short search settles most. The later short ones can hardly prove a loss, but often find a win.
-    short, full = (SHORT_FAMILY, limit // (2 * SHORT_SEARCHES)), (FULL_FAMILY, limit)
-    searches = [short, full, *[short] * SHORT_SEARCHES, full]
-    for seed, (family_size, most) in enumerate(searches):
-        search = Search(board.rules, family_size, seed, stuck_rule=seed == len(searches) - 1)
+    short = SHORT_FAMILY, limit // (2 * SHORT_SEARCHES), False
+    full, with_stuck_rule = (FULL_FAMILY, limit, False), (FULL_FAMILY, limit, True)
+    searches = [short, full, *[short] * SHORT_SEARCHES, with_stuck_rule]
+    for seed, (family_size, most, stuck_rule) in enumerate(searches):
+        search = Search(board.rules, family_size, seed, stuck_rule=stuck_rule)
         if won := search.win(board, most):
             return Check(win=won.history)
         if search.complete:

@@ -25,11 +25,10 @@ from crescent_cli import Board, CrescentError
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.engine.search.wins import WinSearch
-from crescent_cli.game.board import after
 from crescent_cli.reports import wording
 from crescent_cli.reports.charts.style import new_chart, styled
 from crescent_cli.reports.tabular import markdown_table
-from crescent_cli.solver.game_solver import Answer, GameSolver
+from crescent_cli.solver.game_solver import Answer, GameSolver, confirmed
 from crescent_cli.solver.limits import DEFAULT_NODES
 from crescent_cli.solver.stages import WIDE_LIMITS
 from crescent_cli.text import counted
@@ -134,22 +133,24 @@ def solve(seed: int, deal: int, nodes: int) -> Row:
 
 def retry(seed: int, deal: int, minutes: int) -> Row:
     board, began, seconds = Board.deal(deal, seed=seed), time.monotonic(), 60 * minutes
-    answer, method = by_cases(board, after_seconds(CASES_SHARE * seconds)), "cases"
-    if answer.verdict == "unknown":
-        answer, method = GameSolver(timeout=SOLVER_SHARE * seconds).decide(board), "solver"
-    if answer.verdict == "unknown":
-        answer, method = by_restarts(board, after_seconds(RESTARTS_SHARE * seconds)), "restarts"
-    row = checked(seed, deal, answer, method)
-    return row | {"minutes": minutes, "seconds": round(time.monotonic() - began)}
+    methods: dict[str, Callable[[], Answer]] = {
+        "cases": lambda: by_cases(board, after_seconds(CASES_SHARE * seconds)),
+        "solver": lambda: GameSolver(timeout=SOLVER_SHARE * seconds).decide(board),
+        "restarts": lambda: by_restarts(board, after_seconds(RESTARTS_SHARE * seconds)),
+    }
+    for method in methods:
+        if (answer := methods[method]()).verdict != "unknown":
+            break
+    spent = {"minutes": minutes, "seconds": round(time.monotonic() - began)}  # without the second prover's
+    return spent | checked(seed, deal, answer, method)
 
 
 def by_restarts(board: Board, stop: Callable[[], bool]) -> Answer:
     """The solver tries a few beams that grow ever wider. This tries many narrow ones, with more noise."""
     beams = cycle([WinSearch(width, WIDE_LIMITS) for width in RESTART_WIDTHS])
     for seed, (beam, noise) in enumerate(zip(beams, cycle(RESTART_NOISES))):
-        codes = beam.search(to_position(board), new_meter(), noise, seed)
-        if codes is not None and after(board, moves := to_moves(codes)).won:
-            return Answer("winnable", moves)
+        if (codes := beam.search(to_position(board), new_meter(), noise, seed)) is not None:
+            return Answer("winnable", confirmed(board, to_moves(codes)))
         if stop():
             break
     return Answer("unknown", [])
@@ -197,12 +198,12 @@ def publish(tally: Tally, deals: int, budget: int) -> None:
     counts |= {f"Up to {counted(retries['minutes'].max(), 'minute')}": final} if len(retries) else {}
     undecided = {nodes: totals[f"open_at_{nodes}"] for nodes in LEVELS if nodes < budget}
     moves, reshuffles = (totals[name] / max(totals["won"], 1) for name in ("moves", "reshuffles"))
-    confirmed = lost["confirmed_by"] != ""
+    twice = lost["confirmed_by"] != ""  # proved by both provers
     study.publish(
         "How many deals can be won?",
         f"**{final.rate_text}** under the default rules (95% interval {final.interval_text}). Of the first "
-        f"{deals:,} deals of seed {study.seed}, {final.wins:,} were won, {final.lost:,} were proved lost and "
-        f"{final.unknown:,} stayed unknown.",
+        f"{deals:,} deals of seed {study.seed}, the searches won {final.wins:,}, proved {final.lost:,} lost "
+        f"and left {final.unknown:,} unknown.",
         undecided_chart(deals, undecided | {budget: totals["unknown"]}),
         markdown_table(
             ["For each deal", "Won", "Proved lost", "Unknown"],
@@ -217,12 +218,12 @@ def publish(tally: Tally, deals: int, budget: int) -> None:
         "Wilson's, with any unknown deals counted as lost for its lower end and as won for its upper end.",
         "## The losses",
         "Each loss is counted under the first of [the proofs](../docs/solver.md#the-proofs) that showed it. "
-        f"[A second prover](../docs/solver.md#checking-the-losses) confirmed {confirmed.sum():,} of the "
-        f"{len(lost):,}, and won none. Not confirmed: {names(lost[~confirmed], study.seed)}.",
+        f"[A second prover](../docs/solver.md#checking-the-losses) confirmed {twice.sum():,} of the "
+        f"{len(lost):,}, and won none. Not confirmed: {names(lost[~twice], study.seed)}.",
         markdown_table(
             ["Proof", "Deals", "Confirmed"],
             [
-                [str(proof).capitalize(), f"{number:,}", f"{(confirmed & (lost['proof'] == proof)).sum():,}"]
+                [str(proof).capitalize(), f"{number:,}", f"{(twice & (lost['proof'] == proof)).sum():,}"]
                 for proof, number in lost["proof"].value_counts().items()
             ],
         ),

@@ -75,7 +75,7 @@ class GameSolver:
         finding = _metered(lambda: self._search.solve(to_position(board), meter), meter, tick)
         self.nodes += int(meter["nodes"])
         if finding.ending is Ending.WON:
-            return Answer("winnable", _confirmed(board, to_moves(finding.moves)))
+            return Answer("winnable", confirmed(board, to_moves(finding.moves)))
         if finding.lost:
             return Answer("unwinnable", [], finding.proof)
         self._last_undecided = finding
@@ -103,7 +103,7 @@ def shorten(board: Board, win: list[Move], effort: Effort = QUICK) -> list[Move]
     if not win:
         return win
     meter = new_meter(effort.nodes)
-    return _confirmed(board, _metered(lambda: shortened(board, win, effort.attempts, meter), meter))
+    return confirmed(board, _metered(lambda: shortened(board, win, effort.attempts, meter), meter))
 
 
 def _metered(work: Callable[[], Result], meter: Record, tick: Callable[[], None] = lambda: None) -> Result:
@@ -115,7 +115,8 @@ def _metered(work: Callable[[], Result], meter: Record, tick: Callable[[], None]
         meter["limit"] = 0  # after Ctrl-C, the search must not run on unseen
 
 
-def _confirmed(board: Board, moves: list[Move]) -> list[Move]:
+def confirmed(board: Board, moves: list[Move]) -> list[Move]:
+    """A search's winning line, once the plain board has replayed it."""
     try:
         if after(board, moves).won:
             return moves

@@ -125,6 +125,15 @@ def test_a_retry_falls_back_on_the_solver_and_then_on_restarts(script, monkeypat
         study.checked(0, 17, Answer("unwinnable", []), "cases")
 
 
+def test_restarts_go_on_until_a_line_wins(script, monkeypatch):
+    study, board = importlib.import_module("study_winnability"), Board.deal(4, rules=crescent_cli.Rules(1))
+    assert study.by_restarts(board, Mock(side_effect=[False, True])).verdict == "unknown"
+    assert after(board, study.by_restarts(board, lambda: False).moves).won
+    monkeypatch.setattr(study, "to_moves", lambda codes: [])
+    with pytest.raises(crescent_cli.CrescentError, match="failed its check"):
+        study.by_restarts(board, lambda: False)
+
+
 def test_cases_settle_a_deal_that_the_solver_leaves_unknown(script):
     assert script("solve_by_cases", 5116472) == "unwinnable\n"
     verdict, *moves = script("solve_by_cases", "1000:7").split()
@@ -153,11 +162,12 @@ def test_the_second_prover_wins_a_planted_loss(script):
     assert after(Board.deal(17), out.partition("0:17 is won by:")[2].split()).won
 
 
-def test_the_second_prover_tests_for_stuck_cards_after_a_reshuffle(script):
+def test_the_second_prover_tests_for_stuck_cards_after_a_reshuffle(script, monkeypatch):
     second, board = importlib.import_module("check_losses"), Board.deal(1531555)
-    search = second.Search(board.rules, second.FULL_FAMILY, stuck_rule=True)
-    assert search.win(board, second.DEFAULT_LIMIT) is None and search.complete
     assert second.Search(board.rules, second.SHORT_FAMILY, stuck_rule=True).win(Board.deal(17), 100_000).won
+    assert not second.check(board, limit=2_000).proof  # the tests count against the limit
+    monkeypatch.setattr(second, "STUCK_RULE_POSITIONS", 0)
+    assert second.check(board, limit=2_000).proof == "search"
 
 
 @pytest.mark.parametrize("switch", [True, False])

@@ -1,6 +1,8 @@
 """Small positions, and the slow, sure way to judge them."""
 
 from collections import Counter
+from itertools import count
+from random import Random
 
 from crescent_cli import Board, Card, Rules
 from crescent_cli.engine.convert import to_position
@@ -31,6 +33,11 @@ def tight_position(rng, rules, longest):
     up, down, cards = _split_pack(rng, [rng.randint(longest - 3, longest), rng.choice([0, 2, 3]), 0, 0])
     piles = [cards[first::count] for count in [rng.randint(2, 3)] for first in range(count)]
     return Board(piles + [[]] * (PILES - len(piles)), up=up, down=down, rules=rules)
+
+
+def tight_positions(rules, longest=9):
+    rng = Random(str(rules))
+    return (board for _ in count() if not unanchored(board := tight_position(rng, rules, longest)))
 
 
 def small_position(rng, rules, long_suit):

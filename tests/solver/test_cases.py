@@ -3,14 +3,17 @@
 import importlib
 import os
 from collections import Counter
+from functools import reduce
 from itertools import count, islice
-from random import Random
 
 import pytest
-from small_games import after, all_rules, brute_force, key, tight_position, unanchored, wins
+from small_games import after, all_rules, brute_force, key, tight_positions, unanchored, wins
 from support import ROOT
 
-from crescent_cli import RESHUFFLE, Board, Rules
+from crescent_cli import RESHUFFLE, Board, CrescentError, Rules
+from crescent_cli.engine.convert import to_moves, to_position
+from crescent_cli.solver.limits import DEFAULT_MEMORY
+from crescent_cli.solver.proofs.exact.search import ExactSearch
 
 pytestmark = pytest.mark.slow
 
@@ -22,11 +25,6 @@ LIMIT = 300
 def cases(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "scripts")
     return importlib.import_module("solve_by_cases")
-
-
-def positions(rules):
-    rng = Random(str(rules))
-    return (board for _ in count() if not unanchored(board := tight_position(rng, rules, longest=13)))
 
 
 def stop_after(allowed):
@@ -48,14 +46,15 @@ def whole_phase(board):
 
 
 @pytest.mark.parametrize("rules", all_rules([2]), ids=str)
-def test_every_position_after_the_reshuffle_is_a_case_or_fails_the_anchor_rule(cases, rules):
-    boards, checked = positions(rules), 0
+def test_every_position_after_the_reshuffle_is_a_case_or_fails_the_anchor_rule(rules):
+    boards, checked = tight_positions(rules, longest=13), 0
     while checked < POSITIONS:
         phase = whole_phase(board := next(boards))
         if phase and not any(each.won for each in phase):
-            search, listed = cases.PhaseSearch(board), []
+            search, listed = ExactSearch(to_position(board), DEFAULT_MEMORY), []
             while not search.over:
-                listed += filter(None, [search.take_turn()])
+                if (line := search.advance_in_phase(work=10)) is not None:
+                    listed.append(reduce(after, to_moves(line), board))
             reshuffled = [after(each, RESHUFFLE) for each in phase if not unanchored(each)]
             expected = {key(each) for each in reshuffled if not unanchored(each)}
             assert search.lost and Counter(map(key, listed)) == Counter(expected), board
@@ -66,7 +65,7 @@ def test_splitting_alone_agrees_with_brute_force(cases, monkeypatch):
     monkeypatch.setattr(cases, "CASE_NODES", 0)
     monkeypatch.setattr(cases, "stuck_proof", lambda board: None)
     seen = Counter()
-    for board in islice(positions(Rules(2)), 4 * POSITIONS):
+    for board in islice(tight_positions(Rules(2), longest=13), 4 * POSITIONS):
         if (winnable := brute_force(board, LIMIT)) is not None:
             answer = cases.by_cases(board, stop_after(LIMIT))
             assert answer.verdict in (("winnable", "unknown") if winnable else ("unwinnable",)), board
@@ -83,5 +82,11 @@ def test_a_search_that_is_stopped_anywhere_proves_nothing(cases):
 
 
 def test_a_search_that_runs_out_of_memory_proves_nothing(cases, monkeypatch):
-    monkeypatch.setattr(cases.PhaseSearch, "_double", lambda search, name: False)
+    monkeypatch.setattr(ExactSearch, "_double", lambda search, name: False)
     assert cases.by_cases(Board.deal(5116472), lambda: False).verdict == "unknown"
+
+
+def test_a_line_that_does_not_win_is_an_error(cases, monkeypatch):
+    monkeypatch.setattr(cases, "to_moves", lambda codes: to_moves(codes)[:-1])
+    with pytest.raises(CrescentError, match="failed its check"):
+        cases.by_cases(Board.deal(17), lambda: False)

@@ -7,7 +7,7 @@ from itertools import count, islice, product
 from random import Random
 
 import pytest
-from small_games import all_rules, brute_force, tight_position, unanchored
+from small_games import all_rules, brute_force, tight_position, tight_positions, unanchored
 
 from crescent_cli import Board, Card, Rules
 from crescent_cli.engine.convert import to_moves, to_position
@@ -24,11 +24,6 @@ SCALE = int(os.environ.get("CRESCENT_SOUNDNESS_SCALE", "1"))
 
 def room_proof(board):
     return search.RoomTest(board).proof(new_meter()) if board.reshuffles <= 1 else None
-
-
-def tight_positions(rules, longest=9):
-    rng = Random(str(rules))
-    return (board for _ in count() if not unanchored(board := tight_position(rng, rules, longest)))
 
 
 def only_stuck_cards(reshuffles):

@@ -105,6 +105,22 @@ class ExactSearch:
         while not self.over and self.work < goal and self._make_room():
             search_on(self._search, self._tables, goal, self._capacity)
 
+    def advance_in_phase(self, work: int) -> Moves | None:
+        """Like `advance`, but stops at a win or a new position after a reshuffle, and gives the line to it.
+
+        It never enters the next phase, so `lost` then only means that no such line is left.
+        """
+        search, goal = self._search, self.work + work
+        known = max(int(search["layouts"]), 1)  # the first is the start
+        while not self.over and self.work < goal and self._make_room():
+            capacity = self._capacity.copy()
+            capacity["layouts"] = known  # so that it pauses at the next one
+            search_on(search, self._tables, goal, capacity)
+            if search["layouts"] > known:
+                search["new_frame"], search["unlocated"] = False, 0  # drops the new phase's first node
+                return np.fromiter(self._moves(search["frames"]), MOVE)
+        return self.line() if self.won else None
+
     def _make_room(self) -> bool:
         self.full = not all(self._double(name) for name in _ROWS if self._search[name] > self._capacity[name])
         return not self.full
