@@ -12,7 +12,7 @@ import numpy as np
 from crescent_cli.engine.convert import to_moves
 from crescent_cli.engine.deals import CARDS, DEALER, deal
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, faces_among
-from crescent_cli.engine.native.jit import bound, inline, inner, kernel, pasted
+from crescent_cli.engine.native.jit import bound, inline, inner, kernel, pasted, pruned
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.policies import EnginePolicy, decide
 from crescent_cli.engine.position import (
@@ -198,7 +198,7 @@ def _count_move(state: DriverState, game: GameState, move: int, noting: bool) ->
         state.moves_noted += 1
 
 
-@inline
+@pruned
 def _reshuffles_early(state: DriverState, game: GameState, scorer: Scorer | None) -> bool:
     if scorer is not None:  # noqa: SIM102 (numba drops only a test that stands alone)
         if state.strategy == SCORE_GAIN:

@@ -120,10 +120,7 @@ def _shorter_win(search: BeamSearch, pos: Position, meter: Meter, plan: Plan, mo
             moves[count] = RESHUFFLE_CODE
             count += 1
         else:
-            step = search.planner.scratch.moves
-            for at in range(beam.take_chosen_step(search.planner, pos, choice, step)):
-                moves[count] = step[at]
-                count += 1
+            count += beam.take_chosen_step(search.planner, pos, choice, moves[count:])
     return count
 
 

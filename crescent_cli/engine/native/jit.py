@@ -34,7 +34,8 @@ from crescent_cli.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-OPTIONS: dict[str, Any] = {"error_model": "numpy"}
+# numba's rewrites take a twentieth of compiling, and only `pruned` functions need them.
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_rewrites": True}
 with suppress(AttributeError):
     # Without the runtime nothing is reference counted, and nothing can be allocated: callers pass space in.
     if numba.core.cpu.CPUTargetOptions._nrt:
@@ -64,6 +65,11 @@ def inner(function: Function, **options: Any) -> Function:
 def inline(function: Function) -> Function:
     """As `inner`, but merged into its callers."""
     return inner(function, forceinline=True)
+
+
+def pruned(function: Function) -> Function:
+    """As `inline`, but if an argument is None, a branch under `is not None` is left out."""
+    return inner(function, forceinline=True, no_rewrites=False)
 
 
 def pasted(function: Function) -> Function:

@@ -12,7 +12,14 @@ import numpy as np
 
 from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.deals import CARDS, advance
-from crescent_cli.engine.native.intrinsics import add_to_key, copy_record, shift_right, word_of, wrapping_add
+from crescent_cli.engine.native.intrinsics import (
+    add_to_key,
+    as_int,
+    copy_record,
+    shift_right,
+    word_of,
+    wrapping_add,
+)
 from crescent_cli.engine.native.jit import inline, pasted
 from crescent_cli.engine.position import POSITION, Moves, Position
 from crescent_cli.engine.records import Array, Record, new_record, offset_of, record_type
@@ -130,7 +137,7 @@ def run_beam(
             state.links += 1
             for suit in range(SUIT_COUNT):
                 steps = suit_steps(search.planner.finder, node.pos, suit)
-                for index in range(steps.count):
+                for index in range(as_int(steps.count)):
                     stuck, child.choice = False, suit * MAX_SUIT_STEPS + index
                     copy_record(child.pos, node.pos)
                     child.moves = node.moves + take_step(
@@ -182,4 +189,8 @@ def write_best_plan(trail: Array, plan: Plan) -> None:
 def take_chosen_step(planner: Planner, pos: Position, choice: int, moves: Moves) -> int:
     """Plays a plan's step. Writes the moves, and returns how many."""
     steps = suit_steps(planner.finder, pos, choice // MAX_SUIT_STEPS)
-    return take_step(pos, steps, choice % MAX_SUIT_STEPS, moves)
+    played = planner.scratch.moves  # as for every other step: another type would compile it all again
+    count = take_step(pos, steps, choice % MAX_SUIT_STEPS, played)
+    for at in range(count):
+        moves[at] = played[at]
+    return count
