@@ -1,7 +1,8 @@
 """How kernels are compiled.
 
-This is the only module that touches numba's private parts: the option `_nrt` and a function's `_cache`.
-If a later numba lacks them, kernels run or start more slowly, and give the same results.
+This is the only module that touches numba's private parts: the option `_nrt`, a function's `_cache`, and
+the last steps of building a function. If a later numba lacks the private names, kernels run or start more
+slowly, and give the same results.
 """
 
 import gc
@@ -17,7 +18,8 @@ import numpy as np
 from numba import types
 from numba.core import event
 from numba.core.ccallback import CFunc
-from numba.core.codegen import get_host_cpu_features
+from numba.core.codegen import JITCodeLibrary, get_host_cpu_features
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.extending import models, register_model
@@ -59,7 +61,9 @@ def kernel(function: Function) -> Function:
 def inner(function: Function, **options: Any) -> Function:
     """A function for compiled callers only. Leaving out the Python wrapper shortens compiling."""
     options = _options(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
-    return cast(Function, _Inner(function, {}, options))
+    if "print" in function.__code__.co_names:  # which would hang in a function that is not built on its own
+        return cast(Function, _Inner(function, {}, options | {"inline": "never"}))
+    return cast(Function, _Inner(function, {}, options, _InnerCompiler))
 
 
 def inline(function: Function) -> Function:
@@ -104,6 +108,28 @@ def _refuse_call(function: Any, *_: object) -> NoReturn:
 
 class _Inner(CPUDispatcher):
     __call__ = _refuse_call  # numba would jump to the missing wrapper
+
+    def add_overload(self, result: Any) -> None:
+        """Callers find a function by its entry point. This has none, so its description stands in."""
+        self.targetctx.insert_user_function(result.fndesc, result.fndesc, [result.library])
+        self.overloads[tuple(result.signature.args)] = result._replace(entry_point=result.fndesc)
+
+
+class _InnerCompiler(Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.flags.no_compile = True
+        self.state.library = _ForLinking(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        return super().define_pipelines()
+
+
+class _ForLinking(JITCodeLibrary):
+    """A kernel optimises and builds its own copy of each function that it calls, so this skips both."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 class _Shared(types.ExternalFunction):

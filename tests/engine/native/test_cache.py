@@ -180,6 +180,25 @@ assert settings() == before
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 
+@pytest.mark.slow
+def test_helpers_can_print(tmp_path):
+    (tmp_path / "debugged.py").write_text("""
+from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
+@inline
+def last(n): print(n + 1)
+@pasted
+def middle(n): print(n); last(n)
+@inner
+def first(n): middle(n)
+@kernel
+def entry(n): first(n)
+entry(3)
+""")
+    environment = ENVIRONMENT | {cache.CACHE_VARIABLE: str(tmp_path / "cache")}
+    command = [sys.executable, "debugged.py"]
+    assert subprocess.check_output(command, cwd=tmp_path, env=environment, timeout=120) == b"3\n4\n"
+
+
 def test_a_command_collects_as_usual_once_it_has_started(monkeypatch):
     """Or cycles that hold a search's tables would pile up over a long run."""
     usual, timer = gc.get_threshold(), Mock()
