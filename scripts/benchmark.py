@@ -14,7 +14,7 @@ import shlex
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -133,7 +133,7 @@ def time_plug_ins(release: str | None, seed: int, rounds: int) -> None:
         )
 
 
-def first_waits(python: str, seed: int) -> dict[str, float]:
+def first_waits(python: str, seed: int) -> Iterator[tuple[str, float]]:
     """CPU seconds from an empty cache, and then with what those commands compiled."""
     with tempfile.TemporaryDirectory() as scratch:
 
@@ -148,24 +148,27 @@ def first_waits(python: str, seed: int) -> dict[str, float]:
         def again(command: Callable[[int], float]) -> float:
             return median(map(command, range(SHORT_ROUNDS)))
 
-        first, strategy = simulate("first"), f"--reshuffle-strategy={EXAMPLES / 'last_resort.py'}:LastResort"
-        return {
-            "`simulate --deals 1`": first,
-            "That, then with a plug-in strategy": first + simulate("plug-in", strategy),
-            "`solve 17`": cpu("solve", "solve", 17),
-            f"`solve {EVERY_STAGE}`, which reaches every stage": cpu("hard", "solve", *EVERY_STAGE.split()),
-            "Once compiled: `simulate --deals 1`": again(lambda n: simulate(str(n))),
-            "Once compiled: `solve 17`": again(lambda _: cpu("solve", "solve", 17)),
-            "`report` on that deal": again(lambda _: cpu("simulate", "report", f"{scratch}/runs/first")),
-        }
+        strategy = f"--reshuffle-strategy={EXAMPLES / 'last_resort.py'}:LastResort"
+        yield "`simulate --deals 1`", (first := simulate("first"))
+        yield "That, then with a plug-in strategy", first + simulate("plug-in", strategy)
+        yield "`solve 17`", cpu("solve", "solve", 17)
+        yield f"`solve {EVERY_STAGE}`, which reaches every stage", cpu("hard", "solve", *EVERY_STAGE.split())
+        yield "Once compiled: `simulate --deals 1`", again(lambda n: simulate(str(n)))
+        yield "Once compiled: `solve 17`", again(lambda _: cpu("solve", "solve", 17))
+        yield "`report` on that deal", again(lambda _: cpu("simulate", "report", f"{scratch}/runs/first"))
 
 
 def time_first_wait(release: str | None, seed: int, rounds: int) -> None:
+    """The versions take turns at each command, because a machine's speed drifts within a minute."""
     print_headings("Starting from an empty cache", "CPU", *(RELEASE_HEADINGS if release else []))
     pythons = list(filter(None, [sys.executable, release]))
-    waits = [[first_waits(python, seed) for python in pythons] for _ in range(rounds)]
-    for command in waits[0][0]:
-        ours, *theirs = ([wait[command] for wait in side] for side in zip(*waits, strict=True))
+    waits: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+    for _ in range(rounds):
+        for turn in zip(*(first_waits(python, seed) for python in pythons), strict=True):
+            (command, *_), times = zip(*turn, strict=True)
+            waits[command].append(times)
+    for command, each_round in waits.items():
+        ours, *theirs = zip(*each_round, strict=True)
         print_row(command, duration(median(ours)), *(beside(ours, *theirs) if release else []))
 
 
