@@ -1,8 +1,8 @@
 """How kernels are compiled.
 
 This is the only module that touches numba's private parts: the option `_nrt`, a function's `_cache`, and
-the last steps of building a function. If a later numba lacks the private names, kernels run or start more
-slowly, and give the same results.
+the last steps of building a function. If a later numba lacks the first two, kernels run or start more slowly,
+and give the same results. The last are skipped only up to `LAST_NUMBA_TRIED`.
 """
 
 import gc
@@ -49,6 +49,8 @@ _FEATURES = get_host_cpu_features() if numba.config.CPU_FEATURES is None else nu
 _COMPILER = f"{numba.__version__} {numba.config.BOUNDSCHECK} {_PROCESSOR} {_FEATURES}"
 OPTIMISATION = 1
 """LLVM's level for kernels. They are written close to the machine, so more takes longer and gains nothing."""
+LAST_NUMBA_TRIED = 0, 68
+"""A later one builds every helper in full, which is slower but relies on none of its private steps."""
 _shared: list["_Shared"] = []
 
 
@@ -63,7 +65,9 @@ def inner(function: Function, **options: Any) -> Function:
     options = _options(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
     if "print" in function.__code__.co_names:  # which would hang in a function that is not built on its own
         return cast(Function, _Inner(function, {}, options | {"inline": "never"}))
-    return cast(Function, _Inner(function, {}, options, _InnerCompiler))
+    if numba.version_info.short > LAST_NUMBA_TRIED:
+        return cast(Function, _Inner(function, {}, options))
+    return cast(Function, _Unbuilt(function, {}, options, _UnbuiltCompiler))
 
 
 def inline(function: Function) -> Function:
@@ -109,13 +113,15 @@ def _refuse_call(function: Any, *_: object) -> NoReturn:
 class _Inner(CPUDispatcher):
     __call__ = _refuse_call  # numba would jump to the missing wrapper
 
+
+class _Unbuilt(_Inner):
     def add_overload(self, result: Any) -> None:
         """Callers find a function by its entry point. This has none, so its description stands in."""
         self.targetctx.insert_user_function(result.fndesc, result.fndesc, [result.library])
         self.overloads[tuple(result.signature.args)] = result._replace(entry_point=result.fndesc)
 
 
-class _InnerCompiler(Compiler):
+class _UnbuiltCompiler(Compiler):
     def define_pipelines(self) -> Any:
         self.state.flags.no_compile = True
         self.state.library = _ForLinking(self.state.targetctx.codegen(), self.state.func_id.func_qualname)

@@ -16,6 +16,7 @@ from numba.experimental import jitclass
 from run_kit import ENVIRONMENT, finish
 from support import ROOT
 
+from crescent_cli import Board, score
 from crescent_cli.engine import position, steps
 from crescent_cli.engine.native import background, cache, intrinsics  # noqa: F401 (it extends numba's min and max)
 from crescent_cli.engine.native.jit import when_compiling
@@ -197,6 +198,21 @@ entry(3)
     environment = ENVIRONMENT | {cache.CACHE_VARIABLE: str(tmp_path / "cache")}
     command = [sys.executable, "debugged.py"]
     assert subprocess.check_output(command, cwd=tmp_path, env=environment, timeout=120) == b"3\n4\n"
+
+
+@pytest.mark.slow
+def test_a_later_numba_builds_helpers_in_its_own_way(tmp_path):
+    program = """
+import numba
+from crescent_cli.engine.native import jit
+numba.version_info = numba.version_info._replace(short=(jit.LAST_NUMBA_TRIED[0] + 1, 0))
+del jit._Unbuilt, jit._UnbuiltCompiler
+from crescent_cli import Board, score
+print(score(Board.deal(17)))
+"""
+    environment = ENVIRONMENT | {cache.CACHE_VARIABLE: str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, timeout=120)
+    assert float(printed) == score(Board.deal(17))
 
 
 def test_a_command_collects_as_usual_once_it_has_started(monkeypatch):
