@@ -162,14 +162,14 @@ def time_first_wait(release: str | None, seed: int, rounds: int) -> None:
     """The versions take turns at each command, because a machine's speed drifts within a minute."""
     print_headings("Starting from an empty cache", "CPU", *(RELEASE_HEADINGS if release else []))
     pythons = list(filter(None, [sys.executable, release]))
-    waits: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+    waits: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for _ in range(rounds):
         for turn in zip(*(first_waits(python, seed) for python in pythons), strict=True):
-            (command, *_), times = zip(*turn, strict=True)
-            waits[command].append(times)
-    for command, each_round in waits.items():
-        ours, *theirs = zip(*each_round, strict=True)
-        print_row(command, duration(median(ours)), *(beside(ours, *theirs) if release else []))
+            for python, (command, seconds) in zip(pythons, turn, strict=True):
+                waits[command][python].append(seconds)
+    for command, times in waits.items():
+        ours = times[sys.executable]
+        print_row(command, duration(median(ours)), *(beside(ours, times[release]) if release else []))
 
 
 def time_workers(deals: int, workers: int, seed: int, rounds: int) -> None:

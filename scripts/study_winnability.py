@@ -158,9 +158,9 @@ def by_restarts(board: Board, stop: Callable[[], bool]) -> Answer:
 
 def checked(seed: int, deal: int, answer: Answer, method: str) -> Row:
     """A win has been replayed already. A loss goes to the second prover."""
-    row = {"deal": deal, "found_by": method}
     if answer.verdict == "unknown":
         return {"deal": deal, "verdict": "unknown"}
+    row = {"deal": deal, "found_by": method}
     if answer.verdict == "winnable":
         return row | {"verdict": "won", "moves": " ".join(map(str, answer.moves))}
     if (second := check(Board.deal(deal, seed=seed))).win:

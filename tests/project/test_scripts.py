@@ -65,6 +65,17 @@ def test_the_benchmark_runs_another_program_beside_a_policy(script, tmp_path):
     assert "add it with --policy" in script("benchmark", "--beside", "nobody", 1, "true", status=2)
 
 
+def test_the_benchmark_times_the_first_wait_in_turns_with_a_release(script, monkeypatch):
+    run = Mock(side_effect=lambda *_, environment, python: Mock(cpu_seconds=8 if python == "old" else 2))
+    monkeypatch.setattr("benchmark.crescent", run)
+    out = script("benchmark", "--first-wait", "--release", "old", "--rounds", 2)
+    assert cells(out, "`solve 17`") == ["2 s", "8 s", "0.25"]
+    assert cells(out, "That, then with a plug-in strategy") == ["4 s", "16 s", "0.25"]
+    first_calls = [call.kwargs for call in run.call_args_list[:4]]
+    assert [call["python"] for call in first_calls] == [sys.executable, "old"] * 2
+    assert first_calls[0]["environment"] != first_calls[1]["environment"]  # each has its own empty cache
+
+
 def test_the_winnability_study_retries_checks_and_goes_on_from_its_counts(script, tmp_path, monkeypatch):
     options = *SMALL, "--deals", 800, "--nodes", 400
     study = importlib.import_module("study_winnability")
@@ -82,12 +93,17 @@ def test_the_winnability_study_retries_checks_and_goes_on_from_its_counts(script
     assert list(pd.read_csv("results/winnability-counts.csv")["deals"]) == [500, 300]
 
     shutil.rmtree("results/runs")
+    fruitless = Mock(side_effect=lambda _, deal, **limit: {"deal": deal, "verdict": "unknown", **limit})
+    with monkeypatch.context() as patch:
+        patch.setattr(study, "retry", fruitless)
+        for _ in range(2):
+            script("study_winnability", *options, "--minutes", 1)
+    assert fruitless.call_count == len(unknown)  # a deal is retried again only with more time
+
     script("study_winnability", *options)
     text = page(tmp_path, "winnability")
     assert cells(text, "Up to 10 minutes") == [str(800 - len(lost)), str(len(lost)), "0"]
     assert replayed_wins("results") == list(unknown) and not (tmp_path / "results/runs").exists()
-
-    monkeypatch.setattr(study, "retry", Mock(side_effect=AssertionError("a deal was retried twice")))
     script("study_winnability", *options)
     assert page(tmp_path, "winnability") == text
 
