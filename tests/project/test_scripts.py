@@ -104,6 +104,8 @@ def test_the_winnability_study_retries_checks_and_goes_on_from_its_counts(script
     text = page(tmp_path, "winnability")
     assert cells(text, "Up to 10 minutes") == [str(800 - len(lost)), str(len(lost)), "0"]
     assert replayed_wins("results") == list(unknown) and not (tmp_path / "results/runs").exists()
+
+    monkeypatch.setattr(study, "retry", Mock(side_effect=AssertionError("a settled deal was retried")))
     script("study_winnability", *options)
     assert page(tmp_path, "winnability") == text
 
