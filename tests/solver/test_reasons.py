@@ -7,6 +7,9 @@ import pytest
 from small_games import all_rules, board_with, key, single_moves, small_position, tight_position, wins
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules, replay, simulate
+from crescent_cli.engine.convert import to_position
+from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
+from crescent_cli.engine.records import new_record
 from crescent_cli.game.board import after
 from crescent_cli.game.cards import ACE, KING, SUIT_NAMES
 from crescent_cli.game.moves import FOUNDATIONS
@@ -30,12 +33,17 @@ def reason(board, nodes=20_000):
     return reason_for(board, answer)
 
 
-def random_play(board, rng, games=12, moves=150):
-    """By card, the fewest reshuffles after which it moved. And the Aces and Kings that reached a bottom."""
+def random_play(board, rng, excused=lambda game, piles: False, games=12, moves=150):
+    """By card, the fewest reshuffles after which it moved. And the Aces and Kings that reached a bottom.
+
+    A game stops once it is `excused`. `piles` has the cards that still lie where they began.
+    """
     first_moved, bottoms = {}, set()
     for _ in range(games):
         game, piles, phase = board.copy(), dict(enumerate(placed_piles(board), start=1)), 0
         while len(game.history) < len(board.history) + moves and (legal := game.legal_moves):
+            if excused(game, piles):
+                break
             # Most legal moves only shuttle cards to and fro, so a card's first move is preferred.
             fresh = [move for move in legal if move.source in piles and piles[move.source][-1]]
             move = rng.choice(fresh if fresh and rng.random() < 0.7 else legal)
@@ -52,17 +60,29 @@ def random_play(board, rng, games=12, moves=150):
     return first_moved, bottoms
 
 
-def stuck_claims(text):
+def stuck_claims(sentence):
     """Each card that is said to stay, with its pile and the reshuffles that it stays for."""
-    for sentence in text.split(". "):
-        if "unless" not in sentence:
-            until = 1 if sentence.startswith("Until the next reshuffle") else NEVER
-            for _, pile, card in re.findall(rf"{IN_PILE} stays buried by {CARD}", sentence):
-                yield card, int(pile), until
-            pattern = r"((?:\w\w in pile \d+(?:, | and )?)+) can(?:not| never) move(?: before the (\w+))?"
-            for cards, ordinal in re.findall(pattern, sentence):
-                for card, pile in re.findall(IN_PILE, cards):
-                    yield card, int(pile), ORDINALS.index(ordinal) + 1 if ordinal else until
+    until = 1 if sentence.startswith("Until the next reshuffle") else NEVER
+    for _, pile, card in re.findall(rf"{IN_PILE} stays buried by {CARD}", sentence):
+        yield card, int(pile), until
+    pattern = r"((?:\w\w in pile \d+(?:, | and )?)+) can(?:not| never) move(?: before the (\w+))?"
+    for cards, ordinal in re.findall(pattern, sentence):
+        for card, pile in re.findall(IN_PILE, cards):
+            yield card, int(pile), ORDINALS.index(ordinal) + 1 if ordinal else until
+
+
+def excuse(condition, named):
+    """A test for the words after "unless"."""
+    held = [named[card, int(pile)] for card, pile in re.findall(IN_PILE, condition)]
+
+    def is_given_up(game, piles):
+        return any(anchor not in piles[anchor.pile] for anchor in held)
+
+    def is_lost(game, piles):
+        lay_out(to_position(game), layout := new_record(LAYOUT))
+        return unanchored_suits(layout)
+
+    return is_lost if condition == "a suit first loses its anchor" else is_given_up
 
 
 def check(board, reason):
@@ -79,10 +99,13 @@ def check(board, reason):
         assert lower in later[: later.index(upper)], text
     for card in re.findall(rf"{CARD} is on a foundation", text):
         assert any(card in map(str, board.pile(place)[1:]) for place in FOUNDATIONS), text
+    text, _, condition = text.partition(", unless ")
     first_moved, bottoms = random_play(board, Random(str(board)))
     if "no reshuffle can bring one to the bottom" in text:
         assert not any(card.suit in reason.suits for card in bottoms), text
-    claims = list(stuck_claims(text))
+    if condition:  # it ends the last sentence, which has all the claims
+        first_moved, _ = random_play(board, Random(str(board)), excuse(condition, named))
+    claims = [claim for sentence in text.split(". ") for claim in stuck_claims(sentence)]
     for card, pile, until in claims:
         copies = [each for each in reason.named if (str(each.card), each.pile) == (card, pile)]
         assert max(first_moved.get(each, NEVER) for each in copies) >= until, f"{card} moved: {text}"
@@ -145,6 +168,10 @@ def test_the_checks_catch_false_claims():
     top = placed_piles(board)[move.source - 1][-1]
     with pytest.raises(AssertionError, match="moved"):
         check(board, Reason(f"But {top} cannot move before the next reshuffle", "C", (top,)))
+    with pytest.raises(AssertionError, match="moved"):
+        check(
+            board, Reason(f"To the end, {top} cannot move, unless a suit first loses its anchor", "C", (top,))
+        )
     assert can_finish(board_with(["KH QH", "QS KS"], 0), "H")
     assert not can_finish(board_with(["KH QH", "QS KS"], 0), "S")
 
@@ -190,7 +217,7 @@ def check_against_the_win(found):
 def test_lost_games(tmp_path):
     """Among them is deal 6, in which a card moves only in lines that are lost at once."""
     simulate(12, policy="tips", seed=1000, out=tmp_path, workers=1)
-    claims, kinds = 0, set()
+    claims, kinds, reasons = 0, set(), {}
     for deal in range(12):
         found = review(Board.deal(deal, seed=1000), replay(tmp_path, deal).history, nodes=2_000)
         if found.losing_move:
@@ -198,6 +225,8 @@ def test_lost_games(tmp_path):
             claims += check(board, lost := reason(board))
             assert (found.reason, found.named) == (lost.text, lost.named)
             kinds |= check_against_the_win(found)
+            reasons[deal] = found.reason
+    assert reasons[6].endswith(", unless a suit first loses its anchor")
     assert claims >= 5 and kinds == {"puts", "uncovers", "keeps"}
 
 
