@@ -1,7 +1,12 @@
 """Counts, lists and other people's text, as messages put them."""
 
-from collections.abc import Iterable, Sequence
+import shlex
+from collections.abc import Callable, Iterable, Sequence
 
+Say = Callable[[str], None]
+"""Tells the user something."""
+SWITCH_WORDS = dict.fromkeys(("true", "on", "yes", "1"), True)
+SWITCH_WORDS |= dict.fromkeys(("false", "off", "no", "0"), False)
 _MOST_LISTED = 10
 
 
@@ -22,6 +27,11 @@ def joined(phrases: Iterable[str], joint: str = "and") -> str:
     return f"{', '.join(others)} {joint} {last}" if others else last
 
 
+def spelled(items: Iterable[object]) -> str:
+    """Cards or moves, with spaces between them."""
+    return " ".join(map(str, items))
+
+
 def quoted(value: object, longest: int = 40) -> str:
     """Somebody's text or other value, made short and safe for a message."""
     text = value if isinstance(value, str) else repr(value)
@@ -32,3 +42,8 @@ def quoted(value: object, longest: int = 40) -> str:
 def printable(text: str) -> str:
     """A user's text on one line, with control characters spelled out so that no terminal obeys them."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def typed(path: object) -> str:
+    """A path as a word of a command that a user may copy."""
+    return shlex.quote(printable(str(path)))

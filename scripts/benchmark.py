@@ -25,7 +25,7 @@ from measuring import crescent, fresh_run, machine, measure
 
 from crescent_cli.engine.native.cache import CACHE_VARIABLE
 from crescent_cli.reports import wording
-from crescent_cli.reports.tabular import markdown_head, markdown_row
+from crescent_cli.reports.tabular import markdown_row, markdown_table
 from crescent_cli.reports.wording import duration
 
 # Enough deals that start-up is a small part of the time.
@@ -73,7 +73,7 @@ def print_row(*cells: str) -> None:
 
 
 def print_headings(*headings: str) -> None:
-    click.echo("\n" + markdown_head(headings))
+    click.echo("\n" + markdown_table(headings))
 
 
 def ratio(ours: Sequence[float], theirs: Sequence[float]) -> str:

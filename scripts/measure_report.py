@@ -14,7 +14,7 @@ from measuring import crescent
 
 from crescent_cli import Rules
 from crescent_cli.game.outcomes import DEAD, NULL, OUTCOME, WON
-from crescent_cli.reports.tabular import markdown_head, markdown_row
+from crescent_cli.reports.tabular import markdown_row, markdown_table
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.store import PART_ROWS, open_store
@@ -43,7 +43,7 @@ def write_run(folder: Path, groups: int, deals: int) -> None:
 @click.option("--rows", type=click.IntRange(256), multiple=True, default=[10**8], show_default=True)
 @click.option("--groups", type=click.IntRange(1, 256), multiple=True, default=[2, 60, 256], show_default=True)
 def main(rows: tuple[int, ...], groups: tuple[int, ...]) -> None:
-    click.echo(markdown_head(["Rows", "Groups", "CPU seconds", "Peak MB"]))
+    click.echo(markdown_table(["Rows", "Groups", "CPU seconds", "Peak MB"]))
     for size in rows:
         for count in groups:
             with tempfile.TemporaryDirectory() as folder:

@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 from measuring import Cost, crescent
 
-from crescent_cli.reports.tabular import markdown_head, markdown_row
+from crescent_cli.reports.tabular import markdown_row, markdown_table
 
 MEGABYTE = 1 << 20
 HEADINGS = (
@@ -41,7 +41,7 @@ def main(sizes: tuple[int, ...], seed: int, workers: int) -> None:
         options = ["--seed", seed, "--workers", workers, "--out", run]
         return crescent("simulate", "--deals", deals, "--policy", policy, *options)
 
-    click.echo(markdown_head(HEADINGS))
+    click.echo(markdown_table(HEADINGS))
     for deals in sizes:
         with tempfile.TemporaryDirectory() as scratch:
             simulate(Path(scratch, "compiling"), 1, "greedy")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import click
 import pandas as pd
-from studies.counts import Count, Gap, gaps
+from studies.counts import Contrast, Count, gaps
 from studies.study import Study, study_command
 
 import crescent_cli
@@ -43,7 +43,7 @@ class Trial(NamedTuple):
 
     run: str
     games: dict[str, pd.DataFrame]
-    gaps: dict[str, Gap]
+    gaps: dict[str, Contrast]
 
     def won(self, label: str) -> str:
         return Count.of(self.games[label]).rate_text

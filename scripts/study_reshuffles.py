@@ -3,7 +3,7 @@
 import math
 
 import click
-from studies.counts import GAP_HEADINGS, GAP_METHOD, Gap, gaps
+from studies.counts import GAP_HEADINGS, GAP_METHOD, Contrast, gaps
 from studies.study import Study, study_command
 
 import crescent_cli
@@ -94,7 +94,7 @@ def why(study: Study, deals: int) -> list[str]:
     ]
 
 
-def baseline_line(label: str, found: list[Gap]) -> list[str]:
+def baseline_line(label: str, found: list[Contrast]) -> list[str]:
     """The table's row for what these gaps are measured from."""
     return [
         label,
@@ -104,7 +104,7 @@ def baseline_line(label: str, found: list[Gap]) -> list[str]:
     ]
 
 
-def answer(found: dict[str, Gap]) -> str:
+def answer(found: dict[str, Contrast]) -> str:
     """What one policy's gaps show. They come best first."""
     blind = next(name for name in found if name in BLIND)
     told = [f"`{name}` {gap.worth()}" for name, gap in found.items() if name in ("lookahead", *SCORED)]

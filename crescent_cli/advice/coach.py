@@ -1,15 +1,27 @@
 """`play --coach`: after a move that cannot be undone, the rules that it broke and whether it lost."""
 
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 from operator import eq
 
-from crescent_cli.advice.broken_rules import broken_rules
+import numpy as np
+
 from crescent_cli.advice.hints import Adviser, count_unseen
-from crescent_cli.game.board import Board, after
+from crescent_cli.advice.judging import Judged, judge, step_ends, tidied, tidying
+from crescent_cli.engine.convert import to_moves, to_position
+from crescent_cli.engine.native.background import in_background
+from crescent_cli.engine.policies.playbook import FORBIDDEN, LAST_CHOICE, next_moves
+from crescent_cli.engine.position import MOVE
+from crescent_cli.engine.steps import MAX_DECISION
+from crescent_cli.game.board import Board, after, as_seen
+from crescent_cli.game.cards import SUIT_NAMES
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.game.steps import turning_points
+from crescent_cli.game.playbook import RULES
+from crescent_cli.game.steps import suits_moved, turning_points
+from crescent_cli.policies.builtin import Playbook
 from crescent_cli.solver.game_solver import Bisection, GameSolver
 from crescent_cli.solver.review import start_of
+from crescent_cli.text import counted
 
 _NODES = 4_000  # for each position
 _SECONDS = 0.25  # for all the positions that one line reaches
@@ -49,3 +61,74 @@ class Coach(Adviser):
         if bisection.undecided:
             return [f"The game is lost after move {lost}, and may have been before it. {undo}"]
         return [f"Move {lost} lost the game. {undo}"]
+
+
+_BETTER = {
+    "clear_cards": "clears more cards",
+    "keep_moving": "leaves more top cards that can move",
+    "dig_deep": "digs a better pile",
+}
+
+
+def broken_rules(start: Board, played: Sequence[Move], judged: int = 0) -> Iterator[str]:
+    """A sentence for each, in the steps and reshuffles that end after the first so many moves."""
+    for began, ended in pairwise([0, *step_ends(start, played)]):
+        if ended > judged:
+            faults = _faults(after(start, played[:began]), played[began:ended])
+            yield from (f"Move {ended} {fault}" for fault in faults)
+
+
+def _faults(before: Board, moves: Sequence[Move]) -> Iterator[str]:
+    *preparing, last = moves
+    ready = after(before, preparing)
+    *suits, suit = suits_moved(before, moves)
+    if missed := [move for move in tidying(as_seen(ready)) if suits_moved(ready, [move]) != [suit]]:
+        pile = missed[0].source
+        yield _broke("tidy", f"{ready.top(pile)} in pile {pile} lay on a neighbour and fitted a foundation")
+    # The step begins once the other suits have been moved, and rules 1 and 4 have been followed.
+    start = tidied(after(before, [move for move, own in zip(preparing, suits, strict=True) if own != suit]))
+    while not (best := judge(start, start, advice := _playbook_moves(start))) and advice:
+        if last == RESHUFFLE:
+            yield _broke("gather", f"more {SUIT_NAMES[suits_moved(start, advice)[0]]} could be cleared")
+            return
+        start = tidied(after(start, advice))
+    if fault := _fault(start, judge(start, ready, [last]), best):
+        yield fault
+
+
+def _fault(start: Board, own: Judged | None, best: Judged | None) -> str:
+    """Of the player's step beside the playbook's. Without a step, each reshuffles."""
+    same = " another way" if own and best and own.base == best.base else ""
+    instead = f" The playbook would move {best.base}{same}" if best else " The playbook would reshuffle"
+    if not own:
+        return f"{_broke('reshuffle_first', 'a step was still allowed')}{instead}." if best else ""
+    if own.standing < (best.standing if best else LAST_CHOICE if start.reshuffles else FORBIDDEN):
+        # While a card is unseen, the playbook's choice is not known. What it would never choose still is.
+        return _forbidden(own) + ("" if count_unseen(as_seen(start)) else f"{instead}.")
+    # The guide's version without arithmetic takes the counts in order, so a step that wins that way passes.
+    if not best or own.standing > best.standing or own.counts[:-1] >= best.counts[:-1]:
+        return ""
+    gaps = own.behind(best)
+    rule = list(_BETTER)[gaps.index(max(gaps))]
+    fault = _broke(rule, f"it scores {counted(sum(own.points), 'point')}")
+    return f"{fault}{instead}, which {_BETTER[rule]} and scores {sum(best.points)}." if sum(gaps) > 0 else ""
+
+
+def _forbidden(step: Judged) -> str:
+    if step.anchor:
+        return _broke("keep_anchors", f"{step.anchor} was the anchor of {SUIT_NAMES[step.anchor.card.suit]}")
+    when = "for no gain" if step.standing == FORBIDDEN else "while another step was allowed"
+    return _broke("keep_piles", f"it emptied pile {step.base.pile} {when}")
+
+
+def _broke(rule: str, how: str) -> str:
+    return f"broke rule {list(RULES).index(rule) + 1}: {how}."
+
+
+def _playbook_moves(board: Board) -> list[Move]:
+    """Its next decision. There is none if it would reshuffle, or while a card is unseen."""
+    if count_unseen(as_seen(board)):
+        return []
+    moves = np.zeros(MAX_DECISION, MOVE)
+    count = in_background(lambda: next_moves(Playbook().compiled(), to_position(board), moves))
+    return to_moves(moves[:count])

@@ -12,15 +12,16 @@ from crescent_cli.engine.native.background import imported, in_background
 from crescent_cli.game.board import Board, View, after
 from crescent_cli.game.cards import UNSEEN
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
-from crescent_cli.game.steps import find_step
-from crescent_cli.notation.moves import achievement, numbered_moves, runs_of
+from crescent_cli.game.steps import find_step, positions
+from crescent_cli.notation.moves import achievement, runs_of
 from crescent_cli.policies.toolkit import score, steps
-from crescent_cli.solver.proofs.chains import is_anchor, top_of
+from crescent_cli.solver.proofs.chains import is_anchor, placed_piles, top_of
 from crescent_cli.text import counted, joined
 
 _RUNS_IN_A_WINNING_HINT = 8
 _WORTH_A_RESHUFFLE = 0.05  # in the chance of winning: for less, a player would rather keep it
 _LONGER = 4  # times the seconds that did not suffice
+_FOLLOW = "Hints now follow that line, and hint all shows it."
 
 
 class Hint(NamedTuple):
@@ -81,10 +82,8 @@ class Adviser:
         solution = imported("crescent_cli.solver.solve").solve(board.copy(), timeout=seconds)
         if solution.verdict == "winnable":
             self._advise(board.history, list(solution.moves), wins=True)
-            length = counted(len(solution.moves), "move")
             return (
-                f"Winnable: this game can still be won, in {length}. "
-                "Hints now follow that line, and hint all shows it."
+                f"Winnable: this game can still be won, in {counted(len(solution.moves), 'move')}. {_FOLLOW}"
             )
         if solution.verdict == "unwinnable":
             self._lost.append(board.history)
@@ -101,11 +100,9 @@ class Adviser:
         if found.last_winnable is not None and found.moves:
             self._advise(played[: found.last_winnable], found.moves, wins=True)
             if not (back := len(played) - found.last_winnable):
-                sentences.append("Hints now follow that line, and hint all shows it.")
+                sentences.append(_FOLLOW)
             elif board.face_down:
-                sentences += numbered_moves(
-                    found.board_after(found.last_winnable), found.moves, found.last_winnable + 1
-                )
+                sentences += found.numbered_win()
             else:
                 sentences.append(f"Type undo {back} to go back there. Hints will then follow that line.")
         if found.undecided:
@@ -170,19 +167,11 @@ def _hint_from_view(view: View) -> Hint:
 
 
 def _under_unseen_cards(view: View) -> str:
-    return ", ".join(
-        f"{card} in pile {number}"
-        for number, pile in enumerate(view.piles, start=1)
-        for height, card in enumerate(pile)
-        if card != UNSEEN and UNSEEN in pile[height:]
-    )
+    seen = (each for pile in placed_piles(view) for each in pile if each.card != UNSEEN)
+    return ", ".join(str(each) for each in seen if UNSEEN in view.pile(each.pile)[each.height :])
 
 
 def _until_a_card_turns(view: View, moves: list[Move]) -> list[Move]:
     """What should follow may depend on that card."""
-    view = view.copy()
-    for count, move in enumerate(moves, start=1):
-        view.play(move)
-        if view.turned:
-            return moves[:count]
-    return moves
+    turning = (count for count, later in enumerate(positions(view, moves)) if later.turned)
+    return moves[: next(turning, None)]

@@ -5,7 +5,7 @@ from operator import mul
 from typing import NamedTuple
 
 from crescent_cli.engine.policies.playbook import ALLOWED, FORBIDDEN, LAST_CHOICE
-from crescent_cli.game.board import Board, View, after, as_seen
+from crescent_cli.game.board import Board, View, after, as_seen, with_rules
 from crescent_cli.game.cards import ACE, KING, UNSEEN, Card
 from crescent_cli.game.moves import PILE_NUMBERS, Move
 from crescent_cli.game.playbook import POINTS, Points
@@ -33,8 +33,7 @@ class Judged(NamedTuple):
 
 def step_ends(start: Board, played: Sequence[Move]) -> list[int]:
     """The numbers of the moves that move a base or reshuffle."""
-    lenient = start.copy()
-    lenient.takeback = True  # or a card that goes to a foundation would end a step too
+    lenient = with_rules(start, takeback=True)  # or a card that goes to a foundation would end a step too
     return [number for number, _ in turning_points(lenient, played)]
 
 

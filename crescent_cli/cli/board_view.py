@@ -11,7 +11,7 @@ from rich.text import Text
 from crescent_cli.game.board import Board, as_seen
 from crescent_cli.game.cards import SUITS, UNSEEN, Card
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Place
-from crescent_cli.game.rules import unusual_switches
+from crescent_cli.game.rules import unusual_phrases
 from crescent_cli.notation.words import SUIT_SYMBOLS
 from crescent_cli.text import counted
 
@@ -20,16 +20,6 @@ _COLUMN_WIDTH = 9
 _SCREEN_WIDTH = 80
 # A colour for each suit, since cards only ever go on their own. Spades keep the terminal's own.
 _SUIT_COLOURS = {"C": "green", "D": "bright_blue", "H": "bright_red", "S": "default", UNSEEN.suit: "dim"}
-
-
-def status(board: Board) -> str:
-    """The cards and reshuffles left, and any rule that is not the usual one."""
-    facts = [
-        "won" if board.won else f"{counted(board.cards_left, 'card')} left",
-        f"{counted(board.reshuffles, 'reshuffle')} left",
-        *(switch.phrase(board.rules) for switch in unusual_switches(board.rules)),
-    ]
-    return ", ".join(facts)
 
 
 class BoardView:
@@ -83,8 +73,11 @@ def _heading(board: Board, title: str) -> str:
         title = ascii(title)
     if len(title) > _SCREEN_WIDTH:
         title = "..." + title[len("...") - _SCREEN_WIDTH :]
-    heading = f"{title}: {status(board)}"
-    return heading if len(heading) <= _SCREEN_WIDTH else f"{title}\n{status(board)}"
+    cards = "won" if board.won else f"{counted(board.cards_left, 'card')} left"
+    status = ", ".join(
+        [cards, f"{counted(board.reshuffles, 'reshuffle')} left", *unusual_phrases(board.rules)]
+    )
+    return f"{title}: {status}" if len(f"{title}: {status}") <= _SCREEN_WIDTH else f"{title}\n{status}"
 
 
 def _row(cells: list[Text]) -> Text:

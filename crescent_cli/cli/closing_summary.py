@@ -2,7 +2,6 @@
 
 import json
 import math
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,10 +11,9 @@ from crescent_cli.reports.analysis.comparisons import FIXED, SEQUENTIAL, Evidenc
 from crescent_cli.reports.analysis.divisions import Division, Standings, standings
 from crescent_cli.reports.tabular import text_table
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import Label, Labels
 from crescent_cli.runs.simulation import Summary
 from crescent_cli.runs.stopping import Contest, Reason, weakest
-from crescent_cli.text import counted, printable
+from crescent_cli.text import counted, printable, typed
 
 _SOLVER_COLUMNS = ("Proved lost", "Unknown")
 _WHY = {
@@ -31,11 +29,8 @@ _WHY = {
 def as_json(summary: Summary) -> str:
     settings = summary.settings
     stops = {
-        group: {
-            "stopped": "behind" if group in contest.dropped else contest.reason,
-            "leader": division.centre.id,
-        }
-        for contest, division in _divisions(summary, _standings(summary))
+        group: {"stopped": "behind" if group in contest.dropped else contest.reason, "leader": own.centre.id}
+        for contest, own in _divisions(summary, _standings(summary))
         for group in contest.groups
     }
     reason = weakest(contest.reason for contest in summary.contests)
@@ -59,19 +54,18 @@ def as_text(summary: Summary) -> str:
     rules = " ".join(changed_rules(settings.rules)) or "default rules"
     work = [f"Played {counted(sources['played'], 'row')} in {summary.seconds:,.1f} s"]
     work += [f"{verb} {sources[verb]:,}" for verb in ("reused", "copied") if sources[verb]]
-    path = printable(str(settings.folder))
-    labels, found = Labels(list(summary.tallies), settings.defaults), _standings(summary)
+    found = _standings(summary)
     lost = (each.deals > each.wins + each.unwinnable + each.unknown for each in summary.tallies.values())
     return "\n".join(
         [
             f"Deals {deals[0]:,} to {deals[-1]:,} of seed {settings.seed}, {rules}",
             "",
-            *_table(summary, labels),
+            *_table(summary),
             "",
-            *(line for pair in _divisions(summary, found) for line in _answer(*pair, summary, labels)),
+            *(line for pair in _divisions(summary, found) for line in _answer(*pair, summary)),
             *filter(None, _notes(summary, found)),
-            f"{', '.join(work)}. The run is in {path}",
-            f"For more: crescent report {shlex.quote(path)}"
+            f"{', '.join(work)}. The run is in {printable(str(settings.folder))}",
+            f"For more: crescent report {typed(settings.folder)}"
             + " --within policy" * bool(summary.contests[1:]),
             *wording.diagnose_pointer(settings.folder, settings.rules) * any(lost),
         ]
@@ -82,10 +76,8 @@ def _standings(summary: Summary) -> Standings:
     """As a report on the same rows has them."""
     if not summary.contests:
         return Standings(None, [])
-    played = {group: tally.mean_cards_left for group, tally in summary.tallies.items() if tally.deals}
-    cards = {group: math.nan if mean is None else mean for group, mean in played.items()}
-    labels = Labels(list(summary.tallies), summary.settings.defaults)
-    evidence = Evidence(summary.contests[0].counts, labels, set(played), cards)
+    cards = {group: tally.mean_cards_left for group, tally in summary.tallies.items() if tally.deals}
+    evidence = Evidence(summary.contests[0].counts, summary.labels, set(cards), cards)
     return standings(evidence, "policy" if summary.contests[1:] else None)
 
 
@@ -104,7 +96,7 @@ def _notes(summary: Summary, found: Standings) -> Iterator[str]:
         yield (
             f"These standings allow for {counted(len(found.pairs), 'pair')}. The run has more groups, so its "
             "report allows for more, and may differ. For just these: "
-            f"crescent report {shlex.quote(printable(str(summary.settings.folder)))} {groups}"
+            f"crescent report {typed(summary.settings.folder)} {groups}"
         )
 
 
@@ -114,10 +106,8 @@ def _sources(summary: Summary) -> dict[str, int]:
 
 
 def _interval(group: Group, summary: Summary) -> tuple[float, float]:
-    tally = summary.tallies[group]
-    return (SEQUENTIAL if group in summary.stopped else FIXED).rate_interval(
-        tally.wins, tally.deals, tally.unknown
-    )
+    tally, methods = summary.tallies[group], SEQUENTIAL if group in summary.stopped else FIXED
+    return methods.rate_interval(tally.wins, tally.deals, tally.unknown)
 
 
 def _fields(group: Group, summary: Summary) -> dict[str, Any]:
@@ -133,7 +123,7 @@ def _fields(group: Group, summary: Summary) -> dict[str, Any]:
         "win_rate": tally.wins / tally.deals if tally.deals else None,
         "ci_low": low,
         "ci_high": high,
-        "mean_cards_left": tally.mean_cards_left,
+        "mean_cards_left": None if math.isnan(tally.mean_cards_left) else tally.mean_cards_left,
         "seconds_per_deal": tally.seconds_per_deal,
         "played": tally.played,
         "reused": tally.reused,
@@ -142,13 +132,8 @@ def _fields(group: Group, summary: Summary) -> dict[str, Any]:
     }
 
 
-def _cells(group: Group, summary: Summary, label: Label) -> dict[str, str]:
-    tally = summary.tallies[group]
-    rate = interval = wording.MISSING
-    if tally.deals:
-        rate = wording.percent(tally.wins / tally.deals)
-        interval = wording.percent_range(*_interval(group, summary))
-    cards_left = tally.mean_cards_left
+def _cells(group: Group, summary: Summary) -> dict[str, str]:
+    tally, label = summary.tallies[group], summary.labels[group.id]
     return {
         "Policy": label.policy,
         "Strategy": label.strategy or printable(group.reshuffle_strategy),
@@ -156,22 +141,22 @@ def _cells(group: Group, summary: Summary, label: Label) -> dict[str, str]:
         "Wins": f"{tally.wins:,}",
         "Proved lost": f"{tally.unwinnable:,}",
         "Unknown": f"{tally.unknown:,}",
-        "Win rate": rate,
-        "95% interval": interval,
-        "Cards left": wording.mean(math.nan if cards_left is None else cards_left, 3),
+        "Win rate": wording.percent(tally.wins / tally.deals) if tally.deals else wording.MISSING,
+        "95% interval": wording.percent_range(*_interval(group, summary)) if tally.deals else wording.MISSING,
+        "Cards left": wording.mean(tally.mean_cards_left, 3),
         "Time a deal": wording.duration(tally.seconds_per_deal),
     }
 
 
-def _table(summary: Summary, labels: Labels) -> list[str]:
-    rows = [_cells(group, summary, labels[group.id]) for group in summary.tallies]
+def _table(summary: Summary) -> list[str]:
+    rows = [_cells(group, summary) for group in summary.tallies]
     shown = [name for name in rows[0] if name not in _SOLVER_COLUMNS or any(row[name] != "0" for row in rows)]
     return text_table([shown, *([row[name] for name in shown] for row in rows)], names=2)
 
 
-def _answer(contest: Contest, division: Division, summary: Summary, labels: Labels) -> list[str]:
+def _answer(contest: Contest, division: Division, summary: Summary) -> list[str]:
     """Why a contest stopped, and each group's gap to its leader."""
-    leader, precision = division.centre, summary.settings.precision
+    leader, precision, labels = division.centre, summary.settings.precision, summary.labels
     why = _WHY[contest.reason].format(
         what="every gap to the best is clear or" if contest.groups[1:] else "the win rate is",
         precision=f"{precision:g} point{'s' * (precision != 1)}",
@@ -181,7 +166,7 @@ def _answer(contest: Contest, division: Division, summary: Summary, labels: Labe
     if contest.groups[1:]:
         heading = "Policy" if labels.apart(leader, contest.groups).policy else "Strategy"
         grid = [[heading, "Standing", "Gap", "95% interval"]]
-        for group in dict.fromkeys([leader, *division.gaps, *contest.groups]):
+        for group in dict.fromkeys([*division.order, *contest.groups]):
             points = pair.points() if (pair := division.gaps.get(group)) else ("", "")
             grid.append([labels.apart(group, contest.groups).text, division.standing(group), *points])
         lines += [f"  {line}" for line in text_table(grid, names=2)]

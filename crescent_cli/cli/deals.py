@@ -5,28 +5,24 @@ from pathlib import Path
 
 import click
 
-from crescent_cli.cli.options import output_options
-from crescent_cli.cli.output import check_outside, results
+from crescent_cli.cli.options import PATH, group_option, one_of, output_options
+from crescent_cli.cli.output import results, runs_to_read, warn
 from crescent_cli.errors import InputError
 from crescent_cli.game.outcomes import ENDS
 
 
 @click.command("deals")
-@click.argument("path", metavar="[RUN]", required=False, type=click.Path(path_type=Path))
-@click.option(
-    "--won-by", multiple=True, metavar="GROUP", help="Deals that this group won. Repeat for all of several."
-)
-@click.option(
-    "--lost-by", multiple=True, metavar="GROUP", help="Deals that this group lost. Repeat for all of several."
-)
+@click.argument("path", metavar="[RUN]", required=False, type=PATH)
+@group_option("won_by", "Deals that this group won. Repeat for all of several.", "--won-by")
+@group_option("lost_by", "Deals that this group lost. Repeat for all of several.", "--lost-by")
 @click.option(
     "--end",
     "ends",
     multiple=True,
-    type=click.Choice(ENDS, case_sensitive=False),
+    type=one_of(*ENDS),
     help="Deals that ended this way for some group. Repeat for any of several.",
 )
-@click.option("--group", "among", multiple=True, metavar="GROUP", help="Apply --end to this group alone.")
+@group_option("among", "Apply --end to this group alone.")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Stop after this many deals.")
 @output_options("json", "csv")
 def command(
@@ -51,19 +47,17 @@ def command(
     """
     from crescent_cli.reports.deals import Filter, write_deals
     from crescent_cli.runs.labels import Labels, resolve_group
-    from crescent_cli.runs.storage.reading import latest_run, open_run
+    from crescent_cli.runs.storage.reading import open_run
 
-    run = open_run(path or latest_run())
-    check_outside(run.path, "--out", out)
+    run = open_run(*runs_to_read([path] if path else [], out=out))
     labels = Labels(run.groups, run.defaults)
     winners, losers, chosen = (
-        [resolve_group(run.groups, name, labels) for name in names] for names in (won_by, lost_by, among)
+        [resolve_group(labels, name) for name in at] for at in (won_by, lost_by, among)
     )
     if both := [group for group in winners if group in losers]:
         raise InputError(f"--won-by and --lost-by both name {both[0]}, so no deal can match. Drop one")
     wanted = Filter(winners, losers, chosen or run.groups, ends or ENDS)
-    for warning in run.warnings:
-        click.echo(f"Warning: {warning}", err=True)
+    warn(*run.warnings)
     with results(out) as stream:
         written = write_deals(stream, form, run, wanted, limit and min(limit, sys.maxsize))
     if not written:

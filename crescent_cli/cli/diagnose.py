@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from crescent_cli.cli.options import output_options
-from crescent_cli.cli.report import runs_to_read, writing_page
+from crescent_cli.cli.options import PATH, group_option, output_options
+from crescent_cli.cli.output import results, runs_to_read, warn, width_of
 from crescent_cli.diagnosis import GAMES, NODES
 from crescent_cli.runs import MAX_WORKERS
 from crescent_cli.solver.limits import MAX_NODES
@@ -15,8 +15,8 @@ _COUNT: dict[str, Any] = {"type": click.IntRange(1, MAX_NODES), "metavar": "N"}
 
 
 @click.command("diagnose")
-@click.argument("path", metavar="[RUN]", required=False, type=click.Path(path_type=Path, readable=False))
-@click.option("--group", "names", multiple=True, metavar="GROUP", help="Only the groups that this names.")
+@click.argument("path", metavar="[RUN]", required=False, type=PATH)
+@group_option("names", "Only the groups that this names.")
 @click.option("--games", default=GAMES, help=f"Deals to replay in each group.  [default: {GAMES}]", **_COUNT)
 @click.option("--nodes", default=NODES, help=f"Search for each position.  [default: {NODES}]", **_COUNT)
 @click.option(
@@ -38,6 +38,8 @@ def command(path: Path | None, form: str, out: Path | None, **options: Any) -> N
     from crescent_cli.diagnosis.running import examine_run
 
     (run,) = runs_to_read([path] if path else [], out=out)
-    with writing_page(form, out) as write:
+    with results(out) as stream:
         examined = examine_run(run, **options)
-        write(lambda width: written(examined, form, width=width), examined.run.warnings)
+        stream.write(written(examined, form, width=width_of(stream)))
+    if form != "text" or out:  # which has them in it
+        warn(*examined.run.warnings)

@@ -8,13 +8,13 @@ import click
 from crescent_cli.cli.playing.log import Log, resolve
 from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.rules import Rules, unusual_switches
+from crescent_cli.game.rules import Rules, unusual_phrases
 from crescent_cli.notation import files
 from crescent_cli.notation.boards import parse_board
 from crescent_cli.notation.games import numbered_game
 from crescent_cli.notation.moves import Turn, WrittenMove, parse_moves
 from crescent_cli.notation.words import Line
-from crescent_cli.text import counted
+from crescent_cli.text import counted, joined
 
 
 def load_game(game: str, *, top_first: bool = False, **given_rules: Any) -> Board:
@@ -28,11 +28,8 @@ def board_in(path: str, text: str, *, top_first: bool, **given_rules: Any) -> Bo
     """The board in the text of a file."""
     with files.naming_file(path):
         board, titles = parse_board(text, top_first=top_first, **given_rules)
-    assumed = [
-        f"{'top' if top_first else 'bottom'} card first",
-        counted(board.reshuffles, "reshuffle"),
-        *(switch.phrase(board.rules) for switch in unusual_switches(board.rules)),
-    ]
+    order = f"{'top' if top_first else 'bottom'} card first"
+    assumed = [order, counted(board.reshuffles, "reshuffle"), *unusual_phrases(board.rules)]
     _note_titles(path, titles, f", and assumed {', '.join(assumed)}")
     return board
 
@@ -49,9 +46,7 @@ def read_moves(path: str) -> list[WrittenMove]:
 def _note_titles(path: str, titles: list[Line], assumed: str = "") -> None:
     if lines := [f"{title.place} ({title.quoted()})" for title in titles]:
         what = "the title on" if len(lines) == 1 else "the titles on"
-        click.echo(
-            f"Note: {files.source_name(path)}: skipped {what} {' and '.join(lines)}{assumed}.", err=True
-        )
+        click.echo(f"Note: {files.source_name(path)}: skipped {what} {joined(lines)}{assumed}.", err=True)
 
 
 def play_written(start: Board, moves: Iterable[WrittenMove]) -> Log:

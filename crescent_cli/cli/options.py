@@ -24,7 +24,8 @@ GAME_HELP = (
     "the path of a board file, or - for a board on standard input."
 )
 GAME = click.Path(readable=False)
-"""The type of a GAME argument. It checks nothing, and has the shell complete file names."""
+PATH = click.Path(readable=False, path_type=Path)
+"""These types check nothing, and have the shell complete file names."""
 
 
 def rules_option(command: Command) -> Command:
@@ -62,27 +63,28 @@ def game_options(command: Command) -> Command:
 def output_options(*other_forms: str) -> Callable[[Command], Command]:
     """Adds `--format` and `--out`."""
     help = "Write the result to this file instead of standard output."
-    out_option = click.option("--out", type=click.Path(path_type=Path), metavar="FILE", help=help)
+    out_option = click.option("--out", type=PATH, metavar="FILE", help=help)
     return lambda command: format_option(*other_forms)(out_option(command))
 
 
 def format_option(*other_forms: str) -> Callable[[Command], Command]:
     """Adds `--format`, passed as `form`, with `text` as the default."""
-    return click.option(
-        "--format",
-        "form",
-        type=click.Choice(["text", *other_forms], case_sensitive=False),
-        default="text",
-        show_default=True,
-        help="The form of the result.",
-    )
+    forms, help = one_of("text", *other_forms), "The form of the result."
+    return click.option("--format", "form", type=forms, default="text", show_default=True, help=help)
 
 
 def moves_option(help: str, *, required: bool = False) -> Callable[[Command], Command]:
     """Adds `--moves`, passed as `move_file`."""
-    return click.option(
-        "--moves", "move_file", type=click.Path(readable=False), metavar="FILE", required=required, help=help
-    )
+    return click.option("--moves", "move_file", type=GAME, metavar="FILE", required=required, help=help)
+
+
+def group_option(name: str, help: str, flag: str = "--group") -> Callable[[Command], Command]:
+    """Adds an option that names a group, and may be repeated."""
+    return click.option(flag, name, multiple=True, metavar="GROUP", help=help)
+
+
+def one_of(*words: str) -> click.ParamType:
+    return click.Choice(words, case_sensitive=False)
 
 
 Limits = dict[str, Any]
@@ -95,24 +97,13 @@ _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
 
 def limits_option(default_nodes: int) -> Callable[[Command], Command]:
     """Adds an option for each of the solver's limits, and passes them as one value, `limits`."""
+    nodes = f"Give up on a position after N nodes.  [default: {default_nodes}; no limit with --timeout]"
+    timeout, memory = "Give up on a game after this long.", "Memory for the search.  [default: 1GB]"
 
     def decorate(command: Command) -> Command:
-        @click.option(
-            "--nodes",
-            type=click.IntRange(1, MAX_NODES),
-            metavar="N",
-            help=f"Give up on a position after N nodes.  [default: {default_nodes}; no limit with --timeout]",
-        )
-        @click.option(
-            "--timeout",
-            type=float,
-            metavar="SECONDS",
-            callback=_check_timeout,
-            help="Give up on a game after this long.",
-        )
-        @click.option(
-            "--memory", metavar="SIZE", callback=_read_memory, help="Memory for the search.  [default: 1GB]"
-        )
+        @click.option("--nodes", type=click.IntRange(1, MAX_NODES), metavar="N", help=nodes)
+        @click.option("--timeout", type=float, metavar="SECONDS", callback=_check_timeout, help=timeout)
+        @click.option("--memory", metavar="SIZE", callback=_read_memory, help=memory)
         @functools.wraps(command)
         def with_limits(**options: Any) -> Any:
             limits = {name: options.pop(name) for name in ("nodes", "timeout", "memory")}

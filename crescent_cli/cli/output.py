@@ -2,8 +2,9 @@
 
 import io
 import os
+import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -17,14 +18,8 @@ from crescent_cli.errors import CrescentError, InputError
 # What an encoding lacks, such as the stray bytes of a file's name, is written as an escape.
 _ESCAPING = "backslashreplace"
 _QUIET_SECONDS = 1  # before progress shows
-_FORMS_BY_SUFFIX = {
-    ".html": "html",
-    ".htm": "html",
-    ".json": "json",
-    ".jsonl": "json",
-    ".csv": "csv",
-    ".md": "markdown",
-}
+_FORMS_BY_SUFFIX = {f".{form}": form for form in ("html", "json", "csv")}
+_FORMS_BY_SUFFIX |= {".htm": "html", ".jsonl": "json", ".md": "markdown"}
 
 
 class StandardOutputError(Exception):
@@ -97,6 +92,18 @@ def results(out: Path | None) -> Iterator[TextIO]:
             draft.unlink(missing_ok=True)
 
 
+def runs_to_read(paths: Iterable[Path], **targets: Path | None) -> list[Path]:
+    """These, or else the latest. No option's target may be inside one."""
+    from crescent_cli.runs.storage.files import MANIFEST
+    from crescent_cli.runs.storage.reading import latest_run
+
+    runs = list(paths) or [latest_run()]
+    for run in (path for path in runs if (path / MANIFEST).exists()):
+        for option, target in targets.items():
+            check_outside(run, f"--{option}", target)
+    return runs
+
+
 def check_outside(run: Path, option: str, target: Path | None) -> None:
     """Refuses a target inside a run: pandas cannot read a folder that holds anything but parts."""
     if target and str(target) != "-" and target.resolve().is_relative_to(run.resolve()):
@@ -113,7 +120,16 @@ def _warn_of_a_forgotten_format(out: Path) -> None:
     option = next(option for option in context.command.params if option.name == "form")
     form = _FORMS_BY_SUFFIX.get(out.suffix.lower())
     if isinstance(option.type, click.Choice) and form in option.type.choices:
-        click.echo(f"Warning: {out} will hold plain text. For {form}, add --format {form}.", err=True)
+        warn(f"{out} will hold plain text. For {form}, add --format {form}.")
+
+
+def warn(*warnings: str) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {warning}", err=True)
+
+
+def width_of(stream: TextIO) -> int | None:
+    return shutil.get_terminal_size().columns if stream.isatty() else None
 
 
 def compiling_notice() -> AbstractContextManager[None]:

@@ -6,20 +6,17 @@ import sys
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from crescent_cli.cli.inputs import board_in, play_written, read_moves, refuse_two_readers
 from crescent_cli.cli.options import GAME, GAME_HELP, Loader, game_options, moves_option
+from crescent_cli.cli.playing.commands import InteractiveGame
 from crescent_cli.cli.playing.streams import input_lines, return_to_terminal
 from crescent_cli.game.board import Board
 from crescent_cli.notation.boards import split_after_board
 from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, read_text
 from crescent_cli.notation.games import game_title
-
-if TYPE_CHECKING:
-    from crescent_cli.cli.playing.commands import InteractiveGame
 
 _RANDOM_DEALS = 1_000_000
 
@@ -46,8 +43,6 @@ def command(game: str | None, move_file: str | None, coach: bool, load: Loader) 
       crescent play 17 --face-down
       echo hint | crescent play 17
     """
-    from crescent_cli.cli.playing.commands import InteractiveGame
-
     refuse_two_readers(game, move_file)
     if game is None:
         game = str(random.randrange(_RANDOM_DEALS))
@@ -55,15 +50,13 @@ def command(game: str | None, move_file: str | None, coach: bool, load: Loader) 
     log = play_written(board, [] if move_file is None else read_moves(move_file))
     if STANDARD_INPUT in (game, move_file) and not any(map(str.strip, first_lines)):
         return_to_terminal()
-
-    playing = InteractiveGame(
-        log, game_title(game), Path(game) if os.path.isfile(game) else None, coach=coach
-    )
+    source = Path(game) if os.path.isfile(game) else None
+    playing = InteractiveGame(log, game_title(game), source, coach=coach)
     playing.begin()
     _obey_each(playing, chain(first_lines, input_lines()))
 
 
-def _obey_each(playing: "InteractiveGame", lines: Iterator[str]) -> None:
+def _obey_each(playing: InteractiveGame, lines: Iterator[str]) -> None:
     """On a terminal no Ctrl-C ends the game, not even one that interrupts the answer to another."""
     interrupted = False
     while True:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from crescent_cli.cli.options import output_options
-from crescent_cli.cli.output import results
+from crescent_cli.cli.output import results, warn
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.base import parameters_of
@@ -43,9 +43,8 @@ def command(form: str, out: Path | None) -> None:
             listing[title.lower().replace(" ", "_")] = [_entry(choice, role) for choice in choices]
             with page.section(f"{title} ({role.option})"):
                 page.write_dl([row for choice in choices for row in _rows(choice, role)])
-        print(
-            json.dumps(listing, indent=2) if form == "json" else f"{page.getvalue()}\n{FOOTER}", file=stream
-        )
+        text = f"{page.getvalue()}\n{FOOTER}"
+        print(json.dumps(listing, indent=2) if form == "json" else text, file=stream)
 
 
 def _on_offer(role: Role) -> Iterator[Choice]:
@@ -54,7 +53,7 @@ def _on_offer(role: Role) -> Iterator[Choice]:
         try:
             yield from read_choices(name, role)
         except InputError as error:
-            click.echo(f"Warning: the installed {role.noun} {name} is left out: {error}", err=True)
+            warn(f"the installed {role.noun} {name} is left out: {error}")
 
 
 def _entry(choice: Choice, role: Role) -> dict[str, Any]:

@@ -5,22 +5,23 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from crescent_cli.cli.options import Limits, limits_option, output_options
+from crescent_cli.cli.board_view import BoardView
+from crescent_cli.cli.options import PATH, Limits, limits_option, output_options
 from crescent_cli.cli.output import compiling_notice, results
-from crescent_cli.cli.review import review_text, reviewed
+from crescent_cli.cli.review import reviewed
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.notation.games import game_name
 from crescent_cli.notation.moves import format_moves, numbered_moves
 from crescent_cli.solver.limits import REVIEW_NODES
+from crescent_cli.text import spelled
 
 if TYPE_CHECKING:
     from crescent_cli.runs.replay import Replay
 
 
 @click.command("replay")
-@click.argument("path", metavar="RUN", type=click.Path(path_type=Path, readable=False))
+@click.argument("path", metavar="RUN", type=PATH)
 @click.argument("index")
 @click.option(
     "--group", metavar="GROUP", help="A group's id, policy or strategy, if the deal has several rows."
@@ -47,10 +48,10 @@ def command(
     """
     if not reviewing and (given := [name for name, limit in limits.items() if limit is not None]):
         raise InputError(f"--{given[0]} limits the search of a review: add --review")
-    with results(out) as stream:
-        from crescent_cli.runs.replay import Replayer
-        from crescent_cli.runs.storage.reading import open_run
+    from crescent_cli.runs.replay import Replayer
+    from crescent_cli.runs.storage.reading import open_run
 
+    with results(out) as stream:
         replayer = Replayer(open_run(path))
         chosen, row = replayer.find(index, group)
         with compiling_notice():
@@ -62,8 +63,8 @@ def command(
         if not reviewing or form == "text":
             _write(replay, title, form, stream)
         if reviewing:
-            review = reviewed(replay.final, limits)
-            print(review_text(game, "\nReview" if form == "text" else title, review, form), file=stream)
+            heading = "\nReview" if form == "text" else title
+            print(reviewed(game, heading, replay.final, limits, form), file=stream)
 
 
 def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
@@ -78,25 +79,18 @@ def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
         lines = [*heading, *numbered_moves(replay.start, replay.moves), f"# {replay.ending}"]
         print(*lines, "# This is what the run's row says.", sep="\n", file=stream)
         if not replay.final.won:
-            _draw_end(replay.final, stream)
-
-
-def _draw_end(final: Board, stream: TextIO) -> None:
-    from crescent_cli.cli.board_view import BoardView
-
-    print(file=stream)
-    BoardView(stream).draw(final, "Final position")
-    if lines := _unseen_lines(final, "Never seen"):
-        print("", *lines, sep="\n", file=stream)
+            print(file=stream)
+            BoardView(stream).draw(replay.final, "Final position")
+            if lines := _unseen_lines(replay.final, "Never seen"):
+                print("", *lines, sep="\n", file=stream)
 
 
 def _unseen_lines(board: Board, heading: str) -> list[str]:
     """Each pile that has unseen cards as its player saw it, and what those cards were."""
+    seen = board.view()
     lines = [
-        f"{number:>2}: {' '.join(map(str, seen))}  ({' '.join(map(str, pile[:count]))})"
-        for number, pile, seen, count in zip(
-            PILE_NUMBERS, board.piles, board.view().piles, board.unseen, strict=True
-        )
+        f"{number:>2}: {spelled(seen.pile(number))}  ({spelled(board.pile(number)[:count])})"
+        for number, count in enumerate(board.unseen, start=1)
         if count
     ]
     return [f"{heading}, from the bottom of each pile:", *lines] if lines else []

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from crescent_cli.cli.options import GivenRules, format_option, rules_option
+from crescent_cli.cli.options import PATH, GivenRules, format_option, rules_option
 from crescent_cli.cli.output import check_outside
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
@@ -55,7 +55,7 @@ class _Count(click.ParamType):
 @rules_option
 @click.option(
     "--out",
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="RUN",
     help="The run's folder.  [default: under results/runs, named after the seed and the rules]",
 )
@@ -69,9 +69,7 @@ class _Count(click.ParamType):
 @click.option(
     "-v", "--verbose", count=True, help="Log every batch to standard error; -vv adds debug records."
 )
-@click.option(
-    "--log-file", type=click.Path(path_type=Path), metavar="FILE", help="Append the log to this file."
-)
+@click.option("--log-file", type=PATH, metavar="FILE", help="Append the log to this file.")
 def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, **options: Any) -> None:
     """Play deals into a run: a folder of Parquet files with a row for each group and deal.
 

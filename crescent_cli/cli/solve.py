@@ -1,9 +1,8 @@
 """`crescent solve`."""
 
 import json
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -17,6 +16,7 @@ from crescent_cli.solver.limits import DEFAULT_NODES, require_every_card
 from crescent_cli.text import counted
 
 if TYPE_CHECKING:
+    from crescent_cli.reports.formats.replay_page import ShownGame
     from crescent_cli.solver.solve import Solution
 
 
@@ -24,6 +24,37 @@ class _Solved(NamedTuple):
     game: str
     board: Board
     solution: "Solution"
+
+    @property
+    def remarks(self) -> list[str]:
+        fewest = self.solution.fewest
+        remarks = [fewest.in_words(self.board.reshuffles)] if fewest else []
+        if self.board.face_down and self.solution.moves:
+            remarks.append(
+                "The solver sees every card, so this win may rest on some that are still face down."
+            )
+        return remarks
+
+    def lines(self, form: str, alone: bool) -> list[str]:
+        game, board, found = self
+        headline = f"Game {source_name(game)} is {found.verdict}: {found.reason}."
+        if form == "json":
+            return [json.dumps({"game": game, **found.fields(board)})]
+        if form == "moves":  # a comment says whose they are, or why there are none, if that is needed
+            comments = self.remarks if alone and found.moves else [headline, *self.remarks]
+            return [f"# {comment}" for comment in comments] + format_moves(found.moves).splitlines()
+        lines = [headline, *self.remarks]
+        lines.append(f"The search took {counted(found.nodes, 'node')} and {found.seconds:.2f} s.")
+        if found.verdict == "unknown" or (found.fewest and not found.fewest.proved):
+            lines.append(options.SEARCH_FURTHER)
+        return lines + numbered_moves(board, found.moves)
+
+    def shown(self) -> "ShownGame":
+        from crescent_cli.reports.formats.replay_page import ShownGame
+
+        game, board, found = self
+        note = " ".join([f"{found.verdict.title()}: {found.reason}.", *self.remarks])
+        return ShownGame(f"Game {source_name(game)}", board, found.moves, note, found.named)
 
 
 @click.command("solve", epilog=options.GAME_HELP)
@@ -62,75 +93,24 @@ def command(
     boards = [load(game) for game in games]
     for board in boards:
         require_every_card(board)
+    total = None if fewest_reshuffles else limits["nodes"] or (None if limits["timeout"] else DEFAULT_NODES)
+
+    def solved(game: str, board: Board) -> _Solved:
+        from crescent_cli.solver.solve import solve
+
+        with showing_progress(f"Solving {source_name(game)}", total) as progress:
+            found = solve(
+                board, progress=progress, short=short, fewest_reshuffles=fewest_reshuffles, **limits
+            )
+        return _Solved(game, board, found)
+
     with results(out) as stream, compiling_notice():
-        solved = _solve_each(games, boards, limits, short, fewest_reshuffles)
         if form == "html":
-            _write_page(solved, stream)
+            from crescent_cli.reports.formats.replay_page import replay_page
+
+            stream.write(replay_page(each.shown() for each in map(solved, games, boards)))
             return
-        for number, each in enumerate(solved):
+        for number, each in enumerate(map(solved, games, boards)):
             if number and form != "json":
                 print(file=stream)
-            print(*_LINES[form](each, len(games)), sep="\n", file=stream, flush=True)
-
-
-def _solve_each(
-    games: Iterable[str], boards: Iterable[Board], limits: options.Limits, short: bool, fewest: bool
-) -> Iterator[_Solved]:
-    from crescent_cli.solver.solve import solve
-
-    total = None if fewest else limits["nodes"] or (None if limits["timeout"] else DEFAULT_NODES)
-    for game, board in zip(games, boards, strict=True):
-        with showing_progress(f"Solving {source_name(game)}", total) as progress:
-            solution = solve(board, progress=progress, short=short, fewest_reshuffles=fewest, **limits)
-        yield _Solved(game, board, solution)
-
-
-def _remarks(solved: _Solved) -> list[str]:
-    fewest, board = solved.solution.fewest, solved.board
-    remarks = [fewest.in_words(board.reshuffles)] if fewest else []
-    if board.face_down and solved.solution.moves:
-        remarks.append("The solver sees every card, so this win may rest on some that are still face down.")
-    return remarks
-
-
-def _headline(solved: _Solved) -> str:
-    return f"Game {source_name(solved.game)} is {solved.solution.verdict}: {solved.solution.reason}."
-
-
-def _text_lines(solved: _Solved, _games: int) -> list[str]:
-    solution = solved.solution
-    lines = [
-        _headline(solved),
-        *_remarks(solved),
-        f"The search took {counted(solution.nodes, 'node')} and {solution.seconds:.2f} s.",
-    ]
-    if solution.verdict == "unknown" or (solution.fewest and not solution.fewest.proved):
-        lines.append(options.SEARCH_FURTHER)
-    return lines + numbered_moves(solved.board, solution.moves)
-
-
-def _move_lines(solved: _Solved, games: int) -> list[str]:
-    """A move file. A comment says whose moves they are, or why there are none, if that is needed."""
-    moves = solved.solution.moves
-    comment = [f"# {_headline(solved)}"] if games > 1 or not moves else []
-    return comment + [f"# {remark}" for remark in _remarks(solved)] + format_moves(moves).splitlines()
-
-
-def _json_lines(solved: _Solved, _games: int) -> list[str]:
-    from crescent_cli.solver.api import solution_fields
-
-    return [json.dumps({"game": solved.game, **solution_fields(solved.board, solved.solution)})]
-
-
-_LINES = {"text": _text_lines, "moves": _move_lines, "json": _json_lines}
-
-
-def _write_page(solved: Iterable[_Solved], stream: TextIO) -> None:
-    from crescent_cli.reports.formats.replay_page import ShownGame, replay_page
-
-    games = []
-    for each in solved:
-        game, board, solution = each
-        note = " ".join([f"{solution.verdict.title()}: {solution.reason}.", *_remarks(each)])
-        games.append(ShownGame(f"Game {source_name(game)}", board, solution.moves, note, solution.named))
-    stream.write(replay_page(games))
+            print(*each.lines(form, alone=len(games) == 1), sep="\n", file=stream, flush=True)

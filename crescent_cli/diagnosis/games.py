@@ -12,7 +12,7 @@ from crescent_cli.engine.native.jit import when_compiling
 from crescent_cli.engine.network.evaluation import chance
 from crescent_cli.game.board import Board, after, as_seen
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.game.steps import find_step
+from crescent_cli.game.steps import find_step, positions
 from crescent_cli.policies.toolkit import score, steps
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.replay import Replay, Row, recreate
@@ -58,12 +58,10 @@ def _examine(game: Replay, nodes: int) -> dict[str, Any]:
 
 def _reshuffles(game: Replay) -> Iterator[tuple[int, int, bool, int]]:
     """Each one's number, the cards left, whether a step was possible, and the cards cleared after it."""
-    board, moments = game.start.copy(), []
-    for move in game.moves:
-        if move == RESHUFFLE:
-            moments.append((board.cards_left, find_step(as_seen(board)) is not None))
-        board.play(move)
-    for number, ((left, early), (later, _)) in enumerate(pairwise([*moments, (board.cards_left, False)]), 1):
+    played = zip(game.moves, positions(game.start, game.moves), strict=False)
+    moments = [(at.cards_left, bool(find_step(as_seen(at)))) for move, at in played if move == RESHUFFLE]
+    moments.append((game.final.cards_left, False))
+    for number, ((left, early), (later, _)) in enumerate(pairwise(moments), start=1):
         yield number, left, early, left - later
 
 
@@ -81,15 +79,15 @@ def _decisions(game: Replay) -> Iterator[Decision]:
         yield len(game.moves), "gave_up", best
 
 
-def _outlook(board: Board) -> _Outlook:
+def _outlook(board: Board, known_score: float | None = None) -> _Outlook:
     reshuffling = 0.0 if board.why_illegal(RESHUFFLE) else chance(score(after(board, [RESHUFFLE])))
-    return _Outlook(board, chance(score(board)), reshuffling)
+    return _Outlook(board, chance(score(board) if known_score is None else known_score), reshuffling)
 
 
 def _best_step(board: Board) -> tuple[list[Move], float]:
     """A chance allows for a reshuffle next, or each step that put off a good one would lose it anew."""
-    for moves, _ in steps(board):
-        return moves, max(_outlook(after(board, moves))[1:])
+    for moves, score_after in steps(board):
+        return moves, max(_outlook(after(board, moves), score_after)[1:])
     return [], 0.0
 
 
@@ -110,7 +108,7 @@ def _weigh(before: _Outlook, own: Judged | None, kept: float) -> tuple[list[str]
 
 
 def _loss(game: Replay, decisions: list[Decision], nodes: int) -> dict[str, Any]:
-    found = review_with(lambda: _solver(nodes), game.start, game.moves, shortening=False)
+    found = review_with(lambda: _solver(nodes), game.start, game.moves, for_a_person=False)
     if not (number := found.losing_move):
         return {"finding": found.verdict if found.verdict in ("unwinnable", "winnable") else "not_exact"}
     before, instead = found.board_after(number - 1), "unwinnable"

@@ -36,7 +36,7 @@ def examine_run(
     path: str | os.PathLike[str] | None, names: Iterable[str], games: int, nodes: int, workers: int | None
 ) -> Examined:
     replayer = Replayer(run := open_run(path or latest_run()))
-    named = [group for name in names for group in matching(run.groups, name, replayer.labels)]
+    named = [group for name in names for group in matching(replayer.labels, name)]
     found = {}
     for group in named or run.groups:
         if deals := list(islice(chain.from_iterable(run.counted(group)), games)):

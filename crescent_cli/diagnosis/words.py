@@ -1,6 +1,5 @@
 """A diagnosis for people: its tables as cells of text, and a few sentences for each group."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from crescent_cli.policies.strategies import Own
 from crescent_cli.reports import wording
 from crescent_cli.reports.formats.tables import TitledTable
 from crescent_cli.runs.groups import Group
-from crescent_cli.text import counted, printable
+from crescent_cli.text import counted, typed
 
 FEW = 20
 """Games. A figure that rests on fewer is marked as uncertain."""
@@ -144,8 +143,9 @@ def summary(examined: Examined, frames: Frames, group: Group) -> Summary:
             "stayed winnable after a reshuffle instead."
         )
     deal, move = _typical(games, decisions[(decisions["habit"] == worst.name) & (decisions["cost"] > 0)])
-    path = shlex.quote(printable(str(examined.run.path)))
-    return Summary(text, f"crescent replay {path} {deal} --group {group.id} --review", move)
+    return Summary(
+        text, f"crescent replay {typed(examined.run.path)} {deal} --group {group.id} --review", move
+    )
 
 
 def _typical(games: pd.DataFrame, decisions: pd.DataFrame) -> tuple[int, int]:

@@ -24,22 +24,24 @@ from crescent_cli.engine.cards import (
     rank_of,
 )
 from crescent_cli.engine.native.intrinsics import (
-    Lanes,
     add_to_key,
     as_index,
     as_int,
     copy_record,
     has_bit,
+    pop_lowest,
+    shift_right,
+    wrapping_add,
+)
+from crescent_cli.engine.native.jit import inline, pasted, shared
+from crescent_cli.engine.native.lanes import (
+    Lanes,
     in_every_lane,
     lanes_from,
     piles_where,
     places_among,
-    pop_lowest,
-    shift_right,
     store_lanes,
-    wrapping_add,
 )
-from crescent_cli.engine.native.jit import inline, pasted, shared
 from crescent_cli.engine.position import (
     ALL_PILES,
     DOWN,

@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from crescent_cli.engine.cards import NO_CARD
-from crescent_cli.engine.convert import to_position
+from crescent_cli.engine.cards import NO_CARD, SECOND_COPY
+from crescent_cli.engine.convert import FACES, to_position
 from crescent_cli.engine.native.intrinsics import copy_record, shift_right, wrapping_add, wrapping_multiply
 from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.position import POSITION, Position
 from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.game import deals
 from crescent_cli.game.board import Board
-from crescent_cli.game.rules import PILE_SIZE, PILES, Rules
+from crescent_cli.game.rules import CARDS, PILE_SIZE, PILES, Rules
 
-CARDS = PILES * PILE_SIZE
 GAMMA, MULTIPLIER_1, MULTIPLIER_2 = (
     np.array([deals.GOLDEN_GAMMA, *deals.MIX_MULTIPLIERS], np.uint64).view(np.int64).tolist()
 )
@@ -28,15 +27,10 @@ Dealer = Record
 
 def new_dealer(seed: int, rules: Rules) -> Dealer:
     """What `deal` needs to make the deals of one seed."""
-    piles = [deals.PACK[first : first + PILE_SIZE] for first in range(0, CARDS, PILE_SIZE)]
-    pos = to_position(Board(piles, rules=rules))
-    pack: list[int] = []
-    for card in reversed(pos["top"][:PILES]):
-        while card != NO_CARD:
-            pack.append(card)
-            card = pos["below"][card]
-    dealer = new_record(DEALER)
-    dealer["unshuffled"], dealer["seed"], dealer["pack"] = pos, seed, pack[::-1]
+    pack, dealer = deals.PACK, new_record(DEALER)
+    piles = [pack[first : first + PILE_SIZE] for first in range(0, CARDS, PILE_SIZE)]
+    dealer["unshuffled"], dealer["seed"] = to_position(Board(piles, rules=rules)), seed
+    dealer["pack"] = [FACES[card] + SECOND_COPY * (card in pack[:at]) for at, card in enumerate(pack)]
     return dealer
 
 

@@ -10,9 +10,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from crescent_cli.engine.convert import to_moves
-from crescent_cli.engine.deals import CARDS, DEALER, deal
-from crescent_cli.engine.native.intrinsics import as_int, copy_record, faces_among
+from crescent_cli.engine.deals import DEALER, deal
+from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import bound, inline, inner, kernel, pasted, pruned
+from crescent_cli.engine.native.lanes import faces_among
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.policies import EnginePolicy, decide
 from crescent_cli.engine.position import (
@@ -28,7 +29,7 @@ from crescent_cli.engine.records import Array, Record, new_record, record_type
 from crescent_cli.engine.steps import MAX_DECISION
 from crescent_cli.game.moves import Move
 from crescent_cli.game.outcomes import DEAD, ENDS, MOVE_LIMIT, NULL, OUTCOME, STALLED, WON
-from crescent_cli.game.rules import MAX_RESHUFFLES
+from crescent_cli.game.rules import CARDS, MAX_RESHUFFLES
 
 GameState = Record
 DriverState = Record

@@ -8,12 +8,11 @@ each anchored on later ones only. docs/solver.md has the argument.
 import numpy as np
 
 from crescent_cli.engine.cards import KING_INDEX, SUIT_COUNT, face_of, rank_of, suit_of
-from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.native.intrinsics import as_int, has_bit
 from crescent_cli.engine.native.jit import inner, kernel
 from crescent_cli.engine.position import DOWN, UP, Position
 from crescent_cli.engine.records import Record, record_type
-from crescent_cli.game.rules import PILES
+from crescent_cli.game.rules import CARDS, PILES
 
 LAYOUT = record_type(
     faces=(np.int8, CARDS),  # zero past the last pile, so that equal positions are equal bytes

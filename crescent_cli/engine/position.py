@@ -17,15 +17,9 @@ from crescent_cli.engine.cards import (
     rank_of,
     suit_of,
 )
-from crescent_cli.engine.native.intrinsics import (
-    as_int,
-    count_bits,
-    either,
-    faces_among,
-    places_among,
-    pop_lowest,
-)
+from crescent_cli.engine.native.intrinsics import as_int, count_bits, either, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.native.lanes import faces_among, places_among
 from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.game.rules import PILES
 

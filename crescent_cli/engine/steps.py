@@ -24,22 +24,17 @@ from crescent_cli.engine.arrangements import (
     write_route,
 )
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.native.intrinsics import (
-    as_int,
+from crescent_cli.engine.native.intrinsics import as_int, either, has_bit, lowest_bit, pop_lowest, shift_right
+from crescent_cli.engine.native.jit import inline, inner, pasted, shared
+from crescent_cli.engine.native.lanes import (
     by_pile,
-    either,
-    has_bit,
     in_every_lane,
     is_among,
     lanes_from,
     lanes_of,
-    lowest_bit,
     piles_where,
-    pop_lowest,
-    shift_right,
     where,
 )
-from crescent_cli.engine.native.jit import inline, inner, pasted, shared
 from crescent_cli.engine.position import (
     ALL_PILES,
     MOVE,

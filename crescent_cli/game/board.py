@@ -9,16 +9,17 @@ from operator import itemgetter
 from typing import Any, Protocol, TypeVar
 
 from crescent_cli.errors import IllegalMoveError, InputError
-from crescent_cli.game.cards import ACE_TO_KING, SUITS, UNSEEN, Card
+from crescent_cli.game.cards import ACE_TO_KING, NEIGHBOURS, SUITS, UNSEEN, Card
 from crescent_cli.game.checks import TWO_DECKS, as_cards, as_unseen_counts, by_foundation, require_two_decks
 from crescent_cli.game.deals import dealt_piles
 from crescent_cli.game.moves import MOVES, PILE_NUMBERS, RESHUFFLE, Move, Place
 from crescent_cli.game.rules import PILES, Rules, unusual_switches
+from crescent_cli.text import spelled
 
 # By foundation, the cards that complete it.
 _RUNS: dict[Place, tuple[Card, ...]] = {"up" + suit: run for suit, run in ACE_TO_KING.items()}
 _RUNS |= {"down" + suit: run[::-1] for suit, run in ACE_TO_KING.items()}
-_NEIGHBOURS = {card: tuple(filter(card.is_neighbour, TWO_DECKS)) for card in [*TWO_DECKS, UNSEEN]}
+_NEIGHBOURS = NEIGHBOURS | {UNSEEN: ()}
 # By a place and its top card, the cards that it takes: a pile the neighbours, a foundation its run's next.
 _TAKES: dict[Place, dict[Card, tuple[Card, ...]]] = dict.fromkeys(PILE_NUMBERS, _NEIGHBOURS)
 _TAKES |= {name: {top: run[at + 1 : at + 2] for at, top in enumerate(run)} for name, run in _RUNS.items()}
@@ -153,13 +154,13 @@ class Board:
 
     def __str__(self) -> str:
         """The position and its rules as a board file."""
-        lines = [f"reshuffles: {self.reshuffles}", f"up: {_names(self.up)}", f"down: {_names(self.down)}"]
+        lines = [f"reshuffles: {self.reshuffles}", f"up: {spelled(self.up)}", f"down: {spelled(self.down)}"]
         for switch in unusual_switches(self.rules):
             lines.append(f"{switch.option}: {'yes' if switch.is_on(self.rules) else 'no'}")
         implied = self.unseen == _under_the_tops(self.piles) or UNSEEN in chain.from_iterable(self.piles)
         if self.face_down and not implied:
-            lines.append(f"unseen: {' '.join(map(str, self.unseen))}")
-        lines += [f"{number}: {_names(self._cards[number]) or '-'}" for number in PILE_NUMBERS]
+            lines.append(f"unseen: {spelled(self.unseen)}")
+        lines += [f"{number}: {spelled(self._cards[number]) or '-'}" for number in PILE_NUMBERS]
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -221,9 +222,8 @@ class Board:
     def view(self) -> "View":
         """What a player has seen: an independent board that holds no trace of the unseen cards."""
         hidden = zip(PILE_NUMBERS, self.unseen, strict=True)
-        return self._as(
-            View, {at: (UNSEEN,) * count + self._cards[at][count:] for at, count in hidden if count}
-        )
+        piles: Cards = {at: (UNSEEN,) * count + self._cards[at][count:] for at, count in hidden if count}
+        return self._as(View, piles)
 
     def _as(self, kind: type[AnyBoard], piles: Cards) -> AnyBoard:
         """A board of another class with other cards in some piles. Only what is named here carries over."""
@@ -376,9 +376,8 @@ class View(Board):
         """As `Board`, but always face down. Raises `InputError` unless some deal agrees with it."""
         stacks = [tuple(pile) for pile in piles]
         unseen = [len(list(takewhile(lambda card: card == UNSEEN, pile[:-1]))) for pile in stacks]
-        super().__init__(
-            stacks, up=up, down=down, rules=replace(rules or Rules(), face_down=True), unseen=unseen
-        )
+        rules = replace(rules or Rules(), face_down=True)
+        super().__init__(stacks, up=up, down=down, rules=rules, unseen=unseen)
 
     @property
     def unseen_cards(self) -> tuple[Card, ...]:
@@ -442,7 +441,7 @@ def _why_it_cannot_land(card: Card, target: Place, there: tuple[Card, ...]) -> s
         return f"{card} cannot go on {top}: a pile takes the same suit, one rank higher or lower"
     if not wanted:
         return f"{target} is complete, and foundations never wrap"
-    return f"{target} takes {_names(wanted)} next, not {card}"
+    return f"{target} takes {spelled(wanted)} next, not {card}"
 
 
 def after(board: Board, moves: Iterable[Move]) -> Board:
@@ -450,6 +449,13 @@ def after(board: Board, moves: Iterable[Move]) -> Board:
     board = board.copy()
     for move in moves:
         board.play(move)
+    return board
+
+
+def with_rules(board: Board, **changes: int) -> Board:
+    """A copy of the board with another number of `reshuffles`, or `transfer` or `takeback` switched."""
+    board = board.copy()
+    vars(board).update(changes)
     return board
 
 
@@ -465,7 +471,3 @@ def _some_deal(rules: Rules | None) -> Board:
 
 def _under_the_tops(piles: Iterable[tuple[Card, ...]]) -> tuple[int, ...]:
     return tuple(len(pile[:-1]) for pile in piles)
-
-
-def _names(cards: Iterable[Card]) -> str:
-    return " ".join(map(str, cards))

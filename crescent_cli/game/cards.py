@@ -33,3 +33,4 @@ CARDS_BY_NAME = {
 }
 """Deals and foundations share these objects, since a table finds the very same object far sooner."""
 ACE_TO_KING = {suit: tuple(CARDS_BY_NAME[rank + suit] for rank in RANKS) for suit in SUITS}
+NEIGHBOURS = {card: tuple(filter(card.is_neighbour, run)) for run in ACE_TO_KING.values() for card in run}

@@ -7,6 +7,7 @@ from crescent_cli.errors import InputError
 
 PILES = 16
 PILE_SIZE = 6
+CARDS = PILES * PILE_SIZE  # on the piles of a deal
 MAX_RESHUFFLES = 9
 
 
@@ -56,6 +57,10 @@ SWITCHES = (
 def unusual_switches(rules: Rules) -> list[Switch]:
     """The switches that are not at their defaults."""
     return [switch for switch in SWITCHES if switch.is_on(rules) != switch.is_on(Rules())]
+
+
+def unusual_phrases(rules: Rules) -> list[str]:
+    return [switch.phrase(rules) for switch in unusual_switches(rules)]
 
 
 def rule_flags(rules: Rules) -> list[str]:

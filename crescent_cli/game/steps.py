@@ -7,10 +7,10 @@ cover nor uncover a card of another suit, so each suit is searched alone, and wi
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import AnyBoard, Board
 from crescent_cli.game.cards import ACE, KING, SUITS, Card
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move, Place
 
@@ -112,6 +112,15 @@ def reverse(move: Move) -> Move:
     return Move(move.target, move.source)
 
 
+def positions(start: AnyBoard, moves: Iterable[Move]) -> Iterator[AnyBoard]:
+    """One board, before the first move and after each."""
+    board = start.copy()
+    yield board
+    for move in moves:
+        board.play(move)
+        yield board
+
+
 def turning_points(start: Board, moves: Iterable[Move]) -> Iterator[tuple[int, Board]]:
     """The moves that no move can undo, by number from 1, with the board after each. No other can lose."""
     board = start.copy()
@@ -121,10 +130,7 @@ def turning_points(start: Board, moves: Iterable[Move]) -> Iterator[tuple[int, B
             yield number, board.copy()
 
 
-def suits_moved(start: Board, moves: Iterable[Move]) -> list[str]:
+def suits_moved(start: Board, moves: Sequence[Move]) -> list[str]:
     """The suit of each move's card, or nothing for a reshuffle."""
-    board, suits = start.copy(), []
-    for move in moves:
-        suits.append("" if move == RESHUFFLE else board.pile(move.source)[-1].suit)
-        board.play(move)
-    return suits
+    played = zip(moves, positions(start, moves), strict=False)
+    return ["" if move == RESHUFFLE else board.pile(move.source)[-1].suit for move, board in played]

@@ -17,11 +17,10 @@ _SYMBOL_FIRST = re.compile(f"([♣♦♥♠])({_RANK})")
 _SPACED_CARD = re.compile(rf"\b({_RANK}) ([CDHS♣♦♥♠])(?!\w)", re.IGNORECASE)
 _MISTYPED_CARD = re.compile(r"[0-9]{1,2}(?!st|nd|rd|th)[^0-9]{1,2}|[ATJQK](?:[^\w]{1,2}|[A-Z])")
 
+_RANK_WORDS = "ace", *NUMBER_WORDS[2:], "jack", "queen", "king"
 _RANKS_CALLED = {
     name: letter
-    for number, (letter, word) in enumerate(
-        zip(RANKS, ("ace", *NUMBER_WORDS[2:], "jack", "queen", "king"), strict=True), start=1
-    )
+    for number, (letter, word) in enumerate(zip(RANKS, _RANK_WORDS, strict=True), start=1)
     for name in (letter.lower(), word, str(number), f"{number:02}")
 }
 _ANY_RANK = f"(?P<rank>{'|'.join(_RANKS_CALLED)})"

@@ -222,11 +222,9 @@ def explain_miscount(draft: Draft, miscount: str) -> str:
 
 
 def _played_to_foundations(draft: Draft) -> Counter[Card]:
-    climbed = [
-        Card(r, top.suit) for top in draft.settings.get("up", ()) for r in range(ACE + 1, top.rank + 1)
-    ]
-    descended = [Card(r, top.suit) for top in draft.settings.get("down", ()) for r in range(top.rank, KING)]
-    return Counter(climbed + descended)
+    up, down = (draft.settings.get(name, ()) for name in FOUNDATION_SETTINGS)
+    climbed = [Card(rank, top.suit) for top in up for rank in range(ACE + 1, top.rank + 1)]
+    return Counter(climbed + [Card(rank, top.suit) for top in down for rank in range(top.rank, KING)])
 
 
 def _lines_holding(draft: Draft, card: Card) -> str:

@@ -14,7 +14,7 @@ from crescent_cli.game.steps import turning_points
 from crescent_cli.notation.cards import cards_in, respell_cards
 from crescent_cli.notation.layouts import without_notes
 from crescent_cli.notation.words import SUIT_LETTERS, Line, lines_of
-from crescent_cli.text import counted, joined, quoted
+from crescent_cli.text import counted, joined, quoted, spelled
 
 _MOVES_PER_LINE = 10
 _MOVE_WIDTH = len("downH-upH")
@@ -164,7 +164,7 @@ def describe(board: Board, move: Move, times: int = 1) -> str:
     """What a move that is about to be played does, naming the cards."""
     if move == RESHUFFLE:
         return f"{counted(board.reshuffles - 1, 'reshuffle')} left"
-    cards = " ".join(map(str, board.pile(move.source)[::-1][:times]))
+    cards = spelled(board.pile(move.source)[::-1][:times])
     kind = {"takeback": "take-back", "transfer": "transfer"}.get(move.kind)
     note = "" if kind is None else f", a {kind}" if times == 1 else f", {kind}s"
     return f"{cards} onto {board.top(move.target)}{note}"

@@ -7,16 +7,14 @@ from crescent_cli.game.cards import CARDS_BY_NAME, UNSEEN, Card
 from crescent_cli.game.rules import MAX_RESHUFFLES, PILES, SWITCHES, Rules
 from crescent_cli.notation.cards import NUMBER_WORDS, join_cards, looks_like_a_card, read_cards, respell_cards
 from crescent_cli.notation.words import Line
-from crescent_cli.text import quoted
+from crescent_cli.text import SWITCH_WORDS, quoted
 
 FOUNDATION_SETTINGS = ("up", "down")
 RESHUFFLE_WORDS = r"(?:(?:re-?)?shuffle|re-?deal|shift|rotation|rotate)s?"
 REMAINING = "(?:left|remaining|allowed|available)"
 COUNTS = {"none": 0} | {name: at for at in range(MAX_RESHUFFLES + 1) for name in (NUMBER_WORDS[at], str(at))}
 _COUNT = rf"0*({'|'.join(COUNTS)})(?:\.0*)?(?: {REMAINING})?"
-_YES_OR_NO = dict.fromkeys(("yes", "y", "on", "true", "1"), True) | dict.fromkeys(
-    ("no", "n", "off", "false", "0"), False
-)
+_YES_OR_NO = SWITCH_WORDS | {"y": True, "n": False}
 # A name that could also start a title, as in "Shift: night", is a setting only with a value that fits.
 _SPELLINGS = {
     "reshuffles": rf"(?:(?:re-?)?shuffle|re-?deal)s?(?: {REMAINING})?(?=$| ?[:=]| (?!{REMAINING}))"

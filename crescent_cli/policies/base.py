@@ -1,9 +1,9 @@
 """What every policy and reshuffle strategy is built on, the built-in ones and users' own alike."""
 
-import dataclasses
 import inspect
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, replace
 from random import Random
 from typing import Any, ClassVar
 
@@ -87,7 +87,7 @@ def parameters_of(cls: type) -> dict[str, Parameter]:
                 continue
             if declared := _declared(value, annotations.get(key), found.get(key)):
                 default = declared.check(f"the default of {key} in {owner.__name__}", declared.default)
-                found[key] = dataclasses.replace(declared, default=default)
+                found[key] = replace(declared, default=default)
     if "move_limit" in found:
         found["move_limit"] = found.pop("move_limit")
     return found
@@ -97,9 +97,7 @@ def _body(cls: type) -> dict[str, Any]:
     """A class's own attributes as they were written, before any became slots."""
     members = dict(vars(cls))
     fields = members.get("__dataclass_fields__", {})
-    written = {
-        key: field.default for key, field in fields.items() if field.default is not dataclasses.MISSING
-    }
+    written = {key: field.default for key, field in fields.items() if field.default is not MISSING}
     written |= members.get("__declared__", {})
     slots = [key for key, value in members.items() if inspect.ismemberdescriptor(value)]
     body = {key: value for key, value in members.items() if key not in slots}
@@ -117,9 +115,9 @@ def _annotations(cls: type) -> Mapping[str, Any]:
 def _declared(value: Any, annotation: Any, inherited: Parameter | None) -> Parameter | None:
     kind = KINDS.get(annotation if isinstance(annotation, str) else getattr(annotation, "__name__", ""))
     if isinstance(value, Parameter):
-        return dataclasses.replace(value, kind=kind or value.kind)
+        return replace(value, kind=kind or value.kind)
     if inherited:
-        return dataclasses.replace(inherited, default=value, kind=kind or inherited.kind)
+        return replace(inherited, default=value, kind=kind or inherited.kind)
     return Parameter(value, kind) if kind and value is not None else None
 
 

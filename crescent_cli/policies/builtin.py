@@ -194,17 +194,6 @@ class FirstSolver(Solver):
     version = "1"
 
 
-BUILTIN_POLICIES = (
-    RandomMoves,
-    FoundationOnly,
-    Greedy,
-    Tips,
-    Weighted,
-    Playbook,
-    Expert,
-    Beam,
-    Sampler,
-    Solver,
-)
+BUILTIN_POLICIES: tuple[type[Configurable], ...] = (*CompiledPolicy.__subclasses__(), Solver)
 EARLIER_SOLVERS = (FirstSolver,)
 """Versions that nobody can choose any more, whose stored rows still replay."""

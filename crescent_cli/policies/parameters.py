@@ -9,16 +9,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar, cast
 
 from crescent_cli.errors import InputError
-from crescent_cli.text import quoted
+from crescent_cli.text import SWITCH_WORDS, quoted
 
 Value = bool | int | float | str
 T = TypeVar("T", bool, int, float, str)
 
 KINDS: dict[str, type] = {kind.__name__: kind for kind in (bool, int, float, str)}
-SWITCH_WORDS = {
-    **dict.fromkeys(("true", "on", "yes", "1"), True),
-    **dict.fromkeys(("false", "off", "no", "0"), False),
-}
 # These would not read back from a spelled-out name.
 _UNSPELLABLE = re.compile(r"[,\x00-\x1f]|^\s|\s$")
 _WITH_SETTINGS = re.compile(r"(.*?):(\w+=.*)", re.DOTALL)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from crescent_cli.errors import InputError
 from crescent_cli.reports.analysis.summary import Report, summarise
-from crescent_cli.reports.formats.documents import framed, html_report, text_report
+from crescent_cli.reports.formats.documents import framed, html_report, written
 from crescent_cli.reports.formats.verdict import verdict
 from crescent_cli.runs.labels import OTHER_ROLE, split_label, texts
 from crescent_cli.runs.storage.reading import latest_run
@@ -37,7 +37,7 @@ class Findings:
         return captioned(self._report)
 
     def __repr__(self) -> str:
-        return text_report(self._report).rstrip()
+        return written(self._report, "text").rstrip()
 
     def _repr_html_(self) -> str:
         return framed("Crescent report", html_report(self._report, framed=True))

@@ -3,7 +3,6 @@
 import csv
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple, TextIO
 
@@ -22,20 +21,15 @@ from crescent_cli.runs.storage.reading import Run
 _LOSSES = [code for code in range(len(ENDS)) if code not in (WON, UNKNOWN)]
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(NamedTuple):
     """What a deal must satisfy, all of it."""
 
-    won_by: Sequence[Group] = ()
-    lost_by: Sequence[Group] = ()
+    won_by: Sequence[Group]
+    lost_by: Sequence[Group]
     """A deal that a group did not play, or that the solver left unknown, is not lost."""
-    among: Sequence[Group] = ()
+    among: Sequence[Group]
     """One of these must have played the deal, and have ended in one of `ends`."""
-    ends: Sequence[str] = ENDS
-
-    @property
-    def groups(self) -> list[Group]:
-        return list(dict.fromkeys([*self.won_by, *self.lost_by, *self.among]))
+    ends: Sequence[str]
 
     def passes(self, window: Window) -> np.ndarray:
         """Whether each deal of a window is wanted."""
@@ -54,26 +48,16 @@ class Filter:
         return np.all(conditions, axis=0)
 
 
-class Found(NamedTuple):
-    seed: int
-    deal: int
-    ends: dict[str, str]
-    """How the deal ended for each group that played it, by id."""
-
-    @property
-    def game(self) -> str:
-        return f"{self.seed}:{self.deal}"
-
-
-def find_deals(run: Run, wanted: Filter, groups: Sequence[Group] = ()) -> Iterator[Found]:
-    """The wanted deals in ascending order. Their `ends` cover `groups`, in that order."""
-    for window in windows([run], list(dict.fromkeys([*groups, *wanted.groups]))):
+def _find(run: Run, wanted: Filter, groups: Sequence[Group] = ()) -> Iterator[tuple[int, dict[str, str]]]:
+    """The wanted deals in ascending order, with how each ended for those `groups` that played it, by id."""
+    needed = dict.fromkeys([*groups, *wanted.won_by, *wanted.lost_by, *wanted.among])
+    for window in windows([run], list(needed)):
         cells = np.flatnonzero(wanted.passes(window))
         ids = [group.id for group in window.groups if group in groups]
         ends = window.columns["end"][: len(ids), cells].T.tolist()
         for cell, codes in zip(cells.tolist(), ends, strict=True):
             played = {name: ENDS[code] for name, code in zip(ids, codes, strict=True) if code != NULL}
-            yield Found(window.seed, window.first + cell, played)
+            yield window.first + cell, played
 
 
 def write_deals(stream: TextIO, form: str, run: Run, wanted: Filter, limit: int | None) -> bool:
@@ -82,7 +66,7 @@ def write_deals(stream: TextIO, form: str, run: Run, wanted: Filter, limit: int 
     plain = ["game", "seed", "deal", *format_for(run.rules).rule_fields(run.rules), "weakest"]
     if form == "csv":
         writer.writerow([*plain, "won_by", "won_by_labels", *(f"pile_{pile + 1}" for pile in range(PILES))])
-    games = ({"game": found.game} for found in find_deals(run, wanted))
+    games = ({"game": f"{run.seed}:{deal}"} for deal, _ in _find(run, wanted))
     record: dict[str, Any] = {}
     for record in islice(games if form == "text" else _records(run, wanted), limit):
         if form == "csv":
@@ -96,17 +80,17 @@ def write_deals(stream: TextIO, form: str, run: Run, wanted: Filter, limit: int 
 def _records(run: Run, wanted: Filter) -> Iterator[dict[str, Any]]:
     played = [group for group in run.groups if run.counted(group)]
     _, evidence = tally([run], played, Labels(played, run.defaults), progress=True)
-    for found in find_deals(run, wanted, evidence.ranked[::-1]):
-        winners = [name for name, end in found.ends.items() if end == "won"]
+    for deal, ends in _find(run, wanted, evidence.ranked[::-1]):
+        winners = [name for name, end in ends.items() if end == "won"]
         labels = [evidence.labels[name].text for name in winners]
         yield {
-            "game": found.game,
-            "seed": found.seed,
-            "deal": found.deal,
+            "game": f"{run.seed}:{deal}",
+            "seed": run.seed,
+            "deal": deal,
             **format_for(run.rules).rule_fields(run.rules),
             "weakest": labels[0] if labels else None,
             "won_by": winners,
             "won_by_labels": labels,
-            "ends": found.ends,
-            "piles": [list(map(str, pile)) for pile in dealt_piles(found.seed, found.deal)],
+            "ends": ends,
+            "piles": [list(map(str, pile)) for pile in dealt_piles(run.seed, deal)],
         }

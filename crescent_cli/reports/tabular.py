@@ -44,12 +44,8 @@ def fold(name: str, width: int, indent: str = GUTTER) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
-def markdown_table(headings: Row, rows: Iterable[Row]) -> str:
-    return "\n".join([markdown_head(headings), *map(markdown_row, rows)])
-
-
-def markdown_head(headings: Row) -> str:
-    return f"{markdown_row(headings)}\n{markdown_row([':--', *['--:'] * (len(headings) - 1)])}"
+def markdown_table(headings: Row, rows: Iterable[Row] = ()) -> str:
+    return "\n".join(map(markdown_row, [headings, [":--", *["--:"] * (len(headings) - 1)], *rows]))
 
 
 def markdown_row(cells: Iterable[str]) -> str:

@@ -1,12 +1,11 @@
 """Numbers as people read them. A rate that is not 0 or 1 never rounds to 0% or 100%."""
 
 import math
-import shlex
 from pathlib import Path
 
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs.sequential import JUST_ABOVE_ZERO
-from crescent_cli.text import printable
+from crescent_cli.text import typed
 
 SMALLEST_P = 0.0001
 MISSING = "-"
@@ -78,6 +77,4 @@ def about(number: int) -> int:
 
 def diagnose_pointer(run: Path, rules: Rules) -> list[str]:
     """For a run with lost games. Face down, `diagnose` cannot say why."""
-    return [f"To see why games were lost: crescent diagnose {shlex.quote(printable(str(run)))}"] * (
-        not rules.face_down
-    )
+    return [] if rules.face_down else [f"To see why games were lost: crescent diagnose {typed(run)}"]

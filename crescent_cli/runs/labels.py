@@ -12,11 +12,11 @@ from typing import Any, Literal, NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import SWITCHES, Rules
-from crescent_cli.policies.parameters import SWITCH_WORDS, Spelling, spell
+from crescent_cli.policies.parameters import Spelling, spell
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
 from crescent_cli.runs.groups import Defaults, Group
-from crescent_cli.text import counted, listed, printable, quoted
+from crescent_cli.text import SWITCH_WORDS, counted, listed, printable, quoted
 
 RoleName = Literal["policy", "strategy"]
 OTHER_ROLE: dict[RoleName, RoleName] = {"policy": "strategy", "strategy": "policy"}
@@ -64,6 +64,7 @@ class Labels:
     """A distinct label for each of some groups, by id."""
 
     def __init__(self, groups: Sequence[Group], defaults: Defaults | None = None) -> None:
+        self.groups = groups
         policies = _shorten({played_by(group, "policy") for group in groups}, POLICY, defaults or {})
         strategies = _shorten({played_by(group, "strategy") for group in groups}, STRATEGY, defaults or {})
         self._players = {"policy": policies, "strategy": strategies}
@@ -188,14 +189,10 @@ def _shorten(versions: set[tuple[str, str]], role: Role, defaults: Defaults) -> 
     for text, version in versions:
         spelling = spellings[text]
         family = [other for other in spellings.values() if other.name == spelling.name]
-        brief = spelling.without(
-            _needless(spelling, family, role, defaults.get((spelling.name, version), {}))
-        )
-        candidates[text, version] = [
-            Name(brief, version),
-            Name(brief, version, SHOWN_DIGITS),
-            Name(spelling, version, len(version)),
-        ]
+        stored = defaults.get((spelling.name, version), {})
+        brief = Name(spelling.without(_needless(spelling, family, role, stored)), version)
+        full = Name(spelling, version, len(version))
+        candidates[text, version] = [brief, brief._replace(digits=SHOWN_DIGITS), full]
     users = Counter(text for names in candidates.values() for text in set(map(str, names)))
     return {
         key: next((name for name in names if users[str(name)] == 1), names[-1])
@@ -218,62 +215,52 @@ def _needless(
     ]
 
 
-def resolve_group(
-    groups: Sequence[Group], text: str, labels: Labels | None = None, *, suggest_within: bool = False
-) -> Group:
+def resolve_group(labels: Labels, text: str, *, suggest_within: bool = False) -> Group:
     """The group with this id or label, or else the only one with this policy, strategy, or pair of them."""
-    text = text.strip()
-    matches = matching(groups, text, labels or Labels(groups))
+    matches = matching(labels, text := text.strip())
     for role, other in OTHER_ROLE.items() if suggest_within else ():
         one_for_each = len({played_by(group, other) for group in matches}) == len(matches)
-        if one_for_each and fitting(groups, text, role) == matches:
+        if one_for_each and fitting(labels.groups, text, role) == matches:
             return only(matches, text, f"Add --within {other} for each {other}'s own, or give")
     return only(matches, text)
 
 
-def baselines(groups: Sequence[Group], labels: Labels, within: RoleName | None, text: str) -> set[Group]:
+def baselines(labels: Labels, within: RoleName | None, text: str) -> set[Group]:
     """The group that `text` names in each division that has one. Within a policy, it names a strategy."""
     if within is None:
-        return {resolve_group(groups, text, labels, suggest_within=True)}
+        return {resolve_group(labels, text, suggest_within=True)}
     role = OTHER_ROLE[within]
     # A group's id or label stands for its own strategy, or policy.
-    text = next((played_by(group, role)[0] for group in called(groups, text, labels)), text.strip())
+    text = next((played_by(group, role)[0] for group in called(labels, text)), text.strip())
     bases = set()
-    for rivals in divide(groups, within):
+    for rivals in divide(labels.groups, within):
         matches = [group for group in rivals if getattr(labels[group.id], role) == text]
         if matches := matches or fitting(rivals, text, role):
             bases.add(only(matches, text))
     if not bases:
-        known = dict.fromkeys(
-            getattr(labels[group.id], role) or played_by(group, role)[0] for group in groups
-        )
+        known = [getattr(labels[group.id], role) or played_by(group, role)[0] for group in labels.groups]
         raise InputError(
             f"within each {within} the baseline is a {role}, and none is called {text!r}. "
-            f"Give one of: {listed(list(known))}"
+            f"Give one of: {listed(list(dict.fromkeys(known)))}"
         )
     return bases
 
 
-def matching(groups: Sequence[Group], text: str, labels: Labels) -> list[Group]:
+def matching(labels: Labels, text: str) -> list[Group]:
     """The groups with this id or label, or else all with this policy, strategy, or pair of them."""
-    policy, strategy, *_ = *re.split(" with | / ", text := text.strip(), maxsplit=1), ""
-    matches = (
-        called(groups, text, labels) or fitting(groups, text, "policy") or fitting(groups, text, "strategy")
-    )
+    groups, text = labels.groups, text.strip()
+    policy, strategy, *_ = *re.split(" with | / ", text, maxsplit=1), ""
+    matches = called(labels, text) or fitting(groups, text, "policy") or fitting(groups, text, "strategy")
     if matches := matches or fitting(fitting(groups, policy, "policy"), strategy, "strategy"):
         return matches
-    raise InputError(f"no group is called {text!r}. Give an id or a policy's name: {_listing(groups)}")
+    raise InputError(f"no group is called {text!r}. Give an id or a policy's name: {listing(groups)}")
 
 
-def called(groups: Sequence[Group], text: str, labels: Labels) -> list[Group]:
+def called(labels: Labels, text: str) -> list[Group]:
     """The groups with this id, or with this label if it is more than a policy, such as `expert / never`."""
-    text = text.replace(" ", "")
-    return [
-        group
-        for group in groups
-        if text == group.id
-        or ((label := labels[group.id]).text != label.policy and text == label.text.replace(" ", ""))
-    ]
+    text, own = text.replace(" ", ""), {group: labels[group.id] for group in labels.groups}
+    names = {group: label.text.replace(" ", "") for group, label in own.items() if label.text != label.policy}
+    return [group for group in own if text in (group.id, names.get(group))]
 
 
 def fitting(groups: Sequence[Group], text: str, role: RoleName) -> list[Group]:
@@ -295,14 +282,14 @@ def fitting(groups: Sequence[Group], text: str, role: RoleName) -> list[Group]:
 
 
 def only(matches: Sequence[Group], text: str, advice: str = "Give") -> Group:
-    if len(matches) > 1:
+    if matches[1:]:
         raise InputError(
-            f"{text!r} fits {len(matches)} groups. {advice} one of their ids: {_listing(matches)}"
+            f"{text!r} fits {len(matches)} groups. {advice} one of their ids: {listing(matches)}"
         )
     return matches[0]
 
 
-def _listing(groups: Sequence[Group]) -> str:
+def listing(groups: Iterable[Group]) -> str:
     return listed([f"{group.id} ({group})" for group in groups]) or "there are none yet"
 
 

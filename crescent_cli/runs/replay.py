@@ -15,7 +15,7 @@ from crescent_cli.game.outcomes import ENDS, NULL
 from crescent_cli.policies.players import Player, player_for_row
 from crescent_cli.runs.formats import COUNT_COLUMNS
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import Labels, resolve_group
+from crescent_cli.runs.labels import Labels, listing, resolve_group
 from crescent_cli.runs.storage.files import JOURNALS, MANIFEST
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.parts import ROW_GROUP_ROWS
@@ -76,8 +76,8 @@ class Replayer:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.labels = Labels(run.groups, run.defaults)
-        self._named = functools.cache(lambda name: resolve_group(run.groups, name, self.labels))
-        self._player = functools.cache(_prepared_player)
+        self._named = functools.cache(functools.partial(resolve_group, self.labels))
+        self._player = functools.cache(stored_player)
         self._block = functools.lru_cache(_BLOCKS_KEPT)(self._read_block)
 
     def find(self, deal: int | str, group_name: str | None) -> tuple[Group, Row]:
@@ -86,15 +86,12 @@ class Replayer:
         groups = run.groups if group_name is None else [self._named(group_name)]
         rows = {group: row for group in groups if (row := self._row(group, index))}
         if len(rows) > 1:
-            choices = listed([f"{group.id} ({group})" for group in rows])
             raise InputError(
                 f"deal {index} has {len(rows)} rows in {run.path}. "
-                f"Pick one with --group (group= in Python): {choices}"
+                f"Pick one with --group (group= in Python): {listing(rows)}"
             )
         if not rows:
-            spans = dict.fromkeys(
-                f"{span[0]} to {span[-1]}" for group in groups for span in run.counted(group)
-            )
+            spans = {f"{span[0]} to {span[-1]}": None for group in groups for span in run.counted(group)}
             whose = "" if group_name is None else f" under {groups[0]}"
             raise InputError(
                 f"{run.path} has no row for deal {index}{whose}. "
@@ -176,14 +173,8 @@ def _stamp(run: str | os.PathLike[str]) -> object:
 
 
 def stored_player(group: Group) -> Player:
-    return player_for_row(
-        group.policy, group.reshuffle_strategy, group.policy_version, group.strategy_version, group.rules
-    )
-
-
-def _prepared_player(group: Group) -> Player:
-    (player := stored_player(group)).prepare()
-    return player
+    versions = group.policy_version, group.strategy_version
+    return player_for_row(group.policy, group.reshuffle_strategy, *versions, group.rules)
 
 
 def _as_row(outcome: Any) -> Row:

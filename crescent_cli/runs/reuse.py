@@ -24,6 +24,7 @@ from crescent_cli.policies.plugins.loading import VERSION_DIGITS, SourcePlugin
 from crescent_cli.policies.strategies import Own
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import played_by
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage.contents import Contents, read_once
 from crescent_cli.runs.storage.journal import Chunk
@@ -62,13 +63,9 @@ def under_known_names(players: Collection[Player], stored: Collection[Group]) ->
     named: dict[Group, Player] = {}
     for player in players:
         known = [*stored, *named]
-        policies = _known_as(player.policy_choice, [(each.policy, each.policy_version) for each in known])
-        strategies = _known_as(
-            player.strategy_choice, [(each.reshuffle_strategy, each.strategy_version) for each in known]
-        )
-        pairs = [
-            replace(player, policy_choice=a, strategy_choice=b) for a, b in product(policies, strategies)
-        ]
+        policies = _known_as(player.policy_choice, [played_by(group, "policy") for group in known])
+        strategies = _known_as(player.strategy_choice, [played_by(group, "strategy") for group in known])
+        pairs = [replace(player, policy_choice=a, strategy_choice=b) for a in policies for b in strategies]
         chosen = next((pair for pair in pairs if Group.of(pair) in known), pairs[0])
         named.setdefault(Group.of(chosen), chosen)
     return named

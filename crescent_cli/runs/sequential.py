@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from crescent_cli.game.rules import PILE_SIZE, PILES
+from crescent_cli.game.rules import CARDS
 
 LEVEL = 0.05
 """The chance of error that every interval and verdict allows."""
@@ -27,7 +27,6 @@ _BETS = 1 / (1 + np.exp(-_LOG_ODDS))
 _WEIGHTS = (1 + (_LOG_ODDS + 2.5) ** 2 / 4) ** -2
 _LOG_STAKES = np.log(_WEIGHTS / _WEIGHTS.sum() / 2)  # the other half bets on a lower mean
 _CONVINCING = -math.log(LEVEL)
-_MOST_CARDS = PILES * PILE_SIZE
 
 
 def rate_interval(wins: int, deals: int, unknown: int = 0) -> tuple[float, float]:
@@ -71,13 +70,13 @@ def paired_mean(total: int, squares: int, deals: int) -> tuple[float, float, flo
     The bets are normalised by the squares. That is exact for differences that are symmetric about their
     mean, as those of equal players are, and otherwise holds for large samples, like Student's interval.
     """
-    mean, bets = total / deals, _BETS / _MOST_CARDS
+    mean, bets = total / deals, _BETS / CARDS
 
     def evidence(sign: int, guess: float) -> float:
         excess, spread = sign * total - deals * guess, squares - 2 * guess * sign * total + deals * guess**2
         return _mixed(bets * excess - bets**2 * spread / 2)
 
-    low, high = (sign * _bound(partial(evidence, sign), -_MOST_CARDS, sign * mean) for sign in (1, -1))
+    low, high = (sign * _bound(partial(evidence, sign), -CARDS, sign * mean) for sign in (1, -1))
     return mean, low, high, _p_value(evidence(1, 0.0), evidence(-1, 0.0))
 
 

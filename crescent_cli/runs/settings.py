@@ -43,9 +43,9 @@ class Settings:
 
     @property
     def defaults(self) -> Defaults:
-        choices = [
-            one for player in self.players.values() for one in (player.policy_choice, player.strategy_choice)
-        ]
+        choices = (
+            one for each in self.players.values() for one in (each.policy_choice, each.strategy_choice)
+        )
         return {
             (choice.origin.name, choice.version): {
                 key: spell(declared.default) for key, declared in parameters_of(choice.load()).items()
@@ -91,9 +91,8 @@ def make_settings(
     typed = all(isinstance(item, str) for items in choices.values() for item in items)
     command = (_command_line if typed else _call)(deals, rules, choices, options)
     folder = out.expanduser() if out else default_folder(seed, rules)
-    return Settings(
-        range(start, start + deals), seed, rules, players, folder, workers, scheduler, precision, command
-    )
+    asked = range(start, start + deals)
+    return Settings(asked, seed, rules, players, folder, workers, scheduler, precision, command)
 
 
 def default_folder(seed: int, rules: Rules) -> Path:
@@ -118,9 +117,7 @@ def _command_line(
 def _call(deals: int, rules: Rules, choices: dict[str, Sequence[Item]], options: dict[str, Any]) -> str:
     """A command line could not find a class of a notebook or a script."""
     arguments = [f"{name}=[{', '.join(map(_source, items))}]" for name, items in choices.items() if items]
-    arguments += [
-        f"{name}={value!r}" for name, value in asdict(rules).items() if value != getattr(Rules, name)
-    ]
+    arguments += [f"{name}={own!r}" for name, own in asdict(rules).items() if own != getattr(Rules, name)]
     arguments += [f"{name}={value!r}" for name, value in options.items() if value]
     return f"crescent_cli.simulate({deals}, {', '.join(arguments)})"
 

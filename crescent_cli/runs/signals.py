@@ -35,17 +35,12 @@ class Signals:
             raise KeyboardInterrupt
 
     @contextmanager
-    def allowed(self) -> Iterator[None]:
-        """For work that may take long, and can be dropped at any point."""
-        with self.allowed_anew():
-            self.check()
-            yield
-
-    @contextmanager
-    def allowed_anew(self) -> Iterator[None]:
-        """As `allowed`, but a signal that came earlier goes on waiting."""
+    def allowed(self, *, anew: bool = False) -> Iterator[None]:
+        """For long work that can be dropped at any point. With `anew`, an earlier signal goes on waiting."""
         self._allowed = True
         try:
+            if not anew:
+                self.check()
             yield
         finally:
             self._allowed = False

@@ -2,10 +2,12 @@
 
 import copy
 import logging
+import math
 import pickle
 import time
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import NULL, UNKNOWN, UNWINNABLE, WON
 from crescent_cli.runs import ranges, reuse
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.labels import Labels
 from crescent_cli.runs.logs import Bar, say
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
@@ -22,7 +25,7 @@ from crescent_cli.runs.stopping import Contest, contests, rounds
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.store import Store, open_store
 from crescent_cli.runs.workers.batches import InHand
-from crescent_cli.runs.workers.dispatch import Dispatcher, Finished, PlayerError, Skipped
+from crescent_cli.runs.workers.dispatch import Dispatcher, PlayerError
 from crescent_cli.runs.workers.pools import LocalPool, Pool, default_workers
 from crescent_cli.runs.workers.worker import prepare
 from crescent_cli.text import counted, listed
@@ -56,8 +59,8 @@ class Tally:
         return self.seconds / self.played if self.played else None
 
     @property
-    def mean_cards_left(self) -> float | None:
-        return self._cards_left / self._games if self._games else None
+    def mean_cards_left(self) -> float:
+        return self._cards_left / self._games if self._games else math.nan
 
     def add(self, outcomes: np.ndarray) -> None:
         ends, cards_left = outcomes["end"].copy(), outcomes["cards_left"].copy()
@@ -82,6 +85,10 @@ class Summary:
     seconds: float
     others: bool
     """Whether the run has groups that were not asked for."""
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(list(self.tallies), self.settings.defaults)
 
     def reached(self, group: Group) -> int:
         """How many deals a group went through, which with a precision may be fewer than were asked for."""
@@ -113,9 +120,8 @@ def simulate(settings: Settings) -> Summary:
             simulation = _Simulation(settings, store, signals, stack)
             simulation.run()
     except KeyboardInterrupt:
-        in_hand = (
-            f" In hand: {listed(simulation.in_hand, '; ')}." if simulation and simulation.in_hand else ""
-        )
+        held = simulation.in_hand if simulation else []
+        in_hand = f" In hand: {listed(held, '; ')}." if held else ""
         raise Interrupted(
             f"Interrupted.{in_hand} Every finished deal is stored in {settings.folder}. "
             "Run the same command again to go on."
@@ -193,7 +199,7 @@ class _Simulation:
         for stage in reuse.in_order_of_play({group: settings.players[group] for group in missing}):
             for group in stage:
                 self._copy_decided(group)
-            self._play(self._missing(stage, deals))
+            self._dispatcher.play(self._missing(stage, deals), self._store.publish_if_due)
 
     def _missing(self, groups: list[Group], deals: range) -> dict[Group, Ranges]:
         """The deals that are in no part. Those in journals are of earlier rounds."""
@@ -212,12 +218,11 @@ class _Simulation:
             self._bar.total = (self._bar.total or 0) + rows
         else:
             self._pool = self._open_pool(self._missing(groups, self._settings.deals))
-            self._dispatcher = Dispatcher(self._settings, self._pool, self._signals)
+            self._dispatcher = Dispatcher(self._settings, self._pool, self._signals, self._keep, self._skip)
             self._bar: Bar = self._stack.enter_context(Bar(rows))
         if self.contests:  # the bar can see no further than this round
-            self._bar.set_description(
-                f"{counted(len(groups), 'group')} to deal {self._round[-1]:,}", refresh=False
-            )
+            scope = f"{counted(len(groups), 'group')} to deal {self._round[-1]:,}"
+            self._bar.set_description(scope, refresh=False)
 
     def _open_pool(self, missing: dict[Group, Ranges]) -> Pool:
         settings, stack = self._settings, self._stack
@@ -232,7 +237,7 @@ class _Simulation:
         workers = min(workers, _rows(missing))
         log.info("Starting %d workers for %s.", workers, settings.folder)
         pool = stack.enter_context(closing(LocalPool(workers)))
-        pool.processes.warm_up(workers, pickle.dumps(players[0]))
+        pool.warm_up(workers, pickle.dumps(players[0]))
         in_background(lambda: prepare(players, lambda: say(COMPILING)))
         return pool
 
@@ -252,30 +257,22 @@ class _Simulation:
             left = len(self._round) - tally.deals
             say(f"Copied {tally.copied:,} decided rows to {group.policy}, which leaves {left:,} to search.")
 
-    def _play(self, missing: dict[Group, Ranges]) -> None:
-        for event in self._dispatcher.events(missing):
-            match event:
-                case Finished(group, chunk, seconds):
-                    self._keep(group, chunk)
-                    self.tallies[group].seconds += seconds
-                case Skipped(group, deal, death):
-                    self._store.skip(group, deal)
-                    self.tallies[group].skipped[deal] = death
-                    self._bar.update(1)
-                case None:  # the workers have been given work, so now is the time to write
-                    self._store.publish_if_due()
-
-    def _keep(self, group: Group, chunk: Chunk) -> None:
+    def _keep(self, group: Group, chunk: Chunk, seconds: float = 0.0) -> None:
         self._store.add(group, chunk)
         self._count(group, chunk)
+        self.tallies[group].seconds += seconds
         self._bar.advance(len(chunk.outcomes), sum(tally.wins for tally in self.tallies.values()))
+
+    def _skip(self, group: Group, deal: int, death: str) -> None:
+        self._store.skip(group, deal)
+        self.tallies[group].skipped[deal] = death
+        self._bar.update(1)
 
     def _count(self, group: Group, chunk: Chunk) -> None:
         self.tallies[group].add(chunk.outcomes)
         if self.contests:
-            self._ends[group][chunk.first - self._round.start :][: len(chunk.outcomes)] = chunk.outcomes[
-                "end"
-            ]
+            first = chunk.first - self._round.start
+            self._ends[group][first : first + len(chunk.outcomes)] = chunk.outcomes["end"]
 
 
 def _rows(deals: dict[Group, Ranges]) -> int:

@@ -90,11 +90,8 @@ class Contest:
         wins, (_, _, deals, unknown) = self.counts.wins(group), self.counts.gap(group, group)
 
         def is_known(undecided: int) -> bool:
-            return sequential.rate_is_above(
-                wins, deals, wins / deals - self._precision
-            ) and sequential.rate_is_above(
-                deals - wins - undecided, deals, 1 - wins / deals - self._precision
-            )
+            ends = (wins, wins / deals), (deals - wins - undecided, 1 - wins / deals)
+            return all(sequential.rate_is_above(count, deals, rate - self._precision) for count, rate in ends)
 
         return self._state(is_known, deals, unknown)
 

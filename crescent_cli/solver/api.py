@@ -1,7 +1,6 @@
-"""`crescent_cli.solve` and `crescent_cli.review`, and the fields of those commands' JSON."""
+"""`crescent_cli.solve` and `crescent_cli.review`."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from numbers import Real
 from typing import Any
 
@@ -25,8 +24,7 @@ def solve(
 ) -> dict[str, Any]:
     """What `crescent solve --format json` gives for a board, but for `game`. The board is left as it is."""
     limits = _limits(board, nodes, timeout)
-    found = solving.solve(board, short=short, fewest_reshuffles=fewest_reshuffles, **limits)
-    return solution_fields(board, found)
+    return solving.solve(board, short=short, fewest_reshuffles=fewest_reshuffles, **limits).fields(board)
 
 
 def review(
@@ -38,7 +36,7 @@ def review(
     """
     limits = _limits(board, nodes, timeout)
     played = [Move.parse(str(each)) for each in (moves.split() if isinstance(moves, str) else moves)]
-    return review_fields(reviewing.review(board, played, **limits))
+    return reviewing.review(board, played, **limits).fields()
 
 
 def _limits(board: Board, nodes: int | None, timeout: float | None) -> dict[str, Any]:
@@ -48,31 +46,3 @@ def _limits(board: Board, nodes: int | None, timeout: float | None) -> dict[str,
         raise InputError(f"timeout must be a number of seconds above 0, not {quoted(timeout)}")
     nodes = None if nodes is None else whole_number("nodes", nodes, 1, MAX_NODES)
     return {"nodes": nodes, "timeout": timeout}
-
-
-def solution_fields(board: Board, solution: solving.Solution) -> dict[str, Any]:
-    fewest = dict(zip(("fewest_low", "fewest_high"), solution.fewest or (), strict=False))
-    return {**asdict(board.rules), "verdict": solution.verdict, **_shared_fields(solution), **fewest}
-
-
-def review_fields(found: reviewing.Review) -> dict[str, Any]:
-    return {
-        **asdict(found.start.rules),
-        "verdict": found.verdict,
-        "played": len(found.played),
-        "last_winnable": found.last_winnable,
-        "first_lost": found.first_lost,
-        "exact": not found.undecided,
-        "taken_away": found.taken_away,
-        **_shared_fields(found),
-    }
-
-
-def _shared_fields(found: solving.Solution | reviewing.Review) -> dict[str, Any]:
-    return {
-        "moves": list(map(str, found.moves)),
-        "reason": found.reason,
-        "cause": found.cause,
-        "nodes": found.nodes,
-        "seconds": round(found.seconds, 6),
-    }

@@ -1,9 +1,12 @@
 """Solving seeded deals for a run."""
 
+import threading
 from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 
+from crescent_cli.engine.convert import to_moves
 from crescent_cli.engine.deals import deal_position, new_dealer
 from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves
 from crescent_cli.engine.records import Array, Record, new_record
@@ -11,29 +14,40 @@ from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.engine.search.planner import EXPERT_LIMITS
 from crescent_cli.engine.search.wins import WinSearch
 from crescent_cli.errors import CrescentError
+from crescent_cli.game.moves import Move
 from crescent_cli.game.outcomes import NULL, OUTCOME, UNKNOWN, UNWINNABLE, WON
 from crescent_cli.game.rules import Rules
 from crescent_cli.solver.checker import line_wins
-from crescent_cli.solver.stages import Ending, StagedSearch
+from crescent_cli.solver.stages import FIRST_SCHEDULE, SCHEDULE, Ending, Schedule, StagedSearch
 
 
 class DealSolver:
     """Solves one seed's deals, each within `nodes`. Every win has been replayed."""
 
-    def __init__(self, search: StagedSearch, seed: int, rules: Rules, nodes: int) -> None:
-        self._search, self._seed, self._nodes = search, seed, nodes
+    def __init__(self, seed: int, rules: Rules, nodes: int, memory: int, *, first_version: bool) -> None:
+        self._search = _search(memory, FIRST_SCHEDULE if first_version else SCHEDULE, threading.get_ident())
+        self._seed, self._nodes = seed, nodes
         self._dealer, self._pos = new_dealer(seed, rules), new_record(POSITION)
+
+    def compile(self) -> None:
+        """Compiles or loads the kernels that any batch needs. Rare stages wait for a deal to reach them."""
+        self._solve(0, np.zeros(1, OUTCOME)[0], nodes=1000)
+        WinSearch(1, EXPERT_LIMITS)
 
     def outcomes(self, deals: Collection[int] | Array) -> Array:
         outcomes = np.zeros(len(deals), OUTCOME)
         for deal, outcome in zip(deals, outcomes, strict=True):
-            self.solve(int(deal), outcome)
+            self._solve(int(deal), outcome, self._nodes)
         return outcomes
 
-    def solve(self, deal: int, outcome: Record) -> Moves:
+    def record(self, deal: int) -> tuple[Record, list[Move]]:
+        outcome = np.zeros(1, OUTCOME)[0]
+        return outcome, to_moves(self._solve(deal, outcome, self._nodes))
+
+    def _solve(self, deal: int, outcome: Record, nodes: int) -> Moves:
         """Fills in a deal's outcome, and returns the moves of its win, if any."""
         deal_position(self._dealer, deal, self._pos)
-        meter = new_meter(self._nodes)
+        meter = new_meter(nodes)
         finding = self._search.solve(self._pos, meter)
         outcome["nodes"] = meter["nodes"]
         if finding.ending is not Ending.WON:
@@ -50,7 +64,7 @@ class DealSolver:
         return finding.moves
 
 
-def compile_batch(search: StagedSearch) -> None:
-    """Compiles or loads the kernels that any batch needs. The rare stages wait for a deal to reach them."""
-    DealSolver(search, 0, Rules(), nodes=1000).outcomes([0])
-    WinSearch(1, EXPERT_LIMITS)
+@lru_cache(maxsize=1)
+def _search(memory: int, schedule: Schedule, _thread: int) -> StagedSearch:
+    """Setting one up costs as much as many deals, and only one thread at a time may use it."""
+    return StagedSearch(memory, schedule)

@@ -7,11 +7,10 @@ statement of the rules, and knows only how a position and its moves are written 
 import numpy as np
 
 from crescent_cli.engine.cards import RANK_COUNT, SECOND_COPY, SUIT_STRIDE
-from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.position import DOWN, PLACE_BITS, PLACES, RESHUFFLE_CODE, Moves, Position
 from crescent_cli.engine.records import Record, record_type
-from crescent_cli.game.rules import PILES
+from crescent_cli.game.rules import CARDS, PILES
 
 Sheet = Record
 _SHEET = record_type(

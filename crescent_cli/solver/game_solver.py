@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.native.background import COMPILER, in_background
@@ -93,6 +93,12 @@ class GameSolver:
         return f"the search reached the limit of {counted(self.most_nodes, 'node')}{also}"
 
 
+def shared_fields(found: Any) -> dict[str, Any]:
+    """What the JSON of a `Solution` and of a `Review` both end with."""
+    fields = {"moves": list(map(str, found.moves)), "reason": found.reason, "cause": found.cause}
+    return fields | {"nodes": found.nodes, "seconds": round(found.seconds, 6)}
+
+
 def reason_for(board: Board, answer: Answer) -> Reason:
     """Why a board is unwinnable."""
     return in_background(lambda: why_lost(board, answer.proof))  # this may compile
@@ -123,9 +129,7 @@ def confirmed(board: Board, moves: list[Move]) -> list[Move]:
         fault = "it leaves cards on the piles"
     except IllegalMoveError as error:
         fault = str(error)
-    raise CrescentError(
-        f"the solver's line failed its check ({fault}). This is a bug: please report the game"
-    )
+    raise CrescentError(f"the solver's line failed its check ({fault}). Please report this bug")
 
 
 FIRST_NODES, GROWTH = 625, 8

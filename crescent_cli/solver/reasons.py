@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crescent_cli.engine.convert import FACES, to_position
 from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.game.board import Board
-from crescent_cli.game.cards import ACE_TO_KING, SUIT_NAMES, SUITS
+from crescent_cli.game.cards import NEIGHBOURS, SUIT_NAMES, SUITS
 from crescent_cli.game.moves import FOUNDATIONS
 from crescent_cli.solver.limits import MIN_MEMORY
 from crescent_cli.solver.proofs.chains import Placed, distance, low_cards, placed_piles
@@ -131,12 +131,10 @@ class _Writer:
             for stuck in proof.cards
         }
         stuck, others = min(elsewhere.items(), key=lambda item: len(item[1]))
-        needs = joined(map(str, filter(stuck.card.is_neighbour, ACE_TO_KING[stuck.card.suit])), "or")
+        needs = joined(map(str, NEIGHBOURS[stuck.card]), "or")
         text = f"{self._name([stuck])} can never move: it needs {needs} to land on, and "
-        text += (
-            f"{self._name(others, 'or')} is never on top when it is" if others else "no other pile has one"
-        )
-        return stuck.card.suit, text
+        why = f"{self._name(others, 'or')} is never on top when it is" if others else "no other pile has one"
+        return stuck.card.suit, text + why
 
     def no_room(self, proof: NoRoom) -> str:
         (held, suit, cards, circular), self.cause = proof.shortages[0], "no_room"
@@ -160,9 +158,9 @@ class _Writer:
             for anchor in sorted(blocked, key=lambda each: (each.card.suit, each.card.rank))
         ]
         founded = [
-            card for place in FOUNDATIONS for card in self._board.pile(place)[1:] if card.suit in suits
+            card for place in FOUNDATIONS for card in self._board.pile(place)[1:] if not distance(card)
         ]
-        facts += [f"{card} is on a foundation" for card in founded if not distance(card)]
+        facts += [f"{card} is on a foundation" for card in founded if card.suit in suits]
         text = f"{subject.capitalize()} {_NEED} "
         if suits[1:]:
             text += f"only suits that finish later. They cannot each have one: {joined(facts)}. "

@@ -1,14 +1,14 @@
 """Where a game was thrown away: the last position that could be won, and the move that lost it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.steps import reverse, suits_moved, turning_points
-from crescent_cli.notation.moves import achievement, describe, in_runs
-from crescent_cli.solver.game_solver import Bisection, GameSolver, reason_for, shorten
+from crescent_cli.notation.moves import achievement, describe, in_runs, numbered_moves
+from crescent_cli.solver.game_solver import Bisection, GameSolver, reason_for, shared_fields, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
 from crescent_cli.solver.mistakes import taken_away
 from crescent_cli.solver.proofs.chains import Placed
@@ -59,6 +59,23 @@ class Review:
     def board_after(self, count: int) -> Board:
         return after(self.start, self.played[:count])
 
+    def numbered_win(self) -> list[str]:
+        played = self.last_winnable or 0
+        return numbered_moves(self.board_after(played), self.moves, played + 1)
+
+    def fields(self) -> dict[str, Any]:
+        """Those of `review`'s JSON."""
+        return {
+            **asdict(self.start.rules),
+            "verdict": self.verdict,
+            "played": len(self.played),
+            "last_winnable": self.last_winnable,
+            "first_lost": self.first_lost,
+            "exact": not self.undecided,
+            "taken_away": self.taken_away,
+            **shared_fields(self),
+        }
+
 
 def review(start: Board, played: Sequence[Move], *, nodes: int | None = None, **limits: Any) -> Review:
     """Reviews legal moves within `GameSolver`'s limits. The board is left as it is."""
@@ -68,13 +85,13 @@ def review(start: Board, played: Sequence[Move], *, nodes: int | None = None, **
 
 
 def review_with(
-    get_solver: Callable[[], GameSolver], start: Board, played: Sequence[Move], shortening: bool = True
+    get_solver: Callable[[], GameSolver], start: Board, played: Sequence[Move], for_a_person: bool = True
 ) -> Review:
-    """A game that was won needs no solver, and setting one up may mean compiling."""
+    """Only a person gets a shortened win, and what the losing move took away."""
     played = tuple(played)
     boards = {0: start.copy(), **dict(turning_points(start, played))}
     numbers = list(boards)
-    if boards[numbers[-1]].won:
+    if boards[numbers[-1]].won:  # which needs no solver, and setting one up may mean compiling
         return Review(start.copy(), played, len(played), None, "the game was won", [])
     solver = get_solver()
     bisection = Bisection(list(boards.values()), solver)
@@ -89,16 +106,14 @@ def review_with(
         board = after(start, played[:last_winnable])
         back = [reverse(move) for move in reversed(played[solved:last_winnable])]
         moves = back + bisection.answers[bisection.last_won].moves
-        moves = _first_step_first(board, shorten(board, moves)) if shortening else moves
+        moves = _first_step_first(board, shorten(board, moves)) if for_a_person else moves
     if bisection.first_lost < len(numbers):
         first_lost = numbers[bisection.first_lost]
         reason = reason_for(boards[first_lost], bisection.answers[bisection.first_lost])
-        if moves and not limit:
+        if for_a_person and moves and not limit:
             loss = taken_away(board, played[first_lost - 1], reason.suits, moves, first_lost)
-    found = last_winnable, first_lost, reason.text, moves, limit
-    return Review(
-        start.copy(), played, *found, solver.nodes, solver.seconds, reason.named, loss, reason.cause
-    )
+    found, spent = (last_winnable, first_lost, reason.text, moves, limit), (solver.nodes, solver.seconds)
+    return Review(start.copy(), played, *found, *spent, reason.named, loss, reason.cause)
 
 
 def start_of(board: Board) -> Board:
@@ -164,12 +179,9 @@ def _verdict(review: Review) -> str:
         return f"The game was lost by move {lost}, or could not be won from the start."
     if review.undecided:
         return f"One of moves {won + 1} to {lost} lost the game."
-    move = _named(review.board_after(won), review.played[won])
-    return f"Move {lost} of {len(review.played)}, {move}, lost the game."
-
-
-def _named(board: Board, move: Move) -> str:
-    return "a reshuffle" if move == RESHUFFLE else f"{move} ({describe(board, move)})"
+    move = review.played[won]
+    named = "a reshuffle" if move == RESHUFFLE else f"{move} ({describe(review.board_after(won), move)})"
+    return f"Move {lost} of {len(review.played)}, {named}, lost the game."
 
 
 def _position(number: int) -> str:

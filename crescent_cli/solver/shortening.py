@@ -13,16 +13,9 @@ from crescent_cli.engine.cards import SUIT_COUNT, face_of, suit_of
 from crescent_cli.engine.convert import to_codes, to_moves, to_position
 from crescent_cli.engine.deals import mix
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
-from crescent_cli.engine.native.intrinsics import (
-    as_int,
-    copy_record,
-    has_bit,
-    lanes_from,
-    lowest_bit,
-    piles_where,
-    wrapping_add,
-)
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit, lowest_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
+from crescent_cli.engine.native.lanes import lanes_from, piles_where
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
 from crescent_cli.engine.position import (
     MOVE,

@@ -1,14 +1,22 @@
 """Solving one game for a person: a short win, if asked with the fewest reshuffles, or why there is none."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, with_rules
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import MAX_RESHUFFLES
-from crescent_cli.solver.game_solver import Answer, Bisection, GameSolver, Verdict, reason_for, shorten
+from crescent_cli.solver.game_solver import (
+    Answer,
+    Bisection,
+    GameSolver,
+    Verdict,
+    reason_for,
+    shared_fields,
+    shorten,
+)
 from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.solver.shortening import THOROUGH
 from crescent_cli.text import counted
@@ -58,6 +66,11 @@ class Solution:
     """The cards that the reason for a loss names."""
     cause: str | None = None
 
+    def fields(self, board: Board) -> dict[str, Any]:
+        """Those of `solve`'s JSON."""
+        fewest = dict(zip(("fewest_low", "fewest_high"), self.fewest or (), strict=False))
+        return {**asdict(board.rules), "verdict": self.verdict, **shared_fields(self), **fewest}
+
 
 def solve(board: Board, *, short: bool = False, fewest_reshuffles: bool = False, **limits: Any) -> Solution:
     """Wins a game, proves it lost, or reaches one of `GameSolver`'s limits. The board is left as it is."""
@@ -83,8 +96,7 @@ def _shortest(board: Board, win: list[Move], memory: int | None) -> list[Move]:
     """Take-backs tempt the beam into detours, so it also tries the game without them."""
     wins = [shorten(board, win, THOROUGH)]
     if win and board.takeback:
-        stricter = board.copy()
-        stricter.takeback = False
+        stricter = with_rules(board, takeback=False)
         other = GameSolver(STRICTER_NODES, memory=memory).decide(stricter).moves
         wins += [shorten(stricter, other, THOROUGH)] if other else []
     return min(wins, key=len)
@@ -96,22 +108,16 @@ def _with_fewest_reshuffles(
     """The board is the one that the answer is for: a loss may have been proved only with more reshuffles."""
     counts = range(MAX_RESHUFFLES, -1, -1)
     own = counts.index(board.reshuffles)
-    bisection = Bisection([_allowing(board, count) for count in counts], solver)
+    bisection = Bisection([with_rules(board, reshuffles=count) for count in counts], solver)
     bisection.narrow(first=own)
     low = len(counts) - bisection.first_lost
     wins = [answer.moves for answer in bisection.answers.values() if answer.verdict == "winnable"]
     win = min(wins, key=lambda moves: moves.count(RESHUFFLE), default=None)
     high = None if win is None else win.count(RESHUFFLE)
     if win is not None and high is not None and high <= board.reshuffles:
-        win = shorter(_allowing(board, high), win)
+        win = shorter(with_rules(board, reshuffles=high), win)
         return Answer("winnable", win), board, Fewest(low, win.count(RESHUFFLE))
     if low <= board.reshuffles:
         return Answer("unknown", []), board, Fewest(low, high)
     proved = own if bisection.answers[own].verdict == "unwinnable" else bisection.first_lost
-    return bisection.answers[proved], _allowing(board, counts[proved]), Fewest(low, high)
-
-
-def _allowing(board: Board, reshuffles: int) -> Board:
-    board = board.copy()
-    board.reshuffles = reshuffles
-    return board
+    return bisection.answers[proved], with_rules(board, reshuffles=counts[proved]), Fewest(low, high)

@@ -51,7 +51,7 @@ GAP_METHOD = (
 )
 
 
-class Gap(NamedTuple):
+class Contrast(NamedTuple):
     """One of a report's comparisons, with both win rates as text."""
 
     pair: Comparison
@@ -74,9 +74,10 @@ class Gap(NamedTuple):
         return Mark(label, self.pair.difference, *self.pair.interval, self.pair.clear)
 
 
-def gaps(*runs: str | Path, baseline: str, within: RoleName | None = None) -> list[Gap]:
+def gaps(*runs: str | Path, baseline: str, within: RoleName | None = None) -> list[Contrast]:
     """Each group against its baseline, best first."""
     report = summarise(runs, baseline, within)
     return [
-        Gap(pair, *(report.figures[g].rate_text for g in (pair.a, pair.b))) for pair in report.asked.pairs
+        Contrast(pair, *(report.figures[g].rate_text for g in (pair.a, pair.b)))
+        for pair in report.asked.pairs
     ]

@@ -8,16 +8,9 @@ from llvmlite import ir
 from numba import types
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.native.intrinsics import (
-    ANY,
-    SUIT_UNITS,
-    by_pile,
-    instruction,
-    load_at,
-    pop_lowest,
-    store_at,
-)
+from crescent_cli.engine.native.intrinsics import ANY, instruction, load_at, pop_lowest
 from crescent_cli.engine.native.jit import inline
+from crescent_cli.engine.native.lanes import SUIT_UNITS, by_pile, store_at
 from crescent_cli.engine.network.features import Level, describe, rows_by_pile
 from crescent_cli.engine.records import Array, Record, record_type
 

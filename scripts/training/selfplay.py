@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.deals import CARDS, advance, deal, draw
+from crescent_cli.engine.deals import advance, deal, draw
 from crescent_cli.engine.face_down.evaluation import evaluate_view, prepare_view, score_view_reshuffled
 from crescent_cli.engine.face_down.view import (
     UNSEEN_CARDS,
@@ -25,7 +25,7 @@ from crescent_cli.engine.position import MOVE, POSITION, Position, move_card, re
 from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.engine.search.planner import NO_SCORE, Planner, prepare_reshuffle
 from crescent_cli.engine.steps import MAX_DECISION, suit_steps, take_step
-from crescent_cli.game.rules import PILES
+from crescent_cli.game.rules import CARDS, PILES
 
 CANDIDATES = 3
 """Face up, a game with three reshuffles takes the hardest of this many deals: easy ones teach little."""

@@ -8,7 +8,7 @@ from plugin_kit import SEED, player
 from positions import endgame, layout
 
 from crescent_cli import RESHUFFLE, Board, Rules, score, steps
-from crescent_cli.advice.broken_rules import broken_rules
+from crescent_cli.advice.coach import broken_rules
 from crescent_cli.advice.hints import Adviser
 from crescent_cli.engine.network.evaluation import chance
 from crescent_cli.game.board import after

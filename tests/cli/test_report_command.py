@@ -10,7 +10,7 @@ from made_up import HOSTILE, group, played, solved, with_skill, write_run
 from markdown_it import MarkdownIt
 
 from crescent_cli.reports.analysis.summary import summarise
-from crescent_cli.reports.formats.documents import escape, text_report
+from crescent_cli.reports.formats.documents import escape, written
 
 A, B = group("a"), group("b")
 FORMS = ["text", "json", "csv", "markdown", "html"]
@@ -82,7 +82,7 @@ def stopped_grid():
 
 def test_a_grid_of_twelve_is_short_and_says_which_groups_were_dropped(cli):
     run, rows = stopped_grid()
-    lines = text_report(summarise([run]), 80).splitlines()
+    lines = written(summarise([run]), "text", width=80).splitlines()
     assert max(map(len, lines)) <= 80
     assert len(lines) <= 45 and sum(line.startswith("Under ") for line in lines) == 2
     assert sum("(dropped)" in line for line in lines) == 6 and "--precision drops" in " ".join(lines)
@@ -152,8 +152,8 @@ def test_many_long_names_fit_a_terminal(tmp_path):
     write_run(tmp_path / "r", {group(name): with_skill(n / 64, 200, n) for n, name in enumerate(names)})
     report = summarise([tmp_path / "r"])
     assert len(report.comparisons) == 64 * 63 // 2
-    assert max(map(len, text_report(report, 80, full=True).splitlines())) <= 80
-    assert len(text_report(report).splitlines()) < 64 + 20
+    assert max(map(len, written(report, "text", width=80, full=True).splitlines())) <= 80
+    assert len(written(report, "text").splitlines()) < 64 + 20
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -38,6 +38,7 @@ def test_it_chooses_and_names_groups_and_gives_figures(run, label):
     assert found.groups["label"].tolist() == ["a / when-stuck", "Stubborn"]
     assert all(isinstance(figure, Figure) for figure in found.charts.values())
     assert [tick.get_text() for tick in found.charts["differences"].axes[0].get_yticklabels()] == ["Stubborn"]
+    assert "Stubborn is a / never." in found.charts["grid"].get_supxlabel().replace("\n", " ")
 
 
 def test_an_unfinished_run_gives_a_warning(tmp_path):

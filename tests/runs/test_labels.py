@@ -51,9 +51,9 @@ def test_a_label_of_tips_names_only_the_switch_that_was_changed():
 
 def test_a_label_with_a_strategy_names_a_group():
     groups = [group("a"), group("a", "never")]
-    assert resolve_group(groups, "a/never") == resolve_group(groups, "a / never") == groups[1]
+    assert resolve_group(Labels(groups), "a/never") == resolve_group(Labels(groups), "a / never") == groups[1]
     with pytest.raises(InputError, match="fits 2 groups"):
-        resolve_group(groups, "a")
+        resolve_group(Labels(groups), "a")
 
 
 def test_a_group_is_found_by_id_name_or_some_parameters():
@@ -66,23 +66,23 @@ def test_a_group_is_found_by_id_name_or_some_parameters():
         "beam:width=1": narrow,
         wide.policy: wide,
     }
-    assert {name: resolve_group(groups, name) for name in names} == names
+    assert {name: resolve_group(Labels(groups), name) for name in names} == names
     for name, message in [
         ("greedy", f"fits 2.*{never.id}"),
         ("beam", "fits 2"),
         ("tips", "no group.*greedy"),
     ]:
         with pytest.raises(InputError, match=message):
-            resolve_group(groups, name)
+            resolve_group(Labels(groups), name)
 
 
 def test_a_switch_names_a_group_in_any_spelling_that_simulate_takes():
     on, off = group("p:dig=true,n=1"), group("p:dig=false,n=0")
-    assert [resolve_group([on, off], f"p:dig={word}") for word in ("on", "Yes", "1", "off")] == [on] * 3 + [
-        off
-    ]
+    assert [resolve_group(Labels([on, off]), f"p:dig={word}") for word in ("on", "Yes", "1", "off")] == [
+        on
+    ] * 3 + [off]
     with pytest.raises(InputError, match="no group"):
-        resolve_group([on, off], "p:n=off")
+        resolve_group(Labels([on, off]), "p:n=off")
 
 
 def test_sweeps_join_groups_that_differ_in_one_thing(tmp_path):

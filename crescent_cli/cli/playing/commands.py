@@ -29,7 +29,7 @@ from crescent_cli.notation.moves import (
     typed_moves,
 )
 from crescent_cli.notation.words import tidy
-from crescent_cli.text import counted, quoted
+from crescent_cli.text import counted, quoted, spelled
 
 if TYPE_CHECKING:
     from crescent_cli.advice.coach import Coach
@@ -59,7 +59,7 @@ class InteractiveGame:
             **dict.fromkeys(("show", "board"), self._draw),
             **dict.fromkeys(("quit", "q", "exit"), self._quit),
             "follow": self._follow,
-            "history": self._list_history,
+            "history": lambda: print(format_moves(self._log.entries) or "No move has been played."),
             "restart": lambda: self._undo("all"),
         }
         self._commands_with_arguments: dict[str, Callable[[str], None]] = {
@@ -215,7 +215,7 @@ class InteractiveGame:
             print(f"Hint: reshuffle. {note}")
         else:
             if not argument:
-                print(f"Hint: {' '.join(map(str, moves))}")
+                print(f"Hint: {spelled(moves)}")
             lines = numbered_moves(self._log.seen, moves, len(self._log.board.history) + 1)
             print(*(f"  {line}" for line in lines), *filter(None, [note]), sep="\n")
 
@@ -265,9 +265,6 @@ class InteractiveGame:
         board = self._log.seen
         lines = [f"{move!s:<10} {describe(board, move)}" for move in board.legal_moves]
         print("\n".join(lines) or "No move is legal.")
-
-    def _list_history(self) -> None:
-        print(format_moves(self._log.entries) or "No move has been played.")
 
     # ---- Leaving
 

@@ -33,20 +33,17 @@ from crescent_cli.engine.cards import (
     suit_of,
 )
 from crescent_cli.engine.face_down.view import UnseenCards
-from crescent_cli.engine.native.intrinsics import (
+from crescent_cli.engine.native.intrinsics import as_int, count_bits, has_bit, pop_lowest
+from crescent_cli.engine.native.jit import inline, pasted
+from crescent_cli.engine.native.lanes import (
     Lanes,
-    as_int,
     by_pile,
-    count_bits,
     faces_among,
-    has_bit,
     is_among,
     lanes_from,
     piles_where,
-    pop_lowest,
     sum_of,
 )
-from crescent_cli.engine.native.jit import inline, pasted
 from crescent_cli.engine.network import features as face_up
 from crescent_cli.engine.network.features import (
     BLOCKERS,
@@ -58,7 +55,7 @@ from crescent_cli.engine.network.features import (
     Level,
 )
 from crescent_cli.engine.position import DOWN, UP, Position, faces_wanted
-from crescent_cli.game.rules import PILE_SIZE, PILES
+from crescent_cli.game.rules import CARDS, PILE_SIZE, PILES
 
 # How many values of each measure are told apart; the last stands for all larger ones.
 HIDDEN = PILE_SIZE  # unseen cards at the bottom of a pile
@@ -99,7 +96,7 @@ BLOCKS = (
 ) = accumulate((prod(measures.values()) for measures in BLOCKS), initial=face_up.ROWS)
 
 _TURNS = np.digitize(np.arange(PILES + 1), [1, 4]).astype(np.uint8)
-_TOTALS = np.digitize(np.arange(PILES * PILE_SIZE + 1), [4, 8, 16, 28, 48]).astype(np.uint8)
+_TOTALS = np.digitize(np.arange(CARDS + 1), [4, 8, 16, 28, 48]).astype(np.uint8)
 _LANE_NUMBERS = np.arange(PILES, dtype=np.uint8)
 
 
@@ -138,10 +135,8 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, UnseenCards
         suits, (up, down, order, cover, ranked) = by_pile(level.suit), face_up.rows_by_pile(level)
         site = ((level.card & RANK_MASK) * HEIGHTS + min(hidden, HEIGHTS - 1)) * SHALLOWS
         site = (site + min(level.depth, SHALLOWS - 1)) * FLAG + capped
-        sixth, with_unseen = (
-            by_pile(OVER_UNSEEN_BLOCK + site * FLAG + (level.under == 0)),
-            piles_where(hidden | capped),
-        )
+        sixth = by_pile(OVER_UNSEEN_BLOCK + site * FLAG + (level.under == 0))
+        with_unseen = piles_where(hidden | capped)
         piles, over_unseen = level.piles & ~with_unseen, level.piles & with_unseen
         while piles:
             at, piles = pop_lowest(piles)
@@ -218,11 +213,8 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, UnseenCards
 
 # `suits_under` has a byte for each Ace and King: the suits seen under it, and ON_A_PILE if it is seen.
 ON_A_PILE = 1 << SUIT_COUNT
-_SHIFT = np.zeros(SECOND_COPY, np.int64)
-_FIRST_BIT = np.zeros(SECOND_COPY, np.int64)
-for _byte, _face in enumerate(
-    suit * SUIT_STRIDE + rank for suit in range(SUIT_COUNT) for rank in (ACE_INDEX, KING_INDEX)
-):
+_SHIFT, _FIRST_BIT = np.zeros(SECOND_COPY, np.int64), np.zeros(SECOND_COPY, np.int64)
+for _byte, _face in enumerate(face for face in range(SECOND_COPY) if (ACES | KINGS) & (1 << face)):
     _SHIFT[_face], _FIRST_BIT[_face] = 8 * _byte, 1 << (8 * _byte)
 
 

@@ -78,10 +78,8 @@ class Sampler(NamedTuple):
 
 
 def new_sampler(effort: int) -> Sampler:
-    planner = evaluation.new_view_planner(
-        trained_weights(evaluation.VIEW_WEIGHTS, evaluation.VIEW_WEIGHTS_FILE)
-    )
-    search = beam.new_search(planner, effort, one_step=np.bool_)
+    weights = trained_weights(evaluation.VIEW_WEIGHTS, evaluation.VIEW_WEIGHTS_FILE)
+    search = beam.new_search(evaluation.new_view_planner(weights), effort, one_step=np.bool_)
     return Sampler(search, new_meter(), effort, new_record(POSITION))
 
 

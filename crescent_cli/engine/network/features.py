@@ -25,7 +25,8 @@ from crescent_cli.engine.cards import (
     rank_of,
     suit_of,
 )
-from crescent_cli.engine.native.intrinsics import (
+from crescent_cli.engine.native.jit import inline, inner, pasted
+from crescent_cli.engine.native.lanes import (
     Lanes,
     by_pile,
     faces_among,
@@ -36,7 +37,6 @@ from crescent_cli.engine.native.intrinsics import (
     piles_where,
     where,
 )
-from crescent_cli.engine.native.jit import inline, inner, pasted
 from crescent_cli.engine.position import DOWN, PLACES, UP, Position, faces_wanted
 from crescent_cli.game.rules import PILES
 

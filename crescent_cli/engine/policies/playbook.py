@@ -29,9 +29,9 @@ from crescent_cli.engine.cards import (
     faces_of_suit,
     neighbours_of,
 )
-from crescent_cli.engine.deals import CARDS
-from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit, places_among, pop_lowest
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
+from crescent_cli.engine.native.lanes import places_among
 from crescent_cli.engine.policies import NO_MEMORY, Memory, decide
 from crescent_cli.engine.position import (
     ALL_PILES,
@@ -51,7 +51,7 @@ from crescent_cli.engine.records import Array, Record, aligned_zeros, new_record
 from crescent_cli.engine.search.planner import NO_SCORE
 from crescent_cli.engine.steps import MAX_DECISION, tidy
 from crescent_cli.game.playbook import Points
-from crescent_cli.game.rules import PILES
+from crescent_cli.game.rules import CARDS, PILES
 
 FORBIDDEN, LAST_CHOICE, ALLOWED = range(3)
 """A step's standing under the rules on anchors and on emptying a pile."""

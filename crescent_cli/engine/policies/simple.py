@@ -15,8 +15,9 @@ from crescent_cli.engine.cards import (
     suit_of,
 )
 from crescent_cli.engine.deals import advance, draw, mix
-from crescent_cli.engine.native.intrinsics import as_int, either, faces_among, lowest_bit, wrapping_add
+from crescent_cli.engine.native.intrinsics import as_int, either, lowest_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline
+from crescent_cli.engine.native.lanes import faces_among
 from crescent_cli.engine.policies import NO_MEMORY, Memory
 from crescent_cli.engine.position import (
     DOWN,

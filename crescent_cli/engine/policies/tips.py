@@ -5,17 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.cards import (
-    ACES,
-    KINGS,
-    NO_CARD,
-    SUIT_COUNT,
-    rank_of,
-)
-from crescent_cli.engine.native.intrinsics import (
-    as_int,
-    copy_record,
-    count_bits,
+from crescent_cli.engine.cards import ACES, KINGS, NO_CARD, SUIT_COUNT, rank_of
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, count_bits
+from crescent_cli.engine.native.jit import inline, inner
+from crescent_cli.engine.native.lanes import (
     in_every_lane,
     is_among,
     lanes_from,
@@ -24,7 +17,6 @@ from crescent_cli.engine.native.intrinsics import (
     sum_of,
     where,
 )
-from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.network.features import ends_a_chain, suits_without_anchor
 from crescent_cli.engine.policies import NO_MEMORY, Memory
 from crescent_cli.engine.position import (
@@ -84,7 +76,7 @@ class Weighted(NamedTuple):
                 if (
                     total > best
                     and not _wastes_a_pile(policy, pos, trial)
-                    and _is_plain_enough(policy, steps, index)
+                    and _is_plain(policy, steps, index)
                 ):
                     best, length = total, count
                     for at in range(count):
@@ -112,14 +104,12 @@ def _open_piles(pos: Position) -> int:
 @inline
 def _wastes_a_pile(policy: Weighted, pos: Position, after: Position) -> bool:
     """Emptying a pile without clearing a card gains nothing while a reshuffle may yet find it a use."""
-    empties = _open_piles(after) < _open_piles(pos)
-    return (
-        policy.points.keep_piles > 0 and pos.reshuffles > 0 and empties and after.cards_left >= pos.cards_left
-    )
+    empties, gains = _open_piles(after) < _open_piles(pos), after.cards_left < pos.cards_left
+    return policy.points.keep_piles > 0 and pos.reshuffles > 0 and empties and not gains
 
 
 @inline
-def _is_plain_enough(policy: Weighted, steps: SuitSteps, index: int) -> bool:
+def _is_plain(policy: Weighted, steps: SuitSteps, index: int) -> bool:
     """Whether a step keeps to the limits. Its last move, which uncovers the next chain, is no bounce."""
     bounces = takebacks = 0
     for at in range(steps.start[index], steps.start[index + 1] - 1):

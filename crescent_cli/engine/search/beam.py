@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.deals import CARDS, advance
+from crescent_cli.engine.deals import advance
 from crescent_cli.engine.native.intrinsics import (
     add_to_key,
     as_int,
@@ -27,7 +27,7 @@ from crescent_cli.engine.search.planner import NO_SCORE, Planner
 from crescent_cli.engine.search.shortlist import NODE, Node, Shortlist, clear, new_shortlist, offer
 from crescent_cli.engine.steps import MAX_SUIT_STEPS, suit_steps, take_step
 from crescent_cli.game import deals
-from crescent_cli.game.rules import MAX_RESHUFFLES, PILES
+from crescent_cli.game.rules import CARDS, MAX_RESHUFFLES, PILES
 
 METER = record_type(nodes=np.int64, limit=np.int64)
 """A search adds one node per position that it expands, and returns once `nodes` reaches `limit`.
@@ -140,9 +140,8 @@ def run_beam(
                 for index in range(as_int(steps.count)):
                     stuck, child.choice = False, suit * MAX_SUIT_STEPS + index
                     copy_record(child.pos, node.pos)
-                    child.moves = node.moves + take_step(
-                        child.pos, steps, index, search.planner.scratch.moves
-                    )
+                    count = take_step(child.pos, steps, index, search.planner.scratch.moves)
+                    child.moves = node.moves + count
                     after_step(search, next_level)
                 if state.best >= state.good_enough:
                     return

@@ -189,8 +189,5 @@ def _play(planner: Planner, pos: Position, line: Moves, start: Position, meter: 
 
 @inline
 def _gains_by_reshuffling(planner: Planner, pos: Position) -> bool:
-    scratch = planner.scratch
-    return (
-        scratch.score < scratch.good_enough
-        and score_reshuffled(planner, pos) > scratch.score + RESHUFFLE_GAIN
-    )
+    score = planner.scratch.score
+    return score < planner.scratch.good_enough and score_reshuffled(planner, pos) > score + RESHUFFLE_GAIN

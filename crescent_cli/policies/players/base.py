@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from crescent_cli.game.moves import Move
-from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.builtin import FirstSolver
 from crescent_cli.policies.choices import Choice
@@ -19,7 +18,7 @@ from crescent_cli.solver.limits import MEGABYTE
 
 if TYPE_CHECKING:
     from crescent_cli.engine.driver import Driver
-    from crescent_cli.solver.stages import StagedSearch
+    from crescent_cli.solver.batch import DealSolver
 
 Deals = Collection[int] | np.ndarray
 Starting = Callable[[int], None] | None
@@ -53,7 +52,7 @@ class Player(ABC):
         """The bytes that a worker needs beyond the usual."""
         return 0
 
-    def inherits_from(self, policy: str, policy_version: str) -> bool:
+    def inherits_from(self, policy: str, version: str) -> bool:
         """Whether the decided rows of that stored policy hold for this player too."""
         return False
 
@@ -115,24 +114,19 @@ class SolverPlayer(Player):
     """The solver, which times its own reshuffles."""
 
     def prepare(self) -> None:
-        from crescent_cli.solver.batch import compile_batch
-
-        compile_batch(self._search())
+        self._solver(0, Rules()).compile()
 
     def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
-        from crescent_cli.solver.batch import DealSolver
-
-        return DealSolver(self._search(), seed, rules, self._nodes).outcomes(deals)
+        return self._solver(seed, rules).outcomes(deals)
 
     def record(self, seed: int, deal: int, rules: Rules) -> Recording:
-        from crescent_cli.engine.convert import to_moves
+        return self._solver(seed, rules).record(deal)
+
+    def _solver(self, seed: int, rules: Rules) -> "DealSolver":
         from crescent_cli.solver.batch import DealSolver
 
-        outcome = np.zeros(1, OUTCOME)[0]
-        return outcome, to_moves(DealSolver(self._search(), seed, rules, self._nodes).solve(deal, outcome))
-
-    def _search(self) -> "StagedSearch":
-        return _search(self.memory, self.policy_version, threading.get_ident())
+        first_version = self.policy_choice.origin is FirstSolver
+        return DealSolver(seed, rules, self._nodes, self.memory, first_version=first_version)
 
     @property
     def memory(self) -> int:
@@ -142,17 +136,9 @@ class SolverPlayer(Player):
     def _nodes(self) -> int:
         return int(self.policy_choice.values["nodes"])
 
-    def inherits_from(self, policy: str, policy_version: str) -> bool:
+    def inherits_from(self, policy: str, version: str) -> bool:
         """It does from this same search with a smaller budget. Memory shapes the search."""
         theirs, ours = Spelling.parse(policy), Spelling.parse(self.policy)
-        same = theirs.without(["nodes"]) == ours.without(["nodes"]) and policy_version == self.policy_version
+        same = theirs.without(["nodes"]) == ours.without(["nodes"]) and version == self.policy_version
         nodes = theirs.parameters.get("nodes", "")
         return same and nodes.isdecimal() and int(nodes) < self._nodes
-
-
-@lru_cache(maxsize=1)
-def _search(memory: int, version: str, _thread: int) -> "StagedSearch":
-    """Setting one up costs as much as many deals, and only one thread at a time may use it."""
-    from crescent_cli.solver.stages import FIRST_SCHEDULE, SCHEDULE, StagedSearch
-
-    return StagedSearch(memory, FIRST_SCHEDULE if version == FirstSolver.version else SCHEDULE)

@@ -103,9 +103,8 @@ def file_plugin(path: str, attribute: str) -> SourcePlugin:
         file = Path(path).expanduser()
         snapshot = sources.snapshot_file(file)
     except (OSError, RuntimeError) as error:
-        raise InputError(
-            f"cannot read the plug-in {path[:200]}: {getattr(error, 'strerror', error)}"
-        ) from None
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"cannot read the plug-in {path[:200]}: {cause}") from None
     file = file.parent.resolve() / file.name
     if file.is_relative_to(here := Path.cwd().resolve()):
         file = file.relative_to(here)
@@ -236,8 +235,4 @@ def _is_plugin_frame(frame: FrameType) -> bool:
     top, filename = (frame.f_globals.get("__name__") or "").partition(".")[0], frame.f_code.co_filename
     if top.startswith(sources.PREFIX) or top == "__main__":
         return True
-    return (
-        top != "crescent_cli"
-        and top not in sys.stdlib_module_names
-        and not sources.is_library_path(Path(filename))
-    )
+    return not (sources.is_reserved(top) or sources.is_library_path(Path(filename)))

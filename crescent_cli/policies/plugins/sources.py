@@ -53,7 +53,7 @@ def snapshot_file(path: Path) -> Snapshot:
     path = path.resolve()
     name = path.stem.replace(".", "_")
     # A file named like a library must still be able to import that library.
-    main = f"{name}_" if _is_reserved(name) else name
+    main = f"{name}_" if is_reserved(name) else name
     return _collect(main, {main: _read(path)}, [path.parent, *own_folders()])
 
 
@@ -131,7 +131,7 @@ def _add(name: str, modules: dict[str, Source], roots: Sequence[Path]) -> None:
 
 
 def _find_top(name: str, roots: Sequence[Path]) -> Source | None:
-    if _is_reserved(name):
+    if is_reserved(name):
         return None
     for root in roots:
         source = _find_in(root, name)
@@ -151,7 +151,7 @@ def _find_in(folder: Path, name: str) -> Source | None:
 
 
 def _find_installed(name: str) -> Source | None:
-    spec = None if _is_reserved(name) else _spec(name)
+    spec = None if is_reserved(name) else _spec(name)
     if spec and spec.origin and spec.origin.endswith(".py"):
         return _read(Path(spec.origin), is_package=spec.submodule_search_locations is not None)
     for folder in (spec and spec.submodule_search_locations) or ():
@@ -166,7 +166,7 @@ def _spec(name: str) -> ModuleSpec | None:
         return None
 
 
-def _is_reserved(name: str) -> bool:
+def is_reserved(name: str) -> bool:
     return name in sys.stdlib_module_names or name in ("crescent_cli", "__main__")
 
 

@@ -34,14 +34,18 @@ class Division:
 
     def against(self, group: Group) -> list[Comparison]:
         """Each group that is compared with this one, minus it. The best comes first."""
-        pairs = [
-            pair if pair.b == group else pair.flipped() for pair in self.pairs if group in (pair.a, pair.b)
-        ]
+        own = (pair for pair in self.pairs if group in (pair.a, pair.b))
+        pairs = [pair if pair.b == group else pair.flipped() for pair in own]
         return sorted(pairs, key=lambda pair: (-pair.gap.difference, self.groups.index(pair.a)))
 
     @cached_property
     def gaps(self) -> dict[Group, Comparison]:
         return {pair.a: pair for pair in self.against(self.centre)}
+
+    @property
+    def order(self) -> list[Group]:
+        """As tables list them: the centre, and then by the gap to it."""
+        return list(dict.fromkeys([self.centre, *self.gaps, *self.groups]))
 
     def standing(self, group: Group) -> str:
         """In the words of every table."""

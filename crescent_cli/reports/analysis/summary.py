@@ -82,7 +82,7 @@ class Report:
     def ranked(self) -> list[Group]:
         return self.evidence.ranked
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         return [warning for run in self.runs for warning in run.warnings]
 
@@ -159,6 +159,8 @@ class Report:
     @cached_property
     def edits(self) -> dict[str, list[str]]:
         """Each plug-in that has several versions here, with those from the oldest."""
+        if len({(group.policy_version, group.strategy_version) for group in self.ranked}) < 2:
+            return {}
         began = sorted((item for run in self.runs for item in run.first_played().items()), key=itemgetter(1))
         versions = defaultdict[str, dict[str, None]](dict)
         for group, role in product([group for group, _ in began if group in self.figures], OTHER_ROLE):
@@ -192,7 +194,7 @@ def summarise(
     groups = list(dict.fromkeys(group for run in runs for group in run.groups))
     defaults = {player: values for run in runs for player, values in run.defaults.items()}
     known = Labels(groups, defaults)
-    if kept := {group for text in keep for group in matching(groups, alias.get(text, text), known)}:
+    if kept := {group for text in keep for group in matching(known, alias.get(text, text))}:
         for run in runs:
             run.keep_only(kept)
         runs, groups = [run for run in runs if run.groups], [group for group in groups if group in kept]
@@ -204,10 +206,10 @@ def summarise(
         )
     played = [group for group in groups if any(run.counted(group) for run in runs)]
     labels = Labels(played, defaults)
-    given = {resolve_group(groups, alias.get(text, text), known): name for text, name in names}
+    given = {resolve_group(known, alias.get(text, text)): name for text, name in names}
     labels.give(given)
     known.give(given)
-    bases = set() if baseline is None else baselines(groups, known, within, alias.get(baseline, baseline))
+    bases = set() if baseline is None else baselines(known, within, alias.get(baseline, baseline))
     if bases and bases.isdisjoint(played):
         raise InputError(f"the baseline {baseline} has no finished deals: finish its run or choose another")
     totals, evidence = tally(runs, played, labels, progress)

@@ -38,12 +38,8 @@ class Sweep(NamedTuple):
         return f"{self.key} of {self.owner}" if self.owner else self.key
 
 
-class _Setting(NamedTuple):
-    key: str
-    owner: str
-    rest: Group
-    """Everything else that defines the group."""
-    rest_label: str
+_Setting = tuple[str, str, Group, str]
+"""A parameter's key and owner, everything else that defines a group, and the label for that."""
 
 
 def sweeps(report: Report) -> list[Sweep]:
@@ -53,10 +49,10 @@ def sweeps(report: Report) -> list[Sweep]:
         for setting, value in _settings(group, report.labels):
             found[setting][group] = printable(value)
     lines = defaultdict(list)
-    for setting, values in found.items():
+    for (key, owner, _, label), values in found.items():
         if len(values) > 1:
             ascending = dict(sorted(values.items(), key=lambda item: in_order(item[1])))
-            lines[setting.key, setting.owner].append(Curve(setting.rest_label, ascending))
+            lines[key, owner].append(Curve(label, ascending))
     return [Sweep(*name, every[:MAX_LINES], len(every[MAX_LINES:])) for name, every in lines.items()]
 
 
@@ -74,14 +70,11 @@ def _settings(group: Group, labels: Labels) -> Iterator[tuple[_Setting, str]]:
     for role in OTHER_ROLE:
         spelling, name = Spelling.parse(played_by(group, role)[0]), labels.player(group, role)
         for key, value in spelling.parameters.items():
-            full, brief = str(spelling.without([key])), name._replace(spelling=name.spelling.without([key]))
+            full = str(spelling.without([key]))
             rest = (
                 replace(group, policy=full) if role == "policy" else replace(group, reshuffle_strategy=full)
             )
-            yield (
-                _Setting(key, printable(spelling.name), rest, label._replace(**{role: str(brief)}).text),
-                value,
-            )
+            brief = label._replace(**{role: str(name._replace(spelling=name.spelling.without([key])))})
+            yield (key, printable(spelling.name), rest, brief.text), value
     rest = replace(group, rules=replace(group.rules, reshuffles=0))
-    setting = _Setting("reshuffles allowed", "", rest, label._replace(reshuffles="").text)
-    yield setting, str(group.rules.reshuffles)
+    yield ("reshuffles allowed", "", rest, label._replace(reshuffles="").text), str(group.rules.reshuffles)

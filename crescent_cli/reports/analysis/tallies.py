@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from crescent_cli.game.outcomes import ENDS, NULL, OUTCOME
-from crescent_cli.game.rules import PILE_SIZE, PILES
+from crescent_cli.game.rules import CARDS
 from crescent_cli.reports.analysis.comparisons import Evidence
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import Labels
@@ -29,7 +29,6 @@ class Window:
     where the value is null or the group has no such row, so `end` is NULL exactly where a row is missing.
     """
 
-    seed: int
     first: int
     groups: list[Group]
     columns: Mapping[str, np.ndarray]
@@ -51,26 +50,24 @@ class _Cursor:
 def windows(runs: Sequence[Run], groups: Sequence[Group]) -> Iterator[Window]:
     """Every row that `runs` hold for `groups`, by seed and deal. A row held twice appears once."""
     for seed in sorted({run.seed for run in runs}):
-        cursors = {
-            group: _Cursor(united([run for run in runs if run.seed == seed], group)) for group in groups
-        }
+        holders = [run for run in runs if run.seed == seed]
+        cursors = {group: _Cursor(united(holders, group)) for group in groups}
         while firsts := [cursor.unread.first for cursor in cursors.values() if cursor.unread]:
             stop = min(firsts) + max(MIN_WIDTH, WINDOW_ROWS // len(groups))
             taken = {group: chunks for group, cursor in cursors.items() if (chunks := [*cursor.take(stop)])}
-            yield _window(seed, min(firsts), taken)
+            yield _window(min(firsts), taken)
 
 
-def _window(seed: int, first: int, taken: dict[Group, list[Chunk]]) -> Window:
+def _window(first: int, taken: dict[Group, list[Chunk]]) -> Window:
     shape = len(taken), max(chunks[-1].deals.stop for chunks in taken.values()) - first
     columns = {name: np.full(shape, NULL, np.dtype(OUTCOME)[name]) for name in OUTCOME["names"]}
     for line, chunks in enumerate(taken.values()):
         for chunk in chunks:
             for name, column in columns.items():
                 column[line, chunk.first - first : chunk.deals.stop - first] = chunk.outcomes[name]
-    return Window(seed, first, list(taken), columns)
+    return Window(first, list(taken), columns)
 
 
-MOST_CARDS = PILES * PILE_SIZE
 AVERAGED = ("cards_left", "moves", "reshuffles_used", "nodes")
 
 
@@ -81,7 +78,7 @@ class PairedTotals:
         self.counts = PairCounts(groups)
         self._places, size = self.counts.places, len(groups)
         self._ends = np.zeros((size, len(ENDS)), np.int64)
-        self._cards = np.zeros((size, MOST_CARDS + 1), np.int64)
+        self._cards = np.zeros((size, CARDS + 1), np.int64)
         self._sums = {name: np.zeros(size) for name in AVERAGED}
         self._known = {name: np.zeros(size, np.int64) for name in AVERAGED}
         self._products = {factors: np.zeros((size, size), np.int64) for factors in _PRODUCTS}
@@ -90,7 +87,7 @@ class PairedTotals:
         places = [self._places[group] for group in window.groups]
         for line, place in enumerate(places):
             self._ends[place] += _histogram(window.columns["end"][line], len(ENDS))
-            self._cards[place] += _histogram(window.columns["cards_left"][line], MOST_CARDS + 1)
+            self._cards[place] += _histogram(window.columns["cards_left"][line], CARDS + 1)
         for name in AVERAGED:
             column = window.columns[name]
             nulls = np.count_nonzero(column == NULL, axis=1)
@@ -98,14 +95,11 @@ class PairedTotals:
             self._sums[name][places] += column.sum(axis=1, dtype=np.int64) - NULL * nulls
         self.counts.add(window.groups, window.columns["end"])
         if len(places) > 1:
-            cards = np.maximum(window.columns["cards_left"], 0).astype(np.int16)
-            factors = {
-                "known": window.columns["cards_left"] != NULL,
-                "cards": cards,
-                "squares": cards * cards,
-            }
-            for (left, right), totals in self._products.items():
-                totals[np.ix_(places, places)] += paired_sums(factors[left], factors[right])
+            left = window.columns["cards_left"]
+            cards = np.maximum(left, 0).astype(np.int16)
+            factors = {"known": left != NULL, "cards": cards, "squares": cards * cards}
+            for (one, other), totals in self._products.items():
+                totals[np.ix_(places, places)] += paired_sums(factors[one], factors[other])
 
     def ends(self, group: Group) -> dict[str, int]:
         """How many games ended in each way."""

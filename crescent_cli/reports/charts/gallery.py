@@ -123,6 +123,8 @@ def _grid(report: Report, width: float) -> Iterator[Chart]:
     if len(rates.columns) > len(rates):
         rates, bold = rates.T, bold.T
     caption = "Darker cells win more, and each policy's first in rank is bold. A dash was not played."
+    for group in (group for group in groups if report.labels[group.id].given):
+        caption += f" {report.labels[group.id].given} is {names[group].text}."
     for number, band in enumerate(np.array_split(rates.columns, -(-len(rates.columns) // GRID_COLUMNS)), 1):
         figure = plots.grid(rates[band], bold[band], own_rates.max() or 1.0, width)
         yield Chart(f"grid-{number}" if number > 1 else "grid", figure, caption)
@@ -173,6 +175,4 @@ def _cards_left(report: Report, width: float) -> Iterator[Chart]:
     counts = pd.DataFrame(map(report.totals.cards_left, report.ranked), report.groups["label"])
     counts = counts[counts.drop(columns=0).any(axis=1)]
     if not counts.empty:
-        yield Chart(
-            "cards-left", plots.cards_left(counts, width), "Each histogram is scaled to its own peak."
-        )
+        yield Chart("cards-left", plots.cards_left(counts, width), "Each histogram has its own scale.")

@@ -63,13 +63,6 @@ class Line(NamedTuple):
     """The name and the win rate of a group to read it against."""
 
 
-class _Rows(NamedTuple):
-    figure: Figure
-    axes: Axes
-    reach: float
-    """How far a mark may go above and below its row's number."""
-
-
 @styled()
 def win_rates(frame: pd.DataFrame, title: str = "Win rates", width: float = WIDE) -> Figure:
     """A dot and an interval for each row. Needs `label`, `win_rate`, `ci_low` and `ci_high`."""
@@ -101,18 +94,15 @@ def costs(frame: pd.DataFrame, name: str, longest: float, width: float = WIDE) -
 def differences(panels: Sequence[Panel], title: str, width: float = WIDE, *, cards: bool = False) -> Figure:
     """In win rate, or else in `cards` left. Blue is clearly better, orange worse, and grey in doubt."""
     titles = ["\n" * bool(n) + as_text(panel.title, width - 1) for n, panel in enumerate(panels)]
-    heights = [
-        _row_height([mark.label for mark in panel.marks], width) * len(panel.marks) for panel in panels
-    ]
+    heights = [_row_height([mark.label for mark in marks], width) * len(marks) for _, marks in panels]
     extra = sum(PANEL_MARGINS + LINE_HEIGHT * _most_lines([text]) for text in titles if text)
     figure = new_figure(title, MARGINS + sum(heights) + extra, width)
     every = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
     for axes, text, (_, marks) in zip(every, titles, panels, strict=True):
         labels, *numbers, clear = zip(*marks, strict=True)
         gaps, lows, highs = np.array(numbers) * (1 if cards else 100)
-        reach = _name_rows(
-            axes, labels, [size for size, _ in map(wording.estimate, gaps, lows, highs)], width
-        )
+        values = [size for size, _ in map(wording.estimate, gaps, lows, highs)]
+        reach = _name_rows(axes, labels, values, width)
         axes.set_title(text, loc="left", fontsize="medium", style="italic")
         rows, better = np.arange(len(marks)), gaps < 0 if cards else gaps > 0
         axes.vlines(np.zeros(len(marks)), rows - 1.2 * reach, rows + 1.2 * reach, color=INK, linewidth=0.8)
@@ -136,16 +126,12 @@ def cards_left(counts: pd.DataFrame, width: float = WIDE) -> Figure:
     cards = lost.columns.to_numpy(int)
     edges = np.append(cards, cards[-1] + 1) - 0.5
     means = [float(np.average(cards, weights=games)) for games in lost.to_numpy()]
-    values = [f"{mean:.1f}" for mean in means]
-    figure, axes, reach = _row_chart(
-        "Cards left in the games not won", lost.index.tolist(), values, width, 0.3
-    )
+    title, values = "Cards left in the games not won", [f"{mean:.1f}" for mean in means]
+    figure, axes, reach = _row_chart(title, lost.index.tolist(), values, width, 0.3)
     for row, (games, mean) in enumerate(zip(lost.to_numpy(), means, strict=True)):
         floor, ceiling = row + reach, row - reach
-        tops = floor + (ceiling - floor) * games / games.max()
-        axes.fill_between(
-            edges, floor, np.append(tops, floor), step="post", color=BLUE, alpha=0.6, linewidth=0
-        )
+        tops = floor + (ceiling - floor) * np.append(games, 0) / games.max()
+        axes.fill_between(edges, floor, tops, step="post", color=BLUE, alpha=0.6, linewidth=0)
         axes.vlines(mean, floor, ceiling, color=INK, linewidth=1)
     axes.set_xlim(0, edges[-1])
     axes.set_xlabel("Cards left (the line marks the mean)")
@@ -225,10 +211,10 @@ def _spaced(texts: dict[float, str], logarithmic: bool, length: float) -> list[f
 
 def _row_chart(
     title: str, labels: Sequence[str], values: Sequence[str], width: float, mark_height: float = MARK_HEIGHT
-) -> _Rows:
-    """A chart that grows with its rows."""
+) -> tuple[Figure, Axes, float]:
+    """A chart that grows with its rows, and how far a mark may reach above and below its row's number."""
     figure, axes = new_chart(title, MARGINS + _row_height(labels, width, mark_height) * len(labels), width)
-    return _Rows(figure, axes, _name_rows(axes, labels, values, width, mark_height))
+    return figure, axes, _name_rows(axes, labels, values, width, mark_height)
 
 
 def _row_height(labels: Sequence[str], width: float, mark_height: float = MARK_HEIGHT) -> float:

@@ -26,6 +26,7 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # Marks that mean something anywhere, and those that make a bare address into a link.
 _INLINE_MARKS = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?=\s)")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Page(NamedTuple):
@@ -40,22 +41,35 @@ class Page(NamedTuple):
     """The page has these after its charts."""
 
 
-def _page(report: Report, full: bool, details: bool) -> Page:
-    """A `full` report has every sentence. Without its `details`, a report says how to get them."""
-    verdict, (run, *others) = verdict_paragraphs(report, full), report.runs
-    if not others and any(own.dead or own.stalled or own.move_limit for own in report.figures.values()):
-        verdict += diagnose_pointer(run.path, run.rules)
-    tables = [standings_table(report)] if report.ranked else []
-    verdict += ["For the groups' ids and the other tables, add --full."] * (bool(tables) and not details)
-    warnings, more = [*report.warnings, *cautions(report)], other_tables(report) if tables and details else []
-    return Page("Crescent report", facts(report), tables, warnings, verdict, more)
-
-
-def text_report(report: Report, width: int | None = None, full: bool = False) -> str:
-    page = _page(report, full, full)
+def written(
+    report: Report, form: str, *, full: bool = False, width: int | None = None, table: str = "groups"
+) -> str:
+    """`width` is a terminal's, for text. `table` is the one that CSV has."""
+    if form == "json":
+        return _json_report(report)
+    if form == "csv":
+        return csv_table(getattr(report, table))
+    if form == "html":
+        return html_report(report, full)
+    if form == "markdown":
+        return _markdown_page(_page(report, full, details=full, pointers=False))
+    page = _page(report, full, details=full)
     if width and any(len(text_table([t.headings, *t.rows], width=width)[0]) > width for t in page.tables):
         page = page._replace(tables=[standings_table(report, intervals=False)])
     return text_page(page, width)
+
+
+def _page(report: Report, full: bool, details: bool, pointers: bool = True) -> Page:
+    """A `full` report has every sentence. The `pointers` name the commands that say more."""
+    verdict, (run, *others) = verdict_paragraphs(report, full), report.runs
+    lost = any(own.dead or own.stalled or own.move_limit for own in report.figures.values())
+    if pointers and lost and not others:
+        verdict += diagnose_pointer(run.path, run.rules)
+    if pointers and report.ranked and not details:
+        verdict.append("For the groups' ids and the other tables, add --full.")
+    tables = [standings_table(report)] if report.ranked else []
+    warnings, more = [*report.warnings, *cautions(report)], other_tables(report) if tables and details else []
+    return Page("Crescent report", facts(report), tables, warnings, verdict, more)
 
 
 def text_page(page: Page, width: int | None) -> str:
@@ -78,14 +92,13 @@ def _wrap(text: str, width: int) -> list[str]:
     return [part for line in lines for part in fold(line, max(width, MIN_NAME_WIDTH))]
 
 
-def markdown_report(report: Report, full: bool = False) -> str:
-    page = _page(report, full, full)
+def _markdown_page(page: Page) -> str:
     blocks = [f"# {page.title}", "\n".join(f"- {name}: {escape(text)}" for name, text in page.facts.items())]
     blocks += [f"> **Warning:** {escape(warning)}" for warning in page.warnings]
     for title, headings, rows, notes in [*page.tables, *page.details]:
         cells = ([escape(cell) for cell in row] for row in rows)
         blocks += [f"## {escape(title)}", markdown_table(headings, cells), *map(escape, notes)]
-    return "\n\n".join([*blocks, "## Verdict", *map(escape, verdict_paragraphs(report, full))]) + "\n"
+    return "\n\n".join([*blocks, "## Verdict", *map(escape, page.verdict)]) + "\n"
 
 
 def escape(text: str) -> str:
@@ -94,10 +107,7 @@ def escape(text: str) -> str:
     return _LIST_MARK.sub(r"\1\\\2", text)
 
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def json_report(report: Report) -> str:
+def _json_report(report: Report) -> str:
     document = {
         "groups": records(report.groups),
         "comparisons": records(report.comparisons),

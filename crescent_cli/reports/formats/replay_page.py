@@ -1,6 +1,6 @@
 """One self-contained page that steps through games, forward and back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -9,7 +9,8 @@ from jinja2 import Environment
 from crescent_cli.engine.network.evaluation import chance
 from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import PLACES, Move
-from crescent_cli.game.rules import unusual_switches
+from crescent_cli.game.rules import unusual_phrases
+from crescent_cli.game.steps import positions
 from crescent_cli.policies.toolkit import score
 from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.solver.review import Review, explain
@@ -21,7 +22,7 @@ _SCRIPTS = ("board.js", "words.js", "graph.js", "page.js")
 class ShownGame(NamedTuple):
     title: str
     start: Board
-    moves: Iterable[Move]
+    moves: Sequence[Move]
     ending: str
     named: tuple[Placed, ...] = ()
     """The cards that `ending` names, where they lie at the start."""
@@ -30,10 +31,7 @@ class ShownGame(NamedTuple):
 def replay_page(games: Iterable[ShownGame]) -> str:
     """The page's HTML. Every move is checked here, so the page's script need not know which are legal."""
     return _render(
-        [
-            _game(title, start, [ending], [_line(start, moves, ending)], named)
-            for title, start, moves, ending, named in games
-        ]
+        [_game(game, [game.ending], [_line(game.start, game.moves, game.ending)]) for game in games]
     )
 
 
@@ -42,11 +40,11 @@ def review_page(title: str, review: Review) -> str:
     start, sentences, turn = review.start, explain(review), review.last_winnable
     still_open = "Undecided" if review.undecided else "Still winnable"
     lines = [_line(start, review.played, sentences[0], still_open if review.first_lost is None else "Lost")]
+    better = [*review.played[:turn], *review.moves]
     if review.moves:
-        better = [*review.played[:turn], *review.moves]
         lines.append(_line(start, better, f"The better line wins in {counted(len(better), 'move')} in all."))
-    for line in lines:
-        line["chances"] = [round(chance(score(board)), 4) for board in _positions(start, line["moves"])]
+    for line, moves in zip(lines, (review.played, better), strict=False):
+        line["chances"] = [round(chance(score(board)), 4) for board in positions(start, moves)]
     findings = {
         "verdict": review.verdict,
         "lastWinnable": turn,
@@ -54,16 +52,16 @@ def review_page(title: str, review: Review) -> str:
         "losingMove": review.losing_move,
         "undecided": [review.undecided[0], review.undecided[-1]] if review.undecided else None,
     }
-    return _render([_game(title, start, sentences, lines, review.named) | {"review": findings}])
+    game = _game(ShownGame(title, start, review.played, sentences[0], review.named), sentences, lines)
+    return _render([game | {"review": findings}])
 
 
-def _game(
-    title: str, start: Board, notes: list[str], lines: list[dict[str, Any]], named: Iterable[Placed]
-) -> dict[str, Any]:
+def _game(game: ShownGame, notes: list[str], lines: list[dict[str, Any]]) -> dict[str, Any]:
+    title, start, _, _, named = game
     return {
         "title": title.encode("utf-8", "replace").decode(),  # a file's name need not be Unicode
         "notes": notes,
-        "rules": [switch.phrase(start.rules) for switch in unusual_switches(start.rules)],
+        "rules": unusual_phrases(start.rules),
         "reshuffles": start.reshuffles,
         "places": {str(place): list(map(str, start.pile(place))) for place in PLACES},
         "unseen": start.unseen,
@@ -72,19 +70,9 @@ def _game(
     }
 
 
-def _line(start: Board, moves: Iterable[Move], ending: str, unless_won: str = "Lost") -> dict[str, Any]:
-    moves = list(moves)
+def _line(start: Board, moves: Sequence[Move], ending: str, unless_won: str = "Lost") -> dict[str, Any]:
     result = "Won" if after(start, moves).won else unless_won
     return {"moves": list(map(str, moves)), "result": result, "ending": ending}
-
-
-def _positions(start: Board, moves: Iterable[Move | str]) -> Iterator[Board]:
-    """One board, before the first move and after each."""
-    board = start.copy()
-    yield board
-    for move in moves:
-        board.play(move)
-        yield board
 
 
 def _render(games: list[dict[str, Any]]) -> str:

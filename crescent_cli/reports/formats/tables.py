@@ -73,11 +73,7 @@ def standings_table(report: Report, intervals: bool = True) -> TitledTable:
         row |= zip(("Gap", "95% interval"), pair.points() if pair else (), strict=False)
         return row | {"Standing": division.standing(group) + " (dropped)" * (group in report.dropped)}
 
-    rows = [
-        cells(division, group)
-        for division in shown.divisions
-        for group in dict.fromkeys([division.centre, *division.gaps, *division.groups])
-    ]
+    rows = [cells(division, group) for division in shown.divisions for group in division.order]
     order = "Group", "Deals", "Unknown", "Won", rival, "Gap", *["95% interval"] * intervals, "Standing"
     headings = [name for name in order if any(name in row for row in rows)]
     terms = f"A gap is in percentage points from {shown.centre}, on the deals that both played."

@@ -46,17 +46,15 @@ class Contents:
 
     def stored(self, group: Group) -> Ranges:
         if group not in self._stored:
-            self._stored[group] = ranges.merged(
-                deals for part in self.parts.get(group, ()) for deals in part.deals
-            )
+            self._stored[group] = ranges.merged(self._held(group))
         return self._stored[group]
 
     def repeats(self) -> Counter[Group]:
         """For each group whose parts overlap, how many rows are surplus."""
-        held = Counter(
-            {group: sum(ranges.size(part.deals) for part in own) for group, own in self.parts.items()}
-        )
-        return held - Counter({group: ranges.size(self.stored(group)) for group in held})
+        return +Counter({g: ranges.size(self._held(g)) - ranges.size(self.stored(g)) for g in self.parts})
+
+    def _held(self, group: Group) -> list[range]:
+        return [deals for part in self.parts.get(group, ()) for deals in part.deals]
 
     def spans(self, group: Group, wanted: Ranges) -> list[Span]:
         return [span for part in self.parts.get(group, ()) for span in part.spans(wanted)]

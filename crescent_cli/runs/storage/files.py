@@ -16,6 +16,7 @@ DAMAGED = "_damaged"
 FOREIGN = "_other_runs"
 DRAFT = ".draft.tmp"
 """One name is enough, since a run has one writer. A crash's leftover is overwritten."""
+OWN_NAMES = {MANIFEST, LOCK, LEASE, JOURNALS, DAMAGED, FOREIGN, DRAFT}
 
 
 def write_whole(path: Path, data: bytes | memoryview) -> None:

@@ -15,13 +15,13 @@ from crescent_cli.locks import lock_for
 from crescent_cli.runs.storage import files, parts
 from crescent_cli.runs.storage.contents import Contents, differences
 from crescent_cli.runs.storage.manifest import DamagedManifestError, Manifest, Requests, read_manifest
-from crescent_cli.text import listed
+from crescent_cli.text import Say, listed
 
 LEASE_SECONDS = 20.0
 
 
 @contextmanager
-def locked(folder: Path, say: Callable[[str], None]) -> Iterator[Callable[[], None]]:
+def locked(folder: Path, say: Say) -> Iterator[Callable[[], None]]:
     """Locks a run. The function that this gives raises if the lock has been lost since."""
     try:
         lock = _acquire(folder, say)
@@ -43,7 +43,7 @@ def locked(folder: Path, say: Callable[[str], None]) -> Iterator[Callable[[], No
         lock.release()
 
 
-def _acquire(folder: Path, say: Callable[[str], None]) -> filelock.BaseFileLock:
+def _acquire(folder: Path, say: Say) -> filelock.BaseFileLock:
     lock = lock_for(folder / files.LOCK, folder / files.LEASE, LEASE_SECONDS)
     try:
         lock.acquire(blocking=False)
@@ -56,15 +56,6 @@ def _acquire(folder: Path, say: Callable[[str], None]) -> filelock.BaseFileLock:
     return lock
 
 
-_OWN_NAMES = {
-    files.MANIFEST,
-    files.LOCK,
-    files.LEASE,
-    files.JOURNALS,
-    files.DAMAGED,
-    files.FOREIGN,
-    files.DRAFT,
-}
 # What file managers, archivers and git leave in any folder.
 _LITTER = re.compile(r"\._.*|\.ds_store|\.gitkeep|\.gitignore|\.directory|(eh)?thumbs\.db|desktop\.ini", re.I)
 
@@ -79,7 +70,7 @@ def expect_run_or_nothing(folder: Path) -> None:
         with suppress(DamagedManifestError):
             read_manifest(folder)  # a newer format is refused before anything is touched
             return
-    others = sorted(name for name in names - _OWN_NAMES if not _LITTER.fullmatch(name))
+    others = sorted(name for name in names - files.OWN_NAMES if not _LITTER.fullmatch(name))
     if others and not any(map(parts.PART_NAME.fullmatch, names)):
         raise InputError(
             f"{folder} is not a run and holds something else ({listed(others)}). "
@@ -87,7 +78,7 @@ def expect_run_or_nothing(folder: Path) -> None:
         )
 
 
-def load(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> tuple[Manifest, Contents]:
+def load(folder: Path, seed: int, rules: Rules, say: Say) -> tuple[Manifest, Contents]:
     if (folder / files.MANIFEST).exists():
         with suppress(DamagedManifestError):
             manifest = read_manifest(folder)
@@ -98,9 +89,7 @@ def load(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> t
     return _start_afresh(folder, seed, rules, say)
 
 
-def _start_afresh(
-    folder: Path, seed: int, rules: Rules, say: Callable[[str], None]
-) -> tuple[Manifest, Contents]:
+def _start_afresh(folder: Path, seed: int, rules: Rules, say: Say) -> tuple[Manifest, Contents]:
     """A new run, or one whose manifest is lost and has to come from its parts."""
     names = filter(parts.PART_NAME.fullmatch, files.visible_names(folder))
     sound_parts = filter(None, (parts.read_part(folder / name) for name in names))

@@ -46,10 +46,7 @@ class Requests:
         """The stored deals that come before each range's first gap. A skipped deal is not a gap."""
         settled = ranges.merged([*stored, *(range(deal, deal + 1) for deal in self.skipped)])
         starts = [
-            start
-            for deals in self.asked
-            for start in ranges.within(settled, deals)[:1]
-            if start.start == deals.start
+            at for deals in self.asked for at in ranges.within(settled, deals) if at.start == deals.start
         ]
         return [deals for start in ranges.merged(starts) for deals in ranges.within(stored, start)]
 

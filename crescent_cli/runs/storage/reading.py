@@ -39,9 +39,7 @@ class Run:
         self._contents = contents
         self._requests = manifest.groups
         self._twins: dict[Group, list[Group]] = defaultdict(list)
-        self._counted = {
-            group: asked.gap_free(contents.stored(group)) for group, asked in manifest.groups.items()
-        }
+        self._counted = {group: own.gap_free(contents.stored(group)) for group, own in self._requests.items()}
         self._twin_warnings: list[str] = []
         self._left_out: set[Group] = set()
 
@@ -56,10 +54,7 @@ class Run:
 
     def first_played(self) -> dict[Group, float]:
         """When each group began, going by its oldest part. None is earlier than one asked for before it."""
-        times = (
-            min((_made(part.path) for part in self._contents.parts.get(g, ())), default=0)
-            for g in self.groups
-        )
+        times = (min(map(_made, self._contents.parts.get(group, ())), default=0) for group in self.groups)
         return dict(zip(self.groups, accumulate(times, max), strict=True))
 
     def count_as(self, twin: Group, group: Group) -> None:
@@ -74,9 +69,8 @@ class Run:
 
     def counted(self, group: Group) -> Ranges:
         """The deals that `united` gives."""
-        return ranges.merged(
-            deals for each in [group, *self._twins[group]] for deals in self._counted.get(each, [])
-        )
+        names = [group, *self._twins[group]]
+        return ranges.merged(deals for each in names for deals in self._counted.get(each, []))
 
     def spans(self, group: Group, within: range | None) -> list[parts.Span]:
         deals = self.counted(group) if within is None else ranges.within(self.counted(group), within)
@@ -90,9 +84,8 @@ class Run:
 
     def _warnings(self) -> Iterator[str]:
         unfinished, unasked = [], 0
-        for group in (
-            g for g in dict.fromkeys([*self._requests, *self._contents.parts]) if g not in self._left_out
-        ):
+        every = dict.fromkeys([*self._requests, *self._contents.parts])
+        for group in (group for group in every if group not in self._left_out):
             requests, stored = self._requests.get(group, Requests()), self._contents.stored(group)
             asked = ranges.merged(requests.asked)
             fair = ranges.size(self.counted(group))
@@ -121,9 +114,9 @@ class Run:
             yield stray_warning(self.path, self._contents.strays)
 
 
-def _made(path: Path) -> float:
+def _made(part: parts.Part) -> float:
     with suppress(OSError):  # a writer may have merged it into another part
-        return path.stat().st_mtime
+        return part.path.stat().st_mtime
     return 0
 
 
@@ -146,9 +139,7 @@ def open_run(path: str | os.PathLike[str]) -> Run:
     if contents.damaged:
         raise parts.DamagedPartError(*contents.damaged)
     if contents.foreign:
-        whose = listed(
-            [f"{path.name} has {difference}" for path, difference in contents.foreign.items()], "; "
-        )
+        whose = listed([f"{path.name} has {other}" for path, other in contents.foreign.items()], "; ")
         raise CrescentError(
             f"{folder} holds sound parts of another run: {whose}. Move them back to that run's folder"
         )

@@ -16,7 +16,7 @@ from crescent_cli.game.rules import Rules
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS, Group
 from crescent_cli.runs.storage import files, journal, parts
-from crescent_cli.runs.storage.contents import Contents, read_once
+from crescent_cli.runs.storage.contents import read_once
 from crescent_cli.runs.storage.folder import (
     expect_run_or_nothing,
     load,
@@ -27,6 +27,7 @@ from crescent_cli.runs.storage.folder import (
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.manifest import Manifest, Requests
 from crescent_cli.runs.storage.reading import overlap_note, stray_warning
+from crescent_cli.text import Say
 
 PART_ROWS = 1 << 20
 # Stopping publishes every journal, and must be quick.
@@ -40,15 +41,10 @@ class Store:
     """A run that this process has locked. Get one from `open_store`."""
 
     def __init__(
-        self,
-        folder: Path,
-        manifest: Manifest,
-        contents: Contents,
-        say: Callable[[str], None],
-        check_lock: Callable[[], None],
+        self, folder: Path, seed: int, rules: Rules, say: Say, check_lock: Callable[[], None]
     ) -> None:
-        self.folder, self.manifest, self.contents = folder, manifest, contents
-        self._say, self._check_lock = say, check_lock
+        self.manifest, self.contents = load(folder, seed, rules, say)
+        self.folder, self._say, self._check_lock = folder, say, check_lock
         self._journaled: Counter[Group] = Counter()
         self._first_row_time: float | None = None
         self._publishing_age = FIRST_PUBLISHING_SECONDS
@@ -64,9 +60,8 @@ class Store:
         for group in groups:
             requests = self.manifest.groups.setdefault(group, Requests())
             # Rows that count already were not decided by stopping, however often a precision reads them.
-            if rounds_from is not None and ranges.without(
-                [deals], requests.gap_free(self.contents.stored(group))
-            ):
+            counted = requests.gap_free(self.contents.stored(group))
+            if rounds_from is not None and ranges.without([deals], counted):
                 self.manifest.stopped.add(group)
             requests.ask(deals if rounds_from is None else range(rounds_from, deals.stop))
             requests.skipped = [deal for deal in requests.skipped if deal not in deals]
@@ -184,14 +179,14 @@ class Store:
 
 
 @contextmanager
-def open_store(folder: Path, seed: int, rules: Rules, say: Callable[[str], None]) -> Iterator[Store]:
+def open_store(folder: Path, seed: int, rules: Rules, say: Say) -> Iterator[Store]:
     """Locks a run, new or old, and publishes its journals on the way out, whatever has happened."""
     with ExitStack() as stack:
         try:
             expect_run_or_nothing(folder)
             folder.mkdir(parents=True, exist_ok=True)
             check_lock = stack.enter_context(locked(folder, say))
-            store = Store(folder, *load(folder, seed, rules, say), say, check_lock)
+            store = Store(folder, seed, rules, say, check_lock)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise _write_error(folder, error) from error

@@ -49,9 +49,8 @@ class InHand(NamedTuple):
     def __str__(self) -> str:
         first, last = self.deals[0], self.deals[-1]
         span = f"deal {self.seed}:{first}" if first == last else f"deals {first} to {last}"
-        details = [f"{self.seconds:,.0f} s so far"] * (self.seconds >= 1) + [f"at {self.place}"] * bool(
-            self.place
-        )
+        details = [f"{self.seconds:,.0f} s so far"] if self.seconds >= 1 else []
+        details += [f"at {self.place}"] if self.place else []
         return f"{span} of {self.group}" + (f" ({', '.join(details)})" if details else "")
 
 
@@ -102,9 +101,8 @@ class _Backlog:
     def take(self, slots: int) -> range:
         # Near the end batches shrink, so that all workers finish together.
         fair_share = max(self.waiting / (2 * slots), SHORTEST_SECONDS / self.seconds_per_deal)
-        size = min(
-            BATCH_SECONDS / self.seconds_per_deal, fair_share, GROWTH * self.largest_finished, MAX_BATCH
-        )
+        largest = min(GROWTH * self.largest_finished, MAX_BATCH)
+        size = min(BATCH_SECONDS / self.seconds_per_deal, fair_share, largest)
         deals = range(*heapq.heappop(self._heap))
         self.waiting -= len(deals)
         taken = deals[: max(1, int(size))]

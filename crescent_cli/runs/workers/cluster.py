@@ -15,6 +15,7 @@ from crescent_cli.engine.native.background import in_background
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.runs.workers.batches import Batch, InHand, Result
 from crescent_cli.runs.workers.pools import Ticket
+from crescent_cli.text import Say
 
 CONNECT_SECONDS = 5.0
 FIRST_WORKER_SECONDS = 10.0
@@ -28,9 +29,7 @@ _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 class ClusterPool:
-    prepared = False
-
-    def __init__(self, address: str, limit: int | None, say: Callable[[str], None]) -> None:
+    def __init__(self, address: str, limit: int | None, say: Say) -> None:
         self._address, self._limit, self._say = address, limit, say
         self._token = uuid.uuid4().hex
         self._call = _remote_caller()
@@ -57,15 +56,12 @@ class ClusterPool:
         for worker, build in self._ask(self._client.run, self._call, self._token, on_error="ignore").items():
             _expect_same(f"the worker {worker}", build, self._build)
 
-    def slots(self) -> int:
+    def slots(self) -> tuple[int, int]:
         if time.monotonic() - self._polled >= POLL_SECONDS:
             self._poll()
-        return max(1, min(self._threads, self._limit or self._threads))
-
-    def capacity(self) -> int:
+        slots = max(1, min(self._threads, self._limit or self._threads))
         # Spare batches hide the round trip. They cannot be sent under --workers, as Dask would play them.
-        slots = self.slots()
-        return 2 * slots if slots >= self._threads else slots
+        return slots, 2 * slots if slots >= self._threads else slots
 
     def submit(self, batch: Batch) -> Ticket:
         key = f"crescent-{uuid.uuid4().hex}"
@@ -160,8 +156,10 @@ def _connect(address: str, cleanup: ExitStack) -> Any:
         raise InputError(
             "--scheduler needs Dask. Install crescent with its `cluster` extra, or `pip install distributed`"
         ) from None
-    for library in ("distributed", "tornado", "asyncio"):
-        _hush(logging.getLogger(library), cleanup)
+    # A broken connection is reported here in one line, and a call that we have given up on is no fault.
+    for logger in map(logging.getLogger, ("distributed", "tornado", "asyncio")):
+        cleanup.callback(logger.setLevel, logger.level)
+        logger.setLevel(logging.CRITICAL)
 
     class Client(distributed.Client):
         def __del__(self) -> None:
@@ -178,12 +176,6 @@ def _connect(address: str, cleanup: ExitStack) -> Any:
         ) from error
     cleanup.callback(client.close)
     return client
-
-
-def _hush(logger: logging.Logger, cleanup: ExitStack) -> None:
-    """A broken connection is reported here in one line, and a call that we have given up on is no fault."""
-    cleanup.callback(logger.setLevel, logger.level)
-    logger.setLevel(logging.CRITICAL)
 
 
 def _remote_caller() -> Callable[..., Any]:

@@ -5,8 +5,8 @@ import math
 import pickle
 import queue
 import time
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from crescent_cli.errors import CrescentError
 from crescent_cli.runs import logs
@@ -15,7 +15,7 @@ from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.signals import Signals
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Result, Scheduler
+from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Scheduler
 from crescent_cli.runs.workers.pools import Pool
 
 TICK_SECONDS = 0.05
@@ -28,18 +28,6 @@ SLOW_FACTOR = 100
 log = logging.getLogger(__name__)
 
 
-class Finished(NamedTuple):
-    group: Group
-    chunk: Chunk
-    seconds: float
-
-
-class Skipped(NamedTuple):
-    group: Group
-    deal: int
-    death: str
-
-
 class PlayerError(CrescentError):
     """A group's player failed, and would fail again."""
 
@@ -48,9 +36,21 @@ class PlayerError(CrescentError):
         self.deal = deal
 
 
+Keep = Callable[[Group, Chunk, float], None]
+"""Takes finished deals, and the seconds that they took."""
+Skip = Callable[[Group, int, str], None]
+"""Takes a deal that is given up, and how its last worker died."""
+
+
 class Dispatcher:
-    def __init__(self, settings: Settings, pool: Pool, signals: Signals) -> None:
-        self._settings, self._pool, self._signals = settings, pool, signals
+    def __init__(self, settings: Settings, pool: Pool, signals: Signals, keep: Keep, skip: Skip) -> None:
+        self._settings, self._pool, self._signals, self._keep, self._skip = (
+            settings,
+            pool,
+            signals,
+            keep,
+            skip,
+        )
         self._scheduler = Scheduler()
         self._players = {group: pickle.dumps(player) for group, player in settings.players.items()}
         self._out: dict[Any, tuple[Group, range]] = {}
@@ -59,30 +59,28 @@ class Dispatcher:
         self._next_look = time.monotonic() + SLOW_SECONDS
         self._warned: set[tuple[Group, range]] = set()
 
-    def events(self, missing: dict[Group, Ranges]) -> Iterator[Finished | Skipped | None]:
-        """What happens, as it happens, and None whenever the pool has been filled."""
+    def play(self, missing: dict[Group, Ranges], meanwhile: Callable[[], None]) -> None:
+        """`meanwhile` is called whenever the workers have been given work."""
         self._scheduler.add(missing)
         while (self._out or self._scheduler.waiting) and not self._failures:
             if self._done.empty():  # what has finished is stored before a signal is heeded
                 self._fill()
                 self._warn_if_slow()
-                yield None
-            if event := self._next_event():
-                yield event
+                meanwhile()
+            self._settle_next()
         deadline = time.monotonic() + GRACE_SECONDS
         while self._out and time.monotonic() < deadline:
-            yield self._next_event()
+            self._settle_next()
         if self._failures:
             raise min(self._failures, key=lambda failure: failure.deal)
 
     def _fill(self) -> None:
         with self._signals.allowed():
-            slots, capacity = self._pool.slots(), self._pool.capacity()
+            (slots, capacity), level = self._pool.slots(), logs.worker_level()
         while len(self._out) < capacity and self._scheduler.waiting:
             group, deals = self._scheduler.take(slots)
-            seed = self._settings.seed
-            batch = Batch(self._players[group], seed, group, deals, logs.worker_level(), self._pool.prepared)
-            ticket = self._pool.submit(batch)
+            seed, prepared = self._settings.seed, not self._settings.scheduler
+            ticket = self._pool.submit(Batch(self._players[group], seed, group, deals, level, prepared))
             self._out[ticket] = group, deals
             ticket.add_done_callback(self._done.put)
 
@@ -108,27 +106,26 @@ class Dispatcher:
                 held,
             )
 
-    def _next_event(self) -> Finished | Skipped | None:
+    def _settle_next(self) -> None:
         try:
             ticket = self._done.get(timeout=TICK_SECONDS)
         except queue.Empty:
-            return None
+            return
         group, deals = self._out.pop(ticket)
-        with self._signals.allowed_anew():  # a cluster may be slow to hand it over
+        with self._signals.allowed(anew=True):  # a cluster may be slow to hand it over
             result = self._pool.result(ticket)
-        return self._settle(group, deals, result)
-
-    def _settle(self, group: Group, deals: range, result: Result) -> Finished | Skipped | None:
         logs.replay(result.records)
         if result.death:
             span = f"deal {deals[0]}" if len(deals) == 1 else f"deals {deals[0]} to {deals[-1]}"
             skipped = self._scheduler.lost(group, deals, result.death)
             remedy = "Retrying" if skipped is None else "Skipping it"
             log.warning("A worker died (%s) on %s of %s. %s.", result.death, span, group, remedy)
-            return None if skipped is None else Skipped(group, skipped, result.death)
-        played = len(result.outcomes)
+            if skipped is not None:
+                self._skip(group, skipped, result.death)
+            return
         if result.failure:
-            self._failures.append(PlayerError(result.failure, deals.start + played))
+            self._failures.append(PlayerError(result.failure, deals.start + len(result.outcomes)))
         else:
-            self._scheduler.finished(group, deals, played, result.seconds)
-        return Finished(group, Chunk(deals.start, result.outcomes), result.seconds) if played else None
+            self._scheduler.finished(group, deals, len(result.outcomes), result.seconds)
+        if len(result.outcomes):
+            self._keep(group, Chunk(deals.start, result.outcomes), result.seconds)

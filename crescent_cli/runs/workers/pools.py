@@ -26,14 +26,8 @@ Ticket = Any
 
 
 class Pool(Protocol):
-    prepared: bool
-    """Whether the workers will find their kernels compiled."""
-
-    def slots(self) -> int:
-        """How many batches can be played at once just now. Raises if the pool is out of action."""
-
-    def capacity(self) -> int:
-        """How many batches should be out at once."""
+    def slots(self) -> tuple[int, int]:
+        """How many batches can be played at once just now, and how many should be out. Raises if none can."""
 
     def submit(self, batch: Batch) -> Ticket: ...
 
@@ -45,35 +39,6 @@ class Pool(Protocol):
 
     def close(self) -> None:
         """Stops all work, promptly."""
-
-
-class LocalPool:
-    prepared = True
-
-    def __init__(self, workers: int) -> None:
-        self.processes = WorkerProcesses()
-        self._workers = workers
-        self._threads = ThreadPoolExecutor(workers, "crescent-worker")
-
-    def slots(self) -> int:
-        return self._workers
-
-    def capacity(self) -> int:
-        # The spare batches keep the workers busy while the parent writes a part.
-        return 2 * self._workers
-
-    def submit(self, batch: Batch | Call) -> Ticket:
-        return self._threads.submit(self.processes.play, batch)
-
-    def result(self, ticket: Any) -> Result:
-        return ticket.result()
-
-    def in_hand(self) -> list[InHand]:
-        return self.processes.in_hand()
-
-    def close(self) -> None:
-        self.processes.dismiss()
-        self._threads.shutdown(cancel_futures=True)
 
 
 def default_workers(policy_memory: int) -> int:
@@ -193,6 +158,25 @@ class WorkerProcesses:
                 worker.process.kill()
             while self._idle:
                 self._idle.pop().end()
+
+
+class LocalPool(WorkerProcesses):
+    def __init__(self, workers: int) -> None:
+        super().__init__()
+        self._workers, self._threads = workers, ThreadPoolExecutor(workers, "crescent-worker")
+
+    def slots(self) -> tuple[int, int]:
+        return self._workers, 2 * self._workers  # the spare ones keep them busy while a part is written
+
+    def submit(self, batch: Batch | Call) -> Ticket:
+        return self._threads.submit(self.play, batch)
+
+    def result(self, ticket: Ticket) -> Result:
+        return ticket.result()
+
+    def close(self) -> None:
+        self.dismiss()
+        self._threads.shutdown(cancel_futures=True)
 
 
 def _describe_exit(status: int) -> str:

@@ -84,9 +84,8 @@ class _Reporter:
                 if (seconds := time.monotonic() - began) > WATCH_SECONDS:
                     frame = sys._current_frames()[threading.main_thread().ident or 0]
                     place = plugin_place(reversed(list(traceback.walk_stack(frame))))
-                    self._write(
-                        self._slice._replace(deals=range(deal, deal + 1), seconds=seconds, place=place)
-                    )
+                    seed, group, *_ = self._slice
+                    self._write(InHand(seed, group, range(deal, deal + 1), seconds, place))
 
     def _write(self, message: InHand | Result) -> None:
         try:

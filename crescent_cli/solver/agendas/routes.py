@@ -38,12 +38,6 @@ class _Workspace(NamedTuple):
     queued_next: Array  # by row
 
 
-class Route(NamedTuple):
-    events: int
-    """How many of the script's were reached."""
-    work: int
-
-
 class Router:
     def __init__(self, pos: Position) -> None:
         self._space = _Workspace(
@@ -57,10 +51,11 @@ class Router:
         )
         lay_out(pos, self._space.layout)
 
-    def follow(self, suit: int, script: Array) -> Route:
+    def follow(self, suit: int, script: Array) -> tuple[int, int]:
+        """How many of the script's events were reached, and the work that this took."""
         self._space.slots.fill(NONE)
         self._space.queues["first"] = NONE
-        return Route(*_follow(self._space, suit, script))
+        return _follow(self._space, suit, script)
 
     def moves(self, suit: int, script: Array) -> list[list[int]]:
         """For a script that can be followed to its end, the move codes that make each chain leave."""

@@ -41,7 +41,7 @@ def tries(start: Board, room_test: RoomTest | None, meter: Meter) -> Iterator[Mo
         if not (chosen := list(islice(aims, most))):
             return
         for board, aim in chosen:
-            yield _win(board.copy(), aim, next(seeds), beam, meter)
+            yield _win(board, aim, next(seeds), beam, meter)
 
 
 def _digs(board: Board) -> list[tuple[Board, Outline]]:
@@ -75,11 +75,9 @@ def _has_easy_anchor(board: Board, suit: str) -> bool:
 
 
 def _win(board: Board, aim: Outline, seed: int, beam: WinSearch, meter: Meter) -> Moves | None:
-    """Plays on the board."""
     if (moves := carry_out(board, aim, seed, meter)) is None:
         return None
-    for move in to_moves(moves):
-        board.play(move)
+    board = after(board, to_moves(moves))
     rest = to_codes([]) if board.won else beam.search(to_position(board), meter)
     if rest is None and board.reshuffles == 1:
         board.play(RESHUFFLE)
@@ -149,11 +147,9 @@ def _first_agenda(board: Board, chains: list[Chain], outline: Outline) -> Agenda
             bases[suit] += card
         precedes[reshuffle if deferred[number] else members(outline.leaves_after[number]), number] = True
     precedes[members(outline.due), reshuffle] = True
-    order = sorted(
-        range(reshuffle),
-        key=lambda at: (deferred[at], 0 if deferred[at] else outline.leaves_after[at].bit_count()),
-    )
-    order.insert(deferred.count(False), reshuffle)
+    before = [number for number in range(reshuffle) if not deferred[number]]
+    before.sort(key=lambda number: outline.leaves_after[number].bit_count())
+    order = [*before, reshuffle, *(number for number in range(reshuffle) if deferred[number])]
     for number in order:
         entry = entries[number]
         entry["moved"], entry["bases"] = moved[entry["suit"]], bases[entry["suit"]]
@@ -182,20 +178,17 @@ class _Scripts:
 
     def follow(self, agenda: Agenda) -> _Trial:
         order, cost, failures, work = self._order(agenda), 0, [], 0
-        for suit, script in enumerate(self._split(order)):
-            route = self._router.follow(suit, self._events[script])
-            work += route.work
-            if left := [event // 2 for event in script[route.events :] if event % 2]:
+        for suit, script in self._split(order):
+            reached, rows = self._router.follow(suit, self._events[script])
+            work += rows
+            if left := [event // 2 for event in script[reached:] if event % 2]:
                 cost += _FAILURE + len(left)
                 failures.append(order.index(left[0]))
         return _Trial(cost, failures, work)
 
     def line(self, agenda: Agenda) -> Moves:
         order = self._order(agenda)
-        runs = [
-            iter(self._router.moves(suit, self._events[script]))
-            for suit, script in enumerate(self._split(order))
-        ]
+        runs = [iter(self._router.moves(suit, self._events[script])) for suit, script in self._split(order)]
         return np.array([move for number in order for move in next(runs[self._suits[number]])], MOVE)
 
     def _order(self, agenda: Agenda) -> list[int]:
@@ -203,11 +196,11 @@ class _Scripts:
         order: list[int] = agenda["order"].tolist()
         return order[: order.index(len(self._suits))]
 
-    def _split(self, order: list[int]) -> list[list[int]]:
+    def _split(self, order: list[int]) -> Iterator[tuple[int, list[int]]]:
         scripts: list[list[int]] = [[] for _ in SUITS]
         for event in self._showing + [event for number in order for event in self._caused[number]]:
             scripts[self._suits[event // 2]].append(event)
         for script in scripts:
             while script and not script[-1] % 2:  # nothing depends on what shows after the last chain leaves
                 script.pop()
-        return scripts
+        return enumerate(scripts)

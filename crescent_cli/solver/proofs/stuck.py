@@ -10,13 +10,10 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from crescent_cli.game.board import Board
-from crescent_cli.game.cards import CARDS_BY_NAME, SUITS, Card
+from crescent_cli.game.cards import CARDS_BY_NAME, NEIGHBOURS, SUITS, Card
 from crescent_cli.game.moves import FOUNDATIONS
 from crescent_cli.solver.proofs.chains import Placed, distance, placed_piles
 
-_NEIGHBOURS = {
-    card: set(filter(card.is_neighbour, CARDS_BY_NAME.values())) for card in CARDS_BY_NAME.values()
-}
 _MOVABLE_COPIES = {card: 2 if distance(card) else 1 for card in CARDS_BY_NAME.values()}
 
 Late = dict[Placed, int]
@@ -85,9 +82,8 @@ def late_cards(board: Board, held: Container[Placed] = ()) -> Late:
         shown, grown = defaultdict[Card, set[int]](set), True  # the piles that might show an unmoved card
         while grown:
             grown = False
-            for each in (
-                each for pile in piles for each in _showing(pile, phase, first) if each not in first
-            ):
+            showing = (each for pile in piles for each in _showing(pile, phase, first))
+            for each in (each for each in showing if each not in first):
                 grown |= each.pile not in shown[each.card]
                 shown[each.card].add(each.pile)
                 if each in held and any(
@@ -98,7 +94,7 @@ def late_cards(board: Board, held: Container[Placed] = ()) -> Late:
                     continue
                 # A 2 or a Queen might go on a foundation's starting card.
                 if distance(each.card) == 1 or any(
-                    other in freed or shown[other] - {each.pile} for other in _NEIGHBOURS[each.card]
+                    other in freed or shown[other] - {each.pile} for other in NEIGHBOURS[each.card]
                 ):
                     first[each], grown = phase, True
                     freed.add(each.card)
@@ -184,7 +180,7 @@ class _Anchors:
             leaves = self._late.get(pile[phase + 1], 0) if phase + 1 < len(pile) else 0
             if leaves > phase:
                 return set()
-            neighbours = {other for card in bottoms[phase] for other in _NEIGHBOURS[card]}
+            neighbours = {other for card in bottoms[phase] for other in NEIGHBOURS[card]}
             put_on = {card for card in neighbours if self._late_copies[card, phase] < _MOVABLE_COPIES[card]}
             bottoms.append(put_on.union(*bottoms[leaves:]))
         return set[Card]().union(*bottoms[cleared + 1 :])

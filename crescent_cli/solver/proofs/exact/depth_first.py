@@ -75,10 +75,9 @@ def _enter_layout(search: SearchState, tables: Tables) -> None:
     search.new_layout = False
     new = search.layouts
     layout = tables.layouts[new]
-    if (
-        _fails(search, tables, layout)
-        or find_or_add(tables.layouts, tables.layout_slots, as_int(LAYOUT_KEY), new) != new
-    ):
+    if _fails(search, tables, layout):
+        return
+    if find_or_add(tables.layouts, tables.layout_slots, as_int(LAYOUT_KEY), new) != new:
         return
     search.layouts += 1
     phase = tables.phases[layout.reshuffles]

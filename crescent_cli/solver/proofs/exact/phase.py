@@ -7,13 +7,12 @@ phase's first layout and an arrangement for each suit describe a position comple
 import numpy as np
 
 from crescent_cli.engine.cards import SUIT_COUNT, are_neighbours, rank_of, suit_of
-from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.layout import Layout
 from crescent_cli.engine.native.intrinsics import as_int, count_bits, has_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.position import DOWN, PLACE_BITS, UP
 from crescent_cli.engine.records import Array, Record, record_type
-from crescent_cli.game.rules import PILES
+from crescent_cli.game.rules import CARDS, PILES
 from crescent_cli.solver.proofs.exact.arrangements import (
     BASE,
     CODE_BITS,

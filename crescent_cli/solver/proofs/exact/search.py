@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.cards import ALL_FACES, ALL_SUITS, SUIT_COUNT
-from crescent_cli.engine.deals import CARDS
 from crescent_cli.engine.layout import LAYOUT, lay_out
 from crescent_cli.engine.position import MAX_LEGAL_MOVES, MOVE, RESHUFFLE_CODE, Moves, Position
 from crescent_cli.engine.records import new_record
 from crescent_cli.game.cards import SUITS
+from crescent_cli.game.rules import CARDS
 from crescent_cli.solver.proofs.exact import arrangements, depth_first
 from crescent_cli.solver.proofs.exact.arrangements import PACKED_SUIT
 from crescent_cli.solver.proofs.exact.depth_first import FRAME, NODE, Frame, search_on

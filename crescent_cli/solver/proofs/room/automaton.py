@@ -38,6 +38,11 @@ class _Cut(NamedTuple):
     first: bool = False  # the next rank is the Ace
     unfinished: bool = False  # the mover is on the down foundation, so this rank must not be the King
 
+    @property
+    def closes(self) -> bool:
+        """Whether it may follow the King."""
+        return self.down and not (self.up or self.unfinished) and (self.rising, self.falling) == self.wrap
+
 
 class Automaton(NamedTuple):
     following: Array
@@ -75,19 +80,18 @@ def _next_cuts(cut: _Cut, moved: int, bases: int, movers: int) -> Iterator[_Cut]
         for place in [place for place, free in tops.items() if free] if movers else ["none"]:
             supports = on_piles - (place == "pile") + bases - cut.falling
             for rising in range(supports + 1 if falling >= 0 else 0):
-                joined = bool(rising or falling)
+                joined, unfinished = bool(rising or falling), place == "down"
                 if joined or grounded or not on_piles:
                     yield _Cut(
-                        rising, falling, joined and grounded, up, down, cut.wrap, unfinished=place == "down"
+                        rising, falling, joined and grounded, up, down, cut.wrap, unfinished=unfinished
                     )
 
 
 @cache
 def room_automaton() -> Automaton:
     # The piles have one Ace and one King at most. Cards joined across the wrap are taken to have a base.
-    states = [
-        frozenset(_Cut(*wrap, any(wrap), True, False, wrap, first=True) for wrap in ((0, 0), (0, 1), (1, 0)))
-    ]
+    wraps = (0, 0), (0, 1), (1, 0)
+    states = [frozenset(_Cut(*wrap, any(wrap), True, False, wrap, first=True) for wrap in wraps)]
     numbers, rows = {states[_START]: _START}, []
     inputs = {
         counts: cache(lambda cut, counts=counts: frozenset(_next_cuts(cut, *counts)))
@@ -102,11 +106,4 @@ def room_automaton() -> Automaton:
                 numbers[after] = len(states)
                 states.append(after)
             row[counts] = numbers[after]
-    fits = [
-        any(
-            cut.down and not (cut.up or cut.unfinished) and (cut.rising, cut.falling) == cut.wrap
-            for cut in state
-        )
-        for state in states
-    ]
-    return Automaton(np.array(rows), np.array(fits))
+    return Automaton(np.array(rows), np.array([any(cut.closes for cut in state) for state in states]))

@@ -107,11 +107,8 @@ def _stuck_chains(
     for pile, count in Counter(chains[number].base.pile for number in own).items():
         weights[pile], size = size, size * (count + 1)
     search = new_record(SUIT_SEARCH)
-    search["count"], search["due"], search["founded"] = (
-        len(own),
-        renumbered(outline.due),
-        founded(board, suit),
-    )
+    search["count"], search["due"] = len(own), renumbered(outline.due)
+    search["founded"] = founded(board, suit)
     for index, number in enumerate(own):
         base, loose, _ = chains[number]
         orders = renumbered(outline.shows_after[number]), renumbered(outline.leaves_after[number])
