@@ -1,13 +1,50 @@
-"""What programs can rely on, one fact on each line. Run this with a release's Python to record it."""
+"""What programs can rely on, one fact on each line. Run this with a release's Python to record it.
 
+With the argument `fields`, it prints what the commands' JSON and CSV hold.
+"""
+
+import contextlib
+import csv
 import inspect
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
 
 import click
+from click.testing import CliRunner
 
 import crescent_cli
 from crescent_cli.cli import crescent
 
 PROTOCOLS = ("__eq__", "__hash__", "__str__", "__repr__")
+DATA = Path(__file__).parent.parent / "data"
+RUNS = {"up": "run_format_1", "down": "run_format_2"}
+STORED = "--deals 20 --seed 1000 --reshuffles 1 --policy foundation-only"
+"""Both runs have these rows, so `simulate` starts no worker."""
+OUTPUTS = (
+    "policies --format json",
+    "show 17 --format json",
+    "solve 17 --format json",
+    "solve 17 --fewest-reshuffles --format json",
+    "review 17 --moves - --format json",
+    "review 3279 --moves - --format json",
+    "deals up --format json",
+    "deals up --format csv",
+    "deals down --format json",
+    "deals down --format csv",
+    "report up --format json",
+    "report up --baseline greedy --format json",
+    "report up --within strategy --baseline greedy --format json",
+    "report up --format csv",
+    "report up --table comparisons --format csv",
+    "report down --format json",
+    "report down --format csv",
+    f"simulate {STORED} --out up --format json",
+    f"simulate {STORED} --face-down --precision 1 --out down --format json",
+)
+"""Recorded facts quote these, so add at the end and change none."""
 
 
 def facts():
@@ -91,5 +128,37 @@ def option_facts(option):
         yield f"goes from {option.type.min} to {option.type.max}"
 
 
+def field_facts():
+    """A command line that this release refuses has no facts."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for name, run in RUNS.items():
+            shutil.copytree(DATA / run, name)
+        for line in OUTPUTS:
+            done = CliRunner().invoke(crescent, line, input="reshuffle")
+            if done.exit_code == 0:
+                yield from (f"{line}: {fact}" for fact in output_facts(done.stdout, line.split()[-1]))
+
+
+def output_facts(text, form):
+    if form == "csv":
+        return [f"column {place} is {name}" for place, name in enumerate(next(csv.reader(text.splitlines())))]
+    try:
+        values = [json.loads(text)]
+    except json.JSONDecodeError:
+        values = map(json.loads, text.splitlines())
+    return sorted({fact for value in values for fact in json_facts(value)})
+
+
+def json_facts(value, path=""):
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield from json_facts(part, f"{path}.{key}")
+    elif isinstance(value, list) and value:
+        for part in value:
+            yield from json_facts(part, f"{path}[]")
+    else:
+        yield f"{path} may be {type(value).__name__}"
+
+
 if __name__ == "__main__":
-    print("\n".join(facts()))
+    print("\n".join(field_facts() if sys.argv[1:] == ["fields"] else facts()))

@@ -1,26 +1,54 @@
-"""A program written against release 1.0 keeps working: its names, signatures and flags are still there."""
+"""A program written against a release keeps working: its names, signatures, flags and fields are there."""
 
+import importlib
+import shlex
 import tomllib
 
 import click
 import pytest
-from interface import command_facts, facts, signature_facts
+from interface import command_facts, facts, field_facts, output_facts, signature_facts
 from support import DATA, ROOT
 
-SCRIPTS = """benchmark compare_reshuffles measure_report random_kills scale study_ladder study_reshuffles
-    study_rules study_tips study_winnability train"""
+
+def recorded(kind, release):
+    return (DATA / f"{kind}_{release}.txt").read_text().splitlines()
 
 
-def test_all_that_was_released_still_holds():
-    released, today = (DATA / "interface_1.0.txt").read_text().splitlines(), set(facts())
-    assert len(released) == 397
+@pytest.mark.parametrize(("release", "count"), [("1.0", 397), ("1.1", 579)])
+def test_all_that_was_released_still_holds(release, count):
+    released, today = recorded("interface", release), set(facts())
+    assert len(released) == count
     assert [fact for fact in released if fact not in today] == []
 
 
-def test_the_entry_point_and_the_documented_scripts_are_where_they_were():
+@pytest.fixture(scope="module")
+def fields():
+    return set(field_facts())
+
+
+@pytest.mark.parametrize(("release", "count"), [("1.0", 263), ("1.1", 507)])
+def test_json_and_csv_only_gain_fields(fields, release, count):
+    released = recorded("fields", release)
+    assert len(released) == count
+    assert [fact for fact in released if fact not in fields] == []
+
+
+def test_the_entry_point_is_where_it_was():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert project["scripts"]["crescent"] == "crescent_cli.cli:main"
-    assert set(SCRIPTS.split()) <= {path.stem for path in ROOT.glob("scripts/*.py")}
+
+
+@pytest.mark.parametrize("line", sorted({*recorded("scripts", "1.0"), *recorded("scripts", "1.1")}))
+def test_a_script_takes_what_a_release_s_docs_gave_it(line, monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    monkeypatch.chdir(tmp_path)
+    name, *arguments = shlex.split(line)
+    script = importlib.import_module(name.removesuffix(".py"))
+    if hasattr(script, "main") or arguments:
+        script.main.make_context(name, arguments.copy())
+        # Given twice, an option that may not be repeated parses, but loses its first value.
+        single = [flag for option in script.main.params if not option.multiple for flag in option.opts]
+        assert [flag for flag in single if arguments.count(flag) > 1] == []
 
 
 @pytest.mark.parametrize(
@@ -57,3 +85,19 @@ def test_only_an_addition_keeps_a_command_s_facts(flags, changes, holds):
         return set(command_facts("c", click.Command("c", params=[option])))
 
     assert (facts_with(["--format"]) <= facts_with(flags, **changes)) == holds
+
+
+@pytest.mark.parametrize(
+    ("form", "released", "changed", "holds"),
+    [
+        ("json", '{"a": [{"b": 1}]}', '{"c": null, "a": [{"d": "", "b": 2}]}', True),
+        ("json", '{"a": [{"b": 1}]}', '{"a": [{"c": 1}]}', False),
+        ("json", '{"a": [{"b": 1}]}', '{"a": [{"b": "1"}]}', False),
+        ("json", '{"a": [{"b": 1}]}', '{"a": {"b": 1}}', False),
+        ("json", '{"a": 1}\n{"a": null}', '{"a": 1}\n{}', False),
+        ("csv", "a,b", "a,b,c", True),
+        ("csv", "a,b", "a,c,b", False),
+    ],
+)
+def test_only_an_addition_keeps_an_output_s_facts(form, released, changed, holds):
+    assert (set(output_facts(released, form)) <= set(output_facts(changed, form))) == holds
