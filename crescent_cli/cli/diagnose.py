@@ -42,4 +42,4 @@ def command(path: Path | None, form: str, out: Path | None, **options: Any) -> N
         examined = examine_run(run, **options)
         stream.write(written(examined, form, width=width_of(stream)))
     if form != "text" or out:  # which has them in it
-        warn(*examined.run.warnings)
+        warn(*examined.warnings)

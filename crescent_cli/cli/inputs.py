@@ -30,6 +30,7 @@ def board_in(path: str, text: str, *, top_first: bool, **given_rules: Any) -> Bo
         board, titles = parse_board(text, top_first=top_first, **given_rules)
     order = f"{'top' if top_first else 'bottom'} card first"
     assumed = [order, counted(board.reshuffles, "reshuffle"), *unusual_phrases(board.rules)]
+    assumed += [] if board.face_down else ["face up"]  # a title may well say otherwise
     _note_titles(path, titles, f", and assumed {', '.join(assumed)}")
     return board
 

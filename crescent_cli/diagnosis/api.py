@@ -54,7 +54,7 @@ def diagnose(
     games, nodes = whole_number("games", games, 1, MAX_NODES), whole_number("nodes", nodes, 1, MAX_NODES)
     workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
     examined = examine_run(run, texts("group", group), games, nodes, workers)
-    for warning in examined.run.warnings:
+    for warning in examined.warnings:
         warnings.warn(warning, stacklevel=2)
     return Diagnosis(examined)
 
@@ -72,13 +72,22 @@ def written(examined: Examined, form: str, *, width: int | None = None, framed: 
             | summaries[group]._asdict()
             for group, rows in examined.games.items()
         ]
-        scope = {"run": str(run.path), "seed": run.seed, "nodes": examined.nodes, "warnings": run.warnings}
+        scope = {
+            "run": str(run.path),
+            "seed": run.seed,
+            "nodes": examined.nodes,
+            "warnings": examined.warnings,
+        }
         return json.dumps({"groups": groups, **scope}, indent=2, allow_nan=False) + "\n"
     facts = {"Run": printable(str(run.path)), "Seed": str(run.seed), **examined.labels.common}
     verdict = []
-    for text, command, move in summaries.values():
-        verdict += [text, f"For a typical game, see move {move} in: {command}"] if command else [text]
-    page = documents.Page(_TITLE, facts, [], run.warnings, verdict, list(words.tables(examined, frames)))
+    for text, command, move, cost in summaries.values():
+        verdict.append(text)
+        if command and cost:
+            verdict.append(
+                f"In a typical game, move {move} gave away {100 * cost:.1f} points that way: {command}"
+            )
+    page = documents.Page(_TITLE, facts, [], examined.warnings, verdict, list(words.tables(examined, frames)))
     if form == "text":
         return documents.text_page(page, width)
     return documents.html_page(page, _charts(examined, frames.habits), framed=framed)

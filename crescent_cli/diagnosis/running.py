@@ -30,6 +30,7 @@ class Examined(NamedTuple):
     nodes: int
     games: dict[Group, list[Row]]
     """Each game's row, with what `games.examine` found. The solver's have only the row."""
+    warnings: list[str]
 
 
 def examine_run(
@@ -43,9 +44,17 @@ def examine_run(
             found[group] = [replayer.find(deal, group.id)[1] for deal in deals]
     if not found:
         raise InputError(f"{run.path} has no game to diagnose yet. Run `crescent simulate` to fill it")
-    work = []
-    for group, rows in found.items():
-        if not is_solver((player := stored_player(group)).policy_choice):
+    work, warnings = [], run.warnings
+    for group, rows in list(found.items()):
+        try:
+            player = stored_player(group)
+        except InputError as error:  # as for the earlier version of an edited plug-in
+            del found[group]
+            if not found:
+                raise
+            warnings.append(f"{replayer.labels[group.id].text} is left out: {error}.")
+            continue
+        if not is_solver(player.policy_choice):
             begun = partial(_examine, pickle.dumps(player), run.seed, group, nodes=nodes)
             starts = range(0, len(rows), _GAMES_A_CALL)
             work += [(begun, rows[first : first + _GAMES_A_CALL]) for first in starts]
@@ -62,7 +71,7 @@ def examine_run(
             for row, findings in zip(rows, result.value, strict=True):
                 row |= findings
             bar.update(len(rows))
-    return Examined(run, replayer.labels, nodes, found)
+    return Examined(run, replayer.labels, nodes, found, warnings)
 
 
 def _examine(*arguments: Any, **options: Any) -> list[dict[str, Any]]:

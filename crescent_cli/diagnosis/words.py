@@ -120,7 +120,8 @@ class Summary(NamedTuple):
     command: str | None = None
     """It opens a typical game of the group's worst habit."""
     move: int | None = None
-    """Where that game shows the habit."""
+    """Where that game shows the habit. It need not be the losing move."""
+    move_cost: float | None = None
 
 
 def summary(examined: Examined, frames: Frames, group: Group) -> Summary:
@@ -137,24 +138,24 @@ def summary(examined: Examined, frames: Frames, group: Group) -> Summary:
         f"{100 * worst.cost:.1f} points a game."
     )
     if len(exact := games.dropna(subset="losing_move")):
-        text += (
-            f" Of the {counted(len(exact), 'game')} whose losing move is exact, that habit lost "
-            f"{(exact['habit'] == worst.name).sum():,}, and {exact['reshuffle_instead'].sum():,} would have "
-            "stayed winnable after a reshuffle instead."
-        )
-    deal, move = _typical(games, decisions[(decisions["habit"] == worst.name) & (decisions["cost"] > 0)])
-    return Summary(
-        text, f"crescent replay {typed(examined.run.path)} {deal} --group {group.id} --review", move
-    )
+        lost, saved = (exact["habit"] == worst.name).sum(), exact["reshuffle_instead"].sum()
+        text += f" That habit made {lost:,} of the {counted(len(exact), 'exact losing move')}."
+        if saved:
+            text += f" Reshuffling at the losing move would have kept {counted(saved, 'game')} winnable."
+    own = decisions[(decisions["habit"] == worst.name) & (decisions["cost"] > 0)]
+    deal, move, cost = _typical(games, own)
+    command = f"crescent replay {typed(examined.run.path)} {deal} --group {group.id} --review"
+    return Summary(text, command, move, cost)
 
 
-def _typical(games: pd.DataFrame, decisions: pd.DataFrame) -> tuple[int, int]:
+def _typical(games: pd.DataFrame, decisions: pd.DataFrame) -> tuple[int, int, float]:
     """The median of a habit's losing moves, or else of its worst decision in each lost game, or in any."""
     found = decisions.merge(games[["deal", "losing_move"]])
     losing = found[found["losing_move"].eq(found["move"]).fillna(False)]
     found = next(each for each in (losing, found[~found["won"]], found) if len(each))
     found = found.sort_values("cost", kind="stable").drop_duplicates("deal", keep="last")
-    return int(found["deal"].iloc[len(found) // 2]), int(found["move"].iloc[len(found) // 2])
+    median = found.iloc[len(found) // 2]
+    return int(median["deal"]), int(median["move"]), float(median["cost"])
 
 
 def _rows(frame: pd.DataFrame) -> list[Any]:

@@ -94,6 +94,9 @@ class Labels:
     def __getitem__(self, group_id: str) -> Label:
         return self._labels[group_id]
 
+    def listing(self, groups: Iterable[Group]) -> str:
+        return listed([f"{group.id} ({self[group.id].text})" for group in groups]) or "there are none yet"
+
     def own(self, group: Group) -> Label:
         """Without any name that the user gave."""
         return self[group.id]._replace(given="")
@@ -221,8 +224,8 @@ def resolve_group(labels: Labels, text: str, *, suggest_within: bool = False) ->
     for role, other in OTHER_ROLE.items() if suggest_within else ():
         one_for_each = len({played_by(group, other) for group in matches}) == len(matches)
         if one_for_each and fitting(labels.groups, text, role) == matches:
-            return only(matches, text, f"Add --within {other} for each {other}'s own, or give")
-    return only(matches, text)
+            return only(labels, matches, text, f"Add --within {other} for each {other}'s own, or give")
+    return only(labels, matches, text)
 
 
 def baselines(labels: Labels, within: RoleName | None, text: str) -> set[Group]:
@@ -236,7 +239,7 @@ def baselines(labels: Labels, within: RoleName | None, text: str) -> set[Group]:
     for rivals in divide(labels.groups, within):
         matches = [group for group in rivals if getattr(labels[group.id], role) == text]
         if matches := matches or fitting(rivals, text, role):
-            bases.add(only(matches, text))
+            bases.add(only(labels, matches, text))
     if not bases:
         known = [getattr(labels[group.id], role) or played_by(group, role)[0] for group in labels.groups]
         raise InputError(
@@ -253,7 +256,7 @@ def matching(labels: Labels, text: str) -> list[Group]:
     matches = called(labels, text) or fitting(groups, text, "policy") or fitting(groups, text, "strategy")
     if matches := matches or fitting(fitting(groups, policy, "policy"), strategy, "strategy"):
         return matches
-    raise InputError(f"no group is called {text!r}. Give an id or a policy's name: {listing(groups)}")
+    raise InputError(f"no group is called {text!r}. Give an id or a policy's name: {labels.listing(groups)}")
 
 
 def called(labels: Labels, text: str) -> list[Group]:
@@ -281,16 +284,12 @@ def fitting(groups: Sequence[Group], text: str, role: RoleName) -> list[Group]:
     return exact or [group for group in groups if fits(Spelling.parse(played_by(group, role)[0]))]
 
 
-def only(matches: Sequence[Group], text: str, advice: str = "Give") -> Group:
+def only(labels: Labels, matches: Sequence[Group], text: str, advice: str = "Give") -> Group:
     if matches[1:]:
         raise InputError(
-            f"{text!r} fits {len(matches)} groups. {advice} one of their ids: {listing(matches)}"
+            f"{text!r} fits {len(matches)} groups. {advice} one of their ids: {labels.listing(matches)}"
         )
     return matches[0]
-
-
-def listing(groups: Iterable[Group]) -> str:
-    return listed([f"{group.id} ({group})" for group in groups]) or "there are none yet"
 
 
 def split_label(text: str) -> tuple[str, str]:

@@ -15,7 +15,7 @@ from crescent_cli.game.outcomes import ENDS, NULL
 from crescent_cli.policies.players import Player, player_for_row
 from crescent_cli.runs.formats import COUNT_COLUMNS
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import Labels, listing, resolve_group
+from crescent_cli.runs.labels import Labels, resolve_group
 from crescent_cli.runs.storage.files import JOURNALS, MANIFEST
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.parts import ROW_GROUP_ROWS
@@ -88,7 +88,7 @@ class Replayer:
         if len(rows) > 1:
             raise InputError(
                 f"deal {index} has {len(rows)} rows in {run.path}. "
-                f"Pick one with --group (group= in Python): {listing(rows)}"
+                f"Pick one with --group (group= in Python): {self.labels.listing(rows)}"
             )
         if not rows:
             spans = {f"{span[0]} to {span[-1]}": None for group in groups for span in run.counted(group)}

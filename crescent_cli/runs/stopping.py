@@ -37,10 +37,14 @@ def rounds(deals: range) -> Iterator[range]:
         size = min(ROUND_UNIT * math.ceil(done / ROUND_SHARE / ROUND_UNIT), LARGEST_ROUND)
 
 
-def contests(groups: Sequence[Group], points: float) -> list["Contest"]:
-    """One for each policy's strategies; or, where no policy has several, one for all the policies."""
+def fields_of(groups: Sequence[Group]) -> list[list[Group]]:
+    """Who competes: each policy's strategies; or, where no policy has several, all the policies."""
     by_policy = divide(groups, "policy")
-    fields = by_policy if len(by_policy) < len(groups) else [list(groups)]
+    return by_policy if len(by_policy) < len(groups) else [list(groups)]
+
+
+def contests(groups: Sequence[Group], points: float) -> list["Contest"]:
+    fields = fields_of(groups)
     pairs, counts = sum(math.comb(len(field), 2) for field in fields), PairCounts(groups)
     return [Contest(field, points / 100, pairs, counts) for field in fields]
 

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
-from crescent_cli.errors import InputError
+from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.checks import whole_number
 from crescent_cli.game.moves import Move
+from crescent_cli.game.steps import positions
+from crescent_cli.notation.moves import parse_moves
 from crescent_cli.solver import review as reviewing
 from crescent_cli.solver import solve as solving
 from crescent_cli.solver.limits import MAX_NODES
@@ -35,7 +37,15 @@ def review(
     Raises `IllegalMoveError` for a move that the rules forbid.
     """
     limits = _limits(board, nodes, timeout)
-    played = [Move.parse(str(each)) for each in (moves.split() if isinstance(moves, str) else moves)]
+    if isinstance(moves, Move | bytes) or not isinstance(moves, Iterable):
+        raise InputError(f"moves must be a list of moves, or the text of a move file, not {quoted(moves)}")
+    words: Iterable[object] = (
+        (each.move for each in parse_moves(moves)[0]) if isinstance(moves, str) else moves
+    )
+    played = [Move.parse(str(word)) for word in words]
+    for number, (move, before) in enumerate(zip(played, positions(board, played), strict=False), start=1):
+        if reason := before.why_illegal(move):
+            raise IllegalMoveError(f"move {number} ({move}) is illegal: {reason}")
     return reviewing.review(board, played, **limits).fields()
 
 

@@ -93,7 +93,10 @@ class _Writer:
         if blamed := proof.suits:
             suits, blocked = self._if_nothing_moves(blamed)
             text = self._no_anchor("They" if suits == blamed else _suits(suits), suits, blocked)
-            text += f". But no way to play gets {f'each of {_suits(blamed)}' if blamed[1:] else 'them'} one"
+            fails = (
+                f"every way to play leaves {joined(map(SUIT_NAMES.__getitem__, blamed), 'or')} without one"
+            )
+            text += f". But {fails if blamed[1:] else 'no way to play gets them one'}"
             low = low_cards(self._board, suits)
             wanted = [each for each in low if stuck.get(each.pile, each).height > each.height]
             if wanted != low:  # one can be uncovered, so the trouble may be to fetch the Ace or King

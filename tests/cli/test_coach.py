@@ -154,5 +154,6 @@ def test_a_hint_is_to_reshuffle_when_every_step_is_worse():
 
 def test_help_explains_the_anchor_and_the_playbook(play):
     out, _ = play(TABLE, "help", "help anchor", "Help Playbook", "help me")
-    assert all(rule in out for rule in RULES.values()) and "help anchor  " in out
+    assert all(rule in " ".join(out.split()) for rule in RULES.values()) and "help anchor  " in out
+    assert max(map(len, out.splitlines())) <= 80
     assert "covers none is an anchor" in out and "or anchor or playbook, not 'me'" in out

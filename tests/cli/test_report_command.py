@@ -80,6 +80,22 @@ def stopped_grid():
     return write_run("run", rows, stopped=True), rows
 
 
+def test_only_a_group_that_lost_its_own_contest_is_called_dropped(cli):
+    rows = {
+        group(policy, strategy): with_skill(rate, deals)
+        for policy, rate, deals in [("expert", 0.94, 1500), ("tips", 0.2, 1000)]
+        for strategy in ("when-stuck", "never")
+    }
+    out = cli("report", write_run("run", rows, stopped=True), "--group", "when-stuck").out
+    assert "clearly behind" in out and "(dropped)" not in out and "Groups can differ in deals" in out
+
+
+def test_groups_that_differ_only_in_a_rule_are_listed_apart(cli):
+    runs = [write_run(f"run{n}", {group("a", reshuffles=n): played([0] * 5)}) for n in (1, 2)]
+    err = cli("report", *runs, "--baseline", "a").err
+    assert "(a / 1 reshuffle)" in err and "(a / 2 reshuffles)" in err
+
+
 def test_a_grid_of_twelve_is_short_and_says_which_groups_were_dropped(cli):
     run, rows = stopped_grid()
     lines = written(summarise([run]), "text", width=80).splitlines()
@@ -127,7 +143,9 @@ def test_it_says_which_version_of_a_plug_in_is_the_newer(cli, apart):
         os.utime(part, (0, 1 if apart else 2**32))  # within one run, its own order settles it
     second = write_run("a" if apart else "z", {new: played([0] * 20)})
     out = cli("report", second, "z").out
-    assert "The newer Mine is best; the older Mine is 100" in out and "ffffff, then aaaaaa (the newer)" in out
+    assert (
+        "The newer Mine is best; the older Mine is 100" in out and "ffffff, then aaaaaa (the latest)" in out
+    )
 
 
 def test_face_up_and_face_down_runs_pair_on_their_shared_deals(cli):

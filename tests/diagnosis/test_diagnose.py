@@ -151,6 +151,11 @@ def test_an_edited_plug_in_and_a_damaged_part_are_named(cli):
     status, _, err = cli("diagnose", "run")
     assert status == 2 and "Restore the source" in err
     (part,) = Path("run").glob("*.parquet")
+    cli("simulate", "--deals", 2, "--policy", "mine.py:Mine", "--out", "run", "--workers", 1)
+    status, out, err = cli("diagnose", "run", "--format", "json")
+    assert (
+        status == 0 and len(json.loads(out)["groups"]) == 1 and "is left out: this row was played by" in err
+    )
     part.write_bytes(part.read_bytes()[:-9])
     status, _, err = cli("diagnose", "run")
     assert status and part.name in err and "Traceback" not in err
@@ -191,8 +196,12 @@ def test_solve_and_review_give_what_the_commands_do(cli):
     assert solve(Board.deal(74, rules=Rules(0)))["cause"] == "no_room"
     assert solve(Board.deal(1202, rules=Rules(1)))["cause"] == "stuck_cards"
     assert same(review(Board.deal(17), "3-8 reshuffle"), "review", 17, "--moves", "-", input="3-8 reshuffle")
-    with pytest.raises(crescent_cli.IllegalMoveError):
-        review(Board.deal(17), ["1-1"])
+    assert review(Board.deal(17), "1. 3 to 8, reshuffle # early")["played"] == 2
+    with pytest.raises(crescent_cli.IllegalMoveError, match=r"move 2 \(1-1\)"):
+        review(Board.deal(17), ["3-8", "1-1"])
+    for moves in (crescent_cli.RESHUFFLE, None, b"3-8", Path("moves.txt")):
+        with pytest.raises(InputError, match="moves must be a list"):
+            review(Board.deal(17), moves)
     for wrong in ({"board": 17}, {"nodes": 0}, {"timeout": "soon"}):
         with pytest.raises(InputError, match=f"(?i){next(iter(wrong))}"):
             solve(**{"board": Board.deal(17), **wrong})

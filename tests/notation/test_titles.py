@@ -23,6 +23,8 @@ TURNED = "\n".join(f"{number}: {' '.join(map(str, pile[::-1]))}" for number, pil
         "Cards (top -> bottom)",
         "Last night's game, top card first",
         "Deal 7 typed top card first",
+        "Sunday's game with the top card first",
+        "I typed the top card first",
         "Left = top, right = bottom",
         "Game 7 (with the top card on the left)",
         "top-down",
@@ -156,7 +158,7 @@ def test_every_command_notes_a_skipped_title_and_what_it_assumed(cli, command):
     err = cli(command, "mine.txt", *(["--moves", "-"] if command in ("verify", "review") else [])).err
     assert [line for line in err.splitlines() if "Compiling" not in line] == [
         "Note: mine.txt: skipped the title on line 2 ('Score: 0  Time: 0:00  Moves: 0  Undone: 0'), "
-        "and assumed bottom card first, 3 reshuffles."
+        "and assumed bottom card first, 3 reshuffles, face up."
     ]
 
 
@@ -165,5 +167,5 @@ def test_the_note_follows_the_options_and_a_board_without_a_title_gets_none(cli)
         "show", "-", "--top-first", "--reshuffles", 1, input=f"Mine\nNo transfers\ntransfer: no\n{TURNED}"
     ).err
     assert err.count("\n") == 1 and "line 1 ('Mine') and line 2 ('No transfers')" in err
-    assert "assumed top card first, 1 reshuffle, no transfer." in err
+    assert "assumed top card first, 1 reshuffle, no transfer, face up." in err
     assert cli("show", "-", input=str(DEAL)).err == cli("show", "-", input=cli("show", 17).out).err == ""

@@ -1,10 +1,13 @@
 """What `help` prints in `play`."""
 
+import textwrap
+
 from crescent_cli.errors import InputError
 from crescent_cli.game.playbook import RULES
 from crescent_cli.text import quoted
 
 SOLVE_SECONDS = 30
+_WIDTH = 79
 
 HELP = f"""\
 3-7, 3-upH, downS-12  move a card; several moves may share a line
@@ -28,25 +31,23 @@ COMPANION_HELP = """\
 3=7H                  name the top card of pile 3, or correct the name that you gave it
 undo                  also takes back the last card that you named"""
 _ANCHOR = """\
-A suit's last card to leave the piles completes a foundation, so it is an Ace or a King.
-It cannot be covering a card of its own suit, or it would not be the last. An Ace or King
-that covers none is an anchor, and a suit that ends up with no anchor cannot finish.
+A suit's last card to leave the piles completes a foundation, so it is an Ace or a King. It cannot be covering
+a card of its own suit, or it would not be the last. An Ace or King that covers none is an anchor, and a suit
+that ends up with no anchor cannot finish.
 
 An anchor that moves to another pile lands on its own suit, and is an anchor no more.
 
-Each reshuffle lifts a pile's bottom card, so ignore as many bottom cards as there are
-reshuffles left. That is also the only way to make a new anchor: put a King on a bottom
-Queen, say, and then reshuffle.
+Each reshuffle lifts a pile's bottom card, so ignore as many bottom cards as there are reshuffles left. That
+is also the only way to make a new anchor: put a King on a bottom Queen, say, and then reshuffle.
 
-If a suit's Ace and King are both anchors, the playbook keeps the one nearer the bottom.
-If they are level, either may move."""
+If a suit's Ace and King are both anchors, the playbook keeps the one nearer the bottom. If they are level,
+either may move."""
 _STEP = """\
-A chain is the top cards of a pile that each lie on a neighbour, and the base that they
-start from. A step is up to 10 preparing moves in one suit, all of which can be undone,
-and then the move of a base. Take the allowed step with the most points.
-"""
+A chain is the top cards of a pile that each lie on a neighbour, and the base that they start from. A step is
+up to 10 preparing moves in one suit, all of which can be undone, and then the move of a base. Take the
+allowed step with the most points."""
 _RULES = [f"{number}. {rule}" for number, rule in enumerate(RULES.values(), start=1)]
-_TOPICS = {"anchor": _ANCHOR, "playbook": "\n".join([_STEP, *_RULES, "", "Type help anchor for rule 2."])}
+_TOPICS = {"anchor": _ANCHOR.split("\n\n"), "playbook": [_STEP, *_RULES, "Type help anchor for rule 2."]}
 
 
 def help_on(topic: str, *, companion: bool) -> str:
@@ -54,4 +55,4 @@ def help_on(topic: str, *, companion: bool) -> str:
         return f"{HELP}\n\n{COMPANION_HELP}" if companion else HELP
     if topic.removesuffix("s") not in _TOPICS:
         raise InputError(f"help takes nothing after it, or anchor or playbook, not {quoted(topic)}")
-    return _TOPICS[topic.removesuffix("s")]
+    return "\n\n".join(textwrap.fill(paragraph, _WIDTH) for paragraph in _TOPICS[topic.removesuffix("s")])

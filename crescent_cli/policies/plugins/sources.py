@@ -49,7 +49,9 @@ def snapshot_file(path: Path) -> Snapshot:
     """A Python file, with what it imports from its own folder and the author's other folders."""
     if not path.is_file():
         problem = "is not a file" if path.exists() else "does not exist"
-        raise InputError(f"the plug-in {path} {problem}. Give its path from the current folder")
+        raise InputError(
+            f"the plug-in {path} {problem}. Its path is taken from the current folder, {Path.cwd()}"
+        )
     path = path.resolve()
     name = path.stem.replace(".", "_")
     # A file named like a library must still be able to import that library.

@@ -23,6 +23,7 @@ from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import OTHER_ROLE, Labels, RoleName, baselines, divide, matching, resolve_group
 from crescent_cli.runs.reuse import merge_twins
+from crescent_cli.runs.stopping import fields_of
 from crescent_cli.runs.storage.reading import Run, open_run
 
 if TYPE_CHECKING:
@@ -153,8 +154,16 @@ class Report:
 
     @cached_property
     def dropped(self) -> set[Group]:
-        """The groups that a precision cut short for being behind."""
-        return {group for group, gap in self.evidence.cut_short.items() if gap.difference < 0}
+        """The groups that a precision cut short for being behind a rival in their own contest."""
+        dropped, counts = set[Group](), self.evidence.counts
+        for field in (field for run in self.runs for field in fields_of(list(run.stopped))):
+            if rivals := [group for group in self.ranked if group in field]:
+                longest = max(rivals, key=counts.deals)
+                shorter = (group for group in rivals if counts.deals(group) < counts.deals(longest))
+                dropped |= {
+                    group for group in shorter if counts.wins(group, longest) < counts.wins(longest, group)
+                }
+        return dropped
 
     @cached_property
     def edits(self) -> dict[str, list[str]]:

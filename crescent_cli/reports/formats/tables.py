@@ -23,7 +23,10 @@ _ENDS = {
     "Unknown": "the solver spent its nodes without a win or a proof of loss",
 }
 _STOPPED = "wider than usual for groups played with --precision, so that they hold wherever play stopped"
-_DROPPED = "Groups differ in deals because --precision drops one that falls clearly behind, and plays on."
+_UNEVEN = (
+    "Groups can differ in deals: --precision drops one that falls clearly behind, and stops the others "
+    "once it knows enough."
+)
 _UNDECIDED = (
     "A deal that the solver left unknown counts as lost in a rate. A gap leaves it out, and has a wider "
     "interval, as the deal could go either way. The gap is unknown if such deals could wipe out the lead."
@@ -45,7 +48,7 @@ def facts(report: Report) -> dict[str, str]:
     paths = ", ".join(printable(str(run.path)) for run in report.runs)
     seeds = sorted({run.seed for run in report.runs})
     edits = (
-        f"{printable(name)} {', then '.join(version[:SHOWN_DIGITS] for version in versions)} (the newer)"
+        f"{printable(name)} {', then '.join(version[:SHOWN_DIGITS] for version in versions)} (the latest)"
         for name, versions in report.edits.items()
     )
     return {
@@ -79,7 +82,8 @@ def standings_table(report: Report, intervals: bool = True) -> TitledTable:
     terms = f"A gap is in percentage points from {shown.centre}, on the deals that both played."
     if rival in headings:
         terms += f' "{rival}" is what that one won of them, if it played others too.'
-    notes = [terms * bool(shown.pairs), _DROPPED * bool(report.dropped), shown.withheld]
+    uneven = bool(report.evidence.stopped) and len({row["Deals"] for row in rows}) > 1
+    notes = [terms * bool(shown.pairs), _UNEVEN * uneven, shown.withheld]
     notes.append(_UNDECIDED * ("Unknown" in headings and bool(shown.pairs)))
     body = [[row.get(name, "") for name in headings] for row in rows]
     return TitledTable("Standings", headings, body, list(filter(None, notes)))

@@ -91,7 +91,7 @@ def _sentence(report: Report, division: Division, in_full: bool = False) -> str:
     if ahead := [pair for pair in pairs if pair.clear and pair.gap.difference > 0]:
         first, *others = (name(pair.a) for pair in ahead)
         place = "is best, and " if division.standing(ahead[0].a) == "best" else "leads, and "
-        also = f"; so do{'es' * (len(others) == 1)} {some_of(others)}" if others else ""
+        also = f"; {some_of(others)} also beat{'s' * (len(others) == 1)} it" if others else ""
         return f"{first} {place * any(pairs[1:])}beats {name(reference)} by {_size(ahead[0], in_full)}{also}."
     unclear = [pair for pair in pairs if not pair.clear]
     pair, family = (unclear or pairs)[0], _family(report, reference, [pair.a for pair in pairs])

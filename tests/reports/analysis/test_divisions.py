@@ -70,8 +70,8 @@ def test_other_rules_are_another_division(tmp_path):
 def test_people_are_told_each_policys_best_strategy_without_asking(grid):
     report = summarise([grid])
     assert verdict_paragraphs(report) == [
-        "Under strong, early:lead=2.0 is best, and beats waiting until stuck by 25.0 points; so does "
-        "early:lead=1.0.",
+        "Under strong, early:lead=2.0 is best, and beats waiting until stuck by 25.0 points; "
+        "early:lead=1.0 also beats it.",
         "Under weak, no setting of early beats waiting until stuck; the closest, lead=1.0, "
         "is 10.0 points behind.",
         "With each policy at its best, the data can't tell solver from strong / early:lead=2.0, "

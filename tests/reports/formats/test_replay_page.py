@@ -145,6 +145,11 @@ def test_a_tall_pile_scrolls_to_its_move_and_shows_that_it_is_cut_off(visit, siz
     assert_every_move_can_be_followed(page.evaluate, board, moves)
     page.keyboard.press("ArrowLeft")
     assert cut_off() == [1, 0]
+    if size[0] > size[1]:  # one row of piles, whose top cards must not scroll away
+        heading, card = (
+            page.locator(f"#place-2 {part}").bounding_box() for part in ("h2", ".card:last-child")
+        )
+        assert card["y"] >= heading["y"] + heading["height"] - 1
 
 
 def test_the_longest_instruction_fits_at_any_width(visit):

@@ -63,7 +63,7 @@ def test_the_leader_is_chosen_on_shared_deals(say):
 
 def test_against_a_baseline(say):
     words = say("b", a=wins(90), b=wins(50), c=wins(51), d=wins(20), e=wins(70))
-    assert words.startswith("a leads, and beats b by 40.0 points") and words.endswith("; so does e.")
+    assert words.startswith("a leads, and beats b by 40.0 points") and words.endswith("; e also beats it.")
     assert say("a", f=wins(1)).startswith("a is best; the closest, e, is 20.0 points behind")
 
 
