@@ -172,7 +172,13 @@ def checked(seed: int, deal: int, answer: Answer, method: str) -> Row:
 @study_command("winnability", __doc__)
 @click.option("--deals", type=click.IntRange(min=1), default=10 * SLICE, show_default=True)
 @click.option(
-    "--nodes", type=click.IntRange(min=1), default=DEFAULT_NODES, show_default=True, help="For each deal."
+    "--nodes",
+    "budgets",
+    type=click.IntRange(min=1),
+    multiple=True,
+    default=[DEFAULT_NODES],
+    show_default=True,
+    help="For each deal. Of several the largest counts, since it continues the others' search.",
 )
 @click.option(
     "--minutes",
@@ -181,8 +187,8 @@ def checked(seed: int, deal: int, answer: Answer, method: str) -> Row:
     show_default=True,
     help="For each deal that those nodes leave unknown.",
 )
-def main(study: Study, deals: int, nodes: int, minutes: int) -> None:
-    tally = Tally(study)
+def main(study: Study, deals: int, budgets: tuple[int, ...], minutes: int) -> None:
+    tally, nodes = Tally(study), max(budgets)
     for start in range(0, deals, SLICE):
         tally.play(range(start, min(start + SLICE, deals)), nodes)
     tally.retry(deals, minutes)

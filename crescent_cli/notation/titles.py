@@ -25,7 +25,7 @@ _TOP_FIRST = re.compile(
 _FILLER = re.compile(r"\b(?:the|each|with|is|are|comes?|listed|written|order|true|(?:card|pile|line)s?)\b")
 _CLAUSE_END = re.compile(r"[,;\t|()]|\.(?!\w)| - |:(?!\s*(?:no|false|0)\b)")
 _TOP_FIRST_ANYWHERE = re.compile(
-    r"(?:(?<!the )(?<!not )|\b(?:with|typed|wrote|entered|listed) the )\btop cards? first\b"
+    r"(?:(?<!the )(?<!not )(?<!was )|\b(?:with|typed|wrote|entered|listed) the )\btop cards? first\b"
     r"|^pile\W+top(?: card)?[,;\t]{3}"
 )
 

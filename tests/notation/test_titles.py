@@ -58,6 +58,7 @@ def test_a_title_that_puts_the_top_card_first_needs_the_option(title):
         "The top card is on the right",
         "top-first: no",
         "# not top first",
+        "# was top card first, reversed by hand",
         "# top-first.txt",
         "Pile,Bottom,,,,,Top",
         "Pile,First,Second,Third,Fourth,Fifth,Top",

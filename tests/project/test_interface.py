@@ -9,6 +9,8 @@ import pytest
 from interface import command_facts, facts, field_facts, output_facts, signature_facts
 from support import DATA, ROOT
 
+from crescent_cli.policies.plugins.fingerprint import FIRST_HOMES
+
 
 def recorded(kind, release):
     return (DATA / f"{kind}_{release}.txt").read_text().splitlines()
@@ -17,6 +19,7 @@ def recorded(kind, release):
 @pytest.mark.parametrize(("release", "count"), [("1.0", 397), ("1.1", 579)])
 def test_all_that_was_released_still_holds(release, count):
     released, today = recorded("interface", release), set(facts())
+    today |= {fact.replace(home, first) for fact in today for home, first in FIRST_HOMES.items()}
     assert len(released) == count
     assert [fact for fact in released if fact not in today] == []
 

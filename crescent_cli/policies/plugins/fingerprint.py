@@ -30,6 +30,8 @@ _BOOKKEEPING = frozenset(
         *("name", "package", "loader", "spec", "file", "cached", "path", "builtins"),
     )
 ) | {"_abc_impl"}
+FIRST_HOMES = {"crescent_cli.runs.replay": "crescent_cli.reports.replay.rows"}
+"""Where a public name that has moved was released. Versions must not change with it."""
 _PICKLE_PROTOCOL = 4
 _FIRST_RULES = ("reshuffles", "transfer", "takeback")
 _PLACES = PILE_NUMBERS + tuple(direction + suit for suit in SUITS for direction in ("up", "down"))
@@ -90,7 +92,7 @@ class Fingerprint:
     def _definition(self, value: type | FunctionType) -> list[Any]:
         if not self._follows(value.__module__) and _is_importable(value):
             self.names.add(value.__name__)
-            return [value.__module__, value.__qualname__]
+            return [FIRST_HOMES.get(value.__module__, value.__module__), value.__qualname__]
         if isinstance(value, type):
             return [value.__name__, value.__bases__, _members(value)]
         scope = value.__globals__
@@ -139,7 +141,13 @@ def _pickled_parts(value: Any) -> list[Any]:
     if isinstance(reduced, str):
         return [reduced]
     parts = [list(part) if isinstance(part, Iterator) else part for part in reduced]
-    return [*parts[:2], _frozen_state(value), *parts[3:]] if type(value) in (Rules, Board) else parts
+    if type(value) in (Rules, Board):
+        parts[2] = _frozen_state(value)
+    elif isinstance(value, Board) and parts[2:3] == [vars(value)]:  # a view or a subclass, as 1.1 had it
+        items = list(parts[2].items())
+        items.insert(list(parts[2]).index("_cards") + 1, ("_cards_left", value.cards_left))
+        parts[2] = dict(items)
+    return parts
 
 
 def _frozen_state(value: Rules | Board) -> dict[str, Any]:
