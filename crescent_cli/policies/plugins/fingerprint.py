@@ -140,7 +140,7 @@ def _pickled_parts(value: Any) -> list[Any]:
         return []
     if isinstance(reduced, str):
         return [reduced]
-    parts = [list(part) if isinstance(part, Iterator) else part for part in reduced]
+    parts: list[Any] = [list(part) if isinstance(part, Iterator) else part for part in reduced]
     if type(value) in (Rules, Board):
         parts[2] = _frozen_state(value)
     elif isinstance(value, Board) and parts[2:3] == [vars(value)]:  # a view or a subclass, as 1.1 had it
