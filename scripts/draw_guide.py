@@ -11,15 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
 from crescent_cli import RESHUFFLE, Board, Card, Move, Rules
-from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.policies.playbook import next_moves
-from crescent_cli.engine.position import MOVE
-from crescent_cli.engine.steps import MAX_DECISION
+from crescent_cli.advice.coach import playbook_moves
 from crescent_cli.game.board import after
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import Place
 from crescent_cli.game.playbook import RULES
-from crescent_cli.policies.builtin import Playbook
 from crescent_cli.policies.players import make_players
 from crescent_cli.reports.charts.style import BLUE, GREY, INK, NARROW, ORANGE, save, styled
 
@@ -68,9 +64,7 @@ class Panel(NamedTuple):
 
 
 def decision(board: Board, **switches: bool) -> list[Move]:
-    codes = np.zeros(MAX_DECISION, MOVE)
-    count = next_moves(Playbook(**switches).compiled(), to_position(board), codes)
-    return to_moves(codes[:count]) or [RESHUFFLE]
+    return playbook_moves(board, **switches) or [RESHUFFLE]
 
 
 def panels(name: str, scene: Scene) -> list[Panel]:

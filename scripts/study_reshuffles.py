@@ -89,7 +89,7 @@ def why(study: Study, deals: int) -> list[str]:
         "mean cards cleared after each reshuffle and before the next. It also has the habit whose cost grew "
         "most beside the first row, in points a game by the engine's estimate. A reshuffle that is made "
         "early is not there later, when the piles are stuck or a suit needs an anchor. "
-        "So the playbook's other faults then cost more too.",
+        "That can raise the cost of other habits too.",
         markdown_table(["Player", "After the first", "Second", "Third", "Habit", "Extra cost"], lines),
     ]
 

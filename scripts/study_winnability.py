@@ -21,7 +21,7 @@ from solve_by_cases import after_seconds, by_cases
 from studies.counts import Count
 from studies.study import Study, study_command
 
-from crescent_cli import Board, CrescentError
+from crescent_cli import Board, CrescentError, InputError
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.engine.search.wins import WinSearch
@@ -51,13 +51,15 @@ Row = dict[Any, Any]
 
 
 class Sheet(dict[int, Row]):
-    """A CSV file's rows by their deal. Rows of another seed, or with other columns, are not read."""
+    """A CSV file's rows by their deal. A file with other columns is not read."""
 
     def __init__(self, study: Study, name: str, *columns: str) -> None:
         self.path, self._seed, self._columns = study.out / f"{study.name}-{name}.csv", study.seed, columns
         stored = pd.read_csv(self.path, keep_default_na=False) if self.path.exists() else pd.DataFrame()
         rows = stored.to_dict("records") if list(stored) == ["seed", *columns] else []
-        super().__init__((row[columns[0]], row) for row in rows if row["seed"] == study.seed)
+        if any(row["seed"] != study.seed for row in rows):
+            raise InputError(f"{self.path} holds the study of another seed. Give this one its own --out")
+        super().__init__((row[columns[0]], row) for row in rows)
 
     def frame(self, end: float = math.inf) -> pd.DataFrame:
         rows = [self[deal] for deal in sorted(self) if deal < end]

@@ -87,7 +87,7 @@ def _faults(before: Board, moves: Sequence[Move]) -> Iterator[str]:
         yield _broke("tidy", f"{ready.top(pile)} in pile {pile} lay on a neighbour and fitted a foundation")
     # The step begins once the other suits have been moved, and rules 1 and 4 have been followed.
     start = tidied(after(before, [move for move, own in zip(preparing, suits, strict=True) if own != suit]))
-    while not (best := judge(start, start, advice := _playbook_moves(start))) and advice:
+    while not (best := judge(start, start, advice := playbook_moves(start))) and advice:
         if last == RESHUFFLE:
             yield _broke("gather", f"more {SUIT_NAMES[suits_moved(start, advice)[0]]} could be cleared")
             return
@@ -125,10 +125,10 @@ def _broke(rule: str, how: str) -> str:
     return f"broke rule {list(RULES).index(rule) + 1}: {how}."
 
 
-def _playbook_moves(board: Board) -> list[Move]:
+def playbook_moves(board: Board, **switches: bool) -> list[Move]:
     """Its next decision. There is none if it would reshuffle, or while a card is unseen."""
     if count_unseen(as_seen(board)):
         return []
     moves = np.zeros(MAX_DECISION, MOVE)
-    count = in_background(lambda: next_moves(Playbook().compiled(), to_position(board), moves))
+    count = in_background(lambda: next_moves(Playbook(**switches).compiled(), to_position(board), moves))
     return to_moves(moves[:count])

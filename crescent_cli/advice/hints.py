@@ -12,8 +12,8 @@ from crescent_cli.engine.native.background import imported, in_background
 from crescent_cli.game.board import Board, View, after
 from crescent_cli.game.cards import UNSEEN
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
-from crescent_cli.game.steps import find_step, positions
-from crescent_cli.notation.moves import achievement, runs_of
+from crescent_cli.game.steps import achievement, find_step, positions
+from crescent_cli.notation.moves import runs_of
 from crescent_cli.policies.toolkit import score, steps
 from crescent_cli.solver.proofs.chains import is_anchor, placed_piles, top_of
 from crescent_cli.text import counted, joined

@@ -41,5 +41,5 @@ def command(path: Path | None, form: str, out: Path | None, **options: Any) -> N
     with results(out) as stream:
         examined = examine_run(run, **options)
         stream.write(written(examined, form, width=width_of(stream)))
-    if form != "text" or out:  # which has them in it
+    if form != "text" or out:  # only text on standard output has shown them already
         warn(*examined.warnings)

@@ -23,9 +23,9 @@ GAME_HELP = (
     "A GAME is a deal of seed 0 (17), a seed and a deal (42:17), a PySolFC game number (pysol:123456), "
     "the path of a board file, or - for a board on standard input."
 )
-GAME = click.Path(readable=False)
+NAME = click.Path(readable=False)
 PATH = click.Path(readable=False, path_type=Path)
-"""These types check nothing, and have the shell complete file names."""
+"""The types of a GAME or another name as typed, and of a path. Both have the shell complete file names."""
 
 
 def rules_option(command: Command) -> Command:
@@ -75,7 +75,7 @@ def format_option(*other_forms: str) -> Callable[[Command], Command]:
 
 def moves_option(help: str, *, required: bool = False) -> Callable[[Command], Command]:
     """Adds `--moves`, passed as `move_file`."""
-    return click.option("--moves", "move_file", type=GAME, metavar="FILE", required=required, help=help)
+    return click.option("--moves", "move_file", type=NAME, metavar="FILE", required=required, help=help)
 
 
 def group_option(name: str, help: str, flag: str = "--group") -> Callable[[Command], Command]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from crescent_cli.cli.inputs import board_in, play_written, read_moves, refuse_two_readers
-from crescent_cli.cli.options import GAME, GAME_HELP, Loader, game_options, moves_option
+from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option
 from crescent_cli.cli.playing.commands import InteractiveGame
 from crescent_cli.cli.playing.streams import input_lines, return_to_terminal
 from crescent_cli.game.board import Board
@@ -22,7 +22,7 @@ _RANDOM_DEALS = 1_000_000
 
 
 @click.command("play", epilog=GAME_HELP)
-@click.argument("game", type=GAME, required=False)
+@click.argument("game", type=NAME, required=False)
 @moves_option("Play the moves in this file first. They can be undone.")
 @click.option(
     "--coach", is_flag=True, help="Say when a move breaks a rule of the playbook, or loses the game."

@@ -73,5 +73,5 @@ def command(
             save_charts(charts := captioned(report), plots, plot_format or "png")
             click.echo(f"Saved {counted(len(charts), 'chart')} in {plots}.", err=True)
         stream.write(written(report, form, full=full, width=width_of(stream), table=table or "groups"))
-    if form != "text" or out:  # which has them in it
+    if form != "text" or out:  # only text on standard output has shown them already
         warn(*report.warnings, *cautions(report))

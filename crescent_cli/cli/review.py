@@ -15,7 +15,7 @@ from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
 
 
 @click.command("review", epilog=options.GAME_HELP)
-@click.argument("game", type=options.GAME)
+@click.argument("game", type=options.NAME)
 @options.moves_option("The moves that were played; - is standard input.", required=True)
 @options.limits_option(REVIEW_NODES)
 @options.game_options

@@ -9,7 +9,7 @@ import click
 
 from crescent_cli.cli.board_view import BoardView
 from crescent_cli.cli.inputs import play_written, read_moves, refuse_two_readers
-from crescent_cli.cli.options import GAME, GAME_HELP, Loader, game_options, moves_option, output_options
+from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option, output_options
 from crescent_cli.cli.output import results
 from crescent_cli.game.board import Board
 from crescent_cli.notation.files import source_name
@@ -17,7 +17,7 @@ from crescent_cli.notation.games import game_title
 
 
 @click.command("show", epilog=GAME_HELP)
-@click.argument("games", metavar="GAME...", type=GAME, nargs=-1, required=True)
+@click.argument("games", metavar="GAME...", type=NAME, nargs=-1, required=True)
 @moves_option("Play the moves in this file first; - is standard input.")
 @game_options
 @output_options("board", "json")

@@ -58,7 +58,7 @@ class _Solved(NamedTuple):
 
 
 @click.command("solve", epilog=options.GAME_HELP)
-@click.argument("games", metavar="GAME...", type=options.GAME, nargs=-1, required=True)
+@click.argument("games", metavar="GAME...", type=options.NAME, nargs=-1, required=True)
 @click.option("--short", is_flag=True, help="Spend about a second on making each win shorter.")
 @click.option(
     "--fewest-reshuffles",

@@ -6,7 +6,7 @@ import click
 
 from crescent_cli.cli import FAILED
 from crescent_cli.cli.inputs import play_written, read_moves, refuse_two_readers
-from crescent_cli.cli.options import GAME, GAME_HELP, Loader, game_options, moves_option, output_options
+from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option, output_options
 from crescent_cli.cli.output import results
 from crescent_cli.errors import IllegalMoveError
 from crescent_cli.game.board import Board
@@ -16,7 +16,7 @@ from crescent_cli.text import counted
 
 
 @click.command("verify", epilog=GAME_HELP)
-@click.argument("game", type=GAME)
+@click.argument("game", type=NAME)
 @moves_option("The moves to check; - is standard input.", required=True)
 @game_options
 @output_options()

@@ -10,9 +10,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from crescent_cli.game.board import AnyBoard, Board
-from crescent_cli.game.cards import ACE, KING, SUITS, Card
+from crescent_cli.game.board import AnyBoard, Board, after
+from crescent_cli.game.cards import ACE, KING, SUITS, UNSEEN, Card
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move, Place
+from crescent_cli.text import counted, joined
 
 Arrangement = tuple[bytes, ...]
 """The ranks in one suit's top chains, then in its up and its down foundation, each from the bottom."""
@@ -134,3 +135,18 @@ def suits_moved(start: Board, moves: Sequence[Move]) -> list[str]:
     """The suit of each move's card, or nothing for a reshuffle."""
     played = zip(moves, positions(start, moves), strict=False)
     return ["" if move == RESHUFFLE else board.pile(move.source)[-1].suit for move, board in played]
+
+
+def achievement(board: Board, moves: Sequence[Move]) -> str:
+    """What some moves do for good: `clears 2 cards and uncovers KD in pile 4`."""
+    deeds = []
+    for _, end in turning_points(board, moves):
+        if (move := end.history[-1]) == RESHUFFLE:
+            deeds.append("uses a reshuffle")
+        elif (top := end.top(move.source)) is None:
+            deeds.append(f"empties pile {move.source}")
+        else:
+            deeds.append(f"{'turns a card' if top == UNSEEN else f'uncovers {top}'} in pile {move.source}")
+    gain = board.cards_left - after(board, moves).cards_left
+    cleared = [f"{'clears' if gain > 0 else 'takes back'} {counted(abs(gain), 'card')}"] if gain else []
+    return joined([*cleared, *deeds] or ["rearranges a suit"])

@@ -2,19 +2,18 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from crescent_cli.errors import InputError
-from crescent_cli.game.board import Board, after
+from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS, UNSEEN, Card
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
-from crescent_cli.game.steps import turning_points
 from crescent_cli.notation.cards import cards_in, respell_cards
 from crescent_cli.notation.layouts import without_notes
 from crescent_cli.notation.words import SUIT_LETTERS, Line, lines_of
-from crescent_cli.text import counted, joined, quoted, spelled
+from crescent_cli.text import counted, quoted, spelled
 
 _MOVES_PER_LINE = 10
 _MOVE_WIDTH = len("downH-upH")
@@ -168,21 +167,6 @@ def describe(board: Board, move: Move, times: int = 1) -> str:
     kind = {"takeback": "take-back", "transfer": "transfer"}.get(move.kind)
     note = "" if kind is None else f", a {kind}" if times == 1 else f", {kind}s"
     return f"{cards} onto {board.top(move.target)}{note}"
-
-
-def achievement(board: Board, moves: Sequence[Move]) -> str:
-    """What some moves do for good: `clears 2 cards and uncovers KD in pile 4`."""
-    deeds = []
-    for _, end in turning_points(board, moves):
-        if (move := end.history[-1]) == RESHUFFLE:
-            deeds.append("uses a reshuffle")
-        elif (top := end.top(move.source)) is None:
-            deeds.append(f"empties pile {move.source}")
-        else:
-            deeds.append(f"{'turns a card' if top == UNSEEN else f'uncovers {top}'} in pile {move.source}")
-    gain = board.cards_left - after(board, moves).cards_left
-    cleared = [f"{'clears' if gain > 0 else 'takes back'} {counted(abs(gain), 'card')}"] if gain else []
-    return joined([*cleared, *deeds] or ["rearranges a suit"])
 
 
 def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[str]:

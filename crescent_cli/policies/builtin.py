@@ -194,6 +194,17 @@ class FirstSolver(Solver):
     version = "1"
 
 
-BUILTIN_POLICIES: tuple[type[Configurable], ...] = (*CompiledPolicy.__subclasses__(), Solver)
+BUILTIN_POLICIES = (
+    RandomMoves,
+    FoundationOnly,
+    Greedy,
+    Tips,
+    Weighted,
+    Playbook,
+    Expert,
+    Beam,
+    Sampler,
+    Solver,
+)
 EARLIER_SOLVERS = (FirstSolver,)
 """Versions that nobody can choose any more, whose stored rows still replay."""

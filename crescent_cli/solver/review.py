@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.game.steps import reverse, suits_moved, turning_points
-from crescent_cli.notation.moves import achievement, describe, in_runs, numbered_moves
+from crescent_cli.game.steps import achievement, reverse, suits_moved, turning_points
+from crescent_cli.notation.moves import describe, in_runs, numbered_moves
 from crescent_cli.solver.game_solver import Bisection, GameSolver, reason_for, shared_fields, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
 from crescent_cli.solver.mistakes import taken_away

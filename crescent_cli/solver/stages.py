@@ -8,6 +8,7 @@ when a game first reaches it.
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -57,9 +58,14 @@ class Schedule(NamedTuple):
     def stages(self) -> Iterator[Stage]:
         """Each one after those listed doubles the last one's width, nodes and agendas."""
         yield from self.listed
-        stage, growing = self.listed[-1], ("width", "exact_nodes", "agendas", "lone_nodes")
-        while True:
-            yield (stage := stage._replace(**{name: 2 * getattr(stage, name) for name in growing}))
+        last = self.listed[-1]
+        for doublings in count(1):
+            yield last._replace(
+                width=last.width << doublings,
+                exact_nodes=last.exact_nodes << doublings,
+                agendas=last.agendas << doublings,
+                lone_nodes=last.lone_nodes << doublings,
+            )
 
 
 WIDE_LIMITS = StepLimits(arrangements=128, ways=2)

@@ -19,8 +19,9 @@ TABLE = layout("9D 6H", "7H", "2C", "TD", "TD", "JD", "", "3S 9C", up="5H")
 
 
 @pytest.fixture
-def coach(play):
-    """What the coach says of these lines."""
+def coach(play, monkeypatch):
+    """What the coach says of these lines. Only its nodes limit it, however busy the machine is."""
+    monkeypatch.setattr("crescent_cli.advice.coach._SECONDS", 600)
     return lambda board, *lines: re.findall("Coach: (.*)", play(board, *lines, options=["--coach"])[0])
 
 

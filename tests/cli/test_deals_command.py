@@ -88,6 +88,7 @@ def test_bad_filters_get_one_line(deals, arguments):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
 def test_listed_deals_are_the_games_that_show_draws(cli):
     options = "--deals 30 --seed 1000 --workers 1 --policy expert --policy greedy --out run"
     assert cli("simulate", *options.split()).status == 0

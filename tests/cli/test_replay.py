@@ -111,6 +111,7 @@ def test_another_version_of_a_built_in_policy_is_refused(stored):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
 def test_a_plug_in_replays_until_it_plays_differently_or_is_edited(cli):
     Path("mine.py").write_text(PLUGIN)
     assert cli("simulate", *SMALL, "--policy", "mine.py:Mine", "--out", "run").status == 0
@@ -126,6 +127,7 @@ def test_a_plug_in_replays_until_it_plays_differently_or_is_edited(cli):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
 def test_the_solver_s_rows_replay_with_a_win_or_a_reason(cli, monkeypatch):
     assert (
         cli("simulate", *SMALL, "--policy", "solver:nodes=20000", "--reshuffles", 0, "--out", "none").status
@@ -170,6 +172,7 @@ def test_python_gets_each_row_s_finished_board_from_one_opening_of_the_run(store
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
 def test_python_follows_a_run_that_grows_is_replaced_or_is_gone(cli):
     def fill(*options):
         assert cli("simulate", "--policy", "greedy", "--workers", 1, "--out", "run", *options).status == 0
@@ -205,6 +208,7 @@ def test_a_review_follows_the_moves_and_its_better_line_wins(cli, stored):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
 def test_the_text_of_a_face_down_game_shows_what_was_unseen(cli):
     options = ["--policy", "foundation-only", "--face-down", "--reshuffles", 1, "--out", "run"]
     assert cli("simulate", *SMALL, *options).status == 0

@@ -53,6 +53,7 @@ def test_one_and_two_workers_give_the_same_rows(cli):
     assert_unbroken(rows[expert], 60, "expert")
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_a_run_is_extended_by_playing_only_what_is_missing(cli):
     def played_and_reused(*arguments):
         result = cli(*arguments, "--format", "json")
@@ -78,6 +79,7 @@ def test_a_run_is_extended_by_playing_only_what_is_missing(cli):
     assert group["seconds_per_deal"] is None
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_the_seed_and_rules_name_the_default_folder(cli):
     common = ["simulate", "--deals", 5, "--seed", 1000, "--policy", "greedy", "--format", "json"]
     changed = summary(cli(*common, "--reshuffles", 1, "--no-takeback"))["run"]
@@ -88,6 +90,7 @@ def test_the_seed_and_rules_name_the_default_folder(cli):
     assert str(latest_run()) == changed
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_an_edited_plugin_is_another_group(cli):
     for source in (PLUGINS.read_text(), PLUGINS.read_text().replace('== "foundation"', '== "never"')):
         Path("mine.py").write_text(source)
@@ -132,6 +135,7 @@ def test_bad_input_gets_one_line_and_touches_nothing(cli, arguments, message):
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("notes.txt", "mine")]
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_a_run_refuses_another_seed_other_rules_or_too_many_groups(cli, monkeypatch):
     cli(*options(5))
     before = snapshot("run")

@@ -20,6 +20,7 @@ STRATEGIES = ["when-stuck", "never", "opening"]
 GRID = ["--policy", "greedy", "--precision", 3, *(f"--reshuffle-strategy={name}" for name in STRATEGIES)]
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_it_stops_says_why_and_leaves_a_finished_run(cli):
     result = cli(*options(10**6, "tips", *GRID))
     assert result.status == 0, result.err
@@ -44,6 +45,7 @@ def test_it_stops_says_why_and_leaves_a_finished_run(cli):
     assert open_run("run").stopped == run.stopped
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_it_gives_the_standings_of_a_report_on_the_same_rows(cli):
     def standings(text):
         found = re.findall(r"^(?:  |\w+ / )(\S+) .*?(best|leads|not clear\*?|clearly behind)", text, re.M)
@@ -84,6 +86,7 @@ def test_rows_depend_on_neither_workers_nor_interruptions_nor_what_was_stored(cl
     pd.testing.assert_frame_equal(again, whole)
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_a_group_is_marked_only_when_stopping_decided_its_rows(cli):
     cli(*options(1000))
     before = crescent_cli.report("run").groups
@@ -97,6 +100,7 @@ def test_a_group_is_marked_only_when_stopping_decided_its_rows(cli):
     assert json.loads(Path("run/_run.json").read_text())["groups"][0]["stopped"] and open_run("run").stopped
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_the_cap_holds_and_says_how_to_go_on(cli):
     result = cli(*options(600, "greedy", "--start", 50, "--precision", 0.001))
     assert result.status == 0 and "Deals 50 to 649" in result.out and "raise --deals" in result.out

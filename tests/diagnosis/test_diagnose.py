@@ -120,7 +120,8 @@ def test_the_formats(cli, found):
     tips, _, solver = json.loads(written(found._examined, "json"))["groups"]
     assert tips["habits"][0].keys() >= {"name", "share", "cost"} and tips["games"] == 10
     assert solver["habits"] == [] and "no decisions to judge" in solver["summary"]
-    assert "seems to be" in tips["summary"] and "?" in repr(found) and "the engine's estimates" in repr(found)
+    assert "seems to be" in tips["summary"] and "the engine's estimates" in repr(found)
+    assert re.search(r"[\d%]\?", repr(found))  # ten games are few
     assert cli(*shlex.split(tips["command"])[1:], "--nodes", NODES).status == 0
     page = found._repr_html_()
     assert page.count("<svg") == 2 and "Which moves lost?" in page and "Settings" not in page

@@ -109,7 +109,8 @@ def test_any_text_gives_moves_or_one_clear_line(text):
     except InputError as error:
         assert str(error).startswith("line ") and str(error).isprintable()
     else:
-        assert read(format_moves(moves)) == moves or any(isinstance(move, str) for move in moves)
+        spelled_out = [move for move in moves if not isinstance(move, str)]
+        assert read(format_moves(spelled_out)) == spelled_out
 
 
 @pytest.mark.parametrize(

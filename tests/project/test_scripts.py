@@ -108,6 +108,7 @@ def test_the_winnability_study_retries_checks_and_goes_on_from_its_counts(script
     monkeypatch.setattr(study, "retry", Mock(side_effect=AssertionError("a settled deal was retried")))
     script("study_winnability", *options)
     assert page(tmp_path, "winnability") == text
+    assert "another seed" in script("study_winnability", *options, "--seed", 1001, status=2)
 
 
 def replayed_wins(folder):

@@ -31,11 +31,15 @@ def test_it_has_what_the_command_prints(cli, run, options):
     assert f"{found}\n" == cli("report", run, *flags).out
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("label", [{"a / never": "Stubborn"}, "a / never=Stubborn", ["a / never=Stubborn"]])
-def test_it_chooses_and_names_groups_and_gives_figures(run, label):
+def test_it_chooses_and_names_groups(run, label):
     found = crescent_cli.report(run, group="a", label=label)
     assert found.groups["label"].tolist() == ["a / when-stuck", "Stubborn"]
+
+
+@pytest.mark.slow
+def test_it_gives_figures_with_those_names(run):
+    found = crescent_cli.report(run, group="a", label="a / never=Stubborn")
     assert all(isinstance(figure, Figure) for figure in found.charts.values())
     assert [tick.get_text() for tick in found.charts["differences"].axes[0].get_yticklabels()] == ["Stubborn"]
     assert "Stubborn is a / never." in found.charts["grid"].get_supxlabel().replace("\n", " ")
@@ -72,6 +76,7 @@ class Passive(crescent_cli.Policy):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
 def test_a_plugins_label_leaves_out_its_defaults(tmp_path):
     crescent_cli.simulate(2, policy=[Passive, Passive(bold=True)], out=tmp_path, workers=1)
     labels = crescent_cli.report(tmp_path).groups["label"]

@@ -31,6 +31,7 @@ print(rows.groupby("policy")["cards_left"].sum().nunique(), len(rows))
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
 def test_simulate_gives_the_commands_rows_and_only_those_asked_for(cli):
     cli(*options(50))
     handler = signal.getsignal(signal.SIGINT)
@@ -54,6 +55,7 @@ def test_a_class_in_an_unguarded_script_or_a_notebook_reaches_the_workers(progra
 
 
 @pytest.mark.usefixtures("cli")
+@pytest.mark.usefixtures("workers_here")
 def test_the_recorded_call_gives_the_same_rows():
     class Idle(Policy):
         patience: int = 1
@@ -88,6 +90,7 @@ def test_bad_arguments_are_input_errors(arguments):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
 def test_load_unites_shards_warns_of_gaps_and_refuses_disagreement(cli):
     cli(*options(20, out="first"))
     cli(*options(20, "greedy", "--start", 10, out="second"))

@@ -20,6 +20,7 @@ def simulate(cli, deals, *policies, out):
     return json.loads(result.out)["groups"]
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_only_unknown_and_new_deals_are_searched_again(cli):
     (small,) = simulate(cli, 30, SMALL, out="in turn")
     assert small["wins"] and small["unknown"] and small["unwinnable"]

@@ -41,6 +41,7 @@ def simulate(deals, *strategies, policy="greedy", out="run"):
     )
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_a_run_reuses_its_group_under_any_name(cli, ends, monkeypatch):
     simulate(10, "mine.py:Ends", ends)
     assert len(simulate(15, ends, policy=["greedy", "random"])) == len(stored()) == 30
@@ -53,6 +54,7 @@ def test_a_run_reuses_its_group_under_any_name(cli, ends, monkeypatch):
     assert json.loads(done.out)["played"] == 0 and "another name for the same plug-in" in done.err
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_a_report_counts_stored_twins_once(ends, monkeypatch):
     monkeypatch.setattr(reuse, "under_known_names", lambda players, _: {Group.of(p): p for p in players})
     simulate(10, "mine.py:Ends", "mine.py:Ends:cards=1")

@@ -33,12 +33,12 @@ def reason(board, nodes=20_000):
     return reason_for(board, answer)
 
 
-def random_play(board, rng, excused=lambda game, piles: False, games=12, moves=150):
+def random_play(board, excused=lambda game, piles: False, games=12, moves=150):
     """By card, the fewest reshuffles after which it moved. And the Aces and Kings that reached a bottom.
 
     A game stops once it is `excused`. `piles` has the cards that still lie where they began.
     """
-    first_moved, bottoms = {}, set()
+    first_moved, bottoms, rng = {}, set(), Random(str(board))
     for _ in range(games):
         game, piles, phase = board.copy(), dict(enumerate(placed_piles(board), start=1)), 0
         while len(game.history) < len(board.history) + moves and (legal := game.legal_moves):
@@ -72,7 +72,7 @@ def stuck_claims(sentence):
 
 
 def excuse(condition, named):
-    """A test for the words after "unless"."""
+    """A test for the words after "unless", if there are any."""
     held = [named[card, int(pile)] for card, pile in re.findall(IN_PILE, condition)]
 
     def is_given_up(game, piles):
@@ -100,12 +100,11 @@ def check(board, reason):
     for card in re.findall(rf"{CARD} is on a foundation", text):
         assert any(card in map(str, board.pile(place)[1:]) for place in FOUNDATIONS), text
     text, _, condition = text.partition(", unless ")
-    first_moved, bottoms = random_play(board, Random(str(board)))
     if "no reshuffle can bring one to the bottom" in text:
-        assert not any(card.suit in reason.suits for card in bottoms), text
-    if condition:  # it ends the last sentence, which has all the claims
-        first_moved, _ = random_play(board, Random(str(board)), excuse(condition, named))
+        assert not any(card.suit in reason.suits for card in random_play(board)[1]), text
     claims = [claim for sentence in text.split(". ") for claim in stuck_claims(sentence)]
+    # A condition ends the last sentence, which has all the claims.
+    first_moved = random_play(board, excuse(condition, named))[0] if claims else {}
     for card, pile, until in claims:
         copies = [each for each in reason.named if (str(each.card), each.pile) == (card, pile)]
         assert max(first_moved.get(each, NEVER) for each in copies) >= until, f"{card} moved: {text}"
@@ -176,7 +175,7 @@ def test_the_checks_catch_false_claims():
     assert not can_finish(board_with(["KH QH", "QS KS"], 0), "S")
 
 
-@pytest.mark.parametrize("rules", all_rules([0, 1, 2]), ids=str)
+@pytest.mark.parametrize("rules", [*all_rules([0, 1, 2]), Rules(9)], ids=str)
 def test_small_losses(rules):
     rng, solver, lost = Random(str(rules)), GameSolver(500), 0
     while lost < 4:
@@ -214,6 +213,7 @@ def check_against_the_win(found):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
 def test_lost_games(tmp_path):
     """Among them is deal 6, in which a card moves only in lines that are lost at once."""
     simulate(12, policy="tips", seed=1000, out=tmp_path, workers=1)

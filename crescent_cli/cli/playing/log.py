@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board, View, as_seen
-from crescent_cli.game.cards import NEIGHBOURS, UNSEEN
+from crescent_cli.game.cards import UNSEEN
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
 from crescent_cli.game.rules import PILES
 from crescent_cli.notation.cards import cards_in, respell_cards
@@ -96,7 +96,8 @@ def typed_cards(line: str, turned: Sequence[int]) -> list[str]:
         raise InputError("a pile's top card lies face up: name it, as in 7H")
     if len(cards) > len(piles):
         raise InputError(f"that is {counted(len(cards), 'card')} for {counted(len(piles), 'pile')}")
-    return [word for word in words if "=" in word] + list(map(str, map(Turn, piles, cards)))
+    turns = [str(Turn(pile, card)) for pile, card in zip(piles, cards, strict=False)]
+    return [word for word in words if "=" in word] + turns
 
 
 def resolve(board: Board, word: str) -> Move:
@@ -152,6 +153,7 @@ def _why_stuck(board: Board, place: Place) -> str:
     if card is None:
         return f"pile {place} is empty"
     if place in FOUNDATIONS:
-        for move in (Move(place, target) for target in PLACES if board.top(target) in NEIGHBOURS[card]):
-            return f"{move} is illegal: {board.why_illegal(move)}"
+        for move in (Move(place, target) for target in PLACES):
+            if (top := board.top(move.target)) and card.is_neighbour(top):
+                return f"{move} is illegal: {board.why_illegal(move)}"
     return f"{card} cannot move: no foundation takes it next, and no pile shows its suit one rank away"

@@ -25,8 +25,12 @@ from crescent_cli.policies.plugins.loading import PickledPlugin, PluginError, de
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Never, ScoreGain
 
+if TYPE_CHECKING:
+    from crescent_cli.engine.driver import Driver
+
 log = logging.getLogger(__name__)
 
+_NEVER = Choice(Never, {})
 _SEEDING: Any = np.random.bit_generator
 """`default_rng()` takes its seed from this module's `randbits`."""
 
@@ -115,12 +119,6 @@ class PluginRunner:
             words += [role.option, choice.name]
         words += " ".join(changed_rules(self.rules)).split()
         return f"Reproduce it, with a traceback, by: {shlex.join([*words, '-v'])}"
-
-
-if TYPE_CHECKING:
-    from crescent_cli.engine.driver import Driver
-
-_NEVER = Choice(Never, {})
 
 
 class PluginPlayer(Player):

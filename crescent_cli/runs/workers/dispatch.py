@@ -44,13 +44,8 @@ Skip = Callable[[Group, int, str], None]
 
 class Dispatcher:
     def __init__(self, settings: Settings, pool: Pool, signals: Signals, keep: Keep, skip: Skip) -> None:
-        self._settings, self._pool, self._signals, self._keep, self._skip = (
-            settings,
-            pool,
-            signals,
-            keep,
-            skip,
-        )
+        self._settings, self._pool, self._signals = settings, pool, signals
+        self._keep, self._skip = keep, skip
         self._scheduler = Scheduler()
         self._players = {group: pickle.dumps(player) for group, player in settings.players.items()}
         self._out: dict[Any, tuple[Group, range]] = {}

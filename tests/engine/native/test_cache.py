@@ -18,7 +18,7 @@ from support import ROOT
 
 from crescent_cli import Board, score
 from crescent_cli.engine import position, steps
-from crescent_cli.engine.native import background, cache, intrinsics  # noqa: F401 (it extends numba's min and max)
+from crescent_cli.engine.native import background, cache, lanes  # noqa: F401 (it extends numba's min and max)
 from crescent_cli.engine.native.jit import when_compiling
 from crescent_cli.engine.network import evaluation
 
@@ -66,9 +66,13 @@ def run(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_change_in_another_file_is_never_served_from_the_cache(run, tmp_path):
+def test_the_cache_never_serves_code_of_another_processor_or_source_or_without_its_callee(run, tmp_path):
     assert run() == ["compiling", "41"]
     assert run() == ["41"]
+    shutil.rmtree(next(tmp_path.glob("cache/*/engine.probe.piece")))
+    assert run() == ["compiling", "41"]
+    assert run("import os; os.environ['NUMBA_CPU_NAME'] = 'generic'") == ["compiling", "41"]
+    assert len(list(tmp_path.glob("cache/engine-*"))) == 2
     called = tmp_path / "crescent_cli/engine/native/intrinsics.py"
     called.write_text(called.read_text().replace("builder.lshr(word, bits)", "builder.lshr(word, I64(2))"))
     assert run() == ["compiling", "21"]
@@ -88,13 +92,6 @@ def test_a_damaged_cache_heals(run, tmp_path):
             file.write_bytes(damage(file.read_bytes()))
         assert run() == ["compiling", "41"]
     assert run() == ["41"]
-
-
-@pytest.mark.slow
-def test_a_cached_kernel_whose_callee_has_gone_compiles_that_again(run, tmp_path):
-    run()
-    shutil.rmtree(next(tmp_path.glob("cache/*/engine.probe.piece")))
-    assert run() == ["compiling", "41"]
 
 
 @pytest.mark.parametrize(
@@ -143,13 +140,6 @@ def test_without_flock_a_dead_jobs_marker_is_cleared_and_nothing_is_printed(tmp_
     with cache.taking_turns("turn", seconds=2):
         assert "another-host" not in marker.read_text()
     assert not marker.exists() and not recwarn
-
-
-@pytest.mark.slow
-def test_each_processor_has_a_folder_of_its_own(run, tmp_path):
-    run()
-    assert run("import os; os.environ['NUMBA_CPU_NAME'] = 'generic'") == ["compiling", "41"]
-    assert len(list(tmp_path.glob("cache/engine-*"))) == 2
 
 
 @pytest.mark.slow

@@ -40,7 +40,8 @@ EVERY_MOVE = """(total) => Array.from({length: total}, () => {
             .filter((node) => !inView(node)).map((node) => node.outerHTML),
         squeezed: all("#piles .card:first-of-type")
             .filter((card) => card.clientHeight < parseInt(getComputedStyle(card).fontSize)).length,
-        layout: all("#board, #piles, #forward")
+        // On a screen with room for every pile, those hold still too.
+        layout: all(`#board, #piles, #forward${innerHeight >= 800 ? ", #place-1 h2, #place-16 h2" : ""}`)
             .map((node) => JSON.stringify(node.getBoundingClientRect())).join(),
     };
     document.getElementById("forward").click();

@@ -198,6 +198,7 @@ def test_a_full_disk_harms_nothing(cli, room):
 @pytest.mark.parametrize(
     "harm", [lambda data: data[:-100], lambda data: data[:500] + b"\xff\xfe" + data[502:]]
 )
+@pytest.mark.usefixtures("workers_here")
 def test_a_damaged_part_is_named_set_aside_and_replayed(cli, harm):
     cli(*options(1000))
     (part,) = Path("run").glob("*.parquet")
@@ -210,6 +211,7 @@ def test_a_damaged_part_is_named_set_aside_and_replayed(cli, harm):
     assert [path.read_bytes() for path in Path("run/_damaged").iterdir()] == [damaged]
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_shards_report_as_one_run(cli):
     cli(*options(3000, out="whole"))
     cli(*options(2000, out="first"))
