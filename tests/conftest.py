@@ -23,6 +23,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# The tests start hundreds of processes, and each would otherwise compile its libraries' source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
 # A shell starts a background job with Ctrl-C ignored, which the processes under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

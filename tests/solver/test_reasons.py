@@ -152,6 +152,14 @@ def test_a_card_that_an_anchor_holds_down():
     assert "Every choice of anchors fails" in found.text and found.text.endswith("but it stays buried")
 
 
+def test_a_loss_with_nine_reshuffles():
+    """Random positions are hardly ever lost with so many."""
+    empty = "".join(f"{number}: -\n" for number in range(2, 17))
+    settings = "reshuffles: 9\nup: KC KD TH TS\ndown: AC AD 4H 2S"
+    board = Board.parse(f"{settings}\n1: AS KS QH JH AH 3H 2H KH JS QS\n{empty}")
+    assert check(board, found := reason(board)) == 1 and not can_finish(board, found.suits)
+
+
 def test_suits_that_wait_for_each_other():
     assert reason(board_with(["QS KH", "QH KS"], 0)).text == (
         "hearts and spades cannot both finish. They need an anchor as their last card: an Ace or King that "
@@ -175,7 +183,7 @@ def test_the_checks_catch_false_claims():
     assert not can_finish(board_with(["KH QH", "QS KS"], 0), "S")
 
 
-@pytest.mark.parametrize("rules", [*all_rules([0, 1, 2]), Rules(9)], ids=str)
+@pytest.mark.parametrize("rules", all_rules([0, 1, 2]), ids=str)
 def test_small_losses(rules):
     rng, solver, lost = Random(str(rules)), GameSolver(500), 0
     while lost < 4:
