@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import shutil
@@ -26,6 +27,9 @@ settings.load_profile("seeded")
 # The tests start hundreds of processes, and each would otherwise compile its libraries' source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+
+# numba and pandas keep many objects alive, and looking through them took a twentieth of the time.
+gc.set_threshold(50_000)
 
 # A shell starts a background job with Ctrl-C ignored, which the processes under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -139,9 +143,10 @@ def chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH")
     from playwright.sync_api import sync_playwright
 
+    flags = ["--disable-quic", "--disable-gpu"]  # an emulated GPU is slower than none
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=path, args=["--disable-quic"]) as browser,
+        playwright.chromium.launch(executable_path=path, args=flags) as browser,
     ):
         yield browser
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -102,10 +103,15 @@ def stored(run="run"):
     return pd.read_parquet(run).sort_values(keys, ignore_index=True)
 
 
+@cache
+def played(deals, policy, rules):
+    return make_players([policy], [], rules)[0].play(SEED, np.array(deals, np.int64), rules)
+
+
 def assert_unbroken(rows, deals, policy="greedy", rules=Rules()):  # noqa: B008
     """The rows are those of playing the deals in one call, with no workers and no store."""
-    deals = np.array(range(deals) if isinstance(deals, int) else deals, np.int64)
-    outcomes = make_players([policy], [], rules)[0].play(SEED, deals, rules)
+    deals = range(deals) if isinstance(deals, int) else tuple(deals)
+    outcomes = played(deals, policy, rules)
     np.testing.assert_array_equal(rows["deal"], deals)
     np.testing.assert_array_equal(pd.Categorical(rows["end"], ENDS).codes, outcomes["end"])
     np.testing.assert_array_equal(rows["won"], outcomes["end"] == ENDS.index("won"))

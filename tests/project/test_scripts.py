@@ -1,10 +1,12 @@
 """The scripts, at small sizes."""
 
 import importlib
+import io
 import multiprocessing.dummy
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -15,7 +17,7 @@ from click.testing import CliRunner
 from support import ROOT
 
 import crescent_cli
-from crescent_cli import Board
+from crescent_cli import Board, cli
 from crescent_cli.engine.network.evaluation import WEIGHTS_FILE
 from crescent_cli.game.board import after
 from crescent_cli.policies.strategies import BUILTIN_STRATEGIES
@@ -275,13 +277,15 @@ def test_the_worked_example_compares_every_strategy(script):
 
 
 def test_the_ladder_study_plays_and_times_each_player(script, tmp_path, monkeypatch):
-    ladder = importlib.import_module("study_ladder")
-    monkeypatch.setattr(
-        ladder, "PLAYERS", [player for player in ladder.PLAYERS if player.label in ladder.HEADLINE]
-    )
+    def here(*arguments):  # the benchmark's test times real processes
+        with redirect_stdout(io.StringIO()) as output:
+            assert cli.run(list(map(str, arguments))) == 0
+        return Mock(cpu_seconds=0.03, output=output.getvalue())
+
+    monkeypatch.setattr("measuring.crescent", here)
     script("study_ladder", *SMALL, "--share", 0.0005)
-    deals, won, *_ = cells(page(tmp_path, "ladder"), "`solver`")
-    assert deals == "15" and float(won.rstrip("%")) > 80
+    deals, won, _, cpu, speed = cells(page(tmp_path, "ladder"), "`solver`")
+    assert (deals, cpu, speed) == ("15", "2 ms", "500") and float(won.rstrip("%")) > 80
 
 
 def test_training_resumes_to_the_same_weights(script, monkeypatch):

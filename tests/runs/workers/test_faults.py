@@ -153,7 +153,8 @@ def test_a_deal_that_keeps_killing_workers_is_named_and_skipped(cli):
     assert resume(cli, FRAGILE_RUN)["played"] == 1
 
 
-def test_a_policy_that_kills_on_every_deal_ends_the_run(cli):
+def test_a_policy_that_kills_on_every_deal_ends_the_run(cli, monkeypatch):
+    monkeypatch.setattr("crescent_cli.runs.workers.batches.MAX_SKIPPED_WITHOUT_SUCCESS", 2)
     result = cli(*options(10**6, f"{PLUGINS}:Doomed"))
     assert result.status == 1 and "workers keep dying" in result.err and "exit status 3" in result.err
 
