@@ -3,6 +3,7 @@
 import os
 import pickle
 from collections.abc import Iterable
+from concurrent.futures import wait
 from contextlib import closing
 from functools import partial
 from itertools import chain, islice
@@ -10,11 +11,13 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
+from crescent_cli.engine.native.background import TICK_SECONDS
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.choices import is_solver
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import Labels, matching
 from crescent_cli.runs.replay import Replayer, Row, stored_player
+from crescent_cli.runs.signals import Signals
 from crescent_cli.runs.storage.reading import Run, latest_run, open_run
 from crescent_cli.runs.workers.batches import Call
 from crescent_cli.runs.workers.pools import LocalPool, default_workers
@@ -59,11 +62,15 @@ def examine_run(
             starts = range(0, len(rows), _GAMES_A_CALL)
             work += [(begun, rows[first : first + _GAMES_A_CALL]) for first in starts]
     with (
+        Signals() as signals,
         closing(LocalPool(workers or default_workers(_SEARCH_MEMORY))) as pool,
         tqdm(total=sum(len(rows) for _, rows in work), unit=" games", leave=False, disable=None) as bar,
     ):
         tickets = [pool.submit(Call(pickle.dumps(partial(begun, rows)))) for begun, rows in work]
         for ticket, (_, rows) in zip(tickets, work, strict=True):
+            while not wait([ticket], TICK_SECONDS).done:  # an endless wait can sleep through Ctrl-C
+                signals.check()
+            signals.check()
             result = pool.result(ticket)
             if result.failure or result.death:
                 span = f"deals {rows[0]['deal']} to {rows[-1]['deal']}"

@@ -6,6 +6,8 @@ import os
 import re
 import shlex
 import signal
+import threading
+from concurrent.futures import Future
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +19,7 @@ import crescent_cli
 from crescent_cli import RESHUFFLE, Board, InputError, Policy, Rules, replay, review, simulate, solve, steps
 from crescent_cli.diagnosis.api import written
 from crescent_cli.game.board import after
+from crescent_cli.runs.workers.pools import LocalPool
 
 pytestmark = pytest.mark.slow
 NODES = 300
@@ -169,6 +172,37 @@ def test_ctrl_c_stops_it_and_its_workers(run, tmp_path):
         _, err = process.communicate(timeout=PATIENCE)
     assert process.returncode == 130 and "Traceback" not in err and not list(tmp_path.iterdir())
     wait_until(lambda: all_gone(workers))
+
+
+def test_ctrl_c_is_heard_though_it_lands_on_another_thread(run, monkeypatch):
+    ticket = Future()
+    press = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
+    give_up = threading.Timer(PATIENCE, ticket.set_result, [None])
+
+    def submit(*_):
+        press.start()
+        give_up.start()
+        return ticket
+
+    monkeypatch.setattr(LocalPool, "submit", submit)
+    with pytest.raises(KeyboardInterrupt):
+        crescent_cli.diagnose(run, "tips", games=1)
+    give_up.cancel()
+    assert not ticket.done()
+
+
+def test_ctrl_c_does_not_break_off_the_start_of_a_worker(run, monkeypatch):
+    submitted = []
+
+    def submit(*_):
+        signal.raise_signal(signal.SIGINT)
+        submitted.append(Future())
+        return submitted[-1]
+
+    monkeypatch.setattr(LocalPool, "submit", submit)
+    with pytest.raises(KeyboardInterrupt):
+        crescent_cli.diagnose(run, "tips", games=1)
+    assert submitted
 
 
 @pytest.mark.parametrize(

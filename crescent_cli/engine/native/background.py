@@ -4,7 +4,7 @@ import gc
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 COMPILING = "Compiling the parts of the engine that this needs. Later commands reuse them."
 _THREAD_NAME = "crescent-background"
-_TICK_SECONDS = 0.05
+TICK_SECONDS = 0.05
 _STARTING_SECONDS, _STARTING_THRESHOLD = 3, 1_000_000
 _FRAME_SLOTS = 2**16
 """Python maps a block of memory, and soon frees it, whenever its calls pass the end of the last one. numba's
@@ -52,6 +52,9 @@ def in_background(
     `still_compiling` watches only the threads that have the default name.
     """
     future: Future[Result] = Future()
+    running = threading.Lock()  # Ctrl-C can break a future's own wait, which is written in Python
+    running.acquire()
+    future.add_done_callback(lambda _: running.release())
 
     def run() -> None:
         try:
@@ -62,7 +65,7 @@ def in_background(
     run.__code__ = run.__code__.replace(co_stacksize=_FRAME_SLOTS)
     thread = threading.Thread(target=run, name=thread_name, daemon=True)
     thread.start()
-    while not wait([future], _TICK_SECONDS).done:  # Windows does not interrupt an endless wait
+    while not running.acquire(timeout=TICK_SECONDS):  # an endless wait can sleep through Ctrl-C
         tick()
     thread.join()
     return future.result()
@@ -90,5 +93,5 @@ def still_compiling() -> bool:
         while thread.name == _THREAD_NAME and thread.is_alive():
             if COMPILER.depth:
                 return True
-            thread.join(_TICK_SECONDS)
+            thread.join(TICK_SECONDS)
     return False

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from crescent_cli.engine.native.background import TICK_SECONDS
 from crescent_cli.errors import CrescentError
 from crescent_cli.runs import logs
 from crescent_cli.runs.groups import Group
@@ -18,7 +19,6 @@ from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Scheduler
 from crescent_cli.runs.workers.pools import Pool
 
-TICK_SECONDS = 0.05
 GRACE_SECONDS = 5 * BATCH_SECONDS
 """After a failure, how long the batches that are being played get to finish."""
 SLOW_SECONDS = 10.0
