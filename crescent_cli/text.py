@@ -1,5 +1,6 @@
 """Counts, lists and other people's text, as messages put them."""
 
+import os
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 
@@ -46,4 +47,18 @@ def printable(text: str) -> str:
 
 def typed(path: object) -> str:
     """A path as a word of a command that a user may copy."""
-    return shlex.quote(printable(str(path)))
+    text = str(path)
+    return shell_word(f"./{text}" if text.startswith(("-", "~")) else text)
+
+
+def shell_word(text: str) -> str:
+    """Quoted for a shell, on one line. What cannot be printed is given by its bytes."""
+    if text.isprintable():
+        return shlex.quote(text)
+    return "$'" + "".join(map(_escaped, text)) + "'"
+
+
+def _escaped(char: str) -> str:
+    if char.isprintable() and char not in "\\'":
+        return char
+    return "".join(f"\\x{byte:02x}" for byte in os.fsencode(char))

@@ -13,7 +13,7 @@ from crescent_cli.game.cards import ACE_TO_KING, NEIGHBOURS, SUITS, UNSEEN, Card
 from crescent_cli.game.checks import TWO_DECKS, as_cards, as_unseen_counts, by_foundation, require_two_decks
 from crescent_cli.game.deals import dealt_piles
 from crescent_cli.game.moves import MOVES, PILE_NUMBERS, RESHUFFLE, Move, Place
-from crescent_cli.game.rules import PILES, Rules, unusual_switches
+from crescent_cli.game.rules import PILES, Rules, rule_lines
 from crescent_cli.text import spelled
 
 # By foundation, the cards that complete it.
@@ -137,15 +137,15 @@ class Board:
     # ---- Board notation
 
     @classmethod
-    def parse(cls, text: str, *, top_first: bool = False) -> "Board":
+    def parse(cls, text: str, *, top_first: bool = False, bottom_first: bool = False) -> "Board":
         """Reads what `str` writes, and boards as people type them. Raises `InputError` for a wrong one.
 
         A board with `??` cards is a `View`.
         """
         # The reader builds boards, so it cannot be imported before this class exists.
-        from crescent_cli.notation.boards import parse_board
+        from crescent_cli.notation.boards import given_order, parse_board
 
-        board, _ = parse_board(text, top_first=top_first)
+        board = parse_board(text, given_order(top_first, bottom_first)).board
         if isinstance(board, (cls, View)):
             return board
         parsed = cls(board.piles, up=board.up, down=board.down, rules=board.rules)
@@ -155,8 +155,7 @@ class Board:
     def __str__(self) -> str:
         """The position and its rules as a board file."""
         lines = [f"reshuffles: {self.reshuffles}", f"up: {spelled(self.up)}", f"down: {spelled(self.down)}"]
-        for switch in unusual_switches(self.rules):
-            lines.append(f"{switch.option}: {'yes' if switch.is_on(self.rules) else 'no'}")
+        lines += [line for line in rule_lines(self.rules) if line not in lines]
         implied = self.unseen == _under_the_tops(self.piles) or UNSEEN in chain.from_iterable(self.piles)
         if self.face_down and not implied:
             lines.append(f"unseen: {spelled(self.unseen)}")
@@ -343,6 +342,9 @@ class Board:
         vars(twin).update(vars(self))
         twin._cards, twin._history = cards, history
         return twin
+
+    def __copy__(self: AnyBoard) -> AnyBoard:
+        return self.copy()
 
     def __eq__(self, other: object) -> bool:
         """The same position under the same rules, with the same cards seen, however it was reached."""

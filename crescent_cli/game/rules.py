@@ -1,7 +1,7 @@
 """The points on which published rules differ."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
 
 from crescent_cli.errors import InputError
 
@@ -9,6 +9,9 @@ PILES = 16
 PILE_SIZE = 6
 CARDS = PILES * PILE_SIZE  # on the piles of a deal
 MAX_RESHUFFLES = 9
+
+StatedRules = dict[str, Any]
+"""Those fields of `Rules` that an option, a name or a file sets."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,13 @@ class Rules:
     def __post_init__(self) -> None:
         if self.reshuffles not in range(MAX_RESHUFFLES + 1):
             raise InputError(f"reshuffles must be from 0 to {MAX_RESHUFFLES}, not {self.reshuffles!r}")
+        if type(self.reshuffles) is not int:  # such as numpy's
+            object.__setattr__(self, "reshuffles", int(self.reshuffles))
+        for name in ("transfer", "takeback", "face_down"):
+            if type(value := getattr(self, name)) is not bool:
+                if value not in (True, False):
+                    raise InputError(f"{name} must be True or False, not {value!r}")
+                object.__setattr__(self, name, bool(value))
 
 
 class Switch(NamedTuple):
@@ -57,6 +67,27 @@ SWITCHES = (
 def unusual_switches(rules: Rules) -> list[Switch]:
     """The switches that are not at their defaults."""
     return [switch for switch in SWITCHES if switch.is_on(rules) != switch.is_on(Rules())]
+
+
+def unusual_rules(rules: Rules) -> StatedRules:
+    """The rules that are not at their defaults."""
+    return {name: value for name, value in asdict(rules).items() if value != getattr(Rules, name)}
+
+
+def spelled_rules(rules: StatedRules, sign: str = ": ") -> list[str]:
+    """As a file's lines: `reshuffles: 1`, `face-down: yes`."""
+    return [f"{name.replace('_', '-')}{sign}{_spelled(value)}" for name, value in rules.items()]
+
+
+def rule_lines(rules: Rules) -> list[str]:
+    """What a move file must say, for its moves to be read under these rules."""
+    return spelled_rules(unusual_rules(rules))
+
+
+def _spelled(value: int) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value)
 
 
 def unusual_phrases(rules: Rules) -> list[str]:
