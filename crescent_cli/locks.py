@@ -1,17 +1,35 @@
 """A lock between processes that a dead holder cannot keep, on any file system."""
 
+import errno
 from pathlib import Path
 
 import filelock
 
+_NO_SUCH_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP)
+
 
 def lock_for(path: Path, lease: Path, lease_seconds: float) -> filelock.BaseFileLock:
-    """The system's lock, which dies with its holder; or without one, a lease that runs out after it."""
+    """The system's lock, which dies with its holder; or without one, a lease that runs out after it.
+
+    Any other `OSError` is raised. A lock file that we may not open can be another user's, and held.
+    """
     lock = filelock.FileLock(path, fallback_to_soft=False)
     try:
         with lock.acquire(blocking=False):
             return lock
     except filelock.Timeout:
         return lock
-    except (OSError, NotImplementedError):  # any other trouble with the folder will stop the lease too
+    except (OSError, NotImplementedError) as error:
+        if isinstance(error, OSError) and error.errno not in _NO_SUCH_LOCKS:
+            raise
         return filelock.SoftFileLease(lease, lease_duration=lease_seconds, thread_local=False)
+
+
+def is_still_held(lock: filelock.BaseFileLock) -> bool:
+    """A lease's own heartbeat notices a takeover only seconds later, so this reads the claim itself."""
+    if not isinstance(lock, filelock.SoftFileLease):
+        return True
+    try:
+        return not lock.compromise and str(lock.token).encode() in Path(lock.lock_file).read_bytes()
+    except OSError:
+        return False

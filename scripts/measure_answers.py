@@ -14,7 +14,8 @@ from statistics import mean, median
 import click
 
 from crescent_cli import Board, Move, Rules, replay, simulate
-from crescent_cli.cli.options import GivenRules, rules_option
+from crescent_cli.cli.options import rules_option
+from crescent_cli.game.rules import StatedRules
 from crescent_cli.solver.game_solver import GameSolver
 from crescent_cli.solver.review import review
 from crescent_cli.solver.solve import solve
@@ -27,7 +28,7 @@ DEALS_PER_RUN = 200
 @click.option("--losses", type=click.IntRange(min=0), default=100, show_default=True, help="To review.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 @rules_option
-def main(deals: int, losses: int, seed: int, rules: GivenRules) -> None:
+def main(deals: int, losses: int, seed: int, rules: StatedRules) -> None:
     boards = [Board.deal(index, seed=seed, rules=Rules(**rules)) for index in range(deals)]
     if wins := [(board, moves) for board in boards if (moves := GameSolver().decide(board).moves)]:
         _measure_shortening(wins)
@@ -52,7 +53,7 @@ def _measure_shortening(wins: list[tuple[Board, list[Move]]]) -> None:
         )
 
 
-def _lost_games(seed: int, rules: GivenRules) -> Iterator[tuple[Board, tuple[Move, ...]]]:
+def _lost_games(seed: int, rules: StatedRules) -> Iterator[tuple[Board, tuple[Move, ...]]]:
     """The start and the moves of each game that `tips` lost, in the order of the deals."""
     with tempfile.TemporaryDirectory() as run:
         for start in count(0, DEALS_PER_RUN):

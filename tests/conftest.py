@@ -57,7 +57,9 @@ def cli(tmp_path, monkeypatch, capsys):
 
     def invoke(*arguments, input=""):
         data = input.encode() if isinstance(input, str) else input
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
+        monkeypatch.setattr(
+            sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(data)), encoding="utf-8")
+        )
         capsys.readouterr()
         status = run([str(argument) for argument in arguments])
         return Result(status, *capsys.readouterr())
@@ -82,10 +84,10 @@ def workers_here(monkeypatch):
 def play(cli):
     """Plays lines from a pipe. Gives what was printed, and the position at the end."""
 
-    def run(board, *lines, options=()):
+    def run(board, *lines, options=(), expected=0):
         Path("start.txt").write_text(str(board))
         status, out, _ = cli("play", "start.txt", *options, input="\n".join([*lines, "save! end.txt"]))
-        assert status == 0
+        assert status == expected
         return out, Board.parse(Path("end.txt").read_text())
 
     return run

@@ -43,6 +43,7 @@ def as_json(summary: Summary) -> str:
             **({"precision": settings.precision, "stopped": reason} if stops else {}),
             **_sources(summary),
             "seconds": round(summary.seconds, 3),
+            **({"new_versions": summary.new_versions} if summary.new_versions else {}),
             "groups": [_fields(group, summary) | stops.get(group, {}) for group in summary.tallies],
         }
     )
@@ -67,7 +68,7 @@ def as_text(summary: Summary) -> str:
             f"{', '.join(work)}. The run is in {printable(str(settings.folder))}",
             f"For more: crescent report {typed(settings.folder)}"
             + " --within policy" * bool(summary.contests[1:]),
-            *wording.diagnose_pointer(settings.folder, settings.rules) * any(lost),
+            *map(str, wording.diagnose_pointer(settings.folder, settings.rules) if any(lost) else []),
         ]
     )
 
@@ -76,9 +77,12 @@ def _standings(summary: Summary) -> Standings:
     """As a report on the same rows has them."""
     if not summary.contests:
         return Standings(None, [])
+    return standings(_evidence(summary), "policy" if summary.contests[1:] else None)
+
+
+def _evidence(summary: Summary) -> Evidence:
     cards = {group: tally.mean_cards_left for group, tally in summary.tallies.items() if tally.deals}
-    evidence = Evidence(summary.contests[0].counts, summary.labels, set(cards), cards)
-    return standings(evidence, "policy" if summary.contests[1:] else None)
+    return Evidence(summary.contests[0].counts, summary.labels, set(cards), cards)
 
 
 def _divisions(summary: Summary, found: Standings) -> Iterator[tuple[Contest, Division]]:
@@ -88,6 +92,7 @@ def _divisions(summary: Summary, found: Standings) -> Iterator[tuple[Contest, Di
 
 
 def _notes(summary: Summary, found: Standings) -> Iterator[str]:
+    yield from summary.new_versions
     yield found.withheld
     if summary.stopped & set(summary.tallies):
         yield "The intervals allow for stopping at a --precision, which makes them wider."
@@ -165,9 +170,17 @@ def _answer(contest: Contest, division: Division, summary: Summary) -> list[str]
     lines = [f"{start} after {counted(max(map(summary.reached, contest.groups)), 'deal')}: {why}."]
     if contest.groups[1:]:
         heading = "Policy" if labels.apart(leader, contest.groups).policy else "Strategy"
-        grid = [[heading, "Standing", "Gap", "95% interval"]]
+        evidence, rows = _evidence(summary), []
         for group in dict.fromkeys([*division.order, *contest.groups]):
-            points = pair.points() if (pair := division.gaps.get(group)) else ("", "")
-            grid.append([labels.apart(group, contest.groups).text, division.standing(group), *points])
+            row = {heading: labels.apart(group, contest.groups).text, "Standing": division.standing(group)}
+            if pair := division.gaps.get(group):
+                row |= evidence.on_shared_deals(pair, "Leader")
+                row |= zip(("Gap", "95% interval"), pair.points(), strict=True)
+            rows.append(row)
+        shared = [name for name in ("Deals", "Won", "Leader") if any(name in row for row in rows)]
+        headings = [heading, "Standing", *shared, "Gap", "95% interval"]
+        grid = [headings, *([row.get(name, "") for name in headings] for row in rows)]
         lines += [f"  {line}" for line in text_table(grid, names=2)]
+        if shared:
+            lines.append("  A rate here is for the deals that both the group and the leader played.")
     return [*lines, ""]

@@ -1,47 +1,88 @@
 """A command's GAME and its `--moves`. Whatever is skipped in a file is noted on standard error."""
 
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
-from crescent_cli.cli.playing.log import Log, resolve
-from crescent_cli.errors import IllegalMoveError, InputError
+from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.rules import Rules, unusual_phrases
+from crescent_cli.game.rules import Rules, StatedRules, unusual_phrases
 from crescent_cli.notation import files
-from crescent_cli.notation.boards import parse_board
-from crescent_cli.notation.games import numbered_game
-from crescent_cli.notation.moves import Turn, WrittenMove, parse_moves
+from crescent_cli.notation.boards import BoardFile, parse_board
+from crescent_cli.notation.games import numbered_game, split_game
+from crescent_cli.notation.moves import MoveFile, parse_moves
+from crescent_cli.notation.settings import Order, require_agreement
+from crescent_cli.notation.titles import refuse_unsettled
 from crescent_cli.notation.words import Line
 from crescent_cli.text import counted, joined
 
 
-def load_game(game: str, *, top_first: bool = False, **given_rules: Any) -> Board:
-    """The board that a GAME names. `given_rules`, which are fields of `Rules`, override a file's own."""
-    return numbered_game(game, Rules(**given_rules)) or board_in(
-        game, files.read_text(game, files.BOARD_FILE), top_first=top_first, **given_rules
-    )
+class GivenMoves(NamedTuple):
+    """A move file, and where it came from."""
+
+    path: str
+    file: MoveFile
 
 
-def board_in(path: str, text: str, *, top_first: bool, **given_rules: Any) -> Board:
-    """The board in the text of a file."""
+NO_MOVES = GivenMoves("", MoveFile([], {}, []))
+
+
+def read_moves(path: str | None) -> GivenMoves:
+    """The moves in a file, or on standard input for `-`."""
+    if path is None:
+        return NO_MOVES
+    text = files.read_text(path, files.MOVE_FILE)
     with files.naming_file(path):
-        board, titles = parse_board(text, top_first=top_first, **given_rules)
-    order = f"{'top' if top_first else 'bottom'} card first"
-    assumed = [order, counted(board.reshuffles, "reshuffle"), *unusual_phrases(board.rules)]
-    assumed += [] if board.face_down else ["face up"]  # a title may well say otherwise
-    _note_titles(path, titles, f", and assumed {', '.join(assumed)}")
+        return GivenMoves(path, parse_moves(text))
+
+
+def load_game(
+    game: str,
+    moves: GivenMoves = NO_MOVES,
+    *,
+    text: str | None = None,
+    order: Order | None = None,
+    **options: Any,
+) -> Board:
+    """The board that a GAME names, under the rules of the moves that will be played on it.
+
+    `options` are fields of `Rules`. They, and the rules in a name, override a board file's own. `text` is
+    that file's, if it has been read already.
+    """
+    name, named = split_game(game)
+    given = _with_rules_of(f"the game {game}", named, options, "the command line")
+    where_given = f"the game {game}" if named and not options else "the command line"
+    moves_name = files.source_name(moves.path)
+    rules = _with_rules_of(moves_name, moves.file.rules, given, where_given)
+    board, stated = numbered_game(name, Rules(**rules)), {}
+    if board is None:
+        found = _read_board(name, text, order, rules)
+        board, stated = found.board, {key: value for key, value in found.rules.items() if key not in given}
+        require_agreement(moves.file.rules, moves_name, stated, files.source_name(name))
+    with files.naming_file(moves.path):
+        refuse_unsettled(moves.file.titles, {"order", *rules, *stated})
+    _note_titles(moves.path, moves.file.titles)
     return board
 
 
-def read_moves(path: str) -> list[WrittenMove]:
-    """The moves in a file, or on standard input for `-`."""
-    text = files.read_text(path, files.MOVE_FILE)
+def _with_rules_of(source: str, rules: StatedRules, given: StatedRules, where_given: str) -> StatedRules:
+    """Both sets of rules, which must agree. But anyone may ask to see the cards of a face-down game."""
+    if given.get("face_down") is False:
+        rules = rules | {"face_down": False}
+    require_agreement(rules, source, given, where_given)
+    return rules | given
+
+
+def _read_board(path: str, text: str | None, order: Order | None, rules: StatedRules) -> BoardFile:
+    if text is None:
+        text = files.read_text(path, files.BOARD_FILE)
     with files.naming_file(path):
-        moves, titles = parse_moves(text)
-    _note_titles(path, titles)
-    return moves
+        found = parse_board(text, order, **rules)
+    board, first = found.board, "top" if found.order == "top-first" else "bottom"
+    assumed = [f"{first} card first", counted(board.reshuffles, "reshuffle"), *unusual_phrases(board.rules)]
+    assumed += [] if board.face_down else ["face up"]
+    _note_titles(path, found.titles, f", and assumed {', '.join(assumed)}")
+    return found
 
 
 def _note_titles(path: str, titles: list[Line], assumed: str = "") -> None:
@@ -50,28 +91,7 @@ def _note_titles(path: str, titles: list[Line], assumed: str = "") -> None:
         click.echo(f"Note: {files.source_name(path)}: skipped {what} {joined(lines)}{assumed}.", err=True)
 
 
-def play_written(start: Board, moves: Iterable[WrittenMove]) -> Log:
-    """Plays a file's moves on a copy. An illegal one raises `IllegalMoveError`, with its number and line."""
-    log, number = Log(start), 0
-    for written, line in moves:
-        if isinstance(written, Turn):
-            try:
-                log.add(written)
-            except InputError as error:
-                raise IllegalMoveError(f"{written}, on line {line}, is wrong: {error}") from None
-            continue
-        number += 1
-        try:
-            move = resolve(log.seen, written) if isinstance(written, str) else written
-        except (IllegalMoveError, InputError) as error:
-            raise type(error)(f"move {number}, on line {line}: {error}") from None
-        if reason := log.board.why_illegal(move):
-            raise IllegalMoveError(f"move {number} ({move}, on line {line}) is illegal: {reason}")
-        log.add(move)
-    return log
-
-
 def refuse_two_readers(*sources: str | None) -> None:
     """Standard input can be read only once."""
-    if sources.count(files.STANDARD_INPUT) > 1:
+    if [split_game(source)[0] for source in sources if source].count(files.STANDARD_INPUT) > 1:
         raise InputError("- is given twice, but standard input can be read only once: use a file for one")

@@ -2,29 +2,42 @@
 
 import functools
 import math
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
+from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.rules import MAX_RESHUFFLES, SWITCHES, Rules
+from crescent_cli.game.rules import MAX_RESHUFFLES, SWITCHES, Rules, StatedRules
 from crescent_cli.solver.limits import MAX_MEMORY, MAX_NODES, MEGABYTE, MIN_MEMORY
-from crescent_cli.text import quoted
+from crescent_cli.text import joined, quoted
 
 Command = Callable[..., Any]
 Loader = functools.partial[Board]
-GivenRules = dict[str, Any]
-"""The fields of `Rules` that the command line sets. A board file, or else the defaults, decide the rest."""
 
 GAME_HELP = (
     "A GAME is a deal of seed 0 (17), a seed and a deal (42:17), a PySolFC game number (pysol:123456), "
-    "the path of a board file, or - for a board on standard input."
+    "the path of a board file, or - for a board on standard input. Rules may follow it: "
+    "42:17,reshuffles=1,transfer=no."
 )
+_FORMS_BY_SUFFIX = {f".{form}": form for form in ("html", "json", "csv", "markdown", "moves", "board")}
+_FORMS_BY_SUFFIX |= {".htm": "html", ".jsonl": "json", ".ndjson": "json", ".md": "markdown"}
+
+
+class _HomePath(click.Path):
+    """Expands a `~` that the shell has left, while `./~name` can still be told from `~name`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)
+
+
 NAME = click.Path(readable=False)
-PATH = click.Path(readable=False, path_type=Path)
+PATH = _HomePath(readable=False, path_type=Path)
 """The types of a GAME or another name as typed, and of a path. Both have the shell complete file names."""
 
 
@@ -47,24 +60,48 @@ def rules_option(command: Command) -> Command:
 
 
 def game_options(command: Command) -> Command:
-    """Adds `--top-first` and the rules, and passes `load`, which reads a GAME accordingly."""
+    """Adds the order of the cards and the rules, and passes `load`, which reads a GAME accordingly."""
 
     @click.option("--top-first", is_flag=True, help="Read each pile of a board file from its top card down.")
+    @click.option("--bottom-first", is_flag=True, help="Read it from the bottom up, whatever its title says.")
     @rules_option
     @functools.wraps(command)
-    def with_loader(top_first: bool, rules: GivenRules, **options: Any) -> Any:
+    def with_loader(top_first: bool, bottom_first: bool, rules: StatedRules, **options: Any) -> Any:
         from crescent_cli.cli.inputs import load_game  # the commands for runs need no parser
+        from crescent_cli.notation.boards import given_order
 
-        return command(load=functools.partial(load_game, top_first=top_first, **rules), **options)
+        order = given_order(top_first, bottom_first)
+        return command(load=functools.partial(load_game, order=order, **rules), **options)
 
     return with_loader
 
 
 def output_options(*other_forms: str) -> Callable[[Command], Command]:
-    """Adds `--format` and `--out`."""
-    help = "Write the result to this file instead of standard output."
-    out_option = click.option("--out", type=PATH, metavar="FILE", help=help)
-    return lambda command: format_option(*other_forms)(out_option(command))
+    """Adds `--format` and `--out`. With no `--format`, the file's suffix gives it."""
+    out_help = "Write the result to this file. With no --format, a suffix such as .json gives the form."
+
+    def decorate(command: Command) -> Command:
+        @format_option(*other_forms)
+        @click.option("--out", type=PATH, metavar="FILE", help=out_help)
+        @functools.wraps(command)
+        def with_form(form: str, out: Path | None, **options: Any) -> Any:
+            if click.get_current_context().get_parameter_source("form") == ParameterSource.DEFAULT:
+                form = _form_of(out, other_forms)
+            return command(form=form, out=out, **options)
+
+        return with_form
+
+    return decorate
+
+
+def _form_of(out: Path | None, other_forms: tuple[str, ...]) -> str:
+    form = _FORMS_BY_SUFFIX.get(out.suffix.lower()) if out else None
+    if form and form not in other_forms:
+        raise InputError(
+            f"--out {out} is named for {form}, which this command does not write. Choose another name, or "
+            f"add --format {joined(['text', *other_forms], 'or')}"
+        )
+    return form or "text"
 
 
 def format_option(*other_forms: str) -> Callable[[Command], Command]:

@@ -4,22 +4,21 @@ import io
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any, TextIO
 
 import click
-from click.core import ParameterSource
 
 from crescent_cli.engine.native.background import COMPILING, imported
 from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.runs.signals import Signals
 
 # What an encoding lacks, such as the stray bytes of a file's name, is written as an escape.
 _ESCAPING = "backslashreplace"
 _QUIET_SECONDS = 1  # before progress shows
-_FORMS_BY_SUFFIX = {f".{form}": form for form in ("html", "json", "csv")}
-_FORMS_BY_SUFFIX |= {".htm": "html", ".jsonl": "json", ".md": "markdown"}
 
 
 class StandardOutputError(Exception):
@@ -69,33 +68,44 @@ def results(out: Path | None) -> Iterator[TextIO]:
         return
     if out.is_dir():
         raise InputError(f"--out {out} is a folder: give a file name")
-    _warn_of_a_forgotten_format(out)
     # A device or a pipe, such as /dev/stdout, cannot be replaced.
     in_place = out.exists() and not out.is_file()
-    target = out if in_place else out.resolve()
-    draft = target if in_place else target.with_name(f".crescent-{os.getpid()}.tmp")
     try:
-        stream = draft.open("w", encoding="utf-8", errors=_ESCAPING, newline="")
+        # A file with no name leaves nothing behind, however this process ends.
+        data = out.open("wb") if in_place else tempfile.TemporaryFile(dir=out.resolve().parent)  # noqa: SIM115
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}. Choose another --out") from error
     try:
-        with stream:
+        with io.TextIOWrapper(data, "utf-8", _ESCAPING, newline="") as stream:
             yield stream
-        if not in_place:
-            draft.replace(target)
+            if not in_place:
+                stream.seek(0)
+                _replace(out.resolve(), data)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise CrescentError(f"cannot finish writing {out}: {error.strerror}") from error
-    finally:
-        if not in_place:
+
+
+def _replace(target: Path, contents: IO[bytes]) -> None:
+    """In one step, with the mode of any file that is there."""
+    draft = target.with_name(f".crescent-{os.getpid()}.tmp")
+    with Signals() as signals:
+        try:
+            with draft.open("wb") as stream:
+                with suppress(OSError):  # there is none, or the file system has no modes
+                    shutil.copymode(target, draft)
+                shutil.copyfileobj(contents, stream)
+            signals.check()
+            draft.replace(target)
+        finally:
             draft.unlink(missing_ok=True)
 
 
 def runs_to_read(paths: Iterable[Path], **targets: Path | None) -> list[Path]:
     """These, or else the latest. No option's target may be inside one."""
     from crescent_cli.runs.storage.files import MANIFEST
-    from crescent_cli.runs.storage.reading import latest_run
+    from crescent_cli.runs.storage.latest import latest_run
 
     runs = list(paths) or [latest_run()]
     for run in (path for path in runs if (path / MANIFEST).exists()):
@@ -111,16 +121,6 @@ def check_outside(run: Path, option: str, target: Path | None) -> None:
             f"{option} {target} is inside the run {run}, which pandas could then no longer read. "
             "Choose a place outside it"
         )
-
-
-def _warn_of_a_forgotten_format(out: Path) -> None:
-    context = click.get_current_context(silent=True)
-    if context is None or context.get_parameter_source("form") != ParameterSource.DEFAULT:
-        return
-    option = next(option for option in context.command.params if option.name == "form")
-    form = _FORMS_BY_SUFFIX.get(out.suffix.lower())
-    if isinstance(option.type, click.Choice) and form in option.type.choices:
-        warn(f"{out} will hold plain text. For {form}, add --format {form}.")
 
 
 def warn(*warnings: str) -> None:

@@ -3,20 +3,26 @@
 import os
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
 import click
 
-from crescent_cli.cli.inputs import board_in, play_written, read_moves, refuse_two_readers
+from crescent_cli.cli import FAILED
+from crescent_cli.cli.inputs import GivenMoves, read_moves, refuse_two_readers
 from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option
 from crescent_cli.cli.playing.commands import InteractiveGame
-from crescent_cli.cli.playing.streams import input_lines, return_to_terminal
+from crescent_cli.cli.playing.streams import input_lines, return_to_terminal, waiting_lines
 from crescent_cli.game.board import Board
+from crescent_cli.game.rules import StatedRules
 from crescent_cli.notation.boards import split_after_board
-from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, read_text
-from crescent_cli.notation.games import game_title
+from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, read_text, source_name
+from crescent_cli.notation.games import game_title, split_game
+from crescent_cli.notation.log import play_written
+from crescent_cli.notation.moves import rule_among_moves
+from crescent_cli.notation.settings import require_agreement
+from crescent_cli.notation.words import lines_of
 
 _RANDOM_DEALS = 1_000_000
 
@@ -28,7 +34,7 @@ _RANDOM_DEALS = 1_000_000
     "--coach", is_flag=True, help="Say when a move breaks a rule of the playbook, or loses the game."
 )
 @game_options
-def command(game: str | None, move_file: str | None, coach: bool, load: Loader) -> None:
+def command(game: str | None, move_file: str | None, coach: bool, load: Loader) -> int:
     """Play a game in the terminal.
 
     Type a move (3-7, 3-upH), a card (7H), reshuffle, undo, hint, solve, why, save FILE, help or quit.
@@ -46,14 +52,52 @@ def command(game: str | None, move_file: str | None, coach: bool, load: Loader) 
     refuse_two_readers(game, move_file)
     if game is None:
         game = str(random.randrange(_RANDOM_DEALS))
-    board, first_lines = _load(game, load)
-    log = play_written(board, [] if move_file is None else read_moves(move_file))
-    if STANDARD_INPUT in (game, move_file) and not any(map(str.strip, first_lines)):
+    name, text, first_lines = split_game(game)[0], None, list[str]()
+    if name == STANDARD_INPUT:
+        text, first_lines = split_after_board(read_text(name, BOARD_FILE))
+    moves = read_moves(move_file)
+
+    def start_under(piped: StatedRules) -> Board:
+        """The board, once these rules have come down the pipe too."""
+        nonlocal moves
+        require_agreement(piped, "standard input", moves.file.rules, source_name(moves.path))
+        path = STANDARD_INPUT if piped else moves.path
+        moves = GivenMoves(path, moves.file._replace(rules=moves.file.rules | piped))
+        return load(game, moves, text=text)
+
+    # Rules that are waiting already count from the first drawing, which must not show face-down cards.
+    start = start_under(_leading_rules(first_lines or waiting_lines()))
+    if STANDARD_INPUT in (name, move_file) and not any(map(str.strip, first_lines)):
         return_to_terminal()
-    source = Path(game) if os.path.isfile(game) else None
-    playing = InteractiveGame(log, game_title(game), source, coach=coach)
+    source = Path(name) if os.path.isfile(name) else None
+    playing = InteractiveGame(play_written(start, moves.file.moves), game_title(game), source, coach=coach)
     playing.begin()
-    _obey_each(playing, chain(first_lines, input_lines()))
+    lines: Iterator[str] = chain(first_lines, input_lines())
+    if sys.stdin.isatty():
+        _obey_each(playing, lines)
+        return 0
+    _obey_each(playing, _obeying_rules(playing, lines, start_under))
+    return FAILED if playing.failed_to_save else 0
+
+
+def _leading_rules(lines: Iterable[str]) -> StatedRules:
+    rules: StatedRules = {}
+    for line in lines_of("\n".join(lines)):
+        if not (rule := rule_among_moves(line)):
+            break
+        rules |= rule
+    return rules
+
+
+def _obeying_rules(
+    playing: InteractiveGame, lines: Iterator[str], start_under: Callable[[StatedRules], Board]
+) -> Iterator[str]:
+    """The other lines of a move file that comes down a pipe."""
+    for line in lines:
+        if rules := _leading_rules([line]):
+            playing.start_from(start_under(rules))
+        else:
+            yield line
 
 
 def _obey_each(playing: InteractiveGame, lines: Iterator[str]) -> None:
@@ -72,12 +116,3 @@ def _obey_each(playing: InteractiveGame, lines: Iterator[str]) -> None:
             if not sys.stdin.isatty():
                 raise
             interrupted = True
-
-
-def _load(game: str, load: Loader) -> tuple[Board, list[str]]:
-    """The board, and any commands that follow it on standard input."""
-    if game != STANDARD_INPUT:
-        return load(game), []
-    text = read_text(game, BOARD_FILE)
-    board_text, commands = split_after_board(text, top_first=load.keywords["top_first"])
-    return board_in(game, board_text, **load.keywords), commands

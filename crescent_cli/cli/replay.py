@@ -11,8 +11,9 @@ from crescent_cli.cli.output import compiling_notice, results
 from crescent_cli.cli.review import reviewed
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
+from crescent_cli.game.rules import rule_lines
 from crescent_cli.notation.games import game_name
-from crescent_cli.notation.moves import format_moves, numbered_moves
+from crescent_cli.notation.moves import move_file, numbered_moves
 from crescent_cli.solver.limits import REVIEW_NODES
 from crescent_cli.text import spelled
 
@@ -36,7 +37,7 @@ def command(
 ) -> None:
     """Show the moves behind one row of a run.
 
-    The deal is played again and must end as its row says. INDEX is the deal's index, or SEED:INDEX as
+    The deal is played again and must end as its row says. INDEX is the deal's index, or its name as
     `crescent deals` lists it.
 
     \b
@@ -58,7 +59,7 @@ def command(
             replay = replayer.recreate(chosen, row)
             if replay.end == "unwinnable" and not reviewing:  # a review gives its own reason
                 replay = replay.with_reason(row["nodes"])
-        game = game_name(replayer.run.seed, row["deal"])
+        game = game_name(replayer.run.seed, row["deal"], chosen.rules)
         title = f"Game {game}, played by {replayer.labels[chosen.id].text if form == 'html' else chosen}"
         if not reviewing or form == "text":
             _write(replay, title, form, stream)
@@ -73,10 +74,12 @@ def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
 
         stream.write(replay_page([ShownGame(title, replay.start, replay.moves, replay.ending, replay.named)]))
     elif form == "moves":
-        print(format_moves(replay.moves) or f"# {replay.ending}", file=stream)
+        lines = move_file(replay.start.rules, replay.moves).splitlines()
+        print(*lines if replay.moves else [f"# {replay.ending}", *lines], sep="\n", file=stream)
     else:
         heading = [f"# {line}" for line in [title, *_unseen_lines(replay.start, "Unseen at the start")]]
-        lines = [*heading, *numbered_moves(replay.start, replay.moves), f"# {replay.ending}"]
+        moves = numbered_moves(replay.start, replay.moves)
+        lines = [*heading, *rule_lines(replay.start.rules), *moves, f"# {replay.ending}"]
         print(*lines, "# This is what the run's row says.", sep="\n", file=stream)
         if not replay.final.won:
             print(file=stream)

@@ -42,7 +42,7 @@ def command(
 ) -> None:
     """Summarise runs, and compare groups on their shared deals.
 
-    With no RUN, it reads the one that `simulate` last worked on under results/runs. A GROUP is the name of a
+    With no RUN, it reads the one that `simulate` last worked on. A GROUP is the name of a
     policy or a strategy, a row's name, or an id that --full prints. --group and --label may be repeated.
 
     \b
@@ -64,13 +64,17 @@ def command(
 
     names, runs = [split_label(text) for text in labels], runs_to_read(paths, out=out, plots=plots)
     if plots:
+        from crescent_cli.reports.charts.fonts import add_fonts
         from crescent_cli.reports.charts.gallery import captioned, check_folder, save_charts
 
         check_folder(plots)
     with results(out) as stream:
         report = summarise(runs, names=names, progress=True, **scope)
         if plots:
-            save_charts(charts := captioned(report), plots, plot_format or "png")
+            charts = captioned(report)
+            if plot_format != "svg":
+                warn(*add_fonts(charts.values()))
+            save_charts(charts, plots, plot_format or "png")
             click.echo(f"Saved {counted(len(charts), 'chart')} in {plots}.", err=True)
         stream.write(written(report, form, full=full, width=width_of(stream), table=table or "groups"))
     if form != "text" or out:  # only text on standard output has shown them already

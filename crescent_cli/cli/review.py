@@ -6,10 +6,12 @@ from pathlib import Path
 import click
 
 from crescent_cli.cli import options
-from crescent_cli.cli.inputs import play_written, read_moves, refuse_two_readers
+from crescent_cli.cli.inputs import read_moves, refuse_two_readers
 from crescent_cli.cli.output import compiling_notice, results, showing_progress
 from crescent_cli.game.board import Board
+from crescent_cli.game.rules import rule_lines
 from crescent_cli.notation.games import game_title
+from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import format_moves
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
 
@@ -34,8 +36,8 @@ def command(
       crescent review pysol:123456 --moves mine.txt --format html --out review.html
     """
     refuse_two_readers(game, move_file)
-    start = load(game)
-    end = play_written(start, read_moves(move_file)).board
+    moves = read_moves(move_file)
+    end = play_written(load(game, moves), moves.file.moves).board
     require_every_card(end)
     with results(out) as stream:
         print(reviewed(game, game_title(game), end, limits, form), file=stream)
@@ -55,7 +57,7 @@ def reviewed(game: str, title: str, end: Board, limits: options.Limits, form: st
         return json.dumps({"game": game, **found.fields()})
     lines, played = [title, *explain(found)], found.last_winnable or 0
     if form == "moves":  # a move file that wins from the start
-        lines = [f"# {line}" for line in lines]
+        lines = [f"# {line}" for line in lines] + rule_lines(found.start.rules)
         lines += ["# As played:", format_moves(found.played[:played])] if played else []
         lines += ["# A win from there:", format_moves(found.moves)] if found.moves else []
         return "\n".join(lines)

@@ -8,12 +8,13 @@ from typing import Any
 import click
 
 from crescent_cli.cli.board_view import BoardView
-from crescent_cli.cli.inputs import play_written, read_moves, refuse_two_readers
+from crescent_cli.cli.inputs import read_moves, refuse_two_readers
 from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option, output_options
 from crescent_cli.cli.output import results
 from crescent_cli.game.board import Board
 from crescent_cli.notation.files import source_name
 from crescent_cli.notation.games import game_title
+from crescent_cli.notation.log import play_written
 
 
 @click.command("show", epilog=GAME_HELP)
@@ -32,9 +33,8 @@ def command(games: tuple[str, ...], move_file: str | None, load: Loader, form: s
     """
     refuse_two_readers(*games, move_file)
     with results(out) as stream:
-        boards = [load(game) for game in games]
-        moves = [] if move_file is None else read_moves(move_file)
-        boards = [play_written(board, moves).seen for board in boards]
+        moves = read_moves(move_file)
+        boards = [play_written(load(game, moves), moves.file.moves).seen for game in games]
         for number, (game, board) in enumerate(zip(games, boards, strict=True)):
             if number and form != "json":
                 print(file=stream)

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from crescent_cli.cli.options import PATH, GivenRules, format_option, rules_option
+from crescent_cli.cli.options import PATH, format_option, rules_option
 from crescent_cli.cli.output import check_outside
-from crescent_cli.game.rules import Rules
+from crescent_cli.game.rules import Rules, StatedRules
 from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
 from crescent_cli.text import quoted
 
@@ -70,7 +70,7 @@ class _Count(click.ParamType):
     "-v", "--verbose", count=True, help="Log every batch to standard error; -vv adds debug records."
 )
 @click.option("--log-file", type=PATH, metavar="FILE", help="Append the log to this file.")
-def command(rules: GivenRules, form: str, verbose: int, log_file: Path | None, **options: Any) -> None:
+def command(rules: StatedRules, form: str, verbose: int, log_file: Path | None, **options: Any) -> None:
     """Play deals into a run: a folder of Parquet files with a row for each group and deal.
 
     Every policy is paired with every strategy, and all pairs play the same deals. Only what the run lacks

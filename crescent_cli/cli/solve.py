@@ -10,8 +10,9 @@ from crescent_cli.cli import options
 from crescent_cli.cli.inputs import refuse_two_readers
 from crescent_cli.cli.output import compiling_notice, results, showing_progress
 from crescent_cli.game.board import Board
+from crescent_cli.game.rules import rule_lines
 from crescent_cli.notation.files import source_name
-from crescent_cli.notation.moves import format_moves, numbered_moves
+from crescent_cli.notation.moves import move_file, numbered_moves
 from crescent_cli.solver.limits import DEFAULT_NODES, require_every_card
 from crescent_cli.text import counted
 
@@ -42,12 +43,14 @@ class _Solved(NamedTuple):
             return [json.dumps({"game": game, **found.fields(board)})]
         if form == "moves":  # a comment says whose they are, or why there are none, if that is needed
             comments = self.remarks if alone and found.moves else [headline, *self.remarks]
-            return [f"# {comment}" for comment in comments] + format_moves(found.moves).splitlines()
+            return [f"# {comment}" for comment in comments] + move_file(board.rules, found.moves).splitlines()
         lines = [headline, *self.remarks]
         lines.append(f"The search took {counted(found.nodes, 'node')} and {found.seconds:.2f} s.")
         if found.verdict == "unknown" or (found.fewest and not found.fewest.proved):
             lines.append(options.SEARCH_FURTHER)
-        return lines + numbered_moves(board, found.moves)
+        if found.moves:
+            lines += [*rule_lines(board.rules), *numbered_moves(board, found.moves)]
+        return lines
 
     def shown(self) -> "ShownGame":
         from crescent_cli.reports.formats.replay_page import ShownGame

@@ -5,12 +5,13 @@ from pathlib import Path
 import click
 
 from crescent_cli.cli import FAILED
-from crescent_cli.cli.inputs import play_written, read_moves, refuse_two_readers
+from crescent_cli.cli.inputs import read_moves, refuse_two_readers
 from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option, output_options
 from crescent_cli.cli.output import results
 from crescent_cli.errors import IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE
+from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import WrittenMove
 from crescent_cli.text import counted
 
@@ -32,8 +33,8 @@ def command(game: str, move_file: str, load: Loader, form: str, out: Path | None
     """
     refuse_two_readers(game, move_file)
     with results(out) as stream:
-        board = load(game)
-        wins, verdict = _judge(board, read_moves(move_file))
+        moves = read_moves(move_file)
+        wins, verdict = _judge(load(game, moves), moves.file.moves)
         print(verdict, file=stream)
     return 0 if wins else FAILED
 

@@ -14,6 +14,7 @@ from crescent_cli.diagnosis.running import Examined, examine_run
 from crescent_cli.errors import InputError
 from crescent_cli.game.checks import whole_number
 from crescent_cli.reports.formats import documents
+from crescent_cli.reports.wording import Pointer
 from crescent_cli.runs import MAX_WORKERS
 from crescent_cli.runs.labels import texts
 from crescent_cli.solver.limits import MAX_NODES
@@ -80,13 +81,12 @@ def written(examined: Examined, form: str, *, width: int | None = None, framed: 
         }
         return json.dumps({"groups": groups, **scope}, indent=2, allow_nan=False) + "\n"
     facts = {"Run": printable(str(run.path)), "Seed": str(run.seed), **examined.labels.common}
-    verdict = []
+    verdict: list[str | Pointer] = []
     for text, command, move, cost in summaries.values():
         verdict.append(text)
         if command and cost:
-            verdict.append(
-                f"In a typical game, move {move} gave away {100 * cost:.1f} points that way: {command}"
-            )
+            lead = f"In a typical game, move {move} gave away {100 * cost:.1f} points that way"
+            verdict.append(Pointer(lead, command))
     page = documents.Page(_TITLE, facts, [], examined.warnings, verdict, list(words.tables(examined, frames)))
     if form == "text":
         return documents.text_page(page, width)

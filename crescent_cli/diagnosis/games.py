@@ -1,13 +1,11 @@
 """A worker's part: one game's reshuffles, the chance that each decision gave away, and the losing move."""
 
-import sys
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from crescent_cli.advice.judging import Judged, judge, step_ends, tidied
-from crescent_cli.engine.native.background import COMPILING
 from crescent_cli.engine.native.jit import when_compiling
 from crescent_cli.engine.network.evaluation import chance
 from crescent_cli.game.board import Board, after, as_seen
@@ -15,8 +13,8 @@ from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.steps import find_step, positions
 from crescent_cli.policies.toolkit import score, steps
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.replay import Replay, Row, recreate
-from crescent_cli.runs.workers.worker import prepared_player
+from crescent_cli.runs.replay import Replay, Row, checked, record
+from crescent_cli.runs.workers.worker import say_compiling
 from crescent_cli.solver.game_solver import GameSolver
 from crescent_cli.solver.review import review_with
 
@@ -39,13 +37,9 @@ class _Outlook(NamedTuple):
 
 
 def examine(player: bytes, seed: int, group: Group, rows: list[Row], nodes: int) -> list[dict[str, Any]]:
-    with when_compiling(_say_compiling):
-        return [_examine(recreate(prepared_player(player, False), seed, group, row), nodes) for row in rows]
-
-
-@cache
-def _say_compiling() -> None:
-    print(COMPILING, file=sys.stderr)
+    with when_compiling(say_compiling):
+        games = (checked(record(player, seed, group, row["deal"]), seed, group, row) for row in rows)
+        return [_examine(game, nodes) for game in games]
 
 
 def _examine(game: Replay, nodes: int) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import wait
 from contextlib import closing
@@ -14,11 +15,13 @@ from tqdm import tqdm
 from crescent_cli.engine.native.background import TICK_SECONDS
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.choices import is_solver
+from crescent_cli.policies.plugins.loading import source_version_of
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import Labels, matching
-from crescent_cli.runs.replay import Replayer, Row, stored_player
+from crescent_cli.runs.replay import Replayer, Row
 from crescent_cli.runs.signals import Signals
-from crescent_cli.runs.storage.reading import Run, latest_run, open_run
+from crescent_cli.runs.storage.latest import latest_run
+from crescent_cli.runs.storage.reading import Run, open_run
 from crescent_cli.runs.workers.batches import Call
 from crescent_cli.runs.workers.pools import LocalPool, default_workers
 from crescent_cli.solver.limits import MEGABYTE
@@ -50,7 +53,7 @@ def examine_run(
     work, warnings = [], run.warnings
     for group, rows in list(found.items()):
         try:
-            player = stored_player(group)
+            player = replayer.player(group)
         except InputError as error:  # as for the earlier version of an edited plug-in
             del found[group]
             if not found:
@@ -60,25 +63,37 @@ def examine_run(
         if not is_solver(player.policy_choice):
             begun = partial(_examine, pickle.dumps(player), run.seed, group, nodes=nodes)
             starts = range(0, len(rows), _GAMES_A_CALL)
-            work += [(begun, rows[first : first + _GAMES_A_CALL]) for first in starts]
+            work += [(group, begun, rows[first : first + _GAMES_A_CALL]) for first in starts]
     with (
         Signals() as signals,
         closing(LocalPool(workers or default_workers(_SEARCH_MEMORY))) as pool,
-        tqdm(total=sum(len(rows) for _, rows in work), unit=" games", leave=False, disable=None) as bar,
+        tqdm(total=sum(len(rows) for *_, rows in work), unit=" games", leave=False, disable=None) as bar,
     ):
-        tickets = [pool.submit(Call(pickle.dumps(partial(begun, rows)))) for begun, rows in work]
-        for ticket, (_, rows) in zip(tickets, work, strict=True):
+        tickets = [pool.submit(Call(pickle.dumps(partial(begun, rows)))) for _, begun, rows in work]
+        for ticket, (group, _, rows) in zip(tickets, work, strict=True):
             while not wait([ticket], TICK_SECONDS).done:  # an endless wait can sleep through Ctrl-C
                 signals.check()
             signals.check()
             result = pool.result(ticket)
-            if result.failure or result.death:
+            bar.update(len(rows))
+            if group not in found:
+                continue
+            if result.failure and len(found) > 1 and _has_a_variant(group, run):
+                del found[group]
+                warnings.append(f"{replayer.labels[group.id].text} is left out: {result.failure}.")
+            elif result.failure or result.death:
                 span = f"deals {rows[0]['deal']} to {rows[-1]['deal']}"
                 raise CrescentError(result.failure or f"a worker died ({result.death}) on {span}")
-            for row, findings in zip(rows, result.value, strict=True):
-                row |= findings
-            bar.update(len(rows))
+            else:
+                for row, findings in zip(rows, result.value, strict=True):
+                    row |= findings
     return Examined(run, replayer.labels, nodes, found, warnings)
+
+
+def _has_a_variant(group: Group, run: Run) -> bool:
+    """Whether the run has other versions of a plug-in's source, of which only one can be at hand."""
+    sources = Counter((name, source_version_of(version)) for name, version in run.plugins)
+    return any(sources[name, source_version_of(version)] > 1 for name, version in group.keys)
 
 
 def _examine(*arguments: Any, **options: Any) -> list[dict[str, Any]]:

@@ -21,14 +21,14 @@ from crescent_cli.notation.cards import (
     respell_cards,
 )
 from crescent_cli.notation.layouts import without_notes
-from crescent_cli.notation.settings import FOUNDATION_SETTINGS, read_settings
-from crescent_cli.notation.titles import refuse_top_first
+from crescent_cli.notation.settings import FOUNDATION_SETTINGS, add_settings, read_settings
 from crescent_cli.notation.words import Line
 from crescent_cli.text import counted, quoted
 
 _LABEL = re.compile(
     r"(?:- )?(?:(?:pile|column|col|stack|p)[ _-]?#?)?\(?(?P<number>[0-9]{1,3})(?: ?[:.)=-]+ ?| |$)", re.I
 )
+_LABEL_LAST = re.compile(r" (?:pile ?#?)?\(?(?P<number>[0-9]{1,2})(?:\.0+)?\)?$", re.IGNORECASE)
 _HEADING = re.compile(r"(?:piles|tableau|foundations|rules) ?:?", re.IGNORECASE)
 # Piles that do not fit foundations at their start are refused later, with what to write instead.
 _FOUNDATIONS = re.compile(r"(?:foundations?|aces|kings)[ :=]+(?:\S{2,3}(?: |$)){4,}", re.IGNORECASE)
@@ -52,7 +52,6 @@ class Draft:
 
     # Whether most cards are spelled like `H10`, `ten of hearts` or `??`. If not, a title may have such words.
     respelled: bool
-    top_first: bool
     piles: list[_Pile] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
     titles: list[Line] = field(default_factory=list)
@@ -62,9 +61,7 @@ class Draft:
         if len(line.text) > LONGEST_LINE:
             raise line.error("this is too long for a line of a board: write one pile on each line")
         settings = read_settings(line)
-        for name, value in settings:
-            if self.settings.setdefault(name, value) != value:
-                raise line.error(f"'{name}' was already given another value: keep one of the two")
+        add_settings(self.settings, line, settings)
         if _FOUNDATIONS.fullmatch(respell_cards(line.text)):
             self.titles.append(line)
         elif not settings and not _HEADING.fullmatch(line.text):
@@ -74,8 +71,6 @@ class Draft:
         label, words = _label_and_words(respell_cards(line.text))
         if not self.piles and self._is_title(line):
             if len(self.titles) < _MOST_TITLE_LINES:
-                if not self.top_first:
-                    refuse_top_first(line)
                 self.titles.append(line)
                 return
             _refuse_unread_piles(self)
@@ -112,17 +107,17 @@ class Draft:
                 f"this makes {PILES + 1} piles since {first}, but a board has {PILES}. "
                 "Foundations go after 'up:' and 'down:'"
             )
-        if self.top_first:
-            pile.cards.reverse()
-        if pile.cards[-2:] == [UNSEEN, UNSEEN] and pile.cards[0] != UNSEEN:
-            remedy = "drop --top-first" if self.top_first else "add --top-first if the top card comes first"
-            raise pile.line.error(f"{pile.cards[0]} is buried by unseen cards: {remedy}")
         self.piles.append(pile)
 
 
 def _label_and_words(text: str) -> tuple[int | None, list[str]]:
-    match = _LABEL.match(text)
-    return (int(match["number"]), text[match.end() :].split()) if match else (None, text.split())
+    if match := _LABEL.match(text):
+        return int(match["number"]), text[match.end() :].split()
+    if match := _LABEL_LAST.search(text):
+        words = text[: match.start()].split()
+        if all(map(cards_in, _names(words))):
+            return int(match["number"]), words
+    return None, text.split()
 
 
 def _names(words: list[str]) -> list[str]:
@@ -134,15 +129,27 @@ def first_lines(lines: Iterable[Line]) -> list[Line]:
     return [line for line in islice(lines, MOST_LINES) if len(line.text) <= LONGEST_LINE]
 
 
-def new_draft(lines: list[Line], top_first: bool) -> Draft:
+def new_draft(lines: list[Line]) -> Draft:
     """An empty draft, for a text that starts with these lines."""
     plain = [cards_in(word) for line in lines for word in join_cards(line.text).split()]
     every = [cards_in(word) for line in lines for word in respell_cards(line.text).split()]
     usual = sum(bool(cards) and UNSEEN not in cards for cards in plain)
-    return Draft(respelled=sum(map(bool, every)) > 2 * usual, top_first=top_first)
+    return Draft(respelled=sum(map(bool, every)) > 2 * usual)
 
 
-def in_order(draft: Draft) -> list[_Pile]:
+def piles_of(draft: Draft, top_first: bool) -> list[list[Card]]:
+    """Piles 1 to 16, each from bottom to top."""
+    piles = []
+    for pile in _by_number(draft):
+        cards = pile.cards[::-1] if top_first else pile.cards
+        if cards[-2:] == [UNSEEN, UNSEEN] and cards[0] != UNSEEN:
+            remedy = "drop --top-first" if top_first else "add --top-first if the top card comes first"
+            raise pile.line.error(f"{cards[0]} is buried by unseen cards: {remedy}")
+        piles.append(cards)
+    return piles
+
+
+def _by_number(draft: Draft) -> list[_Pile]:
     piles = draft.piles
     if len(piles) != PILES:
         _refuse_unread_piles(draft)

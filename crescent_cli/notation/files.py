@@ -70,10 +70,14 @@ def read_text(path: str, kind: FileKind) -> str:
     for signature, document in _DOCUMENTS.items():
         if data.startswith(signature):
             raise InputError(f"{name} is {document}: save the {kind.name} as plain text or CSV")
-    text = _COLOUR_CODE.sub("", decode(data)).rstrip(_DOS_END_OF_FILE)
+    text = without_control_codes(decode(data))
     if _CONTROL_CHARACTER.search(text):
         raise InputError(f"{name} is binary, not text: save the {kind.name} as plain text or CSV")
     return text
+
+
+def without_control_codes(text: str) -> str:
+    return _COLOUR_CODE.sub("", text).rstrip(_DOS_END_OF_FILE)
 
 
 def _read_bytes(path: str, most: int) -> bytes:

@@ -1,4 +1,4 @@
-"""A GAME: a deal's number, a PySolFC game number, or a board file."""
+"""A GAME: a deal's number, a PySolFC game number or a board file, and any rules that follow it."""
 
 import os
 import re
@@ -9,24 +9,47 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, KING, Card
 from crescent_cli.game.deals import MAX_NUMBER
-from crescent_cli.game.rules import PILES, Rules
+from crescent_cli.game.rules import PILES, Rules, StatedRules, spelled_rules, unusual_rules
 from crescent_cli.notation.files import STANDARD_INPUT, source_name
+from crescent_cli.notation.settings import add_settings, read_rule
+from crescent_cli.notation.words import Line
 from crescent_cli.text import quoted
 
 _SEEDED = re.compile(r"(?:0*(?P<seed>[0-9]{1,40}):)?0*(?P<index>[0-9]{1,40})")
 _PYSOL = re.compile(
     r"(?P<prefix>pysol(?:fc)?: ?)?#? ?(?P<ms>ms ?)?(?P<number>[0-9]{1,40}(?:[-_, ][0-9]{1,20}){0,20})", re.I
 )
+_FIRST_RULE = re.compile(r", ?(?=[\w -]+=)")
 _PYSOL_DIGITS = 20
 _FIRST_TWISTER_GAME = 32000
 _PYSOL_DECK = [Card(rank, suit) for suit in "CSHD" for rank in range(ACE, KING + 1)]
+
+
+def split_game(text: str) -> tuple[str, StatedRules]:
+    """What a GAME such as `42:17,reshuffles=1` names, and the rules that it carries."""
+    if _is_file(text) or not (comma := _FIRST_RULE.search(text)):
+        return text, {}
+    rules: StatedRules = {}
+    for setting in text[comma.end() :].split(","):
+        line = Line(0, setting.strip(), name=f"the game {quoted(text, longest=200)}")
+        if not (rule := read_rule(line)):
+            raise line.error(
+                f"{quoted(setting)} is not a rule: write reshuffles=N, or transfer, takeback or face-down "
+                "with =yes or =no"
+            )
+        add_settings(rules, line, rule.items())
+    return text[: comma.start()], rules
+
+
+def _is_file(text: str) -> bool:
+    return text == STANDARD_INPUT or os.path.exists(os.path.expanduser(text))
 
 
 def numbered_game(text: str, rules: Rules) -> Board | None:
     """The deal that a GAME names, or None if it names a board file."""
     if match := _SEEDED.fullmatch(text.strip()):
         return Board.deal(int(match["index"]), seed=int(match["seed"] or 0), rules=rules)
-    is_file = text == STANDARD_INPUT or os.path.exists(os.path.expanduser(text))
+    is_file = _is_file(text)
     match = _PYSOL.fullmatch(text.strip())
     if match and (match["prefix"] or (match["ms"] and not is_file)):
         piles = _pysol_piles(int(re.sub("[^0-9]", "", match["number"])), microsoft=bool(match["ms"]))
@@ -67,6 +90,11 @@ def game_title(text: str) -> str:
     return "Your board" if text == STANDARD_INPUT else f"Game {source_name(text)}"
 
 
-def game_name(seed: int, index: int) -> str:
+def game_name(seed: int, index: int, rules: Rules) -> str:
     """The shortest GAME for a deal."""
-    return f"{seed}:{index}" if seed else str(index)
+    return (f"{seed}:{index}" if seed else str(index)) + rules_in_a_name(rules)
+
+
+def rules_in_a_name(rules: Rules) -> str:
+    """What follows a deal's number, such as `,reshuffles=1`. Empty for the default rules."""
+    return "".join(f",{rule}" for rule in spelled_rules(unusual_rules(rules), "="))

@@ -18,9 +18,13 @@ from crescent_cli.text import quoted
 _JSON_START = re.compile(r'(?:[\s\ufeff]|(?:#|//|```).*)*+(?=\{\s*"|\[\s*\[)')
 _PILES_KEY = re.compile(r"(?:tableau[ _-]?)?(?:piles|columns|stacks)|tableau", re.IGNORECASE)
 # Keys that name the game or its result, as the other commands' JSON has them.
-_NAMING_KEYS = ("game", "seed", "deal", "index", "id", "version", "legal_moves", "weakest", "won_by_labels")
-_DELIMITERS = "\t,;|"
+_NAMING_KEYS = (
+    *("game", "seed", "deal", "index", "id", "version"),
+    *("legal_moves", "won", "weakest", "won_by", "won_by_labels", "ends"),
+)
+DELIMITERS = "\t,;|"
 _NOTES = re.compile(r"(?:note|comment|remark)s?", re.IGNORECASE)
+_EMPTY_LIST = re.compile(r"\[ *\]")
 _FEWEST_COLUMNS = 4
 _TALLEST_COLUMN = 13  # more rows than this are piles, with some left out
 
@@ -54,6 +58,8 @@ def json_lines(text: str) -> list[Line]:
         piles = dict(enumerate(piles, start=1))
     if not isinstance(piles, dict) or len(piles) != PILES:
         raise InputError(f'a board in JSON needs "piles": {PILES} lists of cards, each from the bottom')
+    if fields.get("face_down") is True and "legal_moves" in fields:
+        fields.setdefault("unseen", [0] * PILES)  # `show` names only cards that have been seen
     lines = [
         Line(0, tidy(f"{key}: {_words(value)}"), name=f"key {quoted(key)}")
         for key, value in fields.items()
@@ -86,7 +92,7 @@ class _Cell(NamedTuple):
 
 
 def _delimiter(line: Line) -> str | None:
-    commonest = max(_DELIMITERS, key=line.raw.count)
+    commonest = max(DELIMITERS, key=line.raw.count)
     return commonest if commonest in line.raw else None
 
 
@@ -123,7 +129,7 @@ def column_lines(lines: list[Line]) -> list[Line] | None:
     """The lines of a board whose piles are columns, as they lie on a table. None for any other."""
     others: list[Line] = []
     blocks: list[_Block] = []
-    for line in lines:
+    for line in map(_with_gaps_marked, lines):
         if read_settings(line):
             others.append(line)
         elif labels := _pile_numbers(line):
@@ -147,6 +153,25 @@ def column_lines(lines: list[Line]) -> list[Line] | None:
     if re.search("[a-z]", names, re.IGNORECASE):
         others.append(Line(rows[0].number, f"Pile {names}"))
     return others + [pile for block in blocks for pile in _transposed(block)]
+
+
+def _with_gaps_marked(row: Line) -> Line:
+    """A row with a cell for each pile, or for half of them, with `-` in each that is blank or holds `[]`."""
+    if not row.raw or len(row.raw) > csv.field_size_limit():
+        return row
+    text = _EMPTY_LIST.sub(lambda gap: "-".ljust(len(gap[0])), split_comment(row.raw)[0])
+    if delimiter := _delimiter(row):
+        cells = next(csv.reader([text], delimiter=delimiter))
+        names = [cell for cell in cells[:1] if tidy(cell) and not _is_card_or_gap(cell)]
+        piles = cells[len(names) :]
+        if len(piles) in (PILES, PILES // 2) and all(map(_is_card_or_gap, filter(tidy, piles))):
+            text = delimiter.join([*names, *(tidy(cell) or "-" for cell in piles)])
+    return row._replace(text=tidy(text), raw=text) if tidy(text) != row.text else row
+
+
+def _is_card_or_gap(cell: str) -> bool:
+    word = respell_cards(tidy(cell))
+    return bool(looks_like_a_card(word) or NO_CARD.fullmatch(word))
 
 
 def _two_rows_of_piles(lines: list[Line]) -> list[_Block]:

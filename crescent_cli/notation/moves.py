@@ -10,9 +10,12 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS, UNSEEN, Card
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
+from crescent_cli.game.rules import Rules, StatedRules, rule_lines
 from crescent_cli.notation.cards import cards_in, respell_cards
 from crescent_cli.notation.layouts import without_notes
-from crescent_cli.notation.words import SUIT_LETTERS, Line, lines_of
+from crescent_cli.notation.printed import moves_part
+from crescent_cli.notation.settings import add_settings, read_rule
+from crescent_cli.notation.words import SUIT_LETTERS, Line, lines_of, split_comment, split_lines, tidy
 from crescent_cli.text import counted, quoted, spelled
 
 _MOVES_PER_LINE = 10
@@ -54,6 +57,8 @@ PLACES_CALLED: dict[str, tuple[Place, ...]] = {
     **{direction: tuple(direction + suit for suit in SUITS) for direction in ("up", "down")},
     **dict.fromkeys(("foundation", "foundations", "f"), FOUNDATIONS),
 }
+_IN_BRACKETS = re.compile(r"\[[^\[\]]*\]?")
+_HAS_A_MOVE = re.compile(r"\w ?[-=>→]+ ?\w|\w (?:to|on|onto) \w|shuffle|re-?deal|^r$|^\S{1,3} \S+$", re.I)
 _REAL_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -80,6 +85,13 @@ class WrittenMove(NamedTuple):
 
     move: Move | Turn | str
     line: int
+
+
+class MoveFile(NamedTuple):
+    moves: list[WrittenMove]
+    rules: StatedRules
+    """Those that it states."""
+    titles: list[Line]
 
 
 def move_words(text: str) -> list[str]:
@@ -109,11 +121,15 @@ def is_typed_move(word: str) -> bool:
     return word in RESHUFFLE_NAMES or all(len(cards_in(name)) == 1 and "?" not in name for name in names)
 
 
-def parse_moves(text: str) -> tuple[list[WrittenMove], list[Line]]:
-    """The moves in a text, and the titles before the first. Anything else that is no move is refused."""
-    moves: list[WrittenMove] = []
-    titles: list[Line] = []
+def parse_moves(text: str) -> MoveFile:
+    """The moves and rules in a text, and the titles before the first move. Anything else is refused."""
+    text = moves_part(text)
+    refuse_side_lines(text)
+    moves, rules, titles = found = MoveFile([], {}, [])
     for line in lines_of(text):
+        if rule := rule_among_moves(line):
+            add_settings(rules, line, rule.items())
+            continue
         plain = without_notes(line, titles[-1] if titles else None).text
         words = _unnumbered(move_words(plain), len(moves) + 1)
         typed = [] if _STANDARD_MOVES.fullmatch(" ".join(words)) else _typed_in_a_file(plain, len(moves) + 1)
@@ -127,7 +143,35 @@ def parse_moves(text: str) -> tuple[list[WrittenMove], list[Line]]:
             raise line.error(f"{error}. Start a comment with #") from None
     if titles and not moves:
         raise titles[0].error(f"{quoted(titles[0].text)} is not a move: write moves such as 3-7 or 3-upH")
-    return moves, titles
+    return found
+
+
+def rule_among_moves(line: Line) -> StatedRules:
+    """The rule that a line sets. The word `reshuffle` on its own is a move, whatever follows it."""
+    if line.text[:1].isdigit() or str(RESHUFFLE) in move_words(line.text.lower()):
+        return {}
+    return read_rule(line)
+
+
+def refuse_side_lines(text: str) -> None:
+    """Square brackets may hold a whole list of moves. Beside other moves, they may hold one not played."""
+    if "[" not in text:
+        return
+    text = "\n".join(split_comment(line)[0] for line in split_lines(text))
+    outside = _IN_BRACKETS.sub("\n", text)
+    if any(_HAS_A_MOVE.search(line.text) and _has_only_moves(line) for line in lines_of(outside)):
+        for bracket in _IN_BRACKETS.finditer(text):
+            if _HAS_A_MOVE.search(tidy(bracket[0].replace("\n", " "))):
+                number = text.count("\n", 0, bracket.start()) + 1
+                raise InputError(
+                    f"line {number}: {quoted(bracket[0])} is in brackets, so it may not have been played: "
+                    "delete the brackets if it was, or else put # before them"
+                )
+
+
+def _has_only_moves(line: Line) -> bool:
+    """Unlike a title or a rule."""
+    return all(is_typed_move(word.partition("=")[0]) for word in typed_moves(line.text))
 
 
 def _unnumbered(words: list[str], number: int) -> list[str]:
@@ -169,6 +213,27 @@ def describe(board: Board, move: Move, times: int = 1) -> str:
     return f"{cards} onto {board.top(move.target)}{note}"
 
 
+def place_in_words(place: Place) -> str:
+    """`pile 3` or `the up foundation`. The card that goes with it gives the suit."""
+    if place in PILE_NUMBERS:
+        return f"pile {place}"
+    return "the up foundation" if str(place).startswith("up") else "the down foundation"
+
+
+def moves_in_words(board: Board, moves: Iterable[Move]) -> list[str]:
+    """Each run of card moves from this position: `6H 5H from pile 3 onto 7H in pile 9`."""
+    board, phrases = board.copy(), []
+    for move, times in runs_of(moves):
+        cards, target = spelled(board.pile(move.source)[::-1][:times]), place_in_words(move.target)
+        where = (
+            f"onto {board.top(move.target)} in {target}" if move.target in PILE_NUMBERS else f"to {target}"
+        )
+        phrases.append(f"{cards} from {place_in_words(move.source)} {where}")
+        for _ in range(times):
+            board.play(move)
+    return phrases
+
+
 def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[str]:
     """The moves from this position, which is left as it is, as lines that read back as a move file.
 
@@ -197,8 +262,13 @@ def in_runs(moves: Iterable[Move]) -> str:
     return " ".join(f"{move} x{times}" if times > 1 else str(move) for move, times in runs_of(moves))
 
 
+def move_file(rules: Rules, moves: Iterable[Move | Turn]) -> str:
+    """The text of a move file for a game that starts with these rules, with no last line end."""
+    return "\n".join([*rule_lines(rules), *format_moves(moves).splitlines()])
+
+
 def format_moves(moves: Iterable[Move | Turn]) -> str:
-    """The text of a move file, with no line end after the last move."""
+    """Several moves to a line, with no line end after the last."""
     words = list(map(str, moves))
     starts = range(0, len(words), _MOVES_PER_LINE)
     return "\n".join(" ".join(words[start : start + _MOVES_PER_LINE]) for start in starts)

@@ -1,29 +1,37 @@
-"""The lines of a board file that are not piles: foundations, rule options, and what has been seen."""
+"""The lines of a board file that are not piles: foundations, rules, the order, and what has been seen."""
 
 import re
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any, Literal
 
+from crescent_cli.errors import InputError
 from crescent_cli.game.cards import CARDS_BY_NAME, UNSEEN, Card
-from crescent_cli.game.rules import MAX_RESHUFFLES, PILES, SWITCHES, Rules
+from crescent_cli.game.rules import MAX_RESHUFFLES, PILES, SWITCHES, Rules, StatedRules, spelled_rules
 from crescent_cli.notation.cards import NUMBER_WORDS, join_cards, looks_like_a_card, read_cards, respell_cards
 from crescent_cli.notation.words import Line
 from crescent_cli.text import SWITCH_WORDS, quoted
 
+Order = Literal["top-first", "bottom-first"]
+"""Which end of each pile is written first."""
+
 FOUNDATION_SETTINGS = ("up", "down")
-RESHUFFLE_WORDS = r"(?:(?:re-?)?shuffle|re-?deal|shift|rotation|rotate)s?"
-REMAINING = "(?:left|remaining|allowed|available)"
-COUNTS = {"none": 0} | {name: at for at in range(MAX_RESHUFFLES + 1) for name in (NUMBER_WORDS[at], str(at))}
-_COUNT = rf"0*({'|'.join(COUNTS)})(?:\.0*)?(?: {REMAINING})?"
+RULE_SETTINGS = tuple(field.name for field in fields(Rules))
+_RESHUFFLE_WORDS = r"(?:(?:re-?)?shuffle|re-?deal|shift|rotation|rotate)s?"
+_REMAINING = "(?:left|remaining|allowed|available)"
+_COUNTS = {"none": 0} | {name: at for at in range(MAX_RESHUFFLES + 1) for name in (NUMBER_WORDS[at], str(at))}
+_COUNT = rf"0*({'|'.join(_COUNTS)})(?:\.0*)?(?: {_REMAINING})?"
 _YES_OR_NO = SWITCH_WORDS | {"y": True, "n": False}
 # A name that could also start a title, as in "Shift: night", is a setting only with a value that fits.
 _SPELLINGS = {
-    "reshuffles": rf"(?:(?:re-?)?shuffle|re-?deal)s?(?: {REMAINING})?(?=$| ?[:=]| (?!{REMAINING}))"
-    rf"|(?:(?:{REMAINING}|number of)[ _-])?{RESHUFFLE_WORDS}(?:[ _-]?{REMAINING})?(?=[ :=]+{_COUNT}$)",
+    "reshuffles": rf"(?:(?:re-?)?shuffle|re-?deal)s?(?: {_REMAINING})?(?=$| ?[:=]| (?!{_REMAINING}))"
+    rf"|(?:(?:{_REMAINING}|number of)[ _-])?{_RESHUFFLE_WORDS}(?:[ _-]?{_REMAINING})?(?=[ :=]+{_COUNT}$)",
     "transfer": "transfers?",
     "takeback": "take[- _]?backs?",
     "face_down": rf"face[- _]?downs?(?=$|[ :=]+(?:{'|'.join(_YES_OR_NO)})$)",
     "up": r"up(?: foundations?)?",
     "down": r"down(?: foundations?)?",
+    "order": r"order(?=[ :=]+(?:top|bottom)[ _-]?(?:cards?[ _-]?)?first$)",
     "unseen": "unseen(?=[ :=]+[0-9]+ [0-9 ]+$)",
     "sealed": "sealed(?=[ :=]+[0-3][0-9a-f ]+$)",
 }
@@ -44,10 +52,14 @@ def read_settings(line: Line) -> list[tuple[str, Any]]:
     if status := _STATUS.search(line.raw):
         phrases = status[2].strip().split(", ")[1:]
         if all(phrase in _UNUSUAL for phrase in phrases):
-            return [("reshuffles", int(status[1])), *(_UNUSUAL[each] for each in phrases)]
+            settings = [("reshuffles", int(status[1])), *(_UNUSUAL[each] for each in phrases)]
+            # A drawing has `??` for each unseen card, so any that it names has been seen.
+            return [*settings, ("unseen", [0] * PILES)] if ("face_down", True) in settings else settings
     if not (match := _SETTING.fullmatch(line.text)):
         return []
     name = next(name for name in _SPELLINGS if match[name])
+    if name == "order":
+        return [(name, "top-first" if match["value"].lower().startswith("top") else "bottom-first")]
     if name in ("unseen", "sealed"):
         return [(name, (_unseen_counts if name == "unseen" else _unseal)(line, match["value"]))]
     words = join_cards(match["value"] or ("yes" if name == "face_down" else "")).split()
@@ -58,7 +70,7 @@ def read_settings(line: Line) -> list[tuple[str, Any]]:
         if may_be_a_title and not all(looks_like_a_card(word.strip("?")) for word in words):
             return []  # "Down to the wire"
         return [(name, _top_cards(line, name, words))]
-    wordy = len(words) > 1 or (name == "reshuffles" and value.isalpha() and value not in COUNTS)
+    wordy = len(words) > 1 or (name == "reshuffles" and value.isalpha() and value not in _COUNTS)
     if may_be_a_title and wordy:
         return []  # "Shuffle practice"
     if name == "reshuffles":
@@ -68,10 +80,33 @@ def read_settings(line: Line) -> list[tuple[str, Any]]:
     return [(name, _YES_OR_NO[value])]
 
 
+def read_rule(line: Line) -> StatedRules:
+    """The rule that a line sets, if it sets one."""
+    match = _SETTING.fullmatch(line.text)
+    if match and any(match[name] for name in RULE_SETTINGS):
+        return dict(read_settings(line))
+    return {}
+
+
+def add_settings(known: dict[str, Any], line: Line, settings: Iterable[tuple[str, Any]]) -> None:
+    """Adds a line's settings to those of the lines before it."""
+    for name, value in settings:
+        if known.setdefault(name, value) != value:
+            raise line.error(f"'{name}' was already given another value: keep one of the two")
+
+
+def require_agreement(rules: StatedRules, source: str, others: StatedRules, other_source: str) -> None:
+    """Raises if two sources give a rule different values."""
+    for name in rules:
+        if name in others and rules[name] != others[name]:
+            (ours,), (theirs,) = spelled_rules({name: rules[name]}), spelled_rules({name: others[name]})
+            raise InputError(f"{source} has '{ours}', but {other_source} has '{theirs}': change one of them")
+
+
 def _reshuffles(line: Line, value: str) -> int:
     if not (count := re.fullmatch(_COUNT, value)):
         raise line.error(f"reshuffles must be a number from 0 to {MAX_RESHUFFLES}, not {quoted(value)}")
-    return COUNTS[count[1]]
+    return _COUNTS[count[1]]
 
 
 def _top_cards(line: Line, name: str, words: list[str]) -> list[Card]:

@@ -1,22 +1,52 @@
-"""Titles are skipped, with a note. The few that plainly say how to read the board are refused instead."""
+"""Titles are skipped, and never read as English. One whose words may bear on the game is refused instead."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
-from crescent_cli.game.rules import Rules
-from crescent_cli.notation.settings import COUNTS, REMAINING, RESHUFFLE_WORDS
 from crescent_cli.notation.words import Line
 
-_DIGIT = r"(?<![\w.:/-])[0-9](?![\w.:-]?[0-9]|\w)"  # not a part of a date, a time or a version
-_RULES_IN_WORDS = [
-    ("reshuffles", rf"(\bno|\bwithout|{_DIGIT})[ -](?:more )?re-?(?:shuffle|deal)s?\b"),
-    ("reshuffles", rf"\b(no|{'|'.join(COUNTS)}) (?:more )?{RESHUFFLE_WORDS} {REMAINING}\b"),
-    ("reshuffles", rf"\b(?:re-?(?:\w+uf+le?|deal)s?|{RESHUFFLE_WORDS} {REMAINING}) ?[:=] ?([0-9])\b(?!:)"),
-    ("transfer", r"\b(?:no|without)[ -]transfers?\b|\btran\w*fers?(?:[ :=]+off|: no)\b"),
-    ("takeback", r"\b(?:no|without)[ -]take-? ?backs?\b|\btake-? ?ba?c?ks?(?:[ :=]+off|: no)\b"),
-]
+# For each setting: the words that bear on it, and how to settle it. docs/boards.md has the same list.
+_POINTS = {
+    "order": (
+        r"(?:top|bottom|upper)(?! row$)|(?!al)\w+most|outer|highest|lowest|deepest|front|exposed|playable|"
+        r"visible|buried|order|revers\w+|inverted|flipped|backwards?|upside|right to left|"
+        r"(?:cards?|up) (?:first|last)|(?:first|last) cards?",
+        "the order of the cards: add --top-first or --bottom-first, or a line such as 'order: top-first'",
+    ),
+    "reshuffles": (
+        r"(?:re)?shuf\w+|re ?deal\w*|shifts?|rotat\w+",
+        "the reshuffles: add --reshuffles N, or a line such as 'reshuffles: 2'",
+    ),
+    "transfer": (
+        r"transfer\w*|between (?:the )?foundations",
+        "transfers: add --transfer or --no-transfer, or a line such as 'transfer: no'",
+    ),
+    "takeback": (
+        r"(?:tak|worr)\w+ ?backs?|(?:from|off) (?:the |a )?foundations?",
+        "take-backs: add --takeback or --no-takeback, or a line such as 'takeback: no'",
+    ),
+    "face_down": (
+        r"face ?down|hidden|unseen",
+        "which cards are seen: add --face-down or --no-face-down, or a line such as 'face-down: yes'",
+    ),
+}
 
-# A title is cut into clauses, which lose their filler words and must then be one of these as a whole.
+
+def refuse_unsettled(titles: Iterable[Line], settled: Container[str]) -> None:
+    """Raises if a title has a word that bears on a setting which no line or option has `settled`."""
+    for title in titles:
+        words = " ".join(re.findall("[a-z]+", _lower(title.text)))
+        for setting, (pattern, remedy) in _POINTS.items():
+            if setting not in settled and re.search(rf"\b(?:{pattern})\b", words):
+                raise title.error(f"the title {title.quoted()} may be about {remedy}")
+
+
+def _lower(text: str) -> str:
+    """`topFirst` is two words."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
+
+
+# A comment may say anything, so it is refused only if one of its clauses, less its filler, is one of these.
 _TOP_FIRST = re.compile(
     r"top (?:first|leftmost|(?:on|at) left|down)|(?:first|left|leftmost|starts?) (?:on )?top"
     r"|(?:left to right )?(?:from )?top (?:to )?bottom|bottom last"
@@ -30,26 +60,15 @@ _TOP_FIRST_ANYWHERE = re.compile(
 )
 
 
-def refuse_rule_in_words(title: Line, settled: Container[str]) -> None:
-    """Raises if a title gives a rule another value than its default. A `settled` rule has been given one."""
-    for rule, pattern in _RULES_IN_WORDS:
-        values = {COUNTS.get(word, 0) for word in re.findall(pattern, title.text.lower())}
-        if rule not in settled and values - {getattr(Rules, rule)}:
-            raise title.error(
-                f"{title.quoted()} looks like a rule: give it a line of its own, such as '{rule}: "
-                f"{2 if rule == 'reshuffles' else 'no'}', or start the line with # if it is a comment"
-            )
-
-
-def refuse_top_first(line: Line) -> None:
-    """Raises if a title, a comment or a row of column names says that each pile starts with its top card."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", line.raw or line.text).lower()
-    text = re.sub(r"topmost|(?:face.up|exposed|playable|visible)(?= card)", "top", text)
+def refuse_top_first(comment: Line) -> None:
+    """Raises if a comment plainly says that each pile starts with its top card."""
+    text = _lower(comment.text)
+    text = re.sub(r"topmost|uppermost|(?:face.up|exposed|playable|visible|upper)(?= card)", "top", text)
     text = text.replace("left to right, top to bottom", "")  # the order of the piles, not of their cards
     clauses = (_FILLER.sub("", clause) for clause in [text, *_CLAUSE_END.split(text)])
     phrases = (" ".join(re.findall("([a-z]+|[0-9]+)(?:st|nd|rd|th)?", clause)) for clause in clauses)
     if any(map(_TOP_FIRST.fullmatch, phrases)) or _TOP_FIRST_ANYWHERE.search(text):
-        raise line.error(
-            f"{line.quoted()} says that the top card comes first, but piles are read from the "
-            "bottom card: add --top-first, or delete those words if they are wrong"
+        raise comment.error(
+            f"{comment.quoted()} says that the top card comes first, but piles are read from the "
+            "bottom card: add --top-first, or --bottom-first if those words are wrong"
         )

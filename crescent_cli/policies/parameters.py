@@ -53,7 +53,9 @@ class Parameter:
 
     def check(self, label: str, value: Any) -> Value:
         """A Python value as this parameter's type. `label` names the parameter in the error."""
-        if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():  # as a data frame gives them back
+        if (
+            type(value).__module__ == "numpy" and getattr(value, "shape", None) == ()
+        ):  # as a data frame gives them back
             value = value.item()
         if not self._allows(value):
             raise self._refusal(label, value)

@@ -13,7 +13,7 @@ from crescent_cli.reports.analysis.summary import Report, summarise
 from crescent_cli.reports.formats.documents import framed, html_report, written
 from crescent_cli.reports.formats.verdict import verdict
 from crescent_cli.runs.labels import OTHER_ROLE, split_label, texts
-from crescent_cli.runs.storage.reading import latest_run
+from crescent_cli.runs.storage.latest import latest_run
 from crescent_cli.text import quoted
 
 if TYPE_CHECKING:
@@ -32,9 +32,13 @@ class Findings:
     @cached_property
     def charts(self) -> dict[str, "Figure"]:
         """The figures that `--plots` saves, by the names of their files."""
-        from crescent_cli.reports.charts.gallery import captioned  # matplotlib is slow to import
+        from crescent_cli.reports.charts.fonts import add_fonts  # matplotlib is slow to import
+        from crescent_cli.reports.charts.gallery import captioned
 
-        return captioned(self._report)
+        charts = captioned(self._report)
+        for warning in add_fonts(charts.values()):
+            warnings.warn(warning, stacklevel=3)
+        return charts
 
     def __repr__(self) -> str:
         return written(self._report, "text").rstrip()

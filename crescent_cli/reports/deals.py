@@ -11,6 +11,7 @@ import numpy as np
 from crescent_cli.game.deals import dealt_piles
 from crescent_cli.game.outcomes import ENDS, NULL, UNKNOWN, WON
 from crescent_cli.game.rules import PILES
+from crescent_cli.notation.games import rules_in_a_name
 from crescent_cli.reports.analysis.tallies import Window, tally, windows
 from crescent_cli.reports.formats.documents import inert
 from crescent_cli.runs.formats import format_for
@@ -66,7 +67,8 @@ def write_deals(stream: TextIO, form: str, run: Run, wanted: Filter, limit: int 
     plain = ["game", "seed", "deal", *format_for(run.rules).rule_fields(run.rules), "weakest"]
     if form == "csv":
         writer.writerow([*plain, "won_by", "won_by_labels", *(f"pile_{pile + 1}" for pile in range(PILES))])
-    games = ({"game": f"{run.seed}:{deal}"} for deal, _ in _find(run, wanted))
+    named_rules = rules_in_a_name(run.rules)
+    games = ({"game": f"{run.seed}:{deal}{named_rules}"} for deal, _ in _find(run, wanted))
     record: dict[str, Any] = {}
     for record in islice(games if form == "text" else _records(run, wanted), limit):
         if form == "csv":
@@ -84,7 +86,7 @@ def _records(run: Run, wanted: Filter) -> Iterator[dict[str, Any]]:
         winners = [name for name, end in ends.items() if end == "won"]
         labels = [evidence.labels[name].text for name in winners]
         yield {
-            "game": f"{run.seed}:{deal}",
+            "game": f"{run.seed}:{deal}{rules_in_a_name(run.rules)}",
             "seed": run.seed,
             "deal": deal,
             **format_for(run.rules).rule_fields(run.rules),

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import NamedTuple
 
 from crescent_cli.game.rules import Rules
 from crescent_cli.runs.sequential import JUST_ABOVE_ZERO
@@ -75,6 +76,18 @@ def about(number: int) -> int:
     return -(-number // unit) * unit
 
 
-def diagnose_pointer(run: Path, rules: Rules) -> list[str]:
+class Pointer(NamedTuple):
+    """A sentence that ends in a command. Each format sets that apart, and leaves its spaces alone."""
+
+    lead: str
+    command: str
+
+    def __str__(self) -> str:
+        return f"{self.lead}: {self.command}"
+
+
+def diagnose_pointer(run: Path, rules: Rules) -> list[Pointer]:
     """For a run with lost games. Face down, `diagnose` cannot say why."""
-    return [] if rules.face_down else [f"To see why games were lost: crescent diagnose {typed(run)}"]
+    return (
+        [] if rules.face_down else [Pointer("To see why games were lost", f"crescent diagnose {typed(run)}")]
+    )

@@ -17,7 +17,9 @@ from crescent_cli.runs.labels import as_list
 from crescent_cli.runs.settings import make_settings
 from crescent_cli.runs.storage import parts
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.storage.reading import Run, latest_run, open_run, united
+from crescent_cli.runs.storage.latest import latest_run
+from crescent_cli.runs.storage.reading import Run, open_run, united
+from crescent_cli.runs.together import open_together
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +60,7 @@ def simulate(
         rules=Rules(reshuffles, transfer, takeback, face_down),
         policies=as_list(policy),
         strategies=as_list(reshuffle_strategy),
-        out=None if out is None else Path(out),
+        out=None if out is None else Path(os.path.expanduser(out)),
         workers=workers,
         scheduler=scheduler,
         precision=precision,
@@ -78,7 +80,7 @@ def load(*runs: str | os.PathLike[str]) -> "pd.DataFrame":
     As in `crescent report`, checksums are verified, an unfinished run gives a
     warning and only its gap-free start, and a row that is in several runs comes once.
     """
-    opened = [open_run(path) for path in runs or [latest_run()]]
+    opened = open_together(runs or [latest_run()])
     sources: dict[tuple[int, Group], list[Run]] = {}
     for run in opened:
         for warning in run.warnings:

@@ -1,11 +1,12 @@
 """A group: the rules, a policy and a strategy, with their parameters and versions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from crescent_cli.game.rules import Rules
+from crescent_cli.policies.parameters import Spelling
 from crescent_cli.runs.formats import PLAYER_COLUMNS, Format, format_for, group_id
 
 if TYPE_CHECKING:
@@ -14,8 +15,10 @@ if TYPE_CHECKING:
 MAX_GROUPS = 256
 """In one run. A report compares every pair of them."""
 
-Defaults = dict[tuple[str, str], dict[str, str]]
-"""By a plug-in's name and version, its parameters' defaults as they are spelled. A report may not run it."""
+PluginKey = tuple[str, str]
+"""A plug-in's name, without its parameters, and its version."""
+Defaults = dict[PluginKey, dict[str, str]]
+"""Each plug-in's defaults for its parameters, as they are spelled. A report may not run it."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,17 @@ class Group:
         stored = stored or format_for(self.rules)
         values = [*stored.rule_fields(self.rules).values(), *(getattr(self, name) for name in PLAYER_COLUMNS)]
         return dict(zip(stored.group_columns, values, strict=True))
+
+    @cached_property
+    def keys(self) -> tuple[PluginKey, PluginKey]:
+        """Those of its policy and its strategy, be they plug-ins or not."""
+        policy, strategy = Spelling.parse(self.policy), Spelling.parse(self.reshuffle_strategy)
+        return (policy.name, self.policy_version), (strategy.name, self.strategy_version)
+
+    def with_version(self, plugin: PluginKey, version: str) -> "Group":
+        """The same group, but for another version of a plug-in if it has that one."""
+        policy, strategy = (version if key == plugin else key[1] for key in self.keys)
+        return replace(self, policy_version=policy, strategy_version=strategy)
 
     @cached_property
     def id(self) -> str:

@@ -5,12 +5,14 @@ multiprocessing-logging's handler, which writes them one at a time from a thread
 """
 
 import logging
+import multiprocessing
 import queue
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -139,9 +141,13 @@ def _serialised(handler: logging.Handler, level: int) -> logging.Handler:
 
     handler.setLevel(level)
     handler.setFormatter(_FORMAT)
-    wrapper = MultiProcessingHandler("crescent-log", handler)
-    wrapper.queue = _LocalQueue()
-    return wrapper
+    # It makes its queue as it starts, and that kind needs shared memory, which may be read-only.
+    library: Any = multiprocessing
+    usual, library.Queue = library.Queue, _LocalQueue
+    try:
+        return MultiProcessingHandler("crescent-log", handler)
+    finally:
+        library.Queue = usual
 
 
 def _attach(stack: ExitStack, handler: logging.Handler, *loggers: logging.Logger) -> None:

@@ -58,4 +58,4 @@ def from_deals(deals: np.ndarray) -> Ranges:
 
 def to_deals(deals: range) -> np.ndarray:
     # The last deal's `stop` is too large for an int64.
-    return np.arange(len(deals), dtype=np.int64) + deals.start
+    return np.arange(len(deals), dtype=np.int64) * deals.step + deals.start

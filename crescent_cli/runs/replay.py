@@ -2,17 +2,25 @@
 
 import functools
 import os
+import pickle
 import re
-from dataclasses import dataclass, replace
+import weakref
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from crescent_cli.engine.native.background import in_background
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.outcomes import ENDS, NULL
+from crescent_cli.notation.games import split_game
+from crescent_cli.notation.settings import require_agreement
 from crescent_cli.policies.players import Player, player_for_row
+from crescent_cli.policies.players.base import Recording
+from crescent_cli.policies.plugins.inputs import changed, digests
 from crescent_cli.runs.formats import COUNT_COLUMNS
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import Labels, resolve_group
@@ -20,6 +28,9 @@ from crescent_cli.runs.storage.files import JOURNALS, MANIFEST
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.parts import ROW_GROUP_ROWS
 from crescent_cli.runs.storage.reading import Run, open_run, united
+from crescent_cli.runs.workers.batches import Call
+from crescent_cli.runs.workers.pools import LocalPool
+from crescent_cli.runs.workers.worker import prepared_player
 from crescent_cli.solver.limits import DEFAULT_NODES
 from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.text import counted, listed, quoted
@@ -77,7 +88,8 @@ class Replayer:
         self.run = run
         self.labels = Labels(run.groups, run.defaults)
         self._named = functools.cache(functools.partial(resolve_group, self.labels))
-        self._player = functools.cache(stored_player)
+        self._player = functools.cache(_stored_player)
+        self._pool: LocalPool | None = None
         self._block = functools.lru_cache(_BLOCKS_KEPT)(self._read_block)
 
     def find(self, deal: int | str, group_name: str | None) -> tuple[Group, Row]:
@@ -100,10 +112,48 @@ class Replayer:
         return rows.popitem()
 
     def recreate(self, group: Group, row: Row) -> Replay:
-        return recreate(self._player(group), self.run.seed, group, row)
+        """Plays a row's deal again. Raises `CrescentError` unless player and board agree with the row."""
+        player, seed = self.player(group), self.run.seed
+        if player.has_plugin:
+            call = functools.partial(record, pickle.dumps(player), seed, group, row["deal"])
+            recording = self._in_a_worker(call)
+        else:
+            recording = player.record(seed, row["deal"], group.rules)
+        return checked(recording, seed, group, row)
+
+    def player(self, group: Group) -> Player:
+        """Raises `InputError` unless it is at hand as it was, with the files that it read."""
+        player = self._player(group)
+        for plugin in player.plugins:
+            stored = self.run.plugins.get((plugin.name, plugin.version))
+            inputs = (stored and stored.inputs) or {}
+            if different := changed(inputs, digests(plugin.folder, inputs)):
+                raise InputError(
+                    f"this row was played by {plugin.name} with other contents in {listed(different)}. "
+                    "Restore them, or simulate the deal again"
+                )
+        return player
+
+    def _in_a_worker(self, function: Callable[[], Recording]) -> Recording:
+        """A plug-in plays only there, as in `simulate`: with the same hash seed, and nobody's globals."""
+        if self._pool is None:
+            self._pool = LocalPool(1)
+            weakref.finalize(self, self._pool.close)
+        ticket = self._pool.submit(Call(pickle.dumps(function)))
+        try:
+            result = in_background(ticket.result, thread_name="crescent-replay")
+        except KeyboardInterrupt:
+            self._pool.close()
+            self._pool = None
+            raise
+        if result.failure or result.death:
+            raise CrescentError(result.failure or f"the worker died ({result.death})")
+        return result.value
 
     def _index(self, text: str) -> int:
-        match = re.fullmatch(r"(?:([0-9]{1,20}):)?([0-9]{1,20})", text.strip())
+        text, rules = split_game(text.strip())
+        require_agreement(rules, "the deal's name", asdict(self.run.rules), f"the run {self.run.path}")
+        match = re.fullmatch(r"(?:([0-9]{1,20}):)?([0-9]{1,20})", text)
         if not match or int(match[2]) > MAX_NUMBER:
             raise InputError(f"{quoted(text)} is not a deal's index: give a number from 0 to {MAX_NUMBER}")
         if match[1] and int(match[1]) != self.run.seed:
@@ -123,9 +173,14 @@ class Replayer:
         return list(united([self.run], group, range(first, first + ROW_GROUP_ROWS)))
 
 
-def recreate(player: Player, seed: int, group: Group, row: Row) -> Replay:
-    """Plays a row's deal again. Raises `CrescentError` unless player and board agree with the row."""
-    outcome, moves = player.record(seed, row["deal"], group.rules)
+def record(player: bytes, seed: int, group: Group, deal: int) -> Recording:
+    """A pickled player's game. This is for a worker."""
+    return prepared_player(player, False).record(seed, deal, group.rules)
+
+
+def checked(recording: Recording, seed: int, group: Group, row: Row) -> Replay:
+    """Raises `CrescentError` unless a game that was played again, and the board, agree with its row."""
+    outcome, moves = recording
     start = Board.deal(row["deal"], seed=seed, rules=group.rules)
     final = start.copy()
     try:
@@ -153,7 +208,8 @@ def replay(run: str | os.PathLike[str], deal: int | str, group: str | None = Non
     The deal is played again. Raises `CrescentError` if it does not end as its row says, and `InputError` if
     there is no such row or its player's version is not at hand.
     """
-    replayer = _replayer(Path(run), _stamp(run))
+    # A replayer's worker keeps the folder and the environment that it started with.
+    replayer = _replayer(Path(run), (_stamp(run), os.getcwd(), frozenset(os.environ.items())))
     return replayer.recreate(*replayer.find(deal, group)).final
 
 
@@ -172,7 +228,7 @@ def _stamp(run: str | os.PathLike[str]) -> object:
     return names, *((path, stat.st_ino, stat.st_size, stat.st_mtime_ns) for path, stat in changing.items())
 
 
-def stored_player(group: Group) -> Player:
+def _stored_player(group: Group) -> Player:
     versions = group.policy_version, group.strategy_version
     return player_for_row(group.policy, group.reshuffle_strategy, *versions, group.rules)
 

@@ -2,24 +2,22 @@
 
 import numbers
 import re
-import shlex
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.checks import whole_number
 from crescent_cli.game.deals import MAX_NUMBER
-from crescent_cli.game.rules import Rules, changed_rules, unusual_switches
+from crescent_cli.game.rules import Rules, changed_rules, unusual_rules, unusual_switches
 from crescent_cli.policies.base import parameters_of
 from crescent_cli.policies.choices import Item
-from crescent_cli.policies.parameters import spell
 from crescent_cli.policies.players import Player, make_players
 from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
-from crescent_cli.runs.formats import FORMATS, NEWEST
-from crescent_cli.runs.groups import MAX_GROUPS, Defaults, Group
+from crescent_cli.runs.groups import MAX_GROUPS, Group
 from crescent_cli.runs.storage import files
+from crescent_cli.text import shell_word, typed
 
 MAX_PRECISION = 100
 
@@ -40,19 +38,6 @@ class Settings:
     """In percentage points. With one, `deals` is a cap."""
     command: str
     """A command line that gives the same rows; or, where classes were given, the call."""
-
-    @property
-    def defaults(self) -> Defaults:
-        choices = (
-            one for each in self.players.values() for one in (each.policy_choice, each.strategy_choice)
-        )
-        return {
-            (choice.origin.name, choice.version): {
-                key: spell(declared.default) for key, declared in parameters_of(choice.load()).items()
-            }
-            for choice in choices
-            if choice.is_plugin
-        }
 
 
 def make_settings(
@@ -79,7 +64,6 @@ def make_settings(
         _check_address(scheduler)
     if precision is not None:
         precision = _points(precision)
-    rules = Rules(**FORMATS[NEWEST].rule_fields(rules))  # plain numbers and truths, whatever Python was given
     players = {Group.of(player): player for player in make_players(policies, strategies, rules)}
     if len(players) > MAX_GROUPS:
         raise InputError(
@@ -88,9 +72,9 @@ def make_settings(
         )
     options = {"start": start, "seed": seed, "precision": precision, "out": out and str(out)}
     choices = {"policy": policies, "reshuffle_strategy": strategies}
-    typed = all(isinstance(item, str) for items in choices.values() for item in items)
-    command = (_command_line if typed else _call)(deals, rules, choices, options)
-    folder = out.expanduser() if out else default_folder(seed, rules)
+    all_text = all(isinstance(item, str) for items in choices.values() for item in items)
+    command = (_command_line if all_text else _call)(deals, rules, choices, options)
+    folder = out or default_folder(seed, rules)
     asked = range(start, start + deals)
     return Settings(asked, seed, rules, players, folder, workers, scheduler, precision, command)
 
@@ -111,13 +95,14 @@ def _command_line(
     words += " ".join(changed_rules(rules)).split()
     for name, items in choices.items():
         words += [word for item in items for word in (f"--{name.replace('_', '-')}", str(item))]
-    return shlex.join([*words, *given("precision", "out")])
+    line = " ".join(map(shell_word, [*words, *given("precision")]))
+    return f"{line} --out {typed(options['out'])}" if options["out"] else line
 
 
 def _call(deals: int, rules: Rules, choices: dict[str, Sequence[Item]], options: dict[str, Any]) -> str:
     """A command line could not find a class of a notebook or a script."""
     arguments = [f"{name}=[{', '.join(map(_source, items))}]" for name, items in choices.items() if items]
-    arguments += [f"{name}={own!r}" for name, own in asdict(rules).items() if own != getattr(Rules, name)]
+    arguments += [f"{name}={own!r}" for name, own in unusual_rules(rules).items()]
     arguments += [f"{name}={value!r}" for name, value in options.items() if value]
     return f"crescent_cli.simulate({deals}, {', '.join(arguments)})"
 

@@ -37,13 +37,13 @@ class Signals:
     @contextmanager
     def allowed(self, *, anew: bool = False) -> Iterator[None]:
         """For long work that can be dropped at any point. With `anew`, an earlier signal goes on waiting."""
-        self._allowed = True
+        before, self._allowed = self._allowed, True
         try:
             if not anew:
                 self.check()
             yield
         finally:
-            self._allowed = False
+            self._allowed = before and self._allowed
 
     def _handle(self, *_: object) -> None:
         self._received = True

@@ -5,6 +5,7 @@ import logging
 import math
 import pickle
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,8 +15,10 @@ import numpy as np
 from crescent_cli.engine.native.background import COMPILING, in_background
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import NULL, UNKNOWN, UNWINNABLE, WON
+from crescent_cli.policies.players import Player
+from crescent_cli.policies.plugins.loaded import Observed, UnrepeatableError
 from crescent_cli.runs import ranges, reuse
-from crescent_cli.runs.groups import Group
+from crescent_cli.runs.groups import Defaults, Group
 from crescent_cli.runs.labels import Labels
 from crescent_cli.runs.logs import Bar, say
 from crescent_cli.runs.ranges import Ranges
@@ -24,8 +27,9 @@ from crescent_cli.runs.signals import Interrupted, Signals
 from crescent_cli.runs.stopping import Contest, contests, rounds
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.store import Store, open_store
-from crescent_cli.runs.workers.batches import InHand
-from crescent_cli.runs.workers.dispatch import Dispatcher, PlayerError
+from crescent_cli.runs.versions import Versions
+from crescent_cli.runs.workers.batches import Batch, Call, InHand, Result
+from crescent_cli.runs.workers.dispatch import Dispatcher, PlayerError, results_of
 from crescent_cli.runs.workers.pools import LocalPool, Pool, default_workers
 from crescent_cli.runs.workers.worker import prepare
 from crescent_cli.text import counted, listed
@@ -85,10 +89,13 @@ class Summary:
     seconds: float
     others: bool
     """Whether the run has groups that were not asked for."""
+    defaults: Defaults
+    new_versions: list[str]
+    """Why a plug-in that the run had already did not get its stored rows, in a sentence for each."""
 
     @cached_property
     def labels(self) -> Labels:
-        return Labels(list(self.tallies), self.settings.defaults)
+        return Labels(list(self.tallies), self.defaults)
 
     def reached(self, group: Group) -> int:
         """How many deals a group went through, which with a precision may be fewer than were asked for."""
@@ -116,7 +123,6 @@ def simulate(settings: Settings) -> Summary:
             with signals.allowed():
                 store = stack.enter_context(open_store(settings.folder, settings.seed, settings.rules, say))
             store.recover()
-            settings = _with_known_names(settings, store)
             simulation = _Simulation(settings, store, signals, stack)
             simulation.run()
     except KeyboardInterrupt:
@@ -129,54 +135,83 @@ def simulate(settings: Settings) -> Summary:
     seconds = time.monotonic() - began
     stopped = set(simulation.tallies) if simulation.contests else store.manifest.stopped
     others = bool(store.manifest.groups.keys() - simulation.tallies.keys())
-    return Summary(settings, simulation.tallies, simulation.contests, stopped, seconds, others)
-
-
-def _with_known_names(settings: Settings, store: Store) -> Settings:
-    players = reuse.under_known_names(settings.players.values(), store.manifest.groups)
-    if renamed := [group for group in settings.players if group not in players]:
-        say(f"The run has another name for the same plug-in, which is used for {listed(renamed)}.")
-    return replace(settings, players=players)
+    return Summary(
+        simulation.settings,
+        simulation.tallies,
+        simulation.contests,
+        stopped,
+        seconds,
+        others,
+        store.manifest.defaults,
+        simulation.new_versions,
+    )
 
 
 class _Simulation:
     """Without a precision there is one round, of all the deals."""
 
     def __init__(self, settings: Settings, store: Store, signals: Signals, stack: ExitStack) -> None:
-        self._settings, self._store, self._signals, self._stack = settings, store, signals, stack
-        self._groups = list(settings.players)
-        self.tallies = {group: Tally() for group in self._groups}
-        self.contests = contests(self._groups, settings.precision) if settings.precision else []
+        self.settings, self._store, self._signals, self._stack = settings, store, signals, stack
+        self.tallies: dict[Group, Tally] = {}
+        self.contests: list[Contest] = []
+        self.new_versions: list[str] = []
         self.in_hand: list[InHand] = []
         """What the workers were playing when interrupted, longest first."""
         self._pool: Pool | None = None
+        self._dispatcher: Dispatcher | None = None
         self._round = range(0)
         self._ends: dict[Group, np.ndarray] = {}
+        self._with_state: set[str] = set()
+
+    @property
+    def _groups(self) -> list[Group]:
+        return list(self.settings.players)
 
     def run(self) -> None:
-        self._store.expect_room(self._groups)
-        self._say_what_is_reused()
         before = copy.deepcopy(self._store.manifest)
-        self._store.manifest.defaults |= self._settings.defaults
         try:
+            self._settle_versions()
+            self._store.expect_room(self._groups)
+            self._say_what_is_reused()
             self._play_rounds()
         except BaseException as error:
             if self._pool and isinstance(error, KeyboardInterrupt):
                 self.in_hand = sorted(self._pool.in_hand(), key=lambda held: -held.seconds)
             if not any(tally.deals > tally.reused for tally in self.tallies.values()):
                 self._store.restore(before)
-            elif isinstance(error, PlayerError):
+            elif isinstance(error, PlayerError | UnrepeatableError):
                 self._store.forget_empty(self._groups)
                 say(f"Stopping. The deals that finished are stored in {self._store.folder}.")
             raise
         if not any(tally.deals for tally in self.tallies.values()):
             self._store.restore(before)  # every deal was skipped
 
+    def _settle_versions(self) -> None:
+        asked = list(self.settings.players.values())
+        versions = Versions(asked, self._store)
+        versions.match(self._check)
+        if versions.untried():
+            with self._signals.allowed():
+                self._prepare(list(versions.players.values()), len(asked) * len(self.settings.deals))
+        versions.settle(self._try)
+        self.settings, self.new_versions = replace(self.settings, players=versions.players), versions.reasons
+        for sentence in [*versions.renamings, *versions.reasons]:
+            say(sentence)
+
+    def _check(self, work: Sequence[Batch | Call]) -> list[Result]:
+        """There may be nothing else to play, and one worker has finished before a second has started."""
+        return results_of(work, self._open_pool(), self._signals, at_once=1) if work else []
+
+    def _try(self, work: Sequence[Batch | Call]) -> list[Result]:
+        return results_of(work, self._open_pool(), self._signals, at_once=len(work)) if work else []
+
     def _play_rounds(self) -> None:
+        self.tallies = {group: Tally() for group in self._groups}
+        self.contests = contests(self._groups, self.settings.precision) if self.settings.precision else []
         if not self.contests:
-            self._play_round(self._groups, self._settings.deals)
+            self._play_round(self._groups, self.settings.deals)
             return
-        for deals in rounds(self._settings.deals):
+        for deals in rounds(self.settings.deals):
             if not (playing := [group for contest in self.contests for group in contest.playing]):
                 return
             log.info("A round of deals %d to %d for %d groups.", deals[0], deals[-1], len(playing))
@@ -186,7 +221,7 @@ class _Simulation:
                 contest.judge(self._ends)
 
     def _play_round(self, groups: list[Group], deals: range) -> None:
-        settings, self._round = self._settings, deals
+        settings, self._round = self.settings, deals
         missing = self._missing(groups, deals)
         with self._signals.allowed():
             for group in groups:
@@ -199,6 +234,7 @@ class _Simulation:
         for stage in reuse.in_order_of_play({group: settings.players[group] for group in missing}):
             for group in stage:
                 self._copy_decided(group)
+            assert self._dispatcher  # `_expect` has made one
             self._dispatcher.play(self._missing(stage, deals), self._store.publish_if_due)
 
     def _missing(self, groups: list[Group], deals: range) -> dict[Group, Ranges]:
@@ -207,44 +243,55 @@ class _Simulation:
         return {group: left for group in groups if (left := ranges.without([deals], stored(group)))}
 
     def _say_what_is_reused(self) -> None:
-        asked, folder = len(self._groups) * len(self._settings.deals), self._store.folder
-        if reused := asked - _rows(self._missing(self._groups, self._settings.deals)):
+        asked, folder = len(self._groups) * len(self.settings.deals), self._store.folder
+        if reused := asked - _rows(self._missing(self._groups, self.settings.deals)):
             rows = "what is needed of the" if self.contests else f"{reused:,} of the {asked:,}"
             say(f"Reusing {rows} rows asked for, which {folder} has already.")
 
     def _expect(self, groups: list[Group], rows: int) -> None:
         """Gets ready to play more rows. Workers start only once there are some."""
-        if self._pool:
+        if self._dispatcher:
             self._bar.total = (self._bar.total or 0) + rows
         else:
-            self._pool = self._open_pool(self._missing(groups, self._settings.deals))
-            self._dispatcher = Dispatcher(self._settings, self._pool, self._signals, self._keep, self._skip)
+            missing = self._missing(groups, self.settings.deals)
+            self._prepare([self.settings.players[group] for group in missing], _rows(missing))
+            pool, signals = self._open_pool(), self._signals
+            self._dispatcher = Dispatcher(self.settings, pool, signals, self._keep, self._skip, self._note)
             self._bar: Bar = self._stack.enter_context(Bar(rows))
         if self.contests:  # the bar can see no further than this round
             scope = f"{counted(len(groups), 'group')} to deal {self._round[-1]:,}"
             self._bar.set_description(scope, refresh=False)
 
-    def _open_pool(self, missing: dict[Group, Ranges]) -> Pool:
-        settings, stack = self._settings, self._stack
-        if settings.scheduler:
-            from crescent_cli.runs.workers.cluster import ClusterPool
+    def _open_pool(self) -> Pool:
+        if self._pool is None:
+            self._pool = self._join_cluster() if self.settings.scheduler else self._new_local_pool()
+        return self._pool
 
-            cluster = stack.enter_context(closing(ClusterPool(settings.scheduler, settings.workers, say)))
-            cluster.check()
-            return cluster
-        players = [settings.players[group] for group in missing]
-        workers = settings.workers or default_workers(max(player.memory for player in players))
-        workers = min(workers, _rows(missing))
-        log.info("Starting %d workers for %s.", workers, settings.folder)
-        pool = stack.enter_context(closing(LocalPool(workers)))
-        pool.warm_up(workers, pickle.dumps(players[0]))
-        in_background(lambda: prepare(players, lambda: say(COMPILING)))
-        return pool
+    def _join_cluster(self) -> Pool:
+        from crescent_cli.runs.workers.cluster import ClusterPool
+
+        with self._signals.allowed():
+            cluster = ClusterPool(str(self.settings.scheduler), self.settings.workers, say)
+            self._stack.enter_context(closing(cluster)).check()
+        return cluster
+
+    def _new_local_pool(self) -> Pool:
+        memory = max(player.memory for player in self.settings.players.values())
+        return self._stack.enter_context(closing(LocalPool(self.settings.workers or default_workers(memory))))
+
+    def _prepare(self, players: list[Player], rows: int) -> None:
+        """Starts this machine's workers, and compiles for them what some players need."""
+        pool = self._open_pool()
+        if isinstance(pool, LocalPool):
+            workers = min(pool.slots()[0], rows)
+            log.info("Starting %d workers for %s.", workers, self.settings.folder)
+            pool.warm_up(workers, pickle.dumps(players[0]))
+            in_background(lambda: prepare(players, lambda: say(COMPILING)))
 
     def _copy_decided(self, group: Group) -> None:
         store, tally = self._store, self.tallies[group]
         for other in list(store.manifest.groups):
-            if reuse.inherits(group, self._settings.players[group], other):
+            if reuse.inherits(group, self.settings.players[group], other):
                 store.publish()  # only parts are read
                 wanted = ranges.without([self._round], store.contents.stored(group))
                 for chunk in reuse.decided_rows(store.contents, other, wanted):
@@ -262,6 +309,16 @@ class _Simulation:
         self._count(group, chunk)
         self.tallies[group].seconds += seconds
         self._bar.advance(len(chunk.outcomes), sum(tally.wins for tally in self.tallies.values()))
+
+    def _note(self, group: Group, observed: list[Observed]) -> None:
+        for plugin, (inputs, state) in zip(self.settings.players[group].plugins, observed, strict=False):
+            self._store.note_inputs((plugin.name, plugin.version), inputs)
+            if state and plugin.name not in self._with_state:
+                self._with_state.add(plugin.name)
+                say(
+                    f"{plugin.name} changes {state} as it plays, so it is loaded afresh for each deal, and "
+                    "no deal sees another. For speed, keep state on `self`, and caches in `functools.cache`."
+                )
 
     def _skip(self, group: Group, deal: int, death: str) -> None:
         self._store.skip(group, deal)

@@ -1,15 +1,22 @@
 """`crescent_cli.solve` and `crescent_cli.review`."""
 
+import os
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
 from crescent_cli.errors import IllegalMoveError, InputError
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, with_rules
 from crescent_cli.game.checks import whole_number
 from crescent_cli.game.moves import Move
+from crescent_cli.game.rules import StatedRules, unusual_rules
 from crescent_cli.game.steps import positions
+from crescent_cli.notation import files
+from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import parse_moves
+from crescent_cli.notation.settings import require_agreement
+from crescent_cli.notation.titles import refuse_unsettled
 from crescent_cli.solver import review as reviewing
 from crescent_cli.solver import solve as solving
 from crescent_cli.solver.limits import MAX_NODES
@@ -30,23 +37,53 @@ def solve(
 
 
 def review(
-    board: Board, moves: Iterable[Move | str], *, nodes: int | None = None, timeout: float | None = None
+    board: Board,
+    moves: Iterable[Move | str] | os.PathLike[str],
+    *,
+    nodes: int | None = None,
+    timeout: float | None = None,
 ) -> dict[str, Any]:
     """What `crescent review --format json` gives for moves played from a board, but for `game`.
 
-    Raises `IllegalMoveError` for a move that the rules forbid.
+    `moves` is a list, or a move file's text or `Path`. Raises `IllegalMoveError` for a move that the rules
+    forbid.
     """
     limits = _limits(board, nodes, timeout)
+    if isinstance(moves, os.PathLike):
+        moves = files.read_text(os.fspath(moves), files.MOVE_FILE)
+    if isinstance(moves, str):
+        board, played = _played_in(files.without_control_codes(moves), board)
+    else:
+        played = _listed(moves, board)
+    return reviewing.review(board, played, **limits).fields()
+
+
+def _played_in(text: str, board: Board) -> tuple[Board, list[Move]]:
+    """The board under a move file's rules, with any cards that the file names, and the file's moves."""
+    found, own_rules = parse_moves(text), unusual_rules(board.rules)
+    require_agreement(found.rules, "the move file", own_rules, "the board")
+    refuse_unsettled(found.titles, {"order", *found.rules, *own_rules})
+    end = play_written(_under(found.rules, board), found.moves)
+    played = [entry for entry in end.entries if isinstance(entry, Move)]
+    for _ in played:
+        end.board.undo()
+    return end.board, played
+
+
+def _under(rules: StatedRules, board: Board) -> Board:
+    if board.face_down or not rules.get("face_down"):
+        return with_rules(board, **rules)
+    return Board(board.piles, up=board.up, down=board.down, rules=replace(board.rules, **rules))
+
+
+def _listed(moves: object, board: Board) -> list[Move]:
     if isinstance(moves, Move | bytes) or not isinstance(moves, Iterable):
         raise InputError(f"moves must be a list of moves, or the text of a move file, not {quoted(moves)}")
-    words: Iterable[object] = (
-        (each.move for each in parse_moves(moves)[0]) if isinstance(moves, str) else moves
-    )
-    played = [Move.parse(str(word)) for word in words]
+    played = [Move.parse(str(word)) for word in moves]
     for number, (move, before) in enumerate(zip(played, positions(board, played), strict=False), start=1):
         if reason := before.why_illegal(move):
             raise IllegalMoveError(f"move {number} ({move}) is illegal: {reason}")
-    return reviewing.review(board, played, **limits).fields()
+    return played
 
 
 def _limits(board: Board, nodes: int | None, timeout: float | None) -> dict[str, Any]:

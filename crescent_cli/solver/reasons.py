@@ -1,5 +1,6 @@
 """Why a game is lost, in words that a player can check against the board. Every clause is proved."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
@@ -135,9 +136,12 @@ class _Writer:
         }
         stuck, others = min(elsewhere.items(), key=lambda item: len(item[1]))
         needs = joined(map(str, NEIGHBOURS[stuck.card]), "or")
-        text = f"{self._name([stuck])} can never move: it needs {needs} to land on, and "
-        why = f"{self._name(others, 'or')} is never on top when it is" if others else "no other pile has one"
-        return stuck.card.suit, text + why
+        text = f"{self._name([stuck])} can never move: it needs {needs} to land on"
+        if not others:
+            return stuck.card.suit, f"{text}, and no other pile has one"
+        text += f". Outside its own pile, that leaves {self._name(others)}"
+        which = "That card is never" if len(others) == 1 else "None of them is ever"
+        return stuck.card.suit, f"{text}. {which} on top at the same time as {stuck.card}"
 
     def no_room(self, proof: NoRoom) -> str:
         (held, suit, cards, circular), self.cause = proof.shortages[0], "no_room"
@@ -197,9 +201,14 @@ class _Writer:
         return suits, {}
 
     def _name(self, cards: Iterable[Placed], joint: str = "and") -> str:
-        """`AH in pile 2 and 5C 6C in pile 7`."""
+        """`AH in pile 2, 5C and 6C in pile 7 and both copies of 8H in pile 9`."""
         piles = groupby(sorted(cards, key=attrgetter("pile", "height")), key=attrgetter("pile"))
-        return joined((f"{' '.join(map(self._card, own))} in pile {pile}" for pile, own in piles), joint)
+        return joined((f"{self._cards_in_words(own, joint)} in pile {pile}" for pile, own in piles), joint)
+
+    def _cards_in_words(self, cards: Iterable[Placed], joint: str) -> str:
+        twice = "both copies of" if joint == "and" else "either copy of"
+        copies = Counter(map(self._card, cards))
+        return joined((card if count == 1 else f"{twice} {card}" for card, count in copies.items()), joint)
 
     def _card(self, placed: Placed) -> str:
         self.named.append(placed)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from crescent_cli.game.board import Board, after
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.steps import achievement, reverse, suits_moved, turning_points
-from crescent_cli.notation.moves import describe, in_runs, numbered_moves
+from crescent_cli.notation.moves import describe, moves_in_words, numbered_moves
 from crescent_cli.solver.game_solver import Bisection, GameSolver, reason_for, shared_fields, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
 from crescent_cli.solver.mistakes import taken_away
@@ -73,6 +73,7 @@ class Review:
             "first_lost": self.first_lost,
             "exact": not self.undecided,
             "taken_away": self.taken_away,
+            "moves_before": list(map(str, self.played[: self.last_winnable or 0])),
             **shared_fields(self),
         }
 
@@ -111,7 +112,7 @@ def review_with(
         first_lost = numbers[bisection.first_lost]
         reason = reason_for(boards[first_lost], bisection.answers[bisection.first_lost])
         if for_a_person and moves and not limit:
-            loss = taken_away(board, played[first_lost - 1], reason.suits, moves, first_lost)
+            loss = taken_away(board, played[first_lost - 1], reason, moves, first_lost)
     found, spent = (last_winnable, first_lost, reason.text, moves, limit), (solver.nodes, solver.seconds)
     return Review(start.copy(), played, *found, *spent, reason.named, loss, reason.cause)
 
@@ -146,7 +147,9 @@ def explain(review: Review) -> list[str]:
     if review.last_winnable is not None and review.moves:
         lead = "The better" if review.losing_move else f"From {_position(review.last_winnable)}, a good"
         step = _first_step(review.board_after(review.last_winnable), review.moves)
-        sentences.append(f"{lead} step is {step}. It begins a win in {counted(len(review.moves), 'move')}.")
+        sentences.append(
+            f"{lead} step is to {step}. It begins a win in {counted(len(review.moves), 'move')}."
+        )
     if review.start.face_down and review.verdict != "won":
         sentences.append("The solver sees every card, so it may know what the player could not.")
     return sentences
@@ -154,9 +157,11 @@ def explain(review: Review) -> list[str]:
 
 def _first_step(board: Board, win: list[Move]) -> str:
     *preparing, last = step = win[: _first_step_length(board, win)]
+    if last == RESHUFFLE and not preparing:
+        return "reshuffle"
     if last == RESHUFFLE:
-        return f"to play {in_runs(preparing)} and then reshuffle" if preparing else "to reshuffle"
-    return f"{in_runs(step)}, which {achievement(board, step)}"
+        return f"move {', then '.join(moves_in_words(board, preparing))}, and then reshuffle"
+    return f"move {', then '.join(moves_in_words(board, step))}. That {achievement(board, step)}"
 
 
 def _first_step_length(board: Board, win: list[Move]) -> int:

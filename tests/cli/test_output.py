@@ -1,11 +1,13 @@
 """Standard output as other machines have it, and the statuses of what goes wrong."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from run_kit import finish
 from support import ROOT
 
 from crescent_cli import Board
@@ -59,9 +61,69 @@ def test_only_an_interrupt_exits_with_130(cli, monkeypatch, failure, status):
     assert (result.status, "ended too soon" in result.err) == (status, status == 1)
 
 
-def test_a_file_named_for_another_format_gets_a_warning(cli):
-    status, _, err = cli("show", 17, "--out", "x.JSON")
-    assert (status, err) == (0, "Warning: x.JSON will hold plain text. For json, add --format json.\n")
-    assert Path("x.JSON").read_text().startswith("Game 17")
-    for options in (["x.json", "--format", "text"], ["x.json", "--format", "json"], ["x.txt"], ["x.html"]):
-        assert cli("show", 17, "--out", *options).err == ""
+def test_the_suffix_of_out_gives_the_format_unless_one_is_given(cli):
+    assert cli("show", 17, "--out", "x.JSON") == (0, "", "")
+    assert Path("x.JSON").read_text() == cli("show", 17, "--format", "json").out
+    for options in (["x.json", "--format", "text"], ["x.txt"], ["x"], ["x.html", "--format", "text"]):
+        assert cli("show", 17, "--out", *options) == (0, "", "")
+        assert Path(options[0]).read_text() == cli("show", 17).out
+    status, _, err = cli("show", 17, "--out", "y.html")
+    assert status == 2 and "add --format text, board or json" in err and not Path("y.html").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
+@pytest.mark.parametrize(
+    ("command", "name", "start"),
+    [
+        ("report run", "x.html", "<!doctype html>"),
+        ("report run", "x.md", "# Crescent report"),
+        ("report run --table comparisons", "x.csv", "a,b,"),
+        ("deals run", "x.csv", "game,seed"),
+        ("diagnose run --games 1", "x.json", "{"),
+        ("replay run 0", "x.htm", "<!DOCTYPE html>"),
+        ("solve 17", "x.jsonl", '{"game"'),
+        ("review 17 --moves -", "x.html", "<!DOCTYPE html>"),
+    ],
+)
+def test_every_command_goes_by_the_suffix(cli, command, name, start):
+    cli("simulate", "--deals", 1, "--out", "run")
+    assert cli(*command.split(), "--out", name).status == 0
+    assert Path(name).read_text(encoding="utf-8").lstrip().startswith(start)
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o755])
+def test_a_replaced_file_keeps_its_mode(cli, mode):
+    Path("mine").touch()
+    Path("mine").chmod(mode)
+    assert cli("show", 17, "--out", "mine").status == 0
+    assert Path("mine").stat().st_mode & 0o777 == mode and os.listdir() == ["mine"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_command_that_is_ended_leaves_the_old_file_and_no_other(tmp_path, number):
+    (tmp_path / "out").write_text("precious")
+    script = f"""
+import os, pathlib
+from crescent_cli.cli.output import results
+with results(pathlib.Path("out")) as stream:
+    print("half", file=stream, flush=True)
+    os.kill(os.getpid(), {number.value})
+"""
+    assert finish(program=("-c", script), cwd=tmp_path).returncode == -number
+    assert os.listdir(tmp_path) == ["out"] and (tmp_path / "out").read_text() == "precious"
+
+
+@pytest.mark.usefixtures("workers_here")
+@pytest.mark.parametrize("name", ["./~name", "./~root", "~nobody-here"])
+def test_a_name_that_starts_with_a_tilde_is_taken_as_it_is(cli, name):
+    assert cli("simulate", "--deals", 1, "--policy", "random", "--out", name).status == 0
+    assert Path(name, "_run.json").exists() and cli("report", name, "--out", f"{name}.txt").status == 0
+    assert Path(f"{name}.txt").exists()
+
+
+@pytest.mark.parametrize("command", ["save", "record"])
+def test_a_piped_game_that_could_not_be_kept_fails(cli, command):
+    status, out, _ = cli("play", 17, input=f"3-8\n{command} no/such/folder\nhistory")
+    assert status == 1 and "cannot write" in out and out.endswith("3-8\n")

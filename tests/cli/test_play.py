@@ -129,7 +129,7 @@ def test_moves_by_notation_or_by_card(play, typed, moves):
     ],
 )
 def test_a_mistake_is_explained_and_changes_nothing(play, typed, answer):
-    out, board = play(TABLE, typed)
+    out, board = play(TABLE, typed, expected=1 if typed.startswith("save") else 0)
     assert re.search(f"Error: .*{answer}", out)
     assert board == TABLE
 
@@ -214,9 +214,8 @@ def test_why_finds_the_losing_move_and_hints_then_win_from_before_it(play):
 
 def test_saving_never_replaces_another_file_unasked(play):
     Path("My Notes #1.txt").write_text("precious")
-    out, _ = play(
-        TABLE, "save My Notes #1.txt", "save a.txt", "1-2", "save a.txt", "record a.txt", "record m"
-    )
+    lines = "save My Notes #1.txt", "save a.txt", "1-2", "save a.txt", "record a.txt", "record m"
+    out, _ = play(TABLE, *lines, expected=1)
     assert Path("My Notes #1.txt").read_text() == "precious"
     assert out.count("exists: choose another name") == 2
     assert Board.parse(Path("a.txt").read_text()) == after(TABLE, "1-2")

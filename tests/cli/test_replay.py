@@ -51,11 +51,11 @@ def test_the_moves_of_every_row_end_as_the_row_says(cli, stored):
         for deal in range(6):
             row = stored.row(group, deal)
             status, moves, _ = cli("replay", stored.path, deal, "--group", group.id, "--format", "moves")
-            rules = ["--no-transfer", "--reshuffles", 4]
             shown = json.loads(
-                cli("show", f"1000:{deal}", *rules, "--moves", "-", "--format", "json", input=moves).out
+                cli("show", f"1000:{deal}", "--moves", "-", "--format", "json", input=moves).out
             )
-            assert (status, len(moves.split())) == (0, row["moves"])
+            rules, _, moves = moves.partition("transfer: no\n")
+            assert (status, rules, len(moves.split())) == (0, "reshuffles: 4\n", row["moves"])
             assert (sum(map(len, shown["piles"])), shown["won"]) == (row["cards_left"], row["won"])
             ends.add(row["end"])
     assert ends >= {"won", "move_limit"} and ends & {"dead", "stalled"}
@@ -65,7 +65,7 @@ def test_the_moves_of_every_row_end_as_the_row_says(cli, stored):
 def test_text_numbers_the_moves_and_draws_a_lost_game_s_end(cli, stored):
     _, row = Replayer(stored).find(3, "greedy")
     out = cli("replay", stored.path, "1000:3", "--group", "greedy").out
-    assert out.startswith("# Game 1000:3, played by greedy with when-stuck\n")
+    assert out.startswith("# Game 1000:3,reshuffles=4,transfer=no, played by greedy with when-stuck\n")
     assert f"\n{row['moves']}. " in out
     assert f"Final position: {row['cards_left']} cards left" in out
 
@@ -74,9 +74,8 @@ def test_html_is_written_to_a_file_under_the_group_s_short_label(cli, stored):
     assert (
         cli("replay", stored.path, 3, "--group", "greedy", "--format", "html", "--out", "p.html").status == 0
     )
-    assert "<title>Crescent: Game 1000:3, played by greedy</title>" in Path("p.html").read_text(
-        encoding="utf-8"
-    )
+    title = "<title>Crescent: Game 1000:3,reshuffles=4,transfer=no, played by greedy</title>"
+    assert title in Path("p.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,18 @@ import io
 import itertools
 import json
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
+import markupsafe
 import pytest
 from made_up import HOSTILE, group, played, solved, with_skill, write_run
 from markdown_it import MarkdownIt
 
 from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.formats.documents import escape, written
+from crescent_cli.runs.storage.manifest import PluginRecord, read_manifest
 
 A, B = group("a"), group("b")
 FORMS = ["text", "json", "csv", "markdown", "html"]
@@ -136,16 +140,26 @@ def test_a_label_names_a_group_everywhere(cli):
     assert "<img" not in cli("report", *options, "--format", "html").out
 
 
-@pytest.mark.parametrize("apart", [False, True])
-def test_it_says_which_version_of_a_plug_in_is_the_newer(cli, apart):
-    old, new = (group("mine.py:Mine", version=letter * 16) for letter in "fa")
-    for part in write_run("z", {old: played([1] * 20)}).glob("*.parquet"):
-        os.utime(part, (0, 1 if apart else 2**32))  # within one run, its own order settles it
-    second = write_run("a" if apart else "z", {new: played([0] * 20)})
-    out = cli("report", second, "z").out
-    assert (
-        "The newer Mine is best; the older Mine is 100" in out and "ffffff, then aaaaaa (the latest)" in out
-    )
+def with_version(folder, letter, cards, since):
+    write_run(folder, {group("mine.py:Mine", version=letter * 16): played([cards] * 20)})
+    manifest = read_manifest(Path(folder))
+    manifest.plugins["mine.py:Mine", letter * 16] = PluginRecord({}, since=since)
+    manifest.write(Path(folder))
+
+
+@pytest.mark.parametrize(
+    ("folder", "times", "is_known"),
+    [("z", [None, None], True), ("a", ["2027-01-01", "2027-01-02"], True), ("a", [None, None], False)],
+)
+def test_which_version_is_the_newer_comes_from_the_runs_and_not_from_file_times(cli, folder, times, is_known):
+    with_version("z", "f", 1, times[0])
+    with_version(folder, "a", 0, times[1])
+    for part in Path("z").iterdir():
+        os.utime(part, (0, 2**32))  # as if the older had been copied
+    out = cli("report", folder, "z").out
+    assert ("The newer Mine is best; the older Mine is 100" in out) == is_known
+    assert ("ffffff, then aaaaaa (the latest)" in out) == ("newer" in out) == is_known
+    assert "(version aaaaaa)" in out
 
 
 def test_face_up_and_face_down_runs_pair_on_their_shared_deals(cli):
@@ -170,7 +184,8 @@ def test_many_long_names_fit_a_terminal(tmp_path):
     write_run(tmp_path / "r", {group(name): with_skill(n / 64, 200, n) for n, name in enumerate(names)})
     report = summarise([tmp_path / "r"])
     assert len(report.comparisons) == 64 * 63 // 2
-    assert max(map(len, written(report, "text", width=80, full=True).splitlines())) <= 80
+    *lines, command = written(report, "text", width=80, full=True).splitlines()
+    assert max(map(len, lines)) <= 80 and command.endswith(f"crescent diagnose {tmp_path / 'r'}")
     assert len(written(report, "text").splitlines()) < 64 + 20
 
 
@@ -223,6 +238,7 @@ def test_a_damaged_part_is_named_and_nothing_is_overwritten(cli):
 )
 def test_bad_input_gets_one_line(cli, arguments, cause):
     two_groups()
+    shutil.rmtree("results")
     Path("file").touch()
     result = cli("report", *arguments)
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
@@ -240,7 +256,23 @@ def test_names_stay_text_in_markdown(cli):
     inline = [child for token in tokens for child in token.children or ()]
     assert {child.type for child in inline} == {"text"}
     assert [child.content for child in inline].count(HOSTILE) == 1
-    assert inline[-1].content.startswith(f"Mine is best; {name} is 100")
+    assert any(child.content.startswith(f"Mine is best; {name} is 100") for child in inline)
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="no bash")
+@pytest.mark.parametrize(
+    "name", ["two  spaces", "-dash", "~root", "it's ```$(x)``` *", "new\nline", "a" * 90]
+)
+def test_a_command_is_code_and_can_be_pasted_whatever_the_run_is_called(cli, name):
+    write_run(f"./{name}", {A: played([1] * 20)}, command="crescent simulate --out 'a  ```b'")
+    markdown = MarkdownIt("commonmark").parse(cli("report", f"./{name}", "--format", "markdown").out)
+    pointer, filled_by = (token.content.rstrip("\n") for token in markdown if token.type == "fence")
+    assert filled_by == "crescent simulate --out 'a  ```b'"
+    assert pointer in written(summarise([name]), "text", width=40)
+    assert f"<code>{markupsafe.escape(pointer)}</code>" in written(summarise([name]), "html")
+    script = f'crescent() {{ test -d "$2" && printf %s "$2"; }}; {pointer}'
+    word = subprocess.run(["bash", "-c", script], capture_output=True, text=True, check=True).stdout
+    assert Path(word) == Path(name) and not word.startswith(("-", "~"))
 
 
 @pytest.mark.parametrize(

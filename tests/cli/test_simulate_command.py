@@ -22,7 +22,8 @@ from run_kit import (
 
 from crescent_cli import Rules
 from crescent_cli.game.deals import MAX_NUMBER
-from crescent_cli.runs.storage.reading import latest_run, open_run
+from crescent_cli.runs.storage.latest import latest_run
+from crescent_cli.runs.storage.reading import open_run
 
 pytestmark = pytest.mark.slow
 
@@ -88,6 +89,19 @@ def test_the_seed_and_rules_name_the_default_folder(cli):
     assert summary(cli(*common))["run"] == str(latest_run()) != changed
     cli(*common, "--reshuffles", 1, "--no-takeback")
     assert str(latest_run()) == changed
+
+
+@pytest.mark.usefixtures("workers_here")
+def test_a_command_with_no_run_reads_the_one_last_worked_on_wherever_it_is(cli):
+    common = "simulate", "--policy", "random", "--deals"
+    cli(*common, 1)
+    for out in ("mine", "other", "mine"):
+        cli(*common, 2, "--out", out)
+        assert cli("report").out.startswith(f"Run: {out}\n") and len(cli("deals").out.split()) == 2
+    Path("mine").rename("moved")
+    assert "mine, has gone" in cli("report").err
+    cli(*common, 1)
+    assert cli("report").out.startswith("Run: results/runs/seed0-reshuffles3\n")
 
 
 @pytest.mark.usefixtures("workers_here")

@@ -25,7 +25,7 @@ def test_it_stops_says_why_and_leaves_a_finished_run(cli):
     result = cli(*options(10**6, "tips", *GRID))
     assert result.status == 0, result.err
     assert re.search(r"Under greedy, stopped after 500 deals: .* known to within 3 points", result.out)
-    assert re.search(r"never +clearly behind +-\d", result.out)
+    assert re.search(r"never +clearly behind +[\d.]+% +-\d", result.out)
     run = open_run("run")
     assert not run.warnings and run.stopped == set(run.groups) and len(run.commands) == 1
     assert json.loads(Path("run/_run.json").read_text())["format"] == 1

@@ -234,7 +234,7 @@ def test_solve_and_review_give_what_the_commands_do(cli):
     assert review(Board.deal(17), "1. 3 to 8, reshuffle # early")["played"] == 2
     with pytest.raises(crescent_cli.IllegalMoveError, match=r"move 2 \(1-1\)"):
         review(Board.deal(17), ["3-8", "1-1"])
-    for moves in (crescent_cli.RESHUFFLE, None, b"3-8", Path("moves.txt")):
+    for moves in (crescent_cli.RESHUFFLE, None, b"3-8"):
         with pytest.raises(InputError, match="moves must be a list"):
             review(Board.deal(17), moves)
     for wrong in ({"board": 17}, {"nodes": 0}, {"timeout": "soon"}):

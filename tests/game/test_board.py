@@ -1,7 +1,9 @@
 """The plain board against known answers, and its public interface."""
 
+import copy
 import random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -154,3 +156,16 @@ def test_repr_is_code_for_the_same_board():
 def test_impossible_positions_are_refused(change, message):
     with pytest.raises(InputError, match=message):
         Board(**change(list(layout("7H 7D").piles)))
+
+
+@pytest.mark.parametrize("board", [Board.deal(23), Board.deal(23, rules=Rules(face_down=True)).view()])
+def test_playing_on_a_shallow_copy_leaves_the_original_alone(board):
+    before, twin = str(board), copy.copy(board)
+    twin.play("reshuffle")
+    assert (str(board), board.history, twin.reshuffles, type(twin)) == (before, (), 2, type(board))
+
+
+def test_rules_take_numpys_values_but_no_text():
+    assert repr(Rules(np.int64(2), np.False_, 1)) == repr(Rules(2, False, True))
+    with pytest.raises(InputError, match="transfer must be True or False, not 'no'"):
+        Rules(transfer="no")

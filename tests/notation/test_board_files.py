@@ -11,9 +11,10 @@ from positions import any_position, scattered
 from support import vectors
 
 from crescent_cli import Board, InputError, Rules
-from crescent_cli.cli.inputs import load_game, play_written
+from crescent_cli.cli.inputs import load_game
 from crescent_cli.game.cards import CARDS_BY_NAME
 from crescent_cli.notation.cards import NUMBER_WORDS
+from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import parse_moves
 
 FRESH = Board.deal(0)
@@ -202,8 +203,8 @@ def edited(old, new, lines=PILE_LINES):
         (edited("1:", "reshuffles: 10\n1:"), "line 1: reshuffles must be a number from 0 to 9"),
         (edited("1:", "transfer: maybe\n1:"), "line 1: transfer must be yes or no"),
         (edited("1:", "transfer: no\ntransfer: yes\n1:"), "line 2: 'transfer' was already given"),
-        (edited("1:", "reshufles: 1\n1:"), "line 1: .* looks like a rule"),
-        (edited("1:", "My game, with 2 reshuffles left\n1:"), "line 1: .* looks like a rule"),
+        (edited("1:", "reshufles: 1\n1:"), "line 1: .* may be about"),
+        (edited("1:", "My game, with 2 reshuffles left\n1:"), "line 1: .* may be about"),
         (
             re.sub(r"up:.*", "up: AC", str(PLAYED)),
             "the board lacks 2C, 3C, 4C and 35 more: check the piles, and the foundations",
@@ -274,7 +275,7 @@ def test_pictures_of_cards_are_decoded(tmp_path, encoding):
             for protocol in range(6)
         ),
         (b"#" * 1_000_001, "the limit for a board file is 1 MB"),
-        (b"won, 1 reshuffle left, a" + b" " * 900_000 + b"!", "line 1: .* looks like a rule"),
+        (b"won, 1 reshuffle left, a" + b" " * 900_000 + b"!", "line 1, .* is not a pile"),
         (b"7H " * 300_000, "line 1: this is too long"),
     ],
     ids=lambda value: repr(value[:12]),

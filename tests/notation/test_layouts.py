@@ -141,7 +141,7 @@ VIEW = str(FACE_DOWN.view())
         ('{"piles": ' + "[" * 10**5, "nested too deeply"),
         (json.dumps({"piles": NAMES[1:]}), 'needs "piles": 16 lists'),
         (json.dumps({"piles": [[{"rank": 7}], *NAMES[1:]]}), "pile 1: .* is not a card"),
-        (json.dumps({"piles": NAMES, "rule": "no transfers"}), "key 'rule': .* looks like a rule"),
+        (json.dumps({"piles": NAMES, "rule": "no transfers"}), "key 'rule': .* may be about"),
         (f"unseen: 7 {'5 ' * 15}\n{VIEW}", "gives pile 1 7 unseen cards, but it holds 6"),
         ("\n\n".join(map("\n".join, zip(HALVES[:6], HALVES[6:], strict=True))), "found 12 piles"),
         (json.dumps({"piles": NAMES, "reshuffles": 12}), "key 'reshuffles': reshuffles must be"),
@@ -163,3 +163,27 @@ VIEW = str(FACE_DOWN.view())
 def test_a_wrong_board_gets_the_place_and_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         Board.parse(text)
+
+
+def with_empty_piles(*numbers):
+    """The fresh deal, with some piles moved onto the others."""
+    piles = [list(pile) for pile in FRESH.piles]
+    for place, card in enumerate(card for number in numbers for card in FRESH.pile(number)):
+        piles[[at for at in range(16) if at + 1 not in numbers][place % (16 - len(numbers))]].append(card)
+    return Board([[] if at + 1 in numbers else pile for at, pile in enumerate(piles)])
+
+
+@pytest.mark.parametrize("numbers", [(1, 14), (1, 2, 16), (9,)])
+@pytest.mark.parametrize("delimiter", ["\t", ",", ";"])
+@pytest.mark.parametrize("empty", ["", "[]", "-"])
+def test_columns_with_no_heading_may_be_empty(numbers, delimiter, empty):
+    board = with_empty_piles(*numbers)
+    rows = zip_longest(*(pile or [empty] for pile in board.piles), fillvalue="")
+    assert Board.parse("\n".join(delimiter.join(map(str, row)) for row in rows)) == board
+
+
+@pytest.mark.parametrize("header", ["c1,c2,c3,c4,c5,c6,pile\n", ""])
+@pytest.mark.parametrize("label", ["{}", "Pile {}", "{}.0"])
+def test_a_piles_number_may_come_last(header, label):
+    rows = [",".join([*map(str, pile), label.format(at)]) for at, pile in enumerate(FRESH.piles, start=1)]
+    assert Board.parse(header + "\n".join(rows[::-1])) == FRESH

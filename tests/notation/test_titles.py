@@ -18,53 +18,57 @@ TURNED = "\n".join(f"{number}: {' '.join(map(str, pile[::-1]))}" for number, pil
         "Piles are written top card first",
         "TOP FIRST",
         "top-first: yes",
-        "Order: topFirst",
-        "From top to bottom",
+        "Sorted topFirst",
         "Cards (top -> bottom)",
-        "Last night's game, top card first",
-        "Deal 7 typed top card first",
-        "Sunday's game with the top card first",
-        "I typed the top card first",
+        "Uppermost card first",
+        "Outermost to innermost",
         "Left = top, right = bottom",
-        "Game 7 (with the top card on the left)",
-        "top-down",
-        "The first card is the top card",
-        "The leftmost card is on top",
-        "left to right = top to bottom",
         "Piles,Top,2nd,3rd,4th,5th,Bottom",
-        "Bottom card last",
-        "Face-up card first",
-        "Each line starts with the playable card",
-        "# top card first",
-        "Pile,Top,,,,,Bottom",
-        "Pile;Top card;Card 2;Card 3;Card 4;Card 5;Card 6",
-        "pile,1 (top),2,3,4,5,6",
         "Pile,1,2,3,4,5,Bottom",
-        "Pile,Top,,,,,",
+        "Face-up card first",
+        "The free card first",
+        "Each line starts with the playable card",
+        "Reversed",
+        "Read right to left",
+        "Bottom card first",
+        "My top game",
     ],
 )
-def test_a_title_that_puts_the_top_card_first_needs_the_option(title):
-    with pytest.raises(InputError, match=r"^line 2: .*add --top-first"):
+def test_a_title_that_may_be_about_the_order_needs_it_settled(title):
+    with pytest.raises(InputError, match=r"^line 2: .*add --top-first or --bottom-first"):
         Board.parse(f"Mine\n{title}\n{TURNED}")
     assert Board.parse(f"Mine\n{title}\n{TURNED}", top_first=True) == DEAL
+    assert Board.parse(f"Mine\n{title}\n{PILES}", bottom_first=True) == DEAL
+    assert Board.parse(f"{title}\n{TURNED}\norder: top-first") == DEAL
+    assert Board.parse(f"Order = bottom card first\n{title}\n{PILES}") == DEAL
+
+
+@pytest.mark.parametrize(
+    "comment", ["top card first", "Uppermost card first", "From top to bottom", "Pile,Top,,,,,Bottom"]
+)
+def test_a_comment_that_plainly_puts_the_top_card_first_needs_it_settled_too(comment):
+    with pytest.raises(InputError, match=r"^line 2: .*add --top-first"):
+        Board.parse(f"Mine\n# {comment}\n{TURNED}")
+    assert Board.parse(f"# {comment}\n{TURNED}", top_first=True) == DEAL
+
+
+def test_the_order_cannot_be_given_both_ways(cli):
+    for options, text in (["--top-first", "--bottom-first"], ""), (["--top-first"], "order: bottom-first"):
+        status, _, err = cli("show", "-", *options, input=f"{text}\n{PILES}")
+        assert status == 2 and "bottom-first" in err and "--top-first" in err
+    assert cli("show", "-", "--bottom-first", "--format", "board", input=f"Top\n{PILES}").out == f"{DEAL}\n"
 
 
 @pytest.mark.parametrize(
     "title",
     [
-        "From bottom to top",
-        "Top card last",
-        "Bottom card first, top card last",
-        "The top card is on the right",
-        "top-first: no",
         "# not top first",
         "# was top card first, reversed by hand",
         "# top-first.txt",
-        "Pile,Bottom,,,,,Top",
-        "Pile,First,Second,Third,Fourth,Fifth,Top",
-        "Pile,Bottom,2,3,4,5,6",
-        "Top row first, left to right",
-        "My top game, 96 cards left",
+        "# I got to the top first",
+        "# always play the top card first",
+        "# Game with two reshuffles",
+        "# Lives: 2",
         "pile,c1,c2,c3,c4,c5,c6",
         "C1,C2,C3,C4,C5,C6",
         "Queen of Hearts",
@@ -76,31 +80,18 @@ def test_a_title_that_puts_the_top_card_first_needs_the_option(title):
         "Date: 3/4/2024",
         "Time: 3:20",
         "Version: 1.2",
-        "Night shift",
-        "Shift work",
-        "Unseen by anyone",
         "16 piles of 6 cards",
-        "# Lives: 2",
-        "# I got to the top first",
-        "# always play the top card first",
-        "Left to right, top card last",
-        "Left = bottom, right = top",
-        "Piles run left to right, top to bottom",
         "No moves left",
         "Locations",
         "3 March ?",
         "Up for it ??",
-        "Transfer of my game from the web",
-        "Shift: night",
-        "Face down game",
-        "Unseen: 3 cards",
         "Sealed 12 March",
-        "My game with three reshuffles left",
-        "Won with one reshuffle",
+        "My first game, from last night",
+        "Almost stopped, on the laptop",
         "Foundations: AC AD AH AS KC KD KH KS",
     ],
 )
-def test_a_harmless_title_is_skipped(title):
+def test_any_other_title_is_skipped(title):
     assert Board.parse(f"{title}\n{PILES}") == DEAL
 
 
@@ -123,6 +114,13 @@ def test_other_names_for_reshuffles(line, reshuffles):
     "title",
     [
         "2 reshuffles left",
+        "Game with two reshuffles",
+        "One redeal",
+        "May be re-dealt once",
+        "Shuffled twice",
+        "No worrying back",
+        "No moves between the foundations",
+        "Face down game",
         "Crescent, no redeals",
         "No shifts left in my game of Monday",
         "My game, with two reshuffles remaining",
@@ -132,15 +130,21 @@ def test_other_names_for_reshuffles(line, reshuffles):
         "House rules: no take-backs",
     ],
 )
-def test_a_title_that_sets_a_rule_is_refused_unless_the_rule_is_given(title):
-    with pytest.raises(InputError, match=r"^line 2: .* looks like a rule"):
+def test_a_title_that_may_be_about_a_rule_is_refused_unless_the_rule_is_given(title):
+    with pytest.raises(InputError, match=r"^line 2: .* may be about .*: add --"):
         Board.parse(f"Mine\n{title}\n{PILES}")
-    board = Board.parse(f"{title}\nreshuffles: 1\ntransfer: no\ntakeback: no\n{PILES}")
+    board = Board.parse(f"{title}\nreshuffles: 1\ntransfer: no\ntakeback: no\nface-down: no\n{PILES}")
     assert board.rules == Rules(1, False, False)
 
 
+def test_only_the_rule_that_a_title_is_about_settles_it(cli):
+    text = f"Game with two reshuffles\n{PILES}"
+    assert cli("show", "-", "--no-transfer", "--bottom-first", input=text).status == 2
+    assert "2 reshuffles left" in cli("show", "-", "--reshuffles", 2, input=text).out
+
+
 def test_names_with_numbers_are_titles():
-    names = ["Score", "Game", "Round", "Level", "Wins", "Decks", "Spins", "Lives", "Moves", "Top", "Left"]
+    names = ["Score", "Game", "Round", "Level", "Wins", "Decks", "Spins", "Lives", "Moves", "Left"]
     forms = ["{}: {}", "{} {}", "{} = {}", "{},{},,,", "{1} {0} left", "Crescent ({} {})", "{}: {} of 9"]
     for name, form, number in product(names, forms, (0, 1, 7)):
         assert Board.parse(f"{form.format(name, number)}\n{PILES}") == DEAL

@@ -42,7 +42,10 @@ def test_it_gives_figures_with_those_names(run):
     found = crescent_cli.report(run, group="a", label="a / never=Stubborn")
     assert all(isinstance(figure, Figure) for figure in found.charts.values())
     assert [tick.get_text() for tick in found.charts["differences"].axes[0].get_yticklabels()] == ["Stubborn"]
-    assert "Stubborn is a / never." in found.charts["grid"].get_supxlabel().replace("\n", " ")
+    assert "grid" not in found.charts  # one policy makes no grid
+    write_run(run, {group("c"): wins(5), group("c", "never"): wins(1)})
+    grid = crescent_cli.report(run, label="a / never=Stubborn").charts["grid"]
+    assert "Stubborn is a / never." in grid.get_supxlabel().replace("\n", " ")
 
 
 def test_an_unfinished_run_gives_a_warning(tmp_path):

@@ -13,7 +13,8 @@ import crescent_cli
 from crescent_cli import CrescentError, InputError, Policy, Rules
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.storage.reading import latest_run, open_run
+from crescent_cli.runs.storage.latest import latest_run
+from crescent_cli.runs.storage.reading import open_run
 from crescent_cli.runs.storage.store import open_store
 
 SCRIPT = """
@@ -63,7 +64,7 @@ def test_the_recorded_call_gives_the_same_rows():
         def choose(self, board, rng):
             return None
 
-    rows = crescent_cli.simulate(3, policy=Idle(patience=2), start=4, transfer=None, workers=1, out="run")
+    rows = crescent_cli.simulate(3, policy=Idle(patience=2), start=4, transfer=0, workers=1, out="run")
     (call,) = open_run("run").commands
     pd.testing.assert_frame_equal(eval(call, {"crescent_cli": crescent_cli, "Idle": Idle}), rows)
 

@@ -1,7 +1,9 @@
 """`--log-file`."""
 
+import errno
 import logging
 import multiprocessing.queues
+import multiprocessing.synchronize
 
 import pytest
 
@@ -20,3 +22,13 @@ def test_no_line_is_lost_where_a_shared_queue_has_no_size(tmp_path, monkeypatch)
             logging.getLogger("plug-in").info("line %d", number)
     lines = (tmp_path / "log").read_text().splitlines()
     assert [int(line.split()[-1]) for line in lines] == list(range(2000))
+
+
+def test_logging_needs_no_shared_memory(monkeypatch, capsys):
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")  # as a semaphore does, with /dev/shm read-only
+
+    monkeypatch.setattr(multiprocessing.synchronize.SemLock, "__init__", refuse)
+    with logging_to(1, None):
+        logging.getLogger("plug-in").info("a line")
+    assert "a line" in capsys.readouterr().err

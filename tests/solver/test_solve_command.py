@@ -46,7 +46,8 @@ def test_other_verdicts_give_their_reason_and_exit_0(cli, arguments, words):
     text, moves = cli("solve", *arguments), cli("solve", *arguments, "--format", "moves")
     assert (text.status, moves.status) == (0, 0)
     assert words in text.out
-    assert moves.out == f"# {text.out.splitlines()[0]}\n"
+    rules = "reshuffles: 0\n" if "--reshuffles" in arguments else ""
+    assert moves.out == f"# {text.out.splitlines()[0]}\n{rules}"
 
 
 def test_html_is_written_to_out(cli, tmp_path):

@@ -10,7 +10,6 @@ from crescent_cli.advice.hints import Adviser, count_unseen
 from crescent_cli.cli.board_view import BoardView
 from crescent_cli.cli.output import compiling_notice
 from crescent_cli.cli.playing.help import SOLVE_SECONDS, help_on
-from crescent_cli.cli.playing.log import Log, resolve, typed_cards
 from crescent_cli.cli.playing.streams import Saver
 from crescent_cli.engine.native.background import imported
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
@@ -19,12 +18,15 @@ from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.steps import is_over
 from crescent_cli.notation.boards import format_board
 from crescent_cli.notation.files import source_name
+from crescent_cli.notation.log import Log, resolve, typed_cards
 from crescent_cli.notation.moves import (
     Turn,
     describe,
     format_moves,
     in_runs,
+    move_file,
     numbered_moves,
+    refuse_side_lines,
     runs_of,
     typed_moves,
 )
@@ -46,6 +48,7 @@ class InteractiveGame:
     def __init__(self, log: Log, title: str, source: Path | None = None, *, coach: bool = False) -> None:
         """`source` is the board file that the game came from, which `save` may replace."""
         self.open = True
+        self.failed_to_save = False
         self._log = log
         self._title = title
         self._view = BoardView(sys.stdout)
@@ -102,6 +105,13 @@ class InteractiveGame:
         if self.open:
             self._ask_for_cards()
 
+    def start_from(self, start: Board) -> None:
+        """Goes on with the same cards under other rules."""
+        if start != self._log.start:
+            self._log = Log(start).replayed(self._log.entries)
+            self._adviser = type(self._adviser)()
+            self._draw()
+
     def cancel(self) -> None:
         """After Ctrl-C, which may have come in the middle of a move."""
         self._log = self._log.replayed(self._log.entries)
@@ -124,6 +134,7 @@ class InteractiveGame:
                 raise InputError(f"{name} takes nothing after it")
             self._commands[name]()
         else:
+            refuse_side_lines(line)
             for word in typed_cards(line, self._log.turned) if self._log.turned else typed_moves(tidy(line)):
                 if "=" in word:
                     self._name_card(Turn.parse(word))
@@ -256,8 +267,13 @@ class InteractiveGame:
     # ---- Files and lists
 
     def _save(self, command: str, name: str | None, *, replace: bool) -> None:
-        text = format_board(self._log.board) if command == "save" else format_moves(self._log.entries)
-        path = self._saver.write(command, name or "", text, replace=replace)
+        log = self._log
+        text = format_board(log.board) if command == "save" else move_file(log.start.rules, log.entries)
+        try:
+            path = self._saver.write(command, name or "", text, replace=replace)
+        except CrescentError:
+            self.failed_to_save = True
+            raise
         self._saved = self._log.entries.copy()
         print(f"Saved the {'board' if command == 'save' else 'moves'} to {source_name(str(path))}.")
 

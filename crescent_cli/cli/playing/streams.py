@@ -4,9 +4,11 @@ import codecs
 import contextlib
 import io
 import os
+import select
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 from crescent_cli.cli.output import results
 from crescent_cli.errors import InputError
@@ -27,6 +29,14 @@ def input_lines() -> Iterator[str]:
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     return iter(_typed_line, None)  # a generator would end at Ctrl-C
+
+
+def waiting_lines() -> list[str]:
+    """The first lines of a file or a pipe, if they can be seen without waiting. They stay unread."""
+    with contextlib.suppress(OSError):  # Windows cannot ask this of a pipe
+        if not sys.stdin.isatty() and (sys.stdin.seekable() or select.select([sys.stdin], [], [], 0)[0]):
+            return split_lines(decode(cast(io.BufferedReader, sys.stdin.buffer).peek()))[:-1]
+    return []
 
 
 def return_to_terminal() -> None:

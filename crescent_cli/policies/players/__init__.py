@@ -12,7 +12,7 @@ from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.players.base import CompiledPlayer, SolverPlayer
 from crescent_cli.policies.players.base import Player as Player
 from crescent_cli.policies.players.interpreted import InterpretedPlayer, SteeredPlayer
-from crescent_cli.policies.plugins.loading import live_plugin
+from crescent_cli.policies.plugins.loading import Plugin, forget_loaded, live_plugin, source_version_of
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
 
@@ -23,6 +23,7 @@ MAX_PLAYERS = 10_000
 
 def make_players(policies: Iterable[Item], strategies: Iterable[Item], rules: Rules) -> list[Player]:
     """Every policy with every strategy, each pair once, in the order given. None given means the default."""
+    forget_loaded()
     strategies = list(strategies)
     policy_choices = _read_all(list(policies) or [POLICY.default(rules)], POLICY)
     strategy_choices = _read_all(strategies or [STRATEGY.default(rules)], STRATEGY)
@@ -30,7 +31,7 @@ def make_players(policies: Iterable[Item], strategies: Iterable[Item], rules: Ru
         raise InputError(f"that makes {count:,} pairs of policy and strategy: ask for fewer")
     own = Choice(Own, {})
     players = [
-        _pair(policy, strategy, rules)
+        pair(policy, strategy, rules)
         for policy in policy_choices
         for strategy in ([own] if is_solver(policy) else strategy_choices)
     ]
@@ -43,8 +44,8 @@ def player_for_row(
     policy: str, reshuffle_strategy: str, policy_version: str, strategy_version: str, rules: Rules
 ) -> Player:
     """The player that made a stored row. Raises `InputError` if that version of it is not at hand."""
-    stored = _stored_choice(policy, policy_version, POLICY)
-    return _pair(stored, _stored_choice(reshuffle_strategy, strategy_version, STRATEGY), rules)
+    stored = stored_choice(policy, policy_version, POLICY)
+    return pair(stored, stored_choice(reshuffle_strategy, strategy_version, STRATEGY), rules)
 
 
 def _read_all(items: Iterable[Item], role: Role) -> list[Choice]:
@@ -52,11 +53,13 @@ def _read_all(items: Iterable[Item], role: Role) -> list[Choice]:
     return list({(choice.name, choice.version): choice for choice in choices}.values())
 
 
-def _stored_choice(name: str, version: str, role: Role) -> Choice:
-    live = live_plugin(Spelling.parse(name).name, version)
+def stored_choice(name: str, version: str, role: Role) -> Choice:
+    live = live_plugin(Spelling.parse(name).name, source_version_of(version))
     origin, settings = (live, name[len(live.name) + 1 :]) if live else registry.resolve(name, role)
     if origin is Solver:
         origin = next((earlier for earlier in EARLIER_SOLVERS if earlier.version == version), Solver)
+    if isinstance(origin, Plugin) and origin.source_version == source_version_of(version):
+        origin = origin.known_as(origin.name, version)
     # Checked before loading, so that a row never runs code other than the code that made it.
     if origin.version != version:
         builtin = isinstance(origin, type)
@@ -68,7 +71,7 @@ def _stored_choice(name: str, version: str, role: Role) -> Choice:
     return expand(origin, settings, role)[0]
 
 
-def _pair(policy: Choice, strategy: Choice, rules: Rules) -> Player:
+def pair(policy: Choice, strategy: Choice, rules: Rules) -> Player:
     refuse_if_senseless(policy, strategy, rules)
     kind: type[Player] = CompiledPlayer
     if is_solver(policy):

@@ -14,6 +14,7 @@ from crescent_cli.game.rules import Rules
 from crescent_cli.policies.builtin import FirstSolver
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.parameters import Spelling
+from crescent_cli.policies.plugins.loading import Plugin
 from crescent_cli.solver.limits import MEGABYTE
 
 if TYPE_CHECKING:
@@ -55,6 +56,11 @@ class Player(ABC):
     def inherits_from(self, policy: str, version: str) -> bool:
         """Whether the decided rows of that stored policy hold for this player too."""
         return False
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        origins = self.policy_choice.origin, self.strategy_choice.origin
+        return [origin for origin in origins if isinstance(origin, Plugin)]
 
     @property
     def policy(self) -> str:

@@ -2,12 +2,12 @@
 
 import contextlib
 import logging
-import random
 import shlex
 import sys
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -20,8 +20,16 @@ from crescent_cli.policies import toolkit
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.driver import BadDecisionError, Game
 from crescent_cli.policies.players.base import Deals, Player, Recording, Starting, driver_for
-from crescent_cli.policies.plugins.instances import DealRandom, InstanceFactory
-from crescent_cli.policies.plugins.loading import PickledPlugin, PluginError, describe_failure, pass_on_ctrl_c
+from crescent_cli.policies.plugins.generators import DealRandom, generators_restored, seed_generators
+from crescent_cli.policies.plugins.instances import InstanceFactory
+from crescent_cli.policies.plugins.loaded import Loaded
+from crescent_cli.policies.plugins.loading import (
+    PickledPlugin,
+    Plugin,
+    PluginError,
+    describe_failure,
+    pass_on_ctrl_c,
+)
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Never, ScoreGain
 
@@ -31,8 +39,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _NEVER = Choice(Never, {})
-_SEEDING: Any = np.random.bit_generator
-"""`default_rng()` takes its seed from this module's `randbits`."""
+Played = TypeVar("Played")
 
 
 class PluginRunner:
@@ -42,29 +49,50 @@ class PluginRunner:
         self.seed, self.rules = int(seed), rules
         self._choices = {POLICY: player.policy_choice, STRATEGY: player.strategy_choice}
         self._factories: dict[Role, InstanceFactory] = {}
+        self._loaded: dict[Role, Loaded] = {}
 
-    @contextlib.contextmanager
-    def containing(self) -> Iterator[None]:
-        """Keeps a plug-in's prints out of the results, and gives the caller back its global generators."""
-        state, numpy_state, entropy = random.getstate(), np.random.get_state(), _SEEDING.randbits
-        try:
-            with contextlib.redirect_stdout(sys.stderr):
-                yield
-        finally:
-            random.setstate(state)
-            np.random.set_state(numpy_state)
-            _SEEDING.randbits = entropy
+    def apart(self, play: Callable[[], Played]) -> Played:
+        """Plays some deals. It starts again if a plug-in turns out to carry anything from one to the next."""
+        # Standard output is for results, which a stray print would corrupt.
+        with generators_restored(), contextlib.redirect_stdout(sys.stderr):
+            while True:
+                try:
+                    played = play()
+                except PluginError:
+                    if not self._must_play_again():
+                        raise
+                else:
+                    if not self._must_play_again():
+                        return played
+                finally:
+                    Loaded.switch_to(None)
+
+    def _must_play_again(self) -> bool:
+        Loaded.switch_to(None)
+        answers = [loaded.must_play_again() for loaded in self._loaded.values()]
+        return any(answers)
 
     def begin(self, deal: int) -> None:
-        """Seeds the players' generators for a deal, and those of `random` and `numpy.random`."""
-        self.deal, self.rng = deal, DealRandom.after_dealing(self.seed, deal)
+        """Gives the plug-ins a fresh start, and seeds every generator for a deal."""
+        self.deal = deal
+        for role, choice in self._choices.items():
+            if isinstance(choice.origin, Plugin):
+                self._start_afresh(role, choice.origin)
+        self.rng = DealRandom.after_dealing(self.seed, deal)
         if self.rules.face_down:
             self.rng = DealRandom.from_top_cards(self.new_board())
         self._strategy_rng = self.rng.fork()
-        others = self._strategy_rng.fork()
-        random.seed(others.getrandbits(64))
-        np.random.seed(others.getrandbits(32))
-        _SEEDING.randbits = others.getrandbits
+        seed_generators(self._strategy_rng.fork())
+
+    def _start_afresh(self, role: Role, plugin: Plugin) -> None:
+        try:
+            if loaded := self._loaded.get(role) or plugin.loaded():
+                self._loaded[role] = loaded
+                if loaded.begin_deal():
+                    self._factories.pop(role, None)
+        except InputError as error:
+            self._factories.pop(role, None)
+            raise self.failure(role, 0, error) from error
 
     def new_board(self) -> Board:
         return Board.deal(self.deal, seed=self.seed, rules=self.rules)
@@ -72,6 +100,8 @@ class PluginRunner:
     def new(self, role: Role, **attributes: object) -> Any:
         """A fresh policy or strategy."""
         choice = self._choices[role]
+        if loaded := self._loaded.get(role):
+            Loaded.switch_to(loaded)
         if role not in self._factories:
             self._factories[role] = InstanceFactory(choice.load(), choice.values)
         return self._factories[role].new(**attributes)
@@ -89,7 +119,18 @@ class PluginRunner:
             except BaseException as error:
                 raise self.failure(STRATEGY, moves, error) from error
 
-        return ask
+        policy, own = self._loaded.get(POLICY), self._loaded.get(STRATEGY)
+        if policy is None:
+            return ask
+
+        def ask_in_turn(board: Board, stuck: bool, moves: int) -> bool:
+            Loaded.switch_to(own)
+            answer = ask(board, stuck, moves)
+            Loaded.switch_to(policy)
+            return answer
+
+        Loaded.switch_to(policy)
+        return ask_in_turn
 
     def failure(self, role: Role, moves: int, error: BaseException) -> PluginError:
         """The report that the plug-in in a role has failed, after so many moves of this deal."""
@@ -125,8 +166,7 @@ class PluginPlayer(Player):
     has_plugin = True
 
     def prepare(self) -> None:
-        origins = self.policy_choice.origin, self.strategy_choice.origin
-        names = {name for origin in origins if not isinstance(origin, type) for name in origin.tools}
+        names = {name for plugin in self.plugins for name in plugin.tools}
         if self.policy_choice.is_plugin and self.strategy_choice.origin is ScoreGain:
             names.add(toolkit.score.__name__)
         for tool in (toolkit.score, toolkit.steps):
@@ -135,23 +175,31 @@ class PluginPlayer(Player):
 
     def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
         outcomes, runner = np.zeros(len(deals), OUTCOME), PluginRunner(self, seed, rules)
-        with runner.containing():
-            for row, deal in enumerate(map(int, deals)):
+        numbers = list(map(int, deals))
+
+        def play_rows(rows: range) -> None:
+            for row in rows:
                 if starting:
-                    starting(deal)
-                runner.begin(deal)
+                    starting(numbers[row])
                 try:
-                    outcomes[row], _ = self._play_out(runner)
+                    outcomes[row], _ = self._play_deal(runner, numbers[row])
                 except PluginError as error:
                     error.finished = outcomes[:row]
                     raise
+
+        # One deal comes alone, in case two of them leave a plug-in's state as it was.
+        rows = range(len(numbers))
+        for some_rows in filter(None, [rows[:1], rows[1:]]):
+            runner.apart(partial(play_rows, some_rows))
         return outcomes
 
     def record(self, seed: int, deal: int, rules: Rules) -> Recording:
         runner = PluginRunner(self, seed, rules)
-        with runner.containing():
-            runner.begin(int(deal))
-            return self._play_out(runner)
+        return runner.apart(lambda: self._play_deal(runner, int(deal)))
+
+    def _play_deal(self, runner: PluginRunner, deal: int) -> Recording:
+        runner.begin(deal)
+        return self._play_out(runner)
 
     @abstractmethod
     def _play_out(self, runner: PluginRunner) -> Recording:

@@ -1,15 +1,11 @@
-"""What a plug-in starts each deal with: a fresh instance, and a random generator seeded from the deal."""
+"""What a plug-in starts each deal with: a fresh instance."""
 
 import copy
 import inspect
 from collections.abc import Mapping
-from random import Random
 from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
-from crescent_cli.game.board import Board
-from crescent_cli.game.deals import GOLDEN_GAMMA, PACK, mix
-from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.policies.base import Configurable
 from crescent_cli.policies.parameters import Value
 
@@ -63,53 +59,3 @@ def _can_change(value: Any) -> bool:
         return twin not in {value}  # what hashes and compares by value never changes
     except TypeError:
         return True
-
-
-_WORD_BITS = 64
-_FLOAT_BITS = 53
-# Up to here, scaling 32 random bits has a bias too small to matter.
-_SMALL_RANGE = 2**16
-
-
-class DealRandom(Random):
-    """`random.Random` on a SplitMix64 stream: one number, cheap to copy."""
-
-    @classmethod
-    def after_dealing(cls, seed: int, deal: int) -> "DealRandom":
-        """The generator as the shuffle of this deal left it."""
-        return cls(mix(mix(seed) + deal) + (len(PACK) - 1) * GOLDEN_GAMMA)
-
-    @classmethod
-    def from_top_cards(cls, board: Board) -> "DealRandom":
-        """For a face-down deal, whose own stream would give the unseen cards away."""
-        return cls(" ".join(str(board.top(pile)) for pile in PILE_NUMBERS))
-
-    def fork(self) -> "DealRandom":
-        """An unrelated generator, made without drawing from this one."""
-        return DealRandom(mix(~self._state))
-
-    def seed(self, a: Any = 0, version: int = 2) -> None:
-        self._state = a if isinstance(a, int) else Random(a).getrandbits(_WORD_BITS)
-        self.gauss_next = None
-
-    def getstate(self) -> tuple[Any, ...]:
-        return self._state, self.gauss_next
-
-    def setstate(self, state: tuple[Any, ...]) -> None:
-        self._state, self.gauss_next = state
-
-    def getrandbits(self, k: int, /) -> int:
-        bits = 0
-        for _ in range(0, k, _WORD_BITS):
-            self._state += GOLDEN_GAMMA
-            bits = bits << _WORD_BITS | mix(self._state)
-        return bits >> -k % _WORD_BITS
-
-    def random(self) -> float:
-        return self.getrandbits(_FLOAT_BITS) / 2**_FLOAT_BITS
-
-    def _randbelow(self, n: int) -> int:
-        """What `choice`, `randrange` and `shuffle` draw with. Python leaves its own free to change."""
-        if n <= _SMALL_RANGE:
-            return self.getrandbits(32) * n >> 32
-        return self.getrandbits(n.bit_length() + _WORD_BITS) % n

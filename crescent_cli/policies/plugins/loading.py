@@ -5,30 +5,40 @@ import contextlib
 import dis
 import functools
 import hashlib
+import importlib
+import io
 import json
+import os
 import pickle
 import re
 import sys
 import traceback
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import FrameType
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakValueDictionary
 
 from crescent_cli import version as versions
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.base import Configurable, is_builtin
 from crescent_cli.policies.plugins import sources
-from crescent_cli.policies.plugins.fingerprint import Fingerprint
+from crescent_cli.policies.plugins.fingerprint import Fingerprint, shared_generator, shared_generator_name
+
+if TYPE_CHECKING:
+    from crescent_cli.policies.plugins.loaded import Loaded, Observed
 
 VERSION_DIGITS = 12
 TOOLKIT_NAMES = frozenset(("steps", "score"))
+_VARIANT_DIGITS = 6
 _LONGEST_CAUSE = 300
+_CACHED_FUNCTION = type(functools.cache(len))
 
 # In the process that defined a class, unpickling it would overwrite the user's own class.
 _live_classes: WeakValueDictionary[str, type] = WeakValueDictionary()
+_loaded: dict[tuple[str, str], "Loaded"] = {}
 
 
 class PluginError(CrescentError):
@@ -41,15 +51,81 @@ class PluginError(CrescentError):
 
 
 @dataclass(frozen=True)
-class SourcePlugin:
-    """A class in a file or a module, carried as source. `name` is how an option names it."""
+class Plugin(ABC):
+    """A user's class. `name` is how an option names it."""
 
     name: str
+    played_as: str = field(default="", kw_only=True)
+    """Its version, where that covers more than its source."""
+
+    @property
+    @abstractmethod
+    def source_version(self) -> str:
+        """A hash of its code, and of the engine's version."""
+
+    @property
+    @abstractmethod
+    def tools(self) -> frozenset[str]:
+        """Those of the engine's tools that it uses. They need compiling."""
+
+    @abstractmethod
+    def _run(self) -> Any:
+        """Makes the class anew."""
+
+    def _finder(self) -> sources.SnapshotFinder | None:
+        return None
+
+    @property
+    def version(self) -> str:
+        return self.played_as or self.source_version
+
+    @property
+    def path(self) -> str:
+        """Of its file, if it has one."""
+        return ""
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.path).parent if self.path else Path.cwd()
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The same under all of its names. The path counts, since a module may have its data beside it."""
+        return self.source_version, self.path
+
+    def known_as(self, name: str, version: str) -> Self:
+        return replace(self, name=name, played_as=version)
+
+    def loaded(self) -> "Loaded | None":
+        """Runs its code, if this process has not yet. None where the class is the caller's very own."""
+        if self.identity not in _loaded:
+            from crescent_cli.policies.plugins.loaded import Loaded  # listing policies needs no numpy
+
+            _loaded[self.identity] = Loaded(self.name, self._run, self.folder, self._finder())
+        return _loaded[self.identity]
+
+    def observed(self) -> "Observed":
+        """What it has done in this process. Nothing, if it could not be loaded."""
+        from crescent_cli.policies.plugins.loaded import Observed
+
+        loaded = _loaded.get(self.identity)
+        return loaded.observed if loaded else Observed({}, "")
+
+    def load(self) -> Any:
+        """The class."""
+        loaded = self.loaded()
+        return loaded.cls if loaded else _live_classes[self.source_version]
+
+
+@dataclass(frozen=True)
+class SourcePlugin(Plugin):
+    """A class in a file or a module, carried as source."""
+
     snapshot: sources.Snapshot
     attribute: str
 
     @functools.cached_property
-    def version(self) -> str:
+    def source_version(self) -> str:
         texts = {name: source.text for name, source in self.snapshot.modules.items()}
         return _version(self.snapshot.main, self.attribute, texts)
 
@@ -59,18 +135,21 @@ class SourcePlugin:
 
     @property
     def tools(self) -> frozenset[str]:
-        """Those of the engine's tools that it imports, or takes from a module. They need compiling."""
         trees = [ast.parse(source.text) for source in self.snapshot.modules.values()]
         nodes = [node for tree in trees for node in ast.walk(tree)]
         imported = {node.name for node in nodes if isinstance(node, ast.alias)}
         return TOOLKIT_NAMES & (imported | {node.attr for node in nodes if isinstance(node, ast.Attribute)})
 
-    def load(self) -> Any:
-        """Runs the source, if this process has not yet, and returns what it calls `attribute`."""
-        # The path is in the key because a module may look for its data beside its file.
-        key = _version(self.version, self.path)
+    @functools.cached_property
+    def _root(self) -> str:
+        return sources.PREFIX + _version(*self.identity)
+
+    def _finder(self) -> sources.SnapshotFinder:
+        return sources.SnapshotFinder(self._root, self.snapshot.modules)
+
+    def _run(self) -> Any:
         with _loading(self.name):
-            module = sources.import_snapshot(self.snapshot, key)
+            module = importlib.import_module(f"{self._root}.{self.snapshot.main}")
         try:
             return functools.reduce(getattr, self.attribute.split("."), module)
         except AttributeError:
@@ -81,26 +160,48 @@ class SourcePlugin:
 
 
 @dataclass(frozen=True)
-class PickledPlugin:
+class PickledPlugin(Plugin):
     """A class that exists only in a running Python, carried by value."""
 
-    name: str
-    version: str
-    tools: frozenset[str]
+    fingerprint: str
+    names: frozenset[str]
+    """Every name that its code uses."""
     pickled: bytes
 
-    def load(self) -> Any:
+    @functools.cached_property
+    def source_version(self) -> str:
+        return _version(self.fingerprint)
+
+    @property
+    def tools(self) -> frozenset[str]:
+        return TOOLKIT_NAMES & self.names
+
+    def loaded(self) -> "Loaded | None":
+        return None if self.source_version in _live_classes else super().loaded()
+
+    def _run(self) -> Any:
         with _loading(self.name):
-            return _live_classes.get(self.version) or pickle.loads(self.pickled)
+            return pickle.loads(self.pickled)
 
 
-Plugin = SourcePlugin | PickledPlugin
+def forget_loaded() -> None:
+    """A Python that lives on may be asked for the same source again, after its data has changed."""
+    _loaded.clear()
+
+
+def source_version_of(version: str) -> str:
+    return version[-VERSION_DIGITS:]
+
+
+def variant_of(version: str, difference: object) -> str:
+    """Another version of the same source. What sets it apart comes first, since reports show the start."""
+    return f"{_version(version, difference)[:_VARIANT_DIGITS]}-{source_version_of(version)}"
 
 
 def file_plugin(path: str, attribute: str) -> SourcePlugin:
     """`path.py:Class`. However the path is typed, a file under the current folder gets one name."""
     try:
-        file = Path(path).expanduser()
+        file = Path(os.path.expanduser(path))
         snapshot = sources.snapshot_file(file)
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", error)
@@ -130,15 +231,14 @@ def class_plugin(cls: type) -> Plugin:
             plugin = module_plugin(cls.__module__, cls.__qualname__)
             if Fingerprint(plugin.load(), is_own).digest == fingerprint.digest:
                 return plugin
-    version = _version(fingerprint.digest)
-    pickled = _pickle_by_value(cls, fingerprint.own_modules)
-    _live_classes[version] = cls
-    tools = TOOLKIT_NAMES & fingerprint.names
-    return PickledPlugin(f"{cls.__module__}:{cls.__name__}", version, tools, pickled)
+    name, pickled = f"{cls.__module__}:{cls.__name__}", _pickle_by_value(cls, fingerprint.own_modules)
+    live = PickledPlugin(name, fingerprint.digest, frozenset(fingerprint.names), pickled)
+    _live_classes[live.source_version] = cls
+    return live
 
 
 def live_plugin(name: str, version: str) -> Plugin | None:
-    """The class that rows call `module:Class`, if this Python has it in just that version."""
+    """The class that rows call `module:Class`, if this Python has just that version of its source."""
     module, _, attribute = name.partition(":")
     cls: Any = _live_classes.get(version) or getattr(sys.modules.get(module), attribute, None)
     plugin = class_plugin(cls) if _is_plugin_class(cls) else None
@@ -153,7 +253,20 @@ def _is_own_module(name: str, home: str) -> bool:
     root = _root_of(top)
     if top == "crescent_cli" or root is None or sources.is_library_path(root):
         return False
-    return root in (*sources.own_folders(), _root_of(home_top))
+    if root in (*sources.own_folders(), _root_of(home_top)):
+        return True
+    return sources.is_own_file(str(root / top)) and not any(map(root.is_relative_to, _editable_projects()))
+
+
+@functools.cache
+def _editable_projects() -> list[Path]:
+    """Libraries that are installed where their source lies."""
+    from importlib.metadata import distributions
+    from urllib.request import url2pathname
+
+    origins = [json.loads(each.read_text("direct_url.json") or "{}") for each in distributions()]
+    editable = [origin["url"] for origin in origins if origin.get("dir_info", {}).get("editable")]
+    return [Path(url2pathname(url.removeprefix("file://"))).resolve() for url in editable]
 
 
 def _root_of(top: str) -> Path | None:
@@ -166,12 +279,23 @@ def _root_of(top: str) -> Path | None:
 def _pickle_by_value(cls: type, module_names: set[str]) -> bytes:
     import cloudpickle
 
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, value: Any) -> Any:
+            # A copy of the generator behind `from random import choice` would not be seeded by the deal.
+            if name := shared_generator_name(value):
+                return shared_generator, (name,)
+            # Python pickles a cached function by its name, which no worker could look up.
+            if isinstance(value, _CACHED_FUNCTION) and value.__module__ in module_names:
+                return _cached, (value.__wrapped__, value.cache_parameters())
+            return super().reducer_override(value)
+
     names = module_names - cloudpickle.list_registry_pickle_by_value()
     modules = [sys.modules[name] for name in names if name in sys.modules]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return cloudpickle.dumps(cls)
+        Pickler(stream := io.BytesIO()).dump(cls)
+        return stream.getvalue()
     except Exception as error:
         raise InputError(
             f"cannot send {cls.__name__} to the workers: {error}. "
@@ -180,6 +304,10 @@ def _pickle_by_value(cls: type, module_names: set[str]) -> bytes:
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
 
 
 def _version(*content: object) -> str:
@@ -209,7 +337,7 @@ def pass_on_ctrl_c(error: BaseException) -> None:
             trace = trace.tb_next
         frame = trace.tb_frame
         raised = dis.opname[frame.f_code.co_code[trace.tb_lasti]] == "RAISE_VARARGS"
-        if not (raised and _is_plugin_frame(frame)):
+        if not (raised and sources.is_plugin_frame(frame)):
             raise error
 
 
@@ -226,13 +354,6 @@ def plugin_place(frames: Iterable[tuple[FrameType, int]]) -> str | None:
     places = [
         f"{Path(frame.f_code.co_filename).name}, line {line}, in {frame.f_code.co_name}"
         for frame, line in frames
-        if _is_plugin_frame(frame)
+        if sources.is_plugin_frame(frame)
     ]
     return places[-1] if places else None
-
-
-def _is_plugin_frame(frame: FrameType) -> bool:
-    top, filename = (frame.f_globals.get("__name__") or "").partition(".")[0], frame.f_code.co_filename
-    if top.startswith(sources.PREFIX) or top == "__main__":
-        return True
-    return not (sources.is_reserved(top) or sources.is_library_path(Path(filename)))

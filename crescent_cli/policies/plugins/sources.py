@@ -10,16 +10,16 @@ may meet two versions of one plug-in. Neither may see the other's modules, nor o
 import ast
 import builtins
 import codecs
-import importlib
+import functools
 import importlib.util
 import os
 import sys
-import threading
+import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from crescent_cli.errors import InputError
@@ -83,6 +83,18 @@ def own_folders() -> list[Path]:
 def is_library_path(path: Path) -> bool:
     """Whether a path lies among the installed packages."""
     return any(part in _LIBRARY_FOLDERS for part in path.parts)
+
+
+def is_own_file(path: str) -> bool:
+    """Whether a file is a user's, rather than a part of Python, of an installed package or of this one."""
+    return not path.startswith(_code_folders()) and not is_library_path(Path(path))
+
+
+@functools.cache
+def _code_folders() -> tuple[str, ...]:
+    folders = [sysconfig.get_path("stdlib"), Path(sys.base_exec_prefix, "DLLs"), Path(__file__).parents[2]]
+    folders += [entry for entry in sys.path if os.path.isabs(entry) and any(Path(entry).glob("*.dist-info"))]
+    return tuple(f"{folder}{os.sep}" for folder in folders)
 
 
 def _collect(main: str, modules: dict[str, Source], roots: Sequence[Path]) -> Snapshot:
@@ -194,26 +206,27 @@ def _decode(path: Path, data: bytes) -> str:
 
 
 PREFIX = "_crescent_plugin_"
-_lock = threading.Lock()
 
 
-def import_snapshot(snapshot: Snapshot, key: str) -> ModuleType:
-    """The snapshot's main module. It runs once in a process for each `key`."""
-    root = PREFIX + key
-    with _lock:
-        if root not in sys.modules:
-            sys.modules[root] = importlib.util.module_from_spec(ModuleSpec(root, None, is_package=True))
-            sys.meta_path.insert(0, _Finder(root, snapshot.modules))
-    return importlib.import_module(f"{root}.{snapshot.main}")
+def is_plugin_frame(frame: FrameType) -> bool:
+    """Whether it runs a plug-in's own code, rather than ours, Python's or a library's."""
+    top, filename = (frame.f_globals.get("__name__") or "").partition(".")[0], frame.f_code.co_filename
+    if top.startswith(PREFIX) or top == "__main__":
+        return True
+    return not (is_reserved(top) or is_library_path(Path(filename)))
 
 
-class _Finder:
+class SnapshotFinder:
+    """Imports a snapshot's modules under the package `root`, while it is on `sys.meta_path`."""
+
     def __init__(self, root: str, modules: Mapping[str, Source]) -> None:
         self._root = root
         self._modules = {f"{root}.{name}": source for name, source in modules.items()}
         self._builtins = {**vars(builtins), "__import__": self._import}
 
     def find_spec(self, fullname: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if fullname == self._root:
+            return ModuleSpec(fullname, None, is_package=True)
         source = self._modules.get(fullname)
         if source is None:
             return None
@@ -246,4 +259,10 @@ class _Loader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self._builtins
-        exec(compile(self._text, self.path, "exec", dont_inherit=True), vars(module))
+        exec(_compiled(self._text, self.path), vars(module))
+
+
+@functools.lru_cache(maxsize=256)
+def _compiled(text: str, path: str) -> CodeType:
+    """A plug-in that keeps state in its modules runs them again for every deal."""
+    return compile(text, path, "exec", dont_inherit=True)

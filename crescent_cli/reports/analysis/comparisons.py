@@ -129,6 +129,16 @@ class Evidence:
             for pair, p_value, adjusted in zip(found, p_values, statistics.holm(p_values), strict=True)
         ]
 
+    def on_shared_deals(self, pair: Comparison, rival: str) -> dict[str, str]:
+        """The cells that make a gap add up, where either group has played other deals too."""
+        counts, deals = self.counts, pair.gap.deals
+        cells: dict[str, str] = {}
+        if deals < counts.deals(pair.a):
+            cells |= {"Deals": f"{deals:,}", "Won": wording.percent(counts.wins(pair.a, pair.b) / deals)}
+        if deals < counts.deals(pair.b):
+            cells[rival] = wording.percent(counts.wins(pair.b, pair.a) / deals)
+        return cells
+
     @cached_property
     def cut_short(self) -> dict[Group, Gap]:
         """Each group that stopped before the rival that played most, with its gap to that one."""

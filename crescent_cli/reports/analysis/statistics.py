@@ -45,15 +45,21 @@ def _tango_low(only_a: int, only_b: int, deals: int) -> float:
 
     def excess(gap: float) -> float:
         """Positive where the score test rejects `gap` as too low."""
-        linear = (2 * deals - only_a + only_b) * gap - only_a - only_b
-        root = math.sqrt(max(0.0, linear**2 + 8 * deals * only_b * gap * (1 - gap)))
-        likeliest_only_b = (root - linear) / (4 * deals)
-        variance = deals * (2 * likeliest_only_b + gap * (1 - gap))
-        return only_a - only_b - deals * gap - Z * math.sqrt(max(0.0, variance))
+        return only_a - only_b - deals * gap - Z * math.sqrt(_variance(only_a, only_b, deals, gap))
 
     # The variance can vanish at the estimate itself, which would be a false root.
     below_estimate = (only_a - only_b - 0.01) / deals
     return float(brentq(excess, -1.0, below_estimate, xtol=1e-15, maxiter=500))
+
+
+def _variance(only_a: int, only_b: int, deals: int, gap: float) -> float:
+    """Of `only_a - only_b`, at the likeliest rates that differ by `gap`."""
+    if gap < 0:  # the same by symmetry, and no digits are then lost under the root
+        return _variance(only_b, only_a, deals, -gap)
+    linear = (2 * deals - only_a + only_b) * gap - only_a - only_b
+    root = math.sqrt(linear**2 + 8 * deals * only_b * gap * (1 - gap))
+    likeliest_only_b = (root - linear) / (4 * deals)
+    return deals * (2 * likeliest_only_b + gap * (1 - gap))
 
 
 def mcnemar(only_a: int, only_b: int) -> float:

@@ -6,14 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
-from operator import itemgetter
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules, changed_rules
-from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.strategies import WhenStuck
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.comparisons import Cards, Evidence
@@ -21,10 +17,10 @@ from crescent_cli.reports.analysis.divisions import Division, Standings, among, 
 from crescent_cli.reports.analysis.tallies import AVERAGED, PairedTotals, tally
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import OTHER_ROLE, Labels, RoleName, baselines, divide, matching, resolve_group
-from crescent_cli.runs.reuse import merge_twins
+from crescent_cli.runs.labels import Labels, RoleName, baselines, divide, matching, resolve_group
 from crescent_cli.runs.stopping import fields_of
-from crescent_cli.runs.storage.reading import Run, open_run
+from crescent_cli.runs.storage.reading import Run
+from crescent_cli.runs.together import in_order_of_age, open_together
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -167,15 +163,12 @@ class Report:
 
     @cached_property
     def edits(self) -> dict[str, list[str]]:
-        """Each plug-in that has several versions here, with those from the oldest."""
-        if len({(group.policy_version, group.strategy_version) for group in self.ranked}) < 2:
-            return {}
-        began = sorted((item for run in self.runs for item in run.first_played().items()), key=itemgetter(1))
-        versions = defaultdict[str, dict[str, None]](dict)
-        for group, role in product([group for group, _ in began if group in self.figures], OTHER_ROLE):
-            name = self.labels.player(group, role)
-            versions[name.spelling.name][name.version] = None
-        return {name: list(own) for name, own in versions.items() if len(own) > 1 and ":" in name}
+        """Each plug-in that has several versions here, from the oldest, if the runs say which that is."""
+        versions = defaultdict[str, set[str]](set)
+        for name, version in (key for group in self.ranked for key in group.keys):
+            versions[name].add(version)
+        ages = {name: in_order_of_age(self.runs, name, own) for name, own in versions.items() if len(own) > 1}
+        return {name: order for name, order in ages.items() if order}
 
 
 def _frame(rows: list[Any], columns: list[str]) -> "pd.DataFrame":
@@ -198,12 +191,11 @@ def summarise(
     progress: bool = False,
 ) -> Report:
     """Reads each row once. `keep` picks groups, and `names` pairs some with the user's labels."""
-    runs = [open_run(path) for path in {Path(path).resolve(): path for path in paths}.values()]
-    alias = {a: b for pair in merge_twins(runs).items() for a, b in zip(*map(_names, pair), strict=True)}
+    runs = open_together(paths)
     groups = list(dict.fromkeys(group for run in runs for group in run.groups))
     defaults = {player: values for run in runs for player, values in run.defaults.items()}
     known = Labels(groups, defaults)
-    if kept := {group for text in keep for group in matching(known, alias.get(text, text))}:
+    if kept := {group for text in keep for group in matching(known, text)}:
         for run in runs:
             run.keep_only(kept)
         runs, groups = [run for run in runs if run.groups], [group for group in groups if group in kept]
@@ -215,16 +207,11 @@ def summarise(
         )
     played = [group for group in groups if any(run.counted(group) for run in runs)]
     labels = Labels(played, defaults)
-    given = {resolve_group(known, alias.get(text, text)): name for text, name in names}
+    given = {resolve_group(known, text): name for text, name in names}
     labels.give(given)
     known.give(given)
-    bases = set() if baseline is None else baselines(known, within, alias.get(baseline, baseline))
+    bases = set() if baseline is None else baselines(known, within, baseline)
     if bases and bases.isdisjoint(played):
         raise InputError(f"the baseline {baseline} has no finished deals: finish its run or choose another")
     totals, evidence = tally(runs, played, labels, progress)
     return Report(runs, totals, evidence, standings(evidence, within, bases))
-
-
-def _names(group: Group) -> list[str]:
-    spelled = group.policy, group.reshuffle_strategy
-    return [group.id, *spelled, *(Spelling.parse(text).name for text in spelled)]

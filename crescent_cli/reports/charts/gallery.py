@@ -114,6 +114,8 @@ def _grid(report: Report, width: float) -> Iterator[Chart]:
     policies = {group: label._replace(strategy="").text for group, label in names.items()}
     strategies = {group: label.strategy for group, label in names.items()}
     rates = pd.DataFrame(np.nan, _axis(policies, "policy"), _axis(strategies, "strategy"))
+    if min(rates.shape) < 2:
+        return  # one line of cells says no more than the win rates do
     bold = rates.notna()
     own_rates = report.groups.set_index("id")["win_rate"]
     for group in groups:

@@ -11,7 +11,7 @@ from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.formats.tables import TitledTable, facts, other_tables, standings_table
 from crescent_cli.reports.formats.verdict import cautions, verdict, verdict_paragraphs
 from crescent_cli.reports.tabular import MIN_NAME_WIDTH, fold, markdown_table, text_table
-from crescent_cli.reports.wording import diagnose_pointer
+from crescent_cli.reports.wording import Pointer, diagnose_pointer
 from crescent_cli.runs.labels import describe_rules
 from crescent_cli.text import printable
 from crescent_cli.version import __version__
@@ -36,7 +36,7 @@ class Page(NamedTuple):
     facts: dict[str, str]
     tables: list[TitledTable]
     warnings: list[str]
-    verdict: list[str]
+    verdict: Sequence[str | Pointer]
     details: Sequence[TitledTable] = ()
     """The page has these after its charts."""
 
@@ -52,20 +52,21 @@ def written(
     if form == "html":
         return html_report(report, full)
     if form == "markdown":
-        return _markdown_page(_page(report, full, details=full, pointers=False))
+        return _markdown_page(_page(report, full, details=full), report)
     page = _page(report, full, details=full)
     if width and any(len(text_table([t.headings, *t.rows], width=width)[0]) > width for t in page.tables):
         page = page._replace(tables=[standings_table(report, intervals=False)])
     return text_page(page, width)
 
 
-def _page(report: Report, full: bool, details: bool, pointers: bool = True) -> Page:
-    """A `full` report has every sentence. The `pointers` name the commands that say more."""
-    verdict, (run, *others) = verdict_paragraphs(report, full), report.runs
+def _page(report: Report, full: bool, details: bool) -> Page:
+    """A `full` report has every sentence."""
+    verdict: list[str | Pointer] = [*verdict_paragraphs(report, full)]
+    run, *others = report.runs
     lost = any(own.dead or own.stalled or own.move_limit for own in report.figures.values())
-    if pointers and lost and not others:
+    if lost and not others:
         verdict += diagnose_pointer(run.path, run.rules)
-    if pointers and report.ranked and not details:
+    if report.ranked and not details:
         verdict.append("For the groups' ids and the other tables, add --full.")
     tables = [standings_table(report)] if report.ranked else []
     warnings, more = [*report.warnings, *cautions(report)], other_tables(report) if tables and details else []
@@ -75,8 +76,10 @@ def _page(report: Report, full: bool, details: bool, pointers: bool = True) -> P
 def text_page(page: Page, width: int | None) -> str:
     """Long names fold to fit `width`. With no width each row and paragraph is one line, which suits grep."""
 
-    def prose(*paragraphs: str) -> list[str]:
-        return [line for text in paragraphs for line in ([text] if width is None else _wrap(text, width))]
+    def prose(*paragraphs: str | Pointer) -> list[str]:
+        return [
+            line for text in paragraphs for line in ([str(text)] if width is None else _wrap(text, width))
+        ]
 
     blocks = [prose(*(f"{name}: {text}" for name, text in page.facts.items()))]
     for title, headings, rows, notes in [*page.tables, *page.details]:
@@ -87,18 +90,35 @@ def text_page(page: Page, width: int | None) -> str:
     return "\n\n".join("\n".join(block) for block in [*blocks, prose(*page.verdict)]) + "\n"
 
 
-def _wrap(text: str, width: int) -> list[str]:
+def _wrap(text: str | Pointer, width: int) -> list[str]:
+    if isinstance(text, Pointer):  # a command is never broken, so that it can be pasted
+        return [str(text)] if len(str(text)) <= width else [*_wrap(f"{text.lead}:", width), text.command]
     lines = textwrap.wrap(text, min(width, PROSE_WIDTH), break_long_words=False, break_on_hyphens=False)
     return [part for line in lines for part in fold(line, max(width, MIN_NAME_WIDTH))]
 
 
-def _markdown_page(page: Page) -> str:
+def _markdown_page(page: Page, report: Report) -> str:
     blocks = [f"# {page.title}", "\n".join(f"- {name}: {escape(text)}" for name, text in page.facts.items())]
     blocks += [f"> **Warning:** {escape(warning)}" for warning in page.warnings]
     for title, headings, rows, notes in [*page.tables, *page.details]:
         cells = ([escape(cell) for cell in row] for row in rows)
         blocks += [f"## {escape(title)}", markdown_table(headings, cells), *map(escape, notes)]
-    return "\n\n".join([*blocks, "## Verdict", *map(escape, page.verdict)]) + "\n"
+    blocks.append("## Verdict")
+    for paragraph in page.verdict:
+        if isinstance(paragraph, Pointer):
+            blocks += [f"{escape(paragraph.lead)}:", _code_block([paragraph.command])]
+        else:
+            blocks.append(escape(paragraph))
+    if commands := [command for run in report.runs for command in run.commands]:
+        blocks += ["## Commands", _code_block(commands)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _code_block(commands: list[str]) -> str:
+    """Its fence is longer than any that a name holds."""
+    text = "\n".join(map(printable, commands))
+    fence = "```" + max(re.findall("`+", text), key=len, default="")
+    return f"{fence}\n{text}\n{fence}"
 
 
 def escape(text: str) -> str:

@@ -62,7 +62,7 @@ def facts(report: Report) -> dict[str, str]:
 
 def standings_table(report: Report, intervals: bool = True) -> TitledTable:
     """The one table of the short report. A narrow terminal may have no room for its `intervals`."""
-    shown, counts = report.shown, report.evidence.counts
+    shown = report.shown
     rival = "Baseline" if shown.has_baseline else "Leader"
 
     def cells(division: Division, group: Group) -> dict[str, str]:
@@ -71,17 +71,31 @@ def standings_table(report: Report, intervals: bool = True) -> TitledTable:
         row |= {"Unknown": f"{own.unknown:,}"} if own.unknown else {}
         if not shown.pairs:
             return row | {"95% interval": wording.percent_range(own.ci_low, own.ci_high)}
-        if pair and pair.gap.deals < counts.deals(pair.b):
-            row[rival] = wording.percent(counts.wins(pair.b, group) / pair.gap.deals)
+        if pair:
+            row |= report.evidence.on_shared_deals(pair, rival)
+            if pair.gap.deals < own.deals:
+                row["In all"] = f"{own.rate_text} of {own.deals:,}"
         row |= zip(("Gap", "95% interval"), pair.points() if pair else (), strict=False)
         return row | {"Standing": division.standing(group) + " (dropped)" * (group in report.dropped)}
 
     rows = [cells(division, group) for division in shown.divisions for group in division.order]
-    order = "Group", "Deals", "Unknown", "Won", rival, "Gap", *["95% interval"] * intervals, "Standing"
+    order = (
+        "Group",
+        "Deals",
+        "Unknown",
+        "Won",
+        rival,
+        "Gap",
+        *["95% interval"] * intervals,
+        "Standing",
+        "In all",
+    )
     headings = [name for name in order if any(name in row for row in rows)]
     terms = f"A gap is in percentage points from {shown.centre}, on the deals that both played."
     if rival in headings:
         terms += f' "{rival}" is what that one won of them, if it played others too.'
+    if "In all" in headings:
+        terms += ' A row has just those deals, and "In all" is the rate on all that its group played.'
     uneven = bool(report.evidence.stopped) and len({row["Deals"] for row in rows}) > 1
     notes = [terms * bool(shown.pairs), _UNEVEN * uneven, shown.withheld]
     notes.append(_UNDECIDED * ("Unknown" in headings and bool(shown.pairs)))

@@ -2,9 +2,12 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
+from crescent_cli.game.rules import Rules
 from crescent_cli.policies.builtin import Sampler
+from crescent_cli.policies.strategies import Own
 from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.comparisons import SEQUENTIAL, Comparison
 from crescent_cli.reports.analysis.divisions import Division, Standings, among
@@ -17,13 +20,15 @@ from crescent_cli.text import counted, joined
 
 MAX_NAMED, MAX_TRENDS = 3, 4
 _OWN_WORDS = "no group ", "no setting ", "the data ", "the newer ", "the older ", "waiting until "
+_BOTH_WAYS = "playbook plays both face up and face down, and uses whichever cards it can see."
 
 
 def verdict(report: Report) -> str:
     """What programs get: the judgement of the comparisons that were asked for, or else a rule's worth."""
     standings = report.shown if report.shown.within == "player" else report.asked
     note = "The intervals allow for play having stopped at a --precision."
-    return " ".join([*_judge(report, standings), *cautions(report)] + [note] * any(report.evidence.stopped))
+    sentences = [*_judge(report, standings), *_worth_of_sight(report), *cautions(report)]
+    return " ".join([*sentences, note] if report.evidence.stopped else sentences)
 
 
 def verdict_paragraphs(report: Report, full: bool = False) -> list[str]:
@@ -33,6 +38,7 @@ def verdict_paragraphs(report: Report, full: bool = False) -> list[str]:
         paragraphs.append(f"With each policy at its best, {_sentence(report, report.leaders)}")
     elif report.by_policy and report.shown is report.asked:
         paragraphs += _judge(report, report.by_policy)
+    paragraphs += _worth_of_sight(report)
     if full or not report.shown.within:
         trends = (trend(report, sweep, line) for sweep, line in compared_lines(report))
         paragraphs += itertools.islice(filter(None, trends), MAX_TRENDS)
@@ -41,17 +47,49 @@ def verdict_paragraphs(report: Report, full: bool = False) -> list[str]:
 
 def cautions(report: Report) -> Iterator[str]:
     """Why a gap between rules may not be what the rule is worth."""
-    variants, players = {group.rules for group in report.ranked}, divide(report.ranked, "player")
-    lonely = [report.labels[groups[0].id].text for groups in players if len(groups) == 1]
-    if lonely and len(variants) > 1:
+    lonely = {groups[0] for groups in divide(report.ranked, "player") if len(groups) == 1}
+    mixed = [
+        pair
+        for pair in report.shown.pairs
+        if pair.a.rules != pair.b.rules and lonely & {pair.a, pair.b} and not _bounds_sight(pair.a, pair.b)
+    ]
+    if mixed:
+        changed = lonely & {group for pair in mixed for group in (pair.a, pair.b)}
+        names = some_of([report.labels[group.id].text for group in report.ranked if group in changed])
+        advice = "To price a rule, play the same player under both."
+        if any(pair.a.rules.face_down != pair.b.rules.face_down for pair in mixed):
+            advice = f"To price a rule, play the same player under both. {_BOTH_WAYS}"
         yield (
-            f"The player changed along with the rules for {some_of(lonely)}, so a gap to the other rules "
-            "is not the rule's alone. To price a rule, play the same player under both."
+            f"The player changed along with the rules for {names}, so a gap to the other rules is not the "
+            f"rule's alone. {advice}"
         )
     if _is_blind(report, *report.ranked):
         yield (
             "sampler never looks at hidden cards, even face up, so no number of deals will show a gap for "
-            "it. Set it beside the solver face up, to see the most that sight can be worth."
+            f"it. {_BOTH_WAYS}"
+        )
+
+
+def _bounds_sight(*groups: Group) -> bool:
+    """Whether these are the solver, and a group under the same rules but face down."""
+    face_up, face_down = sorted(groups, key=lambda group: group.rules.face_down)
+    is_solver = face_up.reshuffle_strategy == Own.name
+    return is_solver and face_down.rules == replace(face_up.rules, face_down=True)
+
+
+def _worth_of_sight(report: Report) -> Iterator[str]:
+    """No player beats the solver face up, and a better one than ours may yet be found face down."""
+    solvers = [group for group in report.ranked if group.reshuffle_strategy == Own.name]
+    best_pairs: dict[Rules, tuple[Group, Group]] = {}
+    for solver, rival in itertools.product(solvers, report.ranked):
+        if _bounds_sight(solver, rival):
+            best_pairs.setdefault(solver.rules, (solver, rival))
+    for pair in report.evidence.compare(best_pairs.values()):
+        most = pair.points("-")[1].rpartition(" to ")[2]
+        solver_name, rival_name = (report.labels[group.id].text for group in (pair.a, pair.b))
+        yield (
+            f"Seeing the cards is worth at most {most} points. That is the far end of the 95% interval for "
+            f"the gap between {solver_name} and {rival_name}, which a better player face down would narrow."
         )
 
 
@@ -77,8 +115,11 @@ def _judge(report: Report, standings: Standings) -> list[str]:
             # Our own words take a capital, and a name does not.
             paragraphs.append(text[0].upper() + text[1:] if text.startswith(_OWN_WORDS) else text)
     compared = {g for division in standings.compared for g in (division.centre, *division.gaps)}
-    if standings is report.asked and (left_out := [g for g in report.ranked if g not in compared]):
+    left_out = [group for group in report.ranked if group not in compared]
+    if left_out and (standings is report.asked or standings.within == "player"):
         lacking = "a baseline" if standings.has_baseline else "a rival"
+        if standings.within == "player":
+            lacking = "the same player under other rules,"
         names = some_of([report.labels[group.id].text for group in left_out])
         paragraphs.append(f"Left out, for want of {lacking} on the same deals: {names}.")
     return paragraphs
@@ -88,11 +129,20 @@ def _sentence(report: Report, division: Division, in_full: bool = False) -> str:
     """`in_full` adds intervals, and what would settle a doubt."""
     name, reference = partial(_said, report, rivals=division.groups), report.reference(division)
     pairs = division.against(reference)
+
+    def bounds(pair: Comparison) -> str:
+        if not in_full:
+            return ""
+        if pair.a == division.centre:  # the standings measure from that, and the signs here must be theirs
+            return _bounds(pair.flipped(), f"the gap of {name(pair.b)} is")
+        return _bounds(pair)
+
     if ahead := [pair for pair in pairs if pair.clear and pair.gap.difference > 0]:
         first, *others = (name(pair.a) for pair in ahead)
         place = "is best, and " if division.standing(ahead[0].a) == "best" else "leads, and "
         also = f"; {some_of(others)} also beat{'s' * (len(others) == 1)} it" if others else ""
-        return f"{first} {place * any(pairs[1:])}beats {name(reference)} by {_size(ahead[0], in_full)}{also}."
+        size = _size(ahead[0]) + bounds(ahead[0])
+        return f"{first} {place * any(pairs[1:])}beats {name(reference)} by {size}{also}."
     unclear = [pair for pair in pairs if not pair.clear]
     pair, family = (unclear or pairs)[0], _family(report, reference, [pair.a for pair in pairs])
     rival = family[1][pair.a] if family else name(pair.a)
@@ -109,8 +159,16 @@ def _sentence(report: Report, division: Division, in_full: bool = False) -> str:
     subject = f"; the closest, {rival}," if pairs[1:] and pair is pairs[0] else f"; {rival}"
     subject = ", which" if unclear == [pair] and not family else subject
     doubt = _doubt(pair) if unclear and abs(pair.difference) > 0 and (family or pair.withheld) else ""
-    more = [_by_cards(report, division, pair), _to_settle(report, pair)] if unclear and in_full else []
-    return " ".join(filter(None, [f"{head}{subject} {_place(pair, in_full)}{doubt}.", *more]))
+    more = [_by_cards(report, division, pair)] if unclear and in_full else []
+    if more and not (pair.difference < 0 and _is_yardstick(division, reference)):
+        more.append(_to_settle(report, pair))
+    return " ".join(filter(None, [f"{head}{subject} {_place(pair, bounds(pair))}{doubt}.", *more]))
+
+
+def _is_yardstick(division: Division, reference: Group) -> bool:
+    """Whether the others are candidates to replace it. More deals are wasted on one that trails."""
+    is_usual = reference.reshuffle_strategy == WAITING and len(divide(division.groups, "policy")) == 1
+    return is_usual or reference == division.baseline
 
 
 def _doubt(pair: Comparison) -> str:
@@ -118,20 +176,21 @@ def _doubt(pair: Comparison) -> str:
     return f", but that could be chance{among_many}"
 
 
-def _place(pair: Comparison, in_full: bool) -> str:
+def _place(pair: Comparison, bounds: str) -> str:
     if pair.unknown:
         return f"could be on either side, as the solver left {counted(pair.gap.undecided, 'deal')} unknown"
     if not pair.difference:
         return f"is level, to within {wording.points(pair.interval[1], 0, pair.interval[1], '-')[0]} points"
-    return f"is {_size(pair, False)} {'ahead' if pair.difference > 0 else 'behind'}{_bounds(pair) * in_full}"
+    return f"is {_size(pair)} {'ahead' if pair.difference > 0 else 'behind'}{bounds}"
 
 
-def _size(pair: Comparison, in_full: bool) -> str:
-    return f"{pair.points('-')[0].lstrip('-')} points{_bounds(pair) * in_full}"
+def _size(pair: Comparison) -> str:
+    return f"{pair.points('-')[0].lstrip('-')} points"
 
 
-def _bounds(pair: Comparison) -> str:
-    return f" (95% interval {(pair if pair.gap.difference >= 0 else pair.flipped()).points('-')[1]})"
+def _bounds(pair: Comparison, lead: str = "gap") -> str:
+    gap, interval = pair.points()
+    return f" ({lead} {gap}, 95% interval {interval})"
 
 
 def _to_settle(report: Report, pair: Comparison) -> str:
@@ -164,19 +223,20 @@ def _worth(report: Report, division: Division) -> str:
     clauses, names = [], {g: report.labels.apart(g, division.groups).text for g in division.groups}
     for pair in division.gaps.values():
         if pair.clear:
-            effect = f"{'adds' if pair.difference > 0 else 'costs'} {_size(pair, True)}"
+            effect = f"{'adds' if pair.difference > 0 else 'costs'} {_size(pair)}{_bounds(pair)}"
         elif not (pair.gap.only_a or pair.gap.only_b or pair.unknown):
             effect = f"changes the result of none of {counted(pair.gap.deals, 'deal')}"
         elif pair.difference and not pair.unknown:
-            effect = f"seems to {'add' if pair.difference > 0 else 'cost'} {_size(pair, True)}{_doubt(pair)}"
+            verb = "add" if pair.difference > 0 else "cost"
+            effect = f"seems to {verb} {_size(pair)}{_bounds(pair)}{_doubt(pair)}"
         else:
-            effect = f"makes no clear difference: it {_place(pair, True)}"
+            effect = f"makes no clear difference: it {_place(pair, _bounds(pair))}"
         clauses.append(f"to {names[pair.a]} {effect}")
     return f"going from {names[division.centre] or 'the usual rules'} {'; '.join(clauses)}."
 
 
 def trend(report: Report, sweep: Sweep, line: Curve) -> str:
-    """How wins go from one end of a line to the other. Empty for fewer than three values."""
+    """How wins go from one end of a line to the other. Empty if there is no clear trend."""
     first, *inner, last = groups = list(line.values)
     if not inner:
         return ""
@@ -185,8 +245,6 @@ def trend(report: Report, sweep: Sweep, line: Curve) -> str:
     whole = (pairs for pairs in known if 2 * len(pairs) == len(groups) * (len(groups) - 1))
     pairs = next(whole, None) or report.evidence.compare(itertools.combinations(groups, 2))
     beats = {(p.a, p.b) if p.gap.difference > 0 else (p.b, p.a) for p in pairs if p.clear}
-    if not pairs:
-        return ""
     ranked = sorted(inner, key=report.ranked.index)
     high, low, values = ranked[0], ranked[-1], line.values
     if {(high, first), (high, last)} <= beats:
@@ -196,7 +254,7 @@ def trend(report: Report, sweep: Sweep, line: Curve) -> str:
     elif {(first, last), (last, first)} & beats:
         course = "rise" if (last, first) in beats else "fall"
     else:
-        course = "differ, but with no clear trend" if beats else "show no clear trend"
+        return ""
     return f"As {sweep.key} goes from {values[first]} to {values[last]}, the wins of {line.label} {course}."
 
 

@@ -1,5 +1,6 @@
 """The rows that a run's folder holds, and the one way to read rows from parts."""
 
+import copy
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.rules import Rules, rule_flags
 from crescent_cli.runs import ranges
-from crescent_cli.runs.groups import Group
+from crescent_cli.runs.groups import Group, PluginKey
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import files
 from crescent_cli.runs.storage.journal import Chunk
@@ -43,6 +44,13 @@ class Contents:
         """Forgets a group's parts, and returns them."""
         self._stored.pop(group, None)
         return self.parts.pop(group)
+
+    def with_version(self, plugin: PluginKey, version: str) -> "Contents":
+        """The same parts, under the groups that have another version of a plug-in."""
+        contents = copy.copy(self)
+        contents.parts = {group.with_version(plugin, version): own for group, own in self.parts.items()}
+        contents.stopped, contents._stored = {g.with_version(plugin, version) for g in self.stopped}, {}
+        return contents
 
     def stored(self, group: Group) -> Ranges:
         if group not in self._stored:

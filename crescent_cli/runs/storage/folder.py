@@ -11,7 +11,7 @@ import filelock
 
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.rules import Rules
-from crescent_cli.locks import lock_for
+from crescent_cli.locks import is_still_held, lock_for
 from crescent_cli.runs.storage import files, parts
 from crescent_cli.runs.storage.contents import Contents, differences
 from crescent_cli.runs.storage.manifest import DamagedManifestError, Manifest, Requests, read_manifest
@@ -29,9 +29,16 @@ def locked(folder: Path, say: Say) -> Iterator[Callable[[], None]]:
         raise InputError(
             f"another `crescent simulate` is writing to {folder}. Wait for it to end, or use another --out"
         ) from None
+    except PermissionError as error:
+        if not (folder / files.LOCK).exists():
+            raise
+        raise InputError(
+            f"cannot lock {folder / files.LOCK}: {error.strerror}. Another user may be writing to this run. "
+            "If nobody is, delete that file; or use another --out"
+        ) from error
 
     def check() -> None:
-        if isinstance(lock, filelock.SoftFileLease) and lock.compromise:
+        if not is_still_held(lock):
             raise CrescentError(
                 f"lost the lock on {folder}, as happens when a process is suspended and another takes over. "
                 "Run the same command again"

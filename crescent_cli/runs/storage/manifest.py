@@ -4,16 +4,17 @@ It does not list the parts. They describe themselves, so storing one is a single
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import Rules
+from crescent_cli.policies.plugins.inputs import Inputs
 from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import FORMATS, NEWEST, Format, format_for
-from crescent_cli.runs.groups import Defaults, Group
+from crescent_cli.runs.groups import Defaults, Group, PluginKey
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import files
 from crescent_cli.version import __version__
@@ -52,6 +53,17 @@ class Requests:
 
 
 @dataclass
+class PluginRecord:
+    """What a run knows of one version of a plug-in. Older runs know only its defaults, or nothing."""
+
+    defaults: dict[str, str]
+    inputs: Inputs | None = None
+    """The files that it has read."""
+    since: str | None = None
+    """When it first played in this run, in ISO 8601 and UTC."""
+
+
+@dataclass
 class Manifest:
     seed: int
     rules: Rules
@@ -59,7 +71,14 @@ class Manifest:
     commands: list[str] = field(default_factory=list)
     stopped: set[Group] = field(default_factory=set)
     """The groups whose number of deals a precision has decided."""
-    defaults: Defaults = field(default_factory=dict)
+    plugins: dict[PluginKey, PluginRecord] = field(default_factory=dict)
+    """In the order in which they first played."""
+    trials: dict[Group, str] = field(default_factory=dict)
+    """For a group with a plug-in, how it played a few deals that are the same in every run: a word each."""
+
+    @property
+    def defaults(self) -> Defaults:
+        return {plugin: record.defaults for plugin, record in self.plugins.items()}
 
     def write(self, folder: Path) -> None:
         stored = format_for(self.rules)
@@ -76,14 +95,15 @@ class Manifest:
                     "asked": [{"start": deals.start, "deals": len(deals)} for deals in requests.asked],
                     "skipped": requests.skipped,
                     **({"stopped": True} if group in self.stopped else {}),
+                    **({"trial": self.trials[group]} if group in self.trials else {}),
                 }
                 for group, requests in self.groups.items()
             ],
         }
-        if self.defaults:
+        if self.plugins:
             document["plugins"] = [
-                {"name": name, "version": version, "defaults": defaults}
-                for (name, version), defaults in self.defaults.items()
+                {"name": name, "version": version, **asdict(record)}
+                for (name, version), record in self.plugins.items()
             ]
         files.write_whole(folder / files.MANIFEST, (json.dumps(document, indent=2) + "\n").encode())
 
@@ -123,8 +143,13 @@ def _parse(document: dict[str, Any], stored: Format) -> Manifest:
         manifest.groups[group] = Requests(asked, [_number(deal) for deal in entry["skipped"]])
         if entry.get("stopped"):
             manifest.stopped.add(group)
+        if "trial" in entry:
+            manifest.trials[group] = str(entry["trial"])
     for plugin in document.get("plugins", ()):
-        manifest.defaults[plugin["name"], plugin["version"]] = dict(plugin["defaults"])
+        inputs, since = plugin.get("inputs"), plugin.get("since")
+        manifest.plugins[plugin["name"], plugin["version"]] = PluginRecord(
+            dict(plugin["defaults"]), None if inputs is None else dict(inputs), since and str(since)
+        )
     return manifest
 
 

@@ -101,7 +101,7 @@ class PartReader:
 
 def _row_group_with(part: Part, row: int) -> tuple[range, np.ndarray]:
     try:
-        source = part.data or part.path
+        source = part.data or part.path.absolute()  # pyarrow would expand a leading `~`
         with pq.ParquetFile(source, read_dictionary=["end"], page_checksum_verification=True) as file:
             rows = range(0)
             for index in range(file.num_row_groups):

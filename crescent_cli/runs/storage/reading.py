@@ -1,17 +1,16 @@
 """Reading a run, whether it is finished, interrupted or still being written."""
 
+import copy
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import format_for
-from crescent_cli.runs.groups import Group
+from crescent_cli.runs.groups import Defaults, Group, PluginKey
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import files, journal, parts
 from crescent_cli.runs.storage.contents import Contents, read_once
@@ -33,48 +32,46 @@ class Run:
         self.rules = manifest.rules
         self.commands = manifest.commands
         self.groups = list(manifest.groups)
-        self.defaults = manifest.defaults
+        self.plugins = manifest.plugins
+        self.trials = manifest.trials
         self.stopped = manifest.stopped | contents.stopped
         """The groups whose results decided their number of deals, which so need `sequential` intervals."""
-        self._contents = contents
+        self._manifest, self._contents = manifest, contents
         self._requests = manifest.groups
-        self._twins: dict[Group, list[Group]] = defaultdict(list)
         self._counted = {group: own.gap_free(contents.stored(group)) for group, own in self._requests.items()}
-        self._twin_warnings: list[str] = []
         self._left_out: set[Group] = set()
 
     @property
+    def defaults(self) -> Defaults:
+        return self._manifest.defaults
+
+    @property
     def warnings(self) -> list[str]:
-        return [*self._warnings(), *self._twin_warnings]
+        return list(self._warnings())
 
     def keep_only(self, groups: Container[Group]) -> None:
         """From now on the run reads as if it held no other group."""
-        self._left_out = {each for g in self.groups if g not in groups for each in [g, *self._twins[g]]}
+        self._left_out = {group for group in self.groups if group not in groups}
         self.groups = [group for group in self.groups if group in groups]
 
-    def first_played(self) -> dict[Group, float]:
-        """When each group began, going by its oldest part. None is earlier than one asked for before it."""
-        times = (min(map(_made, self._contents.parts.get(group, ())), default=0) for group in self.groups)
-        return dict(zip(self.groups, accumulate(times, max), strict=True))
-
-    def count_as(self, twin: Group, group: Group) -> None:
-        """From now on one group's rows are counted as another's."""
-        if twin in self.groups:
-            self.groups = list(dict.fromkeys(group if each == twin else each for each in self.groups))
-            self.stopped |= {group} if twin in self.stopped else set()
-            self._twins[group].append(twin)
-            self._twin_warnings.append(
-                f"{self.path} has {twin}, which is {group} under another name. They count once."
-            )
+    def with_version(self, plugin: PluginKey, version: str) -> "Run":
+        """The same run, read as if one of its plug-ins had another version."""
+        manifest, contents = copy.copy(self._manifest), self._contents.with_version(plugin, version)
+        manifest.groups = {group.with_version(plugin, version): own for group, own in self._requests.items()}
+        manifest.trials = {group.with_version(plugin, version): own for group, own in self.trials.items()}
+        manifest.stopped = {group.with_version(plugin, version) for group in self.stopped}
+        manifest.plugins = {
+            (plugin[0], version) if key == plugin else key: record for key, record in self.plugins.items()
+        }
+        return Run(self.path, manifest, contents)
 
     def counted(self, group: Group) -> Ranges:
         """The deals that `united` gives."""
-        names = [group, *self._twins[group]]
-        return ranges.merged(deals for each in names for deals in self._counted.get(each, []))
+        return self._counted.get(group, [])
 
     def spans(self, group: Group, within: range | None) -> list[parts.Span]:
         deals = self.counted(group) if within is None else ranges.within(self.counted(group), within)
-        return [span for each in [group, *self._twins[group]] for span in self._contents.spans(each, deals)]
+        return self._contents.spans(group, deals)
 
     def row(self, group: Group, deal: int) -> dict[str, Any] | None:
         """One stored row, even if it lies beyond a gap."""
@@ -114,12 +111,6 @@ class Run:
             yield stray_warning(self.path, self._contents.strays)
 
 
-def _made(part: parts.Part) -> float:
-    with suppress(OSError):  # a writer may have merged it into another part
-        return part.path.stat().st_mtime
-    return 0
-
-
 def united(runs: Sequence[Run], group: Group, within: range | None = None) -> Iterator[Chunk]:
     """A group's counted outcomes in runs of one seed, by ascending deal, each once. The runs must agree."""
     return read_once(span for run in runs for span in run.spans(group, within))
@@ -150,17 +141,6 @@ def open_run(path: str | os.PathLike[str]) -> Run:
     for group in contents.repeats().keys() & manifest.groups.keys():
         manifest.groups[group].adopt(contents.stored(group))
     return Run(folder, manifest, contents)
-
-
-def latest_run() -> Path:
-    """The run under `results/runs` that `simulate` last worked on."""
-    manifests = list(files.RUNS.glob(f"*/{files.MANIFEST}"))
-    if not manifests:
-        raise InputError(
-            f"there is no run under {files.RUNS}. Make one with `crescent simulate --deals 1000`, "
-            "or name a run's folder"
-        )
-    return max(manifests, key=lambda path: path.stat().st_mtime_ns).parent
 
 
 def overlap_note(folder: Path, repeats: Counter[Group]) -> str:

@@ -4,7 +4,6 @@ Every step leaves a valid run behind, so a crash needs no repair beyond publishi
 """
 
 import errno
-import os
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
@@ -13,8 +12,9 @@ from pathlib import Path
 
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.rules import Rules
+from crescent_cli.policies.plugins.inputs import Inputs, changed
 from crescent_cli.runs import ranges
-from crescent_cli.runs.groups import MAX_GROUPS, Group
+from crescent_cli.runs.groups import MAX_GROUPS, Group, PluginKey
 from crescent_cli.runs.storage import files, journal, parts
 from crescent_cli.runs.storage.contents import read_once
 from crescent_cli.runs.storage.folder import (
@@ -25,9 +25,10 @@ from crescent_cli.runs.storage.folder import (
     set_journals_aside,
 )
 from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.latest import mark_as_latest
 from crescent_cli.runs.storage.manifest import Manifest, Requests
 from crescent_cli.runs.storage.reading import overlap_note, stray_warning
-from crescent_cli.text import Say
+from crescent_cli.text import Say, listed
 
 PART_ROWS = 1 << 20
 # Stopping publishes every journal, and must be quick.
@@ -68,6 +69,19 @@ class Store:
         if command not in self.manifest.commands:
             self.manifest.commands.append(command)
         self._save_manifest()
+
+    def note_inputs(self, plugin: PluginKey, inputs: Inputs) -> None:
+        """Records the files that a plug-in has read, before any rows that rest on them are added."""
+        record = self.manifest.plugins[plugin]
+        known = record.inputs or {}
+        if different := changed(known, inputs):
+            raise CrescentError(
+                f"{listed(different)}, which {plugin[0]} reads, changed during the run or differs between "
+                f"workers. The deals from before are stored in {self.folder}. Run the same command again"
+            )
+        if inputs.keys() - known.keys():
+            record.inputs = known | inputs
+            self._save_manifest()
 
     def restore(self, earlier: Manifest) -> None:
         """Takes back what was asked, for a command that failed and stored nothing."""
@@ -130,10 +144,12 @@ class Store:
         path = journal.journal_path(self.folder, group)
         if chunks := journal.unpublished(journal.read(path), self.contents.stored(group)):
             self._write_part(group, chunks)
+        self._check_lock()  # or the journal could be the next writer's
         path.unlink(missing_ok=True)
         del self._journaled[group]
 
     def _write_part(self, group: Group, chunks: list[Chunk]) -> None:
+        self._check_lock()  # a publishing of many groups can take a while
         stopped = group in self.manifest.stopped
         self.contents.add(parts.write_part(self.folder, self.manifest.seed, group, chunks, stopped))
 
@@ -197,8 +213,8 @@ def open_store(folder: Path, seed: int, rules: Rules, say: Say) -> Iterator[Stor
             store.publish()
             with suppress(OSError):
                 (folder / files.JOURNALS).rmdir()
-        with suppress(OSError):
-            os.utime(folder / files.MANIFEST)  # marks the run that was last worked on
+            if store.manifest.groups:
+                mark_as_latest(folder)
 
 
 def _write_error(folder: Path, error: OSError) -> CrescentError:

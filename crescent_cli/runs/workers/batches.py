@@ -5,12 +5,13 @@ import logging
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
+from crescent_cli.policies.plugins.loaded import Observed
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
 
@@ -28,6 +29,9 @@ class Batch:
     log_level: int
     prepared: bool
     """Whether the kernels have been compiled on the worker's machine."""
+    purpose: Literal["rows", "check", "trial"] = "rows"
+    """Unless they are for rows, the deals need not be consecutive, and a slow plug-in plays only the first
+    few. A trial plays them twice."""
 
 
 class Call(NamedTuple):
@@ -63,6 +67,10 @@ class Result:
     records: list[logging.LogRecord] = field(default_factory=list)
     failure: str | None = None
     """Why the next deal could not be played. Trying again would not help."""
+    refused: bool = False
+    """Whether the failure is that a plug-in's play does not repeat."""
+    observed: list[Observed] = field(default_factory=list)
+    """For each of the player's plug-ins."""
     death: str | None = None
     """How the worker died, if it did."""
     value: Any = None

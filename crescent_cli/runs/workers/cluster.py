@@ -1,7 +1,7 @@
 """The pool of a Dask cluster. Batches go out and outcomes come back; only this process writes."""
 
+import functools
 import logging
-import math
 import pickle
 import sys
 import time
@@ -13,7 +13,7 @@ from typing import Any
 
 from crescent_cli.engine.native.background import in_background
 from crescent_cli.errors import CrescentError, InputError
-from crescent_cli.runs.workers.batches import Batch, InHand, Result
+from crescent_cli.runs.workers.batches import Batch, Call, InHand, Result
 from crescent_cli.runs.workers.pools import Ticket
 from crescent_cli.text import Say
 
@@ -25,16 +25,38 @@ ANSWER_SECONDS = 60.0
 POLL_SECONDS = 1.0
 IN_HAND_SECONDS, LEAVING_SECONDS = 0.5, 1.25
 """A cluster that does not answer must not hold up Ctrl-C for longer."""
-_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+_PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+_CALLER = """
+import sys
+
+def call(token, python, expected, name, arguments):
+    'Calls a function of `remote` if the installation here is the expected one; else says what it is.'
+    if python != "Python %d.%d" % sys.version_info[:2]:
+        return "Python %d.%d" % sys.version_info[:2]
+    try:
+        from crescent_cli.version import __version__
+    except ImportError:
+        return "no crescent installed"
+    try:
+        from crescent_cli.runs.workers import remote
+
+        build = f"crescent {__version__} (source {remote.digest_for(token)})"
+    except Exception as error:
+        return f"crescent {__version__}, which fails with {error!r}"
+    return getattr(remote, name)(token, *arguments) if build == expected else build
+"""
+"""All that a worker is sent to run. It must run where the product is missing or different, so it cannot be
+imported. And it travels as text, since byte code can crash another version of Python."""
+_CALL = "exec(source, scope := {}) or scope['call'](*arguments)"
 
 
 class ClusterPool:
     def __init__(self, address: str, limit: int | None, say: Say) -> None:
         self._address, self._limit, self._say = address, limit, say
         self._token = uuid.uuid4().hex
-        self._call = _remote_caller()
-        self._build = self._call(self._token)
+        self._build: str = eval(*self._call())
         self._threads = 0
+        self._paused: set[str] = set()
         self._polled = self._had_workers = time.monotonic()
         self._patience = FIRST_WORKER_SECONDS
         with ExitStack() as cleanup:
@@ -49,12 +71,13 @@ class ClusterPool:
         while not self._threads:
             time.sleep(POLL_SECONDS / 4)
             self._poll()
-        # Python comes first, because `_call` travels as byte code.
-        for worker, versions in self._ask(self._client.get_versions)["workers"].items():
-            python = ".".join(versions["host"]["python"].split(".")[:2])
-            _expect_same(f"the worker {worker}", f"Python {python}", f"Python {_PYTHON}")
-        for worker, build in self._ask(self._client.run, self._call, self._token, on_error="ignore").items():
+        for worker, build in self._ask(self._client.run, eval, *self._call(), on_error="ignore").items():
             _expect_same(f"the worker {worker}", build, self._build)
+
+    def _call(self, name: str = "", *arguments: Any) -> tuple[str, dict[str, Any]]:
+        """What `eval` needs to call a function of `remote`. With no name, it gives the installation."""
+        expected = self._build if name else None
+        return _CALL, {"source": _CALLER, "arguments": (self._token, _PYTHON, expected, name, arguments)}
 
     def slots(self) -> tuple[int, int]:
         if time.monotonic() - self._polled >= POLL_SECONDS:
@@ -63,16 +86,16 @@ class ClusterPool:
         # Spare batches hide the round trip. They cannot be sent under --workers, as Dask would play them.
         return slots, 2 * slots if slots >= self._threads else slots
 
-    def submit(self, batch: Batch) -> Ticket:
+    def submit(self, batch: Batch | Call) -> Ticket:
         key = f"crescent-{uuid.uuid4().hex}"
-        arguments = self._token, self._build, "play", pickle.dumps(batch)
-        return self._ask(self._client.submit, self._call, *arguments, key=key)
+        task = functools.partial(eval, *self._call("play", pickle.dumps(batch)))
+        return self._ask(self._client.submit, task, key=key)
 
     def result(self, ticket: Any) -> Result:
         from distributed import KilledWorker
 
         try:
-            answer = _shielded(lambda: ticket.result(timeout=ANSWER_SECONDS))
+            answer = _shielded(lambda: ticket.result(timeout=ANSWER_SECONDS), 2 * ANSWER_SECONDS)
         except KilledWorker:
             return Result(death="its Dask worker died")
         except (CancelledError, OSError) as error:
@@ -102,16 +125,33 @@ class ClusterPool:
     def _on_workers(self, name: str) -> list[Any]:
         """What a function of `remote` gives on each worker that answers."""
         with suppress(Exception):
-            answers = self._client.run(self._call, self._token, self._build, name, on_error="ignore")
+            answers = self._client.run(eval, *self._call(name), on_error="ignore")
             return list(answers.values())
         return []
 
+    def _workers(self) -> dict[str, Any]:
+        """`scheduler_info` may answer from memory, and may list only the first few."""
+        return self._client.sync(self._client.scheduler.identity)["workers"]
+
     def _poll(self) -> None:
-        workers = self._ask(self._client.nthreads, callback_timeout=ANSWER_SECONDS)
-        self._threads, self._polled = sum(workers.values()), time.monotonic()
+        workers = self._ask(self._workers)
+        paused = {address for address, worker in workers.items() if worker["status"] == "paused"}
+        for worker in sorted(paused - self._paused):
+            self._say(f"Dask has paused the worker {worker}, which plays nothing until it has memory again.")
+        self._paused, self._polled = paused, time.monotonic()
+        self._threads = sum(
+            worker["nthreads"] for worker in workers.values() if worker["status"] == "running"
+        )
         if self._threads:
             self._had_workers, self._patience = self._polled, NO_WORKER_SECONDS
-        elif self._polled - self._had_workers > self._patience:
+        elif self._polled - self._had_workers <= self._patience:
+            return
+        elif paused:
+            raise CrescentError(
+                f"Dask has paused every worker of {self._address}, as it does when they near their "
+                "--memory-limit. Raise that or restart them, then run the same command again"
+            )
+        else:
             raise CrescentError(
                 f"the scheduler {self._address} has no workers. Start some with "
                 f"`dask worker {self._address}`, then run the same command again"
@@ -119,7 +159,13 @@ class ClusterPool:
 
     def _ask(self, method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
         try:
-            return _shielded(lambda: method(*arguments, **keywords))
+            return _shielded(lambda: method(*arguments, **keywords), ANSWER_SECONDS)
+        except TimeoutError as error:
+            raise CrescentError(
+                f"the scheduler {self._address}, or one of its workers, has not answered for "
+                f"{ANSWER_SECONDS:.0f} s. Finished deals are stored: put that right, then run the "
+                "same command again"
+            ) from error
         except Exception as error:
             raise self._lost() from error
 
@@ -130,7 +176,7 @@ class ClusterPool:
         )
 
 
-def _shielded(call: Callable[[], Any], seconds: float = math.inf) -> Any:
+def _shielded(call: Callable[[], Any], seconds: float) -> Any:
     """Keeps Ctrl-C away from Dask, whose way of cancelling a call can crash its event loop's callbacks."""
     deadline = time.monotonic() + seconds
 
@@ -142,6 +188,8 @@ def _shielded(call: Callable[[], Any], seconds: float = math.inf) -> Any:
 
 
 def _expect_same(worker: str, theirs: str, ours: str) -> None:
+    if theirs.startswith("Python "):
+        ours = _PYTHON
     if theirs != ours:
         raise CrescentError(
             f"{worker} has {theirs}, but this machine has {ours}. "
@@ -176,23 +224,3 @@ def _connect(address: str, cleanup: ExitStack) -> Any:
         ) from error
     cleanup.callback(client.close)
     return client
-
-
-def _remote_caller() -> Callable[..., Any]:
-    """A nested function is pickled by value, so it runs where the product is missing or different."""
-
-    def call(token: str, expected: str | None = None, name: str = "", *arguments: Any) -> Any:
-        """Calls a function of `remote` if the product here is the expected one; else says what it is."""
-        try:
-            from crescent_cli.version import __version__
-        except ImportError:
-            return "no crescent installed"
-        try:
-            from crescent_cli.runs.workers import remote
-
-            build = f"crescent {__version__} (source {remote.digest_for(token)})"
-        except Exception as error:
-            return f"crescent {__version__}, which fails with {error!r}"
-        return getattr(remote, name)(token, *arguments) if build == expected else build
-
-    return call

@@ -1,22 +1,23 @@
-"""Keeps a pool busy with a scheduler's batches until they are all played."""
+"""Keeps a pool busy: with a scheduler's batches until they are all played, or with a list of other work."""
 
 import logging
 import math
 import pickle
 import queue
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from crescent_cli.engine.native.background import TICK_SECONDS
 from crescent_cli.errors import CrescentError
+from crescent_cli.policies.plugins.loaded import Observed, UnrepeatableError
 from crescent_cli.runs import logs
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.signals import Signals
 from crescent_cli.runs.storage.journal import Chunk
-from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, InHand, Scheduler
+from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Call, InHand, Result, Scheduler
 from crescent_cli.runs.workers.pools import Pool
 
 GRACE_SECONDS = 5 * BATCH_SECONDS
@@ -40,19 +41,75 @@ Keep = Callable[[Group, Chunk, float], None]
 """Takes finished deals, and the seconds that they took."""
 Skip = Callable[[Group, int, str], None]
 """Takes a deal that is given up, and how its last worker died."""
+Note = Callable[[Group, list[Observed]], None]
+"""Takes what a group's plug-ins were seen to do, before the deals on which they did it."""
+
+
+class _SlowWatch:
+    """Warns of a plug-in that may never finish its deal."""
+
+    def __init__(self, pool: Pool, usual_seconds: Callable[[Group], float] = lambda _: math.inf) -> None:
+        self._pool, self._usual_seconds = pool, usual_seconds
+        self._next_look = time.monotonic() + SLOW_SECONDS
+        self._warned: set[tuple[Group, range]] = set()
+
+    def look_at(self, plugins: set[Group]) -> None:
+        if not plugins or time.monotonic() < self._next_look:
+            return
+        held_by_plugins = [held for held in self._pool.in_hand() if held.group in plugins]
+        for held in held_by_plugins:
+            self._warn_of(held)
+        # Asking a cluster has its cost, and nothing can become slow before this.
+        longest = max((held.seconds for held in held_by_plugins), default=0.0)
+        self._next_look = time.monotonic() + max(SLOW_SECONDS - longest, SLOW_SECONDS / 10)
+
+    def _warn_of(self, held: InHand) -> None:
+        usual = self._usual_seconds(held.group)
+        limit = SLOW_SECONDS if usual == math.inf else max(SLOW_SECONDS, SLOW_FACTOR * usual)
+        if held.seconds >= limit and (held.group, held.deals) not in self._warned:
+            self._warned.add((held.group, held.deals))
+            log.warning(
+                "A plug-in is taking far longer than usual, and may be in an endless loop: %s. "
+                "Ctrl-C stops the run and keeps the finished deals.",
+                held,
+            )
+
+
+def results_of(work: Sequence[Batch | Call], pool: Pool, signals: Signals, at_once: float) -> list[Result]:
+    """Has workers check or try some plug-ins, no more than so many `at_once`. Nothing is tried twice."""
+    waiting, results = list(enumerate(work))[::-1], [Result()] * len(work)
+    out: dict[Any, int] = {}
+    done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    watch, groups = _SlowWatch(pool), {each.group for each in work if isinstance(each, Batch)}
+    while waiting or out:
+        with signals.allowed():
+            slots, _ = pool.slots()
+        while waiting and len(out) < min(slots, at_once):
+            place, each = waiting.pop()
+            out[ticket := pool.submit(each)] = place
+            ticket.add_done_callback(done.put)
+        watch.look_at(groups)
+        try:
+            ticket = done.get(timeout=TICK_SECONDS)
+        except queue.Empty:
+            continue
+        with signals.allowed():
+            results[out.pop(ticket)] = pool.result(ticket)
+    return results
 
 
 class Dispatcher:
-    def __init__(self, settings: Settings, pool: Pool, signals: Signals, keep: Keep, skip: Skip) -> None:
+    def __init__(
+        self, settings: Settings, pool: Pool, signals: Signals, keep: Keep, skip: Skip, note: Note
+    ) -> None:
         self._settings, self._pool, self._signals = settings, pool, signals
-        self._keep, self._skip = keep, skip
+        self._keep, self._skip, self._note = keep, skip, note
         self._scheduler = Scheduler()
         self._players = {group: pickle.dumps(player) for group, player in settings.players.items()}
         self._out: dict[Any, tuple[Group, range]] = {}
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._failures: list[PlayerError] = []
-        self._next_look = time.monotonic() + SLOW_SECONDS
-        self._warned: set[tuple[Group, range]] = set()
+        self._watch = _SlowWatch(pool, self._scheduler.seconds_per_deal)
 
     def play(self, missing: dict[Group, Ranges], meanwhile: Callable[[], None]) -> None:
         """`meanwhile` is called whenever the workers have been given work."""
@@ -80,26 +137,8 @@ class Dispatcher:
             ticket.add_done_callback(self._done.put)
 
     def _warn_if_slow(self) -> None:
-        plugins = {group for group, _ in self._out.values() if self._settings.players[group].has_plugin}
-        if not plugins or time.monotonic() < self._next_look:
-            return
-        held_by_plugins = [held for held in self._pool.in_hand() if held.group in plugins]
-        for held in held_by_plugins:
-            self._warn_of(held)
-        # Asking a cluster has its cost, and nothing can become slow before this.
-        longest = max((held.seconds for held in held_by_plugins), default=0.0)
-        self._next_look = time.monotonic() + max(SLOW_SECONDS - longest, SLOW_SECONDS / 10)
-
-    def _warn_of(self, held: InHand) -> None:
-        usual = self._scheduler.seconds_per_deal(held.group)
-        limit = SLOW_SECONDS if usual == math.inf else max(SLOW_SECONDS, SLOW_FACTOR * usual)
-        if held.seconds >= limit and (held.group, held.deals) not in self._warned:
-            self._warned.add((held.group, held.deals))
-            log.warning(
-                "A plug-in is taking far longer than usual, and may be in an endless loop: %s. "
-                "Ctrl-C stops the run and keeps the finished deals.",
-                held,
-            )
+        players = self._settings.players
+        self._watch.look_at({group for group, _ in self._out.values() if players[group].has_plugin})
 
     def _settle_next(self) -> None:
         try:
@@ -118,6 +157,9 @@ class Dispatcher:
             if skipped is not None:
                 self._skip(group, skipped, result.death)
             return
+        self._note(group, result.observed)
+        if result.refused:
+            raise UnrepeatableError(result.failure)
         if result.failure:
             self._failures.append(PlayerError(result.failure, deals.start + len(result.outcomes)))
         else:

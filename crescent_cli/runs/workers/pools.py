@@ -29,7 +29,7 @@ class Pool(Protocol):
     def slots(self) -> tuple[int, int]:
         """How many batches can be played at once just now, and how many should be out. Raises if none can."""
 
-    def submit(self, batch: Batch) -> Ticket: ...
+    def submit(self, batch: Batch | Call) -> Ticket: ...
 
     def result(self, ticket: Any) -> Result:
         """The result of a ticket that is done."""
@@ -129,9 +129,9 @@ class WorkerProcesses:
         return [held._replace(seconds=held.seconds + time.monotonic() - heard) for held, heard in news]
 
     def warm_up(self, count: int, player: bytes) -> None:
-        """Starts workers early, so that they load a pickled player's kernels while the parent does."""
-        self._idle.extend(_Worker() for _ in range(count))
-        for worker in self._idle:
+        """Starts workers until so many are idle. They load a pickled player's kernels as the parent does."""
+        for _ in range(count - len(self._idle)):
+            self._idle.append(worker := _Worker())
             worker.send(player)
 
     def play(self, batch: Batch | Call) -> Result:

@@ -7,6 +7,7 @@ and in a script without a `__main__` guard.
 import ctypes
 import logging
 import logging.handlers
+import math
 import os
 import pickle
 import queue
@@ -17,16 +18,18 @@ import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import BinaryIO
 
 import numpy as np
 
-from crescent_cli.engine.native.background import collect_less_at_first
+from crescent_cli.engine.native.background import COMPILING, collect_less_at_first
 from crescent_cli.engine.native.cache import taking_turns
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.policies.players import Player
+from crescent_cli.policies.plugins.inputs import watch_reads
+from crescent_cli.policies.plugins.loaded import UnrepeatableError
 from crescent_cli.policies.plugins.loading import PluginError, plugin_place
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS
@@ -34,6 +37,8 @@ from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Call, InHand
 
 SLICES = 8
 """A batch is played in slices, with a look at the clock after each."""
+REPEATED_ONE_IN = 100
+"""So few of a plug-in's deals are played for a second time, as a check."""
 MAX_RECORDS = 10_000
 WATCH_SECONDS = 0.25
 COMPILING_SECONDS = 180
@@ -126,19 +131,58 @@ def play(batch: Batch | Call, records: list[logging.LogRecord], reporter: _Repor
         with _noting_failure(result, played):
             result.value = pickle.loads(batch.function)()
         return result
+    player = None
     with _noting_failure(result, played):
         player = prepared_player(batch.player, batch.prepared)
-        deals, began = ranges.to_deals(batch.deals), time.perf_counter()
-        for some_deals in np.array_split(deals, min(SLICES, len(deals))):
-            reporter.send(InHand(batch.seed, batch.group, range(some_deals[0], int(some_deals[-1]) + 1)))
-            played.append(player.play(batch.seed, some_deals, batch.group.rules, reporter.starting).tobytes())
+        began = time.perf_counter()
+        for deals in _slices(batch):
+            played.append(_play_slice(player, batch, deals, reporter).tobytes())
             result.seconds = time.perf_counter() - began
             if result.seconds > 2 * BATCH_SECONDS or len(records) > MAX_RECORDS:
                 break
-    result.outcomes = np.frombuffer(b"".join(played), OUTCOME)
-    if done := batch.deals[: len(result.outcomes)]:
+        if player.has_plugin:
+            _require_repeats(player, batch, np.frombuffer(b"".join(played), OUTCOME), reporter)
+    if not result.refused:
+        result.outcomes = np.frombuffer(b"".join(played), OUTCOME)
+    if player:
+        result.observed = [plugin.observed() for plugin in player.plugins]
+    if batch.purpose == "rows" and (done := batch.deals[: len(result.outcomes)]):
         log.info("Played deals %d to %d of %s in %.3f s.", done[0], done[-1], batch.group, result.seconds)
     return result
+
+
+def _slices(batch: Batch) -> Iterator[range]:
+    """Nothing is known of a plug-in's pace before it is checked, so those slices start small."""
+    deals, size = batch.deals, math.ceil(len(batch.deals) / SLICES) if batch.purpose == "rows" else 1
+    while deals:
+        yield deals[:size]
+        deals = deals[size:]
+        if batch.purpose != "rows":
+            size *= 4
+
+
+def _play_slice(player: Player, batch: Batch, deals: range, reporter: _Reporter) -> np.ndarray:
+    reporter.send(InHand(batch.seed, batch.group, deals))
+    return player.play(batch.seed, ranges.to_deals(deals), batch.group.rules, reporter.starting)
+
+
+def _require_repeats(player: Player, batch: Batch, outcomes: np.ndarray, reporter: _Reporter) -> None:
+    """Plays some deals again, in another order. That catches what no look at a plug-in's variables can."""
+    count = len(outcomes) if batch.purpose == "trial" else len(outcomes) // REPEATED_ONE_IN
+    if batch.purpose == "check" or not count:
+        return
+    deals = batch.deals[:count]
+    try:
+        differs = _play_slice(player, batch, deals[::-1], reporter)[::-1] != outcomes[:count]
+        deal = deals[differs.argmax()] if differs.any() else None
+    except PluginError as error:
+        deal = error.deal
+    if deal is not None:
+        raise UnrepeatableError(
+            f"{batch.group} played deal {batch.seed}:{deal} twice, with different results. So it depends on "
+            "earlier deals, on the clock or on a random generator of its own. Keep what it remembers on "
+            "`self`, and draw from the `rng` that a policy is given, or a strategy's `self.rng`"
+        )
 
 
 @contextmanager
@@ -149,7 +193,7 @@ def _noting_failure(result: Result, played: list[bytes]) -> Iterator[None]:
         played.append(np.asarray(error.finished, OUTCOME).tobytes() if len(error.finished) else b"")
         result.failure = str(error)
     except CrescentError as error:
-        result.failure = str(error)
+        result.failure, result.refused = str(error), isinstance(error, UnrepeatableError)
     except BaseException as error:  # this process ignores Ctrl-C, so even that is a failure
         result.failure = f"a worker failed with {error!r}. Run again with -v to see where"
         log.info("The worker's traceback:", exc_info=error)
@@ -163,8 +207,15 @@ def prepared_player(pickled: bytes, prepared: bool) -> Player:
         player.prepare()
     elif not _load_if_compiled(player):
         with taking_turns("compiling", COMPILING_SECONDS):
-            player.prepare()
+            prepare([player], say_compiling)
+    if player.has_plugin:
+        watch_reads()
     return player
+
+
+@cache
+def say_compiling() -> None:
+    print(COMPILING, file=sys.stderr)
 
 
 def prepare(players: Iterable[Player], notify: Callable[[], None]) -> None:

@@ -35,10 +35,9 @@ def changed(board):
 
 
 def played_on_a_shallow_copy(board):
-    """As with any object, the two share what is inside them."""
     twin = copy.copy(board)
     twin.play(twin.legal_moves[0])
-    assert board.piles == twin.piles and board.cards_left == sum(map(len, board.piles))
+    assert board.piles != twin.piles and board.cards_left == sum(map(len, board.piles))
     return board.cards_left, twin.cards_left, board.history
 
 

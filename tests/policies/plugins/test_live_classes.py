@@ -4,6 +4,7 @@ import importlib
 import sys
 import threading
 
+import numpy as np
 import pytest
 from plugin_kit import TO_FOUNDATION, player, rows, rows_in_another_process, write
 
@@ -86,6 +87,51 @@ def test_running_a_cell_again_keeps_the_version():
 )
 def test_editing_anything_that_the_class_uses_changes_the_version(old, new):
     assert version(CELL.replace(old, new)) != version(CELL)
+
+
+@pytest.mark.parametrize(
+    ("setup", "use"),
+    [
+        ("VALUE = types.MappingProxyType({'n': 1})", "VALUE['n']"),
+        ("VALUE = {'n': 1}.values()", "max(VALUE)"),
+        ("VALUE = collections.OrderedDict(n=1).items()", "dict(VALUE)['n']"),
+        ("VALUE = memoryview(bytes([1]))", "VALUE[0]"),
+        ("VALUE = Box(1).decorated", "VALUE()"),
+        ("VALUE = functools.update_wrapper(functools.partial(Box, 1), limit)", "VALUE().n"),
+        ("VALUE = functools.update_wrapper(Box(1), limit)", "VALUE.n"),
+        ("def VALUE(): pass\nVALUE.n = 1", "VALUE.n"),
+        ("VALUE = types.ModuleType('settings')\nVALUE.n = 1", "VALUE.n"),
+    ],
+)
+def test_every_kind_of_value_that_it_names_counts(setup, use):
+    box = """
+import collections, types
+class Box:
+    def __init__(self, n): self.n = n
+    @functools.cache
+    def decorated(self): return self.n
+"""
+    cell = CELL.replace("LIMIT +", f"{use} +") + box
+    assert version(cell + setup) == version(cell + setup) != version(cell + setup.replace("1", "2"))
+
+
+def test_a_module_from_a_folder_added_to_the_path_counts_as_it_is_in_memory(importable, monkeypatch):
+    write("lib/my_module.py", "LIMIT = 2")
+    monkeypatch.syspath_prepend("lib")
+    cell = CELL.replace("LIMIT +", "my_module.LIMIT +") + "import my_module"
+    before = version(cell)
+    sys.modules["my_module"].LIMIT = 1
+    assert version(cell) != before
+
+
+def test_an_instance_takes_numpys_values():
+    class Waits(Policy):
+        patient: bool = True
+        turns: int = 1
+        choose = None
+
+    mine = player(Waits(patient=np.False_, turns=np.int8(2)))
+    assert mine.policy.endswith("Waits:patient=false,turns=2,move_limit=2000")
 
 
 def test_playing_leaves_the_class_and_its_version_alone():

@@ -136,3 +136,12 @@ def test_percent_never_rounds_to_all_or_nothing(fraction, text):
 def test_narrow_intervals_get_more_digits():
     assert wording.percent_range(*wilson(65_000_000, 10**8)) == "64.991% to 65.009%"
     assert wording.points(0.012, 0.0001, 0.03) == ("+1.2", "+0.01 to +3.0")
+
+
+@pytest.mark.parametrize("deals", [56_000_440, 10**9, 10**12])
+@pytest.mark.parametrize("ties", [1, 2])
+def test_tango_at_the_edge_of_a_huge_run(deals, ties):
+    """In the limit, the score test's bound is this many deals short of a gap of -1."""
+    low, high = tango(0, deals - ties, deals)
+    assert (1 + high) * deals == pytest.approx(ties + 2 * Z**2, rel=1e-3)
+    assert -1 < low < ties / deals - 1 and tango(deals - ties, 0, deals) == (-high, -low)

@@ -1,14 +1,23 @@
+import io
+import warnings
 from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
 from made_up import HOSTILE, group, played, solved, wins, with_skill, write_run
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from run_kit import ENVIRONMENT, finish
 
 import crescent_cli
 from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.charts import plots
+from crescent_cli.reports.charts.fonts import add_fonts
 from crescent_cli.reports.charts.gallery import gallery
 from crescent_cli.reports.charts.style import NARROW, save
+
+NO_FONT_HAS = "\U00018b00"  # Khitan small script
 
 
 @pytest.mark.slow
@@ -175,3 +184,34 @@ def test_charts_draw_plain_data_the_same_way_each_time(tmp_path):
     _, bars, dots = figure.axes[0].collections
     assert dots.get_offsets().tolist() == [[10, 0], [-2, 1]]
     assert bars.get_segments()[0][:, 0] == pytest.approx([5, 15])
+
+
+@pytest.mark.slow
+def test_a_link_to_a_folded_section_opens_it_and_a_command_keeps_its_spaces(cli, browser_page):
+    write_run("my  run", {group("a"): wins(50)})
+    cli("report", "my  run", "--out", "page.html")
+    browser_page.goto(Path("page.html").resolve().as_uri())
+    assert browser_page.locator("#verdict code").inner_text() == "crescent diagnose 'my  run'"
+    for name in ("Tables", "Settings"):
+        first_table = browser_page.locator(f"#{name.lower()} table").first
+        assert not first_table.is_visible()
+        browser_page.get_by_role("link", name=name).click()
+        first_table.wait_for(state="visible", timeout=5000)
+
+
+@pytest.mark.slow
+def test_charts_are_drawn_under_a_notebooks_backend_and_say_which_letters_have_no_font(cli):
+    write_run("run", {group("a"): wins(50)})
+    arguments = "report", "run", "--plots", "plots", "--label", f"a=\u00e9{NO_FONT_HAS}"
+    done = finish(*arguments, env=ENVIRONMENT | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"})
+    assert done.returncode == 0 and f"No installed font has {NO_FONT_HAS}, so" in done.stderr
+
+
+def test_a_letter_that_the_usual_font_lacks_is_drawn_in_one_that_has_it(monkeypatch):
+    bundled = Path(matplotlib.get_data_path(), "fonts", "ttf")
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [str(bundled / "STIXGeneral.ttf")])
+    figure = Figure()
+    title = figure.suptitle("\N{MATHEMATICAL BOLD SCRIPT CAPITAL A}")
+    assert add_fonts([figure]) == [] and title.get_fontfamily()[-1] == "STIXGeneral"
+    with warnings.catch_warnings(action="error"):
+        figure.savefig(io.BytesIO())

@@ -2,9 +2,15 @@ import re
 
 import pytest
 from made_up import group, played, solved, wins, with_skill, write_run
+from plugin_kit import player
 
+from crescent_cli import Rules
+from crescent_cli.reports.analysis.statistics import tango
 from crescent_cli.reports.analysis.summary import summarise
+from crescent_cli.reports.formats.tables import standings_table
 from crescent_cli.reports.formats.verdict import verdict, verdict_paragraphs
+
+FACE_DOWN = Rules(face_down=True)
 
 
 @pytest.fixture
@@ -26,7 +32,7 @@ def test_the_solver_keeps_lost_and_unknown_apart(say):
 
 def test_a_clear_winner(say):
     assert say(a=wins(10), b=wins(60), c=wins(40)) == (
-        "b is best; the closest, c, is 20.0 points behind (95% interval 13.3 to 28.9)."
+        "b is best; the closest, c, is 20.0 points behind (gap -20.0, 95% interval -28.9 to -13.3)."
     )
 
 
@@ -76,7 +82,7 @@ def test_against_a_baseline(say):
         ),
         (
             49,
-            "turns=32, is 1.0 points behind (95% interval -2.7 to 5.4), but that could be chance.",
+            "turns=32, is 1.0 points behind (gap -1.0, 95% interval -5.4 to +2.7), but that could be chance.",
         ),
         (
             51,
@@ -98,16 +104,16 @@ def test_settings_are_judged_against_waiting_whichever_leads(tmp_path, best, wor
         ([66, 62, 58, 54, 50], "fall"),
         ([50, 60, 90, 70, 60], "rise to a peak at 4, and then fall"),
         ([60, 30, 50, 55, 60], "fall to a low at 3, and then rise"),
-        ([50, 51, 52, 50, 51], "show no clear trend"),
-        ([55, 60, 50, 55, 55], "differ, but with no clear trend"),
+        ([50, 51, 52, 50, 51], None),
+        ([55, 60, 50, 55, 55], None),
     ],
 )
 def test_a_trend_is_judged_from_end_to_end(tmp_path, rates, course):
     write_run(
         tmp_path, {group(f"beam:width={n}"): wins(r) for n, r in zip([2, 3, 4, 6, 8], rates, strict=True)}
     )
-    words = verdict_paragraphs(summarise([tmp_path]))[-1]
-    assert words == f"As width goes from 2 to 8, the wins of beam {course}."
+    _, *trends = verdict_paragraphs(summarise([tmp_path]))
+    assert trends == ([f"As width goes from 2 to 8, the wins of beam {course}."] if course else [])
 
 
 def test_a_rule_is_priced_for_each_player_against_itself(cli):
@@ -115,8 +121,8 @@ def test_a_rule_is_priced_for_each_player_against_itself(cli):
     write_run("strict", {group("a", transfer=False): wins(60), group("b", transfer=False): wins(21)})
     out = cli("report", "strict", "usual").out
     assert (
-        "For a, going from the usual rules to no transfer costs 30.0 points (95% interval 21.9 to 39.6)."
-        in out
+        "For a, going from the usual rules to no transfer costs 30.0 points (gap -30.0, 95% interval -39.6 "
+        "to -21.9)." in out
     )
     assert re.search(r"For b, .* seems to add 1.0 points .*, but that could be chance\.", out)
     assert "Warning" not in out and "best" not in out
@@ -128,12 +134,55 @@ def test_a_rules_price_comes_with_warnings_where_it_would_mislead(cli):
     write_run("up", {group("expert"): wins(90), group("sampler"): wins(80)})
     write_run("down", {group("sampler", face_down=True): wins(80)})
     out = cli("report", "up", "down").out
-    assert "Warning: The player changed along with the rules for expert / face up" in out
+    assert "The player changed" not in out and "on the same deals: expert / face up." in out
     assert "Warning: sampler never looks at hidden cards" in out and "fresh seed" not in out
-    assert (
-        "The player changed"
-        in cli("report", "up", "down", "--group", "expert", "--group", "sampler / face down").out
-    )
+    mixed = cli("report", "up", "down", "--group", "expert", "--group", "sampler / face down").out
+    assert "The player changed" in mixed
+    assert "playbook plays both face up and face down" in out and "playbook plays both" in mixed
+
+
+def test_the_player_that_the_advice_names_does_use_what_it_sees():
+    games = [player("playbook", rules=rules).play(1000, range(20), rules) for rules in (Rules(), FACE_DOWN)]
+    assert games[0].tolist() != games[1].tolist()
+
+
+@pytest.mark.parametrize("both_ways", [False, True])
+def test_the_solver_beside_sampler_gives_the_most_that_sight_is_worth(cli, both_ways):
+    up = {group("solver", "own"): solved("w" * 100)} | ({group("sampler"): wins(85)} if both_ways else {})
+    write_run("up", up)
+    write_run("down", {group("sampler", face_down=True): wins(85)})
+    out = cli("report", "up", "down").out
+    assert f"Seeing the cards is worth at most {100 * tango(15, 0, 100)[1]:.1f} points." in out
+    assert "The player changed" not in out
+
+
+@pytest.mark.parametrize(("rate", "is_advised"), [(49, False), (51, True)])
+@pytest.mark.parametrize("baseline", [None, "when-stuck"])
+def test_more_deals_are_advised_only_for_a_candidate_that_leads(tmp_path, rate, is_advised, baseline):
+    write_run(tmp_path, {group("a"): wins(50), group("a", "opening"): wins(rate)})
+    assert ("deals of a fresh seed" in verdict(summarise([tmp_path], baseline))) == is_advised
+
+
+@pytest.mark.parametrize("rate", [30, 49, 51, 70])
+@pytest.mark.parametrize("baseline", [None, "when-stuck", "opening"])
+def test_a_gap_is_signed_as_in_the_table(tmp_path, rate, baseline):
+    write_run(tmp_path, {group("a"): wins(50), group("a", "opening"): wins(rate)})
+    report = summarise([tmp_path], baseline)
+    table = standings_table(report)
+    row = dict(zip(table.headings, table.rows[1], strict=True))
+    assert f" {row['Gap']}, 95% interval {row['95% interval']})" in verdict_paragraphs(report)[0]
+
+
+@pytest.mark.parametrize("baseline", [None, "long", "short", "shifted"])
+def test_standings_add_up_whoever_played_more(tmp_path, baseline):
+    write_run(tmp_path, {group("long"): with_skill(0.6, 1000, 1), group("short"): with_skill(0.8, 100, 2)})
+    write_run(tmp_path, {group("shifted"): with_skill(0.3, 250, 3)}, start=50)
+    table = standings_table(summarise([tmp_path], baseline))
+    centre, *rows = (dict(zip(table.headings, row, strict=True)) for row in table.rows)
+    for row in rows:
+        rival = row.get("Baseline" if baseline else "Leader") or centre["Won"]
+        assert float(row["Won"][:-1]) - float(rival[:-1]) == pytest.approx(float(row["Gap"]), abs=0.11)
+    assert len(rows) == 2 and (baseline == "long" or any(" of 1,000" in row["In all"] for row in rows))
 
 
 def test_groups_without_shared_deals_are_named(say, tmp_path):

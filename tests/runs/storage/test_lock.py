@@ -5,11 +5,14 @@ import fcntl
 import os
 from pathlib import Path
 
+import filelock
 import pytest
-from run_kit import wait_until
+from made_up import group, played
 
-from crescent_cli import CrescentError, InputError
+from crescent_cli import CrescentError, InputError, Rules
 from crescent_cli.runs.storage import folder
+from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.store import open_store
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +46,26 @@ def test_a_writer_that_died_on_another_host_blocks_only_briefly(tmp_path):
         assert "Waiting up to" in said[0]
 
 
-def test_a_writer_whose_lease_was_taken_stops_writing(tmp_path):
-    with pytest.raises(CrescentError, match="lost the lock"), folder.locked(tmp_path, print) as check:
+@pytest.mark.parametrize("taker", [None, "another writer's claim"])
+def test_a_writer_whose_lease_was_taken_stops_before_its_next_write(tmp_path, monkeypatch, taker):
+    monkeypatch.setattr(folder, "LEASE_SECONDS", 600)  # so that no heartbeat notices
+    with (
+        pytest.raises(CrescentError, match="lost the lock"),
+        open_store(tmp_path, 0, Rules(), print) as store,
+    ):
         Path(tmp_path, "_lease").unlink()
-        wait_until(check)
+        if taker:
+            Path(tmp_path, "_lease").write_text(taker)
+        store.add(group("a"), Chunk(0, played([0])))
+    assert not Path(tmp_path, "_journal").exists()
+
+
+def test_a_lock_file_that_may_not_be_opened_is_no_reason_to_use_a_lease(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    Path(tmp_path, "_lock").touch()
+    monkeypatch.setattr(filelock.FileLock, "acquire", refuse)
+    with pytest.raises(InputError, match="Another user may be writing"), folder.locked(tmp_path, print):
+        pass
+    assert not Path(tmp_path, "_lease").exists()

@@ -3,11 +3,13 @@
 import json
 import re
 import shutil
+import signal
 import socket
 import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+import cloudpickle
 import pandas as pd
 import pytest
 from distributed import Client
@@ -31,7 +33,9 @@ from run_kit import (
 )
 from support import ROOT
 
+from crescent_cli import CrescentError
 from crescent_cli.runs.workers import cluster as cluster_module
+from crescent_cli.runs.workers.batches import Call
 
 pytestmark = pytest.mark.slow
 
@@ -118,14 +122,14 @@ def test_stopping_the_client_frees_the_cluster(shared):
     wait_until(lambda: all_gone(players))
 
 
-@pytest.mark.parametrize("call", ["__init__", "nthreads"])
+@pytest.mark.parametrize("call", ["__init__", "run"])
 def test_ctrl_c_in_the_middle_of_a_call_to_dask_gets_one_line(cli, shared, call):
     """Dask's event loop is held up, as on a busy machine, until the signal has come."""
     script = f"""
 import os, signal, threading, time, distributed
 def interrupted(client, *arguments, call=distributed.Client.{call}, **keywords):
     threading.Timer(0.002 if "{call}" == "__init__" else 0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
-    if "{call}" == "nthreads":
+    if "{call}" == "run":
         client.loop.add_callback(time.sleep, 0.4)
     return call(client, *arguments, **keywords)
 distributed.Client.{call} = interrupted
@@ -178,3 +182,57 @@ def test_no_workers_or_workers_of_another_version_get_a_clear_message(cli, tmp_p
         result = cli(*options(5, "greedy", "--scheduler", cluster.address))
         assert result.status == 1 and "has crescent 0.0.7" in result.err and "same version" in result.err
     assert not list(Path("run").glob("*.parquet"))
+
+
+def test_no_byte_code_is_sent_and_a_worker_on_another_python_unpickles_nothing(cli, shared, monkeypatch):
+    sent, real_dumps = [], cloudpickle.dumps
+    monkeypatch.setattr(
+        cloudpickle, "dumps", lambda value, **how: sent.append(value) or real_dumps(value, **how)
+    )
+    assert cli(*options(5, "greedy", "--scheduler", shared.address)).status == 0
+    assert sent == []  # Dask falls back on cloudpickle for whatever cannot be imported
+
+    with closing(cluster_module.ClusterPool(shared.address, None, print)) as pool:
+        monkeypatch.setattr(cluster_module, "_PYTHON", "Python 3.0")
+        ticket = pool.submit(Call(b"this would fail to unpickle"))  # as if the worker had joined late
+        with pytest.raises(
+            CrescentError, match=r"joined has Python 3\.\d\d, but this machine has Python 3.0"
+        ):
+            pool.result(ticket)
+        with pytest.raises(CrescentError, match=r"the worker tcp.* has Python 3\.\d\d, but"):
+            pool.check()
+
+
+def test_a_worker_that_does_not_answer_is_given_up(cli, shared, monkeypatch):
+    monkeypatch.setattr(cluster_module, "ANSWER_SECONDS", 0.5)
+    shared.workers[0].send_signal(signal.SIGSTOP)
+    try:
+        result = cli(*options(5, "greedy", "--scheduler", shared.address))
+    finally:
+        shared.workers[0].send_signal(signal.SIGCONT)
+    assert result.status == 1 and "has not answered" in result.err
+
+
+def test_paused_workers_are_reported(cli, shared, monkeypatch):
+    def set_status(name, dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = False  # or it would resume at once
+        dask_worker.status = type(dask_worker.status)[name]
+
+    def pause(count):
+        for place, worker in enumerate(workers):
+            client.run(set_status, "paused" if place < count else "running", workers=[worker])
+        states = lambda: [each["status"] for each in client.scheduler_info()["workers"].values()]  # noqa: E731
+        wait_until(lambda: states().count("paused") == count)
+
+    monkeypatch.setattr(cluster_module, "FIRST_WORKER_SECONDS", 0.3)
+    with Client(shared.address, set_as_default=False) as client:
+        workers = list(client.nthreads())
+        try:
+            pause(1)
+            result = cli(*options(50, "greedy", "--scheduler", shared.address))
+            assert result.status == 0 and f"Dask has paused the worker {workers[0]}" in result.err
+            pause(2)
+            result = cli(*options(100, "greedy", "--scheduler", shared.address))
+            assert result.status == 1 and "paused every worker" in result.err
+        finally:
+            pause(0)

@@ -1,7 +1,7 @@
 """What has happened in a game, and what a player's next words mean there: which move `7H up` is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board, View, as_seen
@@ -13,6 +13,7 @@ from crescent_cli.notation.moves import (
     PLACES_CALLED,
     RESHUFFLE_NAMES,
     Turn,
+    WrittenMove,
     describe,
     is_typed_move,
     move_words,
@@ -79,6 +80,27 @@ class Log:
         for entry in entries:
             log.add(entry)
         return log
+
+
+def play_written(start: Board, moves: Iterable[WrittenMove]) -> Log:
+    """Plays a file's moves on a copy. An illegal one raises `IllegalMoveError`, with its number and line."""
+    log, number = Log(start), 0
+    for written, line in moves:
+        if isinstance(written, Turn):
+            try:
+                log.add(written)
+            except InputError as error:
+                raise IllegalMoveError(f"{written}, on line {line}, is wrong: {error}") from None
+            continue
+        number += 1
+        try:
+            move = resolve(log.seen, written) if isinstance(written, str) else written
+        except (IllegalMoveError, InputError) as error:
+            raise type(error)(f"move {number}, on line {line}: {error}") from None
+        if reason := log.board.why_illegal(move):
+            raise IllegalMoveError(f"move {number} ({move}, on line {line}) is illegal: {reason}")
+        log.add(move)
+    return log
 
 
 _LABELLED_CARD = re.compile(r"(?<![\w-])([0-9]{1,2})[ :.)]+(?=(?:10|[2-9ATJQK])[CDHS♣♦♥♠])", re.IGNORECASE)
