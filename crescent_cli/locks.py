@@ -2,6 +2,7 @@
 
 import errno
 from pathlib import Path
+from typing import cast
 
 import filelock
 
@@ -27,9 +28,10 @@ def lock_for(path: Path, lease: Path, lease_seconds: float) -> filelock.BaseFile
 
 def is_still_held(lock: filelock.BaseFileLock) -> bool:
     """A lease's own heartbeat notices a takeover only seconds later, so this reads the claim itself."""
-    if not isinstance(lock, filelock.SoftFileLease):
+    if isinstance(lock, filelock.FileLock):
         return True
+    lease = cast("filelock.SoftFileLease", lock)
     try:
-        return not lock.compromise and str(lock.token).encode() in Path(lock.lock_file).read_bytes()
+        return not lease.compromise and str(lease.token).encode() in Path(lease.lock_file).read_bytes()
     except OSError:
         return False

@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import io
 import os
@@ -77,6 +78,7 @@ def workers_here(monkeypatch):
             return worker.play(batch, [], Mock())
 
     monkeypatch.setattr(WorkerProcesses, "warm_up", Mock())
+    monkeypatch.setattr("crescent_cli.cli.simulate.head_start", lambda **_: contextlib.nullcontext())
     monkeypatch.setattr(WorkerProcesses, "play", play_here)
 
 

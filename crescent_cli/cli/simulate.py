@@ -1,6 +1,8 @@
 """`crescent simulate`."""
 
 import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,9 @@ import click
 from crescent_cli.cli.options import PATH, format_option, rules_option
 from crescent_cli.cli.output import check_outside
 from crescent_cli.game.rules import Rules, StatedRules
+from crescent_cli.policies.registry import POLICY, STRATEGY
 from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
+from crescent_cli.runs.workers.starting import head_start
 from crescent_cli.text import quoted
 
 
@@ -84,6 +88,23 @@ def command(rules: StatedRules, form: str, verbose: int, log_file: Path | None, 
       crescent simulate --deals 1000 --reshuffle-strategy lookahead
       crescent simulate --deals 1e6 --precision 1 --policy beam:width=1/2/4
     """
+    with _head_start(options["policies"], options["strategies"], options["scheduler"]):
+        _simulate(rules, form, verbose, log_file, options)
+
+
+def _head_start(
+    policies: Sequence[str], strategies: Sequence[str], scheduler: str | None
+) -> AbstractContextManager[None]:
+    """A plug-in is checked in a worker even if nothing is left to play."""
+    built_in = [POLICY.builtin_named(text) for text in policies]
+    if scheduler or all([*built_in, *map(STRATEGY.builtin_named, strategies)]):
+        return nullcontext()
+    return head_start(with_engine=any(built_in) or not policies)
+
+
+def _simulate(
+    rules: StatedRules, form: str, verbose: int, log_file: Path | None, options: dict[str, Any]
+) -> None:
     from crescent_cli.runs import logs
     from crescent_cli.runs.settings import make_settings
     from crescent_cli.runs.signals import Interrupted

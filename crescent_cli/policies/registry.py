@@ -43,6 +43,10 @@ class Role:
         classes = BUILTIN_POLICIES if self.base is Policy else BUILTIN_STRATEGIES
         return {cls.name: cls for cls in classes}
 
+    def builtin_named(self, text: str) -> type[Configurable] | None:
+        """The built-in class that an option's text names, if it names one."""
+        return self.builtins().get(text.partition(":")[0].strip().lower().replace("_", "-"))
+
     def entry_points(self) -> dict[str, "EntryPoint"]:
         """What installed packages offer, by name. They cannot replace a built-in."""
         from importlib.metadata import entry_points
@@ -68,7 +72,7 @@ def resolve(text: str, role: Role) -> tuple[Origin, str]:
     if re.search(r"[\x00-\x08\n-\x1f]", text):
         raise InputError(f"the {role.noun} {quoted(text)} has a line break or a control character in it")
     name, _, settings = (part.strip() for part in text.partition(":"))
-    if builtin := role.builtins().get(name.lower().replace("_", "-")):
+    if builtin := role.builtin_named(name):
         return builtin, settings
     if point := role.entry_points().get(name):
         return SourcePlugin(name, snapshot_module(point.module, installed=True), point.attr or ""), settings

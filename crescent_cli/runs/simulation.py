@@ -17,7 +17,7 @@ from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import NULL, UNKNOWN, UNWINNABLE, WON
 from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.loaded import Observed, UnrepeatableError
-from crescent_cli.runs import ranges, reuse
+from crescent_cli.runs import ranges, reuse, sequential
 from crescent_cli.runs.groups import Defaults, Group
 from crescent_cli.runs.labels import Labels
 from crescent_cli.runs.logs import Bar, say
@@ -200,7 +200,12 @@ class _Simulation:
 
     def _check(self, work: Sequence[Batch | Call]) -> list[Result]:
         """There may be nothing else to play, and one worker has finished before a second has started."""
-        return results_of(work, self._open_pool(), self._signals, at_once=1) if work else []
+        if not work:
+            return []
+        pool = self._open_pool()
+        if self.settings.precision:
+            sequential.import_ahead()  # this process has only to wait meanwhile
+        return results_of(work, pool, self._signals, at_once=1)
 
     def _try(self, work: Sequence[Batch | Call]) -> list[Result]:
         return results_of(work, self._open_pool(), self._signals, at_once=len(work)) if work else []

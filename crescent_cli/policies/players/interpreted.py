@@ -187,9 +187,9 @@ class PluginPlayer(Player):
                     error.finished = outcomes[:row]
                     raise
 
-        # One deal comes alone, in case two of them leave a plug-in's state as it was.
-        rows = range(len(numbers))
-        for some_rows in filter(None, [rows[:1], rows[1:]]):
+        # The very first deal comes alone, in case two of them leave a plug-in's state as it was.
+        rows, alone = range(len(numbers)), 0 if all(plugin.is_checked for plugin in self.plugins) else 1
+        for some_rows in filter(None, [rows[:alone], rows[alone:]]):
             runner.apart(partial(play_rows, some_rows))
         return outcomes
 

@@ -55,7 +55,8 @@ class Loaded:
         self._kept_state = ""
         self._baseline: State | None = None
         self._began, self._checking_seconds = time.monotonic(), 0.0
-        self._checked = False
+        self.checked = False
+        """Whether its state has been checked after some deal."""
         self.cls: Any = None
         # A caller's own Python may have imported the same helpers, before an edit or with changes of its own.
         with _hiding(_own_modules(list(sys.modules))):
@@ -130,7 +131,7 @@ class Loaded:
             self._imported_late |= late  # they have been used already, so there is nothing to compare with
             self._restart()
             return True
-        before, now, self._checked = self._baseline, self._state(), True
+        before, now, self.checked = self._baseline, self._state(), True
         if now.digest == before.digest:
             return False
         changed = now.changed_since(before)
@@ -152,7 +153,7 @@ class Loaded:
 
     def _can_afford_a_check(self) -> bool:
         allowed = _FREE_CHECKING_SECONDS + _CHECKING_SHARE * (time.monotonic() - self._began)
-        return not self._checked or self._checking_seconds < allowed
+        return not self.checked or self._checking_seconds < allowed
 
     def _state(self) -> State:
         began = time.monotonic()

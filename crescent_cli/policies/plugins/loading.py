@@ -104,6 +104,11 @@ class Plugin(ABC):
             _loaded[self.identity] = Loaded(self.name, self._run, self.folder, self._finder())
         return _loaded[self.identity]
 
+    @property
+    def is_checked(self) -> bool:
+        """Whether this process has looked at its state after some deal."""
+        return self.identity in _loaded and _loaded[self.identity].checked
+
     def observed(self) -> "Observed":
         """What it has done in this process. Nothing, if it could not be loaded."""
         from crescent_cli.policies.plugins.loaded import Observed

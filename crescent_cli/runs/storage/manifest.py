@@ -105,7 +105,9 @@ class Manifest:
                 {"name": name, "version": version, **asdict(record)}
                 for (name, version), record in self.plugins.items()
             ]
-        files.write_whole(folder / files.MANIFEST, (json.dumps(document, indent=2) + "\n").encode())
+        path, data = folder / files.MANIFEST, (json.dumps(document, indent=2) + "\n").encode()
+        if not path.exists() or path.read_bytes() != data:
+            files.write_whole(path, data)
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ from crescent_cli.runs.storage.manifest import newer_format
 
 PART_NAME = re.compile(r"g[a-z2-7]{7}-\d+-\d+-(?P<checksum>[0-9a-f]{16})\.parquet")
 ROW_GROUP_ROWS = 1 << 17
+SMALL_PART_ROWS = 1 << 12
 _DESCRIPTION_KEY = b"crescent"
 # A constant number compresses as well as it would with a dictionary, in a third of the time.
 _WITHOUT_DICTIONARY = ("deal", "seed", "reshuffles_allowed")
@@ -61,6 +63,11 @@ class Part:
     data: pa.Buffer | None = None
     """For rows that are still in the journal at `path`, the bytes that their part would have."""
 
+    @cached_property
+    def small_contents(self) -> tuple[range, np.ndarray] | None:
+        """Kept, since each round of a precision would read them again."""
+        return _row_group_with(self, 0) if ranges.size(self.deals) <= SMALL_PART_ROWS else None
+
     def spans(self, wanted: Ranges) -> Iterator["Span"]:
         row = 0
         for held in self.deals:
@@ -89,7 +96,7 @@ class PartReader:
         while deals:
             row = span.first_row + deals.start - span.deals.start
             if part not in self._held or row not in self._held[part][0]:
-                self._held[part] = _row_group_with(part, row)
+                self._held[part] = part.small_contents or _row_group_with(part, row)
             rows, outcomes = self._held[part]
             chunk = Chunk(deals.start, outcomes[row - rows.start :][: len(deals)])
             deals = deals[len(chunk.outcomes) :]

@@ -5,17 +5,15 @@ import os
 import pickle
 import signal
 import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any, Protocol, cast
 
-from crescent_cli.errors import CrescentError
 from crescent_cli.runs import MAX_WORKERS
 from crescent_cli.runs.workers.batches import Batch, Call, InHand, Result
+from crescent_cli.runs.workers.starting import worker_process
 
 WORKER_MEMORY = 250 << 20
 """What a worker needs before its policy asks for more."""
@@ -54,32 +52,12 @@ def default_workers(policy_memory: int) -> int:
     return max(1, min(cores, memory // (WORKER_MEMORY + policy_memory), MAX_WORKERS))
 
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from crescent_cli.runs.workers.worker import main; main()"
 _EXIT_SECONDS = 2.0
-_PACKAGE_ROOT = str(Path(__file__).parents[3])
-# The cores are shared out by process, so thread pools would only cost time and memory.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# Otherwise a plug-in that loops over a set would give rows that depend on the worker.
-_SAME_HASHES = {"PYTHONHASHSEED": "0"}
-# In a process group of its own a worker does not hear Ctrl-C, even while Python is starting.
-if sys.platform == "win32":
-    _OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-else:
-    _OWN_GROUP: dict[str, Any] = {"process_group": 0}
 
 
 class _Worker:
     def __init__(self) -> None:
-        try:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, *map(str, sys.path), _PACKAGE_ROOT],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env={**_ONE_THREAD, **os.environ, **_SAME_HASHES},
-                **_OWN_GROUP,
-            )
-        except OSError as error:
-            raise CrescentError(f"cannot start a worker: {error.strerror}. Try fewer --workers") from error
+        self.process = worker_process()
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies = cast(IO[bytes], self.process.stdout)
         self.heard: tuple[InHand, float] | None = None

@@ -5,6 +5,7 @@ and in a script without a `__main__` guard.
 """
 
 import ctypes
+import importlib
 import logging
 import logging.handlers
 import math
@@ -100,7 +101,8 @@ class _Reporter:
             os._exit(0)
 
 
-def main() -> None:
+def main(imports: list[str]) -> None:
+    """`imports` are modules that the first batch is likely to need."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _die_with_parent()
     collect_less_at_first()
@@ -110,6 +112,9 @@ def main() -> None:
     reporter, collector = _Reporter(replies), _Collector()
     logging.getLogger().addHandler(collector)
     logging.getLogger("numba").setLevel(logging.WARNING)
+    with suppress(Exception):  # the first batch will meet it again, and report it
+        for name in imports:
+            importlib.import_module(name)
     while True:
         message = inbox.get()
         if isinstance(message, bytes):
