@@ -46,9 +46,13 @@ def json_length(text: str) -> int:
         raise InputError("this JSON is nested too deeply, or has too long a number, to be a board") from None
 
 
+def json_document(text: str) -> Any:
+    return json.loads(_JSON_START.sub("", text, count=1))
+
+
 def json_lines(text: str) -> list[Line]:
     """The lines that say what a JSON object does, or a list of piles."""
-    document = json.loads(_JSON_START.sub("", text, count=1))
+    document = json_document(text)
     fields = document if isinstance(document, dict) else {"piles": document}
     for key in ("rules", "board", "position", "foundations"):
         if isinstance(fields.get(key), dict):

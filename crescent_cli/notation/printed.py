@@ -16,9 +16,9 @@ from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.game.rules import PILE_SIZE, PILES, SWITCHES, Rules, rule_lines, spelled_rules
 from crescent_cli.notation.cards import cards_in
 from crescent_cli.notation.draft import LONGEST_LINE, MOST_LINES
-from crescent_cli.notation.layouts import DELIMITERS, json_length
+from crescent_cli.notation.layouts import DELIMITERS, json_document, json_length
 from crescent_cli.notation.settings import RULE_SETTINGS
-from crescent_cli.notation.words import split_lines
+from crescent_cli.notation.words import lines_of, split_lines
 
 _PAGE_DATA = '<script id="games" type="application/json">'
 _SOLVED = re.compile(r"Game .* is (?:winnable|unwinnable|unknown): ")
@@ -59,11 +59,11 @@ def moves_part(text: str) -> str:
             game = _game_of_page(text)
             return "\n".join([*rule_lines(_rules_of_page(game)), *game["lines"][0]["moves"]])
     if length := json_length(text):
-        if text[length:].strip():
+        if any(lines_of(text[length:])):
             raise InputError("there is more after the JSON: give one game's moves in a file")
-        if (start := text.find("{", 0, length)) >= 0:
+        if text[length - 1] == "}":
             with _reading("JSON"):
-                return _moves_of_json(json.loads(text[start:length]))
+                return _moves_of_json(json_document(text[:length]))
     lines = split_lines(text)
     if (last := _find(_ROW_AGREES, lines)) is not None and _has_more_than_moves(lines[last:]):
         return _only(lines, 0, last)

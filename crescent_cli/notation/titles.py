@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterable
 
+from crescent_cli.game.rules import PILE_SIZE
 from crescent_cli.notation.words import Line
 
 # For each setting: the words that bear on it, and how to settle it. docs/boards.md has the same list.
@@ -39,6 +40,15 @@ def refuse_unsettled(titles: Iterable[Line], settled: Container[str]) -> None:
         for setting, (pattern, remedy) in _POINTS.items():
             if setting not in settled and re.search(rf"\b(?:{pattern})\b", words):
                 raise title.error(f"the title {title.quoted()} may be about {remedy}")
+        if "order" not in settled and _has_columns_out_of_order(title):
+            raise title.error(f"the title {title.quoted()} may be about {_POINTS['order'][1]}")
+
+
+def _has_columns_out_of_order(title: Line) -> bool:
+    """As in `pile,c6,c5,c4,c3,c2,c1`."""
+    numbers = [int(digits) for digits in re.findall("[0-9]{1,3}", title.text)]
+    in_order = list(range(1, len(numbers) + 1))
+    return len(numbers) >= PILE_SIZE and numbers != in_order and sorted(numbers) == in_order
 
 
 def _lower(text: str) -> str:

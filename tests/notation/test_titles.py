@@ -29,6 +29,7 @@ TURNED = "\n".join(f"{number}: {' '.join(map(str, pile[::-1]))}" for number, pil
         "The free card first",
         "Each line starts with the playable card",
         "Reversed",
+        "pile,c6,c5,c4,c3,c2,c1",
         "Read right to left",
         "Bottom card first",
         "My top game",

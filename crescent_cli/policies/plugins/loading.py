@@ -12,6 +12,7 @@ import os
 import pickle
 import re
 import sys
+import threading
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -39,6 +40,7 @@ _CACHED_FUNCTION = type(functools.cache(len))
 # In the process that defined a class, unpickling it would overwrite the user's own class.
 _live_classes: WeakValueDictionary[str, type] = WeakValueDictionary()
 _loaded: dict[tuple[str, str], "Loaded"] = {}
+_loading_in_turn = threading.RLock()  # loading swaps `sys.path`, which all threads share
 
 
 class PluginError(CrescentError):
@@ -98,11 +100,12 @@ class Plugin(ABC):
 
     def loaded(self) -> "Loaded | None":
         """Runs its code, if this process has not yet. None where the class is the caller's very own."""
-        if self.identity not in _loaded:
-            from crescent_cli.policies.plugins.loaded import Loaded  # listing policies needs no numpy
+        from crescent_cli.policies.plugins.loaded import Loaded  # listing policies needs no numpy
 
-            _loaded[self.identity] = Loaded(self.name, self._run, self.folder, self._finder())
-        return _loaded[self.identity]
+        with _loading_in_turn:
+            if (loaded := _loaded.get(self.identity)) is None:
+                loaded = _loaded[self.identity] = Loaded(self.name, self._run, self.folder, self._finder())
+        return loaded
 
     @property
     def is_checked(self) -> bool:

@@ -7,9 +7,9 @@ import sys
 import time
 import uuid
 from collections.abc import Callable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from crescent_cli.engine.native.background import in_background
 from crescent_cli.errors import CrescentError, InputError
@@ -50,6 +50,12 @@ imported. And it travels as text, since byte code can crash another version of P
 _CALL = "exec(source, scope := {}) or scope['call'](*arguments)"
 
 
+class _Sent(NamedTuple):
+    future: Any
+    task: Callable[[], Any]
+    ticket: Future[Any]
+
+
 class ClusterPool:
     def __init__(self, address: str, limit: int | None, say: Say) -> None:
         self._address, self._limit, self._say = address, limit, say
@@ -57,6 +63,7 @@ class ClusterPool:
         self._build: str = eval(*self._call())
         self._threads = 0
         self._paused: set[str] = set()
+        self._out: dict[str, _Sent] = {}
         self._polled = self._had_workers = time.monotonic()
         self._patience = FIRST_WORKER_SECONDS
         with ExitStack() as cleanup:
@@ -87,15 +94,32 @@ class ClusterPool:
         return slots, 2 * slots if slots >= self._threads else slots
 
     def submit(self, batch: Batch | Call) -> Ticket:
+        """The ticket's result is the Dask future that finished, since a task may have to be sent again."""
+        ticket: Future[Any] = Future()
+        self._send(functools.partial(eval, *self._call("play", pickle.dumps(batch))), ticket)
+        return ticket
+
+    def _send(self, task: Callable[[], Any], ticket: Future[Any]) -> None:
         key = f"crescent-{uuid.uuid4().hex}"
-        task = functools.partial(eval, *self._call("play", pickle.dumps(batch)))
-        return self._ask(self._client.submit, task, key=key)
+        self._out[key] = sent = _Sent(self._ask(self._client.submit, task, key=key), task, ticket)
+        sent.future.add_done_callback(self._hand_over)
+
+    def _hand_over(self, future: Any) -> None:
+        if sent := self._out.pop(future.key, None):  # unless it was taken back
+            sent.ticket.set_result(future)
+
+    def _take_back_from(self, workers: set[str]) -> None:
+        """Dask leaves a paused worker the tasks that were waiting there."""
+        for keys in self._ask(self._client.processing, list(workers)).values():
+            for sent in filter(None, [self._out.pop(key, None) for key in keys]):
+                self._ask(sent.future.cancel)
+                self._send(sent.task, sent.ticket)
 
     def result(self, ticket: Any) -> Result:
         from distributed import KilledWorker
 
         try:
-            answer = _shielded(lambda: ticket.result(timeout=ANSWER_SECONDS), 2 * ANSWER_SECONDS)
+            answer = _shielded(lambda: ticket.result().result(timeout=ANSWER_SECONDS), 2 * ANSWER_SECONDS)
         except KilledWorker:
             return Result(death="its Dask worker died")
         except (CancelledError, OSError) as error:
@@ -138,6 +162,8 @@ class ClusterPool:
         paused = {address for address, worker in workers.items() if worker["status"] == "paused"}
         for worker in sorted(paused - self._paused):
             self._say(f"Dask has paused the worker {worker}, which plays nothing until it has memory again.")
+        if paused and self._out:
+            self._take_back_from(paused)
         self._paused, self._polled = paused, time.monotonic()
         self._threads = sum(
             worker["nthreads"] for worker in workers.values() if worker["status"] == "running"

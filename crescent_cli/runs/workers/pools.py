@@ -20,7 +20,7 @@ WORKER_MEMORY = 250 << 20
 
 
 Ticket = Any
-"""A future, local or Dask's. Both have `add_done_callback`."""
+"""A future, whose result only its pool can read."""
 
 
 class Pool(Protocol):

@@ -1,5 +1,6 @@
 """A real Dask scheduler and real workers, all on 127.0.0.1."""
 
+import functools
 import json
 import re
 import shutil
@@ -34,6 +35,7 @@ from run_kit import (
 from support import ROOT
 
 from crescent_cli import CrescentError
+from crescent_cli.runs.logs import Bar
 from crescent_cli.runs.workers import cluster as cluster_module
 from crescent_cli.runs.workers.batches import Call
 
@@ -228,11 +230,15 @@ def test_paused_workers_are_reported(cli, shared, monkeypatch):
     with Client(shared.address, set_as_default=False) as client:
         workers = list(client.nthreads())
         try:
-            pause(1)
-            result = cli(*options(50, "greedy", "--scheduler", shared.address))
+            # At the first rows, each worker has a batch waiting behind the one that it is playing.
+            once = functools.cache(lambda: pause(1))
+            monkeypatch.setattr(Bar, "advance", lambda *_: once())
+            monkeypatch.setattr(cluster_module, "POLL_SECONDS", 0.05)
+            result = cli(*options(20_000, "greedy", "--scheduler", shared.address))
+            assert_unbroken(stored(), 20_000)
             assert result.status == 0 and f"Dask has paused the worker {workers[0]}" in result.err
             pause(2)
-            result = cli(*options(100, "greedy", "--scheduler", shared.address))
+            result = cli(*options(20_001, "greedy", "--scheduler", shared.address))
             assert result.status == 1 and "paused every worker" in result.err
         finally:
             pause(0)
