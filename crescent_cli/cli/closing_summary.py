@@ -11,8 +11,8 @@ from crescent_cli.reports.analysis.comparisons import FIXED, SEQUENTIAL, Evidenc
 from crescent_cli.reports.analysis.divisions import Division, Standings, standings
 from crescent_cli.reports.tabular import text_table
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.simulation import Summary
 from crescent_cli.runs.stopping import Contest, Reason, weakest
+from crescent_cli.runs.summary import Summary
 from crescent_cli.text import counted, printable, typed
 
 _SOLVER_COLUMNS = ("Proved lost", "Unknown")

@@ -13,7 +13,7 @@ from crescent_cli.policies.base import Configurable, find_parameter, is_builtin,
 from crescent_cli.policies.builtin import EARLIER_SOLVERS, Beam, Expert, Greedy, Solver
 from crescent_cli.policies.parameters import Parameter, Spelling, Value, spell, split_settings
 from crescent_cli.policies.plugins.instances import init_arguments
-from crescent_cli.policies.plugins.loading import class_plugin
+from crescent_cli.policies.plugins.live import class_plugin
 from crescent_cli.policies.registry import Origin, Role
 from crescent_cli.policies.strategies import Lookahead, Opening, Own, ScoreGain
 from crescent_cli.text import quoted

@@ -15,7 +15,7 @@ from click.testing import CliRunner
 from support import DATA, ROOT
 
 README = ROOT / "README.md"
-PAGES = [README, *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]
+PAGES = [README, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]
 INSTALL = re.compile(r"^python3 -m venv .*? pip install [^&]*&& ", re.MULTILINE)
 NOT_RUN = re.compile(r"^dask |DASK_|\bpytest\b", re.MULTILINE)
 """What needs a cluster, and this suite itself."""

@@ -12,7 +12,8 @@ from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.players.base import CompiledPlayer, SolverPlayer
 from crescent_cli.policies.players.base import Player as Player
 from crescent_cli.policies.players.interpreted import InterpretedPlayer, SteeredPlayer
-from crescent_cli.policies.plugins.loading import Plugin, forget_loaded, live_plugin, source_version_of
+from crescent_cli.policies.plugins.live import live_plugin
+from crescent_cli.policies.plugins.loading import Plugin, forget_loaded, source_version_of
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
 

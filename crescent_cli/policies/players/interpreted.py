@@ -20,16 +20,11 @@ from crescent_cli.policies import toolkit
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.driver import BadDecisionError, Game
 from crescent_cli.policies.players.base import Deals, Player, Recording, Starting, driver_for
+from crescent_cli.policies.plugins.failures import PluginError, describe_failure, pass_on_ctrl_c
 from crescent_cli.policies.plugins.generators import DealRandom, generators_restored, seed_generators
 from crescent_cli.policies.plugins.instances import InstanceFactory
 from crescent_cli.policies.plugins.loaded import Loaded
-from crescent_cli.policies.plugins.loading import (
-    PickledPlugin,
-    Plugin,
-    PluginError,
-    describe_failure,
-    pass_on_ctrl_c,
-)
+from crescent_cli.policies.plugins.loading import PickledPlugin, Plugin
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Never, ScoreGain
 

@@ -29,9 +29,9 @@ from crescent_cli.engine.native.cache import taking_turns
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.policies.players import Player
+from crescent_cli.policies.plugins.failures import PluginError, plugin_place
 from crescent_cli.policies.plugins.inputs import watch_reads
 from crescent_cli.policies.plugins.loaded import UnrepeatableError
-from crescent_cli.policies.plugins.loading import PluginError, plugin_place
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS
 from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Call, InHand, Result

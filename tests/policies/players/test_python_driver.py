@@ -9,8 +9,8 @@ from plugin_kit import PLAIN_GREEDY, SEED, player, rows
 
 from crescent_cli import RESHUFFLE, Board, Policy, ReshuffleStrategy, Rules
 from crescent_cli.game.outcomes import ENDS
+from crescent_cli.policies.plugins.failures import PluginError
 from crescent_cli.policies.plugins.generators import DealRandom
-from crescent_cli.policies.plugins.loading import PluginError
 
 
 def card_moves(board, *kinds):

@@ -8,7 +8,7 @@ from plugin_kit import PLAIN_GREEDY, SEED, player, rows
 
 from crescent_cli import RESHUFFLE, Board, ReshuffleStrategy, Rules
 from crescent_cli.engine import driver
-from crescent_cli.policies.plugins.loading import PluginError
+from crescent_cli.policies.plugins.failures import PluginError
 
 
 def questions(policy, look, rules):

@@ -12,7 +12,7 @@ import pytest
 from plugin_kit import SEED, player, rows, rows_in_another_process, write
 
 from crescent_cli import InputError, Policy, ReshuffleStrategy, Rules, parameter
-from crescent_cli.policies.plugins.loading import PluginError
+from crescent_cli.policies.plugins.failures import PluginError
 
 
 @pytest.fixture(autouse=True)

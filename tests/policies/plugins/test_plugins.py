@@ -10,7 +10,7 @@ from plugin_kit import HEADER, SEED, TO_FOUNDATION, player, rows, rows_in_anothe
 
 from crescent_cli import InputError, Rules
 from crescent_cli.policies.players import make_players, player_for_row
-from crescent_cli.policies.plugins.loading import PluginError
+from crescent_cli.policies.plugins.failures import PluginError
 
 STOPS_EARLY = """
 {imports}
