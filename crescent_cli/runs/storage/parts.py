@@ -8,8 +8,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,11 +61,15 @@ class Part:
     """Whether `--precision` was deciding the number of deals. Kept here too, in case the manifest is lost."""
     data: pa.Buffer | None = None
     """For rows that are still in the journal at `path`, the bytes that their part would have."""
+    _kept: list[tuple[range, np.ndarray]] = field(default_factory=list, repr=False)
 
-    @cached_property
-    def small_contents(self) -> tuple[range, np.ndarray] | None:
-        """Kept, since each round of a precision would read them again."""
-        return _row_group_with(self, 0) if ranges.size(self.deals) <= SMALL_PART_ROWS else None
+    def row_group_with(self, row: int) -> tuple[range, np.ndarray]:
+        """Its rows and their outcomes. A small part keeps them, since each round of a precision reads it."""
+        kept = next((group for group in self._kept if row in group[0]), None)
+        found = kept or _row_group_with(self, row)
+        if not kept and ranges.size(self.deals) <= SMALL_PART_ROWS:
+            self._kept.append(found)
+        return found
 
     def spans(self, wanted: Ranges) -> Iterator["Span"]:
         row = 0
@@ -96,7 +99,7 @@ class PartReader:
         while deals:
             row = span.first_row + deals.start - span.deals.start
             if part not in self._held or row not in self._held[part][0]:
-                self._held[part] = part.small_contents or _row_group_with(part, row)
+                self._held[part] = part.row_group_with(row)
             rows, outcomes = self._held[part]
             chunk = Chunk(deals.start, outcomes[row - rows.start :][: len(deals)])
             deals = deals[len(chunk.outcomes) :]
