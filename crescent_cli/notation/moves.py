@@ -161,7 +161,8 @@ def refuse_side_lines(text: str) -> None:
     outside = _IN_BRACKETS.sub("\n", text)
     if any(_HAS_A_MOVE.search(line.text) and _has_only_moves(line) for line in lines_of(outside)):
         for bracket in _IN_BRACKETS.finditer(text):
-            if _HAS_A_MOVE.search(tidy(bracket[0].replace("\n", " "))):
+            inside = respell_cards(tidy(bracket[0].replace("\n", " ")))
+            if _HAS_A_MOVE.search(inside) or cards_in(inside):
                 number = text.count("\n", 0, bracket.start()) + 1
                 raise InputError(
                     f"line {number}: {quoted(bracket[0])} is in brackets, so it may not have been played: "

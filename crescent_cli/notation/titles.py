@@ -10,12 +10,12 @@ from crescent_cli.notation.words import Line
 _POINTS = {
     "order": (
         r"(?:top|bottom|upper)(?! row$)|(?!al)\w+most|outer|highest|lowest|deepest|front|exposed|playable|"
-        r"visible|buried|order|revers\w+|inverted|flipped|backwards?|upside|right to left|"
+        r"visible|buried|order|revers\w+|inverted|flipped|backwards?|upside|right to left|on the left|"
         r"(?:cards?|up) (?:first|last)|(?:first|last) cards?",
         "the order of the cards: add --top-first or --bottom-first, or a line such as 'order: top-first'",
     ),
     "reshuffles": (
-        r"(?:re)?shuf\w+|re ?deal\w*|shifts?|rotat\w+",
+        r"(?:re)?shuf\w+|re ?deal\w*|shifts?|rotat\w+|pass(?:es)?",
         "the reshuffles: add --reshuffles N, or a line such as 'reshuffles: 2'",
     ),
     "transfer": (
@@ -27,7 +27,7 @@ _POINTS = {
         "take-backs: add --takeback or --no-takeback, or a line such as 'takeback: no'",
     ),
     "face_down": (
-        r"face ?down|hidden|unseen",
+        r"face ?down|hidden|unseen|concealed",
         "which cards are seen: add --face-down or --no-face-down, or a line such as 'face-down: yes'",
     ),
 }

@@ -195,6 +195,8 @@ def test_an_unfinished_run_says_so_in_every_form(cli, form):
     result = cli("report", "run", "--format", form)
     assert result.status == 0
     assert "unfinished" in (result.err if form == "csv" else result.out)
+    command = "<code>crescent simulate</code>" if form == "html" else "`crescent simulate`"
+    assert form == "csv" or f"the same {command} again" in result.out
 
 
 def test_rows_beyond_a_gap_do_not_count(cli):

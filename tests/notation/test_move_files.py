@@ -59,6 +59,7 @@ def test_moves_read_the_same_however_they_are_typed(text):
         ("3-7 (4-5)", r"line 1: '\(4-5\)' is not a move"),
         ("4-downS [1-upC]\n6-downS", r"line 1: '\[1-upC\]' is in brackets"),
         ("4-downS\n[or 1 to upC,\n2-upC]", r"line 2: '\[or 1 to upC"),
+        ("4-downS [2C]", r"line 1: '\[2C\]' is in brackets"),
         ("QS down\n[reshuffle]", r"line 2: '\[reshuffle\]' is in brackets"),
         ("3-7\nreshuffle 2", "line 2: .* is not a move"),
         ("reshuffles: 1\n3-7\nreshuffles: 2", "line 3: 'reshuffles' was already given another value"),

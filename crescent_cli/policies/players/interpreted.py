@@ -23,7 +23,7 @@ from crescent_cli.policies.players.base import Deals, Player, Recording, Startin
 from crescent_cli.policies.plugins.failures import PluginError, describe_failure, pass_on_ctrl_c
 from crescent_cli.policies.plugins.generators import DealRandom, generators_restored, seed_generators
 from crescent_cli.policies.plugins.instances import InstanceFactory
-from crescent_cli.policies.plugins.loaded import Loaded
+from crescent_cli.policies.plugins.loaded import Loaded, switch_to
 from crescent_cli.policies.plugins.loading import PickledPlugin, Plugin
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Never, ScoreGain
@@ -60,10 +60,10 @@ class PluginRunner:
                     if not self._must_play_again():
                         return played
                 finally:
-                    Loaded.switch_to(None)
+                    switch_to(None)
 
     def _must_play_again(self) -> bool:
-        Loaded.switch_to(None)
+        switch_to(None)
         answers = [loaded.must_play_again() for loaded in self._loaded.values()]
         return any(answers)
 
@@ -96,7 +96,7 @@ class PluginRunner:
         """A fresh policy or strategy."""
         choice = self._choices[role]
         if loaded := self._loaded.get(role):
-            Loaded.switch_to(loaded)
+            switch_to(loaded)
         if role not in self._factories:
             self._factories[role] = InstanceFactory(choice.load(), choice.values)
         return self._factories[role].new(**attributes)
@@ -119,12 +119,12 @@ class PluginRunner:
             return ask
 
         def ask_in_turn(board: Board, stuck: bool, moves: int) -> bool:
-            Loaded.switch_to(own)
+            switch_to(own)
             answer = ask(board, stuck, moves)
-            Loaded.switch_to(policy)
+            switch_to(policy)
             return answer
 
-        Loaded.switch_to(policy)
+        switch_to(policy)
         return ask_in_turn
 
     def failure(self, role: Role, moves: int, error: BaseException) -> PluginError:

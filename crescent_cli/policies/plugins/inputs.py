@@ -29,9 +29,6 @@ _DIGEST_DIGITS = 16
 class Reads:
     """What one plug-in has read in this process."""
 
-    current: "Reads | None" = None
-    """Those of the plug-in that is running."""
-
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._inputs: Inputs = {}
@@ -66,6 +63,15 @@ class Reads:
         return (file.relative_to(self._folder) if file.is_relative_to(self._folder) else file).as_posix()
 
 
+_current: Reads | None = None
+
+
+def note_reads_in(reads: Reads | None) -> None:
+    """Says which plug-in is running."""
+    global _current
+    _current = reads
+
+
 def _is_for_the_plugin(frame: FrameType | None) -> bool:
     """Not for our engine, for a traceback, or for a library that is being imported."""
     while frame:
@@ -84,10 +90,10 @@ def watch_reads() -> None:
     """For a worker. A hook cannot be removed, so a user's own process gets none."""
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if (event == "open" or event == "sqlite3.connect") and Reads.current:
+        if (event == "open" or event == "sqlite3.connect") and _current:
             path, flags = arguments[0], arguments[2] if event == "open" else os.O_RDONLY
             if not isinstance(path, int):
-                Reads.current.note(os.fsdecode(path), flags, sys._getframe(1))
+                _current.note(os.fsdecode(path), flags, sys._getframe(1))
 
     sys.addaudithook(hook)
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.policies.plugins.generators import DealRandom, generators_restored, seed_generators
-from crescent_cli.policies.plugins.inputs import Inputs, Reads
+from crescent_cli.policies.plugins.inputs import Inputs, Reads, note_reads_in
 from crescent_cli.policies.plugins.sources import PREFIX, SnapshotFinder, is_own_file, is_reserved
 from crescent_cli.policies.plugins.state import State
 from crescent_cli.text import listed
@@ -39,7 +39,6 @@ class Observed(NamedTuple):
 class Loaded:
     """`run` gives the plug-in's class, from its source or its pickle."""
 
-    _running: "Loaded | None" = None
     _usual_path: list[str]
     _modules_when_loaded: set[str]
 
@@ -68,30 +67,21 @@ class Loaded:
 
     # ---- Taking turns
 
-    @classmethod
-    def switch_to(cls, loaded: "Loaded | None") -> None:
-        """Puts one plug-in's imports in place, or nobody's."""
-        if cls._running is loaded:
-            return
-        if cls._running:
-            cls._running._leave()
-        cls._running, Reads.current = loaded, loaded._reads if loaded else None
-        if loaded:
-            loaded._enter()
-
     @contextlib.contextmanager
     def _in_place(self) -> Iterator[None]:
-        before = Loaded._running
-        Loaded.switch_to(self)
+        before = _running
+        switch_to(self)
         try:
             yield
         finally:
-            Loaded.switch_to(before)
+            switch_to(before)
 
     def _enter(self) -> None:
         self._usual_path, sys.path = sys.path, self._path
-        self._hidden = {name: sys.modules[name] for name in self._modules if name in sys.modules}
-        sys.modules.update(self._modules)
+        for name, module in self._modules.items():
+            if name in sys.modules:
+                self._hidden[name] = sys.modules[name]
+            sys.modules[name] = module
         if len(self._known_modules) != len(sys.modules):
             self._known_modules = set(sys.modules)
         if self._finder:
@@ -104,7 +94,9 @@ class Loaded:
             self._modules |= _own_modules(list(set(sys.modules) - self._known_modules))
         for name in self._modules:
             sys.modules.pop(name, None)
-        sys.modules.update(self._hidden)
+        if self._hidden:
+            sys.modules.update(self._hidden)
+            self._hidden = {}
         self._path, sys.path = sys.path, self._usual_path
 
     # ---- Starting each deal as it was loaded
@@ -113,7 +105,7 @@ class Loaded:
         """Returns whether `cls` may be another class than it was for the last deal."""
         if not self._kept_state and self._baseline is not None:
             return False
-        Loaded.switch_to(None)
+        switch_to(None)
         if self._kept_state:
             self._restart()
         else:
@@ -174,6 +166,21 @@ class Loaded:
                 with contextlib.suppress(Exception):  # it will meet the same fault when it imports that
                     importlib.import_module(name)
         self._modules_when_loaded = set(self._modules)
+
+
+_running: Loaded | None = None  # setting a class's attribute this often would slow all use of the class
+
+
+def switch_to(loaded: Loaded | None) -> None:
+    """Puts one plug-in's imports in place, or nobody's."""
+    global _running
+    if _running is not loaded:
+        if _running:
+            _running._leave()
+        _running = loaded
+        note_reads_in(loaded._reads if loaded else None)
+        if loaded:
+            loaded._enter()
 
 
 def _own_modules(names: list[str]) -> dict[str, ModuleType]:

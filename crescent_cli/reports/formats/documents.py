@@ -26,6 +26,8 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # Marks that mean something anywhere, and those that make a bare address into a link.
 _INLINE_MARKS = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?=\s)")
+_SIMULATE = "`crescent simulate`"
+"""The one command that warnings name. Other backticks may be a user's."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -99,7 +101,8 @@ def _wrap(text: str | Pointer, width: int) -> list[str]:
 
 def _markdown_page(page: Page, report: Report) -> str:
     blocks = [f"# {page.title}", "\n".join(f"- {name}: {escape(text)}" for name, text in page.facts.items())]
-    blocks += [f"> **Warning:** {escape(warning)}" for warning in page.warnings]
+    for warning in page.warnings:
+        blocks.append(f"> **Warning:** {escape(warning).replace(escape(_SIMULATE), _SIMULATE)}")
     for title, headings, rows, notes in [*page.tables, *page.details]:
         cells = ([escape(cell) for cell in row] for row in rows)
         blocks += [f"## {escape(title)}", markdown_table(headings, cells), *map(escape, notes)]
@@ -188,6 +191,7 @@ def html_page(
         **page._asdict(),
         charts=[(chart, svg(chart.figure, chart.name)) for chart in charts],
         describe_rules=describe_rules,
+        simulate=_SIMULATE,
         version=__version__,
         framed=framed,
         folded=folded,
