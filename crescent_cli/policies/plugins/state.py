@@ -5,14 +5,15 @@ import pickle
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from random import Random
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from crescent_cli.policies.plugins.fingerprint import Fingerprint, globals_of, members_of
 
-_GENERATORS = (Random, np.random.BitGenerator, np.random.RandomState)
+_GENERATORS = (Random, np.random.Generator, np.random.BitGenerator, np.random.RandomState)
+_PLAIN = (type(None), bool, int, float)
 _LARGE = 200
 """A container with more items is pickled, which is many times quicker than walking it."""
 
@@ -36,6 +37,10 @@ class State(Fingerprint):
         return any(self._seen[each][1] != earlier._seen[each][1] for each in generators)
 
     def _digest(self, value: Any) -> bytes:
+        if type(value) in _PLAIN:
+            return b"%a," % (value,)
+        if type(value) is CodeType:  # which never changes
+            return b"code %d," % id(value)
         if id(value) not in self._seen:
             digest = _in_bulk(value) or super()._digest(value)
             if id(value) in self._open:
