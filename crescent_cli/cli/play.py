@@ -4,6 +4,7 @@ import os
 import random
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -56,17 +57,9 @@ def command(game: str | None, move_file: str | None, coach: bool, load: Loader) 
     if name == STANDARD_INPUT:
         text, first_lines = split_after_board(read_text(name, BOARD_FILE))
     moves = read_moves(move_file)
-
-    def start_under(piped: StatedRules) -> Board:
-        """The board, once these rules have come down the pipe too."""
-        nonlocal moves
-        require_agreement(piped, "standard input", moves.file.rules, source_name(moves.path))
-        path = STANDARD_INPUT if piped else moves.path
-        moves = GivenMoves(path, moves.file._replace(rules=moves.file.rules | piped))
-        return load(game, moves, text=text)
-
     # Rules that are waiting already count from the first drawing, which must not show face-down cards.
-    start = start_under(_leading_rules(first_lines or waiting_lines()))
+    moves = _with_piped_rules(moves, _leading_rules(first_lines or waiting_lines()))
+    start = load(game, moves, text=text)
     if STANDARD_INPUT in (name, move_file) and not any(map(str.strip, first_lines)):
         return_to_terminal()
     source = Path(name) if os.path.isfile(name) else None
@@ -76,7 +69,7 @@ def command(game: str | None, move_file: str | None, coach: bool, load: Loader) 
     if sys.stdin.isatty():
         _obey_each(playing, lines)
         return 0
-    _obey_each(playing, _obeying_rules(playing, lines, start_under))
+    _obey_each(playing, _obeying_rules(playing, lines, moves, partial(load, game, text=text)))
     return FAILED if playing.failed_to_save else 0
 
 
@@ -89,15 +82,22 @@ def _leading_rules(lines: Iterable[str]) -> StatedRules:
     return rules
 
 
+def _with_piped_rules(moves: GivenMoves, piped: StatedRules) -> GivenMoves:
+    if piped.items() <= moves.file.rules.items():
+        return moves
+    require_agreement(piped, "standard input", moves.file.rules, source_name(moves.path))
+    return GivenMoves(STANDARD_INPUT, moves.file._replace(rules=moves.file.rules | piped))
+
+
 def _obeying_rules(
-    playing: InteractiveGame, lines: Iterator[str], start_under: Callable[[StatedRules], Board]
+    playing: InteractiveGame, lines: Iterator[str], moves: GivenMoves, load: Callable[[GivenMoves], Board]
 ) -> Iterator[str]:
     """The other lines of a move file that comes down a pipe."""
     for line in lines:
-        if rules := _leading_rules([line]):
-            playing.start_from(start_under(rules))
-        else:
+        if not (rules := _leading_rules([line])):
             yield line
+        elif (updated := _with_piped_rules(moves, rules)) is not moves:
+            playing.start_from(load(moves := updated))
 
 
 def _obey_each(playing: InteractiveGame, lines: Iterator[str]) -> None:
