@@ -166,15 +166,15 @@ def _with_gaps_marked(row: Line) -> Line:
     text = _EMPTY_LIST.sub(lambda gap: "-".ljust(len(gap[0])), split_comment(row.raw)[0])
     if delimiter := _delimiter(row):
         cells = next(csv.reader([text], delimiter=delimiter))
-        names = [cell for cell in cells[:1] if tidy(cell) and not _is_card_or_gap(cell)]
+        is_of_a_pile = [_is_card_or_gap(respell_cards(tidy(cell) or "-")) for cell in cells]
+        names = [] if all(is_of_a_pile[:1]) else cells[:1]
         piles = cells[len(names) :]
-        if len(piles) in (PILES, PILES // 2) and all(map(_is_card_or_gap, filter(tidy, piles))):
+        if len(piles) in (PILES, PILES // 2) and all(is_of_a_pile[len(names) :]):
             text = delimiter.join([*names, *(tidy(cell) or "-" for cell in piles)])
     return row._replace(text=tidy(text), raw=text) if tidy(text) != row.text else row
 
 
-def _is_card_or_gap(cell: str) -> bool:
-    word = respell_cards(tidy(cell))
+def _is_card_or_gap(word: str) -> bool:
     return bool(looks_like_a_card(word) or NO_CARD.fullmatch(word))
 
 
@@ -205,7 +205,7 @@ def _pile_numbers(line: Line) -> list[int]:
 def _split_row(row: Line) -> tuple[list[str], list[str]]:
     """The words that name a row, and the rest."""
     words = respell_cards(row.text).split()
-    cards = (at for at, word in enumerate(words) if looks_like_a_card(word) or NO_CARD.fullmatch(word))
+    cards = (at for at, word in enumerate(words) if _is_card_or_gap(word))
     first = next(cards, len(words))
     return words[:first], words[first:]
 

@@ -125,7 +125,9 @@ def parse_moves(text: str) -> MoveFile:
     """The moves and rules in a text, and the titles before the first move. Anything else is refused."""
     text = moves_part(text)
     refuse_side_lines(text)
-    moves, rules, titles = found = MoveFile([], {}, [])
+    moves: list[WrittenMove] = []
+    rules: StatedRules = {}
+    titles: list[Line] = []
     for line in lines_of(text):
         if rule := rule_among_moves(line):
             add_settings(rules, line, rule.items())
@@ -143,7 +145,7 @@ def parse_moves(text: str) -> MoveFile:
             raise line.error(f"{error}. Start a comment with #") from None
     if titles and not moves:
         raise titles[0].error(f"{quoted(titles[0].text)} is not a move: write moves such as 3-7 or 3-upH")
-    return found
+    return MoveFile(moves, rules, titles)
 
 
 def rule_among_moves(line: Line) -> StatedRules:

@@ -13,11 +13,11 @@ from typing import Any
 from crescent_cli.errors import InputError
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import PILE_NUMBERS
-from crescent_cli.game.rules import PILE_SIZE, PILES, SWITCHES, Rules, rule_lines, spelled_rules
+from crescent_cli.game.rules import PILE_SIZE, PILES, Rules, rule_lines, spelled_rules
 from crescent_cli.notation.cards import cards_in
 from crescent_cli.notation.draft import LONGEST_LINE, MOST_LINES
 from crescent_cli.notation.layouts import DELIMITERS, json_document, json_length
-from crescent_cli.notation.settings import RULE_SETTINGS
+from crescent_cli.notation.settings import RULE_SETTINGS, SWITCH_PHRASES
 from crescent_cli.notation.words import lines_of, split_lines
 
 _PAGE_DATA = '<script id="games" type="application/json">'
@@ -115,13 +115,9 @@ def _game_of_page(text: str) -> dict[str, Any]:
 
 
 def _rules_of_page(game: dict[str, Any]) -> Rules:
-    """The page names the switches that are not at their defaults."""
-    flipped = {switch: {switch.field: not switch.is_on(Rules())} for switch in SWITCHES}
-    changes: dict[str, Any] = {"reshuffles": game["reshuffles"]}
-    for switch, change in flipped.items():
-        if switch.phrase(Rules(**change)) in game["rules"]:
-            changes |= change
-    return Rules(**changes)
+    """The page names the switches that are not at their defaults, as a drawing's heading does."""
+    switches = dict(SWITCH_PHRASES[phrase] for phrase in game["rules"])
+    return Rules(game["reshuffles"], **switches)
 
 
 def _board_of_page(game: dict[str, Any]) -> str:

@@ -39,7 +39,7 @@ _NAME = "|".join(f"(?P<{name}>{spelling})" for name, spelling in _SPELLINGS.item
 _SETTING = re.compile(rf"(?:- )?(?:{_NAME})(?: ?(?P<sign>[:=]) ?| |$)(?P<value>.*)", re.IGNORECASE)
 # The heading of a drawing, which ends with the rules that are not the usual ones.
 _STATUS = re.compile(r"(?:^|: )(?:won|[0-9]+ cards? left), ([0-9]) reshuffles? left((?:, [a-z -]++)*+)\s*+$")
-_UNUSUAL = {
+SWITCH_PHRASES = {
     switch.phrase(Rules(**{switch.field: on})): (switch.field, on)
     for switch in SWITCHES
     for on in (True, False)
@@ -51,8 +51,8 @@ def read_settings(line: Line) -> list[tuple[str, Any]]:
     """The names and values on a line: none, one, or all the rules in the heading of a drawing."""
     if status := _STATUS.search(line.raw):
         phrases = status[2].strip().split(", ")[1:]
-        if all(phrase in _UNUSUAL for phrase in phrases):
-            settings = [("reshuffles", int(status[1])), *(_UNUSUAL[each] for each in phrases)]
+        if all(phrase in SWITCH_PHRASES for phrase in phrases):
+            settings = [("reshuffles", int(status[1])), *(SWITCH_PHRASES[each] for each in phrases)]
             # A drawing has `??` for each unseen card, so any that it names has been seen.
             return [*settings, ("unseen", [0] * PILES)] if ("face_down", True) in settings else settings
     if not (match := _SETTING.fullmatch(line.text)):

@@ -82,11 +82,12 @@ def write_deals(stream: TextIO, form: str, run: Run, wanted: Filter, limit: int 
 def _records(run: Run, wanted: Filter) -> Iterator[dict[str, Any]]:
     played = [group for group in run.groups if run.counted(group)]
     _, evidence = tally([run], played, Labels(played, run.defaults), progress=True)
+    named_rules = rules_in_a_name(run.rules)
     for deal, ends in _find(run, wanted, evidence.ranked[::-1]):
         winners = [name for name, end in ends.items() if end == "won"]
         labels = [evidence.labels[name].text for name in winners]
         yield {
-            "game": f"{run.seed}:{deal}{rules_in_a_name(run.rules)}",
+            "game": f"{run.seed}:{deal}{named_rules}",
             "seed": run.seed,
             "deal": deal,
             **format_for(run.rules).rule_fields(run.rules),

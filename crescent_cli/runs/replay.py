@@ -125,7 +125,7 @@ class Replayer:
         """Raises `InputError` unless it is at hand as it was, with the files that it read."""
         player = self._player(group)
         for plugin in player.plugins:
-            stored = self.run.plugins.get((plugin.name, plugin.version))
+            stored = self.run.plugins.get(plugin.key)
             inputs = (stored and stored.inputs) or {}
             if different := changed(inputs, digests(plugin.folder, inputs)):
                 raise InputError(

@@ -78,6 +78,7 @@ class _Simulation:
         """What the workers were playing when interrupted, longest first."""
         self._pool: Pool | None = None
         self._dispatcher: Dispatcher | None = None
+        self._is_prepared = False
         self._round = range(0)
         self._ends: dict[Group, np.ndarray] = {}
         self._with_state: set[str] = set()
@@ -204,9 +205,10 @@ class _Simulation:
         return self._stack.enter_context(closing(LocalPool(self.settings.workers or default_workers(memory))))
 
     def _prepare(self, players: list[Player], rows: int) -> None:
-        """Starts this machine's workers, and compiles for them what some players need."""
+        """Starts this machine's workers, and compiles for them, once: a trial asks for every player."""
         pool = self._open_pool()
-        if isinstance(pool, LocalPool):
+        if isinstance(pool, LocalPool) and not self._is_prepared:
+            self._is_prepared = True
             workers = min(pool.slots()[0], rows)
             log.info("Starting %d workers for %s.", workers, self.settings.folder)
             pool.warm_up(workers, pickle.dumps(players[0]))
@@ -236,7 +238,7 @@ class _Simulation:
 
     def _note(self, group: Group, observed: list[Observed]) -> None:
         for plugin, (inputs, state) in zip(self.settings.players[group].plugins, observed, strict=False):
-            self._store.note_inputs((plugin.name, plugin.version), inputs)
+            self._store.note_inputs(plugin.key, inputs)
             if state and plugin.name not in self._with_state:
                 self._with_state.add(plugin.name)
                 say(

@@ -58,10 +58,6 @@ class _Candidate:
     refuted: dict[PluginKey, str] = field(default_factory=dict)
     """Each stored version that is not its own, with the reason."""
 
-    @property
-    def key(self) -> PluginKey:
-        return self.plugin.name, self.plugin.version
-
 
 class Versions:
     """Settles the names and versions of some players' plug-ins: `match`, and then `settle`."""
@@ -164,7 +160,7 @@ class Versions:
 
     def _stored_choice(self, plugin: Plugin, text: str, key: PluginKey, role: Role) -> Choice:
         name, version = key
-        if key == (plugin.name, plugin.version):
+        if key == plugin.key:
             return expand(plugin, text[len(name) + 1 :], role)[0]
         if name in role.builtins():
             return stored_choice(text, version, role)
@@ -176,7 +172,7 @@ class Versions:
     def _could_play_as(self, partner: _Candidate, key: PluginKey) -> bool:
         """As far as is known, so that one plug-in is not blamed for a change in the other."""
         if partner.is_stored or partner.refuted:
-            return partner.is_stored and partner.key == key
+            return partner.is_stored and partner.plugin.key == key
         newest = next(each for each in self._stored_keys if each[0] == key[0])
         recorded = self._recorded_inputs(key) or {}
         is_unchanged = not changed(recorded, digests(partner.plugin.folder, recorded))
@@ -242,23 +238,23 @@ class Versions:
             self._manifest.trials[Group.of(self._known(player))] = _in_words(result.outcomes)
 
     def _give_new_version(self, candidate: _Candidate) -> None:
-        name, version = candidate.key
+        name, version = candidate.plugin.key
         if contents := sorted(filter(None, candidate.inputs.values())):
             version = variant_of(version, contents)
         while (name, version) in candidate.refuted:
             version = variant_of(version, "changed")
         candidate.plugin = candidate.plugin.known_as(name, version)
-        if earlier := [key for key in self._stored_keys if key[0] == name and key != candidate.key]:
+        if earlier := [key for key in self._stored_keys if key[0] == name and key != candidate.plugin.key]:
             reason = candidate.refuted.get(earlier[0], "its code, or a value that it names, has changed")
             self.reasons.append(f"{name} is a new version, so its deals are played afresh: {reason}.")
 
     def _record(self, candidate: _Candidate) -> None:
-        if candidate.key not in self._manifest.plugins:
+        if candidate.plugin.key not in self._manifest.plugins:
             parameters = parameters_of(candidate.plugin.load())
             defaults = {key: spell(declared.default) for key, declared in parameters.items()}
             since = None if candidate.is_stored else datetime.now(UTC).isoformat(timespec="microseconds")
-            self._manifest.plugins[candidate.key] = PluginRecord(defaults, since=since)
-        self._manifest.plugins[candidate.key].inputs = candidate.inputs
+            self._manifest.plugins[candidate.plugin.key] = PluginRecord(defaults, since=since)
+        self._manifest.plugins[candidate.plugin.key].inputs = candidate.inputs
 
 
 def _same_file(one: str, other: str) -> bool:
@@ -284,7 +280,7 @@ def _batch(
 
 def _read_by(key: PluginKey, player: Player, result: Result) -> Inputs:
     pairs = zip(player.plugins, result.observed, strict=False)
-    return next((observed.inputs for plugin, observed in pairs if (plugin.name, plugin.version) == key), {})
+    return next((observed.inputs for plugin, observed in pairs if plugin.key == key), {})
 
 
 def _in_words(outcomes: np.ndarray) -> str:

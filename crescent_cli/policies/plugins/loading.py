@@ -63,6 +63,11 @@ class Plugin(ABC):
         return self.played_as or self.source_version
 
     @property
+    def key(self) -> tuple[str, str]:
+        """What a run knows it by."""
+        return self.name, self.version
+
+    @property
     def path(self) -> str:
         """Of its file, if it has one."""
         return ""

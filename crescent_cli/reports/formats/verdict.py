@@ -58,7 +58,7 @@ def cautions(report: Report) -> Iterator[str]:
         names = some_of([report.labels[group.id].text for group in report.ranked if group in changed])
         advice = "To price a rule, play the same player under both."
         if any(pair.a.rules.face_down != pair.b.rules.face_down for pair in mixed):
-            advice = f"To price a rule, play the same player under both. {_BOTH_WAYS}"
+            advice += f" {_BOTH_WAYS}"
         yield (
             f"The player changed along with the rules for {names}, so a gap to the other rules is not the "
             f"rule's alone. {advice}"
