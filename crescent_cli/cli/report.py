@@ -42,8 +42,8 @@ def command(
 ) -> None:
     """Summarise runs, and compare groups on their shared deals.
 
-    With no RUN, it reads the one that `simulate` last worked on. A GROUP is the name of a policy or a strategy, a
-    row's name, or an id that --full prints. --group and --label may be repeated.
+    With no RUN, it reads the one that `simulate` last worked on. A GROUP is the name of a policy or a
+    strategy, a row's name, or an id that --full prints. --group and --label may be repeated.
 
     \b
     Examples:
