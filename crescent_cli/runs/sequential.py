@@ -6,11 +6,9 @@ is at most 1/k (Ville's inequality). So the interval is the values whose stake h
 and a p-value is one over the growth. The best b depends on the truth, so the stake is split over many.
 """
 
-import importlib
 import math
-import threading
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -103,12 +101,6 @@ def _mixed(log_growth: np.ndarray) -> float:
 
 def _p_value(higher: float, lower: float) -> float:
     return math.exp(-max(0.0, np.logaddexp(higher, lower)))
-
-
-@cache
-def import_ahead() -> None:
-    """Starts, on another thread, the slow import that intervals need."""
-    threading.Thread(target=importlib.import_module, args=["scipy.optimize"]).start()
 
 
 def _bound(evidence: Callable[[float], float], least: float, estimate: float) -> float:

@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from crescent_cli.engine.native.background import COMPILING, in_background
+from crescent_cli.engine.native.background import COMPILING, import_ahead, in_background
 from crescent_cli.game.outcomes import NULL
 from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.loaded import Observed, UnrepeatableError
-from crescent_cli.runs import ranges, reuse, sequential
+from crescent_cli.runs import ranges, reuse
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.logs import Bar, say
 from crescent_cli.runs.ranges import Ranges
@@ -124,7 +124,7 @@ class _Simulation:
             return []
         pool = self._open_pool()
         if self.settings.precision:
-            sequential.import_ahead()  # this process has only to wait meanwhile
+            import_ahead("scipy.optimize")  # for the closing intervals, since this process has only to wait
         return results_of(work, pool, self._signals, at_once=1)
 
     def _try(self, work: Sequence[Batch | Call]) -> list[Result]:

@@ -1,10 +1,12 @@
 """Compiling and searching on another thread, because the main one must be free to notice Ctrl-C."""
 
 import gc
+import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
@@ -15,6 +17,7 @@ COMPILING = "Compiling the parts of the engine that this needs. Later commands r
 _THREAD_NAME = "crescent-background"
 TICK_SECONDS = 0.05
 _STARTING_SECONDS, _STARTING_THRESHOLD = 3, 1_000_000
+_SWITCH_SECONDS = 0.0002
 _FRAME_SLOTS = 2**16
 """Python maps a block of memory, and soon frees it, whenever its calls pass the end of the last one. numba's
 deep calls do that tens of thousands of times, unless the first frame is so large that its block has room."""
@@ -85,6 +88,23 @@ def collect_less_at_first() -> None:
 def imported(name: str) -> ModuleType:
     """A module. An import that Ctrl-C broke off could never be finished, so it runs in the background."""
     return in_background(lambda: import_module(name))
+
+
+@cache
+def import_ahead(name: str) -> threading.Thread:
+    """Starts a slow import. It gives up the GIL promptly, or workers would idle while waiting for a batch."""
+
+    def run() -> None:
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        try:
+            import_module(name)
+        finally:
+            sys.setswitchinterval(usual)
+
+    thread = threading.Thread(target=run)
+    thread.start()
+    return thread
 
 
 def still_compiling() -> bool:
