@@ -1,5 +1,6 @@
-"""Counts, lists and other people's text, as messages put them."""
+"""Other people's text: reading it from bytes, and putting it in messages with counts and lists."""
 
+import json
 import os
 import shlex
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +10,15 @@ Say = Callable[[str], None]
 SWITCH_WORDS = dict.fromkeys(("true", "on", "yes", "1"), True)
 SWITCH_WORDS |= dict.fromkeys(("false", "off", "no", "0"), False)
 _MOST_LISTED = 10
+
+
+def decode(data: bytes) -> str:
+    """Unicode in any encoding that Windows saves, or else Windows-1252. Latin-1 takes whatever is left."""
+    from charset_normalizer import from_bytes  # slow to import
+
+    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252", "latin_1"]
+    # With no sample to judge by, it takes the first that fits. Given one, it misjudges some valid UTF-8.
+    return str(from_bytes(data, cp_isolation=encodings, steps=1, chunk_size=0).best())
 
 
 def counted(number: int, noun: str) -> str:

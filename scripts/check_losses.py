@@ -340,7 +340,7 @@ class Search:
         """From every combination of these suits' arrangements."""
         for route in families[0].routes.values():
             child = play(board.copy(), suits[0], route)
-            if suits[1:]:
+            if len(suits) > 1:
                 yield from self._reshuffled(child, families[1:], suits[1:])
             else:
                 child.play(RESHUFFLE)

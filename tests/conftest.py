@@ -35,15 +35,6 @@ gc.set_threshold(50_000)
 # A shell starts a background job with Ctrl-C ignored, which the processes under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# Left alone, Firefox calls its maker's services as it starts.
-OFFLINE = {
-    "network.dns.disabled": True,
-    "network.trr.mode": 5,
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-    "dom.push.connection.enabled": False,
-}
-
 
 class Result(NamedTuple):
     status: int
@@ -159,28 +150,3 @@ def chromium():
 def browser_page(chromium):
     with chromium.new_page() as page:
         yield page
-
-
-@pytest.fixture
-def firefox(tmp_path_factory):
-    """The system's Firefox, under Mozilla's own driver: Playwright's needs a patched build."""
-    if not (path := installed("firefox", "firefox-esr")):
-        pytest.skip("no Firefox on PATH")
-    from marionette_driver.marionette import Marionette
-
-    folder = str(tmp_path_factory.mktemp("firefox"))
-    browser = Marionette(
-        "127.0.0.1",
-        0,
-        app="fxdesktop",
-        bin=path,
-        headless=True,
-        prefs=OFFLINE,
-        workspace=folder,
-        gecko_log=folder,
-    )
-    try:
-        browser.start_session()
-        yield browser
-    finally:
-        browser.cleanup()

@@ -8,7 +8,7 @@ from support import cards, vectors
 
 from crescent_cli import Board, Card, Move, Rules
 from crescent_cli.game.cards import SUITS
-from crescent_cli.game.deals import PACK
+from crescent_cli.game.shuffle import PACK
 
 RULES = st.builds(Rules, st.integers(0, 9), st.booleans(), st.booleans())
 

@@ -8,19 +8,18 @@ import numpy as np
 
 from crescent_cli.advice.hints import Adviser, count_unseen
 from crescent_cli.advice.judging import Judged, judge, step_ends, tidied, tidying
+from crescent_cli.background import in_background
 from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.native.background import in_background
 from crescent_cli.engine.policies.playbook import FORBIDDEN, LAST_CHOICE, next_moves
 from crescent_cli.engine.position import MOVE
 from crescent_cli.engine.steps import MAX_DECISION
-from crescent_cli.game.board import Board, after, as_seen
+from crescent_cli.game.board import Board, as_seen
 from crescent_cli.game.cards import SUIT_NAMES
 from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.playback import after, start_of, suits_moved, turning_points
 from crescent_cli.game.playbook import RULES
-from crescent_cli.game.steps import suits_moved, turning_points
 from crescent_cli.policies.builtin import Playbook
 from crescent_cli.solver.game_solver import Bisection, GameSolver
-from crescent_cli.solver.review import start_of
 from crescent_cli.text import counted
 
 _NODES = 4_000  # for each position
@@ -47,7 +46,8 @@ class Coach(Adviser):
         return remarks
 
     def _loss(self, boards: dict[int, Board], played: tuple[Move, ...]) -> list[str]:
-        solver, (*earlier, latest) = GameSolver(_NODES, _SECONDS), boards.values()
+        solver = GameSolver(_NODES, _SECONDS)
+        *earlier, latest = boards.values()
         if solver.decide(latest).verdict != "unwinnable":
             return []
         bisection = Bisection(earlier, solver)
@@ -57,7 +57,8 @@ class Coach(Adviser):
         if not bisection.first_lost:
             return [f"This game was already lost.{self._way_back(latest) or ' No move could have won it.'}"]
         back = len(played) - lost + 1
-        undo = f"Type undo{f' {back}' if back > 1 else ''} to take it back, or why for the reason."
+        command = f"undo {back}" if back > 1 else "undo"
+        undo = f"Type {command} to take it back, or why for the reason."
         if bisection.undecided:
             return [f"The game is lost after move {lost}, and may have been before it. {undo}"]
         return [f"Move {lost} lost the game. {undo}"]
@@ -98,11 +99,16 @@ def _faults(before: Board, moves: Sequence[Move]) -> Iterator[str]:
 
 def _fault(start: Board, own: Judged | None, best: Judged | None) -> str:
     """Of the player's step beside the playbook's. Without a step, each reshuffles."""
-    same = " another way" if own and best and own.base == best.base else ""
-    instead = f" The playbook would move {best.base}{same}" if best else " The playbook would reshuffle"
+    if not best:
+        instead = " The playbook would reshuffle"
+    elif own and own.base == best.base:
+        instead = f" The playbook would move {best.base} another way"
+    else:
+        instead = f" The playbook would move {best.base}"
     if not own:
         return f"{_broke('reshuffle_first', 'a step was still allowed')}{instead}." if best else ""
-    if own.standing < (best.standing if best else LAST_CHOICE if start.reshuffles else FORBIDDEN):
+    standing_of_reshuffling = LAST_CHOICE if start.reshuffles else FORBIDDEN
+    if own.standing < (best.standing if best else standing_of_reshuffling):
         # While a card is unseen, the playbook's choice is not known. What it would never choose still is.
         return _forbidden(own) + ("" if count_unseen(as_seen(start)) else f"{instead}.")
     # The guide's version without arithmetic takes the counts in order, so a step that wins that way passes.

@@ -8,11 +8,13 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from crescent_cli.engine.native.background import imported, in_background
-from crescent_cli.game.board import Board, View, after
+from crescent_cli import wording
+from crescent_cli.background import imported, in_background
+from crescent_cli.game.board import Board, View
 from crescent_cli.game.cards import UNSEEN
 from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
-from crescent_cli.game.steps import achievement, find_step, positions
+from crescent_cli.game.playback import achievement, after, positions, start_of
+from crescent_cli.game.steps import find_step
 from crescent_cli.notation.moves import runs_of
 from crescent_cli.policies.toolkit import score, steps
 from crescent_cli.solver.proofs.chains import is_anchor, placed_piles, top_of
@@ -93,7 +95,7 @@ class Adviser:
     def why(self, board: Board, seconds: float) -> str:
         """Where the game was thrown away, in words. From the last winnable position, hints follow the win."""
         reviewing, played = imported("crescent_cli.solver.review"), board.history
-        found = reviewing.review(reviewing.start_of(board), played, timeout=seconds)
+        found = reviewing.review(start_of(board), played, timeout=seconds)
         sentences = reviewing.explain(found)
         if found.first_lost is not None:
             self._lost.append(played[: found.first_lost])
@@ -120,8 +122,10 @@ def _purpose(board: Board, moves: list[Move]) -> str:
     tops = (top_of(board, pile) for pile in PILE_NUMBERS if pile in spared and UNSEEN not in board.pile(pile))
     anchors = [str(top) for top in tops if is_anchor(board, top)]
     deeds = [] if moves in ([], [RESHUFFLE]) else [f"It {achievement(board, moves)}. "]
-    if anchors:
-        deeds.append(f"It protects the anchor{'s' if anchors[1:] else ''} {joined(anchors)}. ")
+    if len(anchors) == 1:
+        deeds.append(f"It protects the anchor {anchors[0]}. ")
+    elif anchors:
+        deeds.append(f"It protects the anchors {joined(anchors)}. ")
     return "".join(deeds)
 
 
@@ -147,8 +151,7 @@ def _chance(board: Board) -> float:
 
 
 def _estimates(chance: float) -> str:
-    """An estimate never rounds to a certainty."""
-    return f"estimates its chance of winning at {min(max(round(100 * chance), 1), 99)}%"
+    return f"estimates its chance of winning at {wording.chance(chance)}"
 
 
 def _last_resort(board: Board) -> list[Move]:

@@ -5,11 +5,11 @@ from operator import mul
 from typing import NamedTuple
 
 from crescent_cli.engine.policies.playbook import ALLOWED, FORBIDDEN, LAST_CHOICE
-from crescent_cli.game.board import Board, View, after, as_seen, with_rules
+from crescent_cli.game.board import Board, View, as_seen, with_rules
 from crescent_cli.game.cards import ACE, KING, UNSEEN, Card
 from crescent_cli.game.moves import PILE_NUMBERS, Move
+from crescent_cli.game.playback import after, turning_points
 from crescent_cli.game.playbook import POINTS, Points
-from crescent_cli.game.steps import turning_points
 from crescent_cli.solver.proofs.chains import Placed, is_anchor, top_of
 
 
@@ -51,7 +51,12 @@ def judge(start: Board, board: Board, moves: Sequence[Move]) -> Judged | None:
     if finishes or not anchor or anchor.pile != base.pile or anchor.height < base.height:
         anchor = None
     gained, movable = start.cards_left - end.cards_left, {each.source for each in end.legal_moves}
-    standing = FORBIDDEN if anchor else ALLOWED if dug else LAST_CHOICE if gained > 0 else FORBIDDEN
+    if anchor:
+        standing = FORBIDDEN
+    elif dug:
+        standing = ALLOWED
+    else:
+        standing = LAST_CHOICE if gained > 0 else FORBIDDEN
     counts = gained, len(movable & set(PILE_NUMBERS)), len(dug), any(card.suit == suit for card in dug)
     return Judged(base, anchor, standing, Points(*counts), end)
 
@@ -66,7 +71,8 @@ def _anchor(board: Board, suit: str) -> Placed | None:
         return None
     if any(UNSEEN in board.pile(each.pile)[board.reshuffles : each.height] for each in anchors):
         return None
-    return anchors[0] if anchors and not (anchors[1:] and anchors[0].height == anchors[1].height) else None
+    are_level = len(anchors) > 1 and anchors[0].height == anchors[1].height
+    return None if are_level or not anchors else anchors[0]
 
 
 def _is_loose(board: Board, move: Move) -> bool:

@@ -5,10 +5,12 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from crescent_cli import wording
 from crescent_cli.game.rules import changed_rules
-from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.comparisons import FIXED, SEQUENTIAL, Evidence
 from crescent_cli.reports.analysis.divisions import Division, Standings, standings
+from crescent_cli.reports.formats.standings import in_columns, standing_cells
+from crescent_cli.reports.pointers import diagnose_pointer
 from crescent_cli.reports.tabular import text_table
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.stopping import Contest, Reason, weakest
@@ -28,61 +30,67 @@ _WHY = {
 
 def as_json(summary: Summary) -> str:
     settings = summary.settings
-    stops = {
-        group: {"stopped": "behind" if group in contest.dropped else contest.reason, "leader": own.centre.id}
-        for contest, own in _divisions(summary, _standings(summary))
-        for group in contest.groups
+    document: dict[str, Any] = {
+        "run": str(settings.folder),
+        "seed": settings.seed,
+        "start": settings.deals.start,
+        "deals": len(settings.deals),
     }
-    reason = weakest(contest.reason for contest in summary.contests)
-    return json.dumps(
-        {
-            "run": str(settings.folder),
-            "seed": settings.seed,
-            "start": settings.deals.start,
-            "deals": len(settings.deals),
-            **({"precision": settings.precision, "stopped": reason} if stops else {}),
-            **_sources(summary),
-            "seconds": round(summary.seconds, 3),
-            **({"new_versions": summary.new_versions} if summary.new_versions else {}),
-            "groups": [_fields(group, summary) | stops.get(group, {}) for group in summary.tallies],
-        }
-    )
+    if summary.contests:
+        document["precision"] = settings.precision
+        document["stopped"] = weakest(contest.reason for contest in summary.contests)
+    document |= _sources(summary)
+    document["seconds"] = round(summary.seconds, 3)
+    if summary.new_versions:
+        document["new_versions"] = summary.new_versions
+    groups = {group: _fields(group, summary) for group in summary.tallies}
+    for contest, division in _divisions(summary, _standings(summary)):
+        for group in contest.groups:
+            groups[group]["stopped"] = "behind" if group in contest.dropped else contest.reason
+            groups[group]["leader"] = division.centre.id
+    document["groups"] = list(groups.values())
+    return json.dumps(document)
 
 
 def as_text(summary: Summary) -> str:
     settings = summary.settings
-    deals, sources = settings.deals[: max(map(summary.reached, summary.tallies))], _sources(summary)
+    deals = settings.deals[: max(map(summary.reached, summary.tallies))]
     rules = " ".join(changed_rules(settings.rules)) or "default rules"
+    lines = [f"Deals {deals[0]:,} to {deals[-1]:,} of seed {settings.seed}, {rules}", ""]
+    lines += [*_table(summary), ""]
+    found = _standings(summary)
+    for contest, division in _divisions(summary, found):
+        lines += [_why_it_stopped(contest, division, summary), *_gaps(contest, division, summary), ""]
+    lines += _notes(summary, found)
+    lines.append(f"{_work(summary)}. The run is in {printable(str(settings.folder))}")
+    lines += _next_commands(summary)
+    return "\n".join(lines)
+
+
+def _work(summary: Summary) -> str:
+    sources = _sources(summary)
     work = [f"Played {counted(sources['played'], 'row')} in {summary.seconds:,.1f} s"]
     work += [f"{verb} {sources[verb]:,}" for verb in ("reused", "copied") if sources[verb]]
-    found = _standings(summary)
-    lost = (each.deals > each.wins + each.unwinnable + each.unknown for each in summary.tallies.values())
-    return "\n".join(
-        [
-            f"Deals {deals[0]:,} to {deals[-1]:,} of seed {settings.seed}, {rules}",
-            "",
-            *_table(summary),
-            "",
-            *(line for pair in _divisions(summary, found) for line in _answer(*pair, summary)),
-            *filter(None, _notes(summary, found)),
-            f"{', '.join(work)}. The run is in {printable(str(settings.folder))}",
-            f"For more: crescent report {typed(settings.folder)}"
-            + " --within policy" * bool(summary.contests[1:]),
-            *map(str, wording.diagnose_pointer(settings.folder, settings.rules) if any(lost) else []),
-        ]
-    )
+    return ", ".join(work)
+
+
+def _next_commands(summary: Summary) -> Iterator[str]:
+    settings = summary.settings
+    if len(summary.contests) > 1:
+        yield f"For more: crescent report {typed(settings.folder)} --within policy"
+    else:
+        yield f"For more: crescent report {typed(settings.folder)}"
+    if any(each.deals > each.wins + each.unwinnable + each.unknown for each in summary.tallies.values()):
+        yield from map(str, diagnose_pointer(settings.folder, settings.rules))
 
 
 def _standings(summary: Summary) -> Standings:
     """As a report on the same rows has them."""
     if not summary.contests:
         return Standings(None, [])
-    return standings(_evidence(summary), "policy" if summary.contests[1:] else None)
-
-
-def _evidence(summary: Summary) -> Evidence:
     cards = {group: tally.mean_cards_left for group, tally in summary.tallies.items() if tally.deals}
-    return Evidence(summary.contests[0].counts, summary.labels, set(cards), cards)
+    evidence = Evidence(summary.contests[0].counts, summary.labels, set(cards), cards)
+    return standings(evidence, "policy" if len(summary.contests) > 1 else None)
 
 
 def _divisions(summary: Summary, found: Standings) -> Iterator[tuple[Contest, Division]]:
@@ -93,7 +101,8 @@ def _divisions(summary: Summary, found: Standings) -> Iterator[tuple[Contest, Di
 
 def _notes(summary: Summary, found: Standings) -> Iterator[str]:
     yield from summary.new_versions
-    yield found.withheld
+    if found.withheld:
+        yield found.withheld
     if summary.stopped & set(summary.tallies):
         yield "The intervals allow for stopping at a --precision, which makes them wider."
     if found.pairs and summary.others:
@@ -138,7 +147,13 @@ def _fields(group: Group, summary: Summary) -> dict[str, Any]:
 
 
 def _cells(group: Group, summary: Summary) -> dict[str, str]:
-    tally, label = summary.tallies[group], summary.labels[group.id]
+    tally = summary.tallies[group]
+    label = summary.labels[group.id]
+    rate = interval = wording.MISSING
+    if tally.deals:
+        low, high = _interval(group, summary)
+        rate = wording.rate(tally.wins / tally.deals, low, high)
+        interval = wording.percent_range(low, high)
     return {
         "Policy": label.policy,
         "Strategy": label.strategy or printable(group.reshuffle_strategy),
@@ -146,8 +161,8 @@ def _cells(group: Group, summary: Summary) -> dict[str, str]:
         "Wins": f"{tally.wins:,}",
         "Proved lost": f"{tally.unwinnable:,}",
         "Unknown": f"{tally.unknown:,}",
-        "Win rate": wording.percent(tally.wins / tally.deals) if tally.deals else wording.MISSING,
-        "95% interval": wording.percent_range(*_interval(group, summary)) if tally.deals else wording.MISSING,
+        "Win rate": rate,
+        "95% interval": interval,
         "Cards left": wording.mean(tally.mean_cards_left, 3),
         "Time a deal": wording.duration(tally.seconds_per_deal),
     }
@@ -156,31 +171,33 @@ def _cells(group: Group, summary: Summary) -> dict[str, str]:
 def _table(summary: Summary) -> list[str]:
     rows = [_cells(group, summary) for group in summary.tallies]
     shown = [name for name in rows[0] if name not in _SOLVER_COLUMNS or any(row[name] != "0" for row in rows)]
-    return text_table([shown, *([row[name] for name in shown] for row in rows)], names=2)
+    return text_table(*in_columns(shown, rows), names=2)
 
 
-def _answer(contest: Contest, division: Division, summary: Summary) -> list[str]:
-    """Why a contest stopped, and each group's gap to its leader."""
-    leader, precision, labels = division.centre, summary.settings.precision, summary.labels
+def _why_it_stopped(contest: Contest, division: Division, summary: Summary) -> str:
+    precision = summary.settings.precision
     why = _WHY[contest.reason].format(
-        what="every gap to the best is clear or" if contest.groups[1:] else "the win rate is",
-        precision=f"{precision:g} point{'s' * (precision != 1)}",
+        what="every gap to the best is clear or" if len(contest.groups) > 1 else "the win rate is",
+        precision="1 point" if precision == 1 else f"{precision:g} points",
     )
-    start = f"Under {labels[leader.id].policy}, stopped" if summary.contests[1:] else "Stopped"
-    lines = [f"{start} after {counted(max(map(summary.reached, contest.groups)), 'deal')}: {why}."]
-    if contest.groups[1:]:
-        heading = "Policy" if labels.apart(leader, contest.groups).policy else "Strategy"
-        evidence, rows = _evidence(summary), []
-        for group in dict.fromkeys([*division.order, *contest.groups]):
-            row = {heading: labels.apart(group, contest.groups).text, "Standing": division.standing(group)}
-            if pair := division.gaps.get(group):
-                row |= evidence.on_shared_deals(pair, "Leader")
-                row |= zip(("Gap", "95% interval"), pair.points(), strict=True)
-            rows.append(row)
-        shared = [name for name in ("Deals", "Won", "Leader") if any(name in row for row in rows)]
-        headings = [heading, "Standing", *shared, "Gap", "95% interval"]
-        grid = [headings, *([row.get(name, "") for name in headings] for row in rows)]
-        lines += [f"  {line}" for line in text_table(grid, names=2)]
-        if shared:
-            lines.append("  A rate here is for the deals that both the group and the leader played.")
-    return [*lines, ""]
+    deals = counted(max(map(summary.reached, contest.groups)), "deal")
+    if len(summary.contests) > 1:
+        return f"Under {summary.labels[division.centre.id].policy}, stopped after {deals}: {why}."
+    return f"Stopped after {deals}: {why}."
+
+
+def _gaps(contest: Contest, division: Division, summary: Summary) -> list[str]:
+    """Each group's gap to its contest's leader."""
+    if len(contest.groups) == 1:
+        return []
+    names = {group: summary.labels.apart(group, contest.groups) for group in contest.groups}
+    heading = "Policy" if names[division.centre].policy else "Strategy"
+    rows = [
+        {heading: names[group].text, **standing_cells(division, group, contest.counts, "Leader")}
+        for group in dict.fromkeys([*division.order, *contest.groups])
+    ]
+    headings, body = in_columns([heading, "Standing", "Deals", "Won", "Leader", "Gap", "95% interval"], rows)
+    lines = text_table(headings, body, names=2)
+    if "Won" in headings or "Leader" in headings:
+        lines.append("A rate here is for the deals that both the group and the leader played.")
+    return [f"  {line}" for line in lines]

@@ -45,8 +45,9 @@ def command(
       crescent deals --won-by beam --lost-by tips --limit 10
       crescent deals --end won --format csv --out winnable.csv
     """
-    from crescent_cli.reports.deals import Filter, write_deals
-    from crescent_cli.runs.labels import Labels, resolve_group
+    from crescent_cli.reports.deal_lists import Filter, write_deals
+    from crescent_cli.runs.labels import Labels
+    from crescent_cli.runs.lookup import resolve_group
     from crescent_cli.runs.storage.reading import open_run
 
     run = open_run(*runs_to_read([path] if path else [], out=out))

@@ -80,7 +80,8 @@ def _read_board(path: str, text: str | None, order: Order | None, rules: StatedR
         found = parse_board(text, order, **rules)
     board, first = found.board, "top" if found.order == "top-first" else "bottom"
     assumed = [f"{first} card first", counted(board.reshuffles, "reshuffle"), *unusual_phrases(board.rules)]
-    assumed += [] if board.face_down else ["face up"]
+    if not board.face_down:
+        assumed.append("face up")
     _note_titles(path, found.titles, f", and assumed {', '.join(assumed)}")
     return found
 

@@ -12,7 +12,8 @@ from typing import IO, Any, TextIO
 
 import click
 
-from crescent_cli.engine.native.background import COMPILING, imported
+from crescent_cli.background import imported
+from crescent_cli.engine.compiling import COMPILING
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.runs.signals import Signals
 
@@ -134,7 +135,9 @@ def width_of(stream: TextIO) -> int | None:
 
 def compiling_notice() -> AbstractContextManager[None]:
     """Says so on standard error if anything in the block has to be compiled. Loads numba."""
-    return imported("crescent_cli.engine.native.jit").when_compiling(lambda: click.echo(COMPILING, err=True))
+    return imported("crescent_cli.engine.native.events").when_compiling(
+        lambda: click.echo(COMPILING, err=True)
+    )
 
 
 @contextmanager

@@ -12,7 +12,9 @@ from crescent_cli.cli.output import results, warn
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.base import parameters_of
-from crescent_cli.policies.choices import Choice, peeks, read_choices
+from crescent_cli.policies.choices import Choice
+from crescent_cli.policies.option_text import read_choices
+from crescent_cli.policies.pairing import peeks
 from crescent_cli.policies.parameters import spell
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 
@@ -81,11 +83,15 @@ def _entry(choice: Choice, role: Role) -> dict[str, Any]:
 
 def _rows(choice: Choice, role: Role) -> Iterator[tuple[str, str]]:
     entry = _entry(choice, role)
-    note = " (default)" if entry["default"] else " (plug-in)" if choice.is_plugin else ""
+    name = entry["name"]
+    if entry["default"]:
+        name += " (default)"
+    elif choice.is_plugin:
+        name += " (plug-in)"
     remark = " Face up only." if peeks(choice) else ""
     if entry["name"] == role.default(Rules(face_down=True)) and not entry["default"]:
         remark = " The default with --face-down."
-    yield entry["name"] + note, entry["description"] + remark
+    yield name, entry["description"] + remark
     for key, declared in parameters_of(choice.load()).items():
         # A switch's default already shows what it takes.
         takes = "" if declared.kind is bool else f"Takes {declared.accepts}."

@@ -18,7 +18,7 @@ from crescent_cli.solver.limits import REVIEW_NODES
 from crescent_cli.text import spelled
 
 if TYPE_CHECKING:
-    from crescent_cli.runs.replay import Replay
+    from crescent_cli.runs.recreating import Replay
 
 
 @click.command("replay")
@@ -63,6 +63,8 @@ def command(
         title = f"Game {game}, played by {replayer.labels[chosen.id].text if form == 'html' else chosen}"
         if not reviewing or form == "text":
             _write(replay, title, form, stream)
+        elif replay.note:
+            click.echo(f"Note: {replay.note}", err=True)
         if reviewing:
             heading = "\nReview" if form == "text" else title
             print(reviewed(game, heading, replay.final, limits, form), file=stream)
@@ -72,20 +74,37 @@ def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
     if form == "html":
         from crescent_cli.reports.formats.replay_page import ShownGame, replay_page
 
-        stream.write(replay_page([ShownGame(title, replay.start, replay.moves, replay.ending, replay.named)]))
+        ending = f"{replay.ending} {replay.note}".strip()
+        stream.write(replay_page([ShownGame(title, replay.start, replay.moves, ending, replay.named)]))
     elif form == "moves":
-        lines = move_file(replay.start.rules, replay.moves).splitlines()
-        print(*lines if replay.moves else [f"# {replay.ending}", *lines], sep="\n", file=stream)
+        _write_moves(replay, stream)
     else:
-        heading = [f"# {line}" for line in [title, *_unseen_lines(replay.start, "Unseen at the start")]]
-        moves = numbered_moves(replay.start, replay.moves)
-        lines = [*heading, *rule_lines(replay.start.rules), *moves, f"# {replay.ending}"]
-        print(*lines, "# This is what the run's row says.", sep="\n", file=stream)
-        if not replay.final.won:
-            print(file=stream)
-            BoardView(stream).draw(replay.final, "Final position")
-            if lines := _unseen_lines(replay.final, "Never seen"):
-                print("", *lines, sep="\n", file=stream)
+        _write_text(replay, title, stream)
+
+
+def _write_moves(replay: "Replay", stream: TextIO) -> None:
+    if not replay.moves:
+        print(f"# {replay.ending}", file=stream)
+    if replay.note:
+        print(f"# {replay.note}", file=stream)
+    if text := move_file(replay.start.rules, replay.moves):
+        print(text, file=stream)
+
+
+def _write_text(replay: "Replay", title: str, stream: TextIO) -> None:
+    lines = [f"# {line}" for line in [title, *_unseen_lines(replay.start, "Unseen at the start")]]
+    lines += [*rule_lines(replay.start.rules), *numbered_moves(replay.start, replay.moves)]
+    lines.append(f"# {replay.ending}")
+    if replay.note:
+        lines.append(f"# This verdict is what the run's row says. {replay.note}")
+    else:
+        lines.append("# This is what the run's row says.")
+    print(*lines, sep="\n", file=stream)
+    if not replay.final.won:
+        print(file=stream)
+        BoardView(stream).draw(replay.final, "Final position")
+        if never_seen := _unseen_lines(replay.final, "Never seen"):
+            print("", *never_seen, sep="\n", file=stream)
 
 
 def _unseen_lines(board: Board, heading: str) -> list[str]:

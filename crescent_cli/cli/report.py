@@ -59,8 +59,8 @@ def command(
         raise InputError("--plot-format needs a folder for the charts: add --plots DIR")
     from crescent_cli.reports.analysis.summary import summarise
     from crescent_cli.reports.formats.documents import written
-    from crescent_cli.reports.formats.verdict import cautions
-    from crescent_cli.runs.labels import split_label
+    from crescent_cli.reports.verdict.rules import cautions
+    from crescent_cli.runs.lookup import split_label
 
     names, runs = [split_label(text) for text in labels], runs_to_read(paths, out=out, plots=plots)
     if plots:

@@ -45,7 +45,8 @@ def command(
 
 def reviewed(game: str, title: str, end: Board, limits: options.Limits, form: str) -> str:
     """A review of the moves that led to a board, in one of the command's formats, with no last line end."""
-    from crescent_cli.solver.review import explain, review, start_of
+    from crescent_cli.game.playback import start_of
+    from crescent_cli.solver.review import explain, review
 
     with compiling_notice(), showing_progress("Reviewing") as progress:
         found = review(start_of(end), end.history, progress=progress, **limits)
@@ -58,8 +59,10 @@ def reviewed(game: str, title: str, end: Board, limits: options.Limits, form: st
     lines, played = [title, *explain(found)], found.last_winnable or 0
     if form == "moves":  # a move file that wins from the start
         lines = [f"# {line}" for line in lines] + rule_lines(found.start.rules)
-        lines += ["# As played:", format_moves(found.played[:played])] if played else []
-        lines += ["# A win from there:", format_moves(found.moves)] if found.moves else []
+        if played:
+            lines += ["# As played:", format_moves(found.played[:played])]
+        if found.moves:
+            lines += ["# A win from there:", format_moves(found.moves)]
         return "\n".join(lines)
     if found.undecided:
         lines.append(options.SEARCH_FURTHER)

@@ -8,17 +8,17 @@ from typing import Any
 
 import pandas as pd
 
+from crescent_cli.arguments import texts, whole_number
 from crescent_cli.diagnosis import GAMES, NODES, words
 from crescent_cli.diagnosis.findings import HABITS, frames_of
 from crescent_cli.diagnosis.running import Examined, examine_run
 from crescent_cli.errors import InputError
-from crescent_cli.game.checks import whole_number
 from crescent_cli.reports.formats import documents
-from crescent_cli.reports.wording import Pointer
+from crescent_cli.reports.pointers import Pointer
 from crescent_cli.runs import MAX_WORKERS
-from crescent_cli.runs.labels import texts
 from crescent_cli.solver.limits import MAX_NODES
 from crescent_cli.text import printable
+from crescent_cli.wording import in_points
 
 _TITLE = "Crescent diagnosis"
 
@@ -85,7 +85,7 @@ def written(examined: Examined, form: str, *, width: int | None = None, framed: 
     for text, command, move, cost in summaries.values():
         verdict.append(text)
         if command and cost:
-            lead = f"In a typical game, move {move} gave away {100 * cost:.1f} points that way"
+            lead = f"In a typical game, move {move} gave away {in_points(cost)} points that way"
             verdict.append(Pointer(lead, command))
     page = documents.Page(_TITLE, facts, [], examined.warnings, verdict, list(words.tables(examined, frames)))
     if form == "text":

@@ -6,14 +6,15 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from crescent_cli.advice.judging import Judged, judge, step_ends, tidied
-from crescent_cli.engine.native.jit import when_compiling
+from crescent_cli.engine.native.events import when_compiling
 from crescent_cli.engine.network.evaluation import chance
-from crescent_cli.game.board import Board, after, as_seen
+from crescent_cli.game.board import Board, as_seen
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.game.steps import find_step, positions
+from crescent_cli.game.playback import after, before_each
+from crescent_cli.game.steps import find_step
 from crescent_cli.policies.toolkit import score, steps
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.replay import Replay, Row, checked, record
+from crescent_cli.runs.recreating import Replay, Row, checked, record
 from crescent_cli.runs.workers.worker import say_compiling
 from crescent_cli.solver.game_solver import GameSolver
 from crescent_cli.solver.review import review_with
@@ -35,6 +36,10 @@ class _Outlook(NamedTuple):
     playing_on: float
     reshuffling: float
 
+    @property
+    def best(self) -> float:
+        return max(self.playing_on, self.reshuffling)
+
 
 def examine(player: bytes, seed: int, group: Group, rows: list[Row], nodes: int) -> list[dict[str, Any]]:
     with when_compiling(say_compiling):
@@ -46,13 +51,14 @@ def _examine(game: Replay, nodes: int) -> dict[str, Any]:
     found: dict[str, Any] = {"reshuffles": list(_reshuffles(game))}
     if not game.start.face_down:
         found["decisions"] = decisions = list(_decisions(game))
-        found |= {} if game.final.won else _loss(game, decisions, nodes)
+        if not game.final.won:
+            found |= _loss(game, decisions, nodes)
     return found
 
 
 def _reshuffles(game: Replay) -> Iterator[tuple[int, int, bool, int]]:
     """Each one's number, the cards left, whether a step was possible, and the cards cleared after it."""
-    played = zip(game.moves, positions(game.start, game.moves), strict=False)
+    played = before_each(game.start, game.moves)
     moments = [(at.cards_left, bool(find_step(as_seen(at)))) for move, at in played if move == RESHUFFLE]
     moments.append((game.final.cards_left, False))
     for number, ((left, early), (later, _)) in enumerate(pairwise(moments), start=1):
@@ -64,9 +70,11 @@ def _decisions(game: Replay) -> Iterator[Decision]:
     board, began, before = game.start, 0, _outlook(tidied(game.start))
     for ended in step_ends(game.start, game.moves):
         ready, last = after(board, game.moves[began : ended - 1]), game.moves[ended - 1]
-        own, board, began = judge(before.board, ready, [last]), after(ready, [last]), ended
+        own = judge(before.board, ready, [last])
+        board = after(ready, [last])
+        began = ended
         now = _outlook(own.end if own else tidied(board))
-        habits, cost = _weigh(before, own, max(now.playing_on, now.reshuffling))
+        habits, cost = _weigh(before, own, now.best)
         yield from ((ended, habit, cost / len(habits)) for habit in habits)
         before = now
     if not game.final.won and (best := max(_best_step(before.board)[1], before.reshuffling)):
@@ -81,7 +89,7 @@ def _outlook(board: Board, known_score: float | None = None) -> _Outlook:
 def _best_step(board: Board) -> tuple[list[Move], float]:
     """A chance allows for a reshuffle next, or each step that put off a good one would lose it anew."""
     for moves, score_after in steps(board):
-        return moves, max(_outlook(after(board, moves), score_after)[1:])
+        return moves, _outlook(after(board, moves), score_after).best
     return [], 0.0
 
 
@@ -94,10 +102,15 @@ def _weigh(before: _Outlook, own: Judged | None, kept: float) -> tuple[list[str]
     # Where both the moment and the step were wrong, the larger part of the cost names it.
     if cost >= CLEAR and before.reshuffling - stepping > stepping - kept:
         return ["reshuffled_late"], cost
-    habits = ["moved_anchor"] * bool(own.anchor) + ["emptied_pile"] * (not own.counts.left)
+    habits = []
+    if own.anchor:
+        habits.append("moved_anchor")
+    if own.counts.left == 0:
+        habits.append("emptied_pile")
     if not habits and cost >= CLEAR and (best := judge(before.board, before.board, moves)):
         gaps = own.behind(best)
-        habits = [_BY_RULE[gaps.index(max(gaps))]] * (max(gaps) > 0)
+        if max(gaps) > 0:
+            habits.append(_BY_RULE[gaps.index(max(gaps))])
     return habits or ["other"], cost
 
 

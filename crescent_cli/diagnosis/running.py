@@ -12,13 +12,15 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from crescent_cli.engine.native.background import TICK_SECONDS
+from crescent_cli.background import TICK_SECONDS
 from crescent_cli.errors import CrescentError, InputError
-from crescent_cli.policies.choices import is_solver
+from crescent_cli.policies.pairing import is_solver
 from crescent_cli.policies.plugins.loading import source_version_of
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import Labels, matching
-from crescent_cli.runs.replay import Replayer, Row
+from crescent_cli.runs.labels import Labels
+from crescent_cli.runs.lookup import matching
+from crescent_cli.runs.recreating import Row
+from crescent_cli.runs.replay import Replayer
 from crescent_cli.runs.signals import Signals
 from crescent_cli.runs.storage.latest import latest_run
 from crescent_cli.runs.storage.reading import Run, open_run

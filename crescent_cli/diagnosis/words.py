@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from crescent_cli import wording
 from crescent_cli.diagnosis.findings import HABITS, Frames
 from crescent_cli.diagnosis.running import Examined
 from crescent_cli.policies.strategies import Own
-from crescent_cli.reports import wording
 from crescent_cli.reports.formats.tables import TitledTable
 from crescent_cli.runs.groups import Group
 from crescent_cli.text import counted, typed
@@ -60,7 +60,7 @@ def tables(examined: Examined, frames: Frames) -> Iterator[TitledTable]:
     games, habits = frames.games.groupby("group").size(), frames.habits
     totals = habits[habits["name"] != "other"].groupby("name")["cost"].sum().sort_values(ascending=False)
     cells_of: dict[Any, str] = {
-        (row.group, row.name): f"{_cost(row, games[row.group])} ({_percent(row.share)})"
+        (row.group, row.name): f"{_cost(row, games[row.group])} ({wording.whole_percent(row.share)})"
         for row in _rows(habits[habits["share"] > 0])
     }
     names = {name: HABITS[name].capitalize() for name in [*totals.index, "other"]}
@@ -75,7 +75,7 @@ def tables(examined: Examined, frames: Frames) -> Iterator[TitledTable]:
 
 
 def _share(row: Any) -> str:
-    return _marked(_percent(row.share), round(row.games / row.share))
+    return _marked(wording.whole_percent(row.share), round(row.games / row.share))
 
 
 def _reshuffle_cells(row: Any) -> list[str]:
@@ -83,7 +83,7 @@ def _reshuffle_cells(row: Any) -> list[str]:
         _share(row),
         _marked(wording.mean(row.cards_left_won, 1), row.wins),
         _marked(wording.mean(row.cards_left_lost, 1), row.games - row.wins),
-        _marked(_percent(row.early), row.games),
+        _marked(wording.whole_percent(row.early), row.games),
         _marked(wording.mean(row.cleared, 1), row.games),
     ]
 
@@ -106,13 +106,10 @@ def _marked(figure: str, games: int) -> str:
     return f"{figure}?" if 0 < games < FEW else figure
 
 
-def _percent(share: float) -> str:
-    return f"{share:.0%}" if 0.005 < share < 0.995 else wording.percent(share)
-
-
 def _cost(habit: Any, games: int) -> str:
-    margin = f" ± {100 * (habit.ci_high - habit.cost):.1f}" if games >= FEW else "?"
-    return f"{100 * habit.cost:.1f}{margin}"
+    if games < FEW:
+        return f"{wording.in_points(habit.cost)}?"
+    return f"{wording.in_points(habit.cost)} ± {wording.in_points(habit.ci_high - habit.cost)}"
 
 
 class Summary(NamedTuple):
@@ -129,13 +126,14 @@ def summary(examined: Examined, frames: Frames, group: Group) -> Summary:
     text = f"{games['label'].iloc[0]} won {games['won'].sum():,} of {counted(len(games), 'game')}."
     if group.reshuffle_strategy == Own.name or group.rules.face_down:
         return Summary(f"{text} {_FACE_DOWN if group.rules.face_down else _SOLVER}")
-    if not habits["cost"].iloc[:1].sum():
+    if habits.empty or habits["cost"].iloc[0] == 0:
         return Summary(f"{text} The engine finds no habit that costs it anything.")
     worst, second = _rows(habits)[:2]
+    is_clear = len(games) >= FEW and worst.ci_low > second.cost
     text += (
-        f" Its costliest habit {'is' if len(games) >= FEW and worst.ci_low > second.cost else 'seems to be'} "
-        f"{HABITS[worst.name]}: {_percent(worst.share)} of its decisions, which give away an estimated "
-        f"{100 * worst.cost:.1f} points a game."
+        f" Its costliest habit {'is' if is_clear else 'seems to be'} {HABITS[worst.name]}: "
+        f"{wording.whole_percent(worst.share)} of its decisions, which give away an estimated "
+        f"{wording.in_points(worst.cost)} points a game."
     )
     if len(exact := games.dropna(subset="losing_move")):
         lost, saved = (exact["habit"] == worst.name).sum(), exact["reshuffle_instead"].sum()

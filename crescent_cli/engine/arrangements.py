@@ -56,8 +56,8 @@ from crescent_cli.engine.position import (
     target_of,
 )
 from crescent_cli.engine.records import Record, record_type
-from crescent_cli.game.deals import mix
 from crescent_cli.game.rules import PILES
+from crescent_cli.game.shuffle import mix
 
 MAX_ARRANGEMENTS = 2048  # a survey stops at its limit, which may not be higher
 SLOT_BITS = 13  # more slots than arrangements, so a probe always ends

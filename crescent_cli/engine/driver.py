@@ -2,7 +2,7 @@
 
 One kernel plays whole batches. It can also play one game a little way ahead, noting its moves and a
 *snapshot* of the game before each decision. That serves to record a game, and to let a strategy in Python
-choose where to reshuffle. `policies.driver` and `policies.strategies` say the same in plain Python.
+choose where to reshuffle. `policies.plain_game` and `policies.strategies` say the same in Python.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,9 +10,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from crescent_cli.engine.convert import to_moves
-from crescent_cli.engine.deals import DEALER, deal
+from crescent_cli.engine.dealer import DEALER, deal
+from crescent_cli.engine.native.binding import bound
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
-from crescent_cli.engine.native.jit import bound, inline, inner, kernel, pasted, pruned
+from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
 from crescent_cli.engine.native.lanes import faces_among
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.policies import EnginePolicy, decide
@@ -199,7 +200,7 @@ def _count_move(state: DriverState, game: GameState, move: int, noting: bool) ->
         state.moves_noted += 1
 
 
-@pruned
+@inline
 def _reshuffles_early(state: DriverState, game: GameState, scorer: Scorer | None) -> bool:
     if scorer is not None:  # noqa: SIM102 (numba drops only a test that stands alone)
         if state.strategy == SCORE_GAIN:

@@ -1,9 +1,8 @@
 """The board: the rule book as code, and the judge of every other part of the package."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
-from functools import cache, cached_property
 from itertools import chain, islice, takewhile
 from operator import itemgetter
 from typing import Any, Protocol, TypeVar
@@ -11,9 +10,9 @@ from typing import Any, Protocol, TypeVar
 from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.cards import ACE_TO_KING, NEIGHBOURS, SUITS, UNSEEN, Card
 from crescent_cli.game.checks import TWO_DECKS, as_cards, as_unseen_counts, by_foundation, require_two_decks
-from crescent_cli.game.deals import dealt_piles
 from crescent_cli.game.moves import MOVES, PILE_NUMBERS, RESHUFFLE, Move, Place
 from crescent_cli.game.rules import PILES, Rules, rule_lines
+from crescent_cli.game.shuffle import dealt_piles
 from crescent_cli.text import spelled
 
 # By foundation, the cards that complete it.
@@ -46,21 +45,13 @@ _ALL_CARDS = TWO_DECKS.total()
 
 Cards = dict[Place, tuple[Card, ...]]
 """Piles and then foundations. Each is a tuple, so that copies of a board can share it."""
-LayOut = Callable[[int], tuple[Cards, list[Move]]]
-"""Gives the cards and the history of a game after so many moves."""
-
 AnyBoard = TypeVar("AnyBoard", bound="Board")
 
 
 class Board:
     """A position, the rules that apply to it, and the moves that led to it."""
 
-    face_down = False
-    # `unseen` at the start and after each move that changed it, with the length of the history then.
-    _unseen_since: tuple[tuple[int, tuple[int, ...]], ...] = ((0, _ALL_SEEN),)
     _pile_cards: Container[Card] = TWO_DECKS
-    # Until a board from `_deferred` is laid out: how to do that, the moves made, and the cards left.
-    _pending: tuple[LayOut, int, int] | None = None
 
     def __init__(
         self,
@@ -80,59 +71,26 @@ class Board:
         self.reshuffles = rules.reshuffles
         self.transfer = rules.transfer
         self.takeback = rules.takeback
-        self._history = []
+        self.face_down = rules.face_down
+        self._history: list[Move] = []
         stacks = [as_cards(pile, self._pile_cards) for pile in piles]
         if len(stacks) != PILES:
             raise InputError(f"a board has {PILES} piles, not {len(stacks)}")
-        self._cards = dict(zip(PILE_NUMBERS, stacks, strict=True))
+        self._cards: Cards = dict(zip(PILE_NUMBERS, stacks, strict=True))
         tops = by_foundation("up", up) | by_foundation("down", down)
         for name, run in _RUNS.items():
             self._cards[name] = run[: run.index(tops.get(name, run[0])) + 1]
         require_two_decks(chain.from_iterable(self._cards.values()))
+        counts: tuple[int, ...] = _ALL_SEEN
         if rules.face_down:
-            self.face_down = True
             counts = _under_the_tops(stacks) if unseen is None else as_unseen_counts(unseen, stacks)
-            self._unseen_since = ((0, counts),)
+        # `unseen` at the start and after each move that changed it, with the length of the history then.
+        self._unseen_since: tuple[tuple[int, tuple[int, ...]], ...] = ((0, counts),)
 
     @classmethod
     def deal(cls, index: int, *, seed: int = 0, rules: Rules | None = None) -> "Board":
         """Deal number `index` of `seed`."""
-        piles = dealt_piles(seed, index)
-        if cls is not Board:
-            return cls(piles, rules=rules)
-        # Every deal has the same cards, so they are checked only once.
-        return _some_deal(rules)._as(Board, dict(zip(PILE_NUMBERS, map(tuple, piles), strict=True)))
-
-    # ---- Laying out the cards only if they are wanted, which most plug-in strategies never do
-
-    @classmethod
-    def _deferred(
-        cls, lay_out: LayOut, moves: int, cards_left: int, reshuffles: int, rules: Rules
-    ) -> "Board":
-        """A face-up board that knows only its rules and counts, until its cards or history are read."""
-        board = object.__new__(cls)
-        board._pending = lay_out, moves, cards_left
-        board.reshuffles, board.transfer, board.takeback = reshuffles, rules.transfer, rules.takeback
-        return board
-
-    def _laid_out(self) -> "Board":
-        if self._pending:
-            lay_out, moves, _ = self._pending
-            self._cards, self._history = lay_out(moves)
-            del self._pending
-        return self
-
-    # An attribute hides the cached property of its name, so only a board that is still pending calls these.
-    @cached_property
-    def _cards(self) -> Cards:
-        return self._laid_out()._cards
-
-    @cached_property
-    def _history(self) -> list[Move]:
-        return self._laid_out()._history
-
-    def __getstate__(self) -> object:
-        return object.__getstate__(self._laid_out())
+        return cls(dealt_piles(seed, index), rules=rules)
 
     # ---- Board notation
 
@@ -194,14 +152,12 @@ class Board:
     @property
     def cards_left(self) -> int:
         """How many cards are still on the piles."""
-        if self._pending:
-            return self._pending[-1]
         return _ALL_CARDS - sum(map(len, _FOUNDATIONS_IN(self._cards)))
 
     @property
     def won(self) -> bool:
         """No card is left on the piles."""
-        return self.cards_left == 0 if self._pending else not any(islice(self._cards.values(), PILES))
+        return not any(islice(self._cards.values(), PILES))
 
     @property
     def dead(self) -> bool:
@@ -293,6 +249,9 @@ class Board:
             move = Move.parse(move)
         if reason := self.why_illegal(move):
             raise IllegalMoveError(f"{move} is illegal: {reason}")
+        self._play_unchecked(move)
+
+    def _play_unchecked(self, move: Move) -> None:
         if move == RESHUFFLE:
             self.reshuffles -= 1
             self._rotate_piles(1)
@@ -300,12 +259,12 @@ class Board:
             self._move_card(move.source, move.target)
         self._history.append(move)
         if self.face_down:
-            self._turn_cards(move == RESHUFFLE)
+            self._turn_cards(lifted=1 if move == RESHUFFLE else 0)
 
-    def _turn_cards(self, reshuffled: bool) -> None:
-        """A card is seen once it has been on top."""
+    def _turn_cards(self, lifted: int) -> None:
+        """A card is seen once it has been on top. So many were just `lifted` from each pile's bottom."""
         limits = zip(self.unseen, self.piles, strict=True)
-        unseen = tuple(count and min(count - reshuffled, len(pile) - 1) for count, pile in limits)
+        unseen = tuple(max(0, min(count - lifted, len(pile) - 1)) for count, pile in limits)
         if unseen != self.unseen:
             self._unseen_since += ((len(self._history), unseen),)
 
@@ -446,14 +405,6 @@ def _why_it_cannot_land(card: Card, target: Place, there: tuple[Card, ...]) -> s
     return f"{target} takes {spelled(wanted)} next, not {card}"
 
 
-def after(board: Board, moves: Iterable[Move]) -> Board:
-    """A copy of the board, with the moves played on it."""
-    board = board.copy()
-    for move in moves:
-        board.play(move)
-    return board
-
-
 def with_rules(board: Board, **changes: int) -> Board:
     """A copy of the board with another number of `reshuffles`, or `transfer` or `takeback` switched."""
     board = board.copy()
@@ -464,11 +415,6 @@ def with_rules(board: Board, **changes: int) -> Board:
 def as_seen(board: Board) -> Board:
     """All that a player may be shown: face down, the view."""
     return board.view() if board.face_down else board
-
-
-@cache
-def _some_deal(rules: Rules | None) -> Board:
-    return Board(dealt_piles(0, 0), rules=rules)
 
 
 def _under_the_tops(piles: Iterable[tuple[Card, ...]]) -> tuple[int, ...]:

@@ -1,6 +1,5 @@
 """What a new board is checked for. Each fault raises an `InputError` that names it."""
 
-import operator
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 
@@ -59,13 +58,3 @@ def as_unseen_counts(counts: Iterable[int], piles: Sequence[Sequence[Card]]) -> 
         if count not in (possible := range(max(len(pile), 1))):
             raise InputError(f"pile {number} can have from 0 to {possible[-1]} unseen cards, not {count!r}")
     return tuple(map(int, counts))
-
-
-def whole_number(option: str, value: int, low: int, high: int) -> int:
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise InputError(f"{option} must be a whole number, not {value!r}") from None
-    if not low <= number <= high:
-        raise InputError(f"{option} must be from {low} to {high:,}, not {number:,}")
-    return number

@@ -7,13 +7,12 @@ cover nor uncover a card of another suit, so each suit is searched alone, and wi
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from crescent_cli.game.board import AnyBoard, Board, after
-from crescent_cli.game.cards import ACE, KING, SUITS, UNSEEN, Card
-from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move, Place
-from crescent_cli.text import counted, joined
+from crescent_cli.game.board import Board
+from crescent_cli.game.cards import ACE, KING, SUITS, Card
+from crescent_cli.game.moves import PILE_NUMBERS, Move, Place
 
 Arrangement = tuple[bytes, ...]
 """The ranks in one suit's top chains, then in its up and its down foundation, each from the bottom."""
@@ -107,46 +106,3 @@ def find_step(board: Board) -> list[Move] | None:
 def is_over(board: Board) -> bool:
     """Not won, no reshuffle is left, and every move that remains goes round in circles."""
     return not board.won and not board.reshuffles and find_step(board) is None
-
-
-def reverse(move: Move) -> Move:
-    return Move(move.target, move.source)
-
-
-def positions(start: AnyBoard, moves: Iterable[Move]) -> Iterator[AnyBoard]:
-    """One board, before the first move and after each."""
-    board = start.copy()
-    yield board
-    for move in moves:
-        board.play(move)
-        yield board
-
-
-def turning_points(start: Board, moves: Iterable[Move]) -> Iterator[tuple[int, Board]]:
-    """The moves that no move can undo, by number from 1, with the board after each. No other can lose."""
-    board = start.copy()
-    for number, move in enumerate(moves, start=1):
-        board.play(move)
-        if move == RESHUFFLE or board.why_illegal(reverse(move)):
-            yield number, board.copy()
-
-
-def suits_moved(start: Board, moves: Sequence[Move]) -> list[str]:
-    """The suit of each move's card, or nothing for a reshuffle."""
-    played = zip(moves, positions(start, moves), strict=False)
-    return ["" if move == RESHUFFLE else board.pile(move.source)[-1].suit for move, board in played]
-
-
-def achievement(board: Board, moves: Sequence[Move]) -> str:
-    """What some moves do for good: `clears 2 cards and uncovers KD in pile 4`."""
-    deeds = []
-    for _, end in turning_points(board, moves):
-        if (move := end.history[-1]) == RESHUFFLE:
-            deeds.append("uses a reshuffle")
-        elif (top := end.top(move.source)) is None:
-            deeds.append(f"empties pile {move.source}")
-        else:
-            deeds.append(f"{'turns a card' if top == UNSEEN else f'uncovers {top}'} in pile {move.source}")
-    gain = board.cards_left - after(board, moves).cards_left
-    cleared = [f"{'clears' if gain > 0 else 'takes back'} {counted(abs(gain), 'card')}"] if gain else []
-    return joined([*cleared, *deeds] or ["rearranges a suit"])

@@ -85,7 +85,7 @@ def read_cards(line: Line, words: list[str]) -> list[Card]:
     for word in words:
         if not (named := cards_in(word)):
             remedy = "write a rank (A, 2 to 10, T, J, Q, K) and a suit (C, D, H, S), as in 7H"
-            if "?" in word or "\ufffd" in word:
+            if "?" in word or not word.translate(SUIT_LETTERS).isascii():
                 remedy = "if its suit symbol was lost in saving, save as UTF-8 or write C, D, H, S"
             elif cards and not looks_like_a_card(word):
                 remedy += ", or start a note with #"

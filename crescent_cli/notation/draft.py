@@ -9,9 +9,9 @@ from typing import Any
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.cards import ACE, KING, UNSEEN, Card
-from crescent_cli.game.deals import PACK
 from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.game.rules import PILE_SIZE, PILES
+from crescent_cli.game.shuffle import PACK
 from crescent_cli.notation.cards import (
     NO_CARD,
     cards_in,

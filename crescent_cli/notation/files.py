@@ -1,6 +1,5 @@
 """The text of a file that somebody saved, whichever program saved it."""
 
-import json
 import os
 import re
 import sys
@@ -9,6 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from crescent_cli.errors import InputError
+from crescent_cli.text import decode
 
 STANDARD_INPUT = "-"
 MILLION_BYTES = 1_000_000
@@ -26,7 +26,6 @@ _PYSOLFC_SAVE = re.compile(
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")  # in text captured from a terminal
 _DOS_END_OF_FILE = "\x1a"
-_NOT_TEXT = "\0"
 
 
 class FileKind(NamedTuple):
@@ -85,14 +84,3 @@ def _read_bytes(path: str, most: int) -> bytes:
         return sys.stdin.buffer.read(most) if sys.stdin else b""
     with open(os.path.expanduser(path), "rb") as file:
         return file.read(most)
-
-
-def decode(data: bytes) -> str:
-    """Unicode in any of its encodings, or else a code page: a wrong one can only garble a comment."""
-    from charset_normalizer import from_bytes  # slow to import
-
-    unicode = [json.detect_encoding(end).removesuffix("-sig") for end in (data, data[-4:])]
-    readings = from_bytes(data, cp_isolation=[*unicode, "cp1252", "latin_1"], threshold=5)
-    # The likeliest come first, but a few rare letters can make a code page look likelier than valid Unicode.
-    text = min(readings, key=lambda reading: not reading.encoding.startswith("utf"), default=None)
-    return _NOT_TEXT if text is None else str(text)

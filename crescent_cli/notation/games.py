@@ -8,8 +8,8 @@ from pysol_cards.random import LCRandom31, MTRandom
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, KING, Card
-from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import PILES, Rules, StatedRules, spelled_rules, unusual_rules
+from crescent_cli.game.shuffle import MAX_NUMBER
 from crescent_cli.notation.files import STANDARD_INPUT, source_name
 from crescent_cli.notation.settings import add_settings, read_rule
 from crescent_cli.notation.words import Line

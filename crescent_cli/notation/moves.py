@@ -10,6 +10,7 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS, UNSEEN, Card
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
+from crescent_cli.game.playback import after
 from crescent_cli.game.rules import Rules, StatedRules, rule_lines
 from crescent_cli.notation.cards import cards_in, respell_cards
 from crescent_cli.notation.layouts import without_notes
@@ -59,6 +60,7 @@ PLACES_CALLED: dict[str, tuple[Place, ...]] = {
 }
 _IN_BRACKETS = re.compile(r"\[[^\[\]]*\]?")
 _HAS_A_MOVE = re.compile(r"\w ?[-=>→]+ ?\w|\w (?:to|on|onto) \w|shuffle|re-?deal|^r$|^\S{1,3} \S+$", re.I)
+_GARBLED_SYMBOL = re.compile(r"â(?:TM|[†\x86\x99])")  # a suit or an arrow, saved in a wrong encoding
 _REAL_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -197,6 +199,8 @@ def _parse_word(word: str, typed: bool) -> Move | Turn | str:
 
 def _is_title(words: list[str]) -> bool:
     """A sentence with no card's move in it, or a few words of which none could be even a mistyped move."""
+    if any(map(_GARBLED_SYMBOL.search, words)):
+        return False
     real = [word.lower() for word in _REAL_WORD.findall(" ".join(words))]
     prose = [word for word in real if not _FOUNDATION.fullmatch(word) and word != str(RESHUFFLE)]
     if len(prose) >= _SENTENCE_WORDS:
@@ -210,10 +214,15 @@ def describe(board: Board, move: Move, times: int = 1) -> str:
     """What a move that is about to be played does, naming the cards."""
     if move == RESHUFFLE:
         return f"{counted(board.reshuffles - 1, 'reshuffle')} left"
-    cards = spelled(board.pile(move.source)[::-1][:times])
+    landing = f"{_cards_moved(board, move, times)} onto {board.top(move.target)}"
     kind = {"takeback": "take-back", "transfer": "transfer"}.get(move.kind)
-    note = "" if kind is None else f", a {kind}" if times == 1 else f", {kind}s"
-    return f"{cards} onto {board.top(move.target)}{note}"
+    if kind is None:
+        return landing
+    return f"{landing}, a {kind}" if times == 1 else f"{landing}, {kind}s"
+
+
+def _cards_moved(board: Board, move: Move, times: int) -> str:
+    return spelled(reversed(board.pile(move.source)[-times:]))
 
 
 def place_in_words(place: Place) -> str:
@@ -225,15 +234,13 @@ def place_in_words(place: Place) -> str:
 
 def moves_in_words(board: Board, moves: Iterable[Move]) -> list[str]:
     """Each run of card moves from this position: `6H 5H from pile 3 onto 7H in pile 9`."""
-    board, phrases = board.copy(), []
-    for move, times in runs_of(moves):
-        cards, target = spelled(board.pile(move.source)[::-1][:times]), place_in_words(move.target)
-        where = (
-            f"onto {board.top(move.target)} in {target}" if move.target in PILE_NUMBERS else f"to {target}"
-        )
-        phrases.append(f"{cards} from {place_in_words(move.source)} {where}")
-        for _ in range(times):
-            board.play(move)
+    phrases = []
+    for move, times, before in _runs_played(board, moves):
+        cards = f"{_cards_moved(before, move, times)} from {place_in_words(move.source)}"
+        if move.target in PILE_NUMBERS:
+            phrases.append(f"{cards} onto {before.top(move.target)} in {place_in_words(move.target)}")
+        else:
+            phrases.append(f"{cards} to {place_in_words(move.target)}")
     return phrases
 
 
@@ -242,15 +249,21 @@ def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[
 
     A run of cards between the same two places shares a line, which has the number of its first move.
     """
-    board, number, rows = board.copy(), first, []
-    for move, times in runs_of(moves):
-        rows.append((number, in_runs([move] * times), describe(board, move, times)))
+    rows = []
+    number = first
+    for move, times, before in _runs_played(board, moves):
+        rows.append((number, in_runs([move] * times), describe(before, move, times)))
         number += times
-        for _ in range(times):
-            board.play(move)
     digits = len(str(number - 1))
     width = max([_MOVE_WIDTH, *(len(run) for _, run, _ in rows)])
     return [f"{number:>{digits}}. {run:<{width}}  # {cards}" for number, run, cards in rows]
+
+
+def _runs_played(board: Board, moves: Iterable[Move]) -> Iterator[tuple[Move, int, Board]]:
+    """As `runs_of`, with the board before each run."""
+    for move, times in runs_of(moves):
+        yield move, times, board
+        board = after(board, [move] * times)
 
 
 def runs_of(moves: Iterable[Move]) -> Iterator[tuple[Move, int]]:

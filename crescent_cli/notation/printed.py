@@ -23,7 +23,7 @@ from crescent_cli.notation.words import lines_of, split_lines
 _PAGE_DATA = '<script id="games" type="application/json">'
 _SOLVED = re.compile(r"Game .* is (?:winnable|unwinnable|unknown): ")
 _SEARCH_TOOK = re.compile("The search took ")
-_ROW_AGREES = re.compile("# This is what the run's row says")
+_ROW_AGREES = re.compile("# This (?:verdict )?is what the run's row says")
 _FINAL_POSITION, _AFTER_THE_DRAWING = re.compile("Final position: "), re.compile("Never seen, |Review$")
 _POSITION = re.compile(r"The position .*, with each pile from bottom to top:")
 _WIN = re.compile("A win from there:")

@@ -1,4 +1,4 @@
-"""The spelling that boards, moves and typed commands share: lines, comments, separators and plurals."""
+"""The spelling that boards, moves and typed commands share: lines, comments and separators."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from crescent_cli.text import quoted
 
 SUIT_SYMBOLS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _OTHER_SYMBOLS = {"C": "♧", "D": "♢", "H": "♡❤", "S": "♤"}
-_DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\x96\x97"
+_DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d\u201e«»"
 # Byte order marks, zero-width spaces, soft hyphens, direction marks, and the selectors that make an emoji.
 _INVISIBLE = "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\u00ad\ufe0e\ufe0f"
@@ -22,15 +22,6 @@ _PLAIN = str.maketrans(
     | dict.fromkeys(_INVISIBLE, "")
 )
 SUIT_LETTERS = str.maketrans({symbol: suit for suit, symbol in SUIT_SYMBOLS.items()})
-# What a program that does not know UTF-8 makes of these characters, such as `â™¥` for `♥`.
-_GARBLED = {
-    character.encode().decode(code_page, "replace"): character
-    for character in [*map(chr, _PLAIN), *SUIT_SYMBOLS.values(), "\u00a0", "→"]
-    for code_page in ("cp1252", "latin_1")
-    if not character.isascii()
-}
-_ANY_GARBLED = re.compile("|".join(map(re.escape, _GARBLED)))
-
 _LINE_END = re.compile(r"\r\n|[\n\r\f\v\x85\u2028\u2029]")
 _COMMENT = re.compile(r"(?<!pile )#|#(?!\d)|//", re.IGNORECASE)  # "Pile #3" is a label
 _RULED_LINE = re.compile(r"(?=.*(?:---|===|___))[-=_+: ]+")
@@ -69,7 +60,7 @@ def split_comment(text: str) -> tuple[str, str]:
 def tidy(text: str) -> str:
     """One line in its plainest spelling."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _ANY_GARBLED.sub(lambda garbled: _GARBLED[garbled[0]], text))
+        text = unicodedata.normalize("NFKC", text)
     return _WHOLE_NUMBER.sub(r"\1", " ".join(split_comment(text.translate(_PLAIN))[0].split()))
 
 

@@ -1,6 +1,5 @@
 """The built-in policies' names and parameters. Any change to their play needs a new version."""
 
-from operator import mul
 from typing import Any
 
 from crescent_cli.game import playbook
@@ -67,7 +66,7 @@ class Tips(CompiledPolicy):
 
     def compiled(self) -> Any:
         on = Weighted(anchor=ANCHOR_POINTS)
-        weights = {key: getattr(on, key) * getattr(self, key) for key in parameters_of(Tips)}
+        weights = {key: getattr(on, key) if getattr(self, key) else 0 for key in parameters_of(Tips)}
         return Weighted(**weights).compiled()
 
 
@@ -125,8 +124,13 @@ class Playbook(CompiledPolicy):
     def compiled(self) -> Any:
         from crescent_cli.engine.policies.playbook import new_playbook
 
-        switches = self.clear_cards, self.keep_moving, self.dig_deep, self.dig_deep
-        points = playbook.Points(*map(mul, playbook.POINTS if self.add_up else playbook.IN_ORDER, switches))
+        worth = playbook.POINTS if self.add_up else playbook.IN_ORDER
+        points = playbook.Points(
+            gained=worth.gained if self.clear_cards else 0,
+            movable=worth.movable if self.keep_moving else 0,
+            left=worth.left if self.dig_deep else 0,
+            same_suit=worth.same_suit if self.dig_deep else 0,
+        )
         return new_playbook({key: getattr(self, key) for key in parameters_of(Playbook)}, points)
 
 
@@ -190,10 +194,6 @@ class Solver(Configurable):
     )
 
 
-class FirstSolver(Solver):
-    version = "1"
-
-
 BUILTIN_POLICIES = (
     RandomMoves,
     FoundationOnly,
@@ -206,5 +206,3 @@ BUILTIN_POLICIES = (
     Sampler,
     Solver,
 )
-EARLIER_SOLVERS = (FirstSolver,)
-"""Versions that nobody can choose any more, whose stored rows still replay."""

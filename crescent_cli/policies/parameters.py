@@ -95,6 +95,14 @@ def spell(value: Value) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def in_order(value: str) -> tuple[float, str]:
+    """A key that sorts a parameter's values, numbers by their size. `1` and `1.0` get the same."""
+    try:
+        return (number, "") if math.isfinite(number := float(value)) else (math.inf, value)
+    except ValueError:
+        return math.inf, value
+
+
 def split_settings(text: str) -> list[tuple[str, str | None]]:
     """The keys and values of `key=value,...`. A key without an equals sign has None."""
     settings = (setting.partition("=") for setting in text.split(",") if setting.strip())

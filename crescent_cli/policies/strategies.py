@@ -2,12 +2,13 @@
 
 from collections import deque
 
-from crescent_cli.game.board import Board, after
+from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE
+from crescent_cli.game.playback import after
 from crescent_cli.game.rules import MAX_RESHUFFLES
 from crescent_cli.policies.base import Configurable, ReshuffleStrategy
-from crescent_cli.policies.driver import Game
 from crescent_cli.policies.parameters import parameter
+from crescent_cli.policies.plain_game import Game
 from crescent_cli.policies.toolkit import score
 
 
@@ -60,7 +61,7 @@ class Lookahead(ReshuffleStrategy):
     tries: int = parameter(32, "Moments tried for each reshuffle, latest first.", low=1, high=256)
 
     game: Game
-    """The game being played. The driver sets it."""
+    """The game being played. Its player sets it."""
 
     _planned = False
     _decisions_to_wait: int | None = None

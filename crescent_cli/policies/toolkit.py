@@ -1,6 +1,6 @@
 """The engine's steps and score, for policies written in plain Python."""
 
-from functools import cache, partial
+from functools import cache
 from operator import attrgetter
 from types import ModuleType
 from typing import NamedTuple
@@ -18,22 +18,19 @@ class Step(NamedTuple):
     score: float
 
 
-_as_step = partial(tuple.__new__, Step)  # `Step._make`, at a third of the cost
-
-
 def steps(board: Board) -> list[Step]:
     """The steps that `expert` would choose among, best first. One of very many moves may be missed."""
-    return sorted(map(_as_step, _advice().scored_steps(board)), key=_SCORE, reverse=True)
+    return sorted(map(Step._make, _queries().scored_steps(board)), key=_SCORE, reverse=True)
 
 
 def score(board: Board) -> float:
     """The estimated log-odds of winning: 1000 once won, below -1000 if the anchor rule loses the game."""
-    return _advice().score_of(board)
+    return _queries().score_of(board)
 
 
 @cache
-def _advice() -> ModuleType:
+def _queries() -> ModuleType:
     """The engine's side, which loads numba. An import statement at each call would take a tenth longer."""
-    from crescent_cli.engine import advice
+    from crescent_cli.engine import queries
 
-    return advice
+    return queries

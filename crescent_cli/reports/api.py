@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
+from crescent_cli.arguments import texts
 from crescent_cli.errors import InputError
 from crescent_cli.reports.analysis.summary import Report, summarise
 from crescent_cli.reports.formats.documents import framed, html_report, written
-from crescent_cli.reports.formats.verdict import verdict
-from crescent_cli.runs.labels import OTHER_ROLE, split_label, texts
+from crescent_cli.reports.verdict.paragraphs import verdict
+from crescent_cli.runs.groups import OTHER_ROLE
+from crescent_cli.runs.lookup import split_label
 from crescent_cli.runs.storage.latest import latest_run
 from crescent_cli.text import quoted
 

@@ -1,4 +1,7 @@
-"""Lays out cells of text as a table, for a terminal or in Markdown. Names come first, and then numbers."""
+"""Lays out cells of text as a table, for a terminal or in Markdown. Names come first, and then numbers.
+
+rich's tables break a long name in the middle of a parameter, and pandas's do not fold it at all.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,14 +17,17 @@ Row = Sequence[str]
 
 
 def text_table(
-    grid: Sequence[Row], names: int = 1, width: int | None = None, ruled: bool = False
+    headings: Row, rows: Sequence[Row], *, names: int = 1, width: int | None = None, ruled: bool = False
 ) -> list[str]:
-    """The lines of headings and rows, which open with `names` columns of text. The first folds to `width`."""
-    sizes = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+    """The table's lines. It opens with `names` columns of text, and the first folds to fit `width`."""
+    sizes = [max(map(cell_len, column)) for column in zip(headings, *rows, strict=True)]
     if width is not None:
-        sizes[0] = min(sizes[0], max(width - sum(len(GUTTER) + size for size in sizes[1:]), MIN_NAME_WIDTH))
+        room = width - sum(len(GUTTER) + size for size in sizes[1:])
+        sizes[0] = min(sizes[0], max(room, MIN_NAME_WIDTH))
+    if ruled:
+        rows = [["-" * size for size in sizes], *rows]
     lines = []
-    for name, *others in [grid[0], ["-" * size for size in sizes], *grid[1:]] if ruled else grid:
+    for name, *others in [headings, *rows]:
         first, *rest = fold(name, sizes[0])
         cells = (
             set_cell_size(cell, size) if place < names else cell.rjust(size)
@@ -45,8 +51,8 @@ def fold(name: str, width: int, indent: str = GUTTER) -> list[str]:
 
 
 def markdown_table(headings: Row, rows: Iterable[Row] = ()) -> str:
-    return "\n".join(map(markdown_row, [headings, [":--", *["--:"] * (len(headings) - 1)], *rows]))
+    return "\n".join(map(_markdown_row, [headings, [":--", *["--:"] * (len(headings) - 1)], *rows]))
 
 
-def markdown_row(cells: Iterable[str]) -> str:
+def _markdown_row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"

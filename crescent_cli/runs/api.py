@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from crescent_cli.arguments import as_list
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.choices import Item
 from crescent_cli.runs import simulation
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import as_list
 from crescent_cli.runs.settings import make_settings
 from crescent_cli.runs.storage import parts
 from crescent_cli.runs.storage.journal import Chunk

@@ -1,9 +1,10 @@
 """A group: the rules, a policy and a strategy, with their parameters and versions."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.parameters import Spelling
@@ -14,6 +15,12 @@ if TYPE_CHECKING:
 
 MAX_GROUPS = 256
 """In one run. A report compares every pair of them."""
+
+RoleName = Literal["policy", "strategy"]
+OTHER_ROLE: dict[RoleName, RoleName] = {"policy": "strategy", "strategy": "policy"}
+
+Within = RoleName | Literal["player"] | None
+"""What the groups that are compared have in common. A player is a policy with a strategy."""
 
 PluginKey = tuple[str, str]
 """A plug-in's name, without its parameters, and its version."""
@@ -63,3 +70,23 @@ class Group:
 
     def __str__(self) -> str:
         return f"{self.policy} with {self.reshuffle_strategy}"
+
+
+def divide(groups: Sequence[Group], within: Within) -> list[list[Group]]:
+    """The groups that are compared, in order. Those within a policy or a strategy share their rules too."""
+    rivals = defaultdict[object, list[Group]](list)
+    for group in groups:
+        if within == "player":
+            rivals[replace(group, rules=Rules())].append(group)
+        elif within:
+            rivals[group.rules, played_by(group, within)].append(group)
+        else:
+            rivals[None].append(group)
+    return list(rivals.values())
+
+
+def played_by(group: Group, role: RoleName) -> tuple[str, str]:
+    """The full spelling and the version of a group's policy, or of its strategy."""
+    if role == "policy":
+        return group.policy, group.policy_version
+    return group.reshuffle_strategy, group.strategy_version

@@ -1,28 +1,17 @@
-"""Short names for groups, and finding the group that a user means.
+"""Short names for groups. A label leaves out defaults, and whatever all the groups have in common."""
 
-A label leaves out defaults, and whatever all the groups have in common.
-"""
-
-import math
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
-from typing import Any, Literal, NamedTuple
+from dataclasses import asdict
+from typing import NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import SWITCHES, Rules
 from crescent_cli.policies.parameters import Spelling, spell
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
-from crescent_cli.runs.groups import Defaults, Group
-from crescent_cli.text import SWITCH_WORDS, counted, listed, printable, quoted
-
-RoleName = Literal["policy", "strategy"]
-OTHER_ROLE: dict[RoleName, RoleName] = {"policy": "strategy", "strategy": "policy"}
-
-Within = RoleName | Literal["player"] | None
-"""What the groups that are compared have in common. A player is a policy with a strategy."""
+from crescent_cli.runs.groups import Defaults, Group, RoleName, played_by
+from crescent_cli.text import counted, listed, printable, quoted
 
 SWITCH_VALUES = (spell(False), spell(True))
 SHOWN_DIGITS = 6  # of a version
@@ -41,7 +30,9 @@ class Name(NamedTuple):
         return printable(str(self.spelling)[len(self.spelling.name) + 1 :])
 
     def __str__(self) -> str:
-        return printable(f"{self.spelling}" + f" (version {self.version[: self.digits]})" * bool(self.digits))
+        if self.digits:
+            return printable(f"{self.spelling} (version {self.version[: self.digits]})")
+        return printable(str(self.spelling))
 
 
 class Label(NamedTuple):
@@ -70,15 +61,12 @@ class Labels:
         self._players = {"policy": policies, "strategy": strategies}
         chosen = [name for name, _ in strategies if name != Own.name]
         variants = {group.rules for group in groups}
-        self._labels = {
-            group.id: Label(
-                str(self.player(group, "policy")),
-                str(self.player(group, "strategy"))
-                * (len(chosen) > 1 and group.reshuffle_strategy != Own.name),
-                *_rules_apart(group.rules, variants),
-            )
-            for group in groups
-        }
+        self._labels: dict[str, Label] = {}
+        for group in groups:
+            policy = str(self.player(group, "policy"))
+            names_its_strategy = len(chosen) > 1 and group.reshuffle_strategy != Own.name
+            strategy = str(self.player(group, "strategy")) if names_its_strategy else ""
+            self._labels[group.id] = Label(policy, strategy, *_rules_apart(group.rules, variants))
         self.common: dict[str, str] = {}
         """What the labels leave out, as headings and their text."""
         if len(variants) == 1:
@@ -87,7 +75,9 @@ class Labels:
             self.common["Rules"] = f"{describe_rules(_usual_rules(variants))}, unless a name says otherwise"
         if len(chosen) == 1:
             self.common["Reshuffle strategy"] = printable(chosen[0])
-        shown = [*policies.items(), *(strategies.items() if len(chosen) > 1 else ())]
+        shown = list(policies.items())
+        if len(chosen) > 1:
+            shown += strategies.items()
         if any(str(short.spelling) != full for (full, _), short in shown):
             self.common["Parameters"] = "at their defaults, unless a name says otherwise"
 
@@ -119,43 +109,19 @@ class Labels:
         short = name.spelling.name.rpartition(":")[2]
         every = {each.spelling.name for names in self._players.values() for each in names.values()}
         namesakes = [other for other in every if other.rpartition(":")[2] == short]
-        return name if namesakes[1:] else name._replace(spelling=name.spelling._replace(name=short))
+        if len(namesakes) > 1:
+            return name
+        return name._replace(spelling=name.spelling._replace(name=short))
 
     def shared(self, groups: Sequence[Group]) -> Label:
         """The parts that some of the groups all have."""
         parts = zip(*map(self.own, groups), strict=True)
-        return Label(*(first * (set(others) <= {first}) for first, *others in parts))
+        return Label(*(texts[0] if len(set(texts)) == 1 else "" for texts in parts))
 
     def apart(self, group: Group, rivals: Sequence[Group]) -> Label:
         """The parts that set one of some groups apart."""
         parts = zip(self[group.id], self.shared(rivals), strict=True)
-        return Label(*(own * (not shared) for own, shared in parts))
-
-
-def divide(groups: Sequence[Group], within: Within) -> list[list[Group]]:
-    """The groups that are compared, in order. Those within a policy or a strategy share their rules too."""
-    rivals = defaultdict[object, list[Group]](list)
-    for group in groups:
-        if within == "player":
-            rivals[replace(group, rules=Rules())].append(group)
-        else:
-            rivals[within and (group.rules, played_by(group, within))].append(group)
-    return list(rivals.values())
-
-
-def played_by(group: Group, role: RoleName) -> tuple[str, str]:
-    """The full spelling and the version of a group's policy, or of its strategy."""
-    if role == "policy":
-        return group.policy, group.policy_version
-    return group.reshuffle_strategy, group.strategy_version
-
-
-def in_order(value: str) -> tuple[float, str]:
-    """A key that sorts a parameter's values, numbers by their size. `1` and `1.0` get the same."""
-    try:
-        return (number, "") if math.isfinite(number := float(value)) else (math.inf, value)
-    except ValueError:
-        return math.inf, value
+        return Label(*("" if shared else own for own, shared in parts))
 
 
 def describe_rules(rules: Rules) -> str:
@@ -182,7 +148,8 @@ def _rules_apart(rules: Rules, variants: set[Rules]) -> tuple[str, str]:
         if len(set(map(switch.is_on, variants))) > 1 and (switch.opposite or not switch.is_on(rules)):
             parts.append(switch.phrase(rules))
     varies = len({each.reshuffles for each in variants}) > 1
-    return counted(rules.reshuffles, "reshuffle") * varies, ", ".join(parts)
+    reshuffles = counted(rules.reshuffles, "reshuffle") if varies else ""
+    return reshuffles, ", ".join(parts)
 
 
 def _shorten(versions: set[tuple[str, str]], role: Role, defaults: Defaults) -> dict[tuple[str, str], Name]:
@@ -216,99 +183,3 @@ def _needless(
         if value == stored.get(key, inherited.get(key))
         and (value in SWITCH_VALUES or all(other.parameters.get(key) == value for other in family))
     ]
-
-
-def resolve_group(labels: Labels, text: str, *, suggest_within: bool = False) -> Group:
-    """The group with this id or label, or else the only one with this policy, strategy, or pair of them."""
-    matches = matching(labels, text := text.strip())
-    for role, other in OTHER_ROLE.items() if suggest_within else ():
-        one_for_each = len({played_by(group, other) for group in matches}) == len(matches)
-        if one_for_each and fitting(labels.groups, text, role) == matches:
-            return only(labels, matches, text, f"Add --within {other} for each {other}'s own, or give")
-    return only(labels, matches, text)
-
-
-def baselines(labels: Labels, within: RoleName | None, text: str) -> set[Group]:
-    """The group that `text` names in each division that has one. Within a policy, it names a strategy."""
-    if within is None:
-        return {resolve_group(labels, text, suggest_within=True)}
-    role = OTHER_ROLE[within]
-    # A group's id or label stands for its own strategy, or policy.
-    text = next((played_by(group, role)[0] for group in called(labels, text)), text.strip())
-    bases = set()
-    for rivals in divide(labels.groups, within):
-        matches = [group for group in rivals if getattr(labels[group.id], role) == text]
-        if matches := matches or fitting(rivals, text, role):
-            bases.add(only(labels, matches, text))
-    if not bases:
-        known = [getattr(labels[group.id], role) or played_by(group, role)[0] for group in labels.groups]
-        raise InputError(
-            f"within each {within} the baseline is a {role}, and none is called {text!r}. "
-            f"Give one of: {listed(list(dict.fromkeys(known)))}"
-        )
-    return bases
-
-
-def matching(labels: Labels, text: str) -> list[Group]:
-    """The groups with this id or label, or else all with this policy, strategy, or pair of them."""
-    groups, text = labels.groups, text.strip()
-    policy, strategy, *_ = *re.split(" with | / ", text, maxsplit=1), ""
-    matches = called(labels, text) or fitting(groups, text, "policy") or fitting(groups, text, "strategy")
-    if matches := matches or fitting(fitting(groups, policy, "policy"), strategy, "strategy"):
-        return matches
-    raise InputError(f"no group is called {text!r}. Give an id or a policy's name: {labels.listing(groups)}")
-
-
-def called(labels: Labels, text: str) -> list[Group]:
-    """The groups with this id, or with this label if it is more than a policy, such as `expert / never`."""
-    text, own = text.replace(" ", ""), {group: labels[group.id] for group in labels.groups}
-    names = {group: label.text.replace(" ", "") for group, label in own.items() if label.text != label.policy}
-    return [group for group in own if text in (group.id, names.get(group))]
-
-
-def fitting(groups: Sequence[Group], text: str, role: RoleName) -> list[Group]:
-    """The groups whose policy, or strategy, has this name and whichever parameters are given."""
-    given = Spelling.parse(text)
-
-    def means(stored: str | None, typed: str) -> bool:
-        if stored in ("true", "false"):
-            return SWITCH_WORDS[stored] == SWITCH_WORDS.get(typed.lower())
-        return stored is not None and in_order(stored) == in_order(typed)
-
-    def fits(spelling: Spelling) -> bool:
-        class_name = spelling.name.rpartition(":")[2]
-        is_named = given.name in (spelling.name, class_name)
-        return is_named and all(means(spelling.parameters.get(key), v) for key, v in given.parameters.items())
-
-    exact = [group for group in groups if played_by(group, role)[0] == text]
-    return exact or [group for group in groups if fits(Spelling.parse(played_by(group, role)[0]))]
-
-
-def only(labels: Labels, matches: Sequence[Group], text: str, advice: str = "Give") -> Group:
-    if matches[1:]:
-        raise InputError(
-            f"{text!r} fits {len(matches)} groups. {advice} one of their ids: {labels.listing(matches)}"
-        )
-    return matches[0]
-
-
-def split_label(text: str) -> tuple[str, str]:
-    """`GROUP=NAME`. A group's parameters have equals signs too, so the name follows the last."""
-    group, equals, name = text.rpartition("=")
-    if not equals or not group.strip():
-        raise InputError(f"a label is GROUP=NAME, such as beam:width=4=Narrow, not {quoted(text)}")
-    return group, name
-
-
-def as_list(given: Any) -> list[Any]:
-    """An argument from Python that stands for an option which may be repeated."""
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
-
-
-def texts(argument: str, given: object) -> list[str]:
-    items = as_list(given)
-    if wrong := [item for item in items if not isinstance(item, str)]:
-        raise InputError(f"{argument} must be a name or a list of names, not {quoted(wrong[0])}")
-    return items

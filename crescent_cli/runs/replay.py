@@ -1,84 +1,38 @@
-"""The game behind one row of a run: played again, and checked against the row."""
+"""`crescent_cli.replay`: finds a row of a run, and has its player play it again."""
 
 import functools
 import os
 import pickle
 import re
+import warnings
 import weakref
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-from crescent_cli.engine.native.background import in_background
-from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
+from crescent_cli.background import in_background
+from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.deals import MAX_NUMBER
-from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.game.outcomes import ENDS, NULL
+from crescent_cli.game.shuffle import MAX_NUMBER
 from crescent_cli.notation.games import split_game
 from crescent_cli.notation.settings import require_agreement
-from crescent_cli.policies.players import Player, player_for_row
+from crescent_cli.policies.players import Player, is_earlier_solver, player_for_row
 from crescent_cli.policies.players.base import Recording
 from crescent_cli.policies.plugins.inputs import changed, digests
-from crescent_cli.runs.formats import COUNT_COLUMNS
 from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import Labels, resolve_group
+from crescent_cli.runs.labels import Labels
+from crescent_cli.runs.lookup import resolve_group
+from crescent_cli.runs.recreating import Replay, Row, as_row, checked, record, solved_anew
 from crescent_cli.runs.storage.files import JOURNALS, MANIFEST
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.parts import ROW_GROUP_ROWS
 from crescent_cli.runs.storage.reading import Run, open_run, united
 from crescent_cli.runs.workers.batches import Call
 from crescent_cli.runs.workers.pools import LocalPool
-from crescent_cli.runs.workers.worker import prepared_player
-from crescent_cli.solver.limits import DEFAULT_NODES
-from crescent_cli.solver.proofs.chains import Placed
-from crescent_cli.text import counted, listed, quoted
+from crescent_cli.text import listed, quoted
 
 _BLOCKS_KEPT = 32  # of 2 MB each
 _RUNS_KEPT = 4
-_ENDINGS = {
-    "won": "Won",
-    "dead": "Lost (dead: no reshuffle is left and no pile's top card can move)",
-    "stalled": "Lost (stalled: the policy offers no move)",
-    "move_limit": "Lost (stopped at the move limit)",
-    "unwinnable": "Unwinnable: the solver proved this deal lost, so there are no moves to show.",
-    "unknown": "Unknown: the solver found no win within its budget, so there are no moves to show.",
-}
-
-Row = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Replay:
-    """A game that ends as its row says."""
-
-    start: Board
-    final: Board
-    end: str
-    reason: str = ""
-    named: tuple[Placed, ...] = ()
-
-    def with_reason(self, nodes: int) -> "Replay":
-        """Adds why the deal is unwinnable. A row stores no proof, only the `nodes` that one took."""
-        from crescent_cli.solver.solve import solve
-
-        found = solve(self.start, nodes=nodes + DEFAULT_NODES)
-        proved = found.verdict == "unwinnable"
-        return replace(self, reason=found.reason, named=found.named) if proved else self
-
-    @property
-    def moves(self) -> tuple[Move, ...]:
-        return self.final.history
-
-    @property
-    def ending(self) -> str:
-        """How the game ended, in words."""
-        if self.end in ("unwinnable", "unknown"):
-            return f"Unwinnable: {self.reason}." if self.reason else _ENDINGS[self.end]
-        left = "" if self.final.won else f", with {counted(self.final.cards_left, 'card')} left"
-        reshuffles = counted(self.moves.count(RESHUFFLE), "reshuffle")
-        return f"{_ENDINGS[self.end]} after {counted(len(self.moves), 'move')} and {reshuffles}{left}."
 
 
 class Replayer:
@@ -113,7 +67,10 @@ class Replayer:
 
     def recreate(self, group: Group, row: Row) -> Replay:
         """Plays a row's deal again. Raises `CrescentError` unless player and board agree with the row."""
-        player, seed = self.player(group), self.run.seed
+        player = self.player(group)
+        seed = self.run.seed
+        if is_earlier_solver(group.policy, group.policy_version):
+            return solved_anew(seed, group, row)
         if player.has_plugin:
             call = functools.partial(record, pickle.dumps(player), seed, group, row["deal"])
             recording = self._in_a_worker(call)
@@ -165,38 +122,12 @@ class Replayer:
     def _row(self, group: Group, deal: int) -> Row | None:
         for chunk in self._block(group, deal - deal % ROW_GROUP_ROWS):
             if deal in chunk.deals:
-                row = _as_row(chunk.outcomes[deal - chunk.first])
+                row = as_row(chunk.outcomes[deal - chunk.first])
                 return row | {"deal": deal, "won": row["end"] == "won"}
         return self.run.row(group, deal)  # it may lie beyond a gap
 
     def _read_block(self, group: Group, first: int) -> list[Chunk]:
         return list(united([self.run], group, range(first, first + ROW_GROUP_ROWS)))
-
-
-def record(player: bytes, seed: int, group: Group, deal: int) -> Recording:
-    """A pickled player's game. This is for a worker."""
-    return prepared_player(player, False).record(seed, deal, group.rules)
-
-
-def checked(recording: Recording, seed: int, group: Group, row: Row) -> Replay:
-    """Raises `CrescentError` unless a game that was played again, and the board, agree with its row."""
-    outcome, moves = recording
-    start = Board.deal(row["deal"], seed=seed, rules=group.rules)
-    final = start.copy()
-    try:
-        for move in moves:
-            final.play(move)
-    except IllegalMoveError as error:
-        raise _mismatch(group, row, f"at move {len(final.history) + 1}, {error}") from error
-    for replayed in (_as_row(outcome), _as_the_board_ends(final, row["end"])):
-        differences = [
-            f"{column} is {value} where the row has {row[column]}"
-            for column, value in replayed.items()
-            if value != row[column]
-        ]
-        if differences:
-            raise _mismatch(group, row, ", ".join(differences))
-    return Replay(start, final, row["end"])
 
 
 def replay(run: str | os.PathLike[str], deal: int | str, group: str | None = None) -> Board:
@@ -206,11 +137,15 @@ def replay(run: str | os.PathLike[str], deal: int | str, group: str | None = Non
     only if several groups have played the deal. A deal that the solver did not win comes back unplayed.
 
     The deal is played again. Raises `CrescentError` if it does not end as its row says, and `InputError` if
-    there is no such row or its player's version is not at hand.
+    there is no such row or its player's version is not at hand. A row of an earlier solver gets the line of
+    today's, with a warning.
     """
     # A replayer's worker keeps the folder and the environment that it started with.
     replayer = _replayer(Path(run), (_stamp(run), os.getcwd(), frozenset(os.environ.items())))
-    return replayer.recreate(*replayer.find(deal, group)).final
+    game = replayer.recreate(*replayer.find(deal, group))
+    if game.note:
+        warnings.warn(game.note, stacklevel=2)
+    return game.final
 
 
 @functools.lru_cache(_RUNS_KEPT)
@@ -231,29 +166,3 @@ def _stamp(run: str | os.PathLike[str]) -> object:
 def _stored_player(group: Group) -> Player:
     versions = group.policy_version, group.strategy_version
     return player_for_row(group.policy, group.reshuffle_strategy, *versions, group.rules)
-
-
-def _as_row(outcome: Any) -> Row:
-    counts = {column: None if outcome[column] == NULL else int(outcome[column]) for column in COUNT_COLUMNS}
-    return {"end": ENDS[outcome["end"]], **counts}
-
-
-def _as_the_board_ends(final: Board, stored_end: str) -> Row:
-    if stored_end in ("unwinnable", "unknown"):
-        return {"won": final.won}
-    # The board cannot tell a stall from a move limit; it can tell both from a win and from a dead end.
-    still_open = stored_end if stored_end in ("stalled", "move_limit") else "neither won nor dead"
-    return {
-        "won": final.won,
-        "end": "won" if final.won else "dead" if final.dead else still_open,
-        "cards_left": final.cards_left,
-        "moves": len(final.history),
-        "reshuffles_used": final.history.count(RESHUFFLE),
-    }
-
-
-def _mismatch(group: Group, row: Row, difference: str) -> CrescentError:
-    return CrescentError(
-        f"deal {row['deal']} under {group} does not replay as its row says: {difference}. "
-        "A player must depend only on the board and the generator that it is given"
-    )

@@ -7,18 +7,17 @@ and a p-value is one over the growth. The best b depends on the truth, so the st
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from crescent_cli.game.rules import CARDS
+from crescent_cli.wording import JUST_ABOVE_ZERO
 
 LEVEL = 0.05
 """The chance of error that every interval and verdict allows."""
-
-JUST_ABOVE_ZERO = 2.0**-53
-"""A rate's bound after a few wins: they rule out zero, but are too few for any bet to rule out more."""
 
 # The best bet is about the interval's half-width over a deal's variance: from 0.02 to 0.4 in most studies.
 # Any weights are valid. These favour that range, with heavy tails for the rest.
@@ -27,6 +26,8 @@ _BETS = 1 / (1 + np.exp(-_LOG_ODDS))
 _WEIGHTS = (1 + (_LOG_ODDS + 2.5) ** 2 / 4) ** -2
 _LOG_STAKES = np.log(_WEIGHTS / _WEIGHTS.sum() / 2)  # the other half bets on a lower mean
 _CONVINCING = -math.log(LEVEL)
+_STEPS = 2**44
+"""An interval's end is found to within one of so many equal steps."""
 
 
 def rate_interval(wins: int, deals: int, unknown: int = 0) -> tuple[float, float]:
@@ -34,6 +35,7 @@ def rate_interval(wins: int, deals: int, unknown: int = 0) -> tuple[float, float
 
     def low(count: int) -> float:
         bound = _bound(lambda rate: _rate_evidence(count, deals, rate), 0.0, count / deals)
+        # A few wins rule out zero, but are too few for any bet to rule out more.
         return max(bound, JUST_ABOVE_ZERO) if count else 0.0
 
     return low(wins), 1 - low(deals - wins - unknown)
@@ -105,8 +107,9 @@ def _p_value(higher: float, lower: float) -> float:
 
 def _bound(evidence: Callable[[float], float], least: float, estimate: float) -> float:
     """The lowest value that the evidence does not reject as too low."""
-    from scipy.optimize import brentq  # slow to import, and only a closing summary or a report needs it
-
-    if evidence(least) <= _CONVINCING:
-        return least
-    return float(brentq(lambda value: evidence(value) - _CONVINCING, least, estimate, xtol=1e-15))
+    step = (estimate - least) / _STEPS
+    # scipy's root finders take longer to import than a small `simulate` takes to run.
+    rejected = bisect_left(
+        range(_STEPS), True, key=lambda steps: evidence(least + steps * step) <= _CONVINCING
+    )
+    return least + max(rejected - 1, 0) * step

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from crescent_cli.arguments import whole_number
 from crescent_cli.errors import InputError
-from crescent_cli.game.checks import whole_number
-from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import Rules, changed_rules, unusual_rules, unusual_switches
+from crescent_cli.game.shuffle import MAX_NUMBER
 from crescent_cli.policies.base import parameters_of
 from crescent_cli.policies.choices import Item
 from crescent_cli.policies.players import Player, make_players

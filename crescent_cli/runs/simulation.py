@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from crescent_cli.engine.native.background import COMPILING, import_ahead, in_background
+from crescent_cli.background import in_background
+from crescent_cli.engine.compiling import COMPILING
 from crescent_cli.game.outcomes import NULL
 from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.loaded import Observed, UnrepeatableError
@@ -122,10 +123,7 @@ class _Simulation:
         """There may be nothing else to play, and one worker has finished before a second has started."""
         if not work:
             return []
-        pool = self._open_pool()
-        if self.settings.precision:
-            import_ahead("scipy.optimize")  # for the closing intervals, since this process has only to wait
-        return results_of(work, pool, self._signals, at_once=1)
+        return results_of(work, self._open_pool(), self._signals, at_once=1)
 
     def _try(self, work: Sequence[Batch | Call]) -> list[Result]:
         return results_of(work, self._open_pool(), self._signals, at_once=len(work)) if work else []

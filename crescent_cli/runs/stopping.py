@@ -7,8 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from crescent_cli.runs import sequential
-from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import divide
+from crescent_cli.runs.groups import Group, divide
 from crescent_cli.runs.pairs import Gap, PairCounts
 
 FIRST_ROUND = 500

@@ -18,9 +18,9 @@ from typing import Literal
 import numpy as np
 
 from crescent_cli.errors import CrescentError
-from crescent_cli.policies import registry
 from crescent_cli.policies.base import parameters_of
-from crescent_cli.policies.choices import Choice, expand
+from crescent_cli.policies.choices import Choice
+from crescent_cli.policies.option_text import origin_named, read_stored
 from crescent_cli.policies.parameters import spell
 from crescent_cli.policies.players import Player, pair, stored_choice
 from crescent_cli.policies.plugins.inputs import Inputs, changed, digests
@@ -126,7 +126,7 @@ class Versions:
         if any(name == other.plugin.name for other in self._candidates.values()):
             return False
         with suppress(CrescentError):  # a name that leads nowhere from here may have been given elsewhere
-            theirs, _ = registry.resolve(name, POLICY)
+            theirs = origin_named(name, POLICY)
             return not plugin.path or not isinstance(theirs, Plugin) or _same_file(plugin.path, theirs.path)
         return True
 
@@ -161,12 +161,12 @@ class Versions:
     def _stored_choice(self, plugin: Plugin, text: str, key: PluginKey, role: Role) -> Choice:
         name, version = key
         if key == plugin.key:
-            return expand(plugin, text[len(name) + 1 :], role)[0]
+            return read_stored(plugin, text, role)
         if name in role.builtins():
             return stored_choice(text, version, role)
         for other in self._candidates.values():  # no code is run that the command does not name
             if self._could_play_as(other, key):
-                return expand(other.plugin.known_as(*key), text[len(name) + 1 :], role)[0]
+                return read_stored(other.plugin.known_as(*key), text, role)
         raise CrescentError(f"{name} is not at hand")
 
     def _could_play_as(self, partner: _Candidate, key: PluginKey) -> bool:

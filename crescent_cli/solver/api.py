@@ -6,12 +6,12 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from crescent_cli.errors import IllegalMoveError, InputError
+from crescent_cli.arguments import whole_number
+from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board, with_rules
-from crescent_cli.game.checks import whole_number
 from crescent_cli.game.moves import Move
+from crescent_cli.game.playback import after
 from crescent_cli.game.rules import StatedRules, unusual_rules
-from crescent_cli.game.steps import positions
 from crescent_cli.notation import files
 from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import parse_moves
@@ -80,9 +80,7 @@ def _listed(moves: object, board: Board) -> list[Move]:
     if isinstance(moves, Move | bytes) or not isinstance(moves, Iterable):
         raise InputError(f"moves must be a list of moves, or the text of a move file, not {quoted(moves)}")
     played = [Move.parse(str(word)) for word in moves]
-    for number, (move, before) in enumerate(zip(played, positions(board, played), strict=False), start=1):
-        if reason := before.why_illegal(move):
-            raise IllegalMoveError(f"move {number} ({move}) is illegal: {reason}")
+    after(board, played)  # raises for an illegal one
     return played
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from crescent_cli.engine.convert import to_moves
-from crescent_cli.engine.deals import deal_position, new_dealer
+from crescent_cli.engine.dealer import deal_position, new_dealer
 from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves
 from crescent_cli.engine.records import Array, Record, new_record
 from crescent_cli.engine.search.beam import new_meter
@@ -18,14 +18,14 @@ from crescent_cli.game.moves import Move
 from crescent_cli.game.outcomes import NULL, OUTCOME, UNKNOWN, UNWINNABLE, WON
 from crescent_cli.game.rules import Rules
 from crescent_cli.solver.checker import line_wins
-from crescent_cli.solver.stages import FIRST_SCHEDULE, SCHEDULE, Ending, Schedule, StagedSearch
+from crescent_cli.solver.stages import Ending, StagedSearch
 
 
 class DealSolver:
     """Solves one seed's deals, each within `nodes`. Every win has been replayed."""
 
-    def __init__(self, seed: int, rules: Rules, nodes: int, memory: int, *, first_version: bool) -> None:
-        self._search = _search(memory, FIRST_SCHEDULE if first_version else SCHEDULE, threading.get_ident())
+    def __init__(self, seed: int, rules: Rules, nodes: int, memory: int) -> None:
+        self._search = _search(memory, threading.get_ident())
         self._seed, self._nodes = seed, nodes
         self._dealer, self._pos = new_dealer(seed, rules), new_record(POSITION)
 
@@ -65,6 +65,6 @@ class DealSolver:
 
 
 @lru_cache(maxsize=1)
-def _search(memory: int, schedule: Schedule, _thread: int) -> StagedSearch:
+def _search(memory: int, _thread: int) -> StagedSearch:
     """Setting one up costs as much as many deals, and only one thread at a time may use it."""
-    return StagedSearch(memory, schedule)
+    return StagedSearch(memory)

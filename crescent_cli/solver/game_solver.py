@@ -4,13 +4,15 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from crescent_cli.background import in_background
+from crescent_cli.engine.compiling import COMPILER
 from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.native.background import COMPILER, in_background
 from crescent_cli.engine.records import Record
 from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.errors import CrescentError, IllegalMoveError
-from crescent_cli.game.board import Board, after
+from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
+from crescent_cli.game.playback import after
 from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES, MAX_NODES, MEGABYTE, require_every_card
 from crescent_cli.solver.reasons import Reason, why_lost
 from crescent_cli.solver.shortening import QUICK, Effort, shortened

@@ -94,10 +94,11 @@ class _Writer:
         if blamed := proof.suits:
             suits, blocked = self._if_nothing_moves(blamed)
             text = self._no_anchor("They" if suits == blamed else _suits(suits), suits, blocked)
-            fails = (
-                f"every way to play leaves {joined(map(SUIT_NAMES.__getitem__, blamed), 'or')} without one"
-            )
-            text += f". But {fails if blamed[1:] else 'no way to play gets them one'}"
+            if len(blamed) > 1:
+                names = joined((SUIT_NAMES[suit] for suit in blamed), "or")
+                text += f". But every way to play leaves {names} without one"
+            else:
+                text += ". But no way to play gets them one"
             low = low_cards(self._board, suits)
             wanted = [each for each in low if stuck.get(each.pile, each).height > each.height]
             if wanted != low:  # one can be uncovered, so the trouble may be to fetch the Ace or King
@@ -144,15 +145,18 @@ class _Writer:
         return stuck.card.suit, f"{text}. {which} on top at the same time as {stuck.card}"
 
     def no_room(self, proof: NoRoom) -> str:
-        (held, suit, cards, circular), self.cause = proof.shortages[0], "no_room"
+        self.cause = "no_room"
+        held, suit, cards, circular = proof.shortages[0]
         text = f"They {_NEED} only suits that finish later. "
-        text += "Every choice of anchors fails. For one, with" if proof.shortages[1:] else "With"
+        text += "Every choice of anchors fails. For one, with" if len(proof.shortages) > 1 else "With"
         if held := [each for each in held if each.height or self._reshuffles]:
             built = ", or to build one on" if any(distance(each.card) for each in held) else ""
             text += f" {self._name(held)} kept as anchors{built}, "
         else:
             text += " the anchors at the bottom of their piles, "
-        text += self._name(cards[:_MOST_NAMED]) + (", among others," if cards[_MOST_NAMED:] else "")
+        text += self._name(cards[:_MOST_NAMED])
+        if len(cards) > _MOST_NAMED:
+            text += ", among others,"
         text += f" must move{' before the reshuffle' if self._reshuffles else ''}, but "
         return text + ("it stays buried" if circular else f"{SUIT_NAMES[suit]} run out of places")
 
@@ -169,7 +173,7 @@ class _Writer:
         ]
         facts += [f"{card} is on a foundation" for card in founded if card.suit in suits]
         text = f"{subject.capitalize()} {_NEED} "
-        if suits[1:]:
+        if len(suits) > 1:
             text += f"only suits that finish later. They cannot each have one: {joined(facts)}. "
         else:
             text += f"no {_one(suits)}. They have none: {joined(facts)}. "
@@ -224,4 +228,5 @@ def _one(suit: str) -> str:
 
 
 def _piles(numbers: list[int], joint: str = "and") -> str:
-    return f"pile{'s' if numbers[1:] and joint == 'and' else ''} {joined(map(str, numbers), joint)}"
+    noun = "piles" if len(numbers) > 1 and joint == "and" else "pile"
+    return f"{noun} {joined(map(str, numbers), joint)}"

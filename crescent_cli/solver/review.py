@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from crescent_cli.game.board import Board, after
+from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.game.steps import achievement, reverse, suits_moved, turning_points
+from crescent_cli.game.playback import achievement, after, reverse, suits_moved, turning_points
 from crescent_cli.notation.moves import describe, moves_in_words, numbered_moves
 from crescent_cli.solver.game_solver import Bisection, GameSolver, reason_for, shared_fields, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
@@ -115,14 +115,6 @@ def review_with(
             loss = taken_away(board, played[first_lost - 1], reason, moves, first_lost)
     found, spent = (last_winnable, first_lost, reason.text, moves, limit), (solver.nodes, solver.seconds)
     return Review(start.copy(), played, *found, *spent, reason.named, loss, reason.cause)
-
-
-def start_of(board: Board) -> Board:
-    """A board with every move undone. The cards that were named along the way stay known."""
-    start = board.copy()
-    for _ in board.history:
-        start.undo()
-    return start
 
 
 def _first_step_first(board: Board, win: list[Move]) -> list[Move]:

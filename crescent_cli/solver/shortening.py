@@ -11,7 +11,7 @@ import numpy as np
 
 from crescent_cli.engine.cards import SUIT_COUNT, face_of, suit_of
 from crescent_cli.engine.convert import to_codes, to_moves, to_position
-from crescent_cli.engine.deals import mix
+from crescent_cli.engine.dealer import mix
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit, lowest_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
@@ -37,8 +37,9 @@ from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, 
 from crescent_cli.engine.search.planner import new_planner
 from crescent_cli.engine.search.shortlist import Node, Shortlist, clear, has_room_for, offer
 from crescent_cli.engine.steps import StepLimits
-from crescent_cli.game.board import Board, after
+from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
+from crescent_cli.game.playback import after
 from crescent_cli.game.rules import PILES
 
 MAX_LINE = 400

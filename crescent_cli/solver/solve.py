@@ -98,7 +98,8 @@ def _shortest(board: Board, win: list[Move], memory: int | None) -> list[Move]:
     if win and board.takeback:
         stricter = with_rules(board, takeback=False)
         other = GameSolver(STRICTER_NODES, memory=memory).decide(stricter).moves
-        wins += [shorten(stricter, other, THOROUGH)] if other else []
+        if other:
+            wins.append(shorten(stricter, other, THOROUGH))
     return min(wins, key=len)
 
 

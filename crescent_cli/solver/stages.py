@@ -49,50 +49,17 @@ class Stage(NamedTuple):
     """Whether the rule with stuck cards comes before the exact search's turn, and the room test after."""
 
 
-class Schedule(NamedTuple):
-    """The order of a solve. Stored rows depend on it, so any change needs a new `Solver.version`."""
-
-    quick_game: bool  # whether that comes before the stages
-    listed: tuple[Stage, ...]
-
-    def stages(self) -> Iterator[Stage]:
-        """Each one after those listed doubles the last one's width, nodes and agendas."""
-        yield from self.listed
-        last = self.listed[-1]
-        for doublings in count(1):
-            yield last._replace(
-                width=last.width << doublings,
-                exact_nodes=last.exact_nodes << doublings,
-                agendas=last.agendas << doublings,
-                lone_nodes=last.lone_nodes << doublings,
-            )
-
-
 WIDE_LIMITS = StepLimits(arrangements=128, ways=2)
 _THOROUGH = StepLimits(arrangements=512, ways=3, thorough=True)
-FIRST_SCHEDULE = Schedule(
-    quick_game=False,
-    listed=(
-        Stage(1, EXPERT_LIMITS, exact_nodes=0),
-        Stage(4, EXPERT_LIMITS, exact_nodes=150),
-        Stage(16, WIDE_LIMITS, exact_nodes=1_000),
-        Stage(32, _THOROUGH, exact_nodes=2_000, tries=2, noise=2),
-        Stage(64, WIDE_LIMITS, exact_nodes=8_000, tries=6, noise=5),
-        Stage(256, _THOROUGH, exact_nodes=24_000, tries=4, noise=5),
-    ),
+SCHEDULE = (
+    Stage(1, EXPERT_LIMITS, exact_nodes=0),
+    Stage(4, EXPERT_LIMITS, exact_nodes=150, checks=True),
+    Stage(16, WIDE_LIMITS, exact_nodes=1_000, agendas=1, lone_nodes=300),
+    Stage(32, _THOROUGH, exact_nodes=2_000, tries=2, noise=2, agendas=3),
+    Stage(64, WIDE_LIMITS, exact_nodes=8_000, tries=3, noise=5, agendas=8, lone_nodes=8_000),
+    Stage(128, _THOROUGH, exact_nodes=24_000, tries=4, noise=5, agendas=16, lone_nodes=32_000),
 )
-"""Version 1's, kept so that its rows replay."""
-SCHEDULE = Schedule(
-    quick_game=True,
-    listed=(
-        Stage(1, EXPERT_LIMITS, exact_nodes=0),
-        Stage(4, EXPERT_LIMITS, exact_nodes=150, checks=True),
-        Stage(16, WIDE_LIMITS, exact_nodes=1_000, agendas=1, lone_nodes=300),
-        Stage(32, _THOROUGH, exact_nodes=2_000, tries=2, noise=2, agendas=3),
-        Stage(64, WIDE_LIMITS, exact_nodes=8_000, tries=3, noise=5, agendas=8, lone_nodes=8_000),
-        Stage(128, _THOROUGH, exact_nodes=24_000, tries=4, noise=5, agendas=16, lone_nodes=32_000),
-    ),
-)
+"""The order of a solve. Stored rows depend on it, so any change needs a new `Solver.version`."""
 
 WORK_PER_NODE = 128
 """The exact search's units of work that count as one node. They take about as long as a beam's node."""
@@ -127,8 +94,8 @@ class Finding(NamedTuple):
 class StagedSearch:
     """Searches one position after another, within `memory` bytes. Nothing carries over between them."""
 
-    def __init__(self, memory: int, schedule: Schedule = SCHEDULE) -> None:
-        self._schedule, self._quick_game = schedule, QuickGame() if schedule.quick_game else None
+    def __init__(self, memory: int) -> None:
+        self._quick_game = QuickGame()
         self._beam_memory = int(memory * BEAM_SHARE)
         self._exact_memory = memory - self._beam_memory
         self._layout = new_record(LAYOUT)
@@ -141,11 +108,11 @@ class StagedSearch:
         lay_out(pos, self._layout)
         if unanchored_suits(self._layout):
             return Finding(Ending.LOST)
-        if self._quick_game and (moves := self._quick_game.search(pos, meter)) is not None:
+        if (moves := self._quick_game.search(pos, meter)) is not None:
             return Finding(Ending.WON, without_detours(pos, moves))
         lone_memory = self._beam_memory // 2  # kept beams have the other half
         others = _ProofsAndAgendas(pos, meter, self._exact_memory, lone_memory)
-        for number, stage in enumerate(self._schedule.stages()):
+        for number, stage in enumerate(_stages()):
             beam = self._beam(number, stage)
             if beam and (moves := _try_beam(beam, stage, pos, meter)) is not None:
                 return Finding(Ending.WON, without_detours(pos, moves))
@@ -172,6 +139,19 @@ class StagedSearch:
             self._kept.append(beam)
             self._kept_memory = needed
         return beam
+
+
+def _stages() -> Iterator[Stage]:
+    """Each one after the schedule doubles the last one's width, nodes and agendas."""
+    yield from SCHEDULE
+    last = SCHEDULE[-1]
+    for doublings in count(1):
+        yield last._replace(
+            width=last.width << doublings,
+            exact_nodes=last.exact_nodes << doublings,
+            agendas=last.agendas << doublings,
+            lone_nodes=last.lone_nodes << doublings,
+        )
 
 
 def _try_beam(beam: WinSearch, stage: Stage, pos: Position, meter: Meter) -> Moves | None:

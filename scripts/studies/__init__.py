@@ -1,1 +1,1 @@
-"""What the `study_*.py` scripts share."""
+"""The studies behind the pages in `results/`, and the pictures of the guide."""

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from crescent_cli.reports import wording
+from crescent_cli import wording
 from crescent_cli.reports.analysis import statistics
 from crescent_cli.reports.analysis.comparisons import Comparison
 from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.charts.plots import Mark
-from crescent_cli.runs.labels import RoleName
+from crescent_cli.runs.groups import RoleName
 
 
 class Count(NamedTuple):
@@ -36,8 +36,7 @@ class Count(NamedTuple):
 
     @property
     def rate_text(self) -> str:
-        low, high = self.interval
-        return wording.percent(self.rate, (high - low) / 2)
+        return wording.rate(self.rate, *self.interval)
 
     @property
     def interval_text(self) -> str:
@@ -67,8 +66,7 @@ class Contrast(NamedTuple):
         """A `sign` of -1 speaks of the baseline's side."""
         if not self.pair.clear:
             return "makes no clear difference"
-        size = self.pair.points(sign="")[0].lstrip("-")
-        return f"{'adds' if sign * self.pair.difference > 0 else 'costs'} {size} points"
+        return f"{'adds' if sign * self.pair.difference > 0 else 'costs'} {self.pair.size} points"
 
     def mark(self, label: str) -> Mark:
         return Mark(label, self.pair.difference, *self.pair.interval, self.pair.clear)

@@ -37,7 +37,7 @@ class Study:
         self.out.mkdir(parents=True, exist_ok=True)
         picture, page = self.out / f"{self.name}.png", self.out / f"{self.name}.md"
         chart_style.save(chart, picture)
-        command = shlex.join(["python", f"scripts/{Path(sys.argv[0]).name}", *sys.argv[1:]])
+        command = shlex.join(["python", "-m", f"scripts.studies.{self.name}", *sys.argv[1:]])
         footer = f"Made by crescent {crescent_cli.__version__} with:\n\n```sh\n{command}\n```"
         figure = f"![{chart.get_suptitle()}]({picture.name})"
         page.write_text("\n\n".join([f"# {title}", answer, figure, *blocks, footer]) + "\n", encoding="utf-8")

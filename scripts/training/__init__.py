@@ -1,1 +1,1 @@
-"""The parts of `train.py` and `train_face_down.py`."""
+"""Trains the networks: `face_up` and `face_down` are the commands."""

@@ -7,9 +7,9 @@ from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.native.lanes import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
 from crescent_cli.engine.network.evaluation import PHASES, SCORE_SCALE, TABLE_SCALE, WEIGHT_SCALE
 from crescent_cli.engine.records import Array, aligned_zeros
-from training import kernels
-from training.factors import BLOCKS, factor_numbers, mirrored_rows
-from training.kernels import FEATURES, HALF
+from scripts.training import kernels
+from scripts.training.factors import BLOCKS, factor_numbers, mirrored_rows
+from scripts.training.kernels import FEATURES, HALF
 
 BATCH = 1024
 CEILING = MAX_ACTIVATION / TABLE_SCALE

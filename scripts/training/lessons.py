@@ -10,14 +10,14 @@ from typing import Any, ClassVar
 import click
 import numpy as np
 
-from crescent_cli.engine.deals import new_dealer
+from crescent_cli.engine.dealer import new_dealer
 from crescent_cli.engine.network.evaluation import WEIGHTS, new_scorer
 from crescent_cli.engine.records import Array, Record, new_record
 from crescent_cli.engine.search.planner import Planner, new_planner
 from crescent_cli.engine.steps import StepLimits
 from crescent_cli.game.rules import MAX_RESHUFFLES, Rules
-from training.learning import Model
-from training.selfplay import EXAMPLE, MAX_EXAMPLES, SELF_PLAY, play_face_up
+from scripts.training.learning import Model
+from scripts.training.selfplay import EXAMPLE, MAX_EXAMPLES, SELF_PLAY, play_face_up
 
 VARIANTS = (Rules(transfer=False), Rules(takeback=False), Rules(transfer=False, takeback=False))
 GAMES_PER_ROUND = 400

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.deals import advance, deal, draw
+from crescent_cli.engine.dealer import advance, deal, draw
 from crescent_cli.engine.face_down.evaluation import evaluate_view, prepare_view, score_view_reshuffled
 from crescent_cli.engine.face_down.view import (
     UNSEEN_CARDS,

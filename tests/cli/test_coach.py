@@ -11,7 +11,7 @@ from crescent_cli import RESHUFFLE, Board, Rules, score, steps
 from crescent_cli.advice.coach import broken_rules
 from crescent_cli.advice.hints import Adviser
 from crescent_cli.engine.network.evaluation import chance
-from crescent_cli.game.board import after
+from crescent_cli.game.playback import after
 from crescent_cli.game.playbook import RULES
 
 LOSABLE = endgame("KH", "QH", "KC QC", up="JH JC", reshuffles=0)

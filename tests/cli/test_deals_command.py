@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from made_up import HOSTILE, group, played, solved, write_run
 
-from crescent_cli.game.deals import dealt_piles
+from crescent_cli.game.shuffle import dealt_piles
 
 WEAK, STRONG, SOLVER = group("weak"), group("strong"), group("solver:nodes=9", "own")
 

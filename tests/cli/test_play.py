@@ -242,6 +242,8 @@ def test_without_a_game_the_deal_is_named_so_that_it_can_be_played_again(cli):
 
 
 def test_the_compiling_notice_does_not_claim_to_be_the_last(cli, monkeypatch):
-    monkeypatch.setattr("crescent_cli.engine.native.jit.when_compiling", lambda notify: nullcontext(notify()))
+    monkeypatch.setattr(
+        "crescent_cli.engine.native.events.when_compiling", lambda notify: nullcontext(notify())
+    )
     err = cli("solve", "-", input=str(LOST)).err
     assert "Compiling the parts of the engine that this needs" in err and "once" not in err

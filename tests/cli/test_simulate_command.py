@@ -21,7 +21,7 @@ from run_kit import (
 )
 
 from crescent_cli import Rules
-from crescent_cli.game.deals import MAX_NUMBER
+from crescent_cli.game.shuffle import MAX_NUMBER
 from crescent_cli.runs.storage.latest import latest_run
 from crescent_cli.runs.storage.reading import open_run
 

@@ -18,7 +18,7 @@ from run_kit import PATIENCE, all_gone, running, snapshot, wait_until, workers_o
 import crescent_cli
 from crescent_cli import RESHUFFLE, Board, InputError, Policy, Rules, replay, review, simulate, solve, steps
 from crescent_cli.diagnosis.api import written
-from crescent_cli.game.board import after
+from crescent_cli.game.playback import after
 from crescent_cli.runs.workers.pools import LocalPool
 
 pytestmark = pytest.mark.slow

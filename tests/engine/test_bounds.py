@@ -13,17 +13,18 @@ from positions import scattered
 
 from crescent_cli import RESHUFFLE, Board, Card, InputError, Rules, score, steps
 from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.native.jit import bound, kernel
+from crescent_cli.engine.native.binding import bound
+from crescent_cli.engine.native.jit import kernel
 from crescent_cli.engine.policies.playbook import next_moves
 from crescent_cli.engine.position import MOVE, POSITION
 from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.engine.search.wins import WinSearch
 from crescent_cli.engine.steps import MAX_DECISION, StepLimits
-from crescent_cli.game.deals import PACK
 from crescent_cli.game.outcomes import WON
 from crescent_cli.game.playbook import RULES
 from crescent_cli.game.rules import MAX_RESHUFFLES
+from crescent_cli.game.shuffle import PACK
 from crescent_cli.policies.builtin import Playbook
 from crescent_cli.policies.players import make_players
 from crescent_cli.policies.registry import POLICY, STRATEGY

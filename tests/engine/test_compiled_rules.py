@@ -12,7 +12,7 @@ from support import board_from, cards, vectors
 
 from crescent_cli import Board, Move, Rules
 from crescent_cli.engine.convert import FACES, to_position
-from crescent_cli.engine.deals import deal_position, new_dealer
+from crescent_cli.engine.dealer import deal_position, new_dealer
 from crescent_cli.engine.position import POSITION
 from crescent_cli.engine.records import new_record
 from crescent_cli.policies.players import make_players

@@ -16,6 +16,7 @@ from crescent_cli.game.cards import CARDS_BY_NAME
 from crescent_cli.notation.cards import NUMBER_WORDS
 from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import parse_moves
+from crescent_cli.text import decode
 
 FRESH = Board.deal(0)
 PLAYED = scattered(1003, Rules(2, transfer=False, takeback=False), most=5)
@@ -73,7 +74,6 @@ SPELLINGS = {
     "pictures": lambda text: re.sub(
         r"\w+ of \w+", lambda card: unicodedata.lookup(f"playing card {card[0]}"), SPELLINGS["words"](text)
     ).replace(", ", ""),
-    "garbled symbols": lambda text: SPELLINGS["symbols"](text).encode().decode("cp1252"),
     "counted from 0": lambda text: re.sub(r"(?m)^\d+", lambda label: str(int(label[0]) - 1), text),
     "run together": lambda text: re.sub(r"(?<=[CDHS]) ", "", text),
     "commas": lambda text: re.sub(r"(?<=[CDHS]) ", ", ", text),
@@ -239,7 +239,12 @@ def test_the_windows_code_page_and_colour_codes_are_read(tmp_path):
 
 @pytest.mark.parametrize(
     ("title", "encoding"),
-    [("Łódź", "utf-16-le"), ("Игра", "utf-16-be"), ("# ゲーム、", "shift_jis"), ("Šťastný", "cp1250")],
+    [
+        ("Łódź", "utf-16"),
+        ("Игра", "utf-16"),
+        ("# ゲーム、", "shift_jis"),
+        ("Šťastný", "cp1250"),
+    ],
 )
 def test_a_title_in_any_language_does_no_harm(tmp_path, title, encoding):
     path = tmp_path / "board.txt"
@@ -248,10 +253,17 @@ def test_a_title_in_any_language_does_no_harm(tmp_path, title, encoding):
 
 
 @pytest.mark.parametrize("spelling", ["symbols", "emoji", "outlined"])
-def test_a_stray_byte_does_not_spoil_the_symbols(tmp_path, spelling):
+def test_symbols_that_a_wrong_encoding_has_garbled_are_refused_with_the_remedy(tmp_path, spelling):
     path = tmp_path / "board.txt"
     path.write_bytes(SPELLINGS[spelling](str(PLAYED)).encode("utf-8-sig") + b" # Zo\xeb")
-    assert load_game(str(path)) == PLAYED
+    with pytest.raises(InputError, match="symbol was lost in saving, save as UTF-8"):
+        load_game(str(path))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["", "é", "½ game", "€5\u00a0a game", "… 1\u20132", "Ã\n“x”"])
+def test_short_text_is_decoded_exactly(text, encoding):
+    assert decode(text.encode(encoding)) == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

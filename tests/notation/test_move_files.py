@@ -150,3 +150,10 @@ def test_a_named_card_that_is_covered_or_could_go_two_ways_names_its_line(cli):
 def test_a_skipped_title_is_noted(cli):
     err = cli("show", 23, "--moves", "-", input="\nMy best game\n1-upC").err
     assert err == "Note: standard input: skipped the title on line 2 ('My best game').\n"
+
+
+@pytest.mark.parametrize("move", ["1. 3→up♥", "7♥ to 8♥", "7♥", "Move 1: 3 → 4"])
+@pytest.mark.parametrize("code_page", ["cp1252", "latin_1"])
+def test_a_garbled_move_is_not_skipped_as_a_title(move, code_page):
+    with pytest.raises(InputError, match="line 1"):
+        parse_moves(f"{move.encode().decode(code_page)}\n5-6")

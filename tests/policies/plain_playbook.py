@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from crescent_cli import RESHUFFLE, Board, Move
-from crescent_cli.game.board import after
 from crescent_cli.game.cards import ACE, KING, SUITS
 from crescent_cli.game.moves import PILE_NUMBERS, PLACES
+from crescent_cli.game.playback import after
 
 
 class Step(NamedTuple):

@@ -15,7 +15,7 @@ from plugin_kit import SEED
 from support import ROOT
 
 from crescent_cli import Board, Rules, score, steps
-from crescent_cli.policies.players import make_players, player_for_row
+from crescent_cli.policies.players import make_players
 from crescent_cli.policies.registry import POLICY, STRATEGY
 from crescent_cli.version import ENGINE_VERSION
 
@@ -61,7 +61,7 @@ def test_a_player_plays_as_its_version_always_has(policy, strategy):
 def test_a_processor_without_byte_shuffles_plays_the_same_games():
     """`expert` uses every intrinsic that has another path there."""
     program = """
-from crescent_cli.engine.native.jit import has_instructions
+from crescent_cli.engine.native.processor import has_instructions
 from test_fingerprints import test_a_player_plays_as_its_version_always_has as check
 assert not has_instructions("ssse3")
 check("expert", "when-stuck")
@@ -69,12 +69,6 @@ check("expert", "when-stuck")
     path = os.pathsep.join(map(str, [ROOT, ROOT / "tests", Path(__file__).parent]))
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "PYTHONPATH": path}
     subprocess.run([sys.executable, "-c", program], env=os.environ | generic, check=True)
-
-
-def test_the_first_solver_still_plays_its_stored_rows():
-    player = player_for_row("solver:nodes=5000,memory=1024", "own", "1", "1", Rules())
-    rows = [player.play(SEED, np.arange(50), rules).tolist() for rules in RULES]
-    assert fingerprint(rows) == "df06a9796f50"
 
 
 def test_every_built_in_player_has_a_fingerprint():

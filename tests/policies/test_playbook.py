@@ -5,7 +5,7 @@ from plain_playbook import Guide
 from plugin_kit import SEED, player
 
 from crescent_cli import Board, Rules
-from crescent_cli.game.board import after
+from crescent_cli.game.playback import after
 from crescent_cli.game.playbook import RULES
 
 pytestmark = pytest.mark.slow

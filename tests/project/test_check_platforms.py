@@ -1,26 +1,19 @@
-"""The comparison in `scripts/check_platforms.py`, which must be able to fail. No emulator is run."""
-
-import importlib
+"""The comparison in `scripts/checks/platforms.py`, which must be able to fail. No emulator is run."""
 
 import click
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
-from support import ROOT
+
+from scripts.checks import platforms as script
 
 ROWS = [{"deal": deal, "policy": "tips", "reshuffle_strategy": "never", "moves": 9} for deal in range(3)]
 ANSWER = {"seconds": 1.5, "groups": [{"wins": 2, "ci_low": 0.25, "seconds_per_deal": 0.5}]}
 
 
 @pytest.fixture
-def script(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "scripts")
-    return importlib.import_module("check_platforms")
-
-
-@pytest.fixture
-def compare(script, tmp_path):
+def compare(tmp_path):
     """Compares a platform that gave these rows and this answer with one that gave `ROWS` and `ANSWER`."""
 
     def results(rows, answer):
@@ -64,7 +57,7 @@ def test_a_changed_answer_is_caught(compare, change):
         compare(answer=with_group(**change))
 
 
-def test_a_command_that_fails_is_caught(script, tmp_path, capsys):
+def test_a_command_that_fails_is_caught(tmp_path, capsys):
     broken = script.Platform(["false"], {}, [])
     results = script.exercise("windows", broken, tmp_path, {"Page": "report --format html --out page.html"})
     with pytest.raises(click.ClickException, match=r"windows > Page: false .* failed"):
@@ -74,7 +67,7 @@ def test_a_command_that_fails_is_caught(script, tmp_path, capsys):
         script.check_reference(results)
 
 
-def test_it_names_a_missing_tool_and_refuses_a_folder_with_other_files(script, tmp_path, monkeypatch):
+def test_it_names_a_missing_tool_and_refuses_a_folder_with_other_files(tmp_path, monkeypatch):
     (tmp_path / "mine.txt").touch()
     for absent, message in (("uv", "install uv,"), (None, "holds other files")):
         monkeypatch.setattr("shutil.which", lambda tool, absent=absent: tool != absent)

@@ -14,6 +14,8 @@ import pytest
 from click.testing import CliRunner
 from support import DATA, ROOT
 
+from scripts.benchmarks.__main__ import TABLES
+
 README = ROOT / "README.md"
 PAGES = [README, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]
 INSTALL = re.compile(r"^python3 -m venv .*? pip install [^&]*&& ", re.MULTILINE)
@@ -35,13 +37,17 @@ LEAST = {
 }
 """A script's example is parsed as it is written, and then run with those of these options that it has."""
 LEAST_OF = {
-    "benchmark": ["--policy", "greedy", "100"],
-    "scale": ["100"],
-    "measure_face_down": ["--effort", "1", "5"],
+    "benchmarks policies": ["--policy", "greedy", "100"],
+    "benchmarks scale": ["--deals", "100"],
+    "benchmarks face-down": ["--effort", "1", "5"],
 }
+ONLY_PARSED = {"benchmarks plug-ins", "benchmarks first-wait"}
+"""These have no small size."""
 RUN_BY_THEIR_OWN_TESTS = {
-    f"study_{name}" for name in ("ladder", "playbook", "reshuffles", "rules", "winnability")
-} | {"check_losses", "solve_by_cases"}
+    *(f"studies.{name}" for name in ("ladder", "playbook", "reshuffles", "rules", "winnability")),
+    "studies.solve_by_cases",
+    "check_losses",
+}
 """`test_scripts.py` runs these, and checks what they write."""
 
 
@@ -70,7 +76,7 @@ class Reader:
 
     def __init__(self, cli, monkeypatch):
         self.cli, self.monkeypatch, self.names = cli, monkeypatch, {}
-        self.scripts_run = set(RUN_BY_THEIR_OWN_TESTS)
+        self.scripts_run = RUN_BY_THEIR_OWN_TESTS | ONLY_PARSED
 
     def python(self, text):
         named = re.match(r"# (\S+\.py)\n", text)
@@ -83,31 +89,36 @@ class Reader:
         if re.search(r"^(for|while|if|cd|export) |^\w+=|<<", text, re.MULTILINE):
             return self.bash(text)  # its lines depend on one another
         for command in re.split(r"\n| && ", text):
-            needs_a_shell = re.search(r"[|<>$*;]", command) and not command.startswith("python scripts/")
+            needs_a_shell = re.search(r"[|<>$*;]", command) and not re.match("python (-m )?scripts", command)
             match [] if needs_a_shell else shlex.split(command, comments=True):
                 case ["crescent", *arguments]:
                     status, _, err = self.cli(*arguments)
                     assert status == 0, f"{command}\n{err}"
                 case ["python", path, *arguments] if path.startswith("scripts/"):
                     self.script(Path(path).stem, arguments)
+                case ["python", "-m", module, *arguments] if module.startswith("scripts."):
+                    self.script(module.removeprefix("scripts."), arguments)
                 case _ if command:
                     self.bash(command)
 
     def script(self, name, arguments):
-        script = importlib.import_module(name)
-        script.main.make_context(name, arguments)
+        if name == "benchmarks":
+            name, command = f"benchmarks {arguments[0]}", TABLES[arguments.pop(0)]
+        else:
+            command = importlib.import_module(f"scripts.{name}").main
+        command.make_context(name, arguments)
         if name in self.scripts_run:  # made small, all of a script's examples are the same command
             return
         self.scripts_run.add(name)
-        flags = [option.opts[0] for option in script.main.params]
+        flags = [option.opts[0] for option in command.params]
         least = LEAST_OF.get(name) or [f"{flag}={LEAST[flag]}" for flag in flags if flag in LEAST]
         assert least, f"say how to make {name} small"
         if "--out" in flags:
             least.append(f"--out={name}")  # training would replace the package's weights
-        if name.startswith("train"):
-            self.monkeypatch.setattr("training.lessons.GAMES_PER_ROUND", 40)
-        self.monkeypatch.setattr(sys, "argv", [f"{name}.py", *least])
-        done = CliRunner().invoke(script.main, least, catch_exceptions=False)
+        if name.startswith("training"):
+            self.monkeypatch.setattr("scripts.training.lessons.GAMES_PER_ROUND", 40)
+        self.monkeypatch.setattr(sys, "argv", [name, *least])
+        done = CliRunner().invoke(command, least, catch_exceptions=False)
         assert done.exit_code == 0, done.output
 
     def bash(self, text):
@@ -122,7 +133,6 @@ class Reader:
 def reader(cli, monkeypatch, workers_here):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    monkeypatch.syspath_prepend(ROOT / "scripts")
     shutil.copytree(ROOT / "examples", "examples")
     return Reader(cli, monkeypatch)
 

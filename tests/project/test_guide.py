@@ -1,12 +1,12 @@
 """The guide to winning has the program's own rules, the study's own figures and its pictures' own cards."""
 
-import importlib
 import re
 
 import pytest
 from support import ROOT
 
 from crescent_cli.game.playbook import RULES
+from scripts.studies import draw_guide as drawing
 
 GUIDE = (ROOT / "docs/how-to-win.md").read_text(encoding="utf-8")
 STUDY = (ROOT / "results/playbook.md").read_text(encoding="utf-8")
@@ -55,9 +55,7 @@ def test_every_other_figure_is_the_study_s():
 
 
 @pytest.mark.slow
-def test_the_cards_named_beside_a_picture_are_in_it(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "scripts")
-    drawing = importlib.import_module("draw_guide")
+def test_the_cards_named_beside_a_picture_are_in_it():
     captions = dict(re.findall(r"\(pictures/(\w+)\.png\)\n\n(.*)", GUIDE))
     assert list(captions) == list(drawing.SCENES)
     for name, scene in drawing.SCENES.items():

@@ -19,7 +19,7 @@ from support import ROOT
 import crescent_cli
 from crescent_cli import Board, cli
 from crescent_cli.engine.network.evaluation import WEIGHTS_FILE
-from crescent_cli.game.board import after
+from crescent_cli.game.playback import after
 from crescent_cli.policies.strategies import BUILTIN_STRATEGIES
 from crescent_cli.solver.game_solver import Answer, GameSolver
 
@@ -32,13 +32,14 @@ SMALL = ("--seed", 1000, "--workers", 1)
 def script(tmp_path, monkeypatch, workers_here):
     """Runs a script in this process, in an empty folder, and gives what it printed."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(ROOT / "scripts")
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
 
     def run(name, *arguments, status=0):
         arguments = [str(argument) for argument in arguments]
         monkeypatch.setattr(sys, "argv", [f"{name}.py", *arguments])
-        result = CliRunner().invoke(importlib.import_module(name).main, arguments, catch_exceptions=False)
+        result = CliRunner().invoke(
+            importlib.import_module(f"scripts.{name}").main, arguments, catch_exceptions=False
+        )
         assert result.exit_code == status, result.output
         return result.output
 
@@ -54,36 +55,49 @@ def cells(text, first):
 def page(tmp_path, name):
     assert (tmp_path / f"results/{name}.png").read_bytes().startswith(b"\x89PNG")
     text = (tmp_path / f"results/{name}.md").read_text(encoding="utf-8")
-    assert f"python scripts/study_{name}.py --seed 1000" in text
+    assert f"python -m scripts.studies.{name} --seed 1000" in text
     return text
 
 
 def test_the_benchmark_runs_another_program_beside_a_policy(script, tmp_path):
     other = f"{sys.executable} -c \"open('asked', 'w').write('{{deals}} of {{seed}}')\""
-    out = script("benchmark", "--seed", 1000, "--policy", "greedy", 500, "--beside", "greedy", 7, other)
+    out = script(
+        "benchmarks.__main__",
+        "policies",
+        "--seed",
+        1000,
+        "--policy",
+        "greedy",
+        500,
+        "--beside",
+        "greedy",
+        7,
+        other,
+    )
     assert (tmp_path / "asked").read_text() == "7 of 1000"
     assert cells(out, "Policy")[-1] == "Ratio" and cells(out, "`greedy`")[0] == "500"
     assert float(cells(out, "`greedy`")[-1]) > 0
-    assert "add it with --policy" in script("benchmark", "--beside", "nobody", 1, "true", status=2)
+    assert "add it with --policy" in script(
+        "benchmarks.__main__", "policies", "--beside", "nobody", 1, "true", status=2
+    )
 
 
-def test_the_benchmark_times_the_first_wait_in_turns_with_a_release(script, monkeypatch):
-    run = Mock(side_effect=lambda *_, environment, python: Mock(cpu_seconds=8 if python == "old" else 2))
-    monkeypatch.setattr("benchmark.crescent", run)
-    out = script("benchmark", "--first-wait", "--release", "old", "--rounds", 2)
-    assert cells(out, "`solve 17`") == ["2 s", "8 s", "0.25"]
-    assert cells(out, "That, then with a plug-in strategy") == ["4 s", "16 s", "0.25"]
-    first_calls = [call.kwargs for call in run.call_args_list[:4]]
-    assert [call["python"] for call in first_calls] == [sys.executable, "old"] * 2
-    assert first_calls[0]["environment"] != first_calls[1]["environment"]  # each has its own empty cache
+def test_the_benchmark_times_a_release_in_the_same_run(script, tmp_path):
+    release = tmp_path / "python"
+    release.write_text(f'#!/bin/sh\necho "$@" >> "{tmp_path}/asked"\nshift\nexec "{sys.executable}" "$@"\n')
+    release.chmod(0o755)
+    out = script("benchmarks.__main__", "policies", "--policy", "greedy", 600, "--release", release)
+    assert cells(out, "Policy")[-2:] == ["The release's", "Ratio to that"]
+    assert float(cells(out, "`greedy`")[-1]) > 0
+    assert "-I -m crescent_cli simulate --deals 600" in (tmp_path / "asked").read_text()
 
 
 def test_the_winnability_study_retries_checks_and_goes_on_from_its_counts(script, tmp_path, monkeypatch):
     options = *SMALL, "--deals", 800, "--nodes", 400
-    study = importlib.import_module("study_winnability")
+    study = importlib.import_module("scripts.studies.winnability")
     monkeypatch.setattr(study, "SLICE", 500)
     monkeypatch.setattr(study, "multiprocessing", Mock(get_context=lambda _: multiprocessing.dummy))
-    script("study_winnability", *options, "--minutes", 0)
+    script("studies.winnability", *options, "--minutes", 0)
     text, listed = page(tmp_path, "winnability"), pd.read_csv("results/winnability-not-won.csv")
     rows = crescent_cli.simulate(800, seed=1000, policy="solver:nodes=400", out="whole")
     unwon = rows[~rows["won"]]
@@ -99,18 +113,18 @@ def test_the_winnability_study_retries_checks_and_goes_on_from_its_counts(script
     with monkeypatch.context() as patch:
         patch.setattr(study, "retry", fruitless)
         for _ in range(2):
-            script("study_winnability", *options, "--minutes", 1)
+            script("studies.winnability", *options, "--minutes", 1)
     assert fruitless.call_count == len(unknown)  # a deal is retried again only with more time
 
-    script("study_winnability", *options)
+    script("studies.winnability", *options)
     text = page(tmp_path, "winnability")
     assert cells(text, "Up to 10 minutes") == [str(800 - len(lost)), str(len(lost)), "0"]
     assert replayed_wins("results") == list(unknown) and not (tmp_path / "results/runs").exists()
 
     monkeypatch.setattr(study, "retry", Mock(side_effect=AssertionError("a settled deal was retried")))
-    script("study_winnability", *options)
+    script("studies.winnability", *options)
     assert page(tmp_path, "winnability") == text
-    assert "another seed" in script("study_winnability", *options, "--seed", 1001, status=2)
+    assert "another seed" in script("studies.winnability", *options, "--seed", 1001, status=2)
 
 
 def replayed_wins(folder):
@@ -128,7 +142,7 @@ def test_the_published_retries_replay_and_agree_with_the_deals_not_won():
 
 
 def test_a_retry_falls_back_on_the_solver_and_then_on_restarts(script, monkeypatch):
-    study = importlib.import_module("study_winnability")
+    study = importlib.import_module("scripts.studies.winnability")
     monkeypatch.setattr(study, "CASES_SHARE", 0)
     lost = {
         "verdict": "unwinnable",
@@ -147,7 +161,10 @@ def test_a_retry_falls_back_on_the_solver_and_then_on_restarts(script, monkeypat
 
 
 def test_restarts_go_on_until_a_line_wins(script, monkeypatch):
-    study, board = importlib.import_module("study_winnability"), Board.deal(4, rules=crescent_cli.Rules(1))
+    study, board = (
+        importlib.import_module("scripts.studies.winnability"),
+        Board.deal(4, rules=crescent_cli.Rules(1)),
+    )
     assert study.by_restarts(board, Mock(side_effect=[False, True])).verdict == "unknown"
     assert after(board, study.by_restarts(board, lambda: False).moves).won
     monkeypatch.setattr(study, "to_moves", lambda codes: [])
@@ -156,10 +173,10 @@ def test_restarts_go_on_until_a_line_wins(script, monkeypatch):
 
 
 def test_cases_settle_a_deal_that_the_solver_leaves_unknown(script):
-    assert script("solve_by_cases", 5116472) == "unwinnable\n"
-    verdict, *moves = script("solve_by_cases", "1000:7").split()
+    assert script("studies.solve_by_cases", 5116472) == "unwinnable\n"
+    verdict, *moves = script("studies.solve_by_cases", "1000:7").split()
     assert verdict == "winnable" and after(Board.deal(7, seed=1000), moves).won
-    assert "nowhere" in script("solve_by_cases", "nowhere", status=2)
+    assert "nowhere" in script("studies.solve_by_cases", "nowhere", status=2)
 
 
 def losses_file(*deals):
@@ -184,7 +201,7 @@ def test_the_second_prover_wins_a_planted_loss(script):
 
 
 def test_the_second_prover_tests_for_stuck_cards_after_a_reshuffle(script, monkeypatch):
-    second, board = importlib.import_module("check_losses"), Board.deal(1531555)
+    second, board = importlib.import_module("scripts.check_losses"), Board.deal(1531555)
     assert second.Search(board.rules, second.SHORT_FAMILY, stuck_rule=True).win(Board.deal(17), 100_000).won
     assert not second.check(board, limit=2_000).proof  # the tests count against the limit
     monkeypatch.setattr(second, "STUCK_RULE_POSITIONS", 0)
@@ -223,7 +240,7 @@ def test_the_second_prover_loads_none_of_the_solver():
 
 
 def test_the_rules_study_accounts_for_every_deal(script, tmp_path):
-    script("study_rules", *SMALL, "--deals", 20, "--nodes", 300)
+    script("studies.rules", *SMALL, "--deals", 20, "--nodes", 300)
     strict, usual = (
         [int(cell) for cell in cells(page(tmp_path, "rules"), label)[:3]]
         for label in ("No reshuffle", "3 reshuffles (default)")
@@ -232,7 +249,7 @@ def test_the_rules_study_accounts_for_every_deal(script, tmp_path):
 
 
 def test_the_reshuffle_study_agrees_with_the_report(script, tmp_path):
-    script("study_reshuffles", *SMALL, "--deals", 100)
+    script("studies.reshuffles", *SMALL, "--deals", 100)
     report = crescent_cli.report("results/runs/study-reshuffles-100-seed1000")
     rates = report.groups.set_index("label")["win_rate"]
     points = float(cells(page(tmp_path, "reshuffles"), "`tips`, `never`")[-3])
@@ -243,7 +260,7 @@ def test_the_reshuffle_study_agrees_with_the_report(script, tmp_path):
 
 
 def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
-    script("study_playbook", *SMALL, "--deals", 50)
+    script("studies.playbook", *SMALL, "--deals", 50)
     text, replayed = page(tmp_path, "playbook"), 0
     for part, column in (("", 1), ("-no-transfer", 4)):
         runs = [f"results/runs/study-playbook-{policy}-50{part}-seed1000" for policy in ("playbook", "tips")]
@@ -261,12 +278,12 @@ def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
 
 
 def test_the_guide_s_pictures_are_drawn_only_where_their_rules_decide(script, tmp_path, monkeypatch):
-    script("draw_guide")
+    script("studies.draw_guide")
     drawn, shipped = ({path.name for path in root.glob("docs/pictures/*")} for root in (tmp_path, ROOT))
     assert drawn == shipped
-    scenes = importlib.import_module("draw_guide").SCENES
+    scenes = importlib.import_module("scripts.studies.draw_guide").SCENES
     monkeypatch.setitem(scenes, "keep_anchors", scenes["tidy"])
-    assert "`keep_anchors` no longer decides" in script("draw_guide", status=1)
+    assert "`keep_anchors` no longer decides" in script("studies.draw_guide", status=1)
 
 
 def test_the_worked_example_compares_every_strategy(script):
@@ -282,23 +299,23 @@ def test_the_ladder_study_plays_and_times_each_player(script, tmp_path, monkeypa
             assert cli.run(list(map(str, arguments))) == 0
         return Mock(cpu_seconds=0.03, output=output.getvalue())
 
-    monkeypatch.setattr("measuring.crescent", here)
-    script("study_ladder", *SMALL, "--share", 0.0005)
+    monkeypatch.setattr("scripts.benchmarks.cost.crescent", here)
+    script("studies.ladder", *SMALL, "--share", 0.0005)
     deals, won, _, cpu, speed = cells(page(tmp_path, "ladder"), "`solver`")
     assert (deals, cpu, speed) == ("15", "2 ms", "500") and float(won.rstrip("%")) > 80
 
 
 def test_training_resumes_to_the_same_weights(script, monkeypatch):
-    lessons = importlib.import_module("training.lessons")
+    lessons = importlib.import_module("scripts.training.lessons")
     monkeypatch.setattr(lessons, "GAMES_PER_ROUND", 40)
     monkeypatch.setattr(lessons, "REPORT_EVERY", 1)
-    script("train", "--rounds", 4, "--out", "unbroken.npz")
+    script("training.face_up", "--rounds", 4, "--out", "unbroken.npz")
 
     def stop_in_the_third_round(lesson, rounds, tally):
         if rounds == 3:
             raise KeyboardInterrupt
 
-    resumable = ("train", "--rounds", 4, "--out", "resumed.npz", "--checkpoints", "saved")
+    resumable = ("training.face_up", "--rounds", 4, "--out", "resumed.npz", "--checkpoints", "saved")
     with monkeypatch.context() as patch:
         patch.setattr(lessons.Lesson, "_report", stop_in_the_third_round)
         script(*resumable, status=1)

@@ -48,6 +48,16 @@ def test_it_can_be_reported_on_and_extended(cli):
     assert_same(rows[~rows["policy"].str.contains("Fragile")], ROWS)
 
 
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:The (line|proof) is by today's solver")
+@pytest.mark.parametrize(("folder", "rows"), [(RUN, ROWS), (FACE_DOWN_RUN, FACE_DOWN_ROWS)])
+def test_every_stored_row_replays(folder, rows):
+    for row in rows.itertuples():
+        board = crescent_cli.replay(folder, row.deal, f"{row.policy} / {row.reshuffle_strategy}")
+        assert board.won == row.won
+        assert row.policy.startswith("solver") or len(board.history) == row.moves
+
+
 def test_a_face_down_run_opens_whole_and_can_be_extended(cli):
     run = open_run(FACE_DOWN_RUN)
     assert (run.rules, [group.id for group in run.groups]) == (

@@ -5,7 +5,8 @@ from crescent_cli import InputError
 from crescent_cli.policies.players import make_players
 from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.analysis.sweeps import sweeps
-from crescent_cli.runs.labels import Labels, resolve_group
+from crescent_cli.runs.labels import Labels
+from crescent_cli.runs.lookup import resolve_group
 
 
 def texts(*groups):

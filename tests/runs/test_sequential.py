@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 from crescent_cli.reports.analysis.statistics import tango, wilson
-from crescent_cli.reports.wording import percent_range
 from crescent_cli.runs import sequential
 from crescent_cli.runs.stopping import rounds
+from crescent_cli.wording import percent_range
 
 SIZES = [len(deals) for deals in rounds(range(30_000))]
 

@@ -7,9 +7,9 @@ from crescent_cli import RESHUFFLE
 from crescent_cli.engine.convert import to_position
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.records import new_record
-from crescent_cli.game.board import after
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, NEIGHBOURS
 from crescent_cli.game.moves import FOUNDATIONS
+from crescent_cli.game.playback import after
 from crescent_cli.solver.proofs.chains import placed_piles
 
 CARD = r"\b([2-9ATJQK][CDHS])"

@@ -3,7 +3,6 @@
 A verdict is a blunt test: a step can be wrong, and the rule still call few winnable positions lost.
 """
 
-import importlib
 import os
 from collections import Counter
 from functools import cache
@@ -12,7 +11,6 @@ from random import Random
 import pytest
 from backward_games import Story, backward_game
 from small_games import all_rules, board_with, wins
-from support import ROOT
 
 from crescent_cli import Board, Rules
 from crescent_cli.engine.convert import to_moves, to_position
@@ -22,6 +20,7 @@ from crescent_cli.solver.proofs import stuck
 from crescent_cli.solver.proofs.chains import chains_of, placed_piles
 from crescent_cli.solver.proofs.room.outlines import members, outlines_of
 from crescent_cli.solver.stages import StagedSearch
+from scripts import check_losses as second
 
 pytestmark = pytest.mark.slow
 
@@ -29,12 +28,6 @@ GAMES = 25 * int(os.environ.get("CRESCENT_SOUNDNESS_SCALE", "1"))
 """Under each of the rules."""
 ON_STUCK_CARDS = 1681, 3795
 """Rare deals, where a reshuffle puts an anchor on cards that could not move in time."""
-
-
-@pytest.fixture
-def second(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "scripts")
-    return importlib.import_module("check_losses")
 
 
 @cache
@@ -119,7 +112,7 @@ CORNERS = {
 
 
 @pytest.mark.parametrize("mistake", CORNERS)
-def test_a_win_that_needs_a_corner_of_the_rule_is_not_called_lost(monkeypatch, second, mistake):
+def test_a_win_that_needs_a_corner_of_the_rule_is_not_called_lost(monkeypatch, mistake):
     board = board_with(*CORNERS[mistake])
     assert wins(board, second.check(board).win) and not stuck.stuck_proof(board)
     mistake(monkeypatch)
@@ -144,7 +137,7 @@ def test_every_line_with_at_most_one_reshuffle_fits_an_outline():
     assert min(unfit[0], unfit[1]) > 20
 
 
-def test_the_second_prover_takes_the_same_steps(second):
+def test_the_second_prover_takes_the_same_steps():
     for board, _, anchors in games()[::5]:
         first = second.first_moves(board)
         held = second.sole_anchors(board, first)

@@ -1,6 +1,5 @@
 """The search by cases leaves none out."""
 
-import importlib
 import os
 from collections import Counter
 from functools import reduce
@@ -8,23 +7,17 @@ from itertools import count, islice
 
 import pytest
 from small_games import after, all_rules, brute_force, key, tight_positions, unanchored, wins
-from support import ROOT
 
 from crescent_cli import RESHUFFLE, Board, CrescentError, Rules
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.solver.limits import DEFAULT_MEMORY
 from crescent_cli.solver.proofs.exact.search import ExactSearch
+from scripts.studies import solve_by_cases as cases
 
 pytestmark = pytest.mark.slow
 
 POSITIONS = 12 * int(os.environ.get("CRESCENT_SOUNDNESS_SCALE", "1"))
 LIMIT = 300
-
-
-@pytest.fixture
-def cases(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "scripts")
-    return importlib.import_module("solve_by_cases")
 
 
 def stop_after(allowed):
@@ -61,7 +54,7 @@ def test_every_position_after_the_reshuffle_is_a_case_or_fails_the_anchor_rule(r
             checked += len(expected) > 1
 
 
-def test_splitting_alone_agrees_with_brute_force(cases, monkeypatch):
+def test_splitting_alone_agrees_with_brute_force(monkeypatch):
     monkeypatch.setattr(cases, "CASE_NODES", 0)
     monkeypatch.setattr(cases, "stuck_proof", lambda board: None)
     seen = Counter()
@@ -74,19 +67,19 @@ def test_splitting_alone_agrees_with_brute_force(cases, monkeypatch):
     assert min(seen["winnable"], seen["unwinnable"]) >= 2
 
 
-def test_a_search_that_is_stopped_anywhere_proves_nothing(cases):
+def test_a_search_that_is_stopped_anywhere_proves_nothing():
     board, looks = Board.deal(1531555), count()
     assert cases.by_cases(board, lambda: next(looks) < 0).verdict == "unwinnable"
     for allowed in (0, 1, 2, next(looks) - 1):
         assert cases.by_cases(board, stop_after(allowed)).verdict == "unknown"
 
 
-def test_a_search_that_runs_out_of_memory_proves_nothing(cases, monkeypatch):
+def test_a_search_that_runs_out_of_memory_proves_nothing(monkeypatch):
     monkeypatch.setattr(ExactSearch, "_double", lambda search, name: False)
     assert cases.by_cases(Board.deal(5116472), lambda: False).verdict == "unknown"
 
 
-def test_a_line_that_does_not_win_is_an_error(cases, monkeypatch):
+def test_a_line_that_does_not_win_is_an_error(monkeypatch):
     monkeypatch.setattr(cases, "to_moves", lambda codes: to_moves(codes)[:-1])
     with pytest.raises(CrescentError, match="failed its check"):
         cases.by_cases(Board.deal(17), lambda: False)

@@ -10,9 +10,8 @@ from plugin_kit import player
 from small_games import board_with, wins
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules
-from crescent_cli.game.board import after
 from crescent_cli.game.cards import SUIT_NAMES
-from crescent_cli.game.steps import turning_points
+from crescent_cli.game.playback import after, turning_points
 from crescent_cli.solver.reasons import Reason
 from crescent_cli.solver.review import explain, review
 

@@ -21,7 +21,7 @@ from support import board_from, vectors
 from crescent_cli import Board, Card, Rules
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS
-from crescent_cli.game.deals import mix
+from crescent_cli.game.shuffle import mix
 from crescent_cli.solver.limits import DEFAULT_MEMORY, MEGABYTE
 from crescent_cli.solver.proofs.exact import tables
 from crescent_cli.solver.proofs.exact.search import ExactSearch

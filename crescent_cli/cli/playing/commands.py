@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from crescent_cli.advice.hints import Adviser, count_unseen
+from crescent_cli.background import imported
 from crescent_cli.cli.board_view import BoardView
 from crescent_cli.cli.output import compiling_notice
 from crescent_cli.cli.playing.help import SOLVE_SECONDS, help_on
 from crescent_cli.cli.playing.streams import Saver
-from crescent_cli.engine.native.background import imported
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board, View
 from crescent_cli.game.moves import RESHUFFLE, Move
@@ -124,7 +124,8 @@ class InteractiveGame:
 
     def _dispatch(self, line: str) -> None:
         name, _, argument = tidy(line).lower().partition(" ")
-        self._warned &= self._commands.get(name) == self._quit
+        if self._commands.get(name) != self._quit:
+            self._warned = False
         if saving := _SAVING.fullmatch(line):
             self._save(saving["command"].lower(), saving["name"], replace=bool(saving["replace"]))
         elif name in self._commands_with_arguments:

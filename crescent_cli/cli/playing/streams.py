@@ -1,6 +1,5 @@
 """What `play` reads and writes: the player's lines, from a terminal or a pipe, and a game's files."""
 
-import codecs
 import contextlib
 import io
 import os
@@ -12,12 +11,12 @@ from typing import cast
 
 from crescent_cli.cli.output import results
 from crescent_cli.errors import InputError
-from crescent_cli.notation.files import MILLION_BYTES, MOVE_FILE, decode
+from crescent_cli.notation.files import MILLION_BYTES, MOVE_FILE
 from crescent_cli.notation.words import split_lines
-from crescent_cli.text import quoted
+from crescent_cli.text import decode, quoted
 
 _PROMPT = "> "
-_LONGEST_LINE = MOVE_FILE.megabytes * MILLION_BYTES
+_MOST_HELD = MOVE_FILE.megabytes * MILLION_BYTES
 
 
 def input_lines() -> Iterator[str]:
@@ -55,16 +54,23 @@ def _typed_line() -> str:
 
 
 def _piped_lines() -> Iterator[str]:
-    while True:
-        sys.stdout.flush()  # a program at the other end may be waiting for the last answer
-        data = sys.stdin.buffer.readline(_LONGEST_LINE + 1)
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            data += sys.stdin.buffer.read(_LONGEST_LINE + 1)  # UTF-16 cannot be split at a byte
-        if not data:
-            return
-        if len(data) > _LONGEST_LINE:
-            raise InputError(f"a line of input is over {MOVE_FILE.megabytes} MB: give one command on each")
-        yield from split_lines(decode(data))
+    """Only text can be split into lines, so bytes are held until they end with a whole line."""
+    held = b""
+    while data := _next_bytes():
+        held += data
+        if len(held) > _MOST_HELD:
+            raise InputError(f"the input is over {MOVE_FILE.megabytes} MB: give one command on each line")
+        *lines, unfinished = split_lines(decode(held))
+        if not unfinished:
+            yield from lines
+            held = b""
+    if held:
+        yield from split_lines(decode(held))
+
+
+def _next_bytes() -> bytes:
+    sys.stdout.flush()  # a program at the other end may be waiting for the last answer
+    return cast(io.BufferedReader, sys.stdin.buffer).read1(_MOST_HELD)
 
 
 class Saver:

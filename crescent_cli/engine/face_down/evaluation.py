@@ -1,6 +1,6 @@
 """The face-down score: the log-odds of winning from a view, for a player who takes the best-scored step.
 
-The network has the face-up one's shape, with the longer table of `features`. `scripts/train_face_down.py`
+The network has the face-up one's shape, with the longer table of `features`. `scripts/training/face_down.py`
 makes the weights.
 """
 

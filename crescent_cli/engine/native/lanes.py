@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from crescent_cli.engine.native.intrinsics import ANY, I1, I8, I16, I32, I64, INT, instruction, load_at
-from crescent_cli.engine.native.jit import has_instructions
+from crescent_cli.engine.native.processor import has_instructions
 from crescent_cli.game.rules import PILES
 
 BYTES = ir.VectorType(I8, PILES)

@@ -2,7 +2,7 @@
 
 The suits share one table. Each sums its rows of it (see `features`); the four results are clipped and
 added, and a second layer turns that into the score. There is a network for each setting of transfer
-and take-back, and each number of reshuffles left up to three. `scripts/train.py` makes the weights.
+and take-back, and each number of reshuffles left up to three. `scripts.training.face_up` makes the weights.
 """
 
 import math

@@ -14,7 +14,7 @@ from crescent_cli.engine.cards import (
     neighbours_of,
     suit_of,
 )
-from crescent_cli.engine.deals import advance, draw, mix
+from crescent_cli.engine.dealer import advance, draw, mix
 from crescent_cli.engine.native.intrinsics import as_int, either, lowest_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline
 from crescent_cli.engine.native.lanes import faces_among

@@ -127,7 +127,8 @@ def _total(points: Points, pos: Position) -> int:
     sizes = lanes_from(pos.size, 0)
     total -= points.level * sum_of(sizes * sizes)
     for suit in range(SUIT_COUNT):
-        total += points.meet * (rank_of(pos.top[UP + suit]) + 1 == rank_of(pos.top[DOWN + suit]))
+        if rank_of(pos.top[UP + suit]) + 1 == rank_of(pos.top[DOWN + suit]):
+            total += points.meet
     if points.avoid_burying:
         total -= points.avoid_burying * _cover_on_wanted_cards(pos)
     if points.anchor:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.deals import advance
+from crescent_cli.engine.dealer import advance
 from crescent_cli.engine.native.intrinsics import (
     add_to_key,
     as_int,
@@ -26,7 +26,7 @@ from crescent_cli.engine.records import Array, Record, new_record, offset_of, re
 from crescent_cli.engine.search.planner import NO_SCORE, Planner
 from crescent_cli.engine.search.shortlist import NODE, Node, Shortlist, clear, new_shortlist, offer
 from crescent_cli.engine.steps import MAX_SUIT_STEPS, suit_steps, take_step
-from crescent_cli.game import deals
+from crescent_cli.game import shuffle
 from crescent_cli.game.rules import CARDS, MAX_RESHUFFLES, PILES
 
 METER = record_type(nodes=np.int64, limit=np.int64)
@@ -69,7 +69,7 @@ PLAN = record_type(length=np.int64, choices=(np.int16, MAX_PLAN))
 Plan = Record
 LINK = np.dtype([("parent", np.int32), ("choice", np.int8)])
 _HASHED_WORDS = offset_of(POSITION, "reshuffles") // 4  # the cards come first
-_WORD_KEYS = np.array([deals.mix(n + 1) | 1 for n in range(_HASHED_WORDS)], np.uint64).view(np.int64)
+_WORD_KEYS = np.array([shuffle.mix(n + 1) | 1 for n in range(_HASHED_WORDS)], np.uint64).view(np.int64)
 
 
 class BeamSearch(NamedTuple):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.deals import mix
+from crescent_cli.engine.dealer import mix
 from crescent_cli.engine.native.intrinsics import copy_record, shift_right
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.position import POSITION

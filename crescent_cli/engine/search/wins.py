@@ -8,10 +8,11 @@ import sys
 
 import numpy as np
 
-from crescent_cli.engine.deals import draw, mix
+from crescent_cli.engine.dealer import draw, mix
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
+from crescent_cli.engine.native.binding import bound
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, wrapping_add
-from crescent_cli.engine.native.jit import bound, inline, kernel, pasted
+from crescent_cli.engine.native.jit import inline, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
 from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves, Position, move_card, reshuffle
 from crescent_cli.engine.records import Array, new_record

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
-from crescent_cli.policies import registry
-from crescent_cli.policies.builtin import EARLIER_SOLVERS, Solver
-from crescent_cli.policies.choices import Choice, Item, expand, is_solver, read_choices, refuse_if_senseless
+from crescent_cli.policies.builtin import Solver
+from crescent_cli.policies.choices import Choice, Item, choice_of
+from crescent_cli.policies.option_text import origin_named, read_choices, read_stored
+from crescent_cli.policies.pairing import is_solver, refuse_if_senseless
 from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.players.base import CompiledPlayer, SolverPlayer
 from crescent_cli.policies.players.base import Player as Player
@@ -44,32 +45,41 @@ def make_players(policies: Iterable[Item], strategies: Iterable[Item], rules: Ru
 def player_for_row(
     policy: str, reshuffle_strategy: str, policy_version: str, strategy_version: str, rules: Rules
 ) -> Player:
-    """The player that made a stored row. Raises `InputError` if that version of it is not at hand."""
+    """The player that made a stored row, or today's solver in place of an earlier one.
+
+    Raises `InputError` if that version of it is not at hand.
+    """
     stored = stored_choice(policy, policy_version, POLICY)
     return pair(stored, stored_choice(reshuffle_strategy, strategy_version, STRATEGY), rules)
 
 
 def _read_all(items: Iterable[Item], role: Role) -> list[Choice]:
-    choices = [choice for item in items for choice in read_choices(item, role)]
+    choices: list[Choice] = []
+    for item in items:
+        choices += read_choices(item, role) if isinstance(item, str) else [choice_of(item, role)]
     return list({(choice.name, choice.version): choice for choice in choices}.values())
 
 
 def stored_choice(name: str, version: str, role: Role) -> Choice:
     live = live_plugin(Spelling.parse(name).name, source_version_of(version))
-    origin, settings = (live, name[len(live.name) + 1 :]) if live else registry.resolve(name, role)
-    if origin is Solver:
-        origin = next((earlier for earlier in EARLIER_SOLVERS if earlier.version == version), Solver)
+    origin = live or origin_named(name, role)
     if isinstance(origin, Plugin) and origin.source_version == source_version_of(version):
         origin = origin.known_as(origin.name, version)
     # Checked before loading, so that a row never runs code other than the code that made it.
-    if origin.version != version:
+    if origin.version != version and not is_earlier_solver(name, version):
         builtin = isinstance(origin, type)
         remedy = "Use the release of crescent" if builtin else "Restore the source, and use the release,"
         raise InputError(
             f"this row was played by version {version} of the {role.noun} {origin.name}, and the one here "
             f"is version {origin.version}. {remedy} that made the run, or simulate the deal again"
         )
-    return expand(origin, settings, role)[0]
+    return read_stored(origin, name, role)
+
+
+def is_earlier_solver(policy: str, version: str) -> bool:
+    """Whether a row is by a solver that has been replaced. Its verdict holds, but its line is gone."""
+    is_earlier = version.isdecimal() and int(version) < int(Solver.version)
+    return is_earlier and Spelling.parse(policy).name == Solver.name
 
 
 def pair(policy: Choice, strategy: Choice, rules: Rules) -> Player:

@@ -11,7 +11,6 @@ import numpy as np
 
 from crescent_cli.game.moves import Move
 from crescent_cli.game.rules import Rules
-from crescent_cli.policies.builtin import FirstSolver
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.plugins.loading import Plugin
@@ -105,7 +104,7 @@ def driver_for(policy: Choice, strategy: Choice, seed: int, rules: Rules) -> "Dr
 @lru_cache(maxsize=1)
 def _driver(policy: Choice, strategy: Choice, seed: int, rules: Rules, _thread: int) -> "Driver":
     """A driver is megabytes of scratch space with no memory of any game, so the last one is reused."""
-    from crescent_cli.engine.deals import new_dealer
+    from crescent_cli.engine.dealer import new_dealer
     from crescent_cli.engine.driver import Driver
     from crescent_cli.engine.face_down.view import face_down
 
@@ -131,8 +130,7 @@ class SolverPlayer(Player):
     def _solver(self, seed: int, rules: Rules) -> "DealSolver":
         from crescent_cli.solver.batch import DealSolver
 
-        first_version = self.policy_choice.origin is FirstSolver
-        return DealSolver(seed, rules, self._nodes, self.memory, first_version=first_version)
+        return DealSolver(seed, rules, self._nodes, self.memory)
 
     @property
     def memory(self) -> int:

@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from crescent_cli.errors import InputError
-from crescent_cli.game.board import Board, Cards
+from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
 from crescent_cli.game.outcomes import NULL, OUTCOME, STALLED
 from crescent_cli.game.rules import Rules, changed_rules
 from crescent_cli.policies import toolkit
 from crescent_cli.policies.choices import Choice
-from crescent_cli.policies.driver import BadDecisionError, Game
+from crescent_cli.policies.plain_game import BadDecisionError, Game
 from crescent_cli.policies.players.base import Deals, Player, Recording, Starting, driver_for
+from crescent_cli.policies.players.deferred import BoardsAlong
 from crescent_cli.policies.plugins.failures import PluginError, describe_failure, pass_on_ctrl_c
 from crescent_cli.policies.plugins.generators import DealRandom, generators_restored, seed_generators
 from crescent_cli.policies.plugins.instances import InstanceFactory
@@ -202,7 +203,7 @@ class PluginPlayer(Player):
 
 
 class InterpretedPlayer(PluginPlayer):
-    """A plug-in policy with any strategy, on the plain driver and the plain board."""
+    """A plug-in policy with any strategy, on the plain board."""
 
     def _play_out(self, runner: PluginRunner) -> Recording:
         board = runner.new_board()
@@ -236,11 +237,11 @@ class SteeredPlayer(PluginPlayer):
         driver = driver_for(self.policy_choice, _NEVER, runner.seed, runner.rules)
         ask, reshuffles = runner.new_strategy(), runner.rules.reshuffles
         line: list[Move] = []
-        boards = LazyBoards(runner.seed, runner.deal, runner.rules, line)
+        boards = BoardsAlong(line, runner.seed, runner.deal, runner.rules)
         driver.begin(runner.deal)
         while True:
             outcome = driver.play_ahead(line)
-            for snapshot, moves, cards_left in _questions(driver, outcome) if reshuffles else ():
+            for snapshot, moves, cards_left in _questions(driver, outcome, reshuffles):
                 if ask(boards.shown(moves, reshuffles, cards_left), snapshot is None, moves):
                     del line[moves:]
                     driver.reshuffle(snapshot)
@@ -251,45 +252,10 @@ class SteeredPlayer(PluginPlayer):
                     return outcome, line
 
 
-def _questions(driver: "Driver", outcome: Any) -> Iterator[tuple[int | None, int, int]]:
+def _questions(driver: "Driver", outcome: Any, reshuffles: int) -> Iterator[tuple[int | None, int, int]]:
     """Each new snapshot with its moves made and cards left; then None if the game ended stuck."""
+    if not reshuffles:
+        return
     yield from driver.snapshots()
     if outcome is not None and outcome["end"] == STALLED:
         yield None, int(outcome["moves"]), int(outcome["cards_left"])
-
-
-class LazyBoards:
-    """Makes the board at any point of a game's `line`. The line may change, but only beyond those points."""
-
-    def __init__(self, seed: int, deal: int, rules: Rules, line: list[Move]) -> None:
-        self._seed, self._deal, self._rules, self._line = seed, deal, rules, line
-        self._board: Board | None = None
-        self._moves = 0
-
-    def shown(self, moves: int, reshuffles: int, cards_left: int) -> Board:
-        """A strategy's own board after so many moves, of which the caller knows two counts."""
-        if self._rules.face_down:
-            return self._view_after(moves)
-        return Board._deferred(self._lay_out, moves, cards_left, reshuffles, self._rules)
-
-    def _lay_out(self, moves: int) -> tuple[Cards, list[Move]]:
-        """The moves are the engine's own, so they need no checks."""
-        if self._board is None or moves < self._moves:
-            self._board, self._moves = Board.deal(self._deal, seed=self._seed), 0
-        cards = self._board._cards
-        for source, target in self._line[self._moves : moves]:
-            if source in cards:
-                pile = cards[source]
-                cards[target] += pile[-1:]
-                cards[source] = pile[:-1]
-            else:
-                self._board._rotate_piles(1)
-        self._moves = moves
-        return cards.copy(), self._line[:moves]
-
-    def _view_after(self, moves: int) -> Board:
-        self._board = self._board or Board.deal(self._deal, seed=self._seed, rules=self._rules)
-        for move in self._line[self._moves : moves]:
-            self._board.play(move)
-        self._moves = moves
-        return self._board.view()

@@ -15,10 +15,6 @@ from collections.abc import Callable, Iterator
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from crescent_cli.game.board import Board
-from crescent_cli.game.cards import SUITS
-from crescent_cli.game.moves import PILE_NUMBERS
-from crescent_cli.game.rules import Rules, unusual_switches
 from crescent_cli.policies.plugins.sources import PREFIX, is_own_file
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, type(...))
@@ -32,11 +28,7 @@ _BOOKKEEPING = frozenset(
         *("name", "package", "loader", "spec", "file", "cached", "path", "builtins"),
     )
 ) | {"_abc_impl"}
-FIRST_HOMES = {"crescent_cli.runs.replay": "crescent_cli.reports.replay.rows"}
-"""Where a public name that has moved was released. Versions must not change with it."""
 _PICKLE_PROTOCOL = 4
-_FIRST_RULES = ("reshuffles", "transfer", "takeback")
-_PLACES = PILE_NUMBERS + tuple(direction + suit for suit in SUITS for direction in ("up", "down"))
 
 
 class Fingerprint:
@@ -103,12 +95,14 @@ class Fingerprint:
     def _definition(self, value: type | FunctionType) -> list[Any]:
         if not self._follows_definition(value):
             self.names.add(value.__name__)
-            return [FIRST_HOMES.get(value.__module__, value.__module__), value.__qualname__]
+            return [value.__module__, value.__qualname__]
         if isinstance(value, type):
             return [value.__name__, value.__bases__, members_of(value)]
         cells = [_contents(cell) for cell in value.__closure__ or ()]
         parts = [value.__code__, value.__defaults__, value.__kwdefaults__, cells, globals_of(value)]
-        return [*parts, attributes] if (attributes := _attributes(value)) else parts
+        if attributes := _attributes(value):
+            parts.append(attributes)
+        return parts
 
     def _follows_definition(self, value: type | FunctionType) -> bool:
         return self._follows(value.__module__) or not _is_importable(value)
@@ -190,14 +184,7 @@ def _pickled_parts(value: Any) -> list[Any]:
         return _contents_of_unpicklable(value)
     if isinstance(reduced, str):
         return [reduced]
-    parts: list[Any] = [list(part) if isinstance(part, Iterator) else part for part in reduced]
-    if type(value) in (Rules, Board):
-        parts[2] = _frozen_state(value)
-    elif isinstance(value, Board) and parts[2:3] == [vars(value)]:  # a view or a subclass, as 1.1 had it
-        items = list(parts[2].items())
-        items.insert(list(parts[2]).index("_cards") + 1, ("_cards_left", value.cards_left))
-        parts[2] = dict(items)
-    return parts
+    return [list(part) if isinstance(part, Iterator) else part for part in reduced]
 
 
 def _contents_of_unpicklable(value: Any) -> list[Any]:
@@ -208,14 +195,3 @@ def _contents_of_unpicklable(value: Any) -> list[Any]:
         return list(cloudpickle.Pickler.dispatch_table[type(value)](value)[1])
     except (KeyError, pickle.PicklingError):
         return []
-
-
-def _frozen_state(value: Rules | Board) -> dict[str, Any]:
-    """A state whose form is fixed for good, so that a new rule or a faster board leaves versions alone."""
-    rules = value if isinstance(value, Rules) else value.rules
-    state: dict[str, Any] = {name: getattr(rules, name) for name in _FIRST_RULES}
-    state |= {switch.field: switch.is_on(rules) for switch in unusual_switches(rules)}
-    if isinstance(value, Board):
-        state |= {"_history": [*value.history], "_cards": {place: [*value.pile(place)] for place in _PLACES}}
-        state |= {"unseen": value.unseen} if rules.face_down else {}
-    return state

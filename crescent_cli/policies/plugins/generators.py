@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from crescent_cli.game.board import Board
-from crescent_cli.game.deals import GOLDEN_GAMMA, PACK, mix
 from crescent_cli.game.moves import PILE_NUMBERS
+from crescent_cli.game.shuffle import GOLDEN_GAMMA, PACK, mix
 
 _WORD_BITS = 64
 _FLOAT_BITS = 53

@@ -9,9 +9,9 @@ may meet two versions of one plug-in. Neither may see the other's modules, nor o
 
 import ast
 import builtins
-import codecs
 import functools
 import importlib.util
+import io
 import os
 import sys
 import sysconfig
@@ -23,6 +23,7 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from crescent_cli.errors import InputError
+from crescent_cli.text import decode
 
 MAX_SOURCE_BYTES = 16 * 2**20
 _LIBRARY_FOLDERS = ("site-packages", "dist-packages")
@@ -192,17 +193,8 @@ def _read(path: Path, is_package: bool = False) -> Source:
         raise InputError(f"cannot read the plug-in {path}: {error.strerror}") from None
     if len(data) > MAX_SOURCE_BYTES:
         raise InputError(f"the plug-in {path} is larger than {MAX_SOURCE_BYTES // 2**20} MB")
-    return Source(str(path), _decode(path, data), is_package)
-
-
-def _decode(path: Path, data: bytes) -> str:
-    """The text with plain line ends, so that a file has one version however it was saved."""
-    try:
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            data = data.decode("utf-16").encode()
-        return importlib.util.decode_source(data)
-    except (SyntaxError, UnicodeError):
-        raise InputError(f"the plug-in {path} is not UTF-8 text. Save it as UTF-8") from None
+    # With plain line ends, a file has one version however it was saved.
+    return Source(str(path), io.StringIO(decode(data), newline=None).read(), is_package)
 
 
 PREFIX = "_crescent_plugin_"

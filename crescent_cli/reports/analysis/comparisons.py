@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from crescent_cli.reports import wording
+from crescent_cli import wording
 from crescent_cli.reports.analysis import statistics
 from crescent_cli.runs import sequential
-from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import Labels, divide
+from crescent_cli.runs.groups import Group, divide
+from crescent_cli.runs.labels import Labels
 from crescent_cli.runs.pairs import Gap, PairCounts
 
 
@@ -91,6 +91,11 @@ class Comparison:
         """The difference and its interval, as people read them."""
         return wording.points(self.difference, *self.interval, sign)
 
+    @property
+    def size(self) -> str:
+        """The difference in percentage points, without its sign."""
+        return self.points("-")[0].lstrip("-")
+
     def flipped(self) -> "Comparison":
         gap = self.gap._replace(only_a=self.gap.only_b, only_b=self.gap.only_a)
         return replace(self, a=self.b, b=self.a, gap=gap, cards=self.cards and self.cards.flipped())
@@ -129,16 +134,6 @@ class Evidence:
             for pair, p_value, adjusted in zip(found, p_values, statistics.holm(p_values), strict=True)
         ]
 
-    def on_shared_deals(self, pair: Comparison, rival: str) -> dict[str, str]:
-        """The cells that make a gap add up, where either group has played other deals too."""
-        counts, deals = self.counts, pair.gap.deals
-        cells: dict[str, str] = {}
-        if deals < counts.deals(pair.a):
-            cells |= {"Deals": f"{deals:,}", "Won": wording.percent(counts.wins(pair.a, pair.b) / deals)}
-        if deals < counts.deals(pair.b):
-            cells[rival] = wording.percent(counts.wins(pair.b, pair.a) / deals)
-        return cells
-
     @cached_property
     def cut_short(self) -> dict[Group, Gap]:
         """Each group that stopped before the rival that played most, with its gap to that one."""
@@ -149,7 +144,8 @@ class Evidence:
     def _longest(self) -> dict[Group, Group]:
         played, longest = list(self.mean_cards), dict[Group, Group]()
         for rivals in divide(played, "policy"):
-            longest |= dict.fromkeys(rivals, max(rivals if rivals[1:] else played, key=self.counts.deals))
+            field = rivals if len(rivals) > 1 else played
+            longest |= dict.fromkeys(rivals, max(field, key=self.counts.deals))
         return longest
 
     @cached_property

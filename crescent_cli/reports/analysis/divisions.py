@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from crescent_cli.reports.analysis.comparisons import Comparison, Evidence
-from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import Within, divide
+from crescent_cli.runs.groups import Group, Within, divide
 
 
 @dataclass(frozen=True)
@@ -50,12 +49,15 @@ class Division:
     def standing(self, group: Group) -> str:
         """In the words of every table."""
         if pair := self.gaps.get(group):
-            side = "clearly ahead" if pair.gap.difference > 0 else "clearly behind"
-            return side if pair.clear else "not clear" + "*" * pair.withheld
+            if pair.clear:
+                return "clearly ahead" if pair.gap.difference > 0 else "clearly behind"
+            return "not clear*" if pair.withheld else "not clear"
         if group != self.centre or not self.pairs:
             return "not compared"
+        if self.baseline:
+            return "baseline"
         beats_all = all(pair.clear and pair.gap.difference < 0 for pair in self.gaps.values())
-        return "baseline" if self.baseline else "best" if beats_all else "leads"
+        return "best" if beats_all else "leads"
 
 
 @dataclass(frozen=True)
@@ -88,9 +90,11 @@ class Standings:
     @property
     def withheld(self) -> str:
         """The note for a star in a standing, if there is one."""
-        starred = any(pair.withheld for division in self.divisions for pair in division.gaps.values())
-        among = f" among {len(self.pairs):,} pairs" * (len(self.pairs) > 1)
-        return f"* Its interval misses zero, but chance alone could do that{among}." * starred
+        if not any(pair.withheld for division in self.divisions for pair in division.gaps.values()):
+            return ""
+        if len(self.pairs) == 1:
+            return "* Its interval misses zero, but chance alone could do that."
+        return f"* Its interval misses zero, but chance alone could do that among {len(self.pairs):,} pairs."
 
 
 def standings(evidence: Evidence, within: Within = None, bases: Set[Group] = frozenset()) -> Standings:

@@ -8,16 +8,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from crescent_cli import wording
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules, changed_rules
 from crescent_cli.policies.strategies import WhenStuck
-from crescent_cli.reports import wording
 from crescent_cli.reports.analysis.comparisons import Cards, Evidence
 from crescent_cli.reports.analysis.divisions import Division, Standings, among, standings
 from crescent_cli.reports.analysis.tallies import AVERAGED, PairedTotals, tally
 from crescent_cli.runs.formats import format_for
-from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import Labels, RoleName, baselines, divide, matching, resolve_group
+from crescent_cli.runs.groups import Group, RoleName, divide
+from crescent_cli.runs.labels import Labels
+from crescent_cli.runs.lookup import baselines, matching, resolve_group
 from crescent_cli.runs.stopping import fields_of
 from crescent_cli.runs.storage.reading import Run
 from crescent_cli.runs.together import in_order_of_age, open_together
@@ -58,7 +59,11 @@ class Figures(NamedTuple):
 
     @property
     def rate_text(self) -> str:
-        return wording.percent(self.win_rate, (self.ci_high - self.ci_low) / 2)
+        return wording.rate(self.win_rate, self.ci_low, self.ci_high)
+
+    @property
+    def interval_text(self) -> str:
+        return wording.percent_range(self.ci_low, self.ci_high)
 
 
 @dataclass(frozen=True)
@@ -130,7 +135,8 @@ class Report:
         """The comparisons that people see. Unless they asked for others, rules are priced for each player."""
         if self.asked.has_baseline or self.asked.within:
             return self.asked
-        usual = {min(groups, key=_unusualness) for groups in divide(self.ranked, "player") if groups[1:]}
+        variants = [groups for groups in divide(self.ranked, "player") if len(groups) > 1]
+        usual = {min(groups, key=_unusualness) for groups in variants}
         by_player = standings(self.evidence, "player", usual) if usual else None
         return by_player if by_player and by_player.pairs else self.by_policy or self.asked
 

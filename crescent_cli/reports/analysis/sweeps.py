@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from crescent_cli.policies.parameters import Spelling
+from crescent_cli.policies.parameters import Spelling, in_order
 from crescent_cli.reports.analysis.summary import Report
-from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import OTHER_ROLE, Labels, in_order, played_by
+from crescent_cli.runs.groups import OTHER_ROLE, Group, played_by
+from crescent_cli.runs.labels import Labels
 from crescent_cli.text import printable
 
 MAX_LINES = 6
@@ -58,7 +58,9 @@ def sweeps(report: Report) -> list[Sweep]:
 
 def compared_lines(report: Report) -> Iterator[tuple[Sweep, Curve]]:
     """Those whose groups the options let be compared."""
-    for sweep in sweeps(report) if len(report.ranked) > 2 else ():
+    if len(report.ranked) <= 2:
+        return
+    for sweep in sweeps(report):
         for line in sweep.lines:
             if any(line.values.keys() <= set(division.groups) for division in report.asked.divisions):
                 yield sweep, line

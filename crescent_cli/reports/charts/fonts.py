@@ -16,6 +16,8 @@ def add_fonts(figures: Iterable[Figure]) -> list[str]:
     usual = FT2Font(font_manager.findfont(font_manager.FontProperties()))
     texts = [text for figure in figures for text in figure.findobj(Text)]
     lacking = {text: letters for text in texts if (letters := _not_in(usual, text.get_text()))}
+    if not lacking:
+        return []
     families, left = _families_for(set().union(*lacking.values()))
     for text in lacking:
         text.set_fontfamily([*text.get_fontfamily(), *families])
@@ -31,7 +33,7 @@ def _families_for(letters: set[str]) -> tuple[list[str], set[str]]:
     """The fonts that have some of the letters, and the letters that none has."""
     families = []
     # matplotlib's own list is from its first run, and lacks any font that was installed since.
-    for path in sorted(font_manager.findSystemFonts()) if letters else ():
+    for path in sorted(font_manager.findSystemFonts()):
         with suppress(OSError, RuntimeError):  # it cannot draw every kind of font
             font = FT2Font(path)
             if font.scalable and (left := _not_in(font, letters)) != letters:

@@ -11,14 +11,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from crescent_cli.errors import CrescentError, InputError
-from crescent_cli.policies.parameters import Spelling
+from crescent_cli.policies.parameters import Spelling, in_order
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import Curve, sweeps
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.charts.style import WIDE, add_caption, save, styled
-from crescent_cli.reports.formats.verdict import trend
-from crescent_cli.runs.groups import Group
-from crescent_cli.runs.labels import RoleName, in_order, played_by
+from crescent_cli.reports.verdict.trends import trend
+from crescent_cli.runs.groups import Group, RoleName, played_by
 
 GRID_COLUMNS = 5
 """A wider grid is split evenly among several charts."""
@@ -91,9 +90,11 @@ def _differences(report: Report, width: float) -> Iterator[Chart]:
             if (own := pair.cards) and not np.isnan(own.ci_low):
                 cards[-1].marks.append(plots.Mark(name, own.difference, own.ci_low, own.ci_high, own.clear))
     if wins:
-        unknown = " A gap that unknown deals could wipe out has no dot." * any(p.unknown for p in shown.pairs)
+        caption = _colour_key(wins)
+        if any(pair.unknown for pair in shown.pairs):
+            caption += " A gap that unknown deals could wipe out has no dot."
         figure = plots.differences(wins, f"Wins: each group minus {shown.centre}", width)
-        yield Chart("differences", figure, _colour_key(wins) + unknown)
+        yield Chart("differences", figure, caption)
     if cards := [panel for panel in cards if panel.marks]:
         figure = plots.differences(cards, f"Cards left: each minus {shown.centre}", width, cards=True)
         yield Chart("cards-differences", figure, f"{_colour_key(cards)} Fewer cards are better.")
@@ -103,7 +104,9 @@ def _colour_key(panels: list[plots.Panel]) -> str:
     key = "Blue is clearly better, orange is clearly worse, and grey means that the data can't tell."
     if any(not mark.clear and mark.low * mark.high > 0 for panel in panels for mark in panel.marks):
         key += " The colours allow for all the pairs, so a line that misses zero can be grey."
-    return key + " Each panel has its own scale." * (len(panels) > 1)
+    if len(panels) > 1:
+        key += " Each panel has its own scale."
+    return key
 
 
 def _grid(report: Report, width: float) -> Iterator[Chart]:
@@ -159,8 +162,10 @@ def _sweeps(report: Report, width: float) -> Iterator[Chart]:
             level = (report.labels[other.id].text, report.figures[other].win_rate) if other else None
             lines.append(plots.Line(line.label, points, level))
         caption = [*(trend(report, sweep, line) for line in sweep.lines), "The bars are 95% intervals."]
-        caption += ["Each panel has its own scale."] * (shown > 1)
-        caption += [f"These are the best {shown} of {shown + sweep.left_out} lines."] * bool(sweep.left_out)
+        if shown > 1:
+            caption.append("Each panel has its own scale.")
+        if sweep.left_out:
+            caption.append(f"These are the best {shown} of {shown + sweep.left_out} lines.")
         yield Chart(name, plots.sweep(lines, sweep.parameter, width), " ".join(filter(None, caption)))
 
 

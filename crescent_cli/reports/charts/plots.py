@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from crescent_cli.reports import wording
+from crescent_cli import wording
+from crescent_cli.policies.parameters import in_order
 from crescent_cli.reports.charts.style import (
     BLUE,
     CHARACTER_WIDTH,
@@ -24,7 +25,6 @@ from crescent_cli.reports.charts.style import (
     new_figure,
     styled,
 )
-from crescent_cli.runs.labels import in_order
 
 # Lengths are in inches.
 MARGINS = 0.95
@@ -67,7 +67,7 @@ class Line(NamedTuple):
 def win_rates(frame: pd.DataFrame, title: str = "Win rates", width: float = WIDE) -> Figure:
     """A dot and an interval for each row. Needs `label`, `win_rate`, `ci_low` and `ci_high`."""
     rates, lows, highs = (frame[name].to_numpy(float) for name in ("win_rate", "ci_low", "ci_high"))
-    values = list(map(wording.percent, rates, (highs - lows) / 2))
+    values = list(map(wording.rate, rates, lows, highs))
     figure, axes, reach = _row_chart(title, frame["label"].tolist(), values, width)
     axes.barh(range(len(rates)), rates, height=2 * reach, color=BLUE, alpha=0.18)
     _intervals(axes, rates, lows, highs, [BLUE] * len(frame))
@@ -81,7 +81,7 @@ def win_rates(frame: pd.DataFrame, title: str = "Win rates", width: float = WIDE
 def costs(frame: pd.DataFrame, name: str, longest: float, width: float = WIDE) -> Figure:
     """A bar and an interval for each of a player's habits. Needs `label`, `cost`, `ci_low` and `ci_high`."""
     sizes, lows, highs = (100 * frame[column].to_numpy(float) for column in ("cost", "ci_low", "ci_high"))
-    values = [f"{size:.1f}" for size in sizes]
+    values = list(map(wording.in_points, frame["cost"]))
     figure, axes, reach = _row_chart(f"The habits of {name}", frame["label"].tolist(), values, width)
     axes.barh(range(len(sizes)), sizes, height=2 * reach, color=ORANGE, alpha=0.18)
     _intervals(axes, sizes, lows, highs, [ORANGE] * len(frame))
@@ -93,7 +93,8 @@ def costs(frame: pd.DataFrame, name: str, longest: float, width: float = WIDE) -
 @styled()
 def differences(panels: Sequence[Panel], title: str, width: float = WIDE, *, cards: bool = False) -> Figure:
     """In win rate, or else in `cards` left. Blue is clearly better, orange worse, and grey in doubt."""
-    titles = ["\n" * bool(n) + as_text(panel.title, width - 1) for n, panel in enumerate(panels)]
+    first, *later = (as_text(panel.title, width - 1) for panel in panels)
+    titles = [first, *(f"\n{text}" for text in later)]
     heights = [_row_height([mark.label for mark in marks], width) * len(marks) for _, marks in panels]
     extra = sum(PANEL_MARGINS + LINE_HEIGHT * _most_lines([text]) for text in titles if text)
     figure = new_figure(title, MARGINS + sum(heights) + extra, width)
@@ -263,7 +264,7 @@ def _intervals(
 
 
 def _percent_ticks() -> FuncFormatter:
-    return FuncFormatter(lambda value, _: f"{np.format_float_positional(100 * value, 9, trim='-')}%")
+    return FuncFormatter(lambda value, _: wording.axis_percent(value))
 
 
 def _signed(value: float) -> str:

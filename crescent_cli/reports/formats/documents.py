@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from crescent_cli.reports.analysis.divisions import Standings
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.formats.tables import TitledTable, facts, other_tables, standings_table
-from crescent_cli.reports.formats.verdict import cautions, verdict, verdict_paragraphs
+from crescent_cli.reports.pointers import Pointer, diagnose_pointer
 from crescent_cli.reports.tabular import MIN_NAME_WIDTH, fold, markdown_table, text_table
-from crescent_cli.reports.wording import Pointer, diagnose_pointer
+from crescent_cli.reports.verdict.paragraphs import verdict, verdict_paragraphs
+from crescent_cli.reports.verdict.rules import cautions
 from crescent_cli.runs.labels import describe_rules
 from crescent_cli.text import printable
 from crescent_cli.version import __version__
@@ -56,7 +57,7 @@ def written(
     if form == "markdown":
         return _markdown_page(_page(report, full, details=full), report)
     page = _page(report, full, details=full)
-    if width and any(len(text_table([t.headings, *t.rows], width=width)[0]) > width for t in page.tables):
+    if width and any(len(text_table(t.headings, t.rows, width=width)[0]) > width for t in page.tables):
         page = page._replace(tables=[standings_table(report, intervals=False)])
     return text_page(page, width)
 
@@ -85,9 +86,7 @@ def text_page(page: Page, width: int | None) -> str:
 
     blocks = [prose(*(f"{name}: {text}" for name, text in page.facts.items()))]
     for title, headings, rows, notes in [*page.tables, *page.details]:
-        blocks.append(
-            [*prose(title), *text_table([headings, *rows], width=width, ruled=True), *prose(*notes)]
-        )
+        blocks.append([*prose(title), *text_table(headings, rows, width=width, ruled=True), *prose(*notes)])
     blocks += [prose(f"Warning: {warning}") for warning in page.warnings]
     return "\n\n".join("\n".join(block) for block in [*blocks, prose(*page.verdict)]) + "\n"
 

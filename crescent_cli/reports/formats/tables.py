@@ -1,14 +1,16 @@
 """A report's tables as cells of text, which the terminal, Markdown and HTML each lay out in their own way."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from crescent_cli.reports import wording
+from crescent_cli import wording
 from crescent_cli.reports.analysis.comparisons import Comparison
 from crescent_cli.reports.analysis.divisions import Division
 from crescent_cli.reports.analysis.summary import Figures, Report
 from crescent_cli.reports.analysis.sweeps import compared_lines
+from crescent_cli.reports.formats.standings import in_columns, standing_cells
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import SHOWN_DIGITS
 from crescent_cli.text import counted, printable
@@ -31,6 +33,10 @@ _UNDECIDED = (
     "A deal that the solver left unknown counts as lost in a rate. A gap leaves it out, and has a wider "
     "interval, as the deal could go either way. The gap is unknown if such deals could wipe out the lead."
 )
+_UNKNOWN_IN_A_RATE = (
+    "Unknown deals count as lost for the rate and the lower bound, and as won for the upper bound."
+)
+_SOLVERS_AVERAGES = "The solver's cards, moves and reshuffles are those of its wins."
 _WITHHELD = "An interval is for its own pair alone, so it can miss zero though p is above 0.05."
 
 
@@ -51,111 +57,140 @@ def facts(report: Report) -> dict[str, str]:
         f"{printable(name)} {', then '.join(version[:SHOWN_DIGITS] for version in versions)} (the latest)"
         for name, versions in report.edits.items()
     )
-    return {
+    found = {
         "Run" if len(report.runs) == 1 else "Runs": paths,
         "Seed" if len(seeds) == 1 else "Seeds": ", ".join(map(str, seeds)),
         **report.labels.common,
-        **({"Versions": "; ".join(edits)} if report.edits else {}),
-        **({"Intervals": _STOPPED} if report.evidence.stopped else {}),
     }
+    if report.edits:
+        found["Versions"] = "; ".join(edits)
+    if report.evidence.stopped:
+        found["Intervals"] = _STOPPED
+    return found
 
 
 def standings_table(report: Report, intervals: bool = True) -> TitledTable:
     """The one table of the short report. A narrow terminal may have no room for its `intervals`."""
     shown = report.shown
     rival = "Baseline" if shown.has_baseline else "Leader"
+    rows = [_standing(report, each, group, rival) for each in shown.divisions for group in each.order]
+    order = ["Group", "Deals", "Unknown", "Won", rival, "Gap", "95% interval", "Standing", "In all"]
+    if not intervals:
+        order.remove("95% interval")
+    headings, body = in_columns(order, rows)
 
-    def cells(division: Division, group: Group) -> dict[str, str]:
-        own, pair = report.figures[group], division.gaps.get(group)
-        row = {"Group": report.labels[group.id].text, "Deals": f"{own.deals:,}", "Won": own.rate_text}
-        row |= {"Unknown": f"{own.unknown:,}"} if own.unknown else {}
-        if not shown.pairs:
-            return row | {"95% interval": wording.percent_range(own.ci_low, own.ci_high)}
-        if pair:
-            row |= report.evidence.on_shared_deals(pair, rival)
-            if pair.gap.deals < own.deals:
-                row["In all"] = f"{own.rate_text} of {own.deals:,}"
-        row |= zip(("Gap", "95% interval"), pair.points() if pair else (), strict=False)
-        return row | {"Standing": division.standing(group) + " (dropped)" * (group in report.dropped)}
+    notes = []
+    if shown.pairs:
+        terms = f"A gap is in percentage points from {shown.centre}, on the deals that both played."
+        if rival in headings:
+            terms += f' "{rival}" is what that one won of them, if it played others too.'
+        if "In all" in headings:
+            terms += ' A row has just those deals, and "In all" is the rate on all that its group played.'
+        notes.append(terms)
+    if report.evidence.stopped and len({row["Deals"] for row in rows}) > 1:
+        notes.append(_UNEVEN)
+    if shown.withheld:
+        notes.append(shown.withheld)
+    if shown.pairs and "Unknown" in headings:
+        notes.append(_UNDECIDED)
+    return TitledTable("Standings", headings, body, notes)
 
-    rows = [cells(division, group) for division in shown.divisions for group in division.order]
-    order = (
-        "Group",
-        "Deals",
-        "Unknown",
-        "Won",
-        rival,
-        "Gap",
-        *["95% interval"] * intervals,
-        "Standing",
-        "In all",
-    )
-    headings = [name for name in order if any(name in row for row in rows)]
-    terms = f"A gap is in percentage points from {shown.centre}, on the deals that both played."
-    if rival in headings:
-        terms += f' "{rival}" is what that one won of them, if it played others too.'
-    if "In all" in headings:
-        terms += ' A row has just those deals, and "In all" is the rate on all that its group played.'
-    uneven = bool(report.evidence.stopped) and len({row["Deals"] for row in rows}) > 1
-    notes = [terms * bool(shown.pairs), _UNEVEN * uneven, shown.withheld]
-    notes.append(_UNDECIDED * ("Unknown" in headings and bool(shown.pairs)))
-    body = [[row.get(name, "") for name in headings] for row in rows]
-    return TitledTable("Standings", headings, body, list(filter(None, notes)))
+
+def _standing(report: Report, division: Division, group: Group, rival: str) -> dict[str, str]:
+    own = report.figures[group]
+    row = {"Group": report.labels[group.id].text, "Deals": f"{own.deals:,}", "Won": own.rate_text}
+    if own.unknown:
+        row["Unknown"] = f"{own.unknown:,}"
+    if not report.shown.pairs:
+        return row | {"95% interval": own.interval_text}
+    cells = standing_cells(division, group, report.evidence.counts, rival)
+    if "Won" in cells:
+        cells["In all"] = f"{own.rate_text} of {own.deals:,}"
+    if group in report.dropped:
+        cells["Standing"] += " (dropped)"
+    return row | cells
 
 
 def other_tables(report: Report) -> list[TitledTable]:
     """Those of the full report that have something to show."""
-    return [*_by_group(report), *_comparisons(report), *_neighbours(report)]
+    by_group = [_win_rates(report), _endings(report), _averages(report)]
+    return [*by_group, *_comparisons(report), *_neighbours(report)]
 
 
-def _by_group(report: Report) -> Iterator[TitledTable]:
-    def table(title: str, cells: Mapping[str, Callable[[Figures], str]], note: str) -> TitledTable:
-        body = [
-            [report.labels[group.id].text, *(cell(own) for cell in cells.values())]
-            for group, own in report.figures.items()
-        ]
-        return TitledTable(title, ["Group", *cells], body, [note] * bool(note))
+def _by_group(
+    title: str, report: Report, cells: Callable[[Figures], dict[str, str]], notes: list[str]
+) -> TitledTable:
+    rows = [{"Group": report.labels[group.id].text, **cells(own)} for group, own in report.figures.items()]
+    return TitledTable(title, *in_columns(rows[0], rows), notes)
 
-    def count(field: str) -> Callable[[Figures], str]:
-        return lambda own: f"{getattr(own, field):,}"
 
-    def mean(field: str, decimals: int) -> Callable[[Figures], str]:
-        return lambda own: wording.mean(getattr(own, f"mean_{field}"), decimals)
+def _solvers(report: Report) -> list[Figures]:
+    return [own for own in report.figures.values() if not math.isnan(own.mean_nodes)]
 
-    groups, solves = report.groups, report.groups["mean_nodes"].notna()
-    rates = {"Id": lambda own: own.id, "Deals": count("deals"), "Wins": count("wins")}
-    rates["Win rate"] = lambda own: own.rate_text
-    rates["95% interval"] = lambda own: wording.percent_range(own.ci_low, own.ci_high)
-    unknown = "Unknown deals count as lost for the rate and the lower bound, and as won for the upper bound."
-    yield table("Win rates", rates, unknown * bool(groups["unknown"].any()))
 
-    ends = {"Won": "wins"} | ({} if solves.all() else {"Dead": "dead", "Stalled": "stalled"})
-    ends |= {"Move limit": "move_limit"} if groups["move_limit"].any() else {}
-    ends |= {"Proved lost": "unwinnable", "Unknown": "unknown"} if solves.any() else {}
-    note = " ".join(f"{heading}: {meaning}." for heading, meaning in _ENDS.items() if heading in ends)
-    yield table("How games ended", {heading: count(field) for heading, field in ends.items()}, note)
+def _win_rates(report: Report) -> TitledTable:
+    def cells(own: Figures) -> dict[str, str]:
+        return {
+            "Id": own.id,
+            "Deals": f"{own.deals:,}",
+            "Wins": f"{own.wins:,}",
+            "Win rate": own.rate_text,
+            "95% interval": own.interval_text,
+        }
 
-    means = {"Cards left": mean("cards_left", 3), "Moves": mean("moves", 1)}
-    means["Reshuffles used"] = mean("reshuffles_used", 2)
-    means |= {"Nodes": mean("nodes", 0)} if solves.any() else {}
-    note = "The solver's cards, moves and reshuffles are those of its wins." * bool(solves.any())
-    yield table("An average game", means, note)
+    has_unknown = any(own.unknown for own in report.figures.values())
+    return _by_group("Win rates", report, cells, [_UNKNOWN_IN_A_RATE] if has_unknown else [])
+
+
+def _endings(report: Report) -> TitledTable:
+    fields = {"Won": "wins"}
+    if len(_solvers(report)) < len(report.figures):
+        fields |= {"Dead": "dead", "Stalled": "stalled"}
+    if any(own.move_limit for own in report.figures.values()):
+        fields["Move limit"] = "move_limit"
+    if _solvers(report):
+        fields |= {"Proved lost": "unwinnable", "Unknown": "unknown"}
+
+    def cells(own: Figures) -> dict[str, str]:
+        return {heading: f"{getattr(own, field):,}" for heading, field in fields.items()}
+
+    note = " ".join(f"{heading}: {meaning}." for heading, meaning in _ENDS.items() if heading in fields)
+    return _by_group("How games ended", report, cells, [note])
+
+
+def _averages(report: Report) -> TitledTable:
+    has_solver = bool(_solvers(report))
+
+    def cells(own: Figures) -> dict[str, str]:
+        row = {
+            "Cards left": wording.mean(own.mean_cards_left, 3),
+            "Moves": wording.mean(own.mean_moves, 1),
+            "Reshuffles used": wording.mean(own.mean_reshuffles_used, 2),
+        }
+        if has_solver:
+            row["Nodes"] = wording.mean(own.mean_nodes, 0)
+        return row
+
+    return _by_group("An average game", report, cells, [_SOLVERS_AVERAGES] if has_solver else [])
 
 
 def _comparisons(report: Report) -> Iterator[TitledTable]:
-    if not (shown := report.shown).pairs:
+    shown = report.shown
+    if not shown.pairs:
         return
     title, rows = _rows(report, shown.compared, shown.centre, few=not (shown.within or shown.has_baseline))
-    within = "--within policy " * (shown is report.by_policy)
-    rest = f"{within}--format csv --table comparisons lists every pair." * (len(rows) < len(shown.pairs))
-    yield _paired(f"Paired wins: {title}", rows, "Sole wins are deals that only one side won.", rest)
+    notes = ["Sole wins are deals that only one side won."]
+    if len(rows) < len(shown.pairs):
+        options = "--within policy --format csv" if shown is report.by_policy else "--format csv"
+        notes.append(f"{options} --table comparisons lists every pair.")
+    yield _paired(f"Paired wins: {title}", rows, notes)
     if cards := [(name, pair.cards) for name, pair in rows if pair.cards]:
         body = [[name, *own.in_words(), wording.p_value(own.p_adjusted)] for name, own in cards]
         headings = ["Group", "Cards", "95% interval", "p"]
         yield TitledTable(f"Paired cards left: {title}", headings, body, ["Fewer is better."])
     if report.leaders:
         title, rows = _rows(report, [report.leaders], "the leader", few=True)
-        yield _paired(f"Each policy at its best: {title}", rows)
+        yield _paired(f"Each policy at its best: {title}", rows, [])
 
 
 def _rows(
@@ -176,21 +211,27 @@ def _neighbours(report: Report) -> Iterator[TitledTable]:
         for earlier, later in itertools.pairwise(line.values)
     }
     for sweep, pairs in itertools.groupby(report.evidence.compare(steps), lambda p: steps[p.a, p.b][0]):
-        rest = f"This leaves out {counted(sweep.left_out, 'weaker line')}." * bool(sweep.left_out)
+        notes = [f"This leaves out {counted(sweep.left_out, 'weaker line')}."] if sweep.left_out else []
         title = f"Neighbouring values: {sweep.parameter}, each minus the one before"
-        yield _paired(title, [(steps[pair.a, pair.b][1], pair) for pair in pairs], rest)
+        yield _paired(title, [(steps[pair.a, pair.b][1], pair) for pair in pairs], notes)
 
 
-def _paired(title: str, rows: Sequence[tuple[str, Comparison]], *notes: str) -> TitledTable:
-    undecided, tested = any(pair.gap.undecided for _, pair in rows), rows[0][1].tested
-    headings = ["Group", "Deals", *["Undecided"] * undecided, "Sole wins", "Points", "95% interval", "p"]
-    body = [
-        [
-            *(name, f"{pair.gap.deals:,}", *[f"{pair.gap.undecided:,}"] * undecided),
-            *(f"{pair.gap.only_a:,}:{pair.gap.only_b:,}", *pair.points(), wording.p_value(pair.p_adjusted)),
-        ]
-        for name, pair in rows
-    ]
-    correction = f"p has Holm's correction for {tested:,} pairs." * (tested > 1)
-    note = " ".join(filter(None, [correction, _WITHHELD * any(pair.withheld for _, pair in rows), *notes]))
-    return TitledTable(title, headings, body, [note] * bool(note))
+def _paired(title: str, pairs: Sequence[tuple[str, Comparison]], notes: list[str]) -> TitledTable:
+    has_undecided = any(pair.gap.undecided for _, pair in pairs)
+    rows = []
+    for name, pair in pairs:
+        row = {"Group": name, "Deals": f"{pair.gap.deals:,}"}
+        if has_undecided:
+            row["Undecided"] = f"{pair.gap.undecided:,}"
+        row["Sole wins"] = f"{pair.gap.only_a:,}:{pair.gap.only_b:,}"
+        row["Points"], row["95% interval"] = pair.points()
+        row["p"] = wording.p_value(pair.p_adjusted)
+        rows.append(row)
+
+    sentences = []
+    if (tested := pairs[0][1].tested) > 1:
+        sentences.append(f"p has Holm's correction for {tested:,} pairs.")
+    if any(pair.withheld for _, pair in pairs):
+        sentences.append(_WITHHELD)
+    sentences += notes
+    return TitledTable(title, *in_columns(rows[0], rows), [" ".join(sentences)] if sentences else [])

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from crescent_cli.errors import CrescentError, InputError
-from crescent_cli.game.deals import MAX_NUMBER
 from crescent_cli.game.rules import Rules
+from crescent_cli.game.shuffle import MAX_NUMBER
 from crescent_cli.policies.plugins.inputs import Inputs
 from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import FORMATS, NEWEST, Format, format_for
@@ -88,17 +88,7 @@ class Manifest:
             "seed": self.seed,
             "rules": stored.rule_fields(self.rules),
             "commands": self.commands,
-            "groups": [
-                {
-                    "id": group.id,
-                    "columns": group.columns(),
-                    "asked": [{"start": deals.start, "deals": len(deals)} for deals in requests.asked],
-                    "skipped": requests.skipped,
-                    **({"stopped": True} if group in self.stopped else {}),
-                    **({"trial": self.trials[group]} if group in self.trials else {}),
-                }
-                for group, requests in self.groups.items()
-            ],
+            "groups": [self._entry(group) for group in self.groups],
         }
         if self.plugins:
             document["plugins"] = [
@@ -108,6 +98,20 @@ class Manifest:
         path, data = folder / files.MANIFEST, (json.dumps(document, indent=2) + "\n").encode()
         if not path.exists() or path.read_bytes() != data:
             files.write_whole(path, data)
+
+    def _entry(self, group: Group) -> dict[str, Any]:
+        requests = self.groups[group]
+        entry: dict[str, Any] = {
+            "id": group.id,
+            "columns": group.columns(),
+            "asked": [{"start": deals.start, "deals": len(deals)} for deals in requests.asked],
+            "skipped": requests.skipped,
+        }
+        if group in self.stopped:
+            entry["stopped"] = True
+        if group in self.trials:
+            entry["trial"] = self.trials[group]
+        return entry
 
 
 def read_manifest(folder: Path) -> Manifest:

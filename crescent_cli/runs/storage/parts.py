@@ -132,7 +132,8 @@ def in_memory(path: Path, seed: int, group: Group, chunks: list[Chunk], stopped:
         for row_group in row_groups(chunks):
             writer.write_table(to_table(seed, group, row_group, stored))
         span = {"first": chunks[0].first, "last": chunks[-1].deals[-1]}
-        span |= {"stopped": True} if stopped else {}
+        if stopped:
+            span["stopped"] = True
         description = {"format": stored.number, "seed": seed, "group": group.columns(), **span}
         writer.add_key_value_metadata({_DESCRIPTION_KEY: json.dumps(description)})
     return Part(path, seed, group, ranges.merged(chunk.deals for chunk in chunks), stopped, sink.getvalue())

@@ -54,8 +54,11 @@ class InHand(NamedTuple):
         first, last = self.deals[0], self.deals[-1]
         span = f"deal {self.seed}:{first}" if first == last else f"deals {first} to {last}"
         details = [f"{self.seconds:,.0f} s so far"] if self.seconds >= 1 else []
-        details += [f"at {self.place}"] if self.place else []
-        return f"{span} of {self.group}" + (f" ({', '.join(details)})" if details else "")
+        if self.place:
+            details.append(f"at {self.place}")
+        if details:
+            return f"{span} of {self.group} ({', '.join(details)})"
+        return f"{span} of {self.group}"
 
 
 @dataclass

@@ -11,7 +11,7 @@ from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
-from crescent_cli.engine.native.background import in_background
+from crescent_cli.background import in_background
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.runs.workers.batches import Batch, Call, InHand, Result
 from crescent_cli.runs.workers.pools import Ticket

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from crescent_cli.engine.native.background import TICK_SECONDS
+from crescent_cli.background import TICK_SECONDS
 from crescent_cli.errors import CrescentError
 from crescent_cli.policies.plugins.loaded import Observed, UnrepeatableError
 from crescent_cli.runs import logs

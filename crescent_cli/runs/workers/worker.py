@@ -24,8 +24,8 @@ from typing import BinaryIO
 
 import numpy as np
 
-from crescent_cli.engine.native.background import COMPILING, collect_less_at_first
-from crescent_cli.engine.native.cache import taking_turns
+from crescent_cli.engine.code_cache import taking_turns
+from crescent_cli.engine.compiling import COMPILING
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.policies.players import Player
@@ -105,7 +105,6 @@ def main(imports: list[str]) -> None:
     """`imports` are modules that the first batch is likely to need."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _die_with_parent()
-    collect_less_at_first()
     requests, replies = _take_over_pipes()
     inbox: queue.SimpleQueue[Batch | Call | bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
@@ -225,7 +224,7 @@ def say_compiling() -> None:
 
 def prepare(players: Iterable[Player], notify: Callable[[], None]) -> None:
     """Compiles or loads kernels, calling `notify` first if any has to be compiled."""
-    from crescent_cli.engine.native.jit import when_compiling
+    from crescent_cli.engine.native.events import when_compiling
 
     with when_compiling(notify):
         for player in players:

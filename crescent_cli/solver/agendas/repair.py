@@ -8,7 +8,7 @@ pushes it out of dead ends. It uses whole numbers only, so it goes the same way 
 import numpy as np
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.deals import advance, draw, mix
+from crescent_cli.engine.dealer import advance, draw, mix
 from crescent_cli.engine.native.intrinsics import as_int, lowest_bit
 from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.records import Record, record_type

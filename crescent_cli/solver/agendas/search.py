@@ -18,9 +18,10 @@ from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.beam import Meter, spend
 from crescent_cli.engine.search.wins import WinSearch
 from crescent_cli.engine.steps import StepLimits
-from crescent_cli.game.board import Board, after
+from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import RESHUFFLE
+from crescent_cli.game.playback import after
 from crescent_cli.solver.agendas.repair import AGENDA, WEIGHT, Agenda, repair
 from crescent_cli.solver.agendas.routes import EVENT, Router
 from crescent_cli.solver.proofs.chains import Chain, chains_of, distance

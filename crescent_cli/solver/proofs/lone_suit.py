@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.cards import RANK_COUNT
-from crescent_cli.engine.deals import mix
+from crescent_cli.engine.dealer import mix
 from crescent_cli.engine.native.intrinsics import add_to_key, as_int
 from crescent_cli.engine.native.jit import inline, inner, kernel
 from crescent_cli.engine.records import Array, Record, new_record, record_type

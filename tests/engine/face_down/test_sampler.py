@@ -21,8 +21,8 @@ from crescent_cli.engine.face_down.sampler import advise
 from crescent_cli.engine.face_down.view import count_unseen
 from crescent_cli.engine.native.jit import kernel
 from crescent_cli.engine.network.evaluation import LOST_SCORE, trained_weights
-from crescent_cli.game.deals import PACK
 from crescent_cli.game.outcomes import WON
+from crescent_cli.game.shuffle import PACK
 from crescent_cli.policies.players import make_players
 
 SEED = 1000

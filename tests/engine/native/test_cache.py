@@ -2,11 +2,11 @@
 
 import errno
 import fcntl
-import gc
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from unittest.mock import Mock
 
 import filelock
@@ -16,12 +16,12 @@ from numba.experimental import jitclass
 from run_kit import ENVIRONMENT, finish
 from support import ROOT
 
-from crescent_cli import Board, score
-from crescent_cli.engine import position, steps
-from crescent_cli.engine.native import background, cache, lanes  # noqa: F401 (it extends numba's min and max)
-from crescent_cli.engine.native.jit import when_compiling
+from crescent_cli.engine import code_cache, position, steps
+from crescent_cli.engine.native import TESTED_NUMBA, lanes  # noqa: F401 (it extends numba's min and max)
+from crescent_cli.engine.native.events import when_compiling
 from crescent_cli.engine.network import evaluation
 
+NUMBA = "numba>={},<{}".format(*TESTED_NUMBA)
 KERNELS = """
 from crescent_cli.engine.native.intrinsics import shift_right
 from crescent_cli.engine.native.jit import inline, kernel, shared
@@ -44,7 +44,7 @@ def entry(number):
 """
 PROGRAM = """
 from crescent_cli.engine import probe
-from crescent_cli.engine.native.jit import when_compiling
+from crescent_cli.engine.native.events import when_compiling
 
 with when_compiling(lambda: print("compiling")):
     print(probe.entry(80))
@@ -111,33 +111,68 @@ def test_turning_the_compiler_off_gets_one_line(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_numba_without_the_private_parts_gives_the_same_answers(run):
-    later_numba = """
-import numba.core.cpu, numba.core.dispatcher
-numba.core.dispatcher.Dispatcher.enable_caching = lambda self: delattr(self, "_cache")
-class Options(numba.core.cpu.CPUTargetOptions):
-    _nrt = None
-numba.core.cpu.CPUTargetOptions = Options
+def test_a_numba_that_was_not_tested_is_refused_in_one_line():
+    program = """
+import numba
+numba.__version__ = "0.99.0"
+numba.version_info = numba.version_info._replace(short=(0, 99))
+from crescent_cli.cli import main
+main()
 """
-    assert run(later_numba) == ["compiling", "41"]
+    command = [sys.executable, "-c", program, "solve", "17"]
+    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr == f'Error: the engine is not tested with numba 0.99.0: pip install "{NUMBA}"\n'
+
+
+def test_an_install_gets_a_numba_that_was_tested():
+    assert NUMBA in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+
+
+@pytest.mark.slow
+def test_a_cache_that_cannot_be_attached_is_an_error(run, capfd):
+    moved = """
+from numba.core.dispatcher import Dispatcher
+Dispatcher.enable_caching = lambda self: delattr(self, "_cache")
+"""
+    with pytest.raises(subprocess.CalledProcessError):
+        run(moved)
+    assert "has no attribute '_cache'" in capfd.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_full_disk_costs_only_the_cache_and_is_reported_once(run, capfd):
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
+    assert run(full) == ["compiling", "41"]
+    assert capfd.readouterr().err.count("(File too large), so every command will compile it again") == 1
+
+
+@pytest.mark.slow
+def test_a_cache_that_cannot_be_written_is_reported_once_for_all_workers(tmp_path):
+    (tmp_path / "file").touch()
+    folder = tmp_path / "file" / "cache"
+    options = "--deals", 2, "--policy", "foundation-only", "--workers", 2, "--out", tmp_path / "run"
+    done = finish("simulate", *options, env=ENVIRONMENT | {code_cache.CACHE_VARIABLE: str(folder)})
+    assert done.returncode == 0
+    assert done.stderr.count(f"Cannot keep compiled code in {folder} (Not a directory)") == 1
 
 
 def test_a_lock_that_is_never_released_is_not_waited_for(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
-    with filelock.FileLock(tmp_path / "turn.lock"), cache.taking_turns("turn", seconds=0.05):
+    monkeypatch.setattr(code_cache, "cache_root", lambda: tmp_path)
+    with filelock.FileLock(tmp_path / "turn.lock"), code_cache.taking_turns("turn", seconds=0.05):
         entered = True
     assert entered
 
 
 @pytest.mark.slow
 def test_without_flock_a_dead_jobs_marker_is_cleared_and_nothing_is_printed(tmp_path, monkeypatch, recwarn):
-    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
+    monkeypatch.setattr(code_cache, "cache_root", lambda: tmp_path)
     monkeypatch.setattr(fcntl, "flock", Mock(side_effect=OSError(errno.ENOSYS, "no flock")))
     marker = tmp_path / "turn.lease"
-    with cache.taking_turns("turn", seconds=2):
+    with code_cache.taking_turns("turn", seconds=2):
         claim = marker.read_text()
     marker.write_text(claim.replace(os.uname().nodename, "another-host"))
-    with cache.taking_turns("turn", seconds=2):
+    with code_cache.taking_turns("turn", seconds=2):
         assert "another-host" not in marker.read_text()
     assert not marker.exists() and not recwarn
 
@@ -185,31 +220,6 @@ def first(n): middle(n)
 def entry(n): first(n)
 entry(3)
 """)
-    environment = ENVIRONMENT | {cache.CACHE_VARIABLE: str(tmp_path / "cache")}
+    environment = ENVIRONMENT | {code_cache.CACHE_VARIABLE: str(tmp_path / "cache")}
     command = [sys.executable, "debugged.py"]
     assert subprocess.check_output(command, cwd=tmp_path, env=environment, timeout=120) == b"3\n4\n"
-
-
-@pytest.mark.slow
-def test_a_later_numba_builds_helpers_in_its_own_way(tmp_path):
-    program = """
-import numba
-from crescent_cli.engine.native import jit
-numba.version_info = numba.version_info._replace(short=(jit.LAST_NUMBA_TRIED[0] + 1, 0))
-del jit._Unbuilt, jit._UnbuiltCompiler
-from crescent_cli import Board, score
-print(score(Board.deal(17)))
-"""
-    environment = ENVIRONMENT | {cache.CACHE_VARIABLE: str(tmp_path)}
-    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, timeout=120)
-    assert float(printed) == score(Board.deal(17))
-
-
-def test_a_command_collects_as_usual_once_it_has_started(monkeypatch):
-    """Or cycles that hold a search's tables would pile up over a long run."""
-    usual, timer = gc.get_threshold(), Mock()
-    monkeypatch.setattr(background.threading, "Timer", timer)
-    background.collect_less_at_first()
-    starting, (_, restore, arguments) = gc.get_threshold(), timer.call_args.args
-    restore(*arguments)
-    assert starting[0] > usual[0] and gc.get_threshold() == usual and timer().start.called

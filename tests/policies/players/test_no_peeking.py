@@ -10,18 +10,18 @@ from plugin_kit import EXAMPLES, SEED, player
 
 from crescent_cli import Board, Policy, ReshuffleStrategy, Rules, steps
 from crescent_cli.advice.hints import Adviser
-from crescent_cli.engine import deals
+from crescent_cli.engine import dealer as dealing
 from crescent_cli.engine.convert import to_position
 from crescent_cli.engine.position import POSITION
 from crescent_cli.engine.records import new_record
 from crescent_cli.game import board as board_module
 from crescent_cli.game.rules import PILES
-from crescent_cli.policies.choices import peeks
+from crescent_cli.policies.pairing import peeks
 from crescent_cli.policies.players import base, make_players
 from crescent_cli.policies.registry import POLICY, STRATEGY
 
 RULES = [Rules(3, face_down=True), Rules(2, False, True, True), Rules(9, True, False, True)]
-NEW_DEALER = deals.new_dealer
+NEW_DEALER = dealing.new_dealer
 
 
 class Whim(ReshuffleStrategy):
@@ -62,7 +62,7 @@ def recorded(monkeypatch):
     def record(each, piles, number, rules):
         def rigged_dealer(seed, rules):
             dealer, wanted = NEW_DEALER(seed, rules), to_position(Board(piles))
-            deals.deal_position(dealer, number, new_record(POSITION))
+            dealing.deal_position(dealer, number, new_record(POSITION))
             cards = []
             for card in wanted["top"][:PILES][::-1]:
                 for _ in piles[0]:
@@ -72,7 +72,7 @@ def recorded(monkeypatch):
             dealer["pack"] = [instead[card] for card in dealer["pack"]]
             return dealer
 
-        monkeypatch.setattr(deals, "new_dealer", rigged_dealer)
+        monkeypatch.setattr(dealing, "new_dealer", rigged_dealer)
         monkeypatch.setattr(base, "_driver", lru_cache(1)(base._driver.__wrapped__))
         monkeypatch.setattr(board_module, "dealt_piles", lambda *_: piles)
         return each.record(SEED, number, rules)[1]

@@ -49,7 +49,7 @@ def played_on_a_shallow_copy(board):
         lambda board: (board.history, board.legal_moves, board.piles, board.dead),
         lambda board: board.history and (board.undo(), board.cards_left, board.reshuffles),
         lambda board: pickle.loads(pickle.dumps(board)),
-        lambda board: (type(board), board.parse(str(board)), type(board).deal(1)),
+        lambda board: (board.parse(str(board)), type(board).deal(1)),
         lambda board: type(board)(board.piles, up=board.up, down=board.down, rules=board.rules),
         played_on_a_shallow_copy,
         *(repr, reshuffled, changed, Board.copy, copy.copy, copy.deepcopy),

@@ -13,6 +13,7 @@ from plugin_kit import SEED, player, rows, rows_in_another_process, write
 
 from crescent_cli import InputError, Policy, ReshuffleStrategy, Rules, parameter
 from crescent_cli.policies.plugins.failures import PluginError
+from crescent_cli.policies.plugins.generators import DealRandom, generators_restored, seed_generators
 
 
 @pytest.fixture(autouse=True)
@@ -149,3 +150,18 @@ def test_ctrl_c_in_a_plugin_is_still_an_interrupt():
     for policy in ("greedy", Idle):
         with pytest.raises(KeyboardInterrupt):
             rows(player(policy, Interrupted))
+
+
+def test_numpy_still_seeds_a_new_generator_from_the_function_that_we_replace():
+    """If this fails, numpy has moved `randbits`, and `generators.py` must follow it."""
+
+    def first_draws():
+        with generators_restored():
+            seed_generators(DealRandom(1))
+            return (
+                np.random.default_rng().random(),
+                np.random.RandomState().rand(),
+                np.random.SeedSequence().entropy,
+            )
+
+    assert first_draws() == first_draws()

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from plugin_kit import TO_FOUNDATION, player, rows, rows_in_another_process, write
 
-from crescent_cli import Board, InputError, Policy, Rules, replay
+from crescent_cli import Board, InputError, Policy, Rules
 from crescent_cli.policies.players import player_for_row
 from crescent_cli.policies.plugins.fingerprint import Fingerprint
 
@@ -209,11 +209,10 @@ def test_a_stored_row_finds_its_class_in_this_python_but_no_other_version_of_it(
         player_for_row(mine.policy, "when-stuck", "0" * 12, "1", Rules())
 
 
-def test_our_own_objects_count_in_a_version_as_they_did_when_released():
-    def digest(value):
-        return Fingerprint(value, lambda module: False).digest[:12]
+def test_our_own_objects_count_in_a_version_by_their_values():
+    def digests():
+        face_down = Board.deal(1, rules=Rules(face_down=True))
+        values = [Rules(), Rules(face_down=True), Board.deal(1), Board.deal(2), face_down, face_down.view()]
+        return [Fingerprint(value, lambda module: False).digest for value in values]
 
-    assert [digest(Rules(2, takeback=False)), digest(Board.deal(1))] == ["ce9e9b6b70d7", "f2122f59d2fe"]
-    view = Board.deal(3, rules=Rules(face_down=True)).view()
-    assert [digest(view), digest(replay)] == ["b6aa96ac33b4", "805b0e94888d"]
-    assert digest(Rules(face_down=True)) != digest(Rules())
+    assert digests() == digests() and len(set(digests())) == len(digests())

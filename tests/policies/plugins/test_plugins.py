@@ -38,7 +38,7 @@ def test_every_spelling_of_a_path_gives_one_player(tmp_path):
     assert only.policy == "my dir/mine.py:Mine:move_limit=2000"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_saved_on_windows_has_the_same_version(encoding):
     write("mine.py", TO_FOUNDATION + "# é\n")
     clean = player("mine.py:Mine").policy_version

@@ -9,7 +9,7 @@ from crescent_cli import InputError
 from crescent_cli.reports.analysis.statistics import holm
 from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.formats.tables import other_tables
-from crescent_cli.reports.formats.verdict import verdict, verdict_paragraphs
+from crescent_cli.reports.verdict.paragraphs import verdict, verdict_paragraphs
 
 WINS = {
     "weak": {"when-stuck": 30, "early:lead=1.0": 20, "early:lead=2.0": 5, "early:lead=10.0": 4},

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from crescent_cli.reports import wording
+from crescent_cli import wording
 from crescent_cli.reports.analysis.statistics import (
     Z,
     deals_to_tell,

@@ -10,7 +10,7 @@ from crescent_cli import CrescentError, InputError
 from crescent_cli.reports.analysis import summary, tallies
 from crescent_cli.reports.analysis.statistics import holm, tango, wilson
 from crescent_cli.reports.analysis.summary import summarise
-from crescent_cli.reports.formats.verdict import verdict
+from crescent_cli.reports.verdict.paragraphs import verdict
 from crescent_cli.runs import sequential
 from crescent_cli.runs.storage import parts
 from crescent_cli.runs.storage.reading import open_run

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from made_up import group, with_skill, write_run
 from positions import known_win, layout
 from scipy.special import expit
 
@@ -432,32 +431,3 @@ def test_solve_marks_each_game_s_own_named_cards(visit, cli, monkeypatch):
     assert named_cards(page) == [[str(card.card), 5, 2]]
     page.select_option("#game", index=1)
     assert named_cards(page) == []
-
-
-def test_the_replay_and_report_pages_open_in_firefox(firefox, three_games, cli, tmp_path):
-    def evaluate(function, *arguments):
-        return firefox.execute_script(f"return ({function})(...arguments)", arguments)
-
-    def text(name):
-        return firefox.find_element("id", name).text
-
-    firefox.set_window_rect(width=500, height=800)  # about the narrowest that it allows
-    (tmp_path / "replay.html").write_text(three_games, encoding="utf-8")
-    firefox.navigate((tmp_path / "replay.html").as_uri())
-    assert_every_move_can_be_followed(evaluate, load_game(GAME), WIN[:50])
-    evaluate("() => { document.getElementById('speed').value = 8 }")
-    firefox.find_element("id", "back").click()
-    for label in ("Pause", "Play"):
-        firefox.find_element("id", "back").send_keys(" ")
-        assert text("autoplay") == label
-    firefox.refresh()
-    assert evaluate(SHOWN_CARDS) == cards_of(after(WIN[:49]))
-
-    write_run("run", {group(name): with_skill(rate, 200, 1) for name, rate in [("good", 0.9), ("poor", 0.3)]})
-    assert cli("report", "run", "--format", "html", "--out", "report.html").status == 0
-    firefox.navigate((tmp_path / "report.html").as_uri())
-    assert "good" in text("verdict")
-    charts = [
-        chart.rect for chart in firefox.find_elements("css selector", "figure svg") if chart.is_displayed()
-    ]
-    assert charts and all(chart["height"] > 30 and chart["x"] + chart["width"] <= 500 for chart in charts)

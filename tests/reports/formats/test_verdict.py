@@ -8,7 +8,7 @@ from crescent_cli import Rules
 from crescent_cli.reports.analysis.statistics import tango
 from crescent_cli.reports.analysis.summary import summarise
 from crescent_cli.reports.formats.tables import standings_table
-from crescent_cli.reports.formats.verdict import verdict, verdict_paragraphs
+from crescent_cli.reports.verdict.paragraphs import verdict, verdict_paragraphs
 
 FACE_DOWN = Rules(face_down=True)
 

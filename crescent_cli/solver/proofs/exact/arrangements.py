@@ -70,7 +70,9 @@ def code_at(chains: int, at: int) -> int:
 @inline
 def with_card(chains: int, at: int, rank: int, under: int) -> int:
     """Inserts at a bit the code for a card that lies on the rank `under`, or on `NONE` for a base."""
-    code = BASE if under == NONE else HIGHER if rank == rank_after(under, HIGHER) else LOWER
+    code = BASE
+    if under != NONE:
+        code = HIGHER if rank == rank_after(under, HIGHER) else LOWER
     return (chains & ((1 << at) - 1)) | (code << at) | ((chains >> at) << (at + CODE_BITS))
 
 

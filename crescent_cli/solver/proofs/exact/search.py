@@ -127,7 +127,8 @@ class ExactSearch:
 
     def _double(self, name: str) -> bool:
         rows = getattr(self._tables, name)
-        more = len(rows) * (rows.itemsize + (name in _INDEXES) * SLOTS_PER_ROW * SLOT.itemsize)
+        index_size = SLOTS_PER_ROW * SLOT.itemsize if name in _INDEXES else 0
+        more = len(rows) * (rows.itemsize + index_size)
         if self.memory + more > self._memory or len(rows) >= _MOST_ROWS:
             return False
         # In place, so that the old and the new table are not held at once. Nothing keeps a view of them.

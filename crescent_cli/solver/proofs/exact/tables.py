@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crescent_cli.engine.deals import mix
+from crescent_cli.engine.dealer import mix
 from crescent_cli.engine.native.intrinsics import word_of, wrapping_add
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.records import Array, Record, offset_of, record_type

@@ -1,0 +1,48 @@
+"""Compiling and searching on another thread, because the main one must be free to notice Ctrl-C."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from importlib import import_module
+from types import ModuleType
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+TICK_SECONDS = 0.05
+_THREAD_NAME = "crescent-background"
+
+
+def in_background(
+    work: Callable[[], Result], tick: Callable[[], None] = lambda: None, thread_name: str = _THREAD_NAME
+) -> Result:
+    """Waits for `work`, calling `tick` meanwhile. If interrupted, it leaves the thread running.
+
+    `left_running` gives only the threads that have the default name.
+    """
+    future: Future[Result] = Future()
+    running = threading.Lock()  # Ctrl-C can break a future's own wait, which is written in Python
+    running.acquire()
+    future.add_done_callback(lambda _: running.release())
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    thread = threading.Thread(target=run, name=thread_name, daemon=True)
+    thread.start()
+    while not running.acquire(timeout=TICK_SECONDS):  # an endless wait can sleep through Ctrl-C
+        tick()
+    thread.join()
+    return future.result()
+
+
+def imported(name: str) -> ModuleType:
+    """A module. An import that Ctrl-C broke off could never be finished, so it runs in the background."""
+    return in_background(lambda: import_module(name))
+
+
+def left_running() -> list[threading.Thread]:
+    return [thread for thread in threading.enumerate() if thread.name == _THREAD_NAME]

@@ -1,0 +1,24 @@
+"""Sentences that end in a command to run next."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from crescent_cli.game.rules import Rules
+from crescent_cli.text import typed
+
+
+class Pointer(NamedTuple):
+    """A sentence that ends in a command. Each format sets that apart, and leaves its spaces alone."""
+
+    lead: str
+    command: str
+
+    def __str__(self) -> str:
+        return f"{self.lead}: {self.command}"
+
+
+def diagnose_pointer(run: Path, rules: Rules) -> list[Pointer]:
+    """For a run with lost games. Face down, `diagnose` cannot say why."""
+    if rules.face_down:
+        return []
+    return [Pointer("To see why games were lost", f"crescent diagnose {typed(run)}")]

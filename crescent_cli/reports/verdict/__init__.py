@@ -1,0 +1,1 @@
+"""The plain words of a report."""

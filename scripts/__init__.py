@@ -1,0 +1,1 @@
+"""Studies, benchmarks, training and checks. Run one from the checkout, as `python -m scripts.FOLDER.NAME`."""

@@ -1,0 +1,29 @@
+"""Measures crescent, and prints a table. Run it on an idle machine. POSIX only.
+
+A time is the CPU time of a whole command, unless a table says otherwise. With several rounds, a figure is
+their median, and the programs that are compared take turns.
+"""
+
+import click
+
+from scripts.benchmarks import answers, face_down, first_wait, plug_ins, policies, scale
+from scripts.benchmarks.cost import machine
+
+TABLES = {
+    "policies": policies.command,
+    "plug-ins": plug_ins.command,
+    "first-wait": first_wait.command,
+    "scale": scale.growing_runs,
+    "report": scale.many_groups,
+    "answers": answers.command,
+    "face-down": face_down.command,
+}
+
+
+@click.group(help=__doc__, commands=TABLES)
+def main() -> None:
+    click.echo(f"{machine()}\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,166 @@
+"""Draws the pictures of docs/how-to-win.md, each from a game of `playbook`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
+
+from crescent_cli import RESHUFFLE, Board, Card, Move, Rules
+from crescent_cli.advice.coach import playbook_moves
+from crescent_cli.game.cards import SUITS
+from crescent_cli.game.moves import Place
+from crescent_cli.game.playback import after
+from crescent_cli.game.playbook import RULES
+from crescent_cli.policies.players import make_players
+from crescent_cli.reports.charts.style import BLUE, GREY, INK, NARROW, ORANGE, save, styled
+
+SEED = 1000
+
+
+class Scene(NamedTuple):
+    deal: int
+    moves_made: int
+    marked: str = ""
+    """The card that the guide points to."""
+    also: tuple[Place, ...] = ()
+    """Places to draw that no move touches."""
+
+
+SCENES = {
+    "step": Scene(4, 115),
+    "tidy": Scene(1, 55),
+    "keep_anchors": Scene(104, 108, marked="AH"),
+    "keep_piles": Scene(5, 114),
+    "gather": Scene(10, 218),
+    "reshuffle_first": Scene(26, 198),
+    "clear_cards": Scene(0, 89),
+    "keep_moving": Scene(99, 13, marked="QH", also=("downH",)),
+    "dig_deep": Scene(5, 35),
+}
+"""By the rule that decides there. The first only shows what a step is."""
+NO_RIVAL = ("step", "tidy", "gather")
+"""These are plain enough without the moves that the policy would otherwise make."""
+
+# Lengths are in inches.
+CARD_WIDTH, CARD_HEIGHT = 0.46, 0.56
+FAN = 0.25
+"""How much of a covered card shows."""
+HEADING = 0.62
+SYMBOLS = dict(zip(SUITS, "♣♦♥♠", strict=True))
+RED, GOLD, PALE = "#c00000", "#ffe08a", "#e4f1e8"
+
+
+class Panel(NamedTuple):
+    heading: str
+    colour: str
+    board: Board
+    places: list[Place]
+    moves: Sequence[Move] = ()
+
+
+def decision(board: Board, **switches: bool) -> list[Move]:
+    return playbook_moves(board, **switches) or [RESHUFFLE]
+
+
+def panels(name: str, scene: Scene) -> list[Panel]:
+    """What the policy plays, and what it would play without the rule."""
+    (player,) = make_players(["playbook"], [], Rules())
+    _, game = player.record(SEED, scene.deal, Rules())
+    board = after(Board.deal(scene.deal, seed=SEED), game[: scene.moves_made])
+    played = decision(board)
+    rival = decision(board, **{name: False}) if name in RULES else []
+    if played == rival or played != decision(board, add_up=False):
+        raise click.ClickException(f"`{name}` no longer decides {scene}, with arithmetic and without")
+
+    def showing(heading: str, colour: str, moves: list[Move]) -> Panel:
+        sources, targets = zip(*moves, strict=True)
+        # The pile that is dug stands between its targets, so that no arrow crosses a pile.
+        first = targets[:1] if len(set(targets)) > 1 else ()
+        return Panel(
+            heading, colour, board, list(dict.fromkeys([*first, *sources, *targets, *scene.also])), moves
+        )
+
+    if name in NO_RIVAL:
+        return [showing("Play", BLUE, played)]
+    refused = showing("Not this", ORANGE, rival)
+    if played == [RESHUFFLE]:
+        return [Panel("Reshuffle, to get", BLUE, after(board, played), refused.places), refused]
+    chosen = showing("Play", BLUE, played)
+    return [
+        chosen,
+        refused._replace(places=chosen.places) if {*chosen.places} == {*refused.places} else refused,
+    ]
+
+
+def card_name(card: Card) -> str:
+    return str(card)[0].replace("T", "10") + SYMBOLS[card.suit]
+
+
+def shown(board: Board, place: Place) -> tuple[Card, ...]:
+    """A whole pile, or a foundation's top card."""
+    return board.pile(place) if isinstance(place, int) else board.pile(place)[-1:]
+
+
+@styled()
+def picture(drawn: list[Panel], marked: str) -> Figure:
+    tallest = max(len(shown(panel.board, place)) for panel in drawn for place in panel.places)
+    height = HEADING + FAN * (tallest - 1) + CARD_HEIGHT + 0.08
+    figure = Figure(figsize=(NARROW, height))
+    width = NARROW / len(drawn)
+    for index, panel in enumerate(drawn):
+        axes = figure.add_axes((index / len(drawn), 0, 1 / len(drawn), 1), xlim=(0, width), ylim=(height, 0))
+        axes.set_axis_off()
+        if index:
+            axes.axvline(0, 0.03, 0.97, color=GREY, linewidth=0.6, clip_on=False)
+        draw_panel(axes, panel, width, marked)
+    return figure
+
+
+def draw_panel(axes: Axes, panel: Panel, width: float, marked: str) -> None:
+    spacing = min(1.0, (width - 0.1) / len(panel.places))
+    middles = {
+        place: width / 2 + spacing * (index - (len(panel.places) - 1) / 2)
+        for index, place in enumerate(panel.places)
+    }
+    axes.text(width / 2, 0.2, panel.heading, ha="center", size=12, weight="bold", color=panel.colour)
+    for place, x in middles.items():
+        label, face = ("pile", "white") if isinstance(place, int) else (f"{place[:-1]}\nfoundation", PALE)
+        axes.text(x, HEADING - 0.04, label, ha="center", va="bottom", size=8.5, color=GREY, linespacing=0.95)
+        for height, card in enumerate(shown(panel.board, place)):
+            draw_card(axes, card, x, HEADING + FAN * height, GOLD if str(card) == marked else face)
+    for made, (source, target) in enumerate(panel.moves):
+        now = after(panel.board, panel.moves[:made])
+        side = np.sign(middles[target] - middles[source]) * CARD_WIDTH / 2
+        start = middles[source] + side, HEADING + FAN * (len(shown(now, source)) - 0.4)
+        end = middles[target] - side, HEADING + FAN * (len(shown(now, target)) + 0.4)
+        arrow = FancyArrowPatch(start, end, arrowstyle="-|>", mutation_scale=13, shrinkA=0, shrinkB=0)
+        axes.add_patch(arrow).set(color=panel.colour, linewidth=2)
+        if len(panel.moves) > 1:
+            badge = {"boxstyle": "circle,pad=0.15", "facecolor": panel.colour, "linewidth": 0}
+            x, y = np.average([start, end], axis=0, weights=[2, 1])
+            axes.text(x, y, str(made + 1), ha="center", va="center", color="white", weight="bold", bbox=badge)
+
+
+def draw_card(axes: Axes, card: Card, middle: float, top: float, face: str) -> None:
+    corner, shape = (middle - CARD_WIDTH / 2, top), "round,pad=0,rounding_size=0.05"
+    axes.add_patch(FancyBboxPatch(corner, CARD_WIDTH, CARD_HEIGHT, shape, facecolor=face, edgecolor=GREY))
+    colour = RED if card.suit in "DH" else INK
+    axes.text(middle, top + 0.145, card_name(card), ha="center", va="center", size=12, color=colour)
+
+
+@click.command(help=__doc__)
+@click.option("--out", type=Path, default="docs/pictures", show_default=True, help="The pictures' folder.")
+def main(out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    for name, scene in SCENES.items():
+        save(picture(panels(name, scene), scene.marked), out / f"{name}.png")
+    click.echo(f"Wrote {len(SCENES)} pictures in {out}")
+
+
+if __name__ == "__main__":
+    main()
