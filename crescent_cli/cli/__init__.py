@@ -12,6 +12,7 @@ import click
 from crescent_cli.cli.output import StandardOutputError, discard_standard_output, prepare_standard_streams
 from crescent_cli.engine.compiling import still_compiling
 from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.garbage import collect_less_at_first
 from crescent_cli.version import __version__
 
 _FOR_RUNS = "simulate", "report", "diagnose", "deals", "policies"
@@ -85,6 +86,7 @@ def main() -> None:
     """The console script."""
     # Our matrices are small, and starting OpenBLAS's threads takes longer than importing numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_less_at_first()
     prepare_standard_streams()
     status = run()
     with suppress(KeyboardInterrupt):

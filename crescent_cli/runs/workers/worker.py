@@ -28,6 +28,7 @@ from crescent_cli.engine.code_cache import taking_turns
 from crescent_cli.engine.compiling import COMPILING
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
+from crescent_cli.garbage import collect_less_at_first
 from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.failures import PluginError, plugin_place
 from crescent_cli.policies.plugins.inputs import watch_reads
@@ -105,6 +106,7 @@ def main(imports: list[str]) -> None:
     """`imports` are modules that the first batch is likely to need."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _die_with_parent()
+    collect_less_at_first()
     requests, replies = _take_over_pipes()
     inbox: queue.SimpleQueue[Batch | Call | bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
