@@ -21,9 +21,13 @@ from tqdm import tqdm
 from crescent_cli import RESHUFFLE, Board, Card, InputError, Move, Rules
 from crescent_cli.game.outcomes import ENDS
 
-SUITS, ACE, KING = "CDHS", 1, 13
+SUITS = "CDHS"
+ACE = 1
+KING = 13
 DEFAULT_LIMIT = 2_000_000
-FULL_FAMILY, SHORT_FAMILY, SHORT_SEARCHES = 20_000, 150, 15
+FULL_FAMILY = 20_000
+SHORT_FAMILY = 150
+SHORT_SEARCHES = 15
 STUCK_RULE_POSITIONS = 500  # as many as it could look at in the time of one test for stuck cards
 
 
@@ -92,7 +96,8 @@ Phases = dict[Spot, int]
 
 def first_moves(board: Board, held: Collection[Spot] = ()) -> Phases:
     """A card that is `held` moves only after all the rest of its suit."""
-    piles, first = spots(board), Phases()
+    piles = spots(board)
+    first = Phases()
     cards = [spot for pile in piles for spot in pile]
     on_foundations = {
         card for suit in SUITS for side in ("up", "down") for card in board.pile(side + suit)[1:]
@@ -158,7 +163,8 @@ def new_anchors(board: Board, first: Phases) -> dict[str, set[tuple[int, int]]]:
 
 
 def has_anchors(board: Board, first: Phases) -> bool:
-    present, new = present_anchors(board, first), new_anchors(board, first)
+    present = present_anchors(board, first)
+    new = new_anchors(board, first)
     anchors = [(spot.card.suit, frozenset(s.card.suit for s in under)) for spot, under in present.items()]
     for choice in product(*([*new[suit], None] for suit in SUITS)):
         clearings = {suit: clearing for suit, clearing in zip(SUITS, choice, strict=True) if clearing}
@@ -174,7 +180,8 @@ def sole_anchors(board: Board, first: Phases) -> list[Spot]:
         for spot, under in present_anchors(board, first).items()
         if all(each.card.suit != spot.card.suit for each in under)
     ]
-    counts, new = Counter(spot.card.suit for spot in possible), new_anchors(board, first)
+    counts = Counter(spot.card.suit for spot in possible)
+    new = new_anchors(board, first)
     return [spot for spot in possible if counts[spot.card.suit] == 1 and not new[spot.card.suit]]
 
 
@@ -215,7 +222,8 @@ def shifts(arrangement: Arrangement, rules: Rules) -> Iterator[tuple[Shift, bool
     """Every legal move, and whether it is reversible."""
     tops = [(number, part[-1]) for number, part in enumerate(arrangement) if part]
     for (source, rank), (target, top) in product(tops, tops):
-        to_pile, is_base = target >= FIRST_CHAIN, len(arrangement[source]) == 1
+        to_pile = target >= FIRST_CHAIN
+        is_base = len(arrangement[source]) == 1
         if abs(rank - top) in (1, KING - ACE) if to_pile else rank - top == (1 if target == UP else -1):
             if source >= FIRST_CHAIN:
                 yield (source, target), not is_base and (to_pile or rules.takeback)
@@ -224,7 +232,8 @@ def shifts(arrangement: Arrangement, rules: Rules) -> Iterator[tuple[Shift, bool
 
 
 def shifted(arrangement: Arrangement, shift: Shift) -> Arrangement:
-    (source, target), parts = shift, list(arrangement)
+    (source, target) = shift
+    parts = list(arrangement)
     parts[source], parts[target] = parts[source][:-1], parts[target] + parts[source][-1:]
     return tuple(parts)
 
@@ -276,7 +285,9 @@ class Search:
 
     def __init__(self, rules: Rules, family_size: int, seed: int = 0, *, stuck_rule: bool = False) -> None:
         """With `stuck_rule`, it tests for stuck cards after each reshuffle, which is slow."""
-        self._rules, self._family_size, self._rng = rules, family_size, Random(seed)
+        self._rules = rules
+        self._family_size = family_size
+        self._rng = Random(seed)
         self._stuck_rule = stuck_rule
         self._families: dict[Arrangement, Family] = {}
         self._exits: dict[Family, list[list[Shift]]] = {}
@@ -285,7 +296,9 @@ class Search:
 
     def win(self, start: Board, limit: int) -> Board | None:
         """`limit` bounds the positions and arrangements that it looks at."""
-        seen, path, positions = set(), [iter([start.copy()])], 0
+        seen = set()
+        path = [iter([start.copy()])]
+        positions = 0
         while path and positions + len(self._families) < limit:
             positions += 1
             if (board := next(path[-1], None)) is None:
@@ -363,7 +376,8 @@ def check(board: Board, limit: int = DEFAULT_LIMIT) -> Check:
         return Check("stuck cards")
     # A short search settles most. The later short ones can hardly prove a loss, but often find a win.
     short = SHORT_FAMILY, limit // (2 * SHORT_SEARCHES), False
-    full, with_stuck_rule = (FULL_FAMILY, limit, False), (FULL_FAMILY, limit, True)
+    full = (FULL_FAMILY, limit, False)
+    with_stuck_rule = (FULL_FAMILY, limit, True)
     searches = [short, full, *[short] * SHORT_SEARCHES, with_stuck_rule]
     for seed, (family_size, most, stuck_rule) in enumerate(searches):
         search = Search(board.rules, family_size, seed, stuck_rule=stuck_rule)

@@ -36,7 +36,8 @@ class Coach(Adviser):
 
     def remarks(self, board: Board, judged: int) -> list[str]:
         """On the moves after the first so many. Those that a hint advised are not held to the playbook."""
-        played, start = board.history, start_of(board)
+        played = board.history
+        start = start_of(board)
         advised = len(list(takewhile(bool, map(eq, self._line, played))))
         remarks = list(broken_rules(start, played, max(judged, advised)))
         boards = {0: start, **dict(turning_points(start, played))}

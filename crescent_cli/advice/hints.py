@@ -54,7 +54,9 @@ class Adviser:
         return list(self._line[len(played) :]) if on_the_line and not peeks else []
 
     def _advise(self, played: Sequence[Move], moves: list[Move], *, wins: bool) -> None:
-        self._line, self._advised_from, self._line_wins = (*played, *moves), len(played), wins
+        self._line = (*played, *moves)
+        self._advised_from = len(played)
+        self._line_wins = wins
 
     def hint(self, board: Board, *, whole: bool = False) -> Hint:
         """A step, or the next part of a win that has been found. With `whole`, all of that win."""
@@ -94,7 +96,8 @@ class Adviser:
 
     def why(self, board: Board, seconds: float) -> str:
         """Where the game was thrown away, in words. From the last winnable position, hints follow the win."""
-        reviewing, played = imported("crescent_cli.solver.review"), board.history
+        reviewing = imported("crescent_cli.solver.review")
+        played = board.history
         found = reviewing.review(start_of(board), played, timeout=seconds)
         sentences = reviewing.explain(found)
         if found.first_lost is not None:
@@ -130,7 +133,8 @@ def _purpose(board: Board, moves: list[Move]) -> str:
 
 
 def _best_play(board: Board) -> Hint:
-    step, reshuffle = find_step(board), _last_resort(board)
+    step = find_step(board)
+    reshuffle = _last_resort(board)
     if step:
         # The engine ranks steps well, but it caps its search and so may miss the only one.
         ranked = in_background(partial(steps, board.copy()))

@@ -45,12 +45,16 @@ def judge(start: Board, board: Board, moves: Sequence[Move]) -> Judged | None:
         board = after(board, [move])
     else:
         return None
-    base, end = top_of(board, int(move.source)), tidied(after(board, [move]))
-    suit, dug, anchor = base.card.suit, end.pile(base.pile), _anchor(as_seen(start), base.card.suit)
+    base = top_of(board, int(move.source))
+    end = tidied(after(board, [move]))
+    suit = base.card.suit
+    dug = end.pile(base.pile)
+    anchor = _anchor(as_seen(start), base.card.suit)
     finishes = (end.pile("up" + suit)[-1].rank, end.pile("down" + suit)[-1].rank) == (KING, ACE)
     if finishes or not anchor or anchor.pile != base.pile or anchor.height < base.height:
         anchor = None
-    gained, movable = start.cards_left - end.cards_left, {each.source for each in end.legal_moves}
+    gained = start.cards_left - end.cards_left
+    movable = {each.source for each in end.legal_moves}
     if anchor:
         standing = FORBIDDEN
     elif dug:
@@ -63,7 +67,8 @@ def judge(start: Board, board: Board, moves: Sequence[Move]) -> Judged | None:
 
 def _anchor(board: Board, suit: str) -> Placed | None:
     """The one that rule 2 protects. None too if an unseen card might change which that is."""
-    ends, piles = (Card(ACE, suit), Card(KING, suit)), enumerate(board.piles, start=1)
+    ends = (Card(ACE, suit), Card(KING, suit))
+    piles = enumerate(board.piles, start=1)
     cards = (Placed(end, number, pile.index(end)) for number, pile in piles for end in ends if end in pile)
     anchors = sorted((each for each in cards if is_anchor(board, each)), key=lambda each: each.height)
     unseen = board.unseen_cards if isinstance(board, View) else ()

@@ -120,7 +120,8 @@ def _sources(summary: Summary) -> dict[str, int]:
 
 
 def _interval(group: Group, summary: Summary) -> tuple[float, float]:
-    tally, methods = summary.tallies[group], SEQUENTIAL if group in summary.stopped else FIXED
+    tally = summary.tallies[group]
+    methods = SEQUENTIAL if group in summary.stopped else FIXED
     return methods.rate_interval(tally.wins, tally.deals, tally.unknown)
 
 

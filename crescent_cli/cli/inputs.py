@@ -54,10 +54,12 @@ def load_game(
     where_given = f"the game {game}" if named and not options else "the command line"
     moves_name = files.source_name(moves.path)
     rules = _with_rules_of(moves_name, moves.file.rules, given, where_given)
-    board, stated = numbered_game(name, Rules(**rules)), {}
+    board = numbered_game(name, Rules(**rules))
+    stated = {}
     if board is None:
         found = _read_board(name, text, order, rules)
-        board, stated = found.board, {key: value for key, value in found.rules.items() if key not in given}
+        board = found.board
+        stated = {key: value for key, value in found.rules.items() if key not in given}
         require_agreement(moves.file.rules, moves_name, stated, files.source_name(name))
     with files.naming_file(moves.path):
         refuse_unsettled(moves.file.titles, {"order", *rules, *stated})
@@ -78,7 +80,8 @@ def _read_board(path: str, text: str | None, order: Order | None, rules: StatedR
         text = files.read_text(path, files.BOARD_FILE)
     with files.naming_file(path):
         found = parse_board(text, order, **rules)
-    board, first = found.board, "top" if found.order == "top-first" else "bottom"
+    board = found.board
+    first = "top" if found.order == "top-first" else "bottom"
     assumed = [f"{first} card first", counted(board.reshuffles, "reshuffle"), *unusual_phrases(board.rules)]
     if not board.face_down:
         assumed.append("face up")

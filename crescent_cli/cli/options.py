@@ -106,7 +106,8 @@ def _form_of(out: Path | None, other_forms: tuple[str, ...]) -> str:
 
 def format_option(*other_forms: str) -> Callable[[Command], Command]:
     """Adds `--format`, passed as `form`, with `text` as the default."""
-    forms, help = one_of("text", *other_forms), "The form of the result."
+    forms = one_of("text", *other_forms)
+    help = "The form of the result."
     return click.option("--format", "form", type=forms, default="text", show_default=True, help=help)
 
 
@@ -135,7 +136,8 @@ _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
 def limits_option(default_nodes: int) -> Callable[[Command], Command]:
     """Adds an option for each of the solver's limits, and passes them as one value, `limits`."""
     nodes = f"Give up on a position after N nodes.  [default: {default_nodes}; no limit with --timeout]"
-    timeout, memory = "Give up on a game after this long.", "Memory for the search.  [default: 1GB]"
+    timeout = "Give up on a game after this long."
+    memory = "Memory for the search.  [default: 1GB]"
 
     def decorate(command: Command) -> Command:
         @click.option("--nodes", type=click.IntRange(1, MAX_NODES), metavar="N", help=nodes)

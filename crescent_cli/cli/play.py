@@ -53,7 +53,9 @@ def command(game: str | None, move_file: str | None, coach: bool, load: Loader) 
     refuse_two_readers(game, move_file)
     if game is None:
         game = str(random.randrange(_RANDOM_DEALS))
-    name, text, first_lines = split_game(game)[0], None, list[str]()
+    name = split_game(game)[0]
+    text = None
+    first_lines: list[str] = []
     if name == STANDARD_INPUT:
         text, first_lines = split_after_board(read_text(name, BOARD_FILE))
     moves = read_moves(move_file)

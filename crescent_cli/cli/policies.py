@@ -38,7 +38,8 @@ def command(form: str, out: Path | None) -> None:
       crescent policies
       crescent policies --format json
     """
-    listing, page = {}, click.HelpFormatter(width=WIDTH)
+    listing = {}
+    page = click.HelpFormatter(width=WIDTH)
     with results(out) as stream:
         for role, title in TITLES.items():
             choices = list(_on_offer(role))

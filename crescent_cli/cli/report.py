@@ -62,7 +62,8 @@ def command(
     from crescent_cli.reports.verdict.rules import cautions
     from crescent_cli.runs.lookup import split_label
 
-    names, runs = [split_label(text) for text in labels], runs_to_read(paths, out=out, plots=plots)
+    names = [split_label(text) for text in labels]
+    runs = runs_to_read(paths, out=out, plots=plots)
     if plots:
         from crescent_cli.reports.charts.fonts import add_fonts
         from crescent_cli.reports.charts.gallery import captioned, check_folder, save_charts

@@ -56,7 +56,8 @@ def reviewed(game: str, title: str, end: Board, limits: options.Limits, form: st
         return review_page(title, found).rstrip("\n")
     if form == "json":
         return json.dumps({"game": game, **found.fields()})
-    lines, played = [title, *explain(found)], found.last_winnable or 0
+    lines = [title, *explain(found)]
+    played = found.last_winnable or 0
     if form == "moves":  # a move file that wins from the start
         lines = [f"# {line}" for line in lines] + rule_lines(found.start.rules)
         if played:
@@ -67,7 +68,8 @@ def reviewed(game: str, title: str, end: Board, limits: options.Limits, form: st
     if found.undecided:
         lines.append(options.SEARCH_FURTHER)
     if found.moves:
-        board, when = found.board_after(played), f"after move {played}" if played else "at the start"
+        board = found.board_after(played)
+        when = f"after move {played}" if played else "at the start"
         lines += ["", f"The position {when}, with each pile from bottom to top:", str(board)]
         lines += ["", "A win from there:", *found.numbered_win()]
     return "\n".join(lines)

@@ -61,7 +61,8 @@ def diagnose(
 
 
 def written(examined: Examined, form: str, *, width: int | None = None, framed: bool = False) -> str:
-    run, frames = examined.run, frames_of(examined)
+    run = examined.run
+    frames = frames_of(examined)
     if form == "csv":
         return documents.csv_table(frames.games)
     summaries = {group: words.summary(examined, frames, group) for group in examined.games}

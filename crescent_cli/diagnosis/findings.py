@@ -44,7 +44,8 @@ def frames_of(examined: Examined) -> Frames:
         return pd.DataFrame(found, columns=["group", "deal", "won", *columns])
 
     moments = listed("reshuffles", "reshuffle", "cards_left", "early", "cleared")
-    decisions, counts = listed("decisions", "move", "habit", "cost"), games["group"].value_counts()
+    decisions = listed("decisions", "move", "habit", "cost")
+    counts = games["group"].value_counts()
     return Frames(games, _reshuffles(moments, counts), _habits(decisions, games), _losses(games), decisions)
 
 
@@ -69,9 +70,12 @@ def _habits(decisions: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
     for group, own in decisions.groupby("group", sort=False):
         costs = own.pivot_table("cost", "deal", "habit", aggfunc="sum")
         costs = costs.reindex(games["deal"][games["group"] == group], columns=list(HABITS)).fillna(0.0)
-        means, margins, count = costs.mean(), Z * costs.sem(), len(own.drop_duplicates(["deal", "move"]))
+        means = costs.mean()
+        margins = Z * costs.sem()
+        count = len(own.drop_duplicates(["deal", "move"]))
         for name in sorted(HABITS, key=lambda name: (name == "other", -means[name])):
-            share, cost = (own["habit"] == name).sum() / count, means[name]
+            share = (own["habit"] == name).sum() / count
+            cost = means[name]
             found.append((group, name, share, cost, max(cost - margins[name], 0), cost + margins[name]))
     return pd.DataFrame(found, columns=["group", "name", "share", "cost", "ci_low", "ci_high"])
 

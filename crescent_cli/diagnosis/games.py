@@ -67,9 +67,12 @@ def _reshuffles(game: Replay) -> Iterator[tuple[int, int, bool, int]]:
 
 def _decisions(game: Replay) -> Iterator[Decision]:
     """The score is made for positions in which the playbook's first rule has been followed."""
-    board, began, before = game.start, 0, _outlook(tidied(game.start))
+    board = game.start
+    began = 0
+    before = _outlook(tidied(game.start))
     for ended in step_ends(game.start, game.moves):
-        ready, last = after(board, game.moves[began : ended - 1]), game.moves[ended - 1]
+        ready = after(board, game.moves[began : ended - 1])
+        last = game.moves[ended - 1]
         own = judge(before.board, ready, [last])
         board = after(ready, [last])
         began = ended
@@ -118,7 +121,8 @@ def _loss(game: Replay, decisions: list[Decision], nodes: int) -> dict[str, Any]
     found = review_with(lambda: _solver(nodes), game.start, game.moves, for_a_person=False)
     if not (number := found.losing_move):
         return {"finding": found.verdict if found.verdict in ("unwinnable", "winnable") else "not_exact"}
-    before, instead = found.board_after(number - 1), "unwinnable"
+    before = found.board_after(number - 1)
+    instead = "unwinnable"
     if before.reshuffles and game.moves[number - 1] != RESHUFFLE:
         instead = _solver(nodes).decide(after(before, [RESHUFFLE])).verdict
     return {

@@ -52,7 +52,8 @@ def examine_run(
             found[group] = [replayer.find(deal, group.id)[1] for deal in deals]
     if not found:
         raise InputError(f"{run.path} has no game to diagnose yet. Run `crescent simulate` to fill it")
-    work, warnings = [], run.warnings
+    work = []
+    warnings = run.warnings
     for group, rows in list(found.items()):
         try:
             player = replayer.player(group)

@@ -57,7 +57,8 @@ def tables(examined: Examined, frames: Frames) -> Iterator[TitledTable]:
         ordered = _rows(frames.reshuffles.sort_values("reshuffle", kind="stable"))
         cells = [[f"{row.reshuffle}: {labels[row.group]}", *_reshuffle_cells(row)] for row in ordered]
         yield TitledTable("How are the reshuffles used?", headings, cells, [_RESHUFFLES])
-    games, habits = frames.games.groupby("group").size(), frames.habits
+    games = frames.games.groupby("group").size()
+    habits = frames.habits
     totals = habits[habits["name"] != "other"].groupby("name")["cost"].sum().sort_values(ascending=False)
     cells_of: dict[Any, str] = {
         (row.group, row.name): f"{_cost(row, games[row.group])} ({wording.whole_percent(row.share)})"
@@ -136,7 +137,8 @@ def summary(examined: Examined, frames: Frames, group: Group) -> Summary:
         f"{wording.in_points(worst.cost)} points a game."
     )
     if len(exact := games.dropna(subset="losing_move")):
-        lost, saved = (exact["habit"] == worst.name).sum(), exact["reshuffle_instead"].sum()
+        lost = (exact["habit"] == worst.name).sum()
+        saved = exact["reshuffle_instead"].sum()
         text += f" That habit made {lost:,} of the {counted(len(exact), 'exact losing move')}."
         if saved:
             text += f" Reshuffling at the losing move would have kept {counted(saved, 'game')} winnable."

@@ -114,17 +114,22 @@ def begin_survey(survey: Survey, pos: Position, suit: int) -> int:
     """Makes the suit's present arrangement the only one found. Returns a key for it and the rules."""
     for i in range(survey.count):
         survey.slots[survey.found[i].slot] = 0
-    root, key = survey.found[ROOT], SUIT_KEYS[suit]
+    root = survey.found[ROOT]
+    key = SUIT_KEYS[suit]
     for pile in range(PILES):
         root.top[pile] = NO_CARD
     survey.piles = piles = piles_showing(pos, faces_of_suit(suit))
-    loose, takers = 0, in_every_lane(0)
+    loose = 0
+    takers = in_every_lane(0)
     while piles:
         pile, piles = pop_lowest(piles)
-        rank, path = rank_of(pos.top[pile]), _top_chain_path(pos, pile)
-        root.top[pile], root.path[pile] = rank, path
+        rank = rank_of(pos.top[pile])
+        path = _top_chain_path(pos, pile)
+        root.top[pile] = rank
+        root.path[pile] = path
         key = add_to_key(add_to_key(key, path, PLACE_KEYS[pile]), rank, RANK_KEYS[pile])
-        loose, takers = loose | ((path != BARE) << pile), takers | _taken_by(pile, rank)
+        loose = loose | ((path != BARE) << pile)
+        takers = takers | _taken_by(pile, rank)
     store_lanes(root.takers, 0, takers)
     up, down = UP + suit, DOWN + suit
     root.up = root.top[up] = rank_of(pos.top[up])
@@ -132,9 +137,12 @@ def begin_survey(survey: Survey, pos: Position, suit: int) -> int:
     root.path[up], root.path[down] = (2 << root.up) - 1, BARE << (KING_INDEX - root.down)
     key = add_to_key(add_to_key(key, root.path[up], PLACE_KEYS[up]), root.path[down], PLACE_KEYS[down])
     root.loose = loose | ((root.up > ACE_INDEX) << up) | ((root.down < KING_INDEX) << down)
-    root.key, root.depth, root.slot = key, 0, shift_right(key, 64 - SLOT_BITS)
+    root.key = key
+    root.depth = 0
+    root.slot = shift_right(key, 64 - SLOT_BITS)
     survey.slots[root.slot] = ROOT + 1
-    survey.suit, survey.count = suit, 1
+    survey.suit = suit
+    survey.count = 1
     return wrapping_add(key, RULE_KEYS[2 * survey.takeback + survey.transfer])
 
 
@@ -147,10 +155,13 @@ def _forget_moves(survey: Survey) -> None:
 
 @inline
 def _top_chain_path(pos: Position, pile: int) -> int:
-    card, path, length = pos.top[pile], 0, 0
+    card = pos.top[pile]
+    path = 0
+    length = 0
     while are_neighbours(card, pos.below[card]):
         path |= _rises(rank_of(card), rank_of(pos.below[card])) << length
-        card, length = pos.below[card], length + 1
+        card = pos.below[card]
+        length = length + 1
     return path | (BARE << length)
 
 
@@ -203,7 +214,8 @@ def extend_survey(survey: Survey, index: int) -> None:
     from_foundation = (ALL_PILES * survey.takeback) | (~ALL_PILES * survey.transfer)
     # The parent has already tried the card that it moved everywhere.
     loose = here.loose & ~(((index != ROOT) & (not survey.detours)) << target_of(here.move))
-    piles, sources = piles_with_a_move(here) & loose, 0
+    piles = piles_with_a_move(here) & loose
+    sources = 0
     while piles:
         pile, piles = pop_lowest(piles)
         sources |= _note_untried(survey, here, pile, from_pile)
@@ -223,7 +235,9 @@ def _note_untried(survey: Survey, here: Arrangement, source: int, allowed: int) 
     """Returns the source as a mask, or 0 if its card has nowhere new to go."""
     rank = as_int(here.top[source])
     move = as_index(source), as_index(rank), as_index(here.path[source] & 1)
-    targets = places_for(survey, here, rank) & allowed & ~(survey.tried[move] * (not survey.thorough))
+    targets = places_for(survey, here, rank) & allowed
+    if not survey.thorough:
+        targets &= ~survey.tried[move]
     survey.tried[move] |= targets
     survey.untried[source] = targets
     return (targets != 0) << source
@@ -233,7 +247,8 @@ def _note_untried(survey: Survey, here: Arrangement, source: int, allowed: int) 
 def _add_if_new(survey: Survey, parent: int, source: int, target: int) -> None:
     here = survey.found[as_index(parent)]
     rank, covered = as_int(here.top[source]), as_int(here.top[target])
-    shorter, longer = here.path[source] >> 1, (here.path[target] << 1) | _rises(rank, covered)
+    shorter = here.path[source] >> 1
+    longer = (here.path[target] << 1) | _rises(rank, covered)
     key = add_to_key(here.key, shorter - here.path[source], PLACE_KEYS[source])
     key = add_to_key(key, longer - here.path[target], PLACE_KEYS[target])
     slot = shift_right(key, 64 - SLOT_BITS)
@@ -245,7 +260,10 @@ def _add_if_new(survey: Survey, parent: int, source: int, target: int) -> None:
     survey.count += 1
     survey.slots[slot] = survey.count
     copy_record(new, here)
-    new.key, new.slot, new.parent, new.depth = key, slot, parent, here.depth + 1
+    new.key = key
+    new.slot = slot
+    new.parent = parent
+    new.depth = here.depth + 1
     new.move = move_code(source, target)
     uncovered = as_int(RANK_UNDER[as_index(rank), here.path[source] & 1])
     new.top[source], new.top[target] = uncovered, rank

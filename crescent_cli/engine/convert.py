@@ -28,7 +28,8 @@ def to_position(board: Board) -> Record:
     """On a view, whatever lies under an unseen card counts as unseen too."""
     pos = new_record(POSITION)
     below = [NO_CARD] * len(pos["below"])
-    tops, sizes = [], []
+    tops = []
+    sizes = []
     seen: Counter[Card] = Counter()
     for place in PLACES:
         top = NO_CARD
@@ -38,11 +39,15 @@ def to_position(board: Board) -> Record:
                 continue
             number = FACES[card] + seen[card] * SECOND_COPY
             seen[card] += 1
-            below[number], top = top, number
+            below[number] = top
+            top = number
         tops.append(top)
         sizes.append(len(board.pile(place)))
-    pos["top"], pos["size"], pos["below"] = tops, sizes, below
-    pos["reshuffles"], pos["cards_left"] = board.reshuffles, board.cards_left
+    pos["top"] = tops
+    pos["size"] = sizes
+    pos["below"] = below
+    pos["reshuffles"] = board.reshuffles
+    pos["cards_left"] = board.cards_left
     pos["transfer"], pos["takeback"] = board.transfer, board.takeback
     return pos
 

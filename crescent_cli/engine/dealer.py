@@ -29,7 +29,8 @@ def new_dealer(seed: int, rules: Rules) -> Dealer:
     """What `deal` needs to make the deals of one seed."""
     dealer = new_record(DEALER)
     piles = [PACK[first : first + PILE_SIZE] for first in range(0, CARDS, PILE_SIZE)]
-    dealer["unshuffled"], dealer["seed"] = to_position(Board(piles, rules=rules)), seed
+    dealer["unshuffled"] = to_position(Board(piles, rules=rules))
+    dealer["seed"] = seed
     dealer["pack"] = [FACES[card] + SECOND_COPY * PACK[:at].count(card) for at, card in enumerate(PACK)]
     return dealer
 

@@ -97,20 +97,25 @@ class Driver:
         for key, value in {"dealer": dealer, "strategy": STRATEGIES.index(strategy), **settings}.items():
             self._state[key] = value
         self._state["blank"]["reshuffle_at"] = HOLD_ON
-        self._snapshots, self._line = np.zeros(MAX_SNAPSHOTS, self._state["game"].dtype), self._state["line"]
-        self._moves, self._cards_left = self._snapshots["moves"], self._snapshots["pos"]["cards_left"]
-        self._deal, self._outcome = np.zeros(1, np.int64), np.zeros(1, OUTCOME)
+        self._snapshots = np.zeros(MAX_SNAPSHOTS, self._state["game"].dtype)
+        self._line = self._state["line"]
+        self._moves = self._snapshots["moves"]
+        self._cards_left = self._snapshots["pos"]["cards_left"]
+        self._deal = np.zeros(1, np.int64)
+        self._outcome = np.zeros(1, OUTCOME)
         self._play = bound(_play, (self._state, policy, scorer), self._deal, self._outcome, self._snapshots)
 
     def play(self, deals: Array) -> Array:
         """The deals' outcomes."""
-        outcomes, self._state["resume"] = np.zeros(len(deals), OUTCOME), False
+        outcomes = np.zeros(len(deals), OUTCOME)
+        self._state["resume"] = False
         self._play(np.array(deals, np.int64), outcomes, self._snapshots[:0])
         return outcomes
 
     def begin(self, deal: int) -> None:
         """Has `play_ahead` begin this deal."""
-        self._deal[0], self._state["resume"] = deal, False
+        self._deal[0] = deal
+        self._state["resume"] = False
 
     def play_ahead(self, line: list[Move]) -> Record | None:
         """Plays on, and adds the moves to `line`. Gives the outcome if the game has ended."""
@@ -142,7 +147,9 @@ def _play(
     snapshots: Array,
 ) -> None:
     """Plays each deal into its outcome. Unless `snapshots` is empty, it pauses when that is full."""
-    game, state.snapshots_noted, state.moves_noted = state.game, 0, 0
+    game = state.game
+    state.snapshots_noted = 0
+    state.moves_noted = 0
     for index in range(len(deals)):
         if not state.resume:
             copy_record(game, state.blank)
@@ -150,12 +157,15 @@ def _play(
         end = RESHUFFLED
         while end == RESHUFFLED:
             if state.strategy == LOOKAHEAD and game.pos.reshuffles and not game.planned:
-                game.reshuffle_at, game.planned = _best_moment(state, policy, scorer, snapshots[:0]), True
+                game.reshuffle_at = _best_moment(state, policy, scorer, snapshots[:0])
+                game.planned = True
             end = _play_phase(state, game, policy, scorer, snapshots)
         outcome = outcomes[index]
         dead = game.pos.reshuffles == 0 and movable_tops(game.pos) == 0
         outcome.end = DEAD if end != WON and end != PAUSED and dead else end
-        outcome.cards_left, outcome.moves, outcome.nodes = game.pos.cards_left, game.moves, NULL
+        outcome.cards_left = game.pos.cards_left
+        outcome.moves = game.moves
+        outcome.nodes = NULL
         outcome.reshuffles_used = state.dealer.unshuffled.reshuffles - game.pos.reshuffles
 
 
@@ -164,7 +174,8 @@ def _play_phase(
     state: DriverState, game: GameState, policy: EnginePolicy, scorer: Scorer | None, snapshots: Array
 ) -> int:
     """Plays up to and including the next reshuffle."""
-    pos, noting = game.pos, len(snapshots) > 0
+    pos = game.pos
+    noting = len(snapshots) > 0
     while True:
         if pos.cards_left == 0:
             return WON
@@ -188,7 +199,8 @@ def _play_phase(
             _count_move(state, game, as_int(state.decision[at]), noting)
     reshuffle(pos)
     _count_move(state, game, as_int(RESHUFFLE_CODE), noting)
-    game.reshuffle_at, game.planned = HOLD_ON, False
+    game.reshuffle_at = HOLD_ON
+    game.planned = False
     return RESHUFFLED
 
 
@@ -218,7 +230,11 @@ def _reshuffles_early(state: DriverState, game: GameState, scorer: Scorer | None
 @pasted
 def _best_moment(state: DriverState, policy: EnginePolicy, scorer: Scorer | None, no_snapshots: Array) -> int:
     """Plays copies of the game out, holding on and then reshuffling ever earlier, until one wins."""
-    trial, best, moment, fewest, earliest = state.trial, HOLD_ON, HOLD_ON, CARDS + 1, 0
+    trial = state.trial
+    best = HOLD_ON
+    moment = HOLD_ON
+    fewest = CARDS + 1
+    earliest = 0
     while True:
         copy_record(trial, state.game)
         trial.reshuffle_at = moment
@@ -229,7 +245,8 @@ def _best_moment(state: DriverState, policy: EnginePolicy, scorer: Scorer | None
         while end == RESHUFFLED:
             end = _play_phase(state, trial, policy, scorer, no_snapshots)
         if trial.pos.cards_left < fewest:
-            best, fewest = moment, trial.pos.cards_left
+            best = moment
+            fewest = trial.pos.cards_left
         if fewest == 0 or reached <= earliest:
             return best
         moment = reached - 1

@@ -97,14 +97,22 @@ def _arguments(board: Board) -> tuple[bytes, RuleValues]:
 @inline
 def _read(pos: Position, places: bytes, rules: RuleValues) -> None:
     pos.reshuffles, pos.transfer, pos.takeback = rules
-    at, met, pos.cards_left, pos.below[NO_CARD] = 0, 0, 0, NO_CARD
+    at = 0
+    met = 0
+    pos.cards_left = 0
+    pos.below[NO_CARD] = NO_CARD
     for place in range(PLACES):
-        size, top = as_int(places[at]), as_int(NO_CARD)
+        size = as_int(places[at])
+        top = as_int(NO_CARD)
         for height in range(size):
             face = as_int(places[at + 1 + height])
             card = face + has_bit(met, face) * SECOND_COPY
-            pos.below[card], top, met = top, card, met | (1 << face)
-        pos.top[place], pos.size[place], at = top, size, at + 1 + size
+            pos.below[card] = top
+            top = card
+            met = met | (1 << face)
+        pos.top[place] = top
+        pos.size[place] = size
+        at = at + 1 + size
         pos.cards_left += size if place < PILES else 0
 
 
@@ -117,7 +125,8 @@ def _score(scorer: Scorer, pos: Position, places: bytes, rules: RuleValues) -> f
 @kernel
 def _list_steps(planner: Planner, pos: Position, found: Record, places: bytes, rules: RuleValues) -> int:
     _read(pos, places, rules)
-    trial, count = planner.scratch.trial, 0
+    trial = planner.scratch.trial
+    count = 0
     for suit in range(SUIT_COUNT):
         steps = suit_steps(planner.finder, pos, suit)
         for index in range(steps.count):

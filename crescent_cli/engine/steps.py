@@ -99,8 +99,11 @@ def new_finder(
         raise ValueError(f"a survey holds at most {MAX_ARRANGEMENTS} arrangements")
     finder = new_record(FINDER)
     survey = finder["survey"]
-    survey["limit"], survey["thorough"], survey["bounce"] = limits.arrangements, limits.thorough, bounce
-    finder["ways"], finder["takeback"] = limits.ways, takeback
+    survey["limit"] = limits.arrangements
+    survey["thorough"] = limits.thorough
+    survey["bounce"] = bounce
+    finder["ways"] = limits.ways
+    finder["takeback"] = takeback
     finder["memo_mask"] = (1 << MEMO_BITS if wide else 64) - 1
     return finder
 
@@ -119,10 +122,12 @@ def suit_steps(finder: Finder, pos: Position, suit: int) -> SuitSteps:
     steps = finder.memo[shift_right(key, 64 - MEMO_BITS) & finder.memo_mask]
     if steps.key == key:
         return steps
-    steps.key, steps.count = key, 0
+    steps.key = key
+    steps.count = 0
     for pile in range(PILES):
         finder.reached[pile] = 0
-    survey, index = finder.survey, as_int(0)
+    survey = finder.survey
+    index = as_int(0)
     while survey.piles and index < survey.count < survey.limit:
         extend_survey(survey, index)
         index += 1
@@ -142,20 +147,24 @@ def suit_steps(finder: Finder, pos: Position, suit: int) -> SuitSteps:
 @pasted
 def _note_best_ways(finder: Finder) -> None:
     """As `_note_ways` for every arrangement, where only each chain's best way is wanted."""
-    survey, best = finder.survey, in_every_lane(NO_WAY)
+    survey = finder.survey
+    best = in_every_lane(NO_WAY)
     for index in range(survey.count):
         here = survey.found[index]
-        ranks, bare = lanes_from(here.top, 0), lanes_of(~here.loose)
+        ranks = lanes_from(here.top, 0)
+        bare = lanes_of(~here.loose)
         to_foundation = is_among(ranks, ranks_wanted(here)) & bare
         to_pile = is_among(ranks, ranks_taken(here)) & (bare | as_int(survey.bounce))
         merit = _merit(here, index, as_int(0))
         best = max(best, where(to_foundation, merit + MAX_ARRANGEMENTS, where(to_pile, merit, NO_WAY)))
-    piles, merits = piles_where(best != NO_WAY), by_pile(best)
+    piles = piles_where(best != NO_WAY)
+    merits = by_pile(best)
     while piles:
         pile, piles = pop_lowest(piles)
         merit = as_int(np.int16(merits[pile]))  # with its sign
         target = lowest_bit(_ways_out(survey, survey.found[_arrangement_of(merit)], pile))
-        finder.reached[pile], finder.merit[pile, target] = 1 << target, merit
+        finder.reached[pile] = 1 << target
+        finder.merit[pile, target] = merit
 
 
 @inline
@@ -204,14 +213,17 @@ def _add_best_way(finder: Finder, pile: int, steps: SuitSteps) -> None:
         if finder.merit[pile, other] > finder.merit[pile, target]:
             target = other
     finder.reached[pile] ^= 1 << target
-    index, start = _arrangement_of(finder.merit[pile, target]), as_int(steps.start[steps.count])
+    index = _arrangement_of(finder.merit[pile, target])
+    start = as_int(steps.start[steps.count])
     here = finder.survey.found[index]
     if steps.count == MAX_SUIT_STEPS or start + here.depth + MAX_CHAIN > MAX_SUIT_MOVES:
         return
-    end, path = write_route(finder.survey, index, steps.moves, start), here.path[pile]
+    end = write_route(finder.survey, index, steps.moves, start)
+    path = here.path[pile]
     while path:
         steps.moves[end] = move_code(pile, target)
-        path, end = path >> 1, end + 1
+        path = path >> 1
+        end = end + 1
     steps.count += 1
     steps.start[steps.count] = end
 

@@ -40,7 +40,8 @@ _TOPS: dict[Place, dict[Card, tuple[Any, ...]]] = {
     for place, by_top in _TAKES.items()
 }
 _ALL_SEEN = (0,) * PILES
-_PILES_IN, _FOUNDATIONS_IN = itemgetter(*PILE_NUMBERS), itemgetter(*_RUNS)
+_PILES_IN = itemgetter(*PILE_NUMBERS)
+_FOUNDATIONS_IN = itemgetter(*_RUNS)
 _ALL_CARDS = TWO_DECKS.total()
 
 Cards = dict[Place, tuple[Card, ...]]
@@ -184,8 +185,10 @@ class Board:
         """A board of another class with other cards in some piles. Only what is named here carries over."""
         board = object.__new__(kind)
         board._cards = self._cards | piles
-        board._history, board._unseen_since = self._history.copy(), self._unseen_since
-        board.reshuffles, board.face_down = self.reshuffles, self.face_down
+        board._history = self._history.copy()
+        board._unseen_since = self._unseen_since
+        board.reshuffles = self.reshuffles
+        board.face_down = self.face_down
         board.transfer, board.takeback = self.transfer, self.takeback
         return board
 
@@ -202,7 +205,8 @@ class Board:
             if self.won:
                 return "the game is already won"
             return None if self.reshuffles else "no reshuffle is left"
-        cards, (source, target) = self._cards, move
+        cards = self._cards
+        (source, target) = move
         for place in move:
             if place not in cards:
                 return f"there is no pile or foundation {place!r}"
@@ -296,10 +300,12 @@ class Board:
 
     def copy(self: AnyBoard) -> AnyBoard:
         """An independent board with the same position, rules and history."""
-        cards, history = self._cards.copy(), self._history.copy()
+        cards = self._cards.copy()
+        history = self._history.copy()
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        twin._cards, twin._history = cards, history
+        twin._cards = cards
+        twin._history = history
         return twin
 
     def __copy__(self: AnyBoard) -> AnyBoard:

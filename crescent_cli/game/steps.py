@@ -41,7 +41,8 @@ class _Suit:
     def options(self, stacks: Arrangement) -> Iterator[_Option]:
         tops = [stack[-1] for stack in stacks]
         for source, rank in enumerate(tops):
-            from_pile, loose = source < self._up, len(stacks[source]) > 1
+            from_pile = source < self._up
+            loose = len(stacks[source]) > 1
             if not from_pile and not loose:
                 continue  # a foundation's starting card
             if from_pile or self._transfer:

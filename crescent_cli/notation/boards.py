@@ -112,7 +112,8 @@ def _build(draft: Draft, piles: list[list[Card]], stated: StatedRules) -> Board:
     if isinstance(board, View):
         if sealed is None:
             return board
-        piles, unseen = _unsealed(board, sealed), board.unseen
+        piles = _unsealed(board, sealed)
+        unseen = board.unseen
     return Board(piles, up=up, down=down, rules=rules, unseen=unseen)
 
 
@@ -135,7 +136,8 @@ def split_after_board(text: str) -> tuple[str, list[str]]:
     """The text of a board, and the lines that follow it."""
     if length := json_length(text):
         return text[:length], split_lines(text[length:])
-    draft, lines = new_draft(first_lines(lines_of(text))), split_lines(text)
+    draft = new_draft(first_lines(lines_of(text)))
+    lines = split_lines(text)
     with suppress(InputError):  # it is in columns, or `parse_board` will say what is wrong
         for line in lines_of(text):
             if len(draft.piles) == PILES and not draft.awaiting_cards and not read_settings(line):

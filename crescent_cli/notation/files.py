@@ -57,7 +57,8 @@ def naming_file(path: str) -> Iterator[None]:
 
 def read_text(path: str, kind: FileKind) -> str:
     """The text of a file, or of standard input for `-`. Never reads past the limit for its kind."""
-    name, limit = source_name(path), kind.megabytes * MILLION_BYTES
+    name = source_name(path)
+    limit = kind.megabytes * MILLION_BYTES
     try:
         data = _read_bytes(path, limit + 1)
     except OSError as error:

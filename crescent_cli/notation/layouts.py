@@ -227,7 +227,8 @@ def _transposed(block: _Block) -> Iterator[Line]:
 def _placed(row: Line, guide: Line, width: int) -> Iterator[tuple[int, str]]:
     """The cards of a row with gaps, each with the column that it lies under in the guide."""
     delimiter = _delimiter(guide)
-    columns, last = _cells(guide, delimiter)[-width:], -1
+    columns = _cells(guide, delimiter)[-width:]
+    last = -1
     for cell in _cells(row, delimiter):
         if cell.end <= columns[0].start and not looks_like_a_card(cell.text):
             continue  # the row's name

@@ -84,7 +84,8 @@ class Log:
 
 def play_written(start: Board, moves: Iterable[WrittenMove]) -> Log:
     """Plays a file's moves on a copy. An illegal one raises `IllegalMoveError`, with its number and line."""
-    log, number = Log(start), 0
+    log = Log(start)
+    number = 0
     for written, line in moves:
         if isinstance(written, Turn):
             try:

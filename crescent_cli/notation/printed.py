@@ -24,7 +24,8 @@ _PAGE_DATA = '<script id="games" type="application/json">'
 _SOLVED = re.compile(r"Game .* is (?:winnable|unwinnable|unknown): ")
 _SEARCH_TOOK = re.compile("The search took ")
 _ROW_AGREES = re.compile("# This (?:verdict )?is what the run's row says")
-_FINAL_POSITION, _AFTER_THE_DRAWING = re.compile("Final position: "), re.compile("Never seen, |Review$")
+_FINAL_POSITION = re.compile("Final position: ")
+_AFTER_THE_DRAWING = re.compile("Never seen, |Review$")
 _POSITION = re.compile(r"The position .*, with each pile from bottom to top:")
 _WIN = re.compile("A win from there:")
 _STATUS_ALONE = re.compile(r"(?:won|[0-9]+ cards? left), [0-9] reshuffles? left(?:, [a-z -]+)*$")
@@ -121,7 +122,8 @@ def _rules_of_page(game: dict[str, Any]) -> Rules:
 
 
 def _board_of_page(game: dict[str, Any]) -> str:
-    places, rules = game["places"], _rules_of_page(game)
+    places = game["places"]
+    rules = _rules_of_page(game)
     board = {"piles": [places[str(number)] for number in PILE_NUMBERS], **vars(rules)}
     for direction in ("up", "down"):
         board[direction] = [places[direction + suit][-1] for suit in SUITS]

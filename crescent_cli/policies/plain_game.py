@@ -67,7 +67,8 @@ class Game:
 
     def decide(self) -> bool:
         """Plays the policy's next decision. False if it is stuck."""
-        before, moves = self.moves, _moves_in(self.policy.choose(self.shown(), self.rng))
+        before = self.moves
+        moves = _moves_in(self.policy.choose(self.shown(), self.rng))
         for move in self._without_guesses(moves) if self.board.face_down else moves:
             try:
                 self.board.play(move)

@@ -86,7 +86,8 @@ class Lookahead(ReshuffleStrategy):
                 break
             trial.reshuffle()
             if (cards_left := _play_out(trial)) < fewest:
-                best, fewest = decisions, cards_left
+                best = decisions
+                fewest = cards_left
         return best
 
     def _hold_on(self) -> tuple[deque[tuple[int, Game]], int]:

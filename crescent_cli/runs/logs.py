@@ -103,7 +103,8 @@ class _LocalQueue(queue.Queue[logging.LogRecord]):
 @contextmanager
 def logging_to(verbosity: int, log_file: Path | None) -> Iterator[None]:
     """Standard error gets warnings, or more for each `-v`. The file gets at least what `-v` shows."""
-    root, level = logging.getLogger(), _LEVELS[min(verbosity, len(_LEVELS) - 1)]
+    root = logging.getLogger()
+    level = _LEVELS[min(verbosity, len(_LEVELS) - 1)]
     with ExitStack() as stack:
         stack.callback(root.setLevel, root.level)
         root.setLevel(min(level, logging.INFO) if log_file else level)
@@ -143,7 +144,8 @@ def _serialised(handler: logging.Handler, level: int) -> logging.Handler:
     handler.setFormatter(_FORMAT)
     # It makes its queue as it starts, and that kind needs shared memory, which may be read-only.
     library: Any = multiprocessing
-    usual, library.Queue = library.Queue, _LocalQueue
+    usual = library.Queue
+    library.Queue = _LocalQueue
     try:
         return MultiProcessingHandler("crescent-log", handler)
     finally:

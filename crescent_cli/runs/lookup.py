@@ -58,7 +58,8 @@ def matching(labels: Labels, text: str) -> list[Group]:
 
 def _called(labels: Labels, text: str) -> list[Group]:
     """The groups with this id, or with this label if it is more than a policy, such as `expert / never`."""
-    text, own = text.replace(" ", ""), {group: labels[group.id] for group in labels.groups}
+    text = text.replace(" ", "")
+    own = {group: labels[group.id] for group in labels.groups}
     names = {group: label.text.replace(" ", "") for group, label in own.items() if label.text != label.policy}
     return [group for group in own if text in (group.id, names.get(group))]
 

@@ -32,7 +32,8 @@ class PairCounts:
     def add(self, groups: Sequence[Group], ends: np.ndarray) -> None:
         """`ends` has a line for each of some groups and a cell for each deal, NULL where there is no row."""
         cells = np.ix_(*[[self.places[group] for group in groups]] * 2)
-        played, won = ends != NULL, ends == WON
+        played = ends != NULL
+        won = ends == WON
         decided = played & (ends != UNKNOWN)
         self._shared[cells] += paired_sums(played, played)
         self._decided[cells] += paired_sums(decided, decided)
@@ -55,7 +56,8 @@ class PairCounts:
 def paired_sums(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """`left @ right.T`, exactly. Only floats multiply fast, and no caller has as many as 2^24 deals."""
     # Most groups have played and decided every deal, and against those a plain sum will do.
-    partial, kind = ~(right == 1).all(axis=1), np.float32 if left.dtype == bool else np.float64
+    partial = ~(right == 1).all(axis=1)
+    kind = np.float32 if left.dtype == bool else np.float64
     sums = np.empty((len(left), len(right)), np.int64)
     if not partial.all():
         sums[:, ~partial] = left.sum(axis=1, dtype=np.int64, keepdims=True)

@@ -48,7 +48,8 @@ class Replayer:
 
     def find(self, deal: int | str, group_name: str | None) -> tuple[Group, Row]:
         """The row for INDEX or SEED:INDEX. A group's name is needed only if several have played that deal."""
-        run, index = self.run, self._index(str(deal))
+        run = self.run
+        index = self._index(str(deal))
         groups = run.groups if group_name is None else [self._named(group_name)]
         rows = {group: row for group in groups if (row := self._row(group, index))}
         if len(rows) > 1:
@@ -156,7 +157,8 @@ def _replayer(folder: Path, stamp: object) -> Replayer:
 def _stamp(run: str | os.PathLike[str]) -> object:
     """Changes with any file of a run. A part is named after its contents, so its name is enough."""
     try:
-        names, journals = frozenset(os.listdir(run)), Path(run, JOURNALS).glob("*")
+        names = frozenset(os.listdir(run))
+        journals = Path(run, JOURNALS).glob("*")
         changing = {path: path.stat() for path in [Path(run, MANIFEST), *journals]}
     except OSError:
         return object()  # like no other, so that the run is opened, which says what is wrong

@@ -72,10 +72,12 @@ def paired_mean(total: int, squares: int, deals: int) -> tuple[float, float, flo
     The bets are normalised by the squares. That is exact for differences that are symmetric about their
     mean, as those of equal players are, and otherwise holds for large samples, like Student's interval.
     """
-    mean, bets = total / deals, _BETS / CARDS
+    mean = total / deals
+    bets = _BETS / CARDS
 
     def evidence(sign: int, guess: float) -> float:
-        excess, spread = sign * total - deals * guess, squares - 2 * guess * sign * total + deals * guess**2
+        excess = sign * total - deals * guess
+        spread = squares - 2 * guess * sign * total + deals * guess**2
         return _mixed(bets * excess - bets**2 * spread / 2)
 
     low, high = (sign * _bound(partial(evidence, sign), -CARDS, sign * mean) for sign in (1, -1))

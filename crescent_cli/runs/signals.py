@@ -37,7 +37,8 @@ class Signals:
     @contextmanager
     def allowed(self, *, anew: bool = False) -> Iterator[None]:
         """For long work that can be dropped at any point. With `anew`, an earlier signal goes on waiting."""
-        before, self._allowed = self._allowed, True
+        before = self._allowed
+        self._allowed = True
         try:
             if not anew:
                 self.check()

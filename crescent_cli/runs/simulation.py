@@ -37,7 +37,8 @@ log = logging.getLogger(__name__)
 
 def simulate(settings: Settings) -> Summary:
     """Plays whatever the run lacks of the deals asked for. However this ends, finished deals are stored."""
-    began, simulation = time.monotonic(), None
+    began = time.monotonic()
+    simulation = None
     try:
         with Signals() as signals, ExitStack() as stack:
             with signals.allowed():
@@ -71,7 +72,10 @@ class _Simulation:
     """Without a precision there is one round, of all the deals."""
 
     def __init__(self, settings: Settings, store: Store, signals: Signals, stack: ExitStack) -> None:
-        self.settings, self._store, self._signals, self._stack = settings, store, signals, stack
+        self.settings = settings
+        self._store = store
+        self._signals = signals
+        self._stack = stack
         self.tallies: dict[Group, Tally] = {}
         self.contests: list[Contest] = []
         self.new_versions: list[str] = []
@@ -115,7 +119,8 @@ class _Simulation:
             with self._signals.allowed():
                 self._prepare(list(versions.players.values()), len(asked) * len(self.settings.deals))
         versions.settle(self._try)
-        self.settings, self.new_versions = replace(self.settings, players=versions.players), versions.reasons
+        self.settings = replace(self.settings, players=versions.players)
+        self.new_versions = versions.reasons
         for sentence in [*versions.renamings, *versions.reasons]:
             say(sentence)
 
@@ -144,7 +149,8 @@ class _Simulation:
                 contest.judge(self._ends)
 
     def _play_round(self, groups: list[Group], deals: range) -> None:
-        settings, self._round = self.settings, deals
+        settings = self.settings
+        self._round = deals
         missing = self._missing(groups, deals)
         with self._signals.allowed():
             for group in groups:
@@ -166,7 +172,8 @@ class _Simulation:
         return {group: left for group in groups if (left := ranges.without([deals], stored(group)))}
 
     def _say_what_is_reused(self) -> None:
-        asked, folder = len(self._groups) * len(self.settings.deals), self._store.folder
+        asked = len(self._groups) * len(self.settings.deals)
+        folder = self._store.folder
         if reused := asked - _rows(self._missing(self._groups, self.settings.deals)):
             rows = "what is needed of the" if self.contests else f"{reused:,} of the {asked:,}"
             say(f"Reusing {rows} rows asked for, which {folder} has already.")
@@ -178,7 +185,8 @@ class _Simulation:
         else:
             missing = self._missing(groups, self.settings.deals)
             self._prepare([self.settings.players[group] for group in missing], _rows(missing))
-            pool, signals = self._open_pool(), self._signals
+            pool = self._open_pool()
+            signals = self._signals
             self._dispatcher = Dispatcher(self.settings, pool, signals, self._keep, self._skip, self._note)
             self._bar: Bar = self._stack.enter_context(Bar(rows))
         if self.contests:  # the bar can see no further than this round
@@ -213,7 +221,8 @@ class _Simulation:
             in_background(lambda: prepare(players, lambda: say(COMPILING)))
 
     def _copy_decided(self, group: Group) -> None:
-        store, tally = self._store, self.tallies[group]
+        store = self._store
+        tally = self.tallies[group]
         for other in list(store.manifest.groups):
             if reuse.inherits(group, self.settings.players[group], other):
                 store.publish()  # only parts are read

@@ -29,7 +29,8 @@ class Reason(StrEnum):
 
 def rounds(deals: range) -> Iterator[range]:
     """The rounds depend on nothing that is played, and a higher cap only adds to them."""
-    done, size = 0, FIRST_ROUND
+    done = 0
+    size = FIRST_ROUND
     while done < len(deals):
         yield deals[done : done + size]
         done += size
@@ -44,7 +45,8 @@ def fields_of(groups: Sequence[Group]) -> list[list[Group]]:
 
 def contests(groups: Sequence[Group], points: float) -> list["Contest"]:
     fields = fields_of(groups)
-    pairs, counts = sum(math.comb(len(field), 2) for field in fields), PairCounts(groups)
+    pairs = sum(math.comb(len(field), 2) for field in fields)
+    counts = PairCounts(groups)
     return [Contest(field, points / 100, pairs, counts) for field in fields]
 
 
@@ -52,7 +54,10 @@ class Contest:
     """Groups that are compared with the best among them. `pairs` and `counts` are those of all contests."""
 
     def __init__(self, groups: list[Group], precision: float, pairs: int, counts: PairCounts) -> None:
-        self.groups, self._precision, self._pairs, self.counts = groups, precision, pairs, counts
+        self.groups = groups
+        self._precision = precision
+        self._pairs = pairs
+        self.counts = counts
         self.dropped: set[Group] = set()
         self.reason = Reason.CAP
         """Until there is a better one."""
@@ -77,7 +82,8 @@ class Contest:
 
     def _is_clear(self, gap: Gap) -> bool:
         """By Bonferroni's correction, which unlike Holm's cannot be undone by other pairs' later deals."""
-        ahead, behind = gap.only_a, gap.only_b + gap.undecided
+        ahead = gap.only_a
+        behind = gap.only_b + gap.undecided
         return ahead > behind and sequential.gap_p_value(ahead, behind) * self._pairs < sequential.LEVEL
 
     def _state_of_gap(self, gap: Gap) -> Reason:
@@ -90,7 +96,8 @@ class Contest:
         return self._state(is_known, gap.deals, gap.undecided)
 
     def _state_of_rate(self, group: Group) -> Reason:
-        wins, (_, _, deals, unknown) = self.counts.wins(group), self.counts.gap(group, group)
+        wins = self.counts.wins(group)
+        (_, _, deals, unknown) = self.counts.gap(group, group)
 
         def is_known(undecided: int) -> bool:
             ends = (wins, wins / deals), (deals - wins - undecided, 1 - wins / deals)

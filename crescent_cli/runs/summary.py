@@ -45,7 +45,8 @@ class Tally:
         return self._cards_left / self._games if self._games else math.nan
 
     def add(self, outcomes: np.ndarray) -> None:
-        ends, cards_left = outcomes["end"].copy(), outcomes["cards_left"].copy()
+        ends = outcomes["end"].copy()
+        cards_left = outcomes["cards_left"].copy()
         self.deals += len(outcomes)
         self.wins += int(np.count_nonzero(ends == WON))
         self.unwinnable += int(np.count_nonzero(ends == UNWINNABLE))

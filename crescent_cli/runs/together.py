@@ -22,7 +22,8 @@ def open_together(paths: Iterable[str | os.PathLike[str]]) -> list[Run]:
         for name, version in list(run.plugins):
             while any(_differ(earlier, run, (name, version)) for earlier in runs):
                 other = variant_of(version, "in another run")
-                run, version = run.with_version((name, version), other), other
+                run = run.with_version((name, version), other)
+                version = other
         runs.append(run)
     return runs
 

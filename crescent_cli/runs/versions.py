@@ -63,7 +63,9 @@ class Versions:
     """Settles the names and versions of some players' plug-ins: `match`, and then `settle`."""
 
     def __init__(self, players: Sequence[Player], store: Store) -> None:
-        self._players, self._store, self._manifest = players, store, store.manifest
+        self._players = players
+        self._store = store
+        self._manifest = store.manifest
         self._candidates: dict[tuple[str, str], _Candidate] = {}
         for plugin in (plugin for player in players for plugin in player.plugins):
             self._candidates.setdefault(plugin.identity, _Candidate(plugin))
@@ -111,7 +113,8 @@ class Versions:
                 if reason := self._difference(candidate, key, players, work):
                     candidate.refuted[key] = reason
                 else:
-                    candidate.plugin, candidate.is_stored = candidate.plugin.known_as(*key), True
+                    candidate.plugin = candidate.plugin.known_as(*key)
+                    candidate.is_stored = True
                     break
 
     def _recorded_inputs(self, key: PluginKey) -> Inputs | None:
@@ -134,7 +137,8 @@ class Versions:
         self, candidate: _Candidate, key: PluginKey, players: dict[Group, Player], work: Work
     ) -> str | None:
         """Why a stored version is not this plug-in's. The workers look, since the files may be theirs."""
-        recorded, read = self._recorded_inputs(key), Inputs()
+        recorded = self._recorded_inputs(key)
+        read = Inputs()
         if recorded:
             (result,) = work([Call(pickle.dumps(partial(digests, candidate.plugin.folder, list(recorded))))])
             if different := changed(recorded, result.value or dict.fromkeys(recorded)):
@@ -182,7 +186,8 @@ class Versions:
         self, players: dict[Group, Player], count: int, key: PluginKey, inputs: Inputs, work: Work
     ) -> str | None:
         """Plays a spread of stored deals, and adds what the plug-in read to `inputs`."""
-        contents, seed = self._store.contents, self._manifest.seed
+        contents = self._store.contents
+        seed = self._manifest.seed
         batches = [
             _batch(player, seed, group, deals, "check")
             for group, player in players.items()

@@ -60,7 +60,8 @@ def review(
 
 def _played_in(text: str, board: Board) -> tuple[Board, list[Move]]:
     """The board under a move file's rules, with any cards that the file names, and the file's moves."""
-    found, own_rules = parse_moves(text), unusual_rules(board.rules)
+    found = parse_moves(text)
+    own_rules = unusual_rules(board.rules)
     require_agreement(found.rules, "the move file", own_rules, "the board")
     refuse_unsettled(found.titles, {"order", *found.rules, *own_rules})
     end = play_written(_under(found.rules, board), found.moves)

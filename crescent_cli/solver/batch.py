@@ -26,8 +26,10 @@ class DealSolver:
 
     def __init__(self, seed: int, rules: Rules, nodes: int, memory: int) -> None:
         self._search = _search(memory, threading.get_ident())
-        self._seed, self._nodes = seed, nodes
-        self._dealer, self._pos = new_dealer(seed, rules), new_record(POSITION)
+        self._seed = seed
+        self._nodes = nodes
+        self._dealer = new_dealer(seed, rules)
+        self._pos = new_record(POSITION)
 
     def compile(self) -> None:
         """Compiles or loads the kernels that any batch needs. Rare stages wait for a deal to reach them."""
@@ -59,7 +61,9 @@ class DealSolver:
             raise CrescentError(
                 f"the solver's line for deal {self._seed}:{deal} failed its check. Please report this bug"
             )
-        outcome["end"], outcome["cards_left"], outcome["moves"] = WON, 0, len(finding.moves)
+        outcome["end"] = WON
+        outcome["cards_left"] = 0
+        outcome["moves"] = len(finding.moves)
         outcome["reshuffles_used"] = np.count_nonzero(finding.moves == RESHUFFLE_CODE)
         return finding.moves
 

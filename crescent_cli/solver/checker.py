@@ -29,11 +29,15 @@ def line_wins(pos: Position, moves: Moves) -> bool:
 
 @inline
 def _set_up(pos: Position, sheet: Sheet) -> None:
-    sheet.reshuffles, sheet.transfer, sheet.takeback = pos.reshuffles, pos.transfer, pos.takeback
+    sheet.reshuffles = pos.reshuffles
+    sheet.transfer = pos.transfer
+    sheet.takeback = pos.takeback
     for place in range(PLACES):
-        card, sheet.sizes[place] = pos.top[place], pos.size[place]
+        card = pos.top[place]
+        sheet.sizes[place] = pos.size[place]
         for height in range(sheet.sizes[place] - 1, -1, -1):
-            sheet.cards[place, height], card = card % SECOND_COPY, pos.below[card]
+            sheet.cards[place, height] = card % SECOND_COPY
+            card = pos.below[card]
 
 
 @kernel
@@ -75,7 +79,8 @@ def _is_legal(sheet: Sheet, source: int, target: int) -> bool:
 def _reshuffle(sheet: Sheet) -> None:
     sheet.reshuffles -= 1
     for pile in range(PILES):
-        bottom, size = sheet.cards[pile, 0], sheet.sizes[pile]
+        bottom = sheet.cards[pile, 0]
+        size = sheet.sizes[pile]
         for height in range(size):
             sheet.cards[pile, height] = sheet.cards[pile, height + 1] if height + 1 < size else bottom
 

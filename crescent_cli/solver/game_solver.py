@@ -145,7 +145,8 @@ class Bisection:
     """
 
     def __init__(self, boards: Sequence[Board], solver: GameSolver) -> None:
-        self._boards, self._solver = boards, solver
+        self._boards = boards
+        self._solver = solver
         self._spent: dict[int, int] = {}  # the largest budget that each board has had
         self.answers: dict[int, Answer] = {}
         self.last_won, self.first_lost = -1, len(boards)
@@ -172,7 +173,8 @@ class Bisection:
 
     def _next_question(self, nodes: int, first: int | None) -> tuple[int, int] | None:
         """A board and its budget. A hard board is mostly lost, so the earliest gets the whole of `nodes`."""
-        whole, share = self.undecided, min(nodes, max(nodes // GROWTH, FIRST_NODES))
+        whole = self.undecided
+        share = min(nodes, max(nodes // GROWTH, FIRST_NODES))
         if first is not None and first in whole and self._spent.get(first, 0) < nodes:
             return first, nodes
         # The boards between two unknown ones are no easier than they are.

@@ -4,10 +4,13 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board, View
 
 MEGABYTE = 2**20
-DEFAULT_NODES, MAX_NODES = 1_000_000, 10**15
+DEFAULT_NODES = 1_000_000
+MAX_NODES = 10**15
 REVIEW_NODES = 200_000
 """The default for each position of a review, which may meet several hard ones."""
-DEFAULT_MEMORY, MIN_MEMORY, MAX_MEMORY = 1024 * MEGABYTE, 32 * MEGABYTE, 2**20 * MEGABYTE
+DEFAULT_MEMORY = 1024 * MEGABYTE
+MIN_MEMORY = 32 * MEGABYTE
+MAX_MEMORY = 2**20 * MEGABYTE
 
 
 def require_every_card(board: Board) -> None:

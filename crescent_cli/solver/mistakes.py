@@ -89,7 +89,8 @@ def _plays(board: Board, win: list[Move], first: int) -> Iterator[_Play]:
 
 def _lost_by_moving(board: Board, move: Move, suits: str, win: _Win) -> str:
     top = top_of(board, int(move.source))
-    moved, name = _Copy(*top), SUIT_NAMES[top.card.suit]
+    moved = _Copy(*top)
+    name = SUIT_NAMES[top.card.suit]
     covered = _Copy(board.pile(move.target)[-1], move.target, len(board.pile(move.target)) - 1)
     leaving = next(play for play in win.plays if play.moved == moved)
     keeps = f"keeps {moved} until move {leaving.number}"

@@ -23,7 +23,9 @@ from crescent_cli.text import joined
 _ORDINALS = ("next", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _NEED = "need an anchor as their last card: an Ace or King that covers"
 _MOST_NAMED = 4
-_EXACT_WORK, _LONE_NODES, _MEMORY = 4_000_000, 1_000, MIN_MEMORY
+_EXACT_WORK = 4_000_000
+_LONE_NODES = 1_000
+_MEMORY = MIN_MEMORY
 _HEIGHT = attrgetter("height")
 
 
@@ -40,7 +42,8 @@ class Reason(NamedTuple):
 def why_lost(board: Board, found: Proof | None) -> Reason:
     """The proof that was found first may not be the plainest, so this looks for one that blames one suit."""
     # The plain anchor rule names no cards, but the one with stuck cards finds all that it does.
-    proof, writer = stuck_proof(board) or found, _Writer(board)
+    proof = stuck_proof(board) or found
+    writer = _Writer(board)
     if isinstance(proof, Exhausted):
         (search := ExactSearch(to_position(board), _MEMORY, blaming=True)).advance(_EXACT_WORK)
         proof = search.proof() if search.lost else proof
@@ -49,13 +52,16 @@ def why_lost(board: Board, found: Proof | None) -> Reason:
     match proof:
         case Unanchored():
             proof = simplified(board, proof)
-            suits, text = proof.suits, writer.unanchored(proof)
+            suits = proof.suits
+            text = writer.unanchored(proof)
         case Immovable():
             suits, text = writer.immovable(proof)
         case NoRoom():
-            suits, text = SUITS, writer.no_room(proof)
+            suits = SUITS
+            text = writer.no_room(proof)
         case Unfinished():
-            suits, text = proof.suit, writer.unfinished(proof)
+            suits = proof.suit
+            text = writer.unfinished(proof)
         case Exhausted():
             suits, text = writer.exhausted(proof)
         case _:
@@ -69,7 +75,9 @@ class _Writer:
     """Words for each kind of proof. It notes the cards that it names, so that a page can mark them."""
 
     def __init__(self, board: Board) -> None:
-        self._board, self._piles, self._reshuffles = board, placed_piles(board), board.reshuffles
+        self._board = board
+        self._piles = placed_piles(board)
+        self._reshuffles = board.reshuffles
         self._cards = [each for pile in self._piles for each in pile]
         self.named: list[Placed] = []
         self.cause = "stuck_cards"  # until the words say otherwise
@@ -177,7 +185,8 @@ class _Writer:
             text += f"only suits that finish later. They cannot each have one: {joined(facts)}. "
         else:
             text += f"no {_one(suits)}. They have none: {joined(facts)}. "
-        low, ways = low_cards(self._board, suits), []
+        low = low_cards(self._board, suits)
+        ways = []
         self.cause = "no_anchor_in_time" if low else "no_anchor"
         if ends := sorted({each.pile for each in low if not distance(each.card)}):
             ways.append(f"by clearing {_piles(ends, 'or')} in time")

@@ -100,7 +100,8 @@ def review_with(
     last_winnable = first_lost = None
     moves: list[Move] = []
     limit = solver.limit_reached if bisection.undecided else ""
-    reason, loss = Reason(limit or "the game can still be won"), ""
+    reason = Reason(limit or "the game can still be won")
+    loss = ""
     if bisection.last_won >= 0:
         solved, following = [*numbers, len(played) + 1][bisection.last_won : bisection.last_won + 2]
         last_winnable = following - 1
@@ -113,7 +114,8 @@ def review_with(
         reason = reason_for(boards[first_lost], bisection.answers[bisection.first_lost])
         if for_a_person and moves and not limit:
             loss = taken_away(board, played[first_lost - 1], reason, moves, first_lost)
-    found, spent = (last_winnable, first_lost, reason.text, moves, limit), (solver.nodes, solver.seconds)
+    found = (last_winnable, first_lost, reason.text, moves, limit)
+    spent = (solver.nodes, solver.seconds)
     return Review(start.copy(), played, *found, *spent, reason.named, loss, reason.cause)
 
 
@@ -161,7 +163,9 @@ def _first_step_length(board: Board, win: list[Move]) -> int:
 
 
 def _verdict(review: Review) -> str:
-    total, won, lost = counted(len(review.played), "move"), review.last_winnable, review.first_lost
+    total = counted(len(review.played), "move")
+    won = review.last_winnable
+    lost = review.first_lost
     if review.verdict == "won":
         return f"The game was won, in {total}."
     if review.verdict == "winnable":

@@ -86,12 +86,14 @@ THOROUGH = Effort(
 
 def shortened(board: Board, win: list[Move], attempts: tuple[Attempt, ...], meter: Meter) -> list[Move]:
     """A win that is no longer than the one given. The caller replays it."""
-    start, planner = to_position(board), new_planner(_LIMITS, wide=True)
+    start = to_position(board)
+    planner = new_planner(_LIMITS, wide=True)
     best = without_detours(start, to_codes(win))
     for attempt in attempts:
         kept = int(attempt.kept * len(best))
         later = after(board, to_moves(best[:kept]))
-        search, rest = beam.new_search(planner, attempt.width, 1, **_FIELDS), np.empty(MAX_LINE, MOVE)
+        search = beam.new_search(planner, attempt.width, 1, **_FIELDS)
+        rest = np.empty(MAX_LINE, MOVE)
         search.state["price"] = attempt.price * SCORE_SCALE
         search.state["reserve"] = attempt.reserve * SCORE_SCALE
         search.state["to_beat"] = min(len(best) - kept, MAX_LINE)
@@ -104,7 +106,8 @@ def shortened(board: Board, win: list[Move], attempts: tuple[Attempt, ...], mete
 def _shorter_win(search: BeamSearch, pos: Position, meter: Meter, plan: Plan, moves: Moves) -> int:
     """Plays a win of fewer than `to_beat` moves, if it finds one. Writes the moves, and returns how many."""
     # An end's merit is minus its length, so none is good enough.
-    search.state.good_enough, count = 0, 0
+    search.state.good_enough = 0
+    count = 0
     beam.run_beam(search, pos, meter, _rank_child, _rank_reshuffle, _stop_unless_affordable)
     beam.write_best_plan(search.trail, plan)
     for number in range(plan.length):
@@ -120,7 +123,8 @@ def _shorter_win(search: BeamSearch, pos: Position, meter: Meter, plan: Plan, mo
 
 @inner
 def _rank_child(search: BeamSearch, next_level: Shortlist) -> None:
-    state, child = search.state, search.state.child
+    state = search.state
+    child = search.state.child
     fewest = child.moves + child.pos.cards_left
     if fewest >= state.to_beat:
         return
@@ -203,15 +207,18 @@ def _cut_detours(start: Position, moves: Moves, notes: Array, walk: Record) -> b
 @inline
 def _skip_stop(pos: Position, moves: Moves, first: int) -> bool:
     """Joins two moves of one card, if nothing is put on the card in between."""
-    origin, stop = source_of(moves[first]), target_of(moves[first])
+    origin = source_of(moves[first])
+    stop = target_of(moves[first])
     second = _next_use(moves, first, stop)
     if second >= len(moves) or source_of(moves[second]) != stop:
         return False
-    target, touched = target_of(moves[second]), 0
+    target = target_of(moves[second])
+    touched = 0
     for move in moves[first + 1 : second]:
         touched |= (1 << source_of(move)) | (1 << target_of(move))  # for a cut move, those are no places
     # The card can wait at its origin, or go straight to its target, if nothing else uses that place.
-    can_wait, can_hurry = not has_bit(touched, origin), not has_bit(touched, target)
+    can_wait = not has_bit(touched, origin)
+    can_hurry = not has_bit(touched, target)
     if target == origin:
         if can_wait:
             moves[first] = moves[second] = _CUT
@@ -237,12 +244,15 @@ def _next_use(moves: Moves, first: int, place: int) -> int:
 
 @inline
 def _take_notes(walk: Record, moves: Moves, notes: Array) -> None:
-    pos, hashes = walk.pos, walk.hashes
+    pos = walk.pos
+    hashes = walk.hashes
     for at in range(len(moves)):
-        move, note = moves[at], notes[at]
+        move = moves[at]
+        note = notes[at]
         if move != RESHUFFLE_CODE:
             source, target = source_of(move), target_of(move)
-            face, note.suit = face_of(pos.top[source]), suit_of(pos.top[source])
+            face = face_of(pos.top[source])
+            note.suit = suit_of(pos.top[source])
             note.before = hashes[note.suit]
             hashes[note.suit] ^= _spot(face, source, as_int(pos.size[source]) - 1)
             hashes[note.suit] ^= _spot(face, target, as_int(pos.size[target]))
@@ -259,7 +269,8 @@ def _spot(face: int, place: int, height: int) -> int:
 @inline
 def _cut_circle(moves: Moves, notes: Array, first: int) -> bool:
     """Cuts a suit's moves up to the last time in this phase that its cards lie as they did before `first`."""
-    suit, last = notes[first].suit, first - 1
+    suit = notes[first].suit
+    last = first - 1
     for at in range(first, len(moves)):
         if moves[at] == RESHUFFLE_CODE:
             break

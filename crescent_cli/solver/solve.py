@@ -79,9 +79,13 @@ def solve(board: Board, *, short: bool = False, fewest_reshuffles: bool = False,
     if fewest_reshuffles:
         answer, asked, fewest = _with_fewest_reshuffles(board, solver, shorter)
     else:
-        answer, asked, fewest = solver.decide(board), board, None
+        answer = solver.decide(board)
+        asked = board
+        fewest = None
         answer = answer._replace(moves=shorter(board, answer.moves))
-    moves, named, cause = answer.moves, tuple[Placed, ...](), None
+    moves = answer.moves
+    named: tuple[Placed, ...] = ()
+    cause = None
     if answer.verdict == "unwinnable":
         reason, _, named, cause = reason_for(asked, answer)
         reason = reason if asked == board else f"even with {counted(asked.reshuffles, 'reshuffle')}, {reason}"

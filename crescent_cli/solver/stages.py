@@ -116,7 +116,8 @@ class StagedSearch:
             beam = self._beam(number, stage)
             if beam and (moves := _try_beam(beam, stage, pos, meter)) is not None:
                 return Finding(Ending.WON, without_detours(pos, moves))
-            too_wide, beam = beam is None, None  # freed before the next one is made
+            too_wide = beam is None
+            beam = None  # freed before the next one is made
             if proof := others.prove(stage):
                 return Finding(Ending.LOST, proof=proof)
             if (moves := others.win(stage)) is not None:
@@ -165,7 +166,10 @@ class _ProofsAndAgendas:
     """What each stage does after its beam, for one position. Each part goes on from where it stopped."""
 
     def __init__(self, pos: Position, meter: Meter, exact_memory: int, lone_memory: int) -> None:
-        self._pos, self._meter, self._exact_memory, self._lone_memory = pos, meter, exact_memory, lone_memory
+        self._pos = pos
+        self._meter = meter
+        self._exact_memory = exact_memory
+        self._lone_memory = lone_memory
         self._exact: ExactSearch | None = None
 
     @property

@@ -37,7 +37,8 @@ def _measure_shortening(wins: list[tuple[Board, list[Move]]]) -> None:
     click.echo(f"The solver's own {len(wins)} wins: mean {mean(len(win) for _, win in wins):.1f} moves")
     solve(wins[0][0])
     for name, short in (("solve", False), ("solve --short", True)):
-        lengths, seconds = [], []
+        lengths = []
+        seconds = []
         for board, _ in wins:
             began = time.process_time()
             moves = solve(board, short=short).moves

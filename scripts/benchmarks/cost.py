@@ -32,7 +32,9 @@ class Cost(NamedTuple):
 
 def measure(command: Sequence[str], environment: Mapping[str, str] | None = None) -> Cost:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        began, total, samples = time.perf_counter(), 0, 0
+        began = time.perf_counter()
+        total = 0
+        samples = 0
         try:
             process = psutil.Popen(
                 command, stdout=output, stderr=errors, env=os.environ | dict(environment or {})
@@ -44,7 +46,8 @@ def measure(command: Sequence[str], environment: Mapping[str, str] | None = None
                 total = max(total, _resident(process))
             samples += 1
             time.sleep(SAMPLE_SECONDS)
-        seconds, (_, status, usage) = time.perf_counter() - began, ended
+        seconds = time.perf_counter() - began
+        (_, status, usage) = ended
         output.seek(0)
         errors.seek(0)
         if status:

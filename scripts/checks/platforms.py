@@ -112,7 +112,9 @@ EMULATED = {"arm64": arm64, "windows": windows}
 
 def fetch(home: Path, debs: list[str], conda_platform: str, *conda_packages: str) -> tuple[Path, Path]:
     """The folders of the emulator and of the platform's Python, which are downloaded once."""
-    debian, prefix, done = home / "debian", home / "python", home / f"fetched-{PYTHON}"
+    debian = home / "debian"
+    prefix = home / "python"
+    done = home / f"fetched-{PYTHON}"
     if not done.exists():
         shutil.rmtree(home, ignore_errors=True)
         home.mkdir()
@@ -135,7 +137,8 @@ def checks(policies: list[dict[str, Any]], deals: int) -> dict[str, str]:
     every = " ".join(f"--policy {policy['name']}" for policy in policies)
     face_down = " ".join(f"--policy {policy['name']}" for policy in policies if policy["face_down"])
     strategies = "--reshuffle-strategy score-gain --reshuffle-strategy last_resort.py:LastResort"
-    simulate, few = "simulate --workers 2 --deals", deals // 10
+    simulate = "simulate --workers 2 --deals"
+    few = deals // 10
     return {
         "Every policy": f"{simulate} {deals // 3} {every} --out all",
         "Resumed": f"{simulate} {deals} {every} --out all",
@@ -163,7 +166,8 @@ def outcome(platform: Platform, command: str) -> dict[str, Any]:
 
 def stored(folder: Path) -> dict[str, Any]:
     """A run as any Parquet reader sees it. Each key has a list of rows, so that a repeated one shows."""
-    table, rows = pq.read_table(folder), defaultdict(list)
+    table = pq.read_table(folder)
+    rows = defaultdict(list)
     for row in table.to_pylist():
         rows[f"deal {row['deal']} of {row['policy']} / {row['reshuffle_strategy']}"].append(row)
     return {"types": {column.name: str(column.type) for column in table.schema}, "rows": dict(rows)}
@@ -212,11 +216,13 @@ def both(kind: type, here: object, there: object) -> bool:
 
 def compare(reference: Results, others: dict[str, Results]) -> None:
     """Prints the table, and fails unless every platform agrees with the reference."""
-    table, problems = [], []
+    table = []
+    problems = []
     for check, expected in reference.items():
         row = [check, f"{len(expected['rows']):,}" if "rows" in expected else "-"]
         for name, results in others.items():
-            place, error = f"{name} > {check}", results[check].get("error")
+            place = f"{name} > {check}"
+            error = results[check].get("error")
             found = [f"{place}: {error}"] if error else list(differences(expected, results[check], place))
             if error:
                 row.append("failed")

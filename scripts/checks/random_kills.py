@@ -54,7 +54,8 @@ def strike(process: psutil.Popen, blow: str, rng: random.Random) -> float:
     if "worker" in blow and (victims := process.children()):
         rng.choice(victims).kill()
         time.sleep(rng.uniform(0, 0.5))
-    workers, began = process.children(), time.monotonic()
+    workers = process.children()
+    began = time.monotonic()
     process.send_signal(BLOWS[blow])
     process.wait()
     while any(map(is_alive, workers)):
@@ -95,19 +96,24 @@ def expect(condition: bool, problem: str) -> None:
 @click.option("--seed", default=1000, show_default=True, help="Of the deals, and of the moments.")
 @click.option("--longest", default=4.0, show_default=True, help="The most seconds that an attempt lives.")
 def main(kills: int, seed: int, longest: float) -> None:
-    rng, stops, counted, productive = random.Random(seed), defaultdict(list), 0, 0
+    rng = random.Random(seed)
+    stops = defaultdict(list)
+    counted = 0
+    productive = 0
     with tempfile.TemporaryDirectory() as scratch:
         broken, unbroken = Path(scratch, "broken"), Path(scratch, "unbroken")
         finish(broken, 1, seed)  # compiles
         for number in range(kills):
-            blow, process = list(BLOWS)[number % len(BLOWS)], start(broken, ENDLESS, seed)
+            blow = list(BLOWS)[number % len(BLOWS)]
+            process = start(broken, ENDLESS, seed)
             try:
                 time.sleep(rng.uniform(longest / 10, longest))
                 stops[blow].append(strike(process, blow, rng))
             finally:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
-            before, counted = counted, counted_rows(broken)
+            before = counted
+            counted = counted_rows(broken)
             expect(counted >= before, f"{blow} lost stored rows")
             productive += counted > before
             click.echo(f"{number + 1}. {blow}: {counted:,} rows", err=True)

@@ -147,7 +147,8 @@ def draw_panel(axes: Axes, panel: Panel, width: float, marked: str) -> None:
 
 
 def draw_card(axes: Axes, card: Card, middle: float, top: float, face: str) -> None:
-    corner, shape = (middle - CARD_WIDTH / 2, top), "round,pad=0,rounding_size=0.05"
+    corner = (middle - CARD_WIDTH / 2, top)
+    shape = "round,pad=0,rounding_size=0.05"
     axes.add_patch(FancyBboxPatch(corner, CARD_WIDTH, CARD_HEIGHT, shape, facecolor=face, edgecolor=GREY))
     colour = RED if card.suit in "DH" else INK
     axes.text(middle, top + 0.145, card_name(card), ha="center", va="center", size=12, color=colour)

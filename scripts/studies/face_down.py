@@ -32,9 +32,11 @@ class Line(NamedTuple):
 @click.option("--effort", default=32, show_default=True, help="The effort of sampler.")
 def main(study: Study, deals: int, nodes: int, effort: int) -> None:
     players = {"face up": f"solver:nodes={nodes}", "face down": f"sampler:effort={effort}"}
-    rates, lines = [], []
+    rates = []
+    lines = []
     for reshuffles in RESHUFFLES:
-        runs, won = [], []
+        runs = []
+        won = []
         for way, policy in players.items():
             rules = Rules(reshuffles, face_down=way == "face down")
             part = f"{deals}-{reshuffles}-{way.split()[1]}"

@@ -154,11 +154,14 @@ def chart(results: list[Result]) -> Figure:
     for player, count, cpu in results:
         low, high = count.interval
         if count.rate == 0:
-            rate, marker = high, "v"
+            rate = high
+            marker = "v"
         elif count.rate == 1:
-            rate, marker = low, "^"
+            rate = low
+            marker = "^"
         else:
-            rate, marker = count.rate, "o"
+            rate = count.rate
+            marker = "o"
             axes.plot([cpu, cpu], [low, min(high, 1 - 1e-6)], color=BLUE, linewidth=1.2)
         axes.plot(cpu, rate, marker, color=BLUE)
         names[cpu, rate] = f"{player.label} ({count.rate_text if count.wins else f'none of {count.deals:,}'})"

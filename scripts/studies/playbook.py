@@ -13,7 +13,9 @@ from crescent_cli.reports.tabular import markdown_table
 from scripts.studies.counts import Contrast, Count, gaps
 from scripts.studies.study import Study, study_command
 
-ALL_RULES, NO_SUMS, SHORT_REACH = "All eight rules", "Without arithmetic", "Reach 6"
+ALL_RULES = "All eight rules"
+NO_SUMS = "Without arithmetic"
+SHORT_REACH = "Reach 6"
 WITHOUT_A_RULE = {f"Without rule {number}, `{rule}`": f"{rule}=off" for number, rule in enumerate(RULES, 1)}
 PLAYBOOKS = {
     **WITHOUT_A_RULE,
@@ -30,7 +32,9 @@ ADVICE = {
     "avoid_burying": "sparing the cards needed next",
     "free_ends": "keeping Aces and Kings free",
 }
-ALL_ADVICE, NO_ADVICE, ANCHOR = "All five pieces", "Without any of the advice", "Plus the anchor rule"
+ALL_ADVICE = "All five pieces"
+NO_ADVICE = "Without any of the advice"
+ANCHOR = "Plus the anchor rule"
 TIPS = {
     **{f"Without {name}": f"{switch}=off" for switch, name in ADVICE.items()},
     NO_ADVICE: ",".join(f"{switch}=off" for switch in ADVICE),

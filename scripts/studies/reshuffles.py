@@ -32,7 +32,8 @@ def main(study: Study, deals: int) -> None:
     found = gaps(study.run(str(deals)), baseline=BASELINE, within="policy")
     typed = dict(zip(games["reshuffle_strategy"].unique(), [BASELINE, *OTHERS], strict=True))
     panels = [plots.Panel("playbook, against playing on", [rule.mark("its own rule")])]
-    lines, answers = [], []
+    lines = []
+    answers = []
     for policy, spelled in zip(POLICIES, games["policy"].unique(), strict=True):
         own = {typed[gap.pair.a.reshuffle_strategy]: gap for gap in found if gap.pair.a.policy == spelled}
         panels.append(plots.Panel(f"{policy}, against {BASELINE}", [gap.mark(n) for n, gap in own.items()]))
@@ -77,11 +78,13 @@ def why(study: Study, deals: int) -> list[str]:
     found = crescent_cli.diagnose(study.run(f"why-{deals}"), games=deals, nodes=1, workers=study.workers)
     groups = found.games["group"].unique()
     costs = 100 * found.habits.pivot(index="group", columns="name", values="cost").drop(columns="other")
-    extra, used = costs - costs.loc[groups[0]], found.reshuffles.set_index(["group", "reshuffle"])["cleared"]
+    extra = costs - costs.loc[groups[0]]
+    used = found.reshuffles.set_index(["group", "reshuffle"])["cleared"]
     lines = []
     for name, group in zip(names, groups, strict=True):
         cleared = [wording.mean(used.get((group, number), math.nan), 0) for number in (1, 2, 3)]
-        habit, size = HABITS[str(extra.loc[group].idxmax())], extra.loc[group].max()
+        habit = HABITS[str(extra.loc[group].idxmax())]
+        size = extra.loc[group].max()
         lines.append([name, *cleared, *([habit, f"{size:+.0f}"] if size else [wording.MISSING] * 2)])
     return [
         "## Why the others lose",

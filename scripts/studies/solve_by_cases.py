@@ -28,7 +28,9 @@ TURN_WORK = 1_000 * WORK_PER_NODE
 
 def by_cases(start: Board, stop: Callable[[], bool]) -> Answer:
     """Tries all of one phase's cases before the next one's. The order is fixed, wherever it is stopped."""
-    solver, undecided, complete = StagedSearch(DEFAULT_MEMORY), [start], True
+    solver = StagedSearch(DEFAULT_MEMORY)
+    undecided = [start]
+    complete = True
     while undecided and not stop():
         searches = deque((board, ExactSearch(to_position(board), DEFAULT_MEMORY)) for board in undecided)
         undecided = []

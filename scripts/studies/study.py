@@ -35,7 +35,8 @@ class Study:
     def publish(self, title: str, answer: str, chart: Figure, *blocks: str) -> None:
         """Writes the page and its chart."""
         self.out.mkdir(parents=True, exist_ok=True)
-        picture, page = self.out / f"{self.name}.png", self.out / f"{self.name}.md"
+        picture = self.out / f"{self.name}.png"
+        page = self.out / f"{self.name}.md"
         chart_style.save(chart, picture)
         command = shlex.join(["python", "-m", f"scripts.studies.{self.name}", *sys.argv[1:]])
         footer = f"Made by crescent {crescent_cli.__version__} with:\n\n```sh\n{command}\n```"

@@ -35,7 +35,8 @@ from scripts.studies.study import Study, study_command
 SLICE = 1_000_000
 CASES_SHARE, SOLVER_SHARE, RESTARTS_SHARE = 0.55, 0.2, 0.2
 """Of a retry's time. The rest is a margin, since each looks at the clock only now and then."""
-RESTART_WIDTHS, RESTART_NOISES = (4, 16, 128), (3, 6, 12, 25)
+RESTART_WIDTHS = (4, 16, 128)
+RESTART_NOISES = (3, 6, 12, 25)
 LEVELS = [step * 10**power for power in range(2, 7) for step in (1, 3)][:-1]
 """Budgets at which the undecided deals are counted, for the chart."""
 PROOFS = {
@@ -53,7 +54,9 @@ class Sheet(dict[int, Row]):
     """A CSV file's rows by their deal. A file with other columns is not read."""
 
     def __init__(self, study: Study, name: str, *columns: str) -> None:
-        self.path, self._seed, self._columns = study.out / f"{study.name}-{name}.csv", study.seed, columns
+        self.path = study.out / f"{study.name}-{name}.csv"
+        self._seed = study.seed
+        self._columns = columns
         stored = pd.read_csv(self.path, keep_default_na=False) if self.path.exists() else pd.DataFrame()
         rows = stored.to_dict("records") if list(stored) == ["seed", *columns] else []
         if any(row["seed"] != study.seed for row in rows):
@@ -92,7 +95,8 @@ class Tally:
         for sheet in (self.not_won, self.retries):
             for deal in [deal for deal in sheet if int(deal) in deals]:
                 del sheet[deal]
-        unknown, count = rows["end"] == "unknown", Count.of(rows)
+        unknown = rows["end"] == "unknown"
+        count = Count.of(rows)
         for deal, nodes in zip(rows["deal"][unknown], rows["nodes"][unknown], strict=True):
             self.not_won[deal] = {"deal": deal, "verdict": "unknown", "nodes": nodes}
         # Rows do not say which proof it was, so a lost deal is solved again.
@@ -133,7 +137,9 @@ def solve(seed: int, deal: int, nodes: int) -> Row:
 
 
 def retry(seed: int, deal: int, minutes: int) -> Row:
-    board, began, seconds = Board.deal(deal, seed=seed), time.monotonic(), 60 * minutes
+    board = Board.deal(deal, seed=seed)
+    began = time.monotonic()
+    seconds = 60 * minutes
     methods: dict[str, Callable[[], Answer]] = {
         "cases": lambda: by_cases(board, after_seconds(CASES_SHARE * seconds)),
         "solver": lambda: GameSolver(timeout=SOLVER_SHARE * seconds).decide(board),
@@ -191,8 +197,10 @@ def main(study: Study, deals: int, nodes: int, minutes: int) -> None:
 
 
 def publish(tally: Tally, deals: int, budget: int) -> None:
-    study, totals = tally.study, tally.counts.frame(deals).sum()
-    not_won, retries = tally.not_won.frame(deals).fillna(""), tally.retries.frame(deals)
+    study = tally.study
+    totals = tally.counts.frame(deals).sum()
+    not_won = tally.not_won.frame(deals).fillna("")
+    retries = tally.retries.frame(deals)
     lost, unknown = (not_won[not_won["verdict"] == verdict] for verdict in ("unwinnable", "unknown"))
     final = Count(deals, deals - len(not_won), len(lost), len(unknown))
     counts = {f"{budget:,} nodes": Count(deals, totals["won"], totals["lost"], totals["unknown"])}

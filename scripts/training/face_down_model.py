@@ -48,7 +48,8 @@ def _list_rows(examples: Array, rows: Array) -> None:
 
 
 class ViewModel(Model):
-    numbers, mirror = factors.factor_numbers(BLOCKS), _mirrored_rows()
+    numbers = factors.factor_numbers(BLOCKS)
+    mirror = _mirrored_rows()
     list_rows = staticmethod(_list_rows)
     settling = False
 
@@ -62,7 +63,9 @@ class ViewModel(Model):
 
 class ViewLesson(Lesson):
     play_games = staticmethod(play_face_down)
-    decay, explore_one_in, consolation = 0.6, 40, 0.0
+    decay = 0.6
+    explore_one_in = 40
+    consolation = 0.0
     # Games with four show the first network the better-known views that longer games bring it.
     starting_reshuffles: ClassVar = {4: 0.06, 3: 0.74, 2: 0.15, 1: 0.04, 0: 0.01}
 

@@ -40,7 +40,8 @@ BLOCKS: Blocks = [
 
 def factor_numbers(all_blocks: Blocks) -> Array:
     """For each phase and row, its factors: the listed ones, one for the row, and one for it in this phase."""
-    blocks, first = [], 0
+    blocks = []
+    first = 0
     for measures, subsets in all_blocks:
         sizes = {"phase": PHASES, **measures}
         values = dict(zip(sizes, np.indices(list(sizes.values())), strict=True))
@@ -55,7 +56,8 @@ def factor_numbers(all_blocks: Blocks) -> Array:
 
 def row_numbers(all_blocks: Blocks) -> list[Array]:
     """Each block's rows, with an axis for each measure."""
-    blocks, first = [], 0
+    blocks = []
+    first = 0
     for measures, _ in all_blocks:
         blocks.append(first + np.arange(np.prod(list(measures.values()))).reshape(*measures.values()))
         first += blocks[-1].size

@@ -15,7 +15,9 @@ from crescent_cli.engine.network.features import Level, describe, rows_by_pile
 from crescent_cli.engine.records import Array, Record, record_type
 
 HALF = SUIT_UNITS // 2
-MOMENTUM, SMOOTHING, EPSILON = np.float32(0.9), np.float32(0.995), np.float32(1e-6)
+MOMENTUM = np.float32(0.9)
+SMOOTHING = np.float32(0.995)
+EPSILON = np.float32(1e-6)
 
 # Face down, a suit has at most six rows for each of 24 cards, two for each pile, and three more.
 MAX_SUIT_ROWS = 192
@@ -40,7 +42,9 @@ def append_rows(features: Record, suit: int, rows: tuple[int, ...]) -> None:
 
 @inline
 def _append_level(features: Record, level: Level) -> int:
-    piles, suits, (up, down, order, cover, ranked) = level.piles, by_pile(level.suit), rows_by_pile(level)
+    piles = level.piles
+    suits = by_pile(level.suit)
+    (up, down, order, cover, ranked) = rows_by_pile(level)
     while piles:
         at, piles = pop_lowest(piles)
         append_rows(features, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))

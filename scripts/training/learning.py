@@ -36,7 +36,8 @@ class Weights:
 class Model:
     """Half of each layer's units, for every phase. The other half mirrors them."""
 
-    numbers, mirror = factor_numbers(BLOCKS), mirrored_rows()
+    numbers = factor_numbers(BLOCKS)
+    mirror = mirrored_rows()
     list_rows = staticmethod(kernels.list_rows)
 
     def __init__(self, rng: np.random.Generator) -> None:
@@ -71,7 +72,8 @@ class Model:
         return np.concatenate([head, np.roll(head, HALF, axis=1)]), bias, output, direct
 
     def _add_gradient(self, phase: int, examples: Array) -> None:
-        count, table = len(examples), self._half_table(phase)
+        count = len(examples)
+        table = self._half_table(phase)
         features = np.zeros(count, FEATURES)
         suits = np.zeros((count, SUIT_COUNT, 2, HALF), np.float32)
         self.list_rows(examples, features)

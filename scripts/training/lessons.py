@@ -37,7 +37,8 @@ class Lesson:
     checkpoints: Path | None
 
     play_games = staticmethod(play_face_up)
-    decay, explore_one_in = 0.7, 50
+    decay = 0.7
+    explore_one_in = 50
     consolation = 0.5  # the first games are all lost, so a loss earns a fading share of the cards cleared
     # Games with fewer reshuffles are harder, which keeps the later networks learning from close games.
     starting_reshuffles: ClassVar = {3: 0.35, 2: 0.3, 1: 0.2, 0: 0.15}
@@ -73,12 +74,11 @@ class Lesson:
 
     def play(self, number: int, planner: Planner, rng: np.random.Generator, tally: Array) -> Array:
         """The examples from a round's games."""
-        dealer, game, shares = (
-            new_dealer(self.seed, self.rules),
-            new_record(SELF_PLAY),
-            self.starting_reshuffles,
-        )
-        game["decay"], game["explore_one_in"] = self.decay, self.explore_one_in
+        dealer = new_dealer(self.seed, self.rules)
+        game = new_record(SELF_PLAY)
+        shares = self.starting_reshuffles
+        game["decay"] = self.decay
+        game["explore_one_in"] = self.explore_one_in
         game["consolation"] = self.consolation * max(0.0, 1 - number / CONSOLATION_ROUNDS)
         starts = rng.choice(list(shares), GAMES_PER_ROUND, p=list(shares.values()))
         examples = np.zeros(GAMES_PER_ROUND * MAX_EXAMPLES, EXAMPLE)
@@ -103,7 +103,8 @@ def save_weights(weights: Record, taught: Iterable[tuple[Lesson, Model]], out: P
     """Rounds each lesson's model into blank weights, and writes them."""
     for lesson, model in taught:
         model.quantise(lesson.networks_in(weights))
-    networks, draft = weights["networks"], out.with_suffix(".draft.npz")
+    networks = weights["networks"]
+    draft = out.with_suffix(".draft.npz")
     layers: dict[str, Any] = {name: networks[name] for name in networks.dtype.names}
     np.savez_compressed(draft, **layers)
     draft.replace(out)

@@ -30,7 +30,8 @@ from crescent_cli.game.rules import CARDS, PILES
 CANDIDATES = 3
 """Face up, a game with three reshuffles takes the hardest of this many deals: easy ones teach little."""
 # Most face-down games stop once the score is this sure: their ends would teach little.
-SURE, PLAY_OUT_ONE_IN = 5 * SCORE_SCALE, 4
+SURE = 5 * SCORE_SCALE
+PLAY_OUT_ONE_IN = 4
 # A step removes a chain, and each of up to PHASES reshuffles adds at most one to each pile.
 MAX_EXAMPLES = CARDS + PHASES * (PILES + 1) + 2
 
@@ -85,7 +86,8 @@ def _play_games(
     """Plays a game for each starting number of reshuffles. Returns how many examples it wrote."""
     count = as_int(0)
     for number in range(len(starts)):
-        last, score = count, begin(planner, dealer, first + number, starts[number], game, out[count])
+        last = count
+        score = begin(planner, dealer, first + number, starts[number], game, out[count])
         while True:
             here = out[last]
             here.value = here.target = _chance(score, here.pos, game)
@@ -123,20 +125,26 @@ def _take_a_step(
     score_of: Callable, planner: Planner, game: SelfPlay, pos: Position, after: Example
 ) -> tuple[int, int]:
     """Writes the best step, or now and then any. Returns the best score and the chosen one."""
-    trial, best, chosen, tried = planner.scratch.trial, NO_SCORE, NO_SCORE, 0
-    game.random, game.length = advance(game.random), 0
+    trial = planner.scratch.trial
+    best = NO_SCORE
+    chosen = NO_SCORE
+    tried = 0
+    game.random = advance(game.random)
+    game.length = 0
     explore = draw(game.random, game.explore_one_in) == 0
     for suit in range(SUIT_COUNT):
         steps = suit_steps(planner.finder, pos, suit)
         for index in range(steps.count):
             copy_record(trial, pos)
             length = take_step(trial, steps, index, planner.scratch.moves)
-            score, tried = score_of(planner, trial), tried + 1
+            score = score_of(planner, trial)
+            tried = tried + 1
             game.random = advance(game.random)
             # A random step is never one that is known to lose: that would only cut the game short.
             at_random = explore and chosen > LOST_SCORE
             if (score > LOST_SCORE and draw(game.random, tried) == 0) if at_random else score > chosen:
-                chosen, game.length = score, length
+                chosen = score
+                game.length = length
                 copy_record(after.pos, trial)
                 for at in range(length):
                     game.moves[at] = planner.scratch.moves[at]
@@ -156,7 +164,9 @@ def _score(planner: Planner, pos: Position) -> int:
 def _begin_face_up(
     planner: Planner, dealer: Record, number: int, reshuffles: int, game: SelfPlay, first: Example
 ) -> int:
-    trial, lowest, game.sure = planner.scratch.trial, WON_SCORE, WON_SCORE
+    trial = planner.scratch.trial
+    lowest = WON_SCORE
+    game.sure = WON_SCORE
     for candidate in range(CANDIDATES):
         game.random = deal(dealer, number * CANDIDATES + candidate, trial)
         trial.reshuffles = reshuffles
@@ -189,7 +199,8 @@ def _begin_face_down(
     planner: Planner, dealer: Record, number: int, reshuffles: int, game: SelfPlay, first: Example
 ) -> int:
     game.random = deal(dealer, number, game.pos)
-    game.pos.reshuffles, game.sure = reshuffles, SURE if number % PLAY_OUT_ONE_IN else WON_SCORE
+    game.pos.reshuffles = reshuffles
+    game.sure = SURE if number % PLAY_OUT_ONE_IN else WON_SCORE
     hide_all_but_tops(game.visibility, game.pos)
     update_view(game.visibility, game.pos, first.pos)
     count_unseen(first.pos, planner.scratch.unseen)
@@ -200,7 +211,8 @@ def _begin_face_down(
 @inner
 def _decide_face_down(planner: Planner, game: SelfPlay, after: Example) -> tuple[int, int]:
     """Takes a step or reshuffles, and sets `after`. Returns the best score and the chosen one."""
-    view, scratch = game.seen, planner.scratch
+    view = game.seen
+    scratch = planner.scratch
     update_view(game.visibility, game.pos, view)
     count_unseen(view, scratch.unseen)
     best, chosen = _take_a_step(evaluate_view, planner, game, view, after)

@@ -92,7 +92,8 @@ class InteractiveGame:
         """Carries out one line. A mistake is explained, and the game goes on."""
         if not line.strip():
             return
-        before, problem = self._log.entries.copy(), ""
+        before = self._log.entries.copy()
+        problem = ""
         try:
             self._dispatch(line)
         except CrescentError as error:
@@ -182,7 +183,8 @@ class InteractiveGame:
     def _name_card(self, turn: Turn) -> None:
         top = self._log.seen.top(turn.pile)
         if self._is_companion and turn.pile not in self._log.turned and top not in (None, turn.card):
-            self._log, self._adviser = self._log.corrected(turn), type(self._adviser)()
+            self._log = self._log.corrected(turn)
+            self._adviser = type(self._adviser)()
             print(f"Pile {turn.pile} shows {turn.card}, not {top}.")
         else:
             self._log.add(turn)
@@ -191,7 +193,8 @@ class InteractiveGame:
     def _undo(self, argument: str) -> None:
         if not re.fullmatch(r"|all|0*[1-9][0-9]{0,17}", argument):
             raise InputError(f"undo takes a number of moves, or all, not {quoted(argument)}")
-        entries, unseen = len(self._log.entries), self._log.board.unseen
+        entries = len(self._log.entries)
+        unseen = self._log.board.unseen
         if not entries:
             raise IllegalMoveError("there is no move to undo")
         count = entries if argument == "all" else min(int(argument or 1), entries)
@@ -210,7 +213,8 @@ class InteractiveGame:
     def _coach(self) -> None:
         if self._judged is None:
             return
-        judged, self._judged = self._judged, len(self._log.board.history)
+        judged = self._judged
+        self._judged = len(self._log.board.history)
         with compiling_notice():
             for remark in cast("Coach", self._adviser).remarks(self._log.seen, judged):
                 print(f"Coach: {remark}")

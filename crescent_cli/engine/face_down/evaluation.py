@@ -47,7 +47,8 @@ def evaluate_view(planner: Planner, view: Position) -> int:
 @inner
 def score_view_reshuffled(planner: Planner, view: Position) -> int:
     """The score of reshuffling now. The result stays in the scratch space."""
-    scorer, scratch = planner.scorer, planner.scratch
+    scorer = planner.scorer
+    scratch = planner.scratch
     try_reshuffle(view, scratch.unseen, scratch.reshuffled, scratch.unseen_reshuffled)
     return _evaluate_view(scorer.weights, scorer.sums, scratch.reshuffled, scratch.unseen_reshuffled)
 

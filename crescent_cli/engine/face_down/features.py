@@ -117,8 +117,11 @@ def _placeable(view: Position, unseen: UnseenCards) -> int:
 @inline
 def _summary(unseen: UnseenCards, turned: Lanes, depths: Lanes, heights: Lanes) -> tuple[int, int, int, int]:
     """The measures of all the unseen cards: turns, total, depth and height. Takes each pile's sums."""
-    total, depth, height = _count_among(unseen, ALL_FACES), sum_of(depths), sum_of(heights)
-    depth, height = min(depth // max(total, 1), MEANS - 1), min(2 * height // max(total, 1), MEANS - 1)
+    total = _count_among(unseen, ALL_FACES)
+    depth = sum_of(depths)
+    height = sum_of(heights)
+    depth = min(depth // max(total, 1), MEANS - 1)
+    height = min(2 * height // max(total, 1), MEANS - 1)
     return as_int(_TURNS[count_bits(piles_where(turned))]), as_int(_TOTALS[total]), depth, height
 
 
@@ -132,12 +135,14 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, UnseenCards
     def note_level(context: tuple[Any, Lanes, Lanes], level: Level) -> int:
         """A card over unseen ones has a sixth row. Returns the piles where the card is an Ace or King."""
         reader, hidden, capped = context
-        suits, (up, down, order, cover, ranked) = by_pile(level.suit), face_up.rows_by_pile(level)
+        suits = by_pile(level.suit)
+        (up, down, order, cover, ranked) = face_up.rows_by_pile(level)
         site = ((level.card & RANK_MASK) * HEIGHTS + min(hidden, HEIGHTS - 1)) * SHALLOWS
         site = (site + min(level.depth, SHALLOWS - 1)) * FLAG + capped
         sixth = by_pile(OVER_UNSEEN_BLOCK + site * FLAG + (level.under == 0))
         with_unseen = piles_where(hidden | capped)
-        piles, over_unseen = level.piles & ~with_unseen, level.piles & with_unseen
+        piles = level.piles & ~with_unseen
+        over_unseen = level.piles & with_unseen
         while piles:
             at, piles = pop_lowest(piles)
             note_rows(reader, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))
@@ -170,8 +175,11 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, UnseenCards
         count_row = COUNT_BLOCK + _count_among(unseen, faces_of_suit(suit)) * TURNS + turns
         note_rows(reader, suit, (FOUNDATION_BLOCK + up * RANK_COUNT + down, count_row))
         rank = lanes_from(_LANE_NUMBERS, 0)
-        face, to_up, to_down = rank + suit * SUIT_STRIDE, max(rank - up, 0), max(down - rank, 0)
-        pair, place = is_among(face, unseen.pairs), is_among(face, placeable)
+        face = rank + suit * SUIT_STRIDE
+        to_up = max(rank - up, 0)
+        to_down = max(down - rank, 0)
+        pair = is_among(face, unseen.pairs)
+        place = is_among(face, placeable)
         ups = by_pile(UNSEEN_UP_BLOCK + (to_up * FLAG + pair) * MEANS + depth)
         downs = by_pile(UNSEEN_DOWN_BLOCK + (to_down * FLAG + pair) * MEANS + depth)
         kind = (rank * FLAG + pair) * FLAG + place
@@ -185,15 +193,18 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, UnseenCards
 
     @inline
     def describe(view: Position, unseen: UnseenCards, reader: Any) -> int:
-        hidden, capped = lanes_from(unseen.count, 0), is_among(lanes_from(_LANE_NUMBERS, 0), unseen.capped)
+        hidden = lanes_from(unseen.count, 0)
+        capped = is_among(lanes_from(_LANE_NUMBERS, 0), unseen.capped)
         placeable = _placeable(view, unseen)
         walked = face_up.walk_piles(view, placeable, hidden, capped, note_level, (reader, hidden, capped))
         with_ends, depth, cover, ranks_above = walked
         within = (hidden * (hidden - 1)) >> 1  # the sum of those cards' heights, and also of their depths
-        turned, heights = capped | ((hidden > 0) & (depth == 0)), within + capped * lanes_from(view.size, 0)
+        turned = capped | ((hidden > 0) & (depth == 0))
+        heights = within + capped * lanes_from(view.size, 0)
         summary = _summary(unseen, turned, hidden * depth + within, heights)
         site = ((min(hidden, HIDDEN - 1) * DEPTHS + depth) * FLAG + capped) * FLAG
-        cover, piles = cover * HEIGHTS + min(hidden, HEIGHTS - 1), piles_where(hidden | capped)
+        cover = cover * HEIGHTS + min(hidden, HEIGHTS - 1)
+        piles = piles_where(hidden | capped)
         suits_under = suits_under_ends(view, unseen, with_ends)
         unanchored = unanchored_suits(view, suits_under, unseen)
         for suit in range(SUIT_COUNT):
@@ -213,9 +224,11 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, UnseenCards
 
 # `suits_under` has a byte for each Ace and King: the suits seen under it, and ON_A_PILE if it is seen.
 ON_A_PILE = 1 << SUIT_COUNT
-_SHIFT, _FIRST_BIT = np.zeros(SECOND_COPY, np.int64), np.zeros(SECOND_COPY, np.int64)
+_SHIFT = np.zeros(SECOND_COPY, np.int64)
+_FIRST_BIT = np.zeros(SECOND_COPY, np.int64)
 for _byte, _face in enumerate(face for face in range(SECOND_COPY) if (ACES | KINGS) & (1 << face)):
-    _SHIFT[_face], _FIRST_BIT[_face] = 8 * _byte, 1 << (8 * _byte)
+    _SHIFT[_face] = 8 * _byte
+    _FIRST_BIT[_face] = 1 << (8 * _byte)
 
 
 @inline
@@ -224,7 +237,8 @@ def suits_under_ends(view: Position, unseen: UnseenCards, piles: int) -> int:
     suits_under = 0
     while piles:
         pile, piles = pop_lowest(piles)
-        card, above = view.top[pile], 0
+        card = view.top[pile]
+        above = 0
         for _ in range(as_int(view.size[pile]) - as_int(unseen.count[pile])):
             suits_under |= above << suit_of(card)
             above |= _FIRST_BIT[face_of(card)]

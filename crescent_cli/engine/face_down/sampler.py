@@ -58,7 +58,8 @@ class Sampler(NamedTuple):
     def decide(policy: "Sampler", view: Position, memory: Memory, moves: Moves) -> int:
         """It is stuck, too, when it prefers a reshuffle to every step."""
         if memory.reshuffles != view.reshuffles:
-            memory.reshuffles, memory.next_choice = view.reshuffles, memory.plan.length
+            memory.reshuffles = view.reshuffles
+            memory.next_choice = memory.plan.length
             memory.prepared = False
         if memory.prepared:
             return 0
@@ -93,7 +94,8 @@ def _plan(search: BeamSearch, view: Position, meter: Meter, width: int, plan: Pl
     search.level.sizes.capacity = search.next_level.sizes.capacity = width
     # First a look at the next step alone, which is all that a clear position needs.
     for one_step in (True, False):
-        state.one_step, state.good_enough = one_step, GOOD_ENOUGH if one_step else WON_SCORE
+        state.one_step = one_step
+        state.good_enough = GOOD_ENOUGH if one_step else WON_SCORE
         beam.run_beam(search, view, meter, _rank_step, _rank_reshuffle, _keep_level)
         if width == 1 or not LOST_SCORE < state.best < SURE:
             break
@@ -139,7 +141,9 @@ def advise(view: View) -> Advice:
         raise InputError(f"the top card of pile {view.turned[0]} has not been named")
     if view.won:
         return Advice([], 1.0)
-    policy, memory, codes = new_sampler(ADVICE_EFFORT), new_record(MEMORY), np.empty(MAX_DECISION, MOVE)
+    policy = new_sampler(ADVICE_EFFORT)
+    memory = new_record(MEMORY)
+    codes = np.empty(MAX_DECISION, MOVE)
     moves = to_moves(codes[: _decide(policy, to_position(view), memory, codes)])
     if memory["prepared"] and view.reshuffles:
         moves.append(RESHUFFLE)

@@ -35,7 +35,8 @@ def hide_all_but_tops(visibility: Visibility, pos: Position) -> None:
 @inner
 def update_view(visibility: Visibility, pos: Position, view: Position) -> None:
     """Sets `view` to what is seen of `pos`, after one decision on the last view and then any reshuffles."""
-    reshuffled, visibility.reshuffles = visibility.reshuffles - pos.reshuffles, pos.reshuffles
+    reshuffled = visibility.reshuffles - pos.reshuffles
+    visibility.reshuffles = pos.reshuffles
     for card in range(len(view.below)):
         view.below[card] = NO_CARD
     view.below[UNSEEN_CARD] = UNSEEN_CARD
@@ -43,8 +44,11 @@ def update_view(visibility: Visibility, pos: Position, view: Position) -> None:
     for place in range(PLACES):
         size = as_int(pos.size[place])
         unseen = max(min(as_int(visibility.unseen[place]), size - 1) - reshuffled, 0)
-        visibility.unseen[place], view.size[place], view.top[place] = unseen, size, NO_CARD
-        card, above = pos.top[place], NO_CARD
+        visibility.unseen[place] = unseen
+        view.size[place] = size
+        view.top[place] = NO_CARD
+        card = pos.top[place]
+        above = NO_CARD
         for _ in range(size - unseen):
             shown = face_of(card) + has_bit(met, face_of(card)) * SECOND_COPY
             met |= 1 << face_of(card)
@@ -52,10 +56,12 @@ def update_view(visibility: Visibility, pos: Position, view: Position) -> None:
                 view.top[place] = shown
             else:
                 view.below[above] = shown
-            card, above = pos.below[card], shown
+            card = pos.below[card]
+            above = shown
         if unseen:
             view.below[above] = UNSEEN_CARD
-    view.reshuffles, view.cards_left = pos.reshuffles, pos.cards_left
+    view.reshuffles = pos.reshuffles
+    view.cards_left = pos.cards_left
     view.transfer, view.takeback = pos.transfer, pos.takeback
 
 
@@ -74,13 +80,17 @@ UnseenCards = Record
 def count_unseen(view: Position, unseen: UnseenCards) -> None:
     once = twice = 0
     for place in range(PLACES):
-        card, left = view.top[place], as_int(view.size[place])
+        card = view.top[place]
+        left = as_int(view.size[place])
         while left and card != UNSEEN_CARD:
             twice |= once & (1 << face_of(card))
             once |= 1 << face_of(card)
-            card, left = view.below[card], left - 1
+            card = view.below[card]
+            left = left - 1
         unseen.count[place] = left
-    unseen.faces, unseen.pairs, unseen.capped = ALL_FACES & ~twice, ALL_FACES & ~once, 0
+    unseen.faces = ALL_FACES & ~twice
+    unseen.pairs = ALL_FACES & ~once
+    unseen.capped = 0
 
 
 @inner
@@ -112,7 +122,8 @@ class FaceDown(NamedTuple):
     def decide(policy: "FaceDown", pos: Position, memory: Memory, moves: Moves) -> int:
         if not memory.begun:
             hide_all_but_tops(memory.visibility, pos)
-            memory.visibility.reshuffles, memory.begun = policy.reshuffles, True
+            memory.visibility.reshuffles = policy.reshuffles
+            memory.begun = True
         update_view(memory.visibility, pos, policy.seen)
         return decide(policy.inner, policy.seen, memory.inner, moves)
 

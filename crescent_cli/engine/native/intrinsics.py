@@ -19,7 +19,8 @@ as_index: Any = np.uint64  # spares numba's test for an index that counts from t
 
 I1, I8, I16, I32, I64 = (ir.IntType(bits) for bits in (1, 8, 16, 32, 64))
 _FIRST = I64(0)
-INT, ANY = types.int64, None
+INT = types.int64
+ANY = None
 
 
 def instruction(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], Any]:

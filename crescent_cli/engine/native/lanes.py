@@ -42,7 +42,8 @@ def _call_llvm(builder: Any, name: str, result: Any, args: list[Any]) -> Any:
 
 def _faces_in_set(builder: Any, cards: Any, faces: Any) -> Any:
     """A vector of flags: whether each of a vector of cards has a face in a set."""
-    shown, set_bytes = _faces_of(builder, cards), builder.bitcast(_splat(builder, faces, 2), BYTES)
+    shown = _faces_of(builder, cards)
+    set_bytes = builder.bitcast(_splat(builder, faces, 2), BYTES)
     byte = shuffle_bytes(builder, set_bytes, builder.lshr(shown, _splat(builder, I8(3), PILES)))
     bit = shuffle_bytes(builder, _BYTE_BITS, builder.and_(shown, _splat(builder, I8(7), PILES)))
     return builder.icmp_unsigned("!=", builder.and_(byte, bit), BYTES(None))
@@ -150,7 +151,8 @@ def pick(_: Any, table: Any, indices: Any) -> Any:
         wanted = builder.trunc(args[1], BYTES)
         if table == _LANES:
             return builder.zext(shuffle_bytes(builder, builder.trunc(args[0], BYTES), wanted), _VECTOR)
-        blocks, found = context.make_array(table)(context, builder, args[0]).data, BYTES(None)
+        blocks = context.make_array(table)(context, builder, args[0]).data
+        found = BYTES(None)
         block_of = builder.udiv(wanted, _splat(builder, I8(PILES), PILES))
         within = builder.urem(wanted, _splat(builder, I8(PILES), PILES))
         for block in range(table.shape[0] // PILES):

@@ -101,14 +101,16 @@ def add_to_suit(reader: tuple[Sums, Network], suit: int, rows: tuple[int, ...]) 
 @pasted
 def _add_to_batch(reader: tuple[Sums, Network], level: Level) -> int:
     sums, network = reader
-    start, (up, down, order, cover, ranked) = sums.filled, level.rows
+    start = sums.filled
+    (up, down, order, cover, ranked) = level.rows
     store_lanes(sums.suit, start, level.suit * ROW_WORDS)
     store_lanes(sums.up, start, up * ROW_WORDS)
     store_lanes(sums.down, start, down * ROW_WORDS)
     store_lanes(sums.order, start, order * ROW_WORDS)
     store_lanes(sums.cover, start, cover * ROW_WORDS)
     store_lanes(sums.ranked, start, ranked * ROW_WORDS)
-    sums.cards, sums.filled = sums.cards | (level.piles << start), start + PILES
+    sums.cards = sums.cards | (level.piles << start)
+    sums.filled = start + PILES
     if sums.filled == BATCH:
         _add_batch(sums, network)
     return 0
@@ -151,7 +153,8 @@ def network_for(weights: Weights, pos: Position) -> Network:
 @pasted
 def score_from(sums: Sums, network: Network) -> int:
     """Turns the suits' sums into the score, and zeroes them."""
-    pooled, head = sums.pooled, sums.head
+    pooled = sums.pooled
+    head = sums.head
     for unit in range(SUIT_UNITS):
         pooled[unit] = 0
     for suit in range(SUIT_COUNT):

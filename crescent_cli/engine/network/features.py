@@ -83,7 +83,8 @@ def describe(pos: Position, note_rows: Callable, note_level: Callable, reader: A
     for suit in range(SUIT_COUNT):
         stage = rank_of(pos.top[UP + suit]) * RANK_COUNT + rank_of(pos.top[DOWN + suit])
         note_rows(reader, suit, (FOUNDATION_BLOCK + stage,))
-    placeable, none = neighbours_of(faces_among(pos.top)) | faces_wanted(pos), in_every_lane(0)
+    placeable = neighbours_of(faces_among(pos.top)) | faces_wanted(pos)
+    none = in_every_lane(0)
     walk_piles(pos, placeable, none, none, note_level, reader)
 
 
@@ -97,19 +98,26 @@ def walk_piles(
     of the masks that `note_level` returned, and what lies above the hidden cards: depth, cover and ranks.
     """
     last_ranks = lanes_from(pos.top, LAST_PLACES) & RANK_MASK
-    card, left = lanes_from(pos.top, 0), lanes_from(pos.size, 0) - hidden
+    card = lanes_from(pos.top, 0)
+    left = lanes_from(pos.size, 0) - hidden
     depth = blockers = capped  # an unknown card on top counts as a chain with nowhere to go
     longest_wait = ranks_above = in_every_lane(0)
-    starts_chain, noted = in_every_lane(1), 0
+    starts_chain = in_every_lane(1)
+    noted = 0
     while piles_where(left):
-        piles, going, left = piles_where(left), left > 0, max(left - 1, 0)
-        under, height = pick(pos.below, card), min(left + hidden, HEIGHTS - 1)
+        piles = piles_where(left)
+        going = left > 0
+        left = max(left - 1, 0)
+        under = pick(pos.below, card)
+        height = min(left + hidden, HEIGHTS - 1)
         suit, rank = (card >> RANK_BITS) & (SUIT_COUNT - 1), card & RANK_MASK
-        ends_chain, has_place = ends_a_chain(card, under) & going, is_among(card, placeable)
+        ends_chain = ends_a_chain(card, under) & going
+        has_place = is_among(card, placeable)
         # Each is 0 once that foundation has passed the card.
         to_up = max(rank - pick(last_ranks, suit + (UP - LAST_PLACES)), 0)
         to_down = max(pick(last_ranks, suit + (DOWN - LAST_PLACES)) - rank, 0)
-        wait, site = wait_of(to_up, to_down), (depth * HEIGHTS + height) * FLAG + ends_chain
+        wait = wait_of(to_up, to_down)
+        site = (depth * HEIGHTS + height) * FLAG + ends_chain
         rank_above, swapped = swap_rank_above(ranks_above, suit, rank + 1)
         chain = (ends_chain * FLAG + has_place) * FLAG + starts_chain
         rows = (
@@ -123,7 +131,9 @@ def walk_piles(
         depth = min(depth + ends_chain, DEPTHS - 1)
         blockers = min(blockers + ((starts_chain > has_place) & going), BLOCKERS - 1)
         longest_wait = max(longest_wait, wait * ends_chain)
-        card, starts_chain, ranks_above = under, ends_chain, where(going, swapped, ranks_above)
+        card = under
+        starts_chain = ends_chain
+        ranks_above = where(going, swapped, ranks_above)
     return noted, depth, longest_wait * BLOCKERS + blockers, ranks_above
 
 
@@ -142,7 +152,8 @@ def wait_of(to_up: Lanes, to_down: Lanes) -> Lanes:
 def ends_a_chain(card: Lanes, under: Lanes) -> Lanes:
     """Whether a card lies on anything but a neighbour."""
     rank, suit = card & RANK_MASK, card & (SECOND_COPY - SUIT_STRIDE)
-    higher, lower = where(rank == KING_INDEX, ACE_INDEX, rank + 1), where(rank, rank - 1, KING_INDEX)
+    higher = where(rank == KING_INDEX, ACE_INDEX, rank + 1)
+    lower = where(rank, rank - 1, KING_INDEX)
     face = under & (SECOND_COPY - 1)
     return (face != suit + higher) & (face != suit + lower)
 
@@ -150,7 +161,8 @@ def ends_a_chain(card: Lanes, under: Lanes) -> Lanes:
 @inline
 def swap_rank_above(ranks: Lanes, suit: Lanes, new: Lanes) -> tuple[Lanes, Lanes]:
     """A suit's number in `ranks`, which has RANK_BITS for each, and `ranks` with `new` in its place."""
-    odd, high = suit & 1, suit >> 1
+    odd = suit & 1
+    high = suit >> 1
     pair = where(high, ranks >> (2 * RANK_BITS), ranks)
     old = where(odd, pair >> RANK_BITS, pair) & RANK_MASK
     return old, ranks + (new - old) * where(odd, SUIT_STRIDE, 1) * where(high, SUIT_STRIDE**2, 1)
@@ -168,7 +180,8 @@ def suits_without_anchor(pos: Position) -> int:
         unseen_ends &= ~(KINGS & (1 << face_of(pos.top[UP + suit])))
         unseen_ends &= ~(ACES & (1 << face_of(pos.top[DOWN + suit])))
     for pile in range(PILES):
-        card, lowest = pos.top[pile], 0
+        card = pos.top[pile]
+        lowest = 0
         while rank_of(card) < RANK_COUNT:
             lowest = (lowest & ~faces_of_suit(suit_of(card))) | (1 << face_of(card))
             unseen_ends &= ~lowest

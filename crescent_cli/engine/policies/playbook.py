@@ -96,11 +96,15 @@ class PlaybookPlayer(NamedTuple):
 
 def new_playbook(values: Mapping[str, int], points: Points) -> PlaybookPlayer:
     """`values` has the parameters of `playbook`."""
-    rules, routes, survey = new_record(PLAYBOOK_RULES), aligned_zeros(ROUTES, SUIT_COUNT), new_record(SURVEY)
+    rules = new_record(PLAYBOOK_RULES)
+    routes = aligned_zeros(ROUTES, SUIT_COUNT)
+    survey = new_record(SURVEY)
     for name in PLAYBOOK_RULES.names or ():
         rules[name] = {**values, **points._asdict()}[name]
     for each in (survey, routes["survey"]):
-        each["limit"], each["thorough"], each["bounce"] = MAX_ARRANGEMENTS, True, True
+        each["limit"] = MAX_ARRANGEMENTS
+        each["thorough"] = True
+        each["bounce"] = True
     return PlaybookPlayer(rules, routes, survey, new_record(POSITION), np.zeros(MAX_DECISION, MOVE))
 
 
@@ -113,12 +117,14 @@ def next_moves(policy: PlaybookPlayer, pos: Position, moves: Moves) -> int:
 @inner
 def _best_step(policy: PlaybookPlayer, pos: Position, moves: Moves, least_standing: int) -> int:
     """Writes its moves and the tidying after them. Returns how many, 0 if no step stands that high."""
-    best, length = (least_standing, NO_SCORE, 0), as_int(0)
+    best = (least_standing, NO_SCORE, 0)
+    length = as_int(0)
     for suit in range(SUIT_COUNT):
         routes = _shortest_routes(policy, pos, suit)
         anchor = _anchor(pos, suit) if routes.count and policy.rules.keep_anchors else _NO_ANCHOR
         for route in range(routes.count):
-            end, piles = routes.survey.found[routes.ends[route]], as_int(routes.freed[route])
+            end = routes.survey.found[routes.ends[route]]
+            piles = as_int(routes.freed[route])
             preparing = write_route(routes.survey, as_int(routes.ends[route]), policy.moves, as_int(0))
             while piles:
                 pile, piles = pop_lowest(piles)
@@ -130,7 +136,8 @@ def _best_step(policy: PlaybookPlayer, pos: Position, moves: Moves, least_standi
                     standing, points, count = _try_step(policy, pos, preparing + 1, suit, anchor)
                     merit = standing, points, -(preparing * PILES + pile)
                     if merit > best:
-                        best, length = merit, count
+                        best = merit
+                        length = count
                         for at in range(count):
                             moves[at] = policy.moves[at]
     return length
@@ -141,13 +148,16 @@ def _try_step(
     policy: PlaybookPlayer, pos: Position, count: int, suit: int, anchor: int
 ) -> tuple[int, int, int]:
     """The standing and the points of the step in `policy.moves`, and its length once tidied."""
-    rules, after, pile = policy.rules, policy.trial, source_of(policy.moves[count - 1])
+    rules = policy.rules
+    after = policy.trial
+    pile = source_of(policy.moves[count - 1])
     copy_record(after, pos)
     for at in range(count):
         move_card(after, policy.moves[at])
     moves_anchor = anchor != _NO_ANCHOR and anchor % PILES == pile and anchor // PILES >= after.size[pile]
     count = tidy(after, policy.moves, count) if rules.tidy else count
-    gained, standing = pos.cards_left - after.cards_left, ALLOWED
+    gained = pos.cards_left - after.cards_left
+    standing = ALLOWED
     if rules.keep_piles and after.size[pile] == 0:
         standing = LAST_CHOICE if gained > 0 else FORBIDDEN
     if moves_anchor and after.size[UP + suit] + after.size[DOWN + suit] < 2 * RANK_COUNT:
@@ -158,17 +168,21 @@ def _try_step(
 
 @inline
 def _holds_suit(pos: Position, pile: int, suit: int) -> bool:
-    card, faces = pos.top[pile], 0
+    card = pos.top[pile]
+    faces = 0
     for _ in range(pos.size[pile]):
-        card, faces = pos.below[card], faces | (1 << face_of(card))
+        faces |= 1 << face_of(card)
+        card = pos.below[card]
     return (faces & faces_of_suit(suit)) != 0
 
 
 @inline
 def _anchor(pos: Position, suit: int) -> int:
-    lowest, level = _NO_ANCHOR, False
+    lowest = _NO_ANCHOR
+    level = False
     for pile in range(PILES):
-        card, found = pos.top[pile], _NO_ANCHOR
+        card = pos.top[pile]
+        found = _NO_ANCHOR
         for height in range(pos.size[pile] - 1, -1, -1):
             if has_bit(faces_of_suit(suit) & (ACES | KINGS), face_of(card)):
                 found = height * PILES + pile
@@ -182,28 +196,36 @@ def _anchor(pos: Position, suit: int) -> int:
 
 @inline
 def _begin(survey: Survey, pos: Position, suit: int) -> int:
-    survey.takeback, survey.transfer, survey.detours = pos.takeback, pos.transfer, not pos.transfer
+    survey.takeback, survey.transfer = pos.takeback, pos.transfer
+    survey.detours = not pos.transfer
     return begin_survey(survey, pos, suit)
 
 
 @pasted
 def _shortest_routes(policy: PlaybookPlayer, pos: Position, suit: int) -> Routes:
     """Surveys one more preparing move at a time, until every base that might move has been freed."""
-    routes, survey = policy.routes[suit], policy.routes[suit].survey
+    routes = policy.routes[suit]
+    survey = policy.routes[suit].survey
     if routes.key == _begin(policy.survey, pos, suit):
         return routes
-    routes.key, routes.count = _begin(survey, pos, suit), 0
-    waiting, start = _bases_with_a_neighbour(routes, pos), as_int(0)
+    routes.key = _begin(survey, pos, suit)
+    routes.count = 0
+    waiting = _bases_with_a_neighbour(routes, pos)
+    start = as_int(0)
     while waiting and start < survey.count:
-        stop, unfreed = survey.count, waiting
+        stop = survey.count
+        unfreed = waiting
         for index in range(start, stop):
-            piles, freed = piles_with_a_move(survey.found[index]) & unfreed, 0
+            piles = piles_with_a_move(survey.found[index]) & unfreed
+            freed = 0
             while piles:
                 pile, piles = pop_lowest(piles)
                 freed |= (survey.found[index].path[pile] == BARE) << pile
             if freed:
-                routes.ends[routes.count], routes.freed[routes.count] = index, freed
-                routes.count, waiting = routes.count + 1, waiting & ~freed
+                routes.ends[routes.count] = index
+                routes.freed[routes.count] = freed
+                routes.count = routes.count + 1
+                waiting = waiting & ~freed
         if waiting and survey.found[start].depth < policy.rules.reach:
             for index in range(start, stop):
                 extend_survey(survey, index)
@@ -214,22 +236,26 @@ def _shortest_routes(policy: PlaybookPlayer, pos: Position, suit: int) -> Routes
 @inline
 def _bases_with_a_neighbour(routes: Routes, pos: Position) -> int:
     """The other piles' bases have nowhere to go, however the suit is arranged."""
-    root, piles = routes.survey.found[ROOT], routes.survey.piles
+    root = routes.survey.found[ROOT]
+    piles = routes.survey.piles
     founded = ((2 << root.up) - 2) | ((1 << KING_INDEX) - (1 << root.down))  # but for the starting cards
     faces = founded << (routes.survey.suit * SUIT_STRIDE)
     while piles:
         pile, piles = pop_lowest(piles)
         card = pos.top[pile]
         while are_neighbours(card, pos.below[card]):
-            faces, card = faces | (1 << face_of(card)), pos.below[card]
-        faces, routes.bases[pile] = faces | (1 << face_of(card)), card
+            faces = faces | (1 << face_of(card))
+            card = pos.below[card]
+        faces = faces | (1 << face_of(card))
+        routes.bases[pile] = card
     return routes.survey.piles & places_among(routes.bases, neighbours_of(faces) | faces_wanted(pos))
 
 
 @pasted
 def _gather(policy: PlaybookPlayer, pos: Position, moves: Moves) -> int:
     """Writes the first route that leaves more cards on a suit's foundations."""
-    survey, root = policy.survey, policy.survey.found[ROOT]
+    survey = policy.survey
+    root = policy.survey.found[ROOT]
     for suit in range(SUIT_COUNT):
         _begin(survey, pos, suit)
         index = as_int(ROOT)

@@ -49,7 +49,8 @@ class RandomMoves(NamedTuple):
             for pile in range(PILES):
                 memory.generator = mix(wrapping_add(advance(memory.generator), face_of(pos.top[pile])))
         if memory.phases_left != pos.reshuffles + 1:
-            memory.phases_left, memory.idle_moves = pos.reshuffles + 1, 0
+            memory.phases_left = pos.reshuffles + 1
+            memory.idle_moves = 0
         count = card_moves(pos, moves)  # MAX_LEGAL_MOVES is below MAX_DECISION
         if count == 0 or memory.idle_moves >= policy.patience:
             return 0
@@ -123,7 +124,8 @@ def _look(pos: Position, masks: Memory) -> None:
     for pile in range(PILES):
         masks.piles[face_of(pos.top[pile])] |= 1 << pile
         worth_digging |= _covers_a_chain(pos, pos.top[pile]) << pile
-    masks.shown, masks.worth_digging = faces_among(pos.top), worth_digging
+    masks.shown = faces_among(pos.top)
+    masks.worth_digging = worth_digging
     masks.wanted_up, masks.wanted_down = wanted_up_and_down(pos)
 
 

@@ -52,7 +52,8 @@ class BeamPlanner(NamedTuple):
             if not (memory.prepared and memory.phases_left == phases_left + 1):
                 find_plan(policy.search, pos, policy.meter, memory.plan)
                 memory.next_choice = 0
-            memory.phases_left, memory.prepared = phases_left, False
+            memory.phases_left = phases_left
+            memory.prepared = False
         if memory.prepared or memory.next_choice == memory.plan.length:
             return 0
         choice = memory.plan.choices[memory.next_choice]

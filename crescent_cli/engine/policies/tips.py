@@ -66,7 +66,9 @@ class Weighted(NamedTuple):
 
     @staticmethod
     def decide(policy: "Weighted", pos: Position, memory: Memory, moves: Moves) -> int:
-        trial, best, length = policy.trial, NO_SCORE, as_int(0)
+        trial = policy.trial
+        best = NO_SCORE
+        length = as_int(0)
         for suit in range(SUIT_COUNT):
             steps = suit_steps(policy.finder, pos, suit)
             for index in range(steps.count):
@@ -78,7 +80,8 @@ class Weighted(NamedTuple):
                     and not _wastes_a_pile(policy, pos, trial)
                     and _is_plain(policy, steps, index)
                 ):
-                    best, length = total, count
+                    best = total
+                    length = count
                     for at in range(count):
                         moves[at] = policy.moves[at]
         if length == 0:
@@ -89,7 +92,9 @@ class Weighted(NamedTuple):
 
 def new_tips(weights: Mapping[str, float]) -> Weighted:
     """`weights` has the parameters of `weighted`."""
-    points, bounces, takebacks = new_record(POINTS), int(weights["bounce"]), int(weights["take_back"])
+    points = new_record(POINTS)
+    bounces = int(weights["bounce"])
+    takebacks = int(weights["take_back"])
     for feature in _FEATURES:
         points[feature] = round(weights[feature] * POINT)
     finder = new_finder(TIPS_LIMITS, bounce=bounces > 0, takeback=takebacks > 0)
@@ -104,7 +109,8 @@ def _open_piles(pos: Position) -> int:
 @inline
 def _wastes_a_pile(policy: Weighted, pos: Position, after: Position) -> bool:
     """Emptying a pile without clearing a card gains nothing while a reshuffle may yet find it a use."""
-    empties, gains = _open_piles(after) < _open_piles(pos), after.cards_left < pos.cards_left
+    empties = _open_piles(after) < _open_piles(pos)
+    gains = after.cards_left < pos.cards_left
     return policy.points.keep_piles > 0 and pos.reshuffles > 0 and empties and not gains
 
 
@@ -139,9 +145,14 @@ def _total(points: Points, pos: Position) -> int:
 @inline
 def _cover_on_wanted_cards(pos: Position) -> int:
     """How much lies on the cards that the foundations take next: each card counts, a chain's last twice."""
-    wanted, card, left = faces_wanted(pos), lanes_from(pos.top, 0), lanes_from(pos.size, 0)
+    wanted = faces_wanted(pos)
+    card = lanes_from(pos.top, 0)
+    left = lanes_from(pos.size, 0)
     cover = total = in_every_lane(0)
     while piles_where(left):
-        under, total = pick(pos.below, card), total + where(left, cover, 0) * is_among(card, wanted)
-        card, left, cover = under, max(left - 1, 0), cover + 1 + ends_a_chain(card, under)
+        under = pick(pos.below, card)
+        total = total + where(left, cover, 0) * is_among(card, wanted)
+        cover += 1 + ends_a_chain(card, under)
+        left = max(left - 1, 0)
+        card = under
     return sum_of(total)

@@ -119,10 +119,16 @@ def run_beam(
     `after_step` ranks `state.child`. `after_node` deals with a node's reshuffle, or with its being stuck.
     They `offer` a position to the next level, or `offer_end` it. `after_level` may change the next level.
     """
-    state, child, level, next_level = search.state, search.state.child, search.level, search.next_level
-    state.best, state.links, search.trail[BEST_END].parent = NO_SCORE, BEST_END + 1, NO_PARENT
+    state = search.state
+    child = search.state.child
+    level = search.level
+    next_level = search.next_level
+    state.best = NO_SCORE
+    state.links = BEST_END + 1
+    search.trail[BEST_END].parent = NO_PARENT
     copy_record(child.pos, root)
-    child.parent, child.moves = NO_PARENT, 0
+    child.parent = NO_PARENT
+    child.moves = 0
     clear(level)
     offer(level, child, state.links)
     while level.sizes.count:
@@ -132,13 +138,18 @@ def run_beam(
             if meter.nodes >= meter.limit:
                 return
             meter.nodes += 1
-            node, link, stuck = level.nodes[place], search.trail[state.links], True
-            link.parent, link.choice, child.parent = node.parent, node.choice, state.links
+            node = level.nodes[place]
+            link = search.trail[state.links]
+            stuck = True
+            link.parent = node.parent
+            link.choice = node.choice
+            child.parent = state.links
             state.links += 1
             for suit in range(SUIT_COUNT):
                 steps = suit_steps(search.planner.finder, node.pos, suit)
                 for index in range(as_int(steps.count)):
-                    stuck, child.choice = False, suit * MAX_SUIT_STEPS + index
+                    stuck = False
+                    child.choice = suit * MAX_SUIT_STEPS + index
                     copy_record(child.pos, node.pos)
                     count = take_step(child.pos, steps, index, search.planner.scratch.moves)
                     child.moves = node.moves + count
@@ -146,7 +157,8 @@ def run_beam(
                 if state.best >= state.good_enough:
                     return
             copy_record(child.pos, node.pos)
-            child.choice, child.moves = RESHUFFLE_CHOICE, node.moves + 1
+            child.choice = RESHUFFLE_CHOICE
+            child.moves = node.moves + 1
             after_node(search, next_level, node, stuck)
             if state.best >= state.good_enough:
                 return
@@ -159,7 +171,9 @@ def offer_end(search: BeamSearch, node: Node, merit: int) -> None:
     """Keeps the line that leads to a node, if none has ended better."""
     if merit > search.state.best:
         end = search.trail[BEST_END]
-        search.state.best, end.parent, end.choice = merit, node.parent, node.choice
+        search.state.best = merit
+        end.parent = node.parent
+        end.choice = node.choice
 
 
 @inline
@@ -168,7 +182,8 @@ def is_new(search: BeamSearch, pos: Position) -> bool:
     key = 0
     for word in range(_HASHED_WORDS):
         key = add_to_key(key, word_of(pos, word), _WORD_KEYS[word])
-    slot, salted = shift_right(key, 32) & (len(search.seen) - 1), wrapping_add(key, search.state.salt)
+    slot = shift_right(key, 32) & (len(search.seen) - 1)
+    salted = wrapping_add(key, search.state.salt)
     new = search.seen[slot] != salted
     search.seen[slot] = salted
     return new
@@ -176,12 +191,15 @@ def is_new(search: BeamSearch, pos: Position) -> bool:
 
 @inline
 def write_best_plan(trail: Array, plan: Plan) -> None:
-    plan.length, link = 0, BEST_END
+    plan.length = 0
+    link = BEST_END
     while trail[link].parent != NO_PARENT:
-        plan.length, link = plan.length + 1, trail[link].parent
+        plan.length = plan.length + 1
+        link = trail[link].parent
     link = BEST_END
     for at in range(plan.length - 1, -1, -1):
-        plan.choices[at], link = trail[link].choice, trail[link].parent
+        plan.choices[at] = trail[link].choice
+        link = trail[link].parent
 
 
 @inline

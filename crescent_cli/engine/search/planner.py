@@ -57,7 +57,9 @@ def new_planner(
 @inner
 def best_step(planner: Planner, pos: Position, moves: Moves) -> int:
     """Writes the moves of the best step, or of a good enough one. Returns how many, 0 if there is none."""
-    trial, best, length = planner.scratch.trial, NO_SCORE, 0
+    trial = planner.scratch.trial
+    best = NO_SCORE
+    length = 0
     for suit in range(SUIT_COUNT):
         steps = suit_steps(planner.finder, pos, suit)
         for index in range(as_int(steps.count)):
@@ -65,7 +67,8 @@ def best_step(planner: Planner, pos: Position, moves: Moves) -> int:
             count = take_step(trial, steps, index, planner.scratch.moves)
             score = evaluate(planner.scorer, trial)
             if score > best:
-                best, length = score, count
+                best = score
+                length = count
                 for at in range(count):
                     moves[at] = planner.scratch.moves[at]
         if best >= planner.scratch.good_enough:
@@ -86,8 +89,11 @@ def prepare_reshuffle(planner: Planner, pos: Position, moves: Moves) -> int:
 @pasted
 def prepare_by(score_after: Callable, planner: Planner, pos: Position, moves: Moves) -> int:
     """`prepare_reshuffle` with any function in place of `score_reshuffled`."""
-    survey, trial, route = planner.finder.survey, planner.scratch.trial, planner.scratch.route
-    best, count = score_after(planner, pos), as_int(0)
+    survey = planner.finder.survey
+    trial = planner.scratch.trial
+    route = planner.scratch.route
+    best = score_after(planner, pos)
+    count = as_int(0)
     for suit in range(SUIT_COUNT):
         survey_suit(planner.finder, pos, suit)
         choice = index = as_int(ROOT)
@@ -100,9 +106,11 @@ def prepare_by(score_after: Callable, planner: Planner, pos: Position, moves: Mo
                     move_card(trial, route[at])
                 score = score_after(planner, trial)
                 if score > best:
-                    best, choice = score, index
+                    best = score
+                    choice = index
             index += 1
-        start, count = count, write_route(survey, choice, moves, count)
+        start = count
+        count = write_route(survey, choice, moves, count)
         for at in range(start, count):
             move_card(pos, moves[at])
     return count

@@ -58,7 +58,8 @@ def offer(shortlist: Shortlist, node: Node, score: int) -> None:
     Equal scores count as repeats, which also merges positions that differ only in the order of the piles
     or in which copy of a card lies where.
     """
-    sizes, heap = shortlist.sizes, shortlist.heap
+    sizes = shortlist.sizes
+    heap = shortlist.heap
     full = sizes.count == sizes.capacity
     if not (has_room_for(shortlist, score) and _is_first_with(shortlist, score)):
         return
@@ -66,17 +67,21 @@ def offer(shortlist: Shortlist, node: Node, score: int) -> None:
     copy_record(shortlist.nodes[place], node)
     entry = (score << NODE_BITS) | place
     if full:
-        at, child = 0, 1
+        at = 0
+        child = 1
         while child < sizes.count:
             child += child + 1 < sizes.count and heap[child + 1] < heap[child]
             if heap[child] >= entry:
                 break
-            heap[at], at, child = heap[child], child, 2 * child + 1
+            heap[at] = heap[child]
+            at = child
+            child = 2 * child + 1
     else:
         at = sizes.count
         sizes.count += 1
         while at and heap[(at - 1) // 2] > entry:
-            heap[at], at = heap[(at - 1) // 2], (at - 1) // 2
+            heap[at] = heap[(at - 1) // 2]
+            at = (at - 1) // 2
     heap[at] = entry
 
 
@@ -86,7 +91,8 @@ def _is_first_with(shortlist: Shortlist, score: int) -> bool:
     for probe in range(MAX_PROBES):
         entry = shortlist.seen[(first + probe) & (len(shortlist.seen) - 1)]
         if entry.generation != shortlist.sizes.generation:
-            entry.score, entry.generation = score, shortlist.sizes.generation
+            entry.score = score
+            entry.generation = shortlist.sizes.generation
             return True
         if entry.score == score:
             return False

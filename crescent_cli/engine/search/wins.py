@@ -36,7 +36,8 @@ def new_win_search(planner: Planner, width: int, *, patient: bool) -> beam.BeamS
     """A `patient` search reshuffles only when stuck, and plays lost games out."""
     fields = {"patient": np.bool_, "noise": np.int64, "seed": np.int64, "layout": LAYOUT}
     search = beam.new_search(planner, width, EXITS_PER_WIDTH * width, **fields)
-    search.state["patient"], search.state["good_enough"] = patient, 0  # an end's merit is minus its cards
+    search.state["patient"] = patient
+    search.state["good_enough"] = 0  # an end's merit is minus its cards
     return search
 
 
@@ -62,7 +63,8 @@ class WinSearch:
 
         Up to `noise`, in log-odds, is added to every score, so that each `seed` tries other lines.
         """
-        self._search.state["noise"], self._search.state["seed"] = noise * SCORE_SCALE, seed
+        self._search.state["noise"] = noise * SCORE_SCALE
+        self._search.state["seed"] = seed
         count = self._find_win(pos, meter)
         return self._moves[:count].copy() if count >= 0 else None
 
@@ -73,7 +75,8 @@ def _find_win(
 ) -> int:
     if not find_plan(search, root, meter, plan):
         return -1
-    pos, count = search.state.child.pos, 0
+    pos = search.state.child.pos
+    count = 0
     copy_record(pos, root)
     for at in range(plan.length):
         count += follow(search.planner, pos, plan.choices[at], moves[count:])
@@ -131,7 +134,8 @@ def _reshuffle_exits(search: beam.BeamSearch, next_level: Shortlist, meter: beam
 
 @inline
 def _offer_child(search: beam.BeamSearch, next_level: Shortlist) -> None:
-    state, score = search.state, evaluate(search.planner.scorer, search.state.child.pos)
+    state = search.state
+    score = evaluate(search.planner.scorer, search.state.child.pos)
     if score > LOST_SCORE:
         score += draw(wrapping_add(mix(state.seed), score), state.noise)
         # The score has only the anchor rule's simplest case. The whole rule is worth its cost for these few.
@@ -156,7 +160,8 @@ class QuickGame:
     """Reusable, for one thread. Making one compiles or loads its kernel."""
 
     def __init__(self) -> None:
-        self._pos, self._line = new_record(POSITION), np.empty(beam.MAX_PLAN * MAX_DECISION, MOVE)
+        self._pos = new_record(POSITION)
+        self._line = np.empty(beam.MAX_PLAN * MAX_DECISION, MOVE)
         scratch = new_planner(EXPERT_LIMITS, good_enough=SURE_ENOUGH), self._pos, self._line
         self._play = bound(_play, scratch, self._pos, beam.new_meter())
 

@@ -109,7 +109,8 @@ def _driver(policy: Choice, strategy: Choice, seed: int, rules: Rules, _thread: 
     from crescent_cli.engine.face_down.view import face_down
 
     built = policy.load()(**policy.values)
-    compiled, settings = built.compiled(), {"move_limit": built.move_limit, **strategy.values}
+    compiled = built.compiled()
+    settings = {"move_limit": built.move_limit, **strategy.values}
     if rules.face_down or built.needs_view:
         compiled = face_down(compiled, rules.reshuffles)
     return Driver(compiled, new_dealer(seed, rules), strategy.origin.name, settings, scores=built.uses_score)
@@ -142,7 +143,8 @@ class SolverPlayer(Player):
 
     def inherits_from(self, policy: str, version: str) -> bool:
         """It does from this same search with a smaller budget. Memory shapes the search."""
-        theirs, ours = Spelling.parse(policy), Spelling.parse(self.policy)
+        theirs = Spelling.parse(policy)
+        ours = Spelling.parse(self.policy)
         same = theirs.without(["nodes"]) == ours.without(["nodes"]) and version == self.policy_version
         nodes = theirs.parameters.get("nodes", "")
         return same and nodes.isdecimal() and int(nodes) < self._nodes

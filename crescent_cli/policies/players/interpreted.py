@@ -42,7 +42,8 @@ class PluginRunner:
     """Looks after a player's Python code, for one seed and one set of rules."""
 
     def __init__(self, player: Player, seed: int, rules: Rules) -> None:
-        self.seed, self.rules = int(seed), rules
+        self.seed = int(seed)
+        self.rules = rules
         self._choices = {POLICY: player.policy_choice, STRATEGY: player.strategy_choice}
         self._factories: dict[Role, InstanceFactory] = {}
         self._loaded: dict[Role, Loaded] = {}
@@ -170,7 +171,8 @@ class PluginPlayer(Player):
                 tool(Board.deal(0))
 
     def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
-        outcomes, runner = np.zeros(len(deals), OUTCOME), PluginRunner(self, seed, rules)
+        outcomes = np.zeros(len(deals), OUTCOME)
+        runner = PluginRunner(self, seed, rules)
         numbers = list(map(int, deals))
 
         def play_rows(rows: range) -> None:
@@ -184,7 +186,8 @@ class PluginPlayer(Player):
                     raise
 
         # The very first deal comes alone, in case two of them leave a plug-in's state as it was.
-        rows, alone = range(len(numbers)), 0 if all(plugin.is_checked for plugin in self.plugins) else 1
+        rows = range(len(numbers))
+        alone = 0 if all(plugin.is_checked for plugin in self.plugins) else 1
         for some_rows in filter(None, [rows[:alone], rows[alone:]]):
             runner.apart(partial(play_rows, some_rows))
         return outcomes
@@ -235,7 +238,8 @@ class SteeredPlayer(PluginPlayer):
 
     def _play_out(self, runner: PluginRunner) -> Recording:
         driver = driver_for(self.policy_choice, _NEVER, runner.seed, runner.rules)
-        ask, reshuffles = runner.new_strategy(), runner.rules.reshuffles
+        ask = runner.new_strategy()
+        reshuffles = runner.rules.reshuffles
         line: list[Move] = []
         boards = BoardsAlong(line, runner.seed, runner.deal, runner.rules)
         driver.begin(runner.deal)

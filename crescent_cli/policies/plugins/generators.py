@@ -71,14 +71,17 @@ _USUAL_SEED = Random.seed
 @contextlib.contextmanager
 def generators_restored() -> Iterator[None]:
     """Undoes `seed_generators`, for a caller that has its own use for them."""
-    state, numpy_state = random.getstate(), np.random.get_state()
-    seed, entropy = _PYTHON_SEEDING.seed, _NUMPY_SEEDING.randbits
+    state = random.getstate()
+    numpy_state = np.random.get_state()
+    seed = _PYTHON_SEEDING.seed
+    entropy = _NUMPY_SEEDING.randbits
     try:
         yield
     finally:
         random.setstate(state)
         np.random.set_state(numpy_state)
-        _PYTHON_SEEDING.seed, _NUMPY_SEEDING.randbits = seed, entropy
+        _PYTHON_SEEDING.seed = seed
+        _NUMPY_SEEDING.randbits = entropy
 
 
 def seed_generators(source: DealRandom) -> None:
@@ -89,4 +92,5 @@ def seed_generators(source: DealRandom) -> None:
 
     random.seed(source.getrandbits(_WORD_BITS))
     np.random.seed(source.getrandbits(32))
-    _PYTHON_SEEDING.seed, _NUMPY_SEEDING.randbits = seed, source.getrandbits
+    _PYTHON_SEEDING.seed = seed
+    _NUMPY_SEEDING.randbits = source.getrandbits

@@ -37,7 +37,8 @@ class Reads:
 
     def inputs(self) -> Inputs:
         """Each file as it was when it was last read. What the plug-in writes itself is no input."""
-        opened, self._opened = self._opened, set()
+        opened = self._opened
+        self._opened = set()
         self._inputs |= digests(self._folder, map(self._name, opened))
         written = set(map(self._name, self._written))
         return {name: digest for name, digest in self._inputs.items() if name not in written}
@@ -91,7 +92,8 @@ def watch_reads() -> None:
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if (event == "open" or event == "sqlite3.connect") and _current:
-            path, flags = arguments[0], arguments[2] if event == "open" else os.O_RDONLY
+            path = arguments[0]
+            flags = arguments[2] if event == "open" else os.O_RDONLY
             if not isinstance(path, int):
                 _current.note(os.fsdecode(path), flags, sys._getframe(1))
 

@@ -15,7 +15,9 @@ class InstanceFactory:
 
     def __init__(self, cls: Any, values: Mapping[str, Value]) -> None:
         members = {key: value for owner in reversed(cls.__mro__) for key, value in vars(owner).items()}
-        self._cls, self._values, self._state = cls, values, _state_among(members)
+        self._cls = cls
+        self._values = values
+        self._state = _state_among(members)
         self._slots = {key for key, value in members.items() if isinstance(value, MemberDescriptorType)}
         self._arguments = {key: values[key] for key in init_arguments(cls) if key in values}
 

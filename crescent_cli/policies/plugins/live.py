@@ -31,7 +31,8 @@ def class_plugin(cls: type) -> Plugin:
             plugin = module_plugin(cls.__module__, cls.__qualname__)
             if Fingerprint(plugin.load(), is_own).digest == fingerprint.digest:
                 return plugin
-    name, pickled = f"{cls.__module__}:{cls.__name__}", _pickle_by_value(cls, fingerprint.own_modules)
+    name = f"{cls.__module__}:{cls.__name__}"
+    pickled = _pickle_by_value(cls, fingerprint.own_modules)
     live = PickledPlugin(name, fingerprint.digest, frozenset(fingerprint.names), pickled)
     live_classes[live.source_version] = cls
     return live
@@ -47,7 +48,8 @@ def live_plugin(name: str, version: str) -> Plugin | None:
 
 def _is_own_module(name: str, home: str) -> bool:
     """Whether a module is the work of the author of the module `home`, rather than a library."""
-    top, home_top = name.partition(".")[0], home.partition(".")[0]
+    top = name.partition(".")[0]
+    home_top = home.partition(".")[0]
     if top in ("__main__", home_top):
         return True
     root = _root_of(top)

@@ -45,15 +45,19 @@ class Loaded:
     def __init__(
         self, name: str, run: Callable[[], Any], folder: Path, finder: SnapshotFinder | None = None
     ) -> None:
-        self._name, self._run, self._finder = name, run, finder
-        self._reads, self._path = Reads(folder), sys.path.copy()
+        self._name = name
+        self._run = run
+        self._finder = finder
+        self._reads = Reads(folder)
+        self._path = sys.path.copy()
         self._modules: dict[str, ModuleType] = {}
         self._hidden: dict[str, ModuleType] = {}
         self._known_modules: set[str] = set()
         self._imported_late: set[str] = set()
         self._kept_state = ""
         self._baseline: State | None = None
-        self._began, self._checking_seconds = time.monotonic(), 0.0
+        self._began = time.monotonic()
+        self._checking_seconds = 0.0
         self.checked = False
         """Whether its state has been checked after some deal."""
         self.cls: Any = None
@@ -77,7 +81,8 @@ class Loaded:
             switch_to(before)
 
     def _enter(self) -> None:
-        self._usual_path, sys.path = sys.path, self._path
+        self._usual_path = sys.path
+        sys.path = self._path
         for name, module in self._modules.items():
             if name in sys.modules:
                 self._hidden[name] = sys.modules[name]
@@ -97,7 +102,8 @@ class Loaded:
         if self._hidden:
             sys.modules.update(self._hidden)
             self._hidden = {}
-        self._path, sys.path = sys.path, self._usual_path
+        self._path = sys.path
+        sys.path = self._usual_path
 
     # ---- Starting each deal as it was loaded
 
@@ -123,7 +129,9 @@ class Loaded:
             self._imported_late |= late  # they have been used already, so there is nothing to compare with
             self._restart()
             return True
-        before, now, self.checked = self._baseline, self._state(), True
+        before = self._baseline
+        now = self._state()
+        self.checked = True
         if now.digest == before.digest:
             return False
         changed = now.changed_since(before)
@@ -156,7 +164,9 @@ class Loaded:
         return state
 
     def _restart(self) -> None:
-        self._modules, self._known_modules, self._baseline = {}, set(), None
+        self._modules = {}
+        self._known_modules = set()
+        self._baseline = None
         self._path = list(dict.fromkeys(self._path))
         # Whatever it draws as it loads must be the same in every worker.
         with self._in_place(), generators_restored():

@@ -157,7 +157,8 @@ def _find_top(name: str, roots: Sequence[Path]) -> Source | None:
 
 
 def _find_in(folder: Path, name: str) -> Source | None:
-    package, module = folder / name / "__init__.py", folder / f"{name}.py"
+    package = folder / name / "__init__.py"
+    module = folder / f"{name}.py"
     if package.is_file():
         return _read(package, is_package=True)
     if module.is_file():
@@ -202,7 +203,8 @@ PREFIX = "_crescent_plugin_"
 
 def is_plugin_frame(frame: FrameType) -> bool:
     """Whether it runs a plug-in's own code, rather than ours, Python's or a library's."""
-    top, filename = (frame.f_globals.get("__name__") or "").partition(".")[0], frame.f_code.co_filename
+    top = (frame.f_globals.get("__name__") or "").partition(".")[0]
+    filename = frame.f_code.co_filename
     if top.startswith(PREFIX) or top == "__main__":
         return True
     return not (is_reserved(top) or is_library_path(Path(filename)))

@@ -142,7 +142,8 @@ class Evidence:
 
     @cached_property
     def _longest(self) -> dict[Group, Group]:
-        played, longest = list(self.mean_cards), dict[Group, Group]()
+        played = list(self.mean_cards)
+        longest: dict[Group, Group] = {}
         for rivals in divide(played, "policy"):
             field = rivals if len(rivals) > 1 else played
             longest |= dict.fromkeys(rivals, max(field, key=self.counts.deals))

@@ -94,7 +94,9 @@ class Report:
 
     def _figures(self, group: Group) -> Figures:
         ends = self.totals.ends(group)
-        deals, wins, unknown = sum(ends.values()), ends["won"], ends["unknown"]
+        deals = sum(ends.values())
+        wins = ends["won"]
+        unknown = ends["unknown"]
         rest: list[Any] = [*self.evidence.methods(group).rate_interval(wins, deals, unknown)]
         rest += [*(self.totals.mean(group, name) for name in AVERAGED), *(ends[end] for end in LOSSES)]
         return Figures(group.id, deals, wins, unknown, wins / deals, *rest)
@@ -157,7 +159,8 @@ class Report:
     @cached_property
     def dropped(self) -> set[Group]:
         """The groups that a precision cut short for being behind a rival in their own contest."""
-        dropped, counts = set[Group](), self.evidence.counts
+        dropped: set[Group] = set()
+        counts = self.evidence.counts
         for field in (field for run in self.runs for field in fields_of(list(run.stopped))):
             if rivals := [group for group in self.ranked if group in field]:
                 longest = max(rivals, key=counts.deals)
@@ -204,7 +207,8 @@ def summarise(
     if kept := {group for text in keep for group in matching(known, text)}:
         for run in runs:
             run.keep_only(kept)
-        runs, groups = [run for run in runs if run.groups], [group for group in groups if group in kept]
+        runs = [run for run in runs if run.groups]
+        groups = [group for group in groups if group in kept]
         known = Labels(groups, defaults)
     if len(groups) > MAX_REPORTED_GROUPS:
         raise InputError(

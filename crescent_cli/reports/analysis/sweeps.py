@@ -70,7 +70,8 @@ def _settings(group: Group, labels: Labels) -> Iterator[tuple[_Setting, str]]:
     """Each number or switch of a group, and its value."""
     label = labels.own(group)
     for role in OTHER_ROLE:
-        spelling, name = Spelling.parse(played_by(group, role)[0]), labels.player(group, role)
+        spelling = Spelling.parse(played_by(group, role)[0])
+        name = labels.player(group, role)
         for key, value in spelling.parameters.items():
             full = str(spelling.without([key]))
             rest = (

@@ -76,7 +76,8 @@ class PairedTotals:
 
     def __init__(self, groups: Sequence[Group]) -> None:
         self.counts = PairCounts(groups)
-        self._places, size = self.counts.places, len(groups)
+        self._places = self.counts.places
+        size = len(groups)
         self._ends = np.zeros((size, len(ENDS)), np.int64)
         self._cards = np.zeros((size, CARDS + 1), np.int64)
         self._sums = {name: np.zeros(size) for name in AVERAGED}

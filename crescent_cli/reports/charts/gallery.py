@@ -76,8 +76,10 @@ def _win_rates(report: Report, width: float) -> Iterator[Chart]:
 
 
 def _differences(report: Report, width: float) -> Iterator[Chart]:
-    shown, labels = report.shown, report.labels
-    wins, cards = list[plots.Panel](), list[plots.Panel]()
+    shown = report.shown
+    labels = report.labels
+    wins: list[plots.Panel] = []
+    cards: list[plots.Panel] = []
     for division in shown.compared:
         # Too many panels would be harder to read than one axis.
         if not wins or len(shown.compared) <= MAX_PANELS:
@@ -126,7 +128,8 @@ def _grid(report: Report, width: float) -> Iterator[Chart]:
         rates.loc[cell] = own_rates[group.id]
         bold.loc[cell] = not bold.loc[policies[group]].any()
     if len(rates.columns) > len(rates):
-        rates, bold = rates.T, bold.T
+        rates = rates.T
+        bold = bold.T
     caption = "Darker cells win more, and each policy's first in rank is bold. A dash was not played."
     for group in (group for group in groups if report.labels[group.id].given):
         caption += f" {report.labels[group.id].given} is {names[group].text}."
@@ -155,7 +158,8 @@ def _sweeps(report: Report, width: float) -> Iterator[Chart]:
         while name in taken:
             name += "-more"
         taken.add(name)
-        lines, shown = [], len(sweep.lines)
+        lines = []
+        shown = len(sweep.lines)
         for line in sweep.lines:
             points = groups.loc[[group.id for group in line.values]].assign(value=list(line.values.values()))
             other = _yardstick(report, line)

@@ -31,7 +31,8 @@ MARGINS = 0.95
 """What a title and an axis take."""
 
 PANEL_MARGINS = 0.5
-ROW_GAP, MARK_HEIGHT = 0.1, 0.16
+ROW_GAP = 0.1
+MARK_HEIGHT = 0.16
 PANEL_HEIGHT = 1.35
 NAME_ROOM = 3.4
 """For a row's name. A narrow chart has just enough left for the row's value."""
@@ -105,7 +106,8 @@ def differences(panels: Sequence[Panel], title: str, width: float = WIDE, *, car
         values = [size for size, _ in map(wording.estimate, gaps, lows, highs)]
         reach = _name_rows(axes, labels, values, width)
         axes.set_title(text, loc="left", fontsize="medium", style="italic")
-        rows, better = np.arange(len(marks)), gaps < 0 if cards else gaps > 0
+        rows = np.arange(len(marks))
+        better = gaps < 0 if cards else gaps > 0
         axes.vlines(np.zeros(len(marks)), rows - 1.2 * reach, rows + 1.2 * reach, color=INK, linewidth=0.8)
         axes.barh(rows, 1, 2 * reach, color=GREY, alpha=0.08, transform=axes.get_yaxis_transform())
         axes.set_xlabel(f"{'Cards left' if cards else 'Percentage points'}, with 95% interval")
@@ -127,7 +129,8 @@ def cards_left(counts: pd.DataFrame, width: float = WIDE) -> Figure:
     cards = lost.columns.to_numpy(int)
     edges = np.append(cards, cards[-1] + 1) - 0.5
     means = [float(np.average(cards, weights=games)) for games in lost.to_numpy()]
-    title, values = "Cards left in the games not won", [f"{mean:.1f}" for mean in means]
+    title = "Cards left in the games not won"
+    values = [f"{mean:.1f}" for mean in means]
     figure, axes, reach = _row_chart(title, lost.index.tolist(), values, width, 0.3)
     for row, (games, mean) in enumerate(zip(lost.to_numpy(), means, strict=True)):
         floor, ceiling = row + reach, row - reach
@@ -201,7 +204,8 @@ def _spaced(texts: dict[float, str], logarithmic: bool, length: float) -> list[f
     """Those of some ascending ticks whose texts do not run together on an axis of this length."""
     offsets = np.log(list(texts)) if logarithmic else np.array(list(texts), float)
     offsets *= length / np.ptp(offsets)
-    kept, free_from = [], -np.inf
+    kept = []
+    free_from = -np.inf
     for (place, text), offset in zip(texts.items(), offsets, strict=True):
         half = CHARACTER_WIDTH * (max(map(len, text.split("\n"))) + 1) / 2
         if offset - half >= free_from:
@@ -227,7 +231,8 @@ def _name_rows(
     axes: Axes, labels: Sequence[str], values: Sequence[str], width: float, mark_height: float = MARK_HEIGHT
 ) -> float:
     """From the top down, either side of each row's mark, or above it in a narrow chart. Returns the reach."""
-    names, above = [as_text(label, NAME_ROOM) for label in labels], width <= NARROW
+    names = [as_text(label, NAME_ROOM) for label in labels]
+    above = width <= NARROW
     row_height = _row_height(labels, width, mark_height)
     reach = mark_height / row_height / 2
     below = reach + ROW_GAP / row_height / 2 if above else 0.5

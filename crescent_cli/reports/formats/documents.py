@@ -72,7 +72,8 @@ def _page(report: Report, full: bool, details: bool) -> Page:
     if report.ranked and not details:
         verdict.append("For the groups' ids and the other tables, add --full.")
     tables = [standings_table(report)] if report.ranked else []
-    warnings, more = [*report.warnings, *cautions(report)], other_tables(report) if tables and details else []
+    warnings = [*report.warnings, *cautions(report)]
+    more = other_tables(report) if tables and details else []
     return Page("Crescent report", facts(report), tables, warnings, verdict, more)
 
 

@@ -37,7 +37,9 @@ def replay_page(games: Iterable[ShownGame]) -> str:
 
 def review_page(title: str, review: Review) -> str:
     """The same page with the engine's chance at each move, the losing move, and the better line."""
-    start, sentences, turn = review.start, explain(review), review.last_winnable
+    start = review.start
+    sentences = explain(review)
+    turn = review.last_winnable
     still_open = "Undecided" if review.undecided else "Still winnable"
     lines = [_line(start, review.played, sentences[0], still_open if review.first_lost is None else "Lost")]
     better = [*review.played[:turn], *review.moves]

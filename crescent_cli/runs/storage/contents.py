@@ -49,7 +49,8 @@ class Contents:
         """The same parts, under the groups that have another version of a plug-in."""
         contents = copy.copy(self)
         contents.parts = {group.with_version(plugin, version): own for group, own in self.parts.items()}
-        contents.stopped, contents._stored = {g.with_version(plugin, version) for g in self.stopped}, {}
+        contents.stopped = {g.with_version(plugin, version) for g in self.stopped}
+        contents._stored = {}
         return contents
 
     def stored(self, group: Group) -> Ranges:
@@ -88,7 +89,8 @@ def differences(found: tuple[int, Rules], expected: tuple[int, Rules]) -> str:
 
 def read_once(spans: Iterable[Span]) -> Iterator[Chunk]:
     """One group's outcomes by ascending deal. A deal held twice comes once, and the two must agree."""
-    reader, furthest = PartReader(), None
+    reader = PartReader()
+    furthest = None
     # A later part may fill an earlier one's gaps, so the order goes by spans of consecutive deals.
     for span in sorted(spans, key=lambda span: span.deals.start):
         deals = span.deals

@@ -63,7 +63,8 @@ def unpublished(chunks: list[Chunk], published: ranges.Ranges) -> list[Chunk]:
 
 def _records(data: memoryview) -> Iterator[Chunk]:
     while len(data) >= JOURNAL_CHECKSUM.size + JOURNAL_HEADER.size:
-        (checksum,), data = JOURNAL_CHECKSUM.unpack_from(data), data[JOURNAL_CHECKSUM.size :]
+        (checksum,) = JOURNAL_CHECKSUM.unpack_from(data)
+        data = data[JOURNAL_CHECKSUM.size :]
         first, count = JOURNAL_HEADER.unpack_from(data)
         length = JOURNAL_HEADER.size + count * _ROW.itemsize
         if length > len(data) or zlib.crc32(data[:length]) != checksum:

@@ -95,7 +95,8 @@ class Manifest:
                 {"name": name, "version": version, **asdict(record)}
                 for (name, version), record in self.plugins.items()
             ]
-        path, data = folder / files.MANIFEST, (json.dumps(document, indent=2) + "\n").encode()
+        path = folder / files.MANIFEST
+        data = (json.dumps(document, indent=2) + "\n").encode()
         if not path.exists() or path.read_bytes() != data:
             files.write_whole(path, data)
 

@@ -126,7 +126,8 @@ def _row_group_with(part: Part, row: int) -> tuple[range, np.ndarray]:
 
 def in_memory(path: Path, seed: int, group: Group, chunks: list[Chunk], stopped: bool = False) -> Part:
     """A part of chunks that ascend and do not overlap."""
-    sink, stored = pa.BufferOutputStream(), format_for(group.rules)
+    sink = pa.BufferOutputStream()
+    stored = format_for(group.rules)
     coded = [name for name in stored.types if name not in _WITHOUT_DICTIONARY]
     with pq.ParquetWriter(sink, schema(stored), use_dictionary=coded, **_WRITER_OPTIONS) as writer:
         for row_group in row_groups(chunks):
@@ -174,12 +175,14 @@ def row_groups(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
     for chunk in chunks:
         deals = chunk.deals
         while deals:
-            taken, deals = deals[:room], deals[room:]
+            taken = deals[:room]
+            deals = deals[room:]
             row_group.append(chunk.only(taken))
             room -= len(taken)
             if not room:
                 yield row_group
-                row_group, room = [], ROW_GROUP_ROWS
+                row_group = []
+                room = ROW_GROUP_ROWS
     if row_group:
         yield row_group
 
@@ -203,7 +206,8 @@ def to_table(seed: int, group: Group, chunks: Sequence[Chunk], stored: Format) -
     deals = np.concatenate([ranges.to_deals(chunk.deals) for chunk in chunks])
     # numpy would copy records one field at a time.
     outcomes = np.frombuffer(b"".join(chunk.outcomes.view(np.uint8).data for chunk in chunks), OUTCOME)
-    types, columns = stored.types, {}
+    types = stored.types
+    columns = {}
     for name, value in {"seed": seed, **group.columns(stored)}.items():
         if isinstance(value, str):
             columns[name] = _texts(np.zeros(len(deals), np.int8), [value])
@@ -211,7 +215,8 @@ def to_table(seed: int, group: Group, chunks: Sequence[Chunk], stored: Format) -
             columns[name] = _array(np.full(len(deals), value, types[name]))
     columns["deal"] = _array(deals)
     ends = outcomes["end"].copy()
-    columns["won"], columns["end"] = _array(ends == WON), _texts(ends, ENDS)
+    columns["won"] = _array(ends == WON)
+    columns["end"] = _texts(ends, ENDS)
     for name, kind in COUNT_COLUMNS.items():
         columns[name] = _array(counts := outcomes[name].astype(kind), counts != NULL)
     return pa.Table.from_arrays([columns[name] for name in types], schema=schema(stored))

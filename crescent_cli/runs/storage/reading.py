@@ -36,7 +36,8 @@ class Run:
         self.trials = manifest.trials
         self.stopped = manifest.stopped | contents.stopped
         """The groups whose results decided their number of deals, which so need `sequential` intervals."""
-        self._manifest, self._contents = manifest, contents
+        self._manifest = manifest
+        self._contents = contents
         self._requests = manifest.groups
         self._counted = {group: own.gap_free(contents.stored(group)) for group, own in self._requests.items()}
         self._left_out: set[Group] = set()
@@ -56,7 +57,8 @@ class Run:
 
     def with_version(self, plugin: PluginKey, version: str) -> "Run":
         """The same run, read as if one of its plug-ins had another version."""
-        manifest, contents = copy.copy(self._manifest), self._contents.with_version(plugin, version)
+        manifest = copy.copy(self._manifest)
+        contents = self._contents.with_version(plugin, version)
         manifest.groups = {group.with_version(plugin, version): own for group, own in self._requests.items()}
         manifest.trials = {group.with_version(plugin, version): own for group, own in self.trials.items()}
         manifest.stopped = {group.with_version(plugin, version) for group in self.stopped}
@@ -80,10 +82,12 @@ class Run:
         return None
 
     def _warnings(self) -> Iterator[str]:
-        unfinished, unasked = [], 0
+        unfinished = []
+        unasked = 0
         every = dict.fromkeys([*self._requests, *self._contents.parts])
         for group in (group for group in every if group not in self._left_out):
-            requests, stored = self._requests.get(group, Requests()), self._contents.stored(group)
+            requests = self._requests.get(group, Requests())
+            stored = self._contents.stored(group)
             asked = ranges.merged(requests.asked)
             fair = ranges.size(self.counted(group))
             skipped = [deal for deal in requests.skipped if not ranges.within(stored, range(deal, deal + 1))]

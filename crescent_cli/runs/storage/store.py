@@ -45,7 +45,9 @@ class Store:
         self, folder: Path, seed: int, rules: Rules, say: Say, check_lock: Callable[[], None]
     ) -> None:
         self.manifest, self.contents = load(folder, seed, rules, say)
-        self.folder, self._say, self._check_lock = folder, say, check_lock
+        self.folder = folder
+        self._say = say
+        self._check_lock = check_lock
         self._journaled: Counter[Group] = Counter()
         self._first_row_time: float | None = None
         self._publishing_age = FIRST_PUBLISHING_SECONDS

@@ -58,7 +58,9 @@ class _Sent(NamedTuple):
 
 class ClusterPool:
     def __init__(self, address: str, limit: int | None, say: Say) -> None:
-        self._address, self._limit, self._say = address, limit, say
+        self._address = address
+        self._limit = limit
+        self._say = say
         self._token = uuid.uuid4().hex
         self._build: str = eval(*self._call())
         self._threads = 0
@@ -164,12 +166,14 @@ class ClusterPool:
             self._say(f"Dask has paused the worker {worker}, which plays nothing until it has memory again.")
         if paused and self._out:
             self._take_back_from(paused)
-        self._paused, self._polled = paused, time.monotonic()
+        self._paused = paused
+        self._polled = time.monotonic()
         self._threads = sum(
             worker["nthreads"] for worker in workers.values() if worker["status"] == "running"
         )
         if self._threads:
-            self._had_workers, self._patience = self._polled, NO_WORKER_SECONDS
+            self._had_workers = self._polled
+            self._patience = NO_WORKER_SECONDS
         elif self._polled - self._had_workers <= self._patience:
             return
         elif paused:

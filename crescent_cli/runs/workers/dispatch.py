@@ -49,7 +49,8 @@ class _SlowWatch:
     """Warns of a plug-in that may never finish its deal."""
 
     def __init__(self, pool: Pool, usual_seconds: Callable[[Group], float] = lambda _: math.inf) -> None:
-        self._pool, self._usual_seconds = pool, usual_seconds
+        self._pool = pool
+        self._usual_seconds = usual_seconds
         self._next_look = time.monotonic() + SLOW_SECONDS
         self._warned: set[tuple[Group, range]] = set()
 
@@ -77,10 +78,12 @@ class _SlowWatch:
 
 def results_of(work: Sequence[Batch | Call], pool: Pool, signals: Signals, at_once: float) -> list[Result]:
     """Has workers check or try some plug-ins, no more than so many `at_once`. Nothing is tried twice."""
-    waiting, results = list(enumerate(work))[::-1], [Result()] * len(work)
+    waiting = list(enumerate(work))[::-1]
+    results = [Result()] * len(work)
     out: dict[Any, int] = {}
     done: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    watch, groups = _SlowWatch(pool), {each.group for each in work if isinstance(each, Batch)}
+    watch = _SlowWatch(pool)
+    groups = {each.group for each in work if isinstance(each, Batch)}
     while waiting or out:
         with signals.allowed():
             slots, _ = pool.slots()
@@ -102,8 +105,12 @@ class Dispatcher:
     def __init__(
         self, settings: Settings, pool: Pool, signals: Signals, keep: Keep, skip: Skip, note: Note
     ) -> None:
-        self._settings, self._pool, self._signals = settings, pool, signals
-        self._keep, self._skip, self._note = keep, skip, note
+        self._settings = settings
+        self._pool = pool
+        self._signals = signals
+        self._keep = keep
+        self._skip = skip
+        self._note = note
         self._scheduler = Scheduler()
         self._players = {group: pickle.dumps(player) for group, player in settings.players.items()}
         self._out: dict[Any, tuple[Group, range]] = {}
@@ -128,10 +135,12 @@ class Dispatcher:
 
     def _fill(self) -> None:
         with self._signals.allowed():
-            (slots, capacity), level = self._pool.slots(), logs.worker_level()
+            (slots, capacity) = self._pool.slots()
+            level = logs.worker_level()
         while len(self._out) < capacity and self._scheduler.waiting:
             group, deals = self._scheduler.take(slots)
-            seed, prepared = self._settings.seed, not self._settings.scheduler
+            seed = self._settings.seed
+            prepared = not self._settings.scheduler
             ticket = self._pool.submit(Batch(self._players[group], seed, group, deals, level, prepared))
             self._out[ticket] = group, deals
             ticket.add_done_callback(self._done.put)

@@ -141,7 +141,8 @@ class WorkerProcesses:
 class LocalPool(WorkerProcesses):
     def __init__(self, workers: int) -> None:
         super().__init__()
-        self._workers, self._threads = workers, ThreadPoolExecutor(workers, "crescent-worker")
+        self._workers = workers
+        self._threads = ThreadPoolExecutor(workers, "crescent-worker")
 
     def slots(self) -> tuple[int, int]:
         return self._workers, 2 * self._workers  # the spare ones keep them busy while a part is written

@@ -67,14 +67,16 @@ class _Reporter:
     """Answers the parent, and keeps it told what is being played, in case that never ends."""
 
     def __init__(self, replies: BinaryIO) -> None:
-        self._replies, self._lock = replies, threading.Lock()
+        self._replies = replies
+        self._lock = threading.Lock()
         self._slice: InHand | None = None
         self._deal: tuple[int, float] | None = None
         threading.Thread(target=self._watch, daemon=True).start()
 
     def send(self, message: InHand | Result) -> None:
         with self._lock:
-            self._slice, self._deal = message if isinstance(message, InHand) else None, None
+            self._slice = message if isinstance(message, InHand) else None
+            self._deal = None
             self._write(message)
 
     def starting(self, deal: int) -> None:
@@ -110,7 +112,8 @@ def main(imports: list[str]) -> None:
     requests, replies = _take_over_pipes()
     inbox: queue.SimpleQueue[Batch | Call | bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
-    reporter, collector = _Reporter(replies), _Collector()
+    reporter = _Reporter(replies)
+    collector = _Collector()
     logging.getLogger().addHandler(collector)
     logging.getLogger("numba").setLevel(logging.WARNING)
     with suppress(Exception):  # the first batch will meet it again, and report it
@@ -125,14 +128,16 @@ def main(imports: list[str]) -> None:
         if isinstance(message, Batch):
             logging.getLogger().setLevel(message.log_level)
         result = play(message, collector.records, reporter)
-        result.records, collector.records = collector.records, []
+        result.records = collector.records
+        collector.records = []
         sys.stdout.flush()
         reporter.send(result)
 
 
 def play(batch: Batch | Call, records: list[logging.LogRecord], reporter: _Reporter) -> Result:
     """Plays a batch, or its start if that takes too long or logs too much. Or else makes a call."""
-    result, played = Result(), list[bytes]()
+    result = Result()
+    played: list[bytes] = []
     if isinstance(batch, Call):
         with _noting_failure(result, played):
             result.value = pickle.loads(batch.function)()
@@ -159,7 +164,8 @@ def play(batch: Batch | Call, records: list[logging.LogRecord], reporter: _Repor
 
 def _slices(batch: Batch) -> Iterator[range]:
     """Nothing is known of a plug-in's pace before it is checked, so those slices start small."""
-    deals, size = batch.deals, math.ceil(len(batch.deals) / SLICES) if batch.purpose == "rows" else 1
+    deals = batch.deals
+    size = math.ceil(len(batch.deals) / SLICES) if batch.purpose == "rows" else 1
     while deals:
         yield deals[:size]
         deals = deals[size:]
@@ -199,7 +205,8 @@ def _noting_failure(result: Result, played: list[bytes]) -> Iterator[None]:
         played.append(np.asarray(error.finished, OUTCOME).tobytes() if len(error.finished) else b"")
         result.failure = str(error)
     except CrescentError as error:
-        result.failure, result.refused = str(error), isinstance(error, UnrepeatableError)
+        result.failure = str(error)
+        result.refused = isinstance(error, UnrepeatableError)
     except BaseException as error:  # this process ignores Ctrl-C, so even that is a failure
         result.failure = f"a worker failed with {error!r}. Run again with -v to see where"
         log.info("The worker's traceback:", exc_info=error)

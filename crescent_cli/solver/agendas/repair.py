@@ -71,13 +71,15 @@ def _slide(agenda: Agenda, automaton: Automaton, at: int, later: int) -> None:
     """Takes an entry as far as it may go in one direction, and then back to the best place on the way."""
     step = 1 if later else -1
     pair = best_pair = at + later - 1  # the next two places to swap begin here
-    cost, best = 0, -_noise(agenda)
+    cost = 0
+    best = -_noise(agenda)
     while 0 <= pair < agenda.count - 1 and not agenda.precedes[agenda.order[pair], agenda.order[pair + 1]]:
         cost += _swap(agenda, automaton, pair)
         pair += step
         doubted = cost - _noise(agenda)
         if doubted < best:
-            best, best_pair = doubted, pair
+            best = doubted
+            best_pair = pair
     while pair != best_pair:
         pair -= step
         _swap(agenda, automaton, pair)
@@ -93,10 +95,12 @@ def _noise(agenda: Agenda) -> int:
 def _swap(agenda: Agenda, automaton: Automaton, at: int) -> int:
     """Exchanges an entry with the next. Returns the change in the weight of those that are cramped."""
     first, second = agenda.order[at], agenda.order[at + 1]
-    agenda.order[at], agenda.order[at + 1] = second, first
+    agenda.order[at] = second
+    agenda.order[at + 1] = first
     cost = 0
     for number, other_number, sign in ((first, second, as_int(1)), (second, first, as_int(-1))):
-        entry, other = agenda.entries[number], agenda.entries[other_number]
+        entry = agenda.entries[number]
+        other = agenda.entries[other_number]
         if other.adds_bases[entry.suit] | other.adds_moved[entry.suit] or not other.base:
             entry.moved += sign * other.adds_moved[entry.suit]
             entry.bases += sign * other.adds_bases[entry.suit]
@@ -109,6 +113,7 @@ def _swap(agenda: Agenda, automaton: Automaton, at: int) -> int:
 def _check(agenda: Agenda, automaton: Automaton, entry: Entry) -> int:
     """Notes whether an entry is cramped. Returns 1 if it newly is, -1 if it no longer is, or else 0."""
     cramped = not (entry.deferred or has_room(automaton, entry.moved, entry.bases, entry.base))
-    change, entry.cramped = as_int(cramped) - as_int(entry.cramped), cramped
+    change = as_int(cramped) - as_int(entry.cramped)
+    entry.cramped = cramped
     agenda.cramped += change
     return change

@@ -60,7 +60,9 @@ class Router:
     def moves(self, suit: int, script: Array) -> list[list[int]]:
         """For a script that can be followed to its end, the move codes that make each chain leave."""
         self.follow(suit, script)
-        rows, row, path = self._space.rows, self._space.queues[len(script)]["first"], []
+        rows = self._space.rows
+        row = self._space.queues[len(script)]["first"]
+        path = []
         while row != NONE:
             path.append(rows[row])
             row = rows[row]["parent"]
@@ -76,7 +78,9 @@ class Router:
 @kernel
 def _follow(space: _Workspace, suit: int, script: Array) -> tuple[int, int]:
     begin_phase(space.phase, space.layout)
-    rows, queues, start = space.rows, space.queues, space.rows[0]
+    rows = space.rows
+    queues = space.queues
+    start = space.rows[0]
     start.chains = start.bases = 0
     start.up, start.down = space.layout.up[suit], space.layout.down[suit]
     at, furthest = as_int(0), as_int(0)
@@ -101,7 +105,8 @@ def _follow(space: _Workspace, suit: int, script: Array) -> tuple[int, int]:
 @inline
 def _add_moves(space: _Workspace, count: int, row: int, event: int, base: int) -> int:
     """Adds where a row's moves lead, if they take the base that is due or none. Returns the new count."""
-    rows, mover = space.rows, space.mover
+    rows = space.rows
+    mover = space.mover
     for reversible in (as_bool(True), as_bool(False)):
         arrangements.list_moves(rows[row], reversible, mover)
         for move in range(mover.count):
@@ -122,5 +127,7 @@ def _add_if_new(space: _Workspace, new: int, parent: int, event: int) -> int:
         queue.first = new
     else:
         space.queued_next[queue.last] = new
-    queue.last, space.queued_next[new], space.rows[new].parent = new, NONE, parent
+    queue.last = new
+    space.queued_next[new] = NONE
+    space.rows[new].parent = parent
     return new + 1

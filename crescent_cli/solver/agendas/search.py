@@ -30,12 +30,14 @@ from crescent_cli.solver.proofs.room.outlines import Outline, digging, members, 
 from crescent_cli.solver.proofs.room.search import RoomTest, founded
 from crescent_cli.solver.proofs.stuck import late_cards
 
-_WIDTH, _LIMITS = 16, StepLimits(arrangements=128, ways=2)
+_WIDTH = 16
+_LIMITS = StepLimits(arrangements=128, ways=2)
 
 
 def tries(start: Board, room_test: RoomTest | None, meter: Meter) -> Iterator[Moves | None]:
     """A win or None for each try. Outlines that ask less get more tries. `start` has no history."""
-    beam, seeds = WinSearch(_WIDTH, _LIMITS), count()
+    beam = WinSearch(_WIDTH, _LIMITS)
+    seeds = count()
     digs = [] if room_test else _digs(start)
     for most in count(1):
         aims = ((start, each) for each in room_test.passing(meter)) if room_test else digs
@@ -53,7 +55,8 @@ def _digs(board: Board) -> list[tuple[Board, Outline]]:
     needy = [suit for suit in SUITS if not _has_easy_anchor(board, suit)] or SUITS
     digs: dict[str, list[tuple[Board, Outline]]] = {suit: [] for suit in needy}
     while board.reshuffles:
-        chains, late = chains_of(board), late_cards(board)
+        chains = chains_of(board)
+        late = late_cards(board)
         stuck = sum(1 << number for number, chain in enumerate(chains) if chain.base in late)
         for number, (base, _, _) in enumerate(chains):
             if base.card.suit in needy and base.height + max(distance(base.card), 1) <= board.reshuffles:
@@ -90,7 +93,8 @@ def _win(board: Board, aim: Outline, seed: int, beam: WinSearch, meter: Meter) -
 FIRST_SLIDES, ROUNDS = 80_000, 80
 """A try gives up if the first repair takes more slides, or if routes still fail after so many rounds."""
 SLIDES_PER_NODE, ROWS_PER_NODE, NODES_PER_ROUND = 16, 96, 8
-_SHAKES, _LATER_SLIDES = 100, 2_000
+_SHAKES = 100
+_LATER_SLIDES = 2_000
 _SHAKEN_BEFORE, _SHAKEN_AFTER = 25, 5  # the entry at which a route failed
 _FAILURE = 4  # what a failed route costs, on top of one for each chain that it left
 
@@ -103,10 +107,14 @@ class _Trial(NamedTuple):
 
 def carry_out(board: Board, outline: Outline, seed: int, meter: Meter) -> Moves | None:
     """Move codes that remove all the chains that are due, if this try finds some."""
-    rng, automaton, chains = Random(seed), room_automaton(), chains_of(board)
-    agenda, scripts = _first_agenda(board, chains, outline), _Scripts(board, chains)
+    rng = Random(seed)
+    automaton = room_automaton()
+    chains = chains_of(board)
+    agenda = _first_agenda(board, chains, outline)
+    scripts = _Scripts(board, chains)
     agenda["random"] = seed
-    best, kept = None, agenda
+    best = None
+    kept = agenda
     shaking = 0, 0, 0, FIRST_SLIDES
     for _ in range(ROUNDS):
         slides = repair(agenda, automaton, *shaking)
@@ -118,11 +126,14 @@ def carry_out(board: Board, outline: Outline, seed: int, meter: Meter) -> Moves 
             return scripts.line(agenda)
         # A worse agenda is kept too now and then, half as often for each point.
         if trial and (best is None or rng.random() < 0.5 ** (trial.cost - best.cost)):
-            best, kept = trial, agenda.copy()
+            best = trial
+            kept = agenda.copy()
         elif best is None:
             return None
         else:
-            agenda["order"], agenda["entries"], agenda["cramped"] = kept["order"], kept["entries"], 0
+            agenda["order"] = kept["order"]
+            agenda["entries"] = kept["entries"]
+            agenda["cramped"] = 0
         at = best.failures[int(rng.random() * len(best.failures))]
         shaking = _SHAKES, max(at - _SHAKEN_BEFORE, 0), min(at + _SHAKEN_AFTER, len(chains)), _LATER_SLIDES
     return None
@@ -130,15 +141,22 @@ def carry_out(board: Board, outline: Outline, seed: int, meter: Meter) -> Moves 
 
 def _first_agenda(board: Board, chains: list[Chain], outline: Outline) -> Agenda:
     """Entries are numbered as the chains are, and the reshuffle is the last."""
-    agenda, reshuffle = new_record(AGENDA), len(chains)
-    entries, precedes = agenda["entries"], agenda["precedes"]
-    moved, bases = np.array([founded(board, suit) for suit in SUITS]), np.zeros(SUIT_COUNT, np.int64)
+    agenda = new_record(AGENDA)
+    reshuffle = len(chains)
+    entries = agenda["entries"]
+    precedes = agenda["precedes"]
+    moved = np.array([founded(board, suit) for suit in SUITS])
+    bases = np.zeros(SUIT_COUNT, np.int64)
     never = sum(mask & (1 << number) for number, mask in enumerate(outline.shows_after))
     deferred = [bool(never & mask) for mask in outline.leaves_after] + [True]
     for number, (base, loose, covered) in enumerate(chains):
-        entry, suit, card = entries[number], SUITS.index(base.card.suit), rank_counts([base.card])
-        entry["suit"], entry["base"] = suit, card
-        entry["adds_moved"][suit], entry["adds_bases"][suit] = card, -card
+        entry = entries[number]
+        suit = SUITS.index(base.card.suit)
+        card = rank_counts([base.card])
+        entry["suit"] = suit
+        entry["base"] = card
+        entry["adds_moved"][suit] = card
+        entry["adds_bases"][suit] = -card
         if covered:
             entries[number - 1]["adds_moved"][suit] += rank_counts(loose)
             entries[number - 1]["adds_bases"][suit] += card
@@ -153,10 +171,14 @@ def _first_agenda(board: Board, chains: list[Chain], outline: Outline) -> Agenda
     order = [*before, reshuffle, *(number for number in range(reshuffle) if deferred[number])]
     for number in order:
         entry = entries[number]
-        entry["moved"], entry["bases"] = moved[entry["suit"]], bases[entry["suit"]]
-        entry["deferred"], entry["weight"] = deferred[number], WEIGHT
-        moved, bases = moved + entry["adds_moved"], bases + entry["adds_bases"]
-    agenda["order"][: len(order)], agenda["count"] = order, len(order)
+        entry["moved"] = moved[entry["suit"]]
+        entry["bases"] = bases[entry["suit"]]
+        entry["deferred"] = deferred[number]
+        entry["weight"] = WEIGHT
+        moved = moved + entry["adds_moved"]
+        bases = bases + entry["adds_bases"]
+    agenda["order"][: len(order)] = order
+    agenda["count"] = len(order)
     return agenda
 
 
@@ -178,7 +200,10 @@ class _Scripts:
         ]
 
     def follow(self, agenda: Agenda) -> _Trial:
-        order, cost, failures, work = self._order(agenda), 0, [], 0
+        order = self._order(agenda)
+        cost = 0
+        failures = []
+        work = 0
         for suit, script in self._split(order):
             reached, rows = self._router.follow(suit, self._events[script])
             work += rows

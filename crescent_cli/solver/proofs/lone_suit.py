@@ -83,8 +83,11 @@ def lone_suit_proof(board: Board, meter: Meter, nodes: int, memory: int) -> Unfi
 
 def _lone_suit(board: Board, suit: str, piles: list[int]) -> LoneSuit:
     lone = new_record(_LONE_SUIT)
-    lone["places"], lone["reshuffles"] = _FIRST_PILE + len(piles), board.reshuffles
-    lone["transfer"], lone["takeback"], lone["waiting"] = board.transfer, board.takeback, _NO_STATE
+    lone["places"] = _FIRST_PILE + len(piles)
+    lone["reshuffles"] = board.reshuffles
+    lone["transfer"] = board.transfer
+    lone["takeback"] = board.takeback
+    lone["waiting"] = _NO_STATE
     lone["cards"][:_FIRST_PILE, :RANK_COUNT] = range(ACE, KING + 1), range(KING, ACE - 1, -1)
     lone["size"][:_FIRST_PILE] = len(board.pile("up" + suit)), len(board.pile("down" + suit))
     for place, pile in enumerate(piles, start=_FIRST_PILE):
@@ -93,7 +96,8 @@ def _lone_suit(board: Board, suit: str, piles: list[int]) -> LoneSuit:
             for height, card in enumerate(board.pile(pile))
             if card.suit == suit or height < board.reshuffles
         ]
-        lone["cards"][place, : len(cards)], lone["size"][place] = cards, len(cards)
+        lone["cards"][place, : len(cards)] = cards
+        lone["size"][place] = len(cards)
     return lone
 
 
@@ -131,7 +135,8 @@ def _add_children(lone: LoneSuit, states: _States) -> None:
         if card == _BLANK:
             _add_if_new(lone, states)
             if size < lone.reshuffles:
-                lone.cards[source, size], lone.size[source] = _BLANK, size + 1
+                lone.cards[source, size] = _BLANK
+                lone.size[source] = size + 1
                 _add_if_new(lone, states)
         else:
             for target in range(lone.places):
@@ -148,7 +153,8 @@ def _add_children(lone: LoneSuit, states: _States) -> None:
 
 @inline
 def _may_move(lone: LoneSuit, card: int, source: int, target: int) -> bool:
-    size, from_pile = lone.size[target], source >= _FIRST_PILE
+    size = lone.size[target]
+    from_pile = source >= _FIRST_PILE
     if target < _FIRST_PILE:
         return size < RANK_COUNT and lone.cards[target, size] == card and (from_pile or lone.transfer)
     if size == 0 or lone.cards[target, size - 1] == _BLANK or not (from_pile or lone.takeback):
@@ -168,46 +174,60 @@ def _reshuffle(lone: LoneSuit) -> None:
 
 @inline
 def _unpack(lone: LoneSuit, key: Array) -> None:
-    lone.size[_UP], lone.size[_DOWN], lone.reshuffles, at = key[_UP], key[_DOWN], key[_HEADER - 1], _HEADER
+    lone.size[_UP] = key[_UP]
+    lone.size[_DOWN] = key[_DOWN]
+    lone.reshuffles = key[_HEADER - 1]
+    at = _HEADER
     for pile in range(_FIRST_PILE, lone.places):
         size = 0
         while key[at + size] != _END:
             lone.cards[pile, size] = key[at + size]
             size += 1
-        lone.size[pile], at = size, at + size + 1
+        lone.size[pile] = size
+        at = at + size + 1
 
 
 @inline
 def _pack(lone: LoneSuit, key: Array) -> int:
     """Writes the state's key, and returns its length. A pile of blanks alone is as good as empty."""
-    key[_UP], key[_DOWN], key[_HEADER - 1], at = lone.size[_UP], lone.size[_DOWN], lone.reshuffles, _HEADER
+    key[_UP] = lone.size[_UP]
+    key[_DOWN] = lone.size[_DOWN]
+    key[_HEADER - 1] = lone.reshuffles
+    at = _HEADER
     for pile in range(_FIRST_PILE, lone.places):
-        start, has_suit = at, False
+        start = at
+        has_suit = False
         for height in range(lone.size[pile]):
             card = lone.cards[pile, height]
             if card != _BLANK or height < lone.reshuffles:
-                key[at], at = card, at + 1
+                key[at] = card
+                at = at + 1
                 has_suit |= card != _BLANK
         at = at if has_suit else start
-        key[at], at = _END, at + 1
+        key[at] = _END
+        at = at + 1
     return at
 
 
 @inner
 def _add_if_new(lone: LoneSuit, states: _States) -> None:
-    key, mask, hashed = states.keys[lone.count], len(states.slots) - 1, as_int(0)
+    key = states.keys[lone.count]
+    mask = len(states.slots) - 1
+    hashed = as_int(0)
     length = _pack(lone, key)
     for at in range(length):
         hashed = add_to_key(key[at], hashed, _HASH_BASE)
     slot = mix(hashed) & mask
     while states.slots[slot]:
-        other, same = states.keys[states.slots[slot] - 1], 0
+        other = states.keys[states.slots[slot] - 1]
+        same = 0
         while same < length and other[same] == key[same]:
             same += 1
         if same == length:
             return
         slot = (slot + 1) & mask
     left = _CARDS - lone.size[_UP] - lone.size[_DOWN]
-    states.earlier[lone.count], lone.waiting[left] = lone.waiting[left], lone.count
+    states.earlier[lone.count] = lone.waiting[left]
+    lone.waiting[left] = lone.count
     lone.count += 1
     states.slots[slot] = lone.count

@@ -42,7 +42,8 @@ class Immovable(NamedTuple):
 
 def stuck_proof(board: Board) -> Unanchored | Immovable | None:
     """Why the game is lost, if this rule shows it. It shows all that the plain anchor rule does."""
-    piles, late = placed_piles(board), late_cards(board)
+    piles = placed_piles(board)
+    late = late_cards(board)
     if proof := _unanchored(piles, board.reshuffles, late):
         return proof
     if highest := {each.pile: each for each, phase in late.items() if phase > board.reshuffles}:
@@ -76,10 +77,12 @@ def late_cards(board: Board, held: Container[Placed] = ()) -> Late:
 
     The cards that are `held` move only as the last of their suit.
     """
-    piles, first = placed_piles(board), dict[Placed, int]()
+    piles = placed_piles(board)
+    first: dict[Placed, int] = {}
     freed = {card for place in FOUNDATIONS for card in board.pile(place)[1:]}
     for phase in range(board.reshuffles + 1):
-        shown, grown = defaultdict[Card, set[int]](set), True  # the piles that might show an unmoved card
+        shown = defaultdict[Card, set[int]](set)  # the piles that might show an unmoved card
+        grown = True
         while grown:
             grown = False
             showing = (each for pile in piles for each in _showing(pile, phase, first))
@@ -96,7 +99,8 @@ def late_cards(board: Board, held: Container[Placed] = ()) -> Late:
                 if distance(each.card) == 1 or any(
                     other in freed or shown[other] - {each.pile} for other in NEIGHBOURS[each.card]
                 ):
-                    first[each], grown = phase, True
+                    first[each] = phase
+                    grown = True
                     freed.add(each.card)
     never = board.reshuffles + 1
     return {each: first.get(each, never) for pile in piles for each in pile if first.get(each, never)}
@@ -115,7 +119,8 @@ class _Anchors:
     """Every way in which a suit might end."""
 
     def __init__(self, piles: list[list[Placed]], reshuffles: int, late: Late) -> None:
-        self._reshuffles, self._late = reshuffles, late
+        self._reshuffles = reshuffles
+        self._late = late
         self._late_copies = Counter(
             (each.card, phase) for each, first in late.items() for phase in range(first)
         )

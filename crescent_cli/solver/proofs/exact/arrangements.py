@@ -79,10 +79,13 @@ def with_card(chains: int, at: int, rank: int, under: int) -> int:
 @inner
 def list_moves(arrangement: PackedSuit, reversible: bool, mover: Mover) -> None:
     """Lists where the suit's reversible moves lead, or else where all its other moves do."""
-    chains, up, down = arrangement.chains, as_int(arrangement.up), as_int(arrangement.down)
+    chains = arrangement.chains
+    up = as_int(arrangement.up)
+    down = as_int(arrangement.down)
     mover.count = 0
     for source in range(_find_tops(arrangement, mover)):
-        rank, at = mover.rank[source], mover.end[source] - CODE_BITS
+        rank = mover.rank[source]
+        at = mover.end[source] - CODE_BITS
         loose = code_at(chains, at) != BASE
         bases = arrangement.bases if loose else arrangement.bases & ~(1 << mover.tag[source])
         rest = (chains & ((1 << at) - 1)) | ((chains >> mover.end[source]) << at)
@@ -95,7 +98,8 @@ def list_moves(arrangement: PackedSuit, reversible: bool, mover: Mover) -> None:
             _add_landings(mover, rank, at, rest, bases, up, down)
     if not reversible:
         return
-    bases, nowhere = as_int(arrangement.bases), TAGS * CODE_BITS
+    bases = as_int(arrangement.bases)
+    nowhere = TAGS * CODE_BITS
     if mover.transfer and up + 1 == down:
         if up != ACE_INDEX:
             _add(mover, chains, bases, up - 1, up)
@@ -110,7 +114,9 @@ def list_moves(arrangement: PackedSuit, reversible: bool, mover: Mover) -> None:
 @inline
 def _find_tops(arrangement: PackedSuit, mover: Mover) -> int:
     """Describes the top card of each chain, and returns how many there are."""
-    chain, rank, at = -1, as_int(0), as_int(0)
+    chain = -1
+    rank = as_int(0)
+    at = as_int(0)
     bases = as_int(arrangement.bases)
     while arrangement.chains >> at:
         code = code_at(arrangement.chains, at)
@@ -121,7 +127,8 @@ def _find_tops(arrangement: PackedSuit, mover: Mover) -> int:
         else:
             rank = rank_after(rank, code)
         at += CODE_BITS
-        mover.rank[chain], mover.end[chain] = rank, at
+        mover.rank[chain] = rank
+        mover.end[chain] = at
     for rank in range(RANK_COUNT):
         mover.showing[rank] = 0
     for each in range(chain + 1):
@@ -135,12 +142,17 @@ def _add_landings(mover: Mover, rank: int, gap: int, chains: int, bases: int, up
     targets = mover.showing[rank_after(rank, HIGHER)] | mover.showing[rank_after(rank, LOWER)]
     while targets:
         target, targets = pop_lowest(targets)
-        end = mover.end[target] - CODE_BITS * (mover.end[target] > gap)
+        end = as_int(mover.end[target])
+        if end > gap:
+            end -= CODE_BITS
         _add(mover, with_card(chains, end, rank, mover.rank[target]), bases, up, down)
 
 
 @inline
 def _add(mover: Mover, chains: int, bases: int, up: int, down: int) -> None:
     result = mover.results[mover.count]
-    result.chains, result.bases, result.up, result.down = chains, bases, up, down
+    result.chains = chains
+    result.bases = bases
+    result.up = up
+    result.down = down
     mover.count += 1

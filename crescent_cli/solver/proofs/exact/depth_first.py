@@ -24,7 +24,8 @@ NODE = record_type(
     focus=np.int32,  # the only suit that may move, or NONE
     families=(np.int32, SUIT_COUNT),
 )
-NODE_KEY, LAYOUT_KEY = key_words(NODE), key_words(LAYOUT)
+NODE_KEY = key_words(NODE)
+LAYOUT_KEY = key_words(LAYOUT)
 
 FRAME = record_type(
     node=NODE,
@@ -91,14 +92,17 @@ def _enter_layout(search: SearchState, tables: Tables) -> None:
         if top >= layout.start[pile]:
             uncover(phase, layout, top, tables.pending[suit_of(layout.faces[top])])
     frame = tables.frames[search.frames]
-    frame.node.layout, frame.node.focus = new, NONE
-    search.new_frame, search.unlocated = True, ALL_SUITS
+    frame.node.layout = new
+    frame.node.focus = NONE
+    search.new_frame = True
+    search.unlocated = ALL_SUITS
 
 
 @inline
 def _fails(search: SearchState, tables: Tables, layout: Layout) -> bool:
     """Whether it fails the anchor rule. The phase notes which suits did, so that a loss can be explained."""
-    failing, phase = unanchored_suits(layout), tables.phases[layout.reshuffles]
+    failing = unanchored_suits(layout)
+    phase = tables.phases[layout.reshuffles]
     if failing and search.blaming:
         _blame(phase, layout, failing)
     else:
@@ -109,7 +113,8 @@ def _fails(search: SearchState, tables: Tables, layout: Layout) -> bool:
 @inner
 def _blame(phase: Phase, layout: Layout, failing: int) -> None:
     """Leaves out the suits that only wait for others."""
-    alone, knot = 0, failing
+    alone = 0
+    knot = failing
     for suit in range(SUIT_COUNT):
         alone |= unanchored_among(layout, failing & (1 << suit))
         knot = unanchored_among(layout, knot & ~(1 << suit)) or knot
@@ -130,7 +135,8 @@ def _locate_pending(search: SearchState, tables: Tables) -> None:
 def _enter_node(search: SearchState, tables: Tables) -> None:
     """Adds the new frame to the path, unless its node has been seen or is lost."""
     search.new_frame = False
-    frame, bases = tables.frames[search.frames], 0
+    frame = tables.frames[search.frames]
+    bases = 0
     for suit in range(SUIT_COUNT):
         arrangement = tables.arrangements[frame.arrived[suit]]
         frame.node.families[suit] = arrangement.family
@@ -139,11 +145,14 @@ def _enter_node(search: SearchState, tables: Tables) -> None:
     if find_or_add(tables.nodes, tables.node_slots, as_int(NODE_KEY), search.nodes) != search.nodes:
         return
     search.nodes += 1
-    layout, position = tables.layouts[frame.node.layout], tables.layouts[search.layouts]
+    layout = tables.layouts[frame.node.layout]
+    position = tables.layouts[search.layouts]
     compose(tables.phases[layout.reshuffles], layout, tables.arrangements, frame.arrived, position)
     if _fails(search, tables, position):
         return
-    frame.suit, frame.exit, frame.chosen[0] = max(frame.node.focus, 0), NONE, NONE
+    frame.suit = max(frame.node.focus, 0)
+    frame.exit = NONE
+    frame.chosen[0] = NONE
     search.frames += 1
     if not bases:
         search.status = WIN_FOUND
@@ -161,15 +170,19 @@ def _try_exit(search: SearchState, tables: Tables) -> None:
     elif family.listed < family.end:
         list_exits(search, tables, number)
     else:
-        frame.suit, frame.exit = frame.suit + 1 if frame.node.focus == NONE else SUIT_COUNT, NONE
+        frame.suit = frame.suit + 1 if frame.node.focus == NONE else SUIT_COUNT
+        frame.exit = NONE
 
 
 @inline
 def _take_exit(search: SearchState, tables: Tables, frame: Frame) -> None:
     """Prepares the frame that `frame.exit` leads to."""
-    child, taken = tables.frames[search.frames], tables.exits[frame.exit]
-    layout, search.new_frame = tables.layouts[frame.node.layout], True
-    child.node.layout, child.node.focus = frame.node.layout, NONE
+    child = tables.frames[search.frames]
+    taken = tables.exits[frame.exit]
+    layout = tables.layouts[frame.node.layout]
+    search.new_frame = True
+    child.node.layout = frame.node.layout
+    child.node.focus = NONE
     for suit in range(SUIT_COUNT):
         child.arrived[suit] = tables.families[frame.node.families[suit]].first
     child.arrived[frame.suit] = tables.families[tables.arrangements[taken.after].family].first
@@ -191,7 +204,8 @@ def _take_exit(search: SearchState, tables: Tables, frame: Frame) -> None:
 @pasted
 def _try_reshuffle(search: SearchState, tables: Tables) -> None:
     frame = tables.frames[search.frames - 1]
-    layout, position = tables.layouts[frame.node.layout], tables.layouts[search.layouts]
+    layout = tables.layouts[frame.node.layout]
+    position = tables.layouts[search.layouts]
     if layout.reshuffles and _choose_next(frame, tables.families):
         compose(tables.phases[layout.reshuffles], layout, tables.arrangements, frame.chosen, position)
         reshuffle(position)

@@ -42,7 +42,8 @@ def locate(search: SearchState, tables: Tables, parent: int) -> int:
         family.first = family.listed = new
         family.first_exit = family.last_exit = family.entered_from = NONE
         search.families += 1
-    tables.arrangements[new].parent, tables.arrangements[new].family = parent, search.families - 1
+    tables.arrangements[new].parent = parent
+    tables.arrangements[new].family = search.families - 1
     tables.families[search.families - 1].end = new + 1
     return new
 
@@ -64,7 +65,8 @@ def list_exits(search: SearchState, tables: Tables, number: int) -> None:
 
     One that leads to a new family ends the call. The next call starts that arrangement again.
     """
-    family, mover = tables.families[number], tables.mover
+    family = tables.families[number]
+    mover = tables.mover
     list_moves(tables.arrangements[family.listed], as_bool(False), mover)
     for move in range(mover.count):
         copy_record(tables.arrangements[search.arrangements], mover.results[move])
@@ -81,7 +83,9 @@ def list_exits(search: SearchState, tables: Tables, number: int) -> None:
 @inline
 def _append_exit(search: SearchState, tables: Tables, family: Family, after: int) -> None:
     new = tables.exits[search.exits]
-    new.before, new.after, new.next = family.listed, after, NONE
+    new.before = family.listed
+    new.after = after
+    new.next = NONE
     if family.last_exit == NONE:
         family.first_exit = search.exits
     else:

@@ -49,7 +49,8 @@ def begin_phase(phase: Phase, layout: Layout) -> None:
             face = layout.faces[index]
             tag = 2 * rank_of(face) + has_bit(seen, face)
             seen |= 1 << face
-            phase.tag[index], phase.pile[index] = tag, pile
+            phase.tag[index] = tag
+            phase.pile[index] = pile
             phase.index[suit_of(face), tag] = index
 
 
@@ -60,7 +61,8 @@ def uncover(phase: Phase, layout: Layout, top: int, arrangement: PackedSuit) -> 
     while base > layout.start[phase.pile[top]] and are_neighbours(layout.faces[base], layout.faces[base - 1]):
         base -= 1
     # Chains are in the order of their tags, so this one goes after those with lower tags.
-    earlier, at = count_bits(arrangement.bases & ((1 << phase.tag[base]) - 1)), 0
+    earlier = count_bits(arrangement.bases & ((1 << phase.tag[base]) - 1))
+    at = 0
     while arrangement.chains >> at and (earlier or code_at(arrangement.chains, at) != BASE):
         earlier -= code_at(arrangement.chains, at) == BASE
         at += CODE_BITS
@@ -79,12 +81,14 @@ def compose(phase: Phase, layout: Layout, arrangements: Array, chosen: Array, re
     for suit in range(SUIT_COUNT):
         arrangement = arrangements[chosen[suit]]
         result.up[suit], result.down[suit] = arrangement.up, arrangement.down
-        bases, codes = as_int(arrangement.bases), arrangement.chains
+        bases = as_int(arrangement.bases)
+        codes = arrangement.chains
         while bases:
             tag, bases = pop_lowest(bases)
             index = phase.index[suit, tag]
             codes >>= CODE_BITS
-            phase.base[phase.pile[index]], phase.codes[phase.pile[index]] = index, codes
+            phase.base[phase.pile[index]] = index
+            phase.codes[phase.pile[index]] = codes
             while (codes & CODE_MASK) > BASE:
                 codes >>= CODE_BITS
     for index in range(CARDS):

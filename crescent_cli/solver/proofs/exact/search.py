@@ -74,7 +74,8 @@ class ExactSearch:
             self._capacity[name] = _FIRST_ROWS - _SPARE_ROWS
         self._tables.phases["kept"] = ALL_FACES
         lay_out(pos, self._tables.layouts[0])
-        self._search["new_layout"], self._search["blaming"] = True, blaming
+        self._search["new_layout"] = True
+        self._search["blaming"] = blaming
 
     @property
     def work(self) -> int:
@@ -110,14 +111,16 @@ class ExactSearch:
 
         It never enters the next phase, so `lost` then only means that no such line is left.
         """
-        search, goal = self._search, self.work + work
+        search = self._search
+        goal = self.work + work
         known = max(int(search["layouts"]), 1)  # the first is the start
         while not self.over and self.work < goal and self._make_room():
             capacity = self._capacity.copy()
             capacity["layouts"] = known  # so that it pauses at the next one
             search_on(search, self._tables, goal, capacity)
             if search["layouts"] > known:
-                search["new_frame"], search["unlocated"] = False, 0  # drops the new phase's first node
+                search["new_frame"] = False  # drops the new phase's first node
+                search["unlocated"] = 0
                 return np.fromiter(self._moves(search["frames"]), MOVE)
         return self.line() if self.won else None
 
@@ -144,7 +147,8 @@ class ExactSearch:
 
     def proof(self) -> Exhausted:
         """What a search that has lost saw."""
-        phases, suits = self._tables.phases, ""
+        phases = self._tables.phases
+        suits = ""
         if self._tables.layouts["reshuffles"][: self._search["layouts"]].all():
             alone, together = (int(np.bitwise_or.reduce(phases[name])) for name in _FAILURES)
             masks = sorted(range(ALL_SUITS + 1), key=int.bit_count)

@@ -70,12 +70,15 @@ def _key_word(row: Record, index: int) -> int:
 @inline
 def find_or_add(rows: Array, slots: Array, words: int, new: int) -> int:
     """The number of the row with the same key as `rows[new]`. That is `new` if the key is not there yet."""
-    wanted, mask, digest = rows[new], len(slots) - 1, 0
+    wanted = rows[new]
+    mask = len(slots) - 1
+    digest = 0
     for word in range(words):
         digest = mix(wrapping_add(digest, _key_word(wanted, word)))
     slot = digest & mask
     while slots[slot] != NONE:
-        row, difference = rows[slots[slot]], 0
+        row = rows[slots[slot]]
+        difference = 0
         for word in range(words):
             difference |= _key_word(row, word) ^ _key_word(wanted, word)
         if not difference:

@@ -59,7 +59,8 @@ def rank_counts(cards: Iterable[Card]) -> int:
 @inline
 def has_room(automaton: Automaton, moved: int, bases: int, mover: int) -> bool:
     """Whether one of the bases can leave. All three arguments are rank counts."""
-    state, bases = as_int(_START), bases - mover
+    state = as_int(_START)
+    bases = bases - mover
     for rank in range(RANK_COUNT):
         state = automaton.following[state, _count(moved, rank), _count(bases, rank), _count(mover, rank)]
     return automaton.fits[state]
@@ -80,7 +81,8 @@ def _next_cuts(cut: _Cut, moved: int, bases: int, movers: int) -> Iterator[_Cut]
         for place in [place for place, free in tops.items() if free] if movers else ["none"]:
             supports = on_piles - (place == "pile") + bases - cut.falling
             for rising in range(supports + 1 if falling >= 0 else 0):
-                joined, unfinished = bool(rising or falling), place == "down"
+                joined = bool(rising or falling)
+                unfinished = place == "down"
                 if joined or grounded or not on_piles:
                     yield _Cut(
                         rising, falling, joined and grounded, up, down, cut.wrap, unfinished=unfinished
@@ -92,7 +94,8 @@ def room_automaton() -> Automaton:
     # The piles have one Ace and one King at most. Cards joined across the wrap are taken to have a base.
     wraps = (0, 0), (0, 1), (1, 0)
     states = [frozenset(_Cut(*wrap, any(wrap), True, False, wrap, first=True) for wrap in wraps)]
-    numbers, rows = {states[_START]: _START}, []
+    numbers = {states[_START]: _START}
+    rows = []
     inputs = {
         counts: cache(lambda cut, counts=counts: frozenset(_next_cuts(cut, *counts)))
         for counts in np.ndindex(_COUNTS)

@@ -33,13 +33,15 @@ def members(chains: int) -> list[int]:
 
 def outlines_of(board: Board, chains: Sequence[Chain]) -> list[Outline]:
     """Every win fits one of these. Those with the fewest chains due come first."""
-    choices, anchors = set(), cache(lambda suit, later: list(_anchors(board, chains, suit, later)))
+    choices = set()
+    anchors = cache(lambda suit, later: list(_anchors(board, chains, suit, later)))
     for suits in permutations({chain.base.card.suit for chain in chains}):
         options = [anchors(suit, frozenset(suits[at + 1 :])) for at, suit in enumerate(suits)]
         for choice in product(*options):
             held = due = 0
             for one_held, one_due in choice:
-                held, due = held | one_held, due | one_due
+                held = held | one_held
+                due = due | one_due
             choices.add((held, due))
     found = {(each.held, each.due): each for each in (outline(chains, *choice) for choice in choices)}
     return sorted(found.values(), key=lambda each: (each.due.bit_count(), each.due, each.held))
@@ -52,7 +54,8 @@ def _anchors(
     for number, (base, loose, _) in enumerate(chains):
         if base.card.suit != suit:
             continue
-        chain, cards = 1 << number, board.pile(base.pile)
+        chain = 1 << number
+        cards = board.pile(base.pile)
         if base.height >= board.reshuffles:
             under = cards[board.reshuffles : base.height]
             if not distance(base.card) and all(card.suit in later for card in under):
@@ -74,7 +77,8 @@ def _cover(chains: Sequence[Chain], number: int) -> int:
 
 def digging(chains: Sequence[Chain], number: int) -> int:
     """What has to go to bare a chain's base and, if it is a 2 or a Queen, to put the Ace or King on it."""
-    target, due = chains[number].base.card, _cover(chains, number)
+    target = chains[number].base.card
+    due = _cover(chains, number)
     for at, (base, loose, _) in enumerate(chains):
         for card in (base.card, *loose):
             if distance(target) and not distance(card) and card.is_neighbour(target):
@@ -84,10 +88,13 @@ def digging(chains: Sequence[Chain], number: int) -> int:
 
 def outline(chains: Sequence[Chain], held: int, due: int) -> Outline:
     """Works out the order: a chain leaves after those above it, and a held one after all its suit."""
-    shows_after, leaves_after = [0] * len(chains), [0] * len(chains)
-    to_finish, before = dict.fromkeys(SUITS, 0), None
+    shows_after = [0] * len(chains)
+    leaves_after = [0] * len(chains)
+    to_finish = dict.fromkeys(SUITS, 0)
+    before = None
     while to_finish != before:
-        before, above = dict(to_finish), 0
+        before = dict(to_finish)
+        above = 0
         for number, (base, _, covered) in enumerate(chains):
             chain = 1 << number
             shows_after[number] = above = above if covered else 0

@@ -47,7 +47,8 @@ class RoomTest:
     """Of one position, with at most one reshuffle left."""
 
     def __init__(self, board: Board) -> None:
-        self.board, self.chains = board, chains_of(board)
+        self.board = board
+        self.chains = chains_of(board)
         self._untested = outlines_of(board, self.chains)
         self._passed: list[Outline] = []
         self._shortages: list[Shortage] = []
@@ -73,7 +74,8 @@ class RoomTest:
 
     def _test(self, outline: Outline, most_states: int) -> tuple[Shortage | None, int]:
         """Also returns the states searched. If that is too many, the answer means nothing."""
-        held, states = self._bases(outline.held), 0
+        held = self._bases(outline.held)
+        states = 0
         for number in members(outline.due):
             if outline.shows_after[number] & (1 << number):
                 base = self.chains[number].base
@@ -103,11 +105,14 @@ def _stuck_chains(
     def renumbered(mask: int) -> int:
         return sum(1 << index for index, number in enumerate(own) if mask & (1 << number))
 
-    weights, size = {}, 1
+    weights = {}
+    size = 1
     for pile, count in Counter(chains[number].base.pile for number in own).items():
-        weights[pile], size = size, size * (count + 1)
+        weights[pile] = size
+        size = size * (count + 1)
     search = new_record(SUIT_SEARCH)
-    search["count"], search["due"] = len(own), renumbered(outline.due)
+    search["count"] = len(own)
+    search["due"] = renumbered(outline.due)
     search["founded"] = founded(board, suit)
     for index, number in enumerate(own):
         base, loose, _ = chains[number]
@@ -115,7 +120,8 @@ def _stuck_chains(
         search["chains"][index] = *orders, rank_counts([base.card]), rank_counts(loose), weights[base.pile]
     if not runs_out(search, np.zeros(size, np.bool_), room_automaton(), most_states):
         return 0, int(search["states"])
-    due, never = int(search["due"]), ~int(search["ever_gone"])
+    due = int(search["due"])
+    never = ~int(search["ever_gone"])
     first = [at for at in members(due & never) if not search["chains"][at]["leaves_after"] & never]
     return sum(1 << own[at] for at in first or members(due)), int(search["states"])
 
@@ -152,14 +158,16 @@ def runs_out(search: SuitSearch, seen: Array, automaton: Automaton, most_states:
         if not search.due & ~visit.gone or search.states > most_states:
             return False
         if not seen[visit.number]:
-            seen[visit.number], visit.untried = True, _free_to_leave(search, automaton, visit.gone)
+            visit.untried = _free_to_leave(search, automaton, visit.gone)
+            seen[visit.number] = True
             search.states += 1
             search.ever_gone |= visit.gone
         if visit.untried:
             chain, visit.untried = pop_lowest(visit.untried)
             depth += 1
             child = search.path[depth]
-            child.gone, child.untried = visit.gone | (1 << chain), 0
+            child.gone = visit.gone | (1 << chain)
+            child.untried = 0
             child.number = visit.number + search.chains[chain].weight
         else:
             depth -= 1
@@ -169,7 +177,10 @@ def runs_out(search: SuitSearch, seen: Array, automaton: Automaton, most_states:
 @inline
 def _free_to_leave(search: SuitSearch, automaton: Automaton, gone: int) -> int:
     """The chains whose base can go next, as a mask."""
-    moved, bases, ready, free = search.founded, as_int(0), as_int(0), as_int(0)
+    moved = search.founded
+    bases = as_int(0)
+    ready = as_int(0)
+    free = as_int(0)
     for index in range(search.count):
         chain = search.chains[index]
         if has_bit(gone, index):
