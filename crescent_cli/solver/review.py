@@ -114,9 +114,20 @@ def review_with(
         reason = reason_for(boards[first_lost], bisection.answers[bisection.first_lost])
         if for_a_person and moves and not limit:
             loss = taken_away(board, played[first_lost - 1], reason, moves, first_lost)
-    found = (last_winnable, first_lost, reason.text, moves, limit)
-    spent = (solver.nodes, solver.seconds)
-    return Review(start.copy(), played, *found, *spent, reason.named, loss, reason.cause)
+    return Review(
+        start.copy(),
+        played,
+        last_winnable,
+        first_lost,
+        reason=reason.text,
+        moves=moves,
+        limit=limit,
+        nodes=solver.nodes,
+        seconds=solver.seconds,
+        named=reason.named,
+        taken_away=loss,
+        cause=reason.cause,
+    )
 
 
 def _first_step_first(board: Board, win: list[Move]) -> list[Move]:

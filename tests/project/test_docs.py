@@ -1,6 +1,7 @@
 """Every page's examples run, in order, in an empty folder and at small sizes. Its links lead somewhere."""
 
 import importlib
+import inspect
 import os
 import re
 import runpy
@@ -8,12 +9,14 @@ import shlex
 import shutil
 import subprocess
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from support import DATA, ROOT
 
+import crescent_cli
 from scripts.benchmarks.__main__ import TABLES
 
 README = ROOT / "README.md"
@@ -167,6 +170,19 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def test_signatures_in_the_manual_mark_keyword_only_arguments():
+    text = "\n".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    checked = 0
+    for name, arguments in re.findall(r"`([\w.]+)\(([a-z*][^`]*)\)`", text):
+        if name.split(".")[0] in crescent_cli.__all__:
+            real = inspect.signature(attrgetter(name)(crescent_cli)).parameters
+            positional = re.findall(r"(?:^|, )(\w+)", arguments.partition("*")[0])
+            kinds = {real[each].kind for each in positional if each in real}
+            assert inspect.Parameter.KEYWORD_ONLY not in kinds, name
+            checked += 1
+    assert checked >= 10
 
 
 def test_the_deal_that_the_solvers_page_calls_won_is_won(cli):
