@@ -152,7 +152,7 @@ def _cover_on_wanted_cards(pos: Position) -> int:
     while piles_where(left):
         under = pick(pos.below, card)
         total = total + where(left, cover, 0) * is_among(card, wanted)
-        cover += 1 + ends_a_chain(card, under)
+        cover = cover + 1 + ends_a_chain(card, under)
         left = max(left - 1, 0)
         card = under
     return sum_of(total)
