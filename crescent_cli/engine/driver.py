@@ -13,7 +13,7 @@ from crescent_cli.engine.convert import to_moves
 from crescent_cli.engine.dealer import DEALER, deal
 from crescent_cli.engine.native.binding import bound
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
-from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
+from crescent_cli.engine.native.jit import inline, inner, kernel, pasted, pruned
 from crescent_cli.engine.native.lanes import faces_among
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
 from crescent_cli.engine.policies import EnginePolicy, decide
@@ -212,7 +212,7 @@ def _count_move(state: DriverState, game: GameState, move: int, noting: bool) ->
         state.moves_noted += 1
 
 
-@inline
+@pruned
 def _reshuffles_early(state: DriverState, game: GameState, scorer: Scorer | None) -> bool:
     if scorer is not None:  # noqa: SIM102 (numba drops only a test that stands alone)
         if state.strategy == SCORE_GAIN:

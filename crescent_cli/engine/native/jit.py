@@ -20,8 +20,11 @@ from crescent_cli.engine.native.events import our_optimisation
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Without numba's runtime nothing is reference counted, and nothing can be allocated: callers pass space in.
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "_nrt": False,  # nothing is reference counted, and nothing can be allocated: callers pass space in
+    "no_rewrites": True,  # they slow compiling, and only `pruned` functions need them
+}
 
 
 def kernel(function: Function) -> Function:
@@ -42,6 +45,11 @@ def inner(function: Function, **options: Any) -> Function:
 def inline(function: Function) -> Function:
     """As `inner`, but merged into its callers."""
     return inner(function, forceinline=True)
+
+
+def pruned(function: Function) -> Function:
+    """As `inline`, but if an argument is None, a branch under `is not None` is left out."""
+    return inner(function, forceinline=True, no_rewrites=False)
 
 
 def pasted(function: Function) -> Function:
