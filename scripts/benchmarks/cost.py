@@ -18,7 +18,7 @@ import psutil
 
 SAMPLE_SECONDS = 0.02
 SAMPLES_PER_LOOK = 10  # at the memory, which costs enough to disturb a busy machine
-MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+LAUNCH = Path(__file__).with_name("launch.py")
 
 
 class Cost(NamedTuple):
@@ -31,36 +31,39 @@ class Cost(NamedTuple):
 
 
 def measure(command: Sequence[str], environment: Mapping[str, str] | None = None) -> Cost:
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+    with (
+        tempfile.TemporaryFile("w+") as output,
+        tempfile.TemporaryFile("w+") as errors,
+        tempfile.NamedTemporaryFile("w+") as usage,
+    ):
         began = time.perf_counter()
-        total = 0
-        samples = 0
-        try:
-            process = psutil.Popen(
-                command, stdout=output, stderr=errors, env=os.environ | dict(environment or {})
-            )
-        except OSError as error:
-            raise click.ClickException(f"cannot run {command[0]}: {error.strerror}") from error
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            if samples % SAMPLES_PER_LOOK == 0:
-                total = max(total, _resident(process))
-            samples += 1
-            time.sleep(SAMPLE_SECONDS)
+        launcher = psutil.Popen(
+            [sys.executable, "-I", LAUNCH, usage.name, *command],
+            stdout=output,
+            stderr=errors,
+            env=os.environ | dict(environment or {}),
+        )
+        total_memory = _watch_memory(launcher)
         seconds = time.perf_counter() - began
-        (_, status, usage) = ended
         output.seek(0)
         errors.seek(0)
-        if status:
+        if launcher.poll():
             raise click.ClickException(f"{shlex.join(command)} failed\n{errors.read()}".strip())
-        return Cost(
-            seconds, usage.ru_utime + usage.ru_stime, total, usage.ru_maxrss * MAXRSS_UNIT, output.read()
-        )
+        cpu_seconds, largest_process = json.load(usage)
+        return Cost(seconds, cpu_seconds, total_memory, largest_process, output.read())
 
 
-def _resident(process: psutil.Process) -> int:
-    with suppress(psutil.Error):
-        return sum(member.memory_info().rss for member in [process, *process.children()])
-    return 0
+def _watch_memory(launcher: psutil.Popen) -> int:
+    """Waits for it to end, and gives the most that its descendants were seen to hold together."""
+    most = 0
+    samples = 0
+    while launcher.poll() is None:
+        if samples % SAMPLES_PER_LOOK == 0:
+            with suppress(psutil.Error):
+                most = max(most, sum(each.memory_info().rss for each in launcher.children(recursive=True)))
+        samples += 1
+        time.sleep(SAMPLE_SECONDS)
+    return most
 
 
 def crescent(

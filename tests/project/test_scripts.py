@@ -22,6 +22,7 @@ from crescent_cli.engine.network.evaluation import WEIGHTS_FILE
 from crescent_cli.game.playback import after
 from crescent_cli.policies.strategies import BUILTIN_STRATEGIES
 from crescent_cli.solver.game_solver import Answer, GameSolver
+from scripts.benchmarks.cost import measure
 
 pytestmark = pytest.mark.slow
 
@@ -326,3 +327,8 @@ def test_training_resumes_to_the_same_weights(script, monkeypatch):
     for name, layer in shipped.items():
         assert unbroken[name].shape == layer.shape and unbroken[name].any()
         np.testing.assert_array_equal(unbroken[name], resumed[name])
+
+
+def test_a_commands_peak_memory_is_its_own_and_not_the_benchmarks():
+    small, large = (measure([sys.executable, "-c", f"b'x' * {size}"]).largest_process for size in (1, 10**8))
+    assert small < 4 * 10**7 and 10**8 < large < 2 * 10**8
