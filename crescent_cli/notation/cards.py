@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from crescent_cli.game.cards import CARDS_BY_NAME, RANKS, UNSEEN, Card
-from crescent_cli.notation.words import SUIT_LETTERS, Line
+from crescent_cli.notation.words import GARBLED_SYMBOL, SUIT_LETTERS, Line
 from crescent_cli.text import quoted
 
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -85,7 +85,7 @@ def read_cards(line: Line, words: list[str]) -> list[Card]:
     for word in words:
         if not (named := cards_in(word)):
             remedy = "write a rank (A, 2 to 10, T, J, Q, K) and a suit (C, D, H, S), as in 7H"
-            if "?" in word or not word.translate(SUIT_LETTERS).isascii():
+            if "?" in word or "\ufffd" in word or GARBLED_SYMBOL.search(word):
                 remedy = "if its suit symbol was lost in saving, save as UTF-8 or write C, D, H, S"
             elif cards and not looks_like_a_card(word):
                 remedy += ", or start a note with #"

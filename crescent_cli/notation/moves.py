@@ -16,7 +16,15 @@ from crescent_cli.notation.cards import cards_in, respell_cards
 from crescent_cli.notation.layouts import without_notes
 from crescent_cli.notation.printed import moves_part
 from crescent_cli.notation.settings import add_settings, read_rule
-from crescent_cli.notation.words import SUIT_LETTERS, Line, lines_of, split_comment, split_lines, tidy
+from crescent_cli.notation.words import (
+    GARBLED_SYMBOL,
+    SUIT_LETTERS,
+    Line,
+    lines_of,
+    split_comment,
+    split_lines,
+    tidy,
+)
 from crescent_cli.text import counted, quoted, spelled
 
 _MOVES_PER_LINE = 10
@@ -60,7 +68,6 @@ PLACES_CALLED: dict[str, tuple[Place, ...]] = {
 }
 _IN_BRACKETS = re.compile(r"\[[^\[\]]*\]?")
 _HAS_A_MOVE = re.compile(r"\w ?[-=>→]+ ?\w|\w (?:to|on|onto) \w|shuffle|re-?deal|^r$|^\S{1,3} \S+$", re.I)
-_GARBLED_SYMBOL = re.compile(r"â(?:TM|[†\x86\x99])")  # a suit or an arrow, saved in a wrong encoding
 _REAL_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -199,7 +206,7 @@ def _parse_word(word: str, typed: bool) -> Move | Turn | str:
 
 def _is_title(words: list[str]) -> bool:
     """A sentence with no card's move in it, or a few words of which none could be even a mistyped move."""
-    if any(map(_GARBLED_SYMBOL.search, words)):
+    if any(map(GARBLED_SYMBOL.search, words)):
         return False
     real = [word.lower() for word in _REAL_WORD.findall(" ".join(words))]
     prose = [word for word in real if not _FOUNDATION.fullmatch(word) and word != str(RESHUFFLE)]

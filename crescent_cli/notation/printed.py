@@ -82,7 +82,7 @@ def _has_more_than_moves(lines: list[str]) -> bool:
 def _find(start: re.Pattern[str], lines: list[str]) -> int | None:
     """The index of the first line that starts in this way."""
     for index, line in enumerate(lines):
-        if line and start.match(line[:LONGEST_LINE].strip("\ufeff \t")):
+        if line and start.match(line[:LONGEST_LINE].replace("\u00a0", " ").strip("\ufeff \t")):
             return index
     return None
 

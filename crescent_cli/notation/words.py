@@ -22,6 +22,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys(_INVISIBLE, "")
 )
 SUIT_LETTERS = str.maketrans({symbol: suit for suit, symbol in SUIT_SYMBOLS.items()})
+GARBLED_SYMBOL = re.compile(r"â(?:TM|[†\x86\x99])")  # a suit or an arrow, saved in a wrong encoding
 _LINE_END = re.compile(r"\r\n|[\n\r\f\v\x85\u2028\u2029]")
 _COMMENT = re.compile(r"(?<!pile )#|#(?!\d)|//", re.IGNORECASE)  # "Pile #3" is a label
 _RULED_LINE = re.compile(r"(?=.*(?:---|===|___))[-=_+: ]+")

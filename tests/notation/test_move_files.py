@@ -157,3 +157,9 @@ def test_a_skipped_title_is_noted(cli):
 def test_a_garbled_move_is_not_skipped_as_a_title(move, code_page):
     with pytest.raises(InputError, match="line 1"):
         parse_moves(f"{move.encode().decode(code_page)}\n5-6")
+
+
+@pytest.mark.slow
+def test_a_solution_pasted_with_no_break_spaces_reads_back(cli):
+    pasted = cli("solve", "1000:3").out.replace(" ", "\u00a0")
+    assert cli("verify", "1000:3", "--moves", "-", input=pasted).status == 0
