@@ -232,7 +232,7 @@ def shifts(arrangement: Arrangement, rules: Rules) -> Iterator[tuple[Shift, bool
 
 
 def shifted(arrangement: Arrangement, shift: Shift) -> Arrangement:
-    (source, target) = shift
+    source, target = shift
     parts = list(arrangement)
     parts[source], parts[target] = parts[source][:-1], parts[target] + parts[source][-1:]
     return tuple(parts)

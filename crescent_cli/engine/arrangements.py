@@ -128,7 +128,7 @@ def begin_survey(survey: Survey, pos: Position, suit: int) -> int:
         root.top[pile] = rank
         root.path[pile] = path
         key = add_to_key(add_to_key(key, path, PLACE_KEYS[pile]), rank, RANK_KEYS[pile])
-        loose = loose | ((path != BARE) << pile)
+        loose |= (path != BARE) << pile
         takers = takers | _taken_by(pile, rank)
     store_lanes(root.takers, 0, takers)
     up, down = UP + suit, DOWN + suit
@@ -161,7 +161,7 @@ def _top_chain_path(pos: Position, pile: int) -> int:
     while are_neighbours(card, pos.below[card]):
         path |= _rises(rank_of(card), rank_of(pos.below[card])) << length
         card = pos.below[card]
-        length = length + 1
+        length += 1
     return path | (BARE << length)
 
 

@@ -25,7 +25,6 @@ _PACKAGE = Path(__file__).parents[1]
 # A kernel may use its own layer and those before it.
 _LAYERS = ("game", "engine", "solver")
 
-
 log = logging.getLogger(__name__)
 
 

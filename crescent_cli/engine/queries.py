@@ -109,10 +109,10 @@ def _read(pos: Position, places: bytes, rules: RuleValues) -> None:
             card = face + has_bit(met, face) * SECOND_COPY
             pos.below[card] = top
             top = card
-            met = met | (1 << face)
+            met |= 1 << face
         pos.top[place] = top
         pos.size[place] = size
-        at = at + 1 + size
+        at += 1 + size
         pos.cards_left += size if place < PILES else 0
 
 

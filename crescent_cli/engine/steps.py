@@ -223,7 +223,7 @@ def _add_best_way(finder: Finder, pile: int, steps: SuitSteps) -> None:
     while path:
         steps.moves[end] = move_code(pile, target)
         path = path >> 1
-        end = end + 1
+        end += 1
     steps.count += 1
     steps.start[steps.count] = end
 

@@ -206,7 +206,7 @@ class Board:
                 return "the game is already won"
             return None if self.reshuffles else "no reshuffle is left"
         cards = self._cards
-        (source, target) = move
+        source, target = move
         for place in move:
             if place not in cards:
                 return f"there is no pile or foundation {place!r}"

@@ -97,7 +97,7 @@ class Contest:
 
     def _state_of_rate(self, group: Group) -> Reason:
         wins = self.counts.wins(group)
-        (_, _, deals, unknown) = self.counts.gap(group, group)
+        _, _, deals, unknown = self.counts.gap(group, group)
 
         def is_known(undecided: int) -> bool:
             ends = (wins, wins / deals), (deals - wins - undecided, 1 - wins / deals)

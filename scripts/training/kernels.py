@@ -44,7 +44,7 @@ def append_rows(features: Record, suit: int, rows: tuple[int, ...]) -> None:
 def _append_level(features: Record, level: Level) -> int:
     piles = level.piles
     suits = by_pile(level.suit)
-    (up, down, order, cover, ranked) = rows_by_pile(level)
+    up, down, order, cover, ranked = rows_by_pile(level)
     while piles:
         at, piles = pop_lowest(piles)
         append_rows(features, suits[at], (up[at], down[at], order[at], cover[at], ranked[at]))

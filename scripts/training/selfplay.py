@@ -138,7 +138,7 @@ def _take_a_step(
             copy_record(trial, pos)
             length = take_step(trial, steps, index, planner.scratch.moves)
             score = score_of(planner, trial)
-            tried = tried + 1
+            tried += 1
             game.random = advance(game.random)
             # A random step is never one that is known to lose: that would only cut the game short.
             at_random = explore and chosen > LOST_SCORE

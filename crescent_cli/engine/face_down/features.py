@@ -136,7 +136,7 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, UnseenCards
         """A card over unseen ones has a sixth row. Returns the piles where the card is an Ace or King."""
         reader, hidden, capped = context
         suits = by_pile(level.suit)
-        (up, down, order, cover, ranked) = face_up.rows_by_pile(level)
+        up, down, order, cover, ranked = face_up.rows_by_pile(level)
         site = ((level.card & RANK_MASK) * HEIGHTS + min(hidden, HEIGHTS - 1)) * SHALLOWS
         site = (site + min(level.depth, SHALLOWS - 1)) * FLAG + capped
         sixth = by_pile(OVER_UNSEEN_BLOCK + site * FLAG + (level.under == 0))

@@ -86,7 +86,7 @@ def count_unseen(view: Position, unseen: UnseenCards) -> None:
             twice |= once & (1 << face_of(card))
             once |= 1 << face_of(card)
             card = view.below[card]
-            left = left - 1
+            left -= 1
         unseen.count[place] = left
     unseen.faces = ALL_FACES & ~twice
     unseen.pairs = ALL_FACES & ~once

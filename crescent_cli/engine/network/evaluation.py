@@ -102,14 +102,14 @@ def add_to_suit(reader: tuple[Sums, Network], suit: int, rows: tuple[int, ...]) 
 def _add_to_batch(reader: tuple[Sums, Network], level: Level) -> int:
     sums, network = reader
     start = sums.filled
-    (up, down, order, cover, ranked) = level.rows
+    up, down, order, cover, ranked = level.rows
     store_lanes(sums.suit, start, level.suit * ROW_WORDS)
     store_lanes(sums.up, start, up * ROW_WORDS)
     store_lanes(sums.down, start, down * ROW_WORDS)
     store_lanes(sums.order, start, order * ROW_WORDS)
     store_lanes(sums.cover, start, cover * ROW_WORDS)
     store_lanes(sums.ranked, start, ranked * ROW_WORDS)
-    sums.cards = sums.cards | (level.piles << start)
+    sums.cards |= level.piles << start
     sums.filled = start + PILES
     if sums.filled == BATCH:
         _add_batch(sums, network)

@@ -224,8 +224,8 @@ def _shortest_routes(policy: PlaybookPlayer, pos: Position, suit: int) -> Routes
             if freed:
                 routes.ends[routes.count] = index
                 routes.freed[routes.count] = freed
-                routes.count = routes.count + 1
-                waiting = waiting & ~freed
+                routes.count += 1
+                waiting &= ~freed
         if waiting and survey.found[start].depth < policy.rules.reach:
             for index in range(start, stop):
                 extend_survey(survey, index)
@@ -244,9 +244,9 @@ def _bases_with_a_neighbour(routes: Routes, pos: Position) -> int:
         pile, piles = pop_lowest(piles)
         card = pos.top[pile]
         while are_neighbours(card, pos.below[card]):
-            faces = faces | (1 << face_of(card))
+            faces |= 1 << face_of(card)
             card = pos.below[card]
-        faces = faces | (1 << face_of(card))
+        faces |= 1 << face_of(card)
         routes.bases[pile] = card
     return routes.survey.piles & places_among(routes.bases, neighbours_of(faces) | faces_wanted(pos))
 

@@ -194,7 +194,7 @@ def write_best_plan(trail: Array, plan: Plan) -> None:
     plan.length = 0
     link = BEST_END
     while trail[link].parent != NO_PARENT:
-        plan.length = plan.length + 1
+        plan.length += 1
         link = trail[link].parent
     link = BEST_END
     for at in range(plan.length - 1, -1, -1):

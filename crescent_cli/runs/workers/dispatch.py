@@ -135,7 +135,7 @@ class Dispatcher:
 
     def _fill(self) -> None:
         with self._signals.allowed():
-            (slots, capacity) = self._pool.slots()
+            slots, capacity = self._pool.slots()
             level = logs.worker_level()
         while len(self._out) < capacity and self._scheduler.waiting:
             group, deals = self._scheduler.take(slots)

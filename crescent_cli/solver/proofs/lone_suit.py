@@ -184,7 +184,7 @@ def _unpack(lone: LoneSuit, key: Array) -> None:
             lone.cards[pile, size] = key[at + size]
             size += 1
         lone.size[pile] = size
-        at = at + size + 1
+        at += size + 1
 
 
 @inline
@@ -201,11 +201,11 @@ def _pack(lone: LoneSuit, key: Array) -> int:
             card = lone.cards[pile, height]
             if card != _BLANK or height < lone.reshuffles:
                 key[at] = card
-                at = at + 1
+                at += 1
                 has_suit |= card != _BLANK
         at = at if has_suit else start
         key[at] = _END
-        at = at + 1
+        at += 1
     return at
 
 

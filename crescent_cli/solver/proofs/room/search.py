@@ -109,7 +109,7 @@ def _stuck_chains(
     size = 1
     for pile, count in Counter(chains[number].base.pile for number in own).items():
         weights[pile] = size
-        size = size * (count + 1)
+        size *= count + 1
     search = new_record(SUIT_SEARCH)
     search["count"] = len(own)
     search["due"] = renumbered(outline.due)
