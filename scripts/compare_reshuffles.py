@@ -16,7 +16,7 @@ from crescent_cli import RESHUFFLE
 
 BASELINE = "when-stuck"
 STRATEGIES = [BASELINE, "never", "opening:count=1/2", "no-foundation-move", "score-gain", "lookahead"]
-POLICIES = ["greedy", "tips", "playbook", "expert"]
+POLICIES = ["greedy", "tips", "playbook", "master"]
 REPLAYED = 20
 
 

@@ -16,12 +16,11 @@ from crescent_cli.game.moves import PILE_NUMBERS, RESHUFFLE, Move
 from crescent_cli.game.playback import achievement, after, positions, start_of
 from crescent_cli.game.steps import find_step
 from crescent_cli.notation.moves import runs_of
-from crescent_cli.policies.toolkit import score, steps
+from crescent_cli.policies.toolkit import score
 from crescent_cli.solver.proofs.chains import is_anchor, placed_piles, top_of
 from crescent_cli.text import counted, joined
 
 _RUNS_IN_A_WINNING_HINT = 8
-_WORTH_A_RESHUFFLE = 0.05  # in the chance of winning: for less, a player would rather keep it
 _LONGER = 4  # times the seconds that did not suffice
 _FOLLOW = "Hints now follow that line, and hint all shows it."
 
@@ -134,20 +133,19 @@ def _purpose(board: Board, moves: list[Move]) -> str:
 
 def _best_play(board: Board) -> Hint:
     step = find_step(board)
-    reshuffle = _last_resort(board)
+    moves = step or _last_resort(board)
     if step:
-        # The engine ranks steps well, but it caps its search and so may miss the only one.
-        ranked = in_background(partial(steps, board.copy()))
-        step = list(ranked[0].moves) if ranked else step
-    if step and after(board, step).won:
-        return Hint(step, "That wins the game.")
-    if not step and not reshuffle:
+        advise = imported("crescent_cli.engine.master.policy").advise
+        moves = in_background(partial(advise, board.copy())) or step  # the engine may miss the only step
+    if not moves:
         return Hint([])
-    stepping, reshuffling = (_chance(after(board, moves)) if moves else 0 for moves in (step, reshuffle))
-    if step and reshuffling < stepping + _WORTH_A_RESHUFFLE:
-        return Hint(step, f"The engine {_estimates(stepping)}.")
-    why = "Every step would leave a worse position." if step else "No move of a card leads anywhere."
-    return Hint(reshuffle, f"{why} The engine {_estimates(reshuffling)}.")
+    if after(board, moves).won:
+        return Hint(moves, "That wins the game.")
+    estimate = f"The engine {_estimates(_chance(after(board, moves)))}."
+    if moves != [RESHUFFLE]:
+        return Hint(moves, estimate)
+    why = "That looks better than playing on." if step else "No move of a card leads anywhere."
+    return Hint(moves, f"{why} {estimate}")
 
 
 def _chance(board: Board) -> float:

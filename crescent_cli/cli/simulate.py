@@ -47,7 +47,7 @@ class _Count(click.ParamType):
     "policies",
     multiple=True,
     metavar="NAME[:KEY=VALUE,...]",
-    help="A policy, or a plug-in as file.py:Class. May be repeated.  [default: expert; face down, sampler]",
+    help="A policy, or a plug-in as file.py:Class. May be repeated.  [default: master; face down, sampler]",
 )
 @click.option(
     "--reshuffle-strategy",

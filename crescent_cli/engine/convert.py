@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,6 +24,14 @@ _MOVES = np.empty(max(_CODES.values()) + 1, object)
 _MOVES[list(_CODES.values())] = np.fromiter(_CODES, object)
 FACES = {card: SUITS.index(card.suit) * SUIT_STRIDE + card.rank - ACE for card in CARDS_BY_NAME.values()}
 _CARDS = {number: card for card, number in FACES.items()}
+
+
+RuleValues = tuple[int, bool, bool]
+
+
+def rule_values(board: Board) -> RuleValues:
+    """Its reshuffles, transfer and take-back, typed as a kernel expects whatever a plug-in has set."""
+    return int(board.reshuffles), bool(board.transfer), bool(board.takeback)
 
 
 def to_position(board: Board) -> Record:
@@ -63,6 +73,17 @@ def to_board(pos: Record) -> Board:
     tops = [_CARDS[number % SECOND_COPY] for number in pos["top"][UP:].tolist()]
     rules = Rules(int(pos["reshuffles"]), bool(pos["transfer"]), bool(pos["takeback"]))
     return Board(piles, up=tops[: DOWN - UP], down=tops[DOWN - UP :], rules=rules)
+
+
+def layout_to_board(layout: Record, rules: Rules) -> Board:
+    """With the layout's own number of reshuffles."""
+    cards = [_CARDS[face] for face in layout["faces"].tolist()]
+    piles = [cards[start:end] for start, end in pairwise(layout["start"].tolist())]
+    up, down = (
+        [Card(ACE + rank, suit) for rank, suit in zip(layout[way].tolist(), SUITS, strict=True)]
+        for way in ("up", "down")
+    )
+    return Board(piles, up=up, down=down, rules=replace(rules, reshuffles=int(layout["reshuffles"])))
 
 
 def to_moves(codes: Array) -> list[Move]:

@@ -5,18 +5,20 @@ One kernel plays whole batches. It can also play one game a little way ahead, no
 choose where to reshuffle. `policies.plain_game` and `policies.strategies` say the same in Python.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from itertools import repeat
 
 import numpy as np
 
 from crescent_cli.engine.convert import to_moves
 from crescent_cli.engine.dealer import DEALER, deal
+from crescent_cli.engine.deferred import Snapshot
 from crescent_cli.engine.native.binding import bound
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inline, inner, kernel, pasted, pruned
 from crescent_cli.engine.native.lanes import faces_among
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
-from crescent_cli.engine.policies import EnginePolicy, decide
+from crescent_cli.engine.policies import ASKS_TO_RESHUFFLE, EnginePolicy, decide
 from crescent_cli.engine.position import (
     MOVE,
     POSITION,
@@ -29,7 +31,17 @@ from crescent_cli.engine.position import (
 from crescent_cli.engine.records import Array, Record, new_record, record_type
 from crescent_cli.engine.steps import MAX_DECISION
 from crescent_cli.game.moves import Move
-from crescent_cli.game.outcomes import DEAD, ENDS, MOVE_LIMIT, NULL, OUTCOME, STALLED, WON
+from crescent_cli.game.outcomes import (
+    DEAD,
+    MOVE_LIMIT,
+    NULL,
+    OUTCOME,
+    PAUSED,
+    REFUSED,
+    RESHUFFLED,
+    STALLED,
+    WON,
+)
 from crescent_cli.game.rules import CARDS, MAX_RESHUFFLES
 
 GameState = Record
@@ -37,8 +49,6 @@ DriverState = Record
 
 STRATEGIES = ("when-stuck", "never", "opening", "no-foundation-move", "lookahead", "score-gain")
 WHEN_STUCK, NEVER, OPENING, NO_FOUNDATION_MOVE, LOOKAHEAD, SCORE_GAIN = range(len(STRATEGIES))
-RESHUFFLED, PAUSED = range(len(ENDS), len(ENDS) + 2)
-"""Besides the ends of a game, the reasons for which `_play_phase` returns."""
 HOLD_ON = 2**62
 """A number of decisions that no game reaches. To reshuffle at it is to wait until stuck."""
 
@@ -97,8 +107,9 @@ class Driver:
         for key, value in {"dealer": dealer, "strategy": STRATEGIES.index(strategy), **settings}.items():
             self._state[key] = value
         self._state["blank"]["reshuffle_at"] = HOLD_ON
-        self._snapshots = np.zeros(MAX_SNAPSHOTS, self._state["game"].dtype)
+        self._snapshots = np.zeros(MAX_SNAPSHOTS + 1, self._state["game"].dtype)
         self._line = self._state["line"]
+        self._positions = self._snapshots["pos"].view((np.void, POSITION.itemsize))  # which is quick to copy
         self._moves = self._snapshots["moves"]
         self._cards_left = self._snapshots["pos"]["cards_left"]
         self._deal = np.zeros(1, np.int64)
@@ -117,22 +128,23 @@ class Driver:
         self._deal[0] = deal
         self._state["resume"] = False
 
-    def play_ahead(self, line: list[Move]) -> Record | None:
-        """Plays on, and adds the moves to `line`. Gives the outcome if the game has ended."""
+    def play_ahead(self, line: list[Move]) -> Record:
+        """Plays on, and adds the moves to `line`. Unless the outcome has one of the `ENDS`, more follows."""
         self._play(self._deal, self._outcome, self._snapshots)
         self._state["resume"] = True
         line += to_moves(self._line[: self._state["moves_noted"]])
-        return None if self._outcome["end"][0] == PAUSED else self._outcome.copy()[0]
+        return self._outcome.copy()[0]
 
-    def snapshots(self) -> Iterator[tuple[int, int, int]]:
-        """Those of the last `play_ahead`: each one's number, the moves made and the cards left."""
-        numbers = range(self._state["snapshots_noted"])
-        return zip(numbers, self._moves.tolist(), self._cards_left.tolist(), strict=False)
+    def snapshots(self) -> list[Snapshot]:
+        """Those of the last `play_ahead`, and then one of where it stopped."""
+        count = int(self._state["snapshots_noted"]) + 1
+        positions = self._positions[:count].copy().view(POSITION)
+        counts = self._moves[:count].tolist(), self._cards_left[:count].tolist()
+        return list(map(Snapshot._make, zip(repeat(positions), range(count), *counts)))
 
-    def reshuffle(self, snapshot: int | None) -> None:
-        """Has `play_ahead` begin with a reshuffle: at one of the snapshots, or else where it stopped."""
-        if snapshot is not None:
-            self._state["game"] = self._snapshots[snapshot]
+    def reshuffle(self, snapshot: Snapshot) -> None:
+        """Has `play_ahead` begin with a reshuffle, at one of the last snapshots."""
+        self._state["game"] = self._snapshots[snapshot.number]
         game = self._state["game"]
         game["reshuffle_at"] = game["decisions"]
 
@@ -146,7 +158,7 @@ def _play(
     outcomes: Array,
     snapshots: Array,
 ) -> None:
-    """Plays each deal into its outcome. Unless `snapshots` is empty, it pauses when that is full."""
+    """Plays each deal into its outcome. Unless `snapshots` is empty, it pauses when it has noted enough."""
     game = state.game
     state.snapshots_noted = 0
     state.moves_noted = 0
@@ -160,9 +172,11 @@ def _play(
                 game.reshuffle_at = _best_moment(state, policy, scorer, snapshots[:0])
                 game.planned = True
             end = _play_phase(state, game, policy, scorer, snapshots)
+        if len(snapshots):
+            copy_record(snapshots[state.snapshots_noted], game)
         outcome = outcomes[index]
         dead = game.pos.reshuffles == 0 and movable_tops(game.pos) == 0
-        outcome.end = DEAD if end != WON and end != PAUSED and dead else end
+        outcome.end = DEAD if end in (STALLED, MOVE_LIMIT) and dead else end
         outcome.cards_left = game.pos.cards_left
         outcome.moves = game.moves
         outcome.nodes = NULL
@@ -184,15 +198,19 @@ def _play_phase(
         if pos.reshuffles and (game.decisions == game.reshuffle_at or _reshuffles_early(state, game, scorer)):
             break
         if noting:
-            if state.snapshots_noted == len(snapshots):
+            if state.snapshots_noted == MAX_SNAPSHOTS:
                 return PAUSED
             copy_record(snapshots[state.snapshots_noted], game)
             state.snapshots_noted += 1
         count = decide(policy, pos, game.memory, state.decision)
+        if count <= 0 and pos.reshuffles and state.strategy != NEVER:
+            break
         if count == 0:
-            if pos.reshuffles and state.strategy != NEVER:
-                break
             return STALLED
+        if count == ASKS_TO_RESHUFFLE:
+            if noting:
+                return REFUSED  # so that a strategy in Python can say otherwise
+            continue
         game.decisions += 1
         for at in range(count):
             move_card(pos, state.decision[at])

@@ -7,7 +7,15 @@ each anchored on later ones only. docs/solver.md has the argument.
 
 import numpy as np
 
-from crescent_cli.engine.cards import KING_INDEX, SUIT_COUNT, face_of, rank_of, suit_of
+from crescent_cli.engine.cards import (
+    ACE_INDEX,
+    KING_INDEX,
+    SUIT_COUNT,
+    are_neighbours,
+    face_of,
+    rank_of,
+    suit_of,
+)
 from crescent_cli.engine.native.intrinsics import as_int, has_bit
 from crescent_cli.engine.native.jit import inner, kernel
 from crescent_cli.engine.position import DOWN, UP, Position
@@ -49,6 +57,29 @@ def reshuffle(layout: Layout) -> None:
         for i in range(layout.start[pile] + 1, layout.start[pile + 1]):
             layout.faces[i - 1], layout.faces[i] = layout.faces[i], layout.faces[i - 1]
     layout.reshuffles -= 1
+
+
+@inner
+def arrange_ideally(layout: Layout) -> None:
+    """Makes a layout that, once reshuffled, passes the anchor rule if any arrangement of this one would.
+
+    No loose card is left in the way. A card that is alone in its pile becomes the neighbour nearer to an Ace
+    or King, which might have been put on it.
+    """
+    end = as_int(0)
+    for pile in range(PILES):
+        bottom, base = as_int(layout.start[pile]), as_int(layout.start[pile + 1]) - 1
+        while base > bottom and are_neighbours(layout.faces[base], layout.faces[base - 1]):
+            base -= 1
+        layout.start[pile] = end
+        for index in range(bottom, base + 1):
+            layout.faces[end] = layout.faces[index]
+            end += 1
+        if base == bottom:
+            rank = rank_of(layout.faces[end - 1])
+            if ACE_INDEX < rank < KING_INDEX:
+                layout.faces[end - 1] += 1 if 2 * rank > KING_INDEX else -1
+    layout.start[PILES] = end
 
 
 @kernel

@@ -12,7 +12,8 @@ from itertools import pairwise
 import numpy as np
 
 from crescent_cli.engine.cards import NO_CARD, SECOND_COPY, SUIT_COUNT
-from crescent_cli.engine.convert import FACES, to_moves
+from crescent_cli.engine.convert import FACES, RuleValues, rule_values, to_moves
+from crescent_cli.engine.deferred import DeferredBoard
 from crescent_cli.engine.native.binding import bound
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit
 from crescent_cli.engine.native.jit import inline, kernel
@@ -34,7 +35,6 @@ FOUND = record_type(
     moves=(MOVE, MAX_STEPS * MAX_DECISION),
 )
 PLACES_REMEMBERED = 2048
-RuleValues = tuple[int, bool, bool]  # reshuffles, transfer, take-back
 _TYPES = b"", (0, True, True)  # of `_arguments`
 
 
@@ -67,7 +67,7 @@ def scored_steps(board: Board) -> Iterator[tuple[list[Move], float]]:
 
 
 def score_of(board: Board) -> float:
-    return _scratch.score(*_arguments(board))
+    return board._score() if isinstance(board, DeferredBoard) else _scratch.score(*_arguments(board))
 
 
 class _PlaceBytes(dict[tuple[Card, ...], bytes]):
@@ -90,8 +90,7 @@ _bytes_of = _PlaceBytes().__getitem__
 
 
 def _arguments(board: Board) -> tuple[bytes, RuleValues]:
-    rules = int(board.reshuffles), bool(board.transfer), bool(board.takeback)
-    return b"".join(map(_bytes_of, board._cards.values())), rules
+    return b"".join(map(_bytes_of, board._cards.values())), rule_values(board)
 
 
 @inline

@@ -5,7 +5,8 @@ from typing import Any
 ENDS = ("won", "dead", "stalled", "move_limit", "unwinnable", "unknown")
 WON, DEAD, STALLED, MOVE_LIMIT, UNWINNABLE, UNKNOWN = range(len(ENDS))
 """Kernels use these in place of the names, which the `end` column holds."""
-
+RESHUFFLED, PAUSED, REFUSED = range(len(ENDS), len(ENDS) + 3)
+"""Why the compiled driver may stop before the end. The last is for a reshuffle that the policy asked for."""
 
 NULL = -1
 """Stands in an integer field whose column is null."""

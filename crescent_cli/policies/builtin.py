@@ -147,6 +147,20 @@ class Expert(CompiledPolicy):
         return new_expert()
 
 
+class Master(CompiledPolicy):
+    """Takes the first step whose learned score is good enough, and asks to reshuffle when that is better."""
+
+    name = "master"
+    version = "1"
+    uses_score = True
+    horizon: int = parameter(0, "Steps that it looks ahead when its score is low. Try 30.", low=0, high=250)
+
+    def compiled(self) -> Any:
+        from crescent_cli.engine.master.policy import new_master
+
+        return new_master(self.horizon)
+
+
 class Beam(CompiledPolicy):
     """Plans the whole game with a beam search over steps, trading time for wins."""
 
@@ -181,7 +195,7 @@ class Solver(Configurable):
     """Searches for a win or a proof of loss, and times its own reshuffles."""
 
     name = "solver"
-    version = "2"
+    version = "3"
 
     nodes: int = parameter(
         limits.DEFAULT_NODES, "A deal is unknown after this many nodes.", low=1, high=limits.MAX_NODES
@@ -202,6 +216,7 @@ BUILTIN_POLICIES = (
     Weighted,
     Playbook,
     Expert,
+    Master,
     Beam,
     Sampler,
     Solver,

@@ -2,7 +2,7 @@
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
-from crescent_cli.policies.builtin import Beam, Expert, Greedy, Solver
+from crescent_cli.policies.builtin import Beam, Expert, Greedy, Master, Solver
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.strategies import Lookahead, Opening, Own, ScoreGain
 
@@ -11,6 +11,7 @@ _ON_WHAT_IS_SEEN = "when-stuck, or a plug-in that scores board.sample(rng)"
 _PEEKERS: dict[type, tuple[str, str]] = {
     Greedy: ("digs by the card under each top card", "foundation-only, tips or sampler"),
     Expert: ("scores a step by every card in the piles", "sampler"),
+    Master: ("scores a step by every card in the piles", "sampler"),
     Beam: ("plans the whole game from every card in the piles", "sampler with a higher effort"),
     Solver: ("searches with every card known", "sampler, or solve the same deals face up for the ceiling"),
     Lookahead: ("plays the game out on the true cards", _ON_WHAT_IS_SEEN),

@@ -58,7 +58,7 @@ POLICY = Role(
     base=Policy,
     method="choose",
     option="--policy",
-    default_face_up="expert",
+    default_face_up="master",
     default_face_down="sampler",
     entry_point_group="crescent_cli.policies",
 )

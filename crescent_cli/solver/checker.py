@@ -9,11 +9,11 @@ import numpy as np
 from crescent_cli.engine.cards import RANK_COUNT, SECOND_COPY, SUIT_STRIDE
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.position import DOWN, PLACE_BITS, PLACES, RESHUFFLE_CODE, Moves, Position
-from crescent_cli.engine.records import Record, record_type
+from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.game.rules import CARDS, PILES
 
 Sheet = Record
-_SHEET = record_type(
+SHEET = record_type(
     cards=(np.int8, (PLACES, CARDS)),  # from the bottom up; no place can hold more
     sizes=(np.int64, PLACES),
     reshuffles=np.int64,
@@ -24,7 +24,7 @@ _SHEET = record_type(
 
 def line_wins(pos: Position, moves: Moves) -> bool:
     """Whether these move codes are all legal from a position, and win it."""
-    return _replay(pos, np.zeros(1, _SHEET)[0], moves)  # aligning it would take as long as the replay
+    return replay(pos, new_record(SHEET), moves)
 
 
 @inline
@@ -41,7 +41,8 @@ def _set_up(pos: Position, sheet: Sheet) -> None:
 
 
 @kernel
-def _replay(pos: Position, sheet: Sheet, moves: Moves) -> bool:
+def replay(pos: Position, sheet: Sheet, moves: Moves) -> bool:
+    """`line_wins`, with its scratch space."""
     _set_up(pos, sheet)
     for move in moves:
         if move == RESHUFFLE_CODE:

@@ -13,10 +13,11 @@ from crescent_cli.errors import CrescentError, IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
 from crescent_cli.game.playback import after
+from crescent_cli.solver.findings import Ending, Finding, Proof
 from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES, MAX_NODES, MEGABYTE, require_every_card
 from crescent_cli.solver.reasons import Reason, why_lost
 from crescent_cli.solver.shortening import QUICK, Effort, shortened
-from crescent_cli.solver.stages import Ending, Finding, Proof, StagedSearch
+from crescent_cli.solver.stages import StagedSearch
 from crescent_cli.text import counted
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]

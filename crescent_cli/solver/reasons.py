@@ -11,13 +11,13 @@ from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import NEIGHBOURS, SUIT_NAMES, SUITS
 from crescent_cli.game.moves import FOUNDATIONS
+from crescent_cli.solver.findings import Proof
 from crescent_cli.solver.limits import MIN_MEMORY
 from crescent_cli.solver.proofs.chains import Placed, distance, low_cards, placed_piles
 from crescent_cli.solver.proofs.exact.search import ExactSearch, Exhausted
 from crescent_cli.solver.proofs.lone_suit import Unfinished, lone_suit_proof
 from crescent_cli.solver.proofs.room.search import NoRoom
 from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, simplified, stuck_proof, subsets
-from crescent_cli.solver.stages import Proof
 from crescent_cli.text import joined
 
 _ORDINALS = ("next", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
@@ -44,7 +44,7 @@ def why_lost(board: Board, found: Proof | None) -> Reason:
     # The plain anchor rule names no cards, but the one with stuck cards finds all that it does.
     proof = stuck_proof(board) or found
     writer = _Writer(board)
-    if isinstance(proof, Exhausted):
+    if isinstance(proof, Exhausted) and not proof.by_cases:
         (search := ExactSearch(to_position(board), _MEMORY, blaming=True)).advance(_EXACT_WORK)
         proof = search.proof() if search.lost else proof
     if isinstance(proof, NoRoom) or (isinstance(proof, Exhausted) and len(proof.suits) != 1):
@@ -160,12 +160,15 @@ class _Writer:
         if held := [each for each in held if each.height or self._reshuffles]:
             built = ", or to build one on" if any(distance(each.card) for each in held) else ""
             text += f" {self._name(held)} kept as anchors{built}, "
+        elif self._reshuffles > 1:
+            text += " bottom cards as the only source of some, "
         else:
             text += " the anchors at the bottom of their piles, "
         text += self._name(cards[:_MOST_NAMED])
         if len(cards) > _MOST_NAMED:
             text += ", among others,"
-        text += f" must move{' before the reshuffle' if self._reshuffles else ''}, but "
+        when = {0: "", 1: " before the reshuffle"}.get(self._reshuffles, " before the next reshuffle")
+        text += f" must move{when}, but "
         return text + ("it stays buried" if circular else f"{SUIT_NAMES[suit]} run out of places")
 
     def _no_anchor(self, subject: str, suits: str, blocked: dict[Placed, Placed]) -> str:

@@ -6,11 +6,12 @@ their median, and the programs that are compared take turns.
 
 import click
 
-from scripts.benchmarks import answers, face_down, first_wait, plug_ins, policies, scale
+from scripts.benchmarks import answers, face_down, first_wait, master, plug_ins, policies, scale
 from scripts.benchmarks.cost import machine
 
 TABLES = {
     "policies": policies.command,
+    "master": master.command,
     "plug-ins": plug_ins.command,
     "first-wait": first_wait.command,
     "scale": scale.growing_runs,

@@ -84,6 +84,17 @@ def fresh_run(
     return cost, group
 
 
+class PerDeal(NamedTuple):
+    cpu_seconds: float
+    group: dict[str, Any]
+
+
+def without_start_up(python: str, deals: int, seed: int, *options: str) -> PerDeal:
+    """The first run compiles, and the second has only the start-up."""
+    _, (few, _), (many, group) = (fresh_run(n, seed, 1, *options, python=python) for n in (1, 1, deals))
+    return PerDeal((many.cpu_seconds - few.cpu_seconds) / (deals - 1), group)
+
+
 def machine() -> str:
     """The processor and the versions that speed depends on."""
     name = platform.processor() or platform.machine()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from scripts.benchmarks.cost import fresh_run
+from scripts.benchmarks.cost import without_start_up
 from scripts.benchmarks.rounds import (
     EXAMPLES,
     OURS,
@@ -19,11 +19,11 @@ from scripts.benchmarks.rounds import (
     typical,
 )
 
-EXPERT_DEALS = 3000  # beside each plug-in
+BUILT_IN_DEALS = 20_000  # beside each plug-in
 PLUG_IN_FILE = Path(__file__).resolve().with_name("sample_plugins.py")
 # Each one's option, and the deals that it plays.
 PLUG_INS = {
-    "A strategy that reads counts": (f"--reshuffle-strategy={PLUG_IN_FILE}:Counts", 3000),
+    "A strategy that reads counts": (f"--reshuffle-strategy={PLUG_IN_FILE}:Counts", 6000),
     "One that reads `legal_moves`": (f"--reshuffle-strategy={PLUG_IN_FILE}:Moves", 2000),
     "One that scores a trial reshuffle": (f"--reshuffle-strategy={PLUG_IN_FILE}:Scores", 1500),
     "`plain_greedy.py`": (f"--policy={EXAMPLES / 'plain_greedy.py'}:PlainGreedy", 1500),
@@ -31,27 +31,21 @@ PLUG_INS = {
 }
 
 
-def cpu_without_start_up(python: str, deals: int, seed: int, *options: str) -> float:
-    """For a deal. The first run compiles, and the second has only the start-up."""
-    *_, few, many = (fresh_run(n, seed, 1, *options, python=python)[0].cpu_seconds for n in (1, 1, deals + 1))
-    return (many - few) / deals
-
-
 @click.command()
 @release_option
 @seed_option
 @rounds_option
 def command(release: str | None, seed: int, rounds: int) -> None:
-    """Time plug-ins beside `expert`, without start-up."""
+    """Time plug-ins beside `master`, without start-up. Strategies play under the default policy."""
     rows = []
     for name, (option, deals) in PLUG_INS.items():
-        expert = []
+        built_in = []
         times = defaultdict(list)
         for _ in range(rounds):
-            expert.append(cpu_without_start_up(OURS, EXPERT_DEALS, seed))
+            built_in.append(without_start_up(OURS, BUILT_IN_DEALS, seed).cpu_seconds)
             for python in pythons(release):
-                times[python].append(cpu_without_start_up(python, deals, seed, option))
+                times[python].append(without_start_up(python, deals, seed, option).cpu_seconds)
         ours = times[OURS]
-        row = {"Plug-in": name, "CPU a deal": typical(ours), "Ratio to `expert`": ratio(ours, expert)}
+        row = {"Plug-in": name, "CPU a deal": typical(ours), "Ratio to `master`": ratio(ours, built_in)}
         rows.append(row | beside_the_release(times, release))
     print_table(rows)

@@ -30,8 +30,9 @@ DEALS = {
     "tips": 30_000,
     "playbook": 20_000,
     "expert": 20_000,
+    "master": 100_000,
     "beam": 2_000,
-    "solver": 10_000,
+    "solver": 100_000,
 }
 WARM_UP_DEALS = 500  # enough to compile the solver's commoner stages too
 RIVAL = "the other program"

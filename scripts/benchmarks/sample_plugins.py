@@ -1,6 +1,6 @@
 """The plug-ins that the benchmark times, besides examples/plain_greedy.py. Any release can load them.
 
-The strategies stand for three depths of looking at the board. Each is timed under `expert`.
+The strategies stand for three depths of looking at the board. Each is timed under the default policy.
 """
 
 from random import Random

@@ -24,8 +24,7 @@ WEIGHTED = (
     "weighted:keep_piles=12.92,free_ends=-4.14,avoid_burying=0.38,anchor=73.82,movable=2.96,level=0.08,"
     "meet=-10.95"
 )
-SCORE_GAIN = "score-gain:margin=0.8,ceiling=3"
-SHORT = {WEIGHTED: "tuned weighted", SCORE_GAIN: "tuned score-gain"}
+SHORT = {WEIGHTED: "tuned weighted"}
 
 
 class Player(NamedTuple):
@@ -46,13 +45,13 @@ PLAYERS = (
     Player(WEIGHTED, 30_000),
     Player("playbook", 30_000),
     Player("expert", 30_000),
-    Player("expert", 30_000, SCORE_GAIN),
-    Player("expert", 15_000, "lookahead"),
+    Player("master", 300_000),
+    Player("master:horizon=30", 150_000),
+    Player("master", 60_000, "lookahead"),
     Player("beam:width=4", 8_000),
     Player("beam:width=16", 4_000),
-    Player("solver", 30_000),
+    Player("solver", 300_000),
 )
-HEADLINE = ("greedy", "tips", "playbook", "expert", "solver")
 PUBLISHED = {
     "SolSuite and Open Crescent: 1 in 25": 1 / 25,
     "Pretty Good Solitaire's Crescent Four: 30%": 0.3,
@@ -91,11 +90,11 @@ class Result(NamedTuple):
 )
 def main(study: Study, share: float) -> None:
     results = {player.label: play(player, share, study) for player in PLAYERS}
-    greedy, tips, playbook, expert, solver = (results[label].games.rate_text for label in HEADLINE)
+    won = {label: result.games.rate_text for label, result in results.items()}
     study.publish(
         "How good is each way of playing?",
-        f"`greedy` wins {greedy} of deals, the usual advice in `tips` {tips}, the eight rules in `playbook` "
-        f"{playbook}, `expert` {expert} and the solver {solver}.",
+        f"`greedy` wins {won['greedy']} of deals, the usual advice in `tips` {won['tips']}, the eight rules "
+        f"in `playbook` {won['playbook']}, `master` {won['master']} and the solver {won['solver']}.",
         chart(list(results.values())),
         markdown_table(
             ["Player", "Deals", "Won", "95% interval", "CPU a deal", "Deals a second a core"],
@@ -114,11 +113,11 @@ def main(study: Study, share: float) -> None:
         "The chart's scale is of log-odds, which spreads out both ends. A triangle marks the 95% bound for a "
         "player that won every deal or none. The published odds are 1 in 25, by SolSuite and Open Crescent, "
         "and 30%, by Pretty Good Solitaire for Crescent Four, with four reshuffles. None gives a method.",
-        f"Three players were tuned on other seeds: `playbook`, `{WEIGHTED}` and `{SCORE_GAIN}`.",
+        f"All training and tuning used other seeds. Tuned `weighted` is `{WEIGHTED}`.",
         f"Each player has the first deals of seed {study.seed} and the default rules, and reshuffles when "
-        "stuck unless it names a strategy; the solver times its own. `playbook` counts as stuck when its "
-        "rules say to reshuffle. CPU is that of a whole `crescent simulate`, with start-up and Parquet but "
-        f"no compiling, on {machine()}.",
+        "stuck unless it names a strategy; the solver times its own. `playbook` and `master` count as "
+        "stuck when they want to reshuffle. CPU is that of a whole `crescent simulate`, with start-up and "
+        f"Parquet but no compiling, on {machine()}.",
     )
     shutil.rmtree(study.run())
 

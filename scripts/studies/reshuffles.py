@@ -12,7 +12,7 @@ from crescent_cli.reports.tabular import markdown_table
 from scripts.studies.counts import GAP_HEADINGS, GAP_METHOD, Contrast, gaps
 from scripts.studies.study import Study, study_command
 
-POLICIES = ("playbook", "expert", "tips")
+POLICIES = ("playbook", "master", "expert", "tips")
 PLAYS_ON = "playbook:reshuffle_first=off"
 BASELINE = "when-stuck"
 BLIND = ("opening:count=1", "opening:count=2", "opening:count=3", "no-foundation-move")
@@ -28,7 +28,7 @@ def main(study: Study, deals: int) -> None:
     (rule,) = gaps(games.attrs["run"], baseline=games["policy"].iloc[0])
     # Most gaps are wide, and only those of `score-gain` need all the deals.
     games = study.simulate(deals // 2, str(deals), policy=POLICIES, reshuffle_strategy=[BASELINE, *OTHERS])
-    study.simulate(deals, str(deals), policy=["playbook", "expert"], reshuffle_strategy=[BASELINE, *SCORED])
+    study.simulate(deals, str(deals), policy=POLICIES[:-1], reshuffle_strategy=[BASELINE, *SCORED])
     found = gaps(study.run(str(deals)), baseline=BASELINE, within="policy")
     typed = dict(zip(games["reshuffle_strategy"].unique(), [BASELINE, *OTHERS], strict=True))
     panels = [plots.Panel("playbook, against playing on", [rule.mark("its own rule")])]
@@ -49,8 +49,8 @@ def main(study: Study, deals: int) -> None:
         f"or empty a pile for no gain. **That rule {rule.worth()}:** `playbook` wins {rule.won} of deals "
         f"with it, and {rule.baseline_won} if it plays on until it has no step at all.\n\n"
         f"Can a strategy time the reshuffles better? Each is compared with `{BASELINE}`, which waits until "
-        "the policy offers no move. `playbook` offers none when its rule says to reshuffle, so it follows "
-        "that rule under every strategy but `never`.\n\n" + "\n".join(answers),
+        "the policy offers no move. `playbook` and `master` offer none when they want to reshuffle, so they "
+        "keep their own timing under every strategy but `never`.\n\n" + "\n".join(answers),
         plots.differences(panels, "What the timing of reshuffles is worth"),
         markdown_table(
             ["Policy", "Deals", *GAP_HEADINGS],
@@ -61,7 +61,7 @@ def main(study: Study, deals: int) -> None:
         "## Method",
         f"All play the first deals of seed {study.seed} under the default rules. Each strategy is compared "
         f"with its own policy under `{BASELINE}`, on that row's deals. {GAP_METHOD} "
-        "`score-gain` asks the engine's score whether a reshuffle would help now. Its settings and the "
+        "`score-gain` asks `expert`'s score whether a reshuffle would help now. Its settings and the "
         "playbook's rules were chosen on other seeds. `lookahead` plays copies of the game to the end before "
         "it chooses, so it shows what perfect foresight of one's own play is worth. "
         "[The strategies](../docs/policies.md#reshuffle-strategies) are described in the manual.",

@@ -1,15 +1,13 @@
 """How many deals can be won? Solves each, checks each loss, retries the unknown, and writes `winnability.md`.
 
-The figures are kept in CSV files beside the page, after each million deals and each retry. The study goes on
-from those files, so delete them to measure everything again.
+The figures are kept in CSV files beside the page, after each ten million deals and each retry. The study goes
+on from those files, so delete them to measure everything again.
 """
 
 import math
 import multiprocessing
-import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import cycle
 from typing import Any
 
 import click
@@ -18,35 +16,25 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
 from crescent_cli import Board, CrescentError, InputError, wording
-from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.search.beam import new_meter
-from crescent_cli.engine.search.wins import WinSearch
 from crescent_cli.reports.charts.style import new_chart, styled
 from crescent_cli.reports.tabular import markdown_table
-from crescent_cli.solver.game_solver import Answer, GameSolver, confirmed
+from crescent_cli.solver.findings import Proof
+from crescent_cli.solver.game_solver import Answer, GameSolver
 from crescent_cli.solver.limits import DEFAULT_NODES
-from crescent_cli.solver.stages import WIDE_LIMITS
+from crescent_cli.solver.proofs.exact.search import Exhausted
+from crescent_cli.solver.proofs.lone_suit import Unfinished
+from crescent_cli.solver.proofs.room.search import NoRoom
+from crescent_cli.solver.proofs.stuck import Immovable, Unanchored
 from crescent_cli.text import counted
 from scripts.check_losses import check
 from scripts.studies.counts import Count
-from scripts.studies.solve_by_cases import after_seconds, by_cases
 from scripts.studies.study import Study, study_command
 
-SLICE = 1_000_000
-CASES_SHARE, SOLVER_SHARE, RESTARTS_SHARE = 0.55, 0.2, 0.2
-"""Of a retry's time. The rest is a margin, since each looks at the clock only now and then."""
-RESTART_WIDTHS = (4, 16, 128)
-RESTART_NOISES = (3, 6, 12, 25)
-LEVELS = [step * 10**power for power in range(2, 7) for step in (1, 3)][:-1]
+SLICE = 10_000_000
+CHECK_LIMIT = 30_000
+"""For the second prover. Its own default would take days here."""
+LEVELS = [step * 10**power for power in range(1, 7) for step in (1, 3)][:-1]
 """Budgets at which the undecided deals are counted, for the chart."""
-PROOFS = {
-    "NoneType": "anchor rule",
-    "Unanchored": "stuck cards",
-    "Immovable": "stuck cards",
-    "Unfinished": "lone suit",
-    "Exhausted": "exact search",
-}
-"""By the type of a finding's proof. The room test needs fewer reshuffles than these deals have."""
 Row = dict[Any, Any]
 
 
@@ -85,7 +73,7 @@ class Tally:
         totals = ["won", "lost", "unknown", "moves", "reshuffles", *(f"open_at_{n}" for n in LEVELS)]
         self.counts = Sheet(study, "counts", "first_deal", "deals", "budget", *totals)
         self.not_won = Sheet(study, "not-won", "deal", "verdict", "nodes", "proof", "confirmed_by")
-        self.retries = Sheet(study, "retries", "deal", "minutes", "verdict", "found_by", "seconds", "moves")
+        self.retries = Sheet(study, "retries", "deal", "minutes", "verdict", "seconds", "moves")
 
     def play(self, deals: range, budget: int) -> None:
         known = self.counts.get(deals.start, {})
@@ -133,47 +121,44 @@ class Tally:
 def solve(seed: int, deal: int, nodes: int) -> Row:
     solver = GameSolver(nodes)
     answer = solver.decide(Board.deal(deal, seed=seed))
-    return checked(seed, deal, answer, "solver") | {"nodes": solver.nodes}
+    return checked(seed, deal, answer) | {"nodes": solver.nodes}
 
 
 def retry(seed: int, deal: int, minutes: int) -> Row:
-    board = Board.deal(deal, seed=seed)
-    began = time.monotonic()
-    seconds = 60 * minutes
-    methods: dict[str, Callable[[], Answer]] = {
-        "cases": lambda: by_cases(board, after_seconds(CASES_SHARE * seconds)),
-        "solver": lambda: GameSolver(timeout=SOLVER_SHARE * seconds).decide(board),
-        "restarts": lambda: by_restarts(board, after_seconds(RESTARTS_SHARE * seconds)),
-    }
-    for method in methods:
-        if (answer := methods[method]()).verdict != "unknown":
-            break
-    spent = {"minutes": minutes, "seconds": round(time.monotonic() - began)}  # without the second prover's
-    return spent | checked(seed, deal, answer, method)
+    solver = GameSolver(timeout=60 * minutes)
+    answer = solver.decide(Board.deal(deal, seed=seed))
+    spent = {"minutes": minutes, "seconds": round(solver.seconds), "nodes": solver.nodes}
+    return spent | checked(seed, deal, answer)
 
 
-def by_restarts(board: Board, stop: Callable[[], bool]) -> Answer:
-    """The solver tries a few beams that grow ever wider. This tries many narrow ones, with more noise."""
-    beams = cycle([WinSearch(width, WIDE_LIMITS) for width in RESTART_WIDTHS])
-    for seed, (beam, noise) in enumerate(zip(beams, cycle(RESTART_NOISES))):
-        if (codes := beam.search(to_position(board), new_meter(), noise, seed)) is not None:
-            return Answer("winnable", confirmed(board, to_moves(codes)))
-        if stop():
-            break
-    return Answer("unknown", [])
-
-
-def checked(seed: int, deal: int, answer: Answer, method: str) -> Row:
+def checked(seed: int, deal: int, answer: Answer) -> Row:
     """A win has been replayed already. A loss goes to the second prover."""
     if answer.verdict == "unknown":
         return {"deal": deal, "verdict": "unknown"}
-    row = {"deal": deal, "found_by": method}
     if answer.verdict == "winnable":
-        return row | {"verdict": "won", "moves": " ".join(map(str, answer.moves))}
-    if (second := check(Board.deal(deal, seed=seed))).win:
+        return {"deal": deal, "verdict": "won", "moves": " ".join(map(str, answer.moves))}
+    if (second := check(Board.deal(deal, seed=seed), CHECK_LIMIT)).win:
         raise CrescentError(f"deal {seed}:{deal} was called lost, but the second prover wins it")
-    proof = PROOFS[type(answer.proof).__name__] if method == "solver" else method
-    return row | {"verdict": "unwinnable", "proof": proof, "confirmed_by": second.proof}
+    return {
+        "deal": deal,
+        "verdict": "unwinnable",
+        "proof": name_of(answer.proof),
+        "confirmed_by": second.proof,
+    }
+
+
+def name_of(proof: Proof | None) -> str:
+    match proof:
+        case None:
+            return "anchor rule"
+        case Unanchored() | Immovable():
+            return "stuck cards"
+        case NoRoom():
+            return "room test"
+        case Unfinished():
+            return "lone suit"
+        case Exhausted():
+            return "cases" if proof.by_cases else "exact search"
 
 
 @study_command("winnability", __doc__)
@@ -184,7 +169,7 @@ def checked(seed: int, deal: int, answer: Answer, method: str) -> Row:
 @click.option(
     "--minutes",
     type=click.IntRange(min=0),
-    default=10,
+    default=5,
     show_default=True,
     help="For each deal that those nodes leave unknown.",
 )
@@ -220,16 +205,15 @@ def publish(tally: Tally, deals: int, budget: int) -> None:
             [[label, f"{n.wins:,}", f"{n.lost:,}", f"{n.unknown:,}"] for label, n in counts.items()],
         ),
         f"Unknown: {names(unknown, study.seed)}.",
-        "A deal that those nodes leave unknown is [split into cases](../docs/solver.md#cases). If that "
-        "fails, the solver tries again with no limit on nodes. Last come *restarts*: many narrow beams, each "
-        "with other noise.",
+        "The first row is `crescent simulate --policy solver`. Each deal that it leaves unknown then gets "
+        "`crescent solve --timeout`, so the last row depends a little on the machine.",
         f"Every win was replayed. The average win has {wording.mean(moves, 0)} moves and uses "
         f"{wording.mean(reshuffles, 2)} reshuffles; `simulate` does not look for the fewest. The interval is "
         "Wilson's, with any unknown deals counted as lost for its lower end and as won for its upper end.",
         "## The losses",
         "Each loss is counted under the first of [the proofs](../docs/solver.md#the-proofs) that showed it. "
-        f"[A second prover](../docs/solver.md#checking-the-losses) confirmed {twice.sum():,} of the "
-        f"{len(lost):,}, and won none. Not confirmed: {names(lost[~twice], study.seed)}.",
+        f"[A second prover](../docs/solver.md#checking-the-losses), with `--limit {CHECK_LIMIT}`, "
+        f"confirmed {twice.sum():,} of the {len(lost):,}, and won none.",
         markdown_table(
             ["Proof", "Deals", "Confirmed"],
             [
@@ -238,7 +222,7 @@ def publish(tally: Tally, deals: int, budget: int) -> None:
             ],
         ),
         f"{tally.not_won.link} lists every deal that was not won, {tally.counts.link} has the counts for "
-        f"each million, and {tally.retries.link} has the deals that got more time, with the moves of "
+        f"each ten million, and {tally.retries.link} has the deals that got more time, with the moves of "
         "those that were won.",
     )
 

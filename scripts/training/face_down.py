@@ -32,8 +32,6 @@ FIRST_RATE, VARIANT_FIRST_RATE = 6e-4, 3e-4
 @click.option("--out", type=click.Path(path_type=Path), default=VIEW_WEIGHTS_FILE)
 @click.option("--checkpoints", type=click.Path(path_type=Path), help="Save to and resume from this folder.")
 def main(rounds: int, seed: int, out: Path, checkpoints: Path | None) -> None:
-    if checkpoints:
-        checkpoints.mkdir(parents=True, exist_ok=True)
     usual = ViewLesson(Rules(), range(rounds), FIRST_RATE, seed, checkpoints)
     start = ViewModel(np.random.default_rng(seed))
     start.start_from(usual.networks_in(trained_weights()))

@@ -35,8 +35,6 @@ FIRST_RATE, VARIANT_FIRST_RATE = 1.2e-3, 8e-4
 @click.option("--checkpoints", type=click.Path(path_type=Path), help="Save to and resume from this folder.")
 @click.option("--parallel", is_flag=True, help="Train the variants at once, in a process each.")
 def main(rounds: int, seed: int, out: Path, checkpoints: Path | None, parallel: bool) -> None:
-    if checkpoints:
-        checkpoints.mkdir(parents=True, exist_ok=True)
     usual = Lesson(Rules(), range(rounds), FIRST_RATE, seed, checkpoints)
     model = usual.teach(Model(np.random.default_rng(seed)))
 

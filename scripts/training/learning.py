@@ -14,6 +14,9 @@ from scripts.training.kernels import FEATURES, HALF
 BATCH = 1024
 CEILING = MAX_ACTIVATION / TABLE_SCALE
 HEAD_HALF = HEAD_UNITS // 2
+SAFE_SUM = 2**15 / TABLE_SCALE / 2
+"""Half of what a suit's sum can reach in the engine before it wraps round. Larger sums are pulled back."""
+OVERFLOW_PENALTY = 0.002
 
 
 def _zeros(*shape: int) -> Array:
@@ -94,7 +97,9 @@ class Model:
         self.direct.gradient[phase] = _fold(error @ pooled)
         pooled_error = (hidden_error @ head + np.outer(error, direct)).reshape(count, 1, 2, HALF)
         table.fill(0)
-        kernels.spread_rows(features, self.mirror, pooled_error * ((suits > 0) & (suits < CEILING)), table)
+        suit_error = pooled_error * ((suits > 0) & (suits < CEILING))
+        suit_error += (suits - suits.clip(-SAFE_SUM, SAFE_SUM)) * np.float32(OVERFLOW_PENALTY / BATCH)
+        kernels.spread_rows(features, self.mirror, suit_error, table)
         kernels.decompose(table, self.numbers[phase], self.factors.gradient)
 
     def start_from(self, networks: Array) -> None:

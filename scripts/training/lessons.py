@@ -1,6 +1,5 @@
 """Rounds of self-play and learning under one setting of the rules."""
 
-import pickle
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from crescent_cli.engine.records import Array, Record, new_record
 from crescent_cli.engine.search.planner import Planner, new_planner
 from crescent_cli.engine.steps import StepLimits
 from crescent_cli.game.rules import MAX_RESHUFFLES, Rules
+from scripts.training.checkpoints import Checkpoint
 from scripts.training.learning import Model
 from scripts.training.selfplay import EXAMPLE, MAX_EXAMPLES, SELF_PLAY, play_face_up
 
@@ -36,7 +36,7 @@ class Lesson:
     seed: int
     checkpoints: Path | None
 
-    play_games = staticmethod(play_face_up)
+    play_games: ClassVar[Any] = staticmethod(play_face_up)
     decay = 0.7
     explore_one_in = 50
     consolation = 0.5  # the first games are all lost, so a loss earns a fading share of the cards cleared
@@ -52,10 +52,8 @@ class Lesson:
 
     def teach(self, model: Model) -> Model:
         """The model after these rounds. A checkpoint's model takes the place of the one given."""
-        checkpoint = self.checkpoints and self.checkpoints / f"{self.name}.pickle"
-        first = self.rounds.start
-        if checkpoint and checkpoint.exists():
-            first, model = pickle.loads(checkpoint.read_bytes())
+        checkpoint = Checkpoint(self.checkpoints, self.name)
+        first, model = checkpoint.load() or (self.rounds.start, model)
         planner = self.new_planner()
         tally = np.zeros((MAX_RESHUFFLES + 1, 2), np.int64)
         for number in range(first, self.rounds.stop):
@@ -63,10 +61,7 @@ class Lesson:
             if (number + 1) % REPORT_EVERY == 0 or number + 1 == self.rounds.stop:
                 self._report(number + 1, tally)
                 tally[:] = 0
-                if checkpoint:
-                    draft = checkpoint.with_suffix(".draft")
-                    draft.write_bytes(pickle.dumps((number + 1, model)))
-                    draft.replace(checkpoint)
+                checkpoint.save((number + 1, model))
         return model
 
     def new_planner(self) -> Planner:

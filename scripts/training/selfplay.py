@@ -1,7 +1,7 @@
 """Plays training games by the best-scored step, with some random ones, and labels their positions.
 
-One loop serves both networks. A face-up game and a face-down one differ in how they begin, how a position
-is scored and how a decision is made, and pass those in as functions.
+One loop serves every network. The players differ in how a game begins and how a decision is made, and pass
+those in as functions.
 """
 
 from collections.abc import Callable
@@ -18,9 +18,12 @@ from crescent_cli.engine.face_down.view import (
     hide_all_but_tops,
     update_view,
 )
+from crescent_cli.engine.master.choosing import MIND, Chooser, Mind, choose
+from crescent_cli.engine.master.tuning import POINTS
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, PHASES, SCORE_SCALE, WON_SCORE, evaluate
+from crescent_cli.engine.policies import ASKS_TO_RESHUFFLE
 from crescent_cli.engine.position import MOVE, POSITION, Position, move_card, reshuffle
 from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.engine.search.planner import NO_SCORE, Planner, prepare_reshuffle
@@ -32,6 +35,7 @@ CANDIDATES = 3
 # Most face-down games stop once the score is this sure: their ends would teach little.
 SURE = 5 * SCORE_SCALE
 PLAY_OUT_ONE_IN = 4
+WILD_NOISE = 8 * POINTS
 # A step removes a chain, and each of up to PHASES reshuffles adds at most one to each pile.
 MAX_EXAMPLES = CARDS + PHASES * (PILES + 1) + 2
 
@@ -49,12 +53,15 @@ SELF_PLAY = record_type(
     pos=POSITION,
     visibility=VISIBILITY,
     seen=POSITION,
+    mind=MIND,
+    wild_mind=MIND,  # a copy, for exploring
     random=np.int64,
     length=np.int64,
     moves=(MOVE, MAX_DECISION),
 )
 SelfPlay = Record
 Example = Record
+Player = Planner | Chooser
 
 
 @kernel
@@ -71,11 +78,18 @@ def play_face_down(
     return _play_games(_begin_face_down, _decide_face_down, planner, dealer, first, starts, game, out, tally)
 
 
+@kernel
+def play_as_master(
+    chooser: Chooser, dealer: Record, first: int, starts: Array, game: SelfPlay, out: Array, tally: Array
+) -> int:
+    return _play_games(_begin_as_master, _decide_as_master, chooser, dealer, first, starts, game, out, tally)
+
+
 @pasted
 def _play_games(
     begin: Callable,
     decide: Callable,
-    planner: Planner,
+    planner: Player,
     dealer: Record,
     first: int,
     starts: Array,
@@ -156,13 +170,13 @@ def _take_a_step(
 
 
 @inner
-def _score(planner: Planner, pos: Position) -> int:
+def _score(planner: Player, pos: Position) -> int:
     return evaluate(planner.scorer, pos)
 
 
 @inner
 def _begin_face_up(
-    planner: Planner, dealer: Record, number: int, reshuffles: int, game: SelfPlay, first: Example
+    planner: Player, dealer: Record, number: int, reshuffles: int, game: SelfPlay, first: Example
 ) -> int:
     trial = planner.scratch.trial
     lowest = WON_SCORE
@@ -189,6 +203,48 @@ def _decide_face_up(planner: Planner, game: SelfPlay, after: Example) -> tuple[i
         best = chosen = _score(planner, after.pos)
     copy_record(game.pos, after.pos)
     return best, chosen
+
+
+# ---- As master
+
+
+@inner
+def _begin_as_master(
+    chooser: Chooser, dealer: Record, number: int, reshuffles: int, game: SelfPlay, first: Example
+) -> int:
+    game.mind.phases_left = 0
+    return _begin_face_up(chooser, dealer, number, reshuffles, game, first)
+
+
+@inner
+def _decide_as_master(chooser: Chooser, game: SelfPlay, after: Example) -> tuple[int, int]:
+    """Sets `after`. Returns the scores after its usual choice and the one made, which may be wild."""
+    copy_record(game.wild_mind, game.mind)
+    copy_record(after.pos, game.pos)
+    best = _play_decision(chooser, after.pos, game.mind)
+    chosen = best
+    game.random = advance(game.random)
+    if best > LOST_SCORE and draw(game.random, game.explore_one_in) == 0:
+        wild = game.wild_mind
+        wild.noise = WILD_NOISE
+        wild.random = game.random
+        score = _play_decision(chooser, game.pos, wild)
+        if score > LOST_SCORE:
+            chosen = score
+            game.mind.phases_left = 0
+            copy_record(after.pos, game.pos)
+    copy_record(game.pos, after.pos)
+    return best, chosen
+
+
+@inner
+def _play_decision(chooser: Chooser, pos: Position, mind: Mind) -> int:
+    count = choose(chooser, pos, mind)
+    if count == ASKS_TO_RESHUFFLE:
+        reshuffle(pos)
+    for at in range(count):
+        move_card(pos, chooser.scratch.moves[at])
+    return evaluate(chooser.scorer, pos) if count else NO_SCORE
 
 
 # ---- Face down

@@ -138,19 +138,22 @@ def test_a_hint_says_what_it_achieves_and_the_chance(play):
     board = Board.deal(0, seed=1003)
     percent = round(100 * chance(score(after(board, Adviser().hint(board).moves))))
     assert (
-        "It uncovers QS in pile 16. It protects the anchor AC in pile 7. "
+        "It clears 1 card and uncovers JS in pile 1. It protects the anchor AC in pile 7. "
         f"The engine estimates its chance of winning at {percent}%."
     ) in play(board, "hint")[0]
     assert "It clears 2 cards and empties pile 1. That wins" in play(endgame("KH QH", up="JH"), "hint")[0]
     assert "turns a card in pile" in play(Board.deal(17, rules=Rules(face_down=True)), "hint")[0]
 
 
-def test_a_hint_is_to_reshuffle_when_every_step_is_worse():
-    board = Board.deal(8, seed=SEED)
-    while "Every step would leave a worse" not in (hint := Adviser().hint(board)).note:
-        assert hint.moves
-        board = after(board, hint.moves)
-    assert hint.moves == [RESHUFFLE] and score(after(board, hint.moves)) > steps(board)[0].score
+def test_a_hint_may_be_to_reshuffle_while_a_step_is_left():
+    def early_reshuffles(board):
+        while (hint := Adviser().hint(board)).moves:
+            if "That looks better than playing on." in hint.note:
+                yield board, hint
+            board = after(board, hint.moves)
+
+    board, hint = next(found for deal in range(9) for found in early_reshuffles(Board.deal(deal, seed=SEED)))
+    assert hint.moves == [RESHUFFLE] and steps(board)
 
 
 def test_help_explains_the_anchor_and_the_playbook(play):

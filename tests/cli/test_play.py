@@ -9,6 +9,7 @@ from positions import endgame, known_win, layout
 from crescent_cli import RESHUFFLE, Board, Move, Rules
 from crescent_cli.advice.hints import Adviser
 from crescent_cli.cli.inputs import load_game
+from crescent_cli.engine.master.policy import advise
 from crescent_cli.game.steps import is_over
 from crescent_cli.notation.moves import numbered_moves
 
@@ -171,8 +172,20 @@ def test_taking_each_hint_one_move_at_a_time_ends_the_game(rules):
     assert board.won or is_over(board)
 
 
+@pytest.mark.slow
+def test_hints_are_masters_and_win_games():
+    won = 0
+    for deal in range(5):
+        board = Board.deal(deal, seed=1000)
+        assert Adviser().hint(board).moves == advise(board)
+        while hint := Adviser().hint(board).moves:
+            board = after(board, *hint)
+        won += board.won
+    assert won >= 4
+
+
 def test_a_hint_finds_a_play_that_the_engine_misses(monkeypatch):
-    monkeypatch.setattr("crescent_cli.advice.hints.steps", lambda board: [])
+    monkeypatch.setattr("crescent_cli.engine.master.policy.advise", lambda board: [])
     assert Adviser().hint(endgame("KH QH", up="JH")).moves == [Move(1, "upH")] * 2
     assert Adviser().hint(endgame("QH KH", up="JH")).moves == [RESHUFFLE]
 

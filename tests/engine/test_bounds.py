@@ -11,10 +11,14 @@ import numpy as np
 import pytest
 from positions import scattered
 
-from crescent_cli import RESHUFFLE, Board, Card, InputError, Rules, score, steps
+from crescent_cli import RESHUFFLE, Board, Card, InputError, ReshuffleStrategy, Rules, score, steps
 from crescent_cli.engine.convert import to_moves, to_position
+from crescent_cli.engine.master import lines
+from crescent_cli.engine.master.choosing import new_chooser
+from crescent_cli.engine.master.policy import new_master
 from crescent_cli.engine.native.binding import bound
-from crescent_cli.engine.native.jit import kernel
+from crescent_cli.engine.native.jit import inner, kernel
+from crescent_cli.engine.policies.asking import decision
 from crescent_cli.engine.policies.playbook import next_moves
 from crescent_cli.engine.position import MOVE, POSITION
 from crescent_cli.engine.records import new_record
@@ -97,6 +101,51 @@ def test_the_playbook_at_its_extremes(reach, on):
                     board.play(move)
                 decided += 1
     assert decided > 10 * len(EVERY_RULE)
+
+
+@pytest.mark.parametrize("horizon", [0, 1, 250])
+def test_master_at_its_extremes(horizon):
+    policy = new_master(horizon)
+    decided = 0
+    for rules in EVERY_RULE:
+        for board in [Board.deal(horizon, seed=1000, rules=rules), *odd_boards(rules)]:
+            memory = new_record(policy.memory_type())
+            while not board.won and (moves := decision(policy, board, memory)):
+                for move in moves:
+                    board.play(move)
+                decided += 1
+    assert decided > 100 * len(EVERY_RULE)
+
+
+def test_a_line_that_would_not_fit_stops_short(monkeypatch):
+    monkeypatch.setattr(lines, "MAX_LINE", MAX_DECISION + 50)
+    line = new_record(lines.LINE)
+    line["pos"] = to_position(Board.deal(1, seed=1000))
+    play_ahead = inner(lines.play_ahead.py_func)
+    kernel(lambda chooser, line: play_ahead(chooser, line, 250))(new_chooser(), line)
+    assert line["start"][line["decisions"] - 1] <= 50 < line["start"][line["decisions"]]
+
+
+@pytest.mark.parametrize("policy", ["master", "master:horizon=250"])
+def test_a_strategy_in_python_may_ask_the_engine_anything(policy):
+    class Curious(ReshuffleStrategy):
+        def should_reshuffle(self, board, stuck):
+            while board.reshuffles:
+                board.play(RESHUFFLE)
+                assert np.isfinite(score(board)) and len(board.legal_moves) < 128
+            return self.rng.random() < (0.8 if stuck else 0.02)
+
+    for number, rules in enumerate(EVERY_RULE):
+        (player,) = make_players([policy], [Curious], rules)
+        outcome, moves = player.record(1000, number, rules)
+        assert len(moves) == outcome["moves"]
+
+
+@pytest.mark.parametrize("nodes", [1, 8, 3000])
+def test_the_solvers_batches_under_every_rule(nodes):
+    (player,) = make_players([f"solver:nodes={nodes},memory=32"], [], Rules())
+    ends = np.concatenate([player.play(1000, np.arange(5), rules)["end"] for rules in EVERY_RULE])
+    assert (WON in ends) == (nodes > 1)
 
 
 def test_steps_and_beams_on_odd_boards():

@@ -34,10 +34,13 @@ PLAYERS = {
     ("playbook", "when-stuck"): ("1", "1", "185324fdb11c"),
     ("playbook:add_up=off,reach=6", "when-stuck"): ("1", "1", "b3bb1fb6309e"),
     ("expert", "when-stuck"): ("1", "1", "ce01981bb9b7"),
+    ("master", "when-stuck"): ("1", "1", "3a7a346e5a77"),
+    ("master:horizon=30", "when-stuck"): ("1", "1", "fda32d3e1628"),
     ("beam:width=2", "when-stuck"): ("1", "1", "9374174b0736"),
-    ("solver:nodes=5000", "own"): ("2", "1", "a777955d0eb4"),
+    ("solver:nodes=5000", "own"): ("3", "1", "026735d13a0e"),
     ("sampler", "when-stuck"): ("1", "1", "d64718590094"),
     ("greedy", "never"): ("1", "1", "ae67166995f8"),
+    ("master", "never"): ("1", "1", "ce0c1057a985"),
     ("greedy", "opening"): ("1", "1", "aba0b04ec3d3"),
     ("greedy", "no-foundation-move"): ("1", "1", "2d74c570c34b"),
     ("greedy", "lookahead"): ("1", "1", "288078ea8740"),
@@ -59,12 +62,12 @@ def test_a_player_plays_as_its_version_always_has(policy, strategy):
 
 @pytest.mark.slow
 def test_a_processor_without_byte_shuffles_plays_the_same_games():
-    """`expert` uses every intrinsic that has another path there."""
+    """`master` uses every intrinsic that has another path there."""
     program = """
 from crescent_cli.engine.native.processor import has_instructions
 from test_fingerprints import test_a_player_plays_as_its_version_always_has as check
 assert not has_instructions("ssse3")
-check("expert", "when-stuck")
+check("master", "when-stuck")
 """
     path = os.pathsep.join(map(str, [ROOT, ROOT / "tests", Path(__file__).parent]))
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "PYTHONPATH": path}

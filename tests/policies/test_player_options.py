@@ -39,9 +39,9 @@ def pairs(policies=(), strategies=(), rules=None):
     return [(p.policy, p.reshuffle_strategy) for p in make_players(policies, strategies, rules or Rules())]
 
 
-def test_the_default_is_expert_when_stuck():
+def test_the_default_is_master_when_stuck():
     ((policy, strategy),) = pairs()
-    assert (policy.partition(":")[0], strategy) == ("expert", "when-stuck")
+    assert (policy.partition(":")[0], strategy) == ("master", "when-stuck")
 
 
 def test_a_name_spells_out_every_parameter_and_reads_back(tunable):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support import DATA, ROOT
+from support import ROOT
 
 import crescent_cli
 from scripts.benchmarks.__main__ import TABLES
@@ -44,11 +44,11 @@ LEAST_OF = {
     "benchmarks scale": ["--deals", "100"],
     "benchmarks face-down": ["--effort", "1", "5"],
 }
-ONLY_PARSED = {"benchmarks plug-ins", "benchmarks first-wait"}
+ONLY_PARSED = {"benchmarks master", "benchmarks plug-ins", "benchmarks first-wait"}
 """These have no small size."""
 RUN_BY_THEIR_OWN_TESTS = {
     *(f"studies.{name}" for name in ("ladder", "playbook", "reshuffles", "rules", "winnability")),
-    "studies.solve_by_cases",
+    "training.master",
     "check_losses",
 }
 """`test_scripts.py` runs these, and checks what they write."""
@@ -183,11 +183,6 @@ def test_signatures_in_the_manual_mark_keyword_only_arguments():
             assert inspect.Parameter.KEYWORD_ONLY not in kinds, name
             checked += 1
     assert checked >= 10
-
-
-def test_the_deal_that_the_solvers_page_calls_won_is_won(cli):
-    assert "`solve` wins 510713" in (ROOT / "docs/solver.md").read_text(encoding="utf-8")
-    assert cli("verify", 510713, "--moves", DATA / "win_510713.txt").status == 0
 
 
 def test_four_reshuffles_are_credited_to_crescent_four():

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import json
 import multiprocessing.dummy
 import shutil
 import subprocess
@@ -18,10 +19,11 @@ from support import ROOT
 
 import crescent_cli
 from crescent_cli import Board, cli
+from crescent_cli.engine.master.tuning import POINTS, TUNING
 from crescent_cli.engine.network.evaluation import WEIGHTS_FILE
 from crescent_cli.game.playback import after
 from crescent_cli.policies.strategies import BUILTIN_STRATEGIES
-from crescent_cli.solver.game_solver import Answer, GameSolver
+from crescent_cli.solver.game_solver import Answer
 from scripts.benchmarks.cost import measure
 
 pytestmark = pytest.mark.slow
@@ -94,19 +96,18 @@ def test_the_benchmark_times_a_release_in_the_same_run(script, tmp_path):
 
 
 def test_the_winnability_study_retries_checks_and_goes_on_from_its_counts(script, tmp_path, monkeypatch):
-    options = *SMALL, "--deals", 800, "--nodes", 400
+    options = *SMALL, "--deals", 800, "--nodes", 8
     study = importlib.import_module("scripts.studies.winnability")
     monkeypatch.setattr(study, "SLICE", 500)
     monkeypatch.setattr(study, "multiprocessing", Mock(get_context=lambda _: multiprocessing.dummy))
     script("studies.winnability", *options, "--minutes", 0)
     text, listed = page(tmp_path, "winnability"), pd.read_csv("results/winnability-not-won.csv")
-    rows = crescent_cli.simulate(800, seed=1000, policy="solver:nodes=400", out="whole")
+    rows = crescent_cli.simulate(800, seed=1000, policy="solver:nodes=8", out="whole")
     unwon = rows[~rows["won"]]
     assert listed[["deal", "verdict"]].values.tolist() == unwon[["deal", "end"]].values.tolist()
     unknown, lost = (unwon["deal"][unwon["end"] == end] for end in ("unknown", "unwinnable"))
     assert f"`1000:{unknown.iloc[-1]}`" in text
-    assert cells(text, "400 nodes") == [str(800 - len(unwon)), str(len(lost)), str(len(unknown))]
-    assert len(lost) and f"confirmed {len(lost)} of the {len(lost)}," in text
+    assert cells(text, "8 nodes") == [str(800 - len(unwon)), str(len(lost)), str(len(unknown))]
     assert list(pd.read_csv("results/winnability-counts.csv")["deals"]) == [500, 300]
 
     shutil.rmtree("results/runs")
@@ -119,8 +120,11 @@ def test_the_winnability_study_retries_checks_and_goes_on_from_its_counts(script
 
     script("studies.winnability", *options)
     text = page(tmp_path, "winnability")
-    assert cells(text, "Up to 10 minutes") == [str(800 - len(lost)), str(len(lost)), "0"]
-    assert replayed_wins("results") == list(unknown) and not (tmp_path / "results/runs").exists()
+    lost = set(pd.read_csv("results/winnability-not-won.csv")["deal"])
+    assert cells(text, "Up to 5 minutes") == [str(800 - len(lost)), str(len(lost)), "0"]
+    assert lost and f"confirmed {len(lost)} of the {len(lost)}," in text
+    assert replayed_wins("results") == sorted(set(unknown) - lost)
+    assert not (tmp_path / "results/runs").exists()
 
     monkeypatch.setattr(study, "retry", Mock(side_effect=AssertionError("a settled deal was retried")))
     script("studies.winnability", *options)
@@ -142,42 +146,14 @@ def test_the_published_retries_replay_and_agree_with_the_deals_not_won():
     assert len(retries) == pd.read_csv(ROOT / "results/winnability-counts.csv")["unknown"].sum()
 
 
-def test_a_retry_falls_back_on_the_solver_and_then_on_restarts(script, monkeypatch):
+def test_a_retry_names_the_proof_and_has_it_checked(script, monkeypatch):
     study = importlib.import_module("scripts.studies.winnability")
-    monkeypatch.setattr(study, "CASES_SHARE", 0)
-    lost = {
-        "verdict": "unwinnable",
-        "found_by": "solver",
-        "proof": "stuck cards",
-        "confirmed_by": "stuck cards",
-    }
-    assert study.retry(0, 31752, 10).items() >= lost.items()
-    monkeypatch.setattr(study, "GameSolver", lambda timeout: GameSolver(nodes=1))
-    won = study.retry(0, 17, 10)
-    assert won["found_by"] == "restarts" and after(Board.deal(17), won["moves"].split()).won
-    monkeypatch.setattr(study, "RESTARTS_SHARE", 0)
-    assert study.retry(0, 832279, 10)["verdict"] == "unknown"
+    lost = {"verdict": "unwinnable", "proof": "stuck cards", "confirmed_by": "stuck cards"}
+    assert study.retry(0, 31752, 1).items() >= lost.items()
+    assert after(Board.deal(17), study.retry(0, 17, 1)["moves"].split()).won
+    monkeypatch.setattr(study, "CHECK_LIMIT", 2_000_000)
     with pytest.raises(crescent_cli.CrescentError, match="the second prover wins it"):
-        study.checked(0, 17, Answer("unwinnable", []), "cases")
-
-
-def test_restarts_go_on_until_a_line_wins(script, monkeypatch):
-    study, board = (
-        importlib.import_module("scripts.studies.winnability"),
-        Board.deal(4, rules=crescent_cli.Rules(1)),
-    )
-    assert study.by_restarts(board, Mock(side_effect=[False, True])).verdict == "unknown"
-    assert after(board, study.by_restarts(board, lambda: False).moves).won
-    monkeypatch.setattr(study, "to_moves", lambda codes: [])
-    with pytest.raises(crescent_cli.CrescentError, match="failed its check"):
-        study.by_restarts(board, lambda: False)
-
-
-def test_cases_settle_a_deal_that_the_solver_leaves_unknown(script):
-    assert script("studies.solve_by_cases", 5116472) == "unwinnable\n"
-    verdict, *moves = script("studies.solve_by_cases", "1000:7").split()
-    assert verdict == "winnable" and after(Board.deal(7, seed=1000), moves).won
-    assert "nowhere" in script("studies.solve_by_cases", "nowhere", status=2)
+        study.checked(0, 17, Answer("unwinnable", []))
 
 
 def losses_file(*deals):
@@ -303,7 +279,7 @@ def test_the_ladder_study_plays_and_times_each_player(script, tmp_path, monkeypa
     monkeypatch.setattr("scripts.benchmarks.cost.crescent", here)
     script("studies.ladder", *SMALL, "--share", 0.0005)
     deals, won, _, cpu, speed = cells(page(tmp_path, "ladder"), "`solver`")
-    assert (deals, cpu, speed) == ("15", "2 ms", "500") and float(won.rstrip("%")) > 80
+    assert (deals, cpu, speed) == ("150", "200 µs", "5,000") and float(won.rstrip("%")) > 80
 
 
 def test_training_resumes_to_the_same_weights(script, monkeypatch):
@@ -327,6 +303,36 @@ def test_training_resumes_to_the_same_weights(script, monkeypatch):
     for name, layer in shipped.items():
         assert unbroken[name].shape == layer.shape and unbroken[name].any()
         np.testing.assert_array_equal(unbroken[name], resumed[name])
+
+
+def test_masters_training_and_tuning_resume_to_the_same_files(script, monkeypatch):
+    lessons, tuner = (importlib.import_module(f"scripts.training.{name}") for name in ("lessons", "tuner"))
+    monkeypatch.setattr(lessons, "GAMES_PER_ROUND", 60)
+    monkeypatch.setattr(tuner, "PAIRS", 1)
+    small = "training.master", "--rounds", 4, "--tuning-rounds", 3
+    script(*small, "--out", "unbroken")
+
+    moved = tuner.Tuner._moved
+
+    def stop_in_the_third_round(self, number, *rest):
+        if number == 3:
+            raise KeyboardInterrupt
+        return moved(self, number, *rest)
+
+    resumable = *small, "--out", "resumed", "--checkpoints", "saved"
+    with monkeypatch.context() as patch:
+        patch.setattr(tuner.Tuner, "_moved", stop_in_the_third_round)
+        script(*resumable, status=1)
+    assert "takeback1-from0" not in script(*resumable)
+    unbroken, resumed = (dict(np.load(f"{folder}/weights.npz")) for folder in ("unbroken", "resumed"))
+    np.testing.assert_equal(unbroken, resumed)
+    assert unbroken["table"].any(axis=(2, 3, 4)).all()
+    unbroken, resumed = (
+        json.loads(Path(folder, "tuning.json").read_text()) for folder in ("unbroken", "resumed")
+    )
+    assert unbroken == resumed and unbroken.keys() == set(TUNING.names)
+    assert unbroken["empties_pile"] != -3 * POINTS
+    script(*small, "--seed", 999, status=2)
 
 
 def test_a_commands_peak_memory_is_its_own_and_not_the_benchmarks():

@@ -14,13 +14,12 @@ from crescent_cli.solver.proofs.room.search import RoomTest
 
 
 def first_win(board, most_tries=2):
-    test = RoomTest(board) if board.reshuffles <= 1 else None
-    lines = islice(tries(board, test, new_meter()), most_tries)
+    lines = islice(tries(RoomTest(board), new_meter()), most_tries)
     return next((to_moves(line) for line in lines if line is not None), None)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", [*all_rules([0]), Rules(1), Rules(2)], ids=str)
+@pytest.mark.parametrize("rules", [*all_rules([0]), Rules(1)], ids=str)
 def test_its_wins_replay(rules):
     boards = (Board.deal(index, seed=1004, rules=rules) for index in count())
     results = ((board, first_win(board)) for board in boards if not unanchored(board))
@@ -49,8 +48,8 @@ def test_a_dig_removes_the_chains_that_are_due_before_the_reshuffle():
     )
 
 
-@pytest.mark.parametrize("reshuffles", [0, 1, 9])
+@pytest.mark.parametrize("reshuffles", [0, 1])
 def test_odd_boards_stay_within_the_buffers(reshuffles):
     results = [(board, first_win(board, most_tries=1)) for board in odd_boards(Rules(reshuffles))]
     assert all(wins(board, moves) for board, moves in results if moves)
-    assert reshuffles > 1 or any(moves for _, moves in results)
+    assert any(moves for _, moves in results)

@@ -126,15 +126,14 @@ def fits(outline, chains, story):
     return in_order and gone >= set(members(outline.due))
 
 
-def test_every_line_with_at_most_one_reshuffle_fits_an_outline():
+def test_every_line_fits_an_outline():
     unfit = Counter()
     for board, story, _ in games():
-        if board.reshuffles <= 1:
-            chains = chains_of(board)
-            fitting = [fits(outline, chains, story) for outline in outlines_of(board, chains)]
-            assert any(fitting), board
-            unfit[board.reshuffles] += fitting.count(False)
-    assert min(unfit[0], unfit[1]) > 20
+        chains = chains_of(board)
+        fitting = [fits(outline, chains, story) for outline in outlines_of(board, chains)]
+        assert any(fitting), board
+        unfit[board.reshuffles] += fitting.count(False)
+    assert min(unfit[0], unfit[1]) > 20 and unfit[2] > 5
 
 
 def test_the_second_prover_takes_the_same_steps():

@@ -3,16 +3,22 @@
 import os
 from collections import Counter
 from functools import reduce
-from itertools import count, islice
+from itertools import islice
+from unittest.mock import Mock
 
 import pytest
 from small_games import after, all_rules, brute_force, key, tight_positions, unanchored, wins
 
-from crescent_cli import RESHUFFLE, Board, CrescentError, Rules
-from crescent_cli.engine.convert import to_moves, to_position
+from crescent_cli import RESHUFFLE, Board, Rules
+from crescent_cli.engine.convert import layout_to_board, to_moves, to_position
+from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.solver import cases, stages
+from crescent_cli.solver.cases import Cases
+from crescent_cli.solver.findings import lost_by
 from crescent_cli.solver.limits import DEFAULT_MEMORY
 from crescent_cli.solver.proofs.exact.search import ExactSearch
-from scripts.studies import solve_by_cases as cases
+from crescent_cli.solver.proofs.stuck import stuck_proof
+from crescent_cli.solver.solve import solve
 
 pytestmark = pytest.mark.slow
 
@@ -20,9 +26,16 @@ POSITIONS = 12 * int(os.environ.get("CRESCENT_SOUNDNESS_SCALE", "1"))
 LIMIT = 300
 
 
-def stop_after(allowed):
-    looks = count()
-    return lambda: next(looks) >= allowed
+def undecided(case):
+    return None
+
+
+def by_stuck_cards(case):
+    return lost_by(stuck_proof(case))
+
+
+def by_cases(board, judge, meter=None, memory=DEFAULT_MEMORY):
+    return Cases(board, judge, new_meter() if meter is None else meter, memory).advance(10**9)
 
 
 def whole_phase(board):
@@ -46,40 +59,58 @@ def test_every_position_after_the_reshuffle_is_a_case_or_fails_the_anchor_rule(r
         if phase and not any(each.won for each in phase):
             search, listed = ExactSearch(to_position(board), DEFAULT_MEMORY), []
             while not search.over:
-                if (line := search.advance_in_phase(work=10)) is not None:
-                    listed.append(reduce(after, to_moves(line), board))
+                if (layout := search.advance_in_phase(work=10)) is not None:
+                    listed.append(reduce(after, to_moves(search.line()), board))
+                    assert layout_to_board(layout, rules) == listed[-1]
             reshuffled = [after(each, RESHUFFLE) for each in phase if not unanchored(each)]
             expected = {key(each) for each in reshuffled if not unanchored(each)}
             assert search.lost and Counter(map(key, listed)) == Counter(expected), board
             checked += len(expected) > 1
 
 
-def test_splitting_alone_agrees_with_brute_force(monkeypatch):
-    monkeypatch.setattr(cases, "CASE_NODES", 0)
-    monkeypatch.setattr(cases, "stuck_proof", lambda board: None)
+def test_splitting_alone_agrees_with_brute_force():
     seen = Counter()
     for board in islice(tight_positions(Rules(2), longest=13), 4 * POSITIONS):
         if (winnable := brute_force(board, LIMIT)) is not None:
-            answer = cases.by_cases(board, stop_after(LIMIT))
-            assert answer.verdict in (("winnable", "unknown") if winnable else ("unwinnable",)), board
-            assert wins(board, answer.moves) == (answer.verdict == "winnable")
-            seen[answer.verdict] += 1
-    assert min(seen["winnable"], seen["unwinnable"]) >= 2
+            finding = by_cases(board, undecided, new_meter(20 * LIMIT))
+            if winnable:
+                assert finding is None or wins(board, to_moves(finding.moves)), board
+            else:
+                assert finding.lost, board
+            seen[finding and finding.lost] += 1
+    assert min(seen[True], seen[False]) >= 2
 
 
 def test_a_search_that_is_stopped_anywhere_proves_nothing():
-    board, looks = Board.deal(1531555), count()
-    assert cases.by_cases(board, lambda: next(looks) < 0).verdict == "unwinnable"
-    for allowed in (0, 1, 2, next(looks) - 1):
-        assert cases.by_cases(board, stop_after(allowed)).verdict == "unknown"
+    board, meter = Board.deal(1531555), new_meter()
+    assert by_cases(board, by_stuck_cards, meter).lost
+    for nodes in (0, 1, 9, int(meter["nodes"]) // 2, int(meter["nodes"]) - 1):
+        assert by_cases(board, by_stuck_cards, new_meter(nodes)) is None
 
 
-def test_a_search_that_runs_out_of_memory_proves_nothing(monkeypatch):
+def test_a_listing_that_runs_out_of_memory_proves_nothing(monkeypatch):
     monkeypatch.setattr(ExactSearch, "_double", lambda search, name: False)
-    assert cases.by_cases(Board.deal(5116472), lambda: False).verdict == "unknown"
+    assert by_cases(Board.deal(5116472), by_stuck_cards) is None
 
 
-def test_a_line_that_does_not_win_is_an_error(monkeypatch):
-    monkeypatch.setattr(cases, "to_moves", lambda codes: to_moves(codes)[:-1])
-    with pytest.raises(CrescentError, match="failed its check"):
-        cases.by_cases(Board.deal(17), lambda: False)
+def test_an_open_case_that_is_left_out_proves_nothing(monkeypatch):
+    def is_lost_only_by_splitting(board):
+        judge = Mock(side_effect=undecided)
+        finding = by_cases(board, judge, new_meter(LIMIT))
+        return finding and finding.lost and judge.called
+
+    board = next(filter(is_lost_only_by_splitting, tight_positions(Rules(2), longest=13)))
+    monkeypatch.setattr(cases, "KEPT_SHARE", 0)
+    assert by_cases(board, undecided) is None
+
+
+@pytest.mark.parametrize("deal", [1531555, 5116472])
+def test_the_solver_settles_a_deal_by_cases_and_says_why(deal):
+    solution = solve(Board.deal(deal))
+    assert solution.verdict == "unwinnable" and solution.cause and "cannot" in solution.reason
+
+
+def test_the_solver_wins_by_cases_too(monkeypatch):
+    monkeypatch.setattr(stages, "_stages", lambda: [stages.Stage(case_nodes=10**5)])
+    board = Board.deal(7, seed=1000)
+    assert wins(board, solve(board).moves)

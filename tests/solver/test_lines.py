@@ -8,11 +8,13 @@ from small_games import after, all_rules, key, wins
 
 from crescent_cli import RESHUFFLE, Board, CrescentError, Move, Rules
 from crescent_cli.engine.convert import to_codes, to_moves, to_position
+from crescent_cli.engine.native.jit import inner, kernel
 from crescent_cli.engine.position import MOVE
 from crescent_cli.game.moves import PLACES
 from crescent_cli.policies.players import make_players
-from crescent_cli.solver import stages
+from crescent_cli.solver import batch
 from crescent_cli.solver.checker import line_wins
+from crescent_cli.solver.restarts import Restarts
 from crescent_cli.solver.shortening import without_detours
 from crescent_cli.solver.solve import solve
 
@@ -105,8 +107,29 @@ def test_detours_are_cut(rules):
 
 
 def test_a_false_win_is_never_reported_or_stored(monkeypatch):
-    monkeypatch.setattr(stages, "without_detours", lambda pos, moves: moves[1:])
+    search = Restarts.search
+    monkeypatch.setattr(Restarts, "search", lambda *arguments: search(*arguments)[1:])
     with pytest.raises(CrescentError, match="failed its check"):
         solve(Board.deal(0, seed=1002))
     with pytest.raises(CrescentError, match="1002:0 failed its check"):
+        make_players(["solver"], [], Rules())[0].record(1002, 0, Rules())
+
+
+@pytest.mark.slow
+def test_a_batch_stores_no_win_that_its_replay_refuses(monkeypatch):
+    monkeypatch.setattr(batch, "replay", inner(lambda pos, sheet, moves: False))
+    doubting = inner(batch._win_easily.py_func)
+    monkeypatch.setattr(
+        batch,
+        "_win_easily",
+        kernel(lambda a, b, c, d, e, f, g, h, i, j: doubting(a, b, c, d, e, f, g, h, i, j)),
+    )
+    monkeypatch.setattr(batch, "line_wins", lambda pos, moves: False)
+    with pytest.raises(CrescentError, match="1002:0 failed its check"):
         make_players(["solver"], [], Rules())[0].play(1002, np.arange(1), Rules())
+
+
+def test_a_batch_gives_the_rows_of_one_deal_at_a_time():
+    (solver,), rules = make_players(["solver:nodes=400"], [], Rules()), Rules(1)
+    alone = [solver.record(1002, deal, rules)[0].item() for deal in range(60)]
+    assert solver.play(1002, np.arange(60), rules).tolist() == alone

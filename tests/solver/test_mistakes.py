@@ -192,7 +192,7 @@ def reviewed(policy, seed, deal, rules=Rules(), nodes=None):  # noqa: B008
 def test_every_sentence_holds_over_many_games(policy, rules, expected):
     kinds = Counter()
     for deal in range(100):
-        found = reviewed(policy, 1001, deal, rules, nodes=300)
+        found = reviewed(policy, 1001, deal, rules, nodes=400)
         if found.losing_move:
             claims = Claims(found)
             kinds.update([*claims.check_the_loss(), "exact"])

@@ -7,13 +7,17 @@ from itertools import count, islice, product
 from random import Random
 
 import pytest
-from small_games import all_rules, brute_force, tight_position, tight_positions, unanchored
+from small_games import after, all_rules, brute_force, tight_position, tight_positions, unanchored
 
-from crescent_cli import Board, Card, Rules
+from crescent_cli import RESHUFFLE, Board, Card, Rules
 from crescent_cli.engine.convert import to_moves, to_position
+from crescent_cli.engine.layout import LAYOUT, arrange_ideally, lay_out, reshuffle, unanchored_suits
+from crescent_cli.engine.native.jit import kernel
+from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.solver.limits import DEFAULT_MEMORY
 from crescent_cli.solver.proofs import stuck
+from crescent_cli.solver.proofs.chains import chains_of
 from crescent_cli.solver.proofs.exact.search import ExactSearch
 from crescent_cli.solver.proofs.room import automaton, outlines, search
 from crescent_cli.solver.stages import StagedSearch
@@ -23,7 +27,7 @@ SCALE = int(os.environ.get("CRESCENT_SOUNDNESS_SCALE", "1"))
 
 
 def room_proof(board):
-    return search.RoomTest(board).proof(new_meter()) if board.reshuffles <= 1 else None
+    return search.RoomTest(board).proof(new_meter())
 
 
 def only_stuck_cards(reshuffles):
@@ -49,6 +53,40 @@ def test_brute_force_agrees_where_only_this_rule_loses(losses, reshuffles):
             assert not won, (board, rules)
             judged[rules] += won is not None
     assert min(judged.values()) >= SCALE
+
+
+@pytest.mark.slow
+def test_searches_agree_where_only_the_room_test_loses_with_two_reshuffles():
+    """Take-backs leave too many positions for brute force, so there the exact search judges."""
+    for board in islice(only_room(2), 3 * SCALE):
+        for rules in all_rules([2]):
+            board = Board(board.piles, up=board.up, down=board.down, rules=rules)
+            exact = ExactSearch(to_position(board), DEFAULT_MEMORY)
+            exact.advance(10**7)
+            assert exact.lost and not brute_force(board, 1000), board
+
+
+@kernel
+def reshuffle_ideally(layout):
+    arrange_ideally(layout)
+    reshuffle(layout)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", all_rules([1, 2, 3]), ids=str)
+def test_the_ideal_arrangement_passes_the_anchor_rule_whenever_a_real_one_does(rules):
+    """Along random play, so that there are long chains and bare piles."""
+    rng, layout, answers = Random(0), new_record(LAYOUT), Counter()
+    for board in islice(tight_positions(rules, longest=21), 100 * SCALE):
+        lay_out(to_position(board), layout)
+        reshuffle_ideally(layout)
+        hopeful = not unanchored_suits(layout)
+        chains = len(chains_of(board))
+        for _ in range(30):
+            answers[hopeful, not unanchored(after(board, RESHUFFLE))] += 1
+            rearranged = [after(board, move) for move in board.legal_moves if move != RESHUFFLE]
+            board = rng.choice([board, *(each for each in rearranged if len(chains_of(each)) == chains)])
+    assert answers[True, True] and answers[False, False] and not answers[False, True]
 
 
 def positions_along(board, codes):

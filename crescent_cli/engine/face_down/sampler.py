@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.cards import UNSEEN_CARD
-from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.face_down import evaluation
 from crescent_cli.engine.face_down.view import count_unseen
 from crescent_cli.engine.native.intrinsics import copy_record
-from crescent_cli.engine.native.jit import inner, kernel, pasted
+from crescent_cli.engine.native.jit import inner, pasted
 from crescent_cli.engine.network.evaluation import (
     LOST_SCORE,
     PHASES,
@@ -22,14 +21,14 @@ from crescent_cli.engine.network.evaluation import (
     chance,
     trained_weights,
 )
-from crescent_cli.engine.policies import Memory, decide
-from crescent_cli.engine.position import MOVE, POSITION, Moves, Position, piles_showing
+from crescent_cli.engine.policies import Memory
+from crescent_cli.engine.policies.asking import decision
+from crescent_cli.engine.position import POSITION, Moves, Position, piles_showing
 from crescent_cli.engine.records import new_record, record_type
 from crescent_cli.engine.search import beam
 from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Meter, Plan, new_meter
 from crescent_cli.engine.search.planner import GOOD_ENOUGH
 from crescent_cli.engine.search.shortlist import Node, Shortlist, offer
-from crescent_cli.engine.steps import MAX_DECISION
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import View
 from crescent_cli.game.moves import RESHUFFLE, Move
@@ -143,13 +142,7 @@ def advise(view: View) -> Advice:
         return Advice([], 1.0)
     policy = new_sampler(ADVICE_EFFORT)
     memory = new_record(MEMORY)
-    codes = np.empty(MAX_DECISION, MOVE)
-    moves = to_moves(codes[: _decide(policy, to_position(view), memory, codes)])
+    moves = decision(policy, view, memory)
     if memory["prepared"] and view.reshuffles:
         moves.append(RESHUFFLE)
     return Advice(moves, chance(int(policy.search.state["best"]) / SCORE_SCALE))
-
-
-@kernel
-def _decide(policy: Sampler, view: Position, memory: Memory, moves: Moves) -> int:
-    return decide(policy, view, memory, moves)

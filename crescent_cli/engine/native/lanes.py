@@ -187,6 +187,11 @@ def sum_of(builder: Any, lanes: Any) -> Any:
     return builder.sext(_call_llvm(builder, f"llvm.vector.reduce.add.v{PILES}i16", I16, [lanes]), I64)
 
 
+@instruction(INT, _LANES)
+def highest_of(builder: Any, lanes: Any) -> Any:
+    return builder.sext(_call_llvm(builder, f"llvm.vector.reduce.smax.v{PILES}i16", I16, [lanes]), I64)
+
+
 @instruction(types.CPointer(types.uint16), _LANES)
 def by_pile(builder: Any, lanes: Any) -> Any:
     """The lanes as something to index by pile. It lasts until the calling function returns."""

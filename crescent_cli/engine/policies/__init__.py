@@ -17,6 +17,8 @@ from crescent_cli.engine.records import Record, record_type
 EnginePolicy = Any
 Memory = Record
 NO_MEMORY = record_type(nothing=np.bool_)  # numba takes no empty record
+ASKS_TO_RESHUFFLE = -1
+"""An answer of `decide`. The policy offers no move, but if the strategy refuses, it is asked again."""
 
 
 def decide(policy: EnginePolicy, pos: Position, memory: Memory, moves: Moves) -> int:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from crescent_cli.engine.arrangements import ROOT, extend_survey, write_route
 from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
@@ -31,8 +29,6 @@ PREPARATIONS = 16
 """Arrangements of each suit to try before a reshuffle. No route to one has as many moves."""
 
 SCRATCH: dict[str, Any] = {
-    "good_enough": np.int64,  # `best_step` looks at no more suits once it has this score
-    "score": np.int64,  # after the step last chosen
     "trial": POSITION,
     "reshuffled": POSITION,
     "route": (MOVE, MAX_DECISION),
@@ -46,11 +42,8 @@ class Planner(NamedTuple):
     scratch: Record
 
 
-def new_planner(
-    limits: StepLimits = EXPERT_LIMITS, *, wide: bool = False, good_enough: int = GOOD_ENOUGH
-) -> Planner:
+def new_planner(limits: StepLimits = EXPERT_LIMITS, *, wide: bool = False) -> Planner:
     scratch = new_record(record_type(**SCRATCH))
-    scratch["good_enough"] = good_enough
     return Planner(new_finder(limits, wide=wide), new_scorer(trained_weights()), scratch)
 
 
@@ -71,9 +64,8 @@ def best_step(planner: Planner, pos: Position, moves: Moves) -> int:
                 length = count
                 for at in range(count):
                     moves[at] = planner.scratch.moves[at]
-        if best >= planner.scratch.good_enough:
+        if best >= GOOD_ENOUGH:
             break
-    planner.scratch.score = best
     return length
 
 

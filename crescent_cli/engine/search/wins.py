@@ -1,7 +1,6 @@
-"""Looking for a win, guided by the score: with a beam, or with one quick game.
+"""Looking for a win with a beam, guided by the score.
 
-Between reshuffles both take only steps. The beam starts each phase from the positions that score best once
-reshuffled.
+Between reshuffles it takes only steps. Each phase starts from the positions that score best once reshuffled.
 """
 
 import sys
@@ -11,16 +10,14 @@ import numpy as np
 from crescent_cli.engine.dealer import draw, mix
 from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
 from crescent_cli.engine.native.binding import bound
-from crescent_cli.engine.native.intrinsics import as_int, copy_record, wrapping_add
+from crescent_cli.engine.native.intrinsics import copy_record, wrapping_add
 from crescent_cli.engine.native.jit import inline, kernel, pasted
 from crescent_cli.engine.network.evaluation import LOST_SCORE, SCORE_SCALE, evaluate
-from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves, Position, move_card, reshuffle
+from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Moves, Position, reshuffle
 from crescent_cli.engine.records import Array, new_record
 from crescent_cli.engine.search import beam
 from crescent_cli.engine.search.planner import (
-    EXPERT_LIMITS,
     Planner,
-    best_step,
     new_planner,
     prepare_reshuffle,
     score_reshuffled,
@@ -145,55 +142,3 @@ def _offer_child(search: beam.BeamSearch, next_level: Shortlist) -> None:
                 score += 2 * LOST_SCORE
     if score > LOST_SCORE or state.patient:
         offer(next_level, state.child, score)
-
-
-# ---- The quick game, played like a hasty `expert`, is the solver's first try. Most deals need nothing more.
-
-# Chosen on seed 1000 for the least time in all, counting the beams that follow a miss.
-SURE_ENOUGH = 2 * SCORE_SCALE
-"""It takes the first suit's step that scores this much."""
-RESHUFFLE_GAIN = SCORE_SCALE
-"""In a game that is not sure enough, it reshuffles early for a score that is this much higher."""
-
-
-class QuickGame:
-    """Reusable, for one thread. Making one compiles or loads its kernel."""
-
-    def __init__(self) -> None:
-        self._pos = new_record(POSITION)
-        self._line = np.empty(beam.MAX_PLAN * MAX_DECISION, MOVE)
-        scratch = new_planner(EXPERT_LIMITS, good_enough=SURE_ENOUGH), self._pos, self._line
-        self._play = bound(_play, scratch, self._pos, beam.new_meter())
-
-    def search(self, pos: Position, meter: beam.Meter) -> Moves | None:
-        """The move codes of a win, or None if the game is lost or the meter runs out. A step is a node."""
-        count = self._play(pos, meter)
-        return self._line[:count].copy() if self._pos["cards_left"] == 0 else None
-
-
-@kernel
-def _play(planner: Planner, pos: Position, line: Moves, start: Position, meter: beam.Meter) -> int:
-    """Plays on `pos`, and writes the moves. Like a plan, a game has at most MAX_PLAN decisions."""
-    copy_record(pos, start)
-    end = as_int(0)
-    while pos.cards_left and meter.nodes < meter.limit:
-        meter.nodes += 1
-        count = best_step(planner, pos, line[end:])
-        if pos.reshuffles and (count == 0 or _gains_by_reshuffling(planner, pos)):
-            end += prepare_reshuffle(planner, pos, line[end:])
-            reshuffle(pos)
-            line[end] = RESHUFFLE_CODE
-            end += 1
-        elif planner.scratch.score > LOST_SCORE:
-            for at in range(end, end + count):
-                move_card(pos, line[at])
-            end += count
-        else:
-            break
-    return end
-
-
-@inline
-def _gains_by_reshuffling(planner: Planner, pos: Position) -> bool:
-    score = planner.scratch.score
-    return score < planner.scratch.good_enough and score_reshuffled(planner, pos) > score + RESHUFFLE_GAIN

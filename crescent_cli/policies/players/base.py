@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from crescent_cli.game.moves import Move
+from crescent_cli.game.outcomes import ENDS
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.parameters import Spelling
@@ -91,7 +92,7 @@ class CompiledPlayer(Player):
         driver = driver_for(self.policy_choice, self.strategy_choice, seed, rules)
         line: list[Move] = []
         driver.begin(deal)
-        while (outcome := driver.play_ahead(line)) is None:
+        while (outcome := driver.play_ahead(line))["end"] >= len(ENDS):
             pass
         return outcome, line
 
@@ -120,7 +121,7 @@ class SolverPlayer(Player):
     """The solver, which times its own reshuffles."""
 
     def prepare(self) -> None:
-        self._solver(0, Rules()).compile()
+        self._solver(0, Rules())
 
     def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
         return self._solver(seed, rules).outcomes(deals)

@@ -7,6 +7,7 @@ import sys
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -14,13 +15,12 @@ import numpy as np
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
-from crescent_cli.game.outcomes import NULL, OUTCOME, STALLED
+from crescent_cli.game.outcomes import ENDS, NULL, OUTCOME, REFUSED, STALLED
 from crescent_cli.game.rules import Rules, changed_rules
 from crescent_cli.policies import toolkit
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.plain_game import BadDecisionError, Game
 from crescent_cli.policies.players.base import Deals, Player, Recording, Starting, driver_for
-from crescent_cli.policies.players.deferred import BoardsAlong
 from crescent_cli.policies.plugins.failures import PluginError, describe_failure, pass_on_ctrl_c
 from crescent_cli.policies.plugins.generators import DealRandom, generators_restored, seed_generators
 from crescent_cli.policies.plugins.instances import InstanceFactory
@@ -30,6 +30,7 @@ from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Never, ScoreGain
 
 if TYPE_CHECKING:
+    from crescent_cli.engine.deferred import Snapshot
     from crescent_cli.engine.driver import Driver
 
 log = logging.getLogger(__name__)
@@ -237,6 +238,8 @@ class SteeredPlayer(PluginPlayer):
         driver_for(self.policy_choice, _NEVER, 0, self.prepared_for)
 
     def _play_out(self, runner: PluginRunner) -> Recording:
+        from crescent_cli.engine.deferred import BoardsAlong
+
         driver = driver_for(self.policy_choice, _NEVER, runner.seed, runner.rules)
         ask = runner.new_strategy()
         reshuffles = runner.rules.reshuffles
@@ -245,21 +248,20 @@ class SteeredPlayer(PluginPlayer):
         driver.begin(runner.deal)
         while True:
             outcome = driver.play_ahead(line)
-            for snapshot, moves, cards_left in _questions(driver, outcome, reshuffles):
-                if ask(boards.shown(moves, reshuffles, cards_left), snapshot is None, moves):
-                    del line[moves:]
+            for snapshot, stuck in _questions(driver, outcome) if reshuffles else ():
+                if ask(boards.shown(snapshot, reshuffles), stuck, snapshot.moves):
+                    del line[snapshot.moves :]
                     driver.reshuffle(snapshot)
                     reshuffles -= 1
                     break
             else:
-                if outcome is not None:
+                if outcome["end"] < len(ENDS):
                     return outcome, line
 
 
-def _questions(driver: "Driver", outcome: Any, reshuffles: int) -> Iterator[tuple[int | None, int, int]]:
-    """Each new snapshot with its moves made and cards left; then None if the game ended stuck."""
-    if not reshuffles:
-        return
-    yield from driver.snapshots()
-    if outcome is not None and outcome["end"] == STALLED:
-        yield None, int(outcome["moves"]), int(outcome["cards_left"])
+def _questions(driver: "Driver", outcome: Any) -> Iterator[tuple["Snapshot", bool]]:
+    """Each snapshot that the strategy is asked about, and whether the policy has offered no move there."""
+    *before_decisions, last = driver.snapshots()
+    yield from zip(before_decisions, repeat(False))
+    if outcome["end"] in (STALLED, REFUSED):
+        yield last, True

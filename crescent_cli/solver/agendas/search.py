@@ -24,58 +24,26 @@ from crescent_cli.game.moves import RESHUFFLE
 from crescent_cli.game.playback import after
 from crescent_cli.solver.agendas.repair import AGENDA, WEIGHT, Agenda, repair
 from crescent_cli.solver.agendas.routes import EVENT, Router
-from crescent_cli.solver.proofs.chains import Chain, chains_of, distance
+from crescent_cli.solver.proofs.chains import Chain, chains_of
 from crescent_cli.solver.proofs.room.automaton import rank_counts, room_automaton
-from crescent_cli.solver.proofs.room.outlines import Outline, digging, members, outline
+from crescent_cli.solver.proofs.room.outlines import LAST_RESHUFFLES, Outline, members
 from crescent_cli.solver.proofs.room.search import RoomTest, founded
-from crescent_cli.solver.proofs.stuck import late_cards
 
 _WIDTH = 16
 _LIMITS = StepLimits(arrangements=128, ways=2)
 
 
-def tries(start: Board, room_test: RoomTest | None, meter: Meter) -> Iterator[Moves | None]:
-    """A win or None for each try. Outlines that ask less get more tries. `start` has no history."""
+def tries(room_test: RoomTest, meter: Meter) -> Iterator[Moves | None]:
+    """A win or None for each try. Outlines that ask less get more tries. The board has no history."""
+    if room_test.board.reshuffles > LAST_RESHUFFLES:
+        return  # `master`'s games find such wins sooner
     beam = WinSearch(_WIDTH, _LIMITS)
     seeds = count()
-    digs = [] if room_test else _digs(start)
     for most in count(1):
-        aims = ((start, each) for each in room_test.passing(meter)) if room_test else digs
-        if not (chosen := list(islice(aims, most))):
+        if not (aims := list(islice(room_test.passing(meter), most))):
             return
-        for board, aim in chosen:
-            yield _win(board, aim, next(seeds), beam, meter)
-
-
-def _digs(board: Board) -> list[tuple[Board, Outline]]:
-    """With too many reshuffles for outlines: each low card that could give an anchor to a suit in need.
-
-    It is dug out now, or after some reshuffles. The suit with the fewest such chances comes first.
-    """
-    needy = [suit for suit in SUITS if not _has_easy_anchor(board, suit)] or SUITS
-    digs: dict[str, list[tuple[Board, Outline]]] = {suit: [] for suit in needy}
-    while board.reshuffles:
-        chains = chains_of(board)
-        late = late_cards(board)
-        stuck = sum(1 << number for number, chain in enumerate(chains) if chain.base in late)
-        for number, (base, _, _) in enumerate(chains):
-            if base.card.suit in needy and base.height + max(distance(base.card), 1) <= board.reshuffles:
-                aim = outline(chains, 1 << number, digging(chains, number))
-                if aim.due and not aim.due & (aim.held | stuck):
-                    digs[base.card.suit].append((board, aim))
-        board = after(board, [RESHUFFLE])
-    return [dig for own in sorted(digs.values(), key=len) for dig in own]
-
-
-def _has_easy_anchor(board: Board, suit: str) -> bool:
-    """Whether its Ace or King would have none of the suit under it, if only reshuffles were played."""
-    reshuffles = board.reshuffles
-    return any(
-        all(other.suit != suit for other in pile[reshuffles : height if height >= reshuffles else None])
-        for pile in board.piles
-        for height, card in enumerate(pile)
-        if card.suit == suit and not distance(card)
-    )
+        for aim in aims:
+            yield _win(room_test.board, aim, next(seeds), beam, meter)
 
 
 def _win(board: Board, aim: Outline, seed: int, beam: WinSearch, meter: Meter) -> Moves | None:

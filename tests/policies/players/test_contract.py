@@ -19,7 +19,7 @@ CHEAP = {
     "solver": "solver:nodes=300",
     "lookahead": "lookahead:tries=1",
 }
-POLICIES = [CHEAP.get(name, name) for name in POLICY.builtins()]
+POLICIES = [*(CHEAP.get(name, name) for name in POLICY.builtins()), "master:horizon=5"]
 STRATEGIES = [CHEAP.get(name, name) for name in STRATEGY.builtins() if name != "own"]
 PLAYERS = make_players(POLICIES, STRATEGIES, Rules())
 ALL_RULES = [Rules(*options) for options in itertools.product((0, 1, 3, 9), (True, False), (True, False))]

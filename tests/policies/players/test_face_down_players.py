@@ -33,7 +33,7 @@ def test_what_needs_the_unseen_cards_is_refused_with_an_alternative(policy, stra
 def test_the_listing_says_who_can(cli):
     listing = json.loads(cli("policies", "--format", "json").out)
     unable = [entry["name"] for entries in listing.values() for entry in entries if not entry["face_down"]]
-    assert unable == ["greedy", "expert", "beam", "solver", "lookahead", "score-gain", "own"]
+    assert unable == ["greedy", "expert", "master", "beam", "solver", "lookahead", "score-gain", "own"]
 
 
 @pytest.mark.parametrize("strategy", ["when-stuck", "opening:count=2", "no-foundation-move"])

@@ -6,7 +6,7 @@ import pickle
 import pytest
 from plugin_kit import PLAIN_GREEDY, SEED, player, rows
 
-from crescent_cli import RESHUFFLE, Board, ReshuffleStrategy, Rules
+from crescent_cli import RESHUFFLE, Board, ReshuffleStrategy, Rules, score
 from crescent_cli.engine import driver
 from crescent_cli.policies.plugins.failures import PluginError
 
@@ -41,6 +41,21 @@ def played_on_a_shallow_copy(board):
     return board.cards_left, twin.cards_left, board.history
 
 
+def tried_on_a_copy(board):
+    twin = board.copy()
+    seen = []
+    while twin.reshuffles:
+        twin.play(RESHUFFLE)
+        seen += [score(twin), twin.legal_moves, twin.reshuffles, twin.why_illegal(RESHUFFLE)]
+    return seen, score(board), twin.history, twin.undo(), twin, board
+
+
+def under_other_rules(board):
+    board.play("reshuffle")
+    board.reshuffles, board.transfer, board.takeback = 0, True, False
+    return board.legal_moves, score(board), board.rules, board.piles, board.rules
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "look",
@@ -52,6 +67,9 @@ def played_on_a_shallow_copy(board):
         lambda board: (board.parse(str(board)), type(board).deal(1)),
         lambda board: type(board)(board.piles, up=board.up, down=board.down, rules=board.rules),
         played_on_a_shallow_copy,
+        lambda board: (board.legal_moves, score(board)),
+        tried_on_a_copy,
+        under_other_rules,
         *(repr, reshuffled, changed, Board.copy, copy.copy, copy.deepcopy),
     ],
 )

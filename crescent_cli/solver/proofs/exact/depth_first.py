@@ -8,7 +8,14 @@ of work with all its state in records, so it can stop after any unit and go on l
 import numpy as np
 
 from crescent_cli.engine.cards import ALL_SUITS, SUIT_COUNT, suit_of
-from crescent_cli.engine.layout import LAYOUT, Layout, reshuffle, unanchored_among, unanchored_suits
+from crescent_cli.engine.layout import (
+    LAYOUT,
+    Layout,
+    arrange_ideally,
+    reshuffle,
+    unanchored_among,
+    unanchored_suits,
+)
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
 from crescent_cli.engine.records import Array, Record, record_type
@@ -206,12 +213,25 @@ def _try_reshuffle(search: SearchState, tables: Tables) -> None:
     frame = tables.frames[search.frames - 1]
     layout = tables.layouts[frame.node.layout]
     position = tables.layouts[search.layouts]
-    if layout.reshuffles and _choose_next(frame, tables.families):
+    if layout.reshuffles and _may_reshuffle(search, tables, frame) and _choose_next(frame, tables.families):
         compose(tables.phases[layout.reshuffles], layout, tables.arrangements, frame.chosen, position)
         reshuffle(position)
         search.new_layout = True
     else:
         search.frames -= 1
+
+
+@inline
+def _may_reshuffle(search: SearchState, tables: Tables, frame: Frame) -> bool:
+    """One test, before the first combination of arrangements, often shows that all would fail."""
+    if frame.chosen[0] != NONE:
+        return True
+    layout = tables.layouts[frame.node.layout]
+    ideal = tables.layouts[search.layouts]
+    compose(tables.phases[layout.reshuffles], layout, tables.arrangements, frame.arrived, ideal)
+    arrange_ideally(ideal)
+    reshuffle(ideal)
+    return not _fails(search, tables, ideal)
 
 
 @inline

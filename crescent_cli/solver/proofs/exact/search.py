@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.cards import ALL_FACES, ALL_SUITS, SUIT_COUNT
-from crescent_cli.engine.layout import LAYOUT, lay_out
+from crescent_cli.engine.layout import LAYOUT, Layout, lay_out
 from crescent_cli.engine.position import MAX_LEGAL_MOVES, MOVE, RESHUFFLE_CODE, Moves, Position
 from crescent_cli.engine.records import new_record
 from crescent_cli.game.cards import SUITS
@@ -25,6 +25,9 @@ from crescent_cli.solver.proofs.exact.tables import (
     Tables,
     index_rows,
 )
+
+WORK_PER_NODE = 128
+"""The units of work that count as one node. They take about as long as a beam's node."""
 
 # The tables that grow, by their name in `Tables` and `SEARCH_STATE`; and those with an index.
 _ROWS = {"arrangements": PACKED_SUIT, "families": FAMILY, "exits": EXIT, "nodes": NODE, "layouts": LAYOUT}
@@ -51,6 +54,8 @@ class Exhausted(NamedTuple):
     """By pile, the faces that no line moves from it before the next reshuffle, as a mask."""
     cut_short: bool
     """Whether some lines failed the anchor rule before that reshuffle, and so may go on to move them."""
+    by_cases: bool = False
+    """Whether the positions after that reshuffle were each proved lost on their own."""
 
 
 class ExactSearch:
@@ -106,10 +111,10 @@ class ExactSearch:
         while not self.over and self.work < goal and self._make_room():
             search_on(self._search, self._tables, goal, self._capacity)
 
-    def advance_in_phase(self, work: int) -> Moves | None:
-        """Like `advance`, but stops at a win or a new position after a reshuffle, and gives the line to it.
+    def advance_in_phase(self, work: int) -> Layout | None:
+        """Like `advance`, but stops at each new position after a reshuffle, and gives it.
 
-        It never enters the next phase, so `lost` then only means that no such line is left.
+        It never enters the next phase, so `lost` then only means that no such position is left.
         """
         search = self._search
         goal = self.work + work
@@ -121,8 +126,8 @@ class ExactSearch:
             if search["layouts"] > known:
                 search["new_frame"] = False  # drops the new phase's first node
                 search["unlocated"] = 0
-                return np.fromiter(self._moves(search["frames"]), MOVE)
-        return self.line() if self.won else None
+                return self._tables.layouts[known].copy()
+        return None
 
     def _make_room(self) -> bool:
         self.full = not all(self._double(name) for name in _ROWS if self._search[name] > self._capacity[name])
@@ -158,8 +163,12 @@ class ExactSearch:
         return Exhausted(suits, phases[-1]["kept"].tolist(), any(phases[-1][name] for name in _FAILURES))
 
     def line(self) -> Moves:
-        """The move codes of the win that was found. It returns to each family's first arrangement often."""
-        return np.array(list(self._moves(self._search["frames"] - 1)), MOVE)
+        """The move codes of the win, or else of the way to the position that `advance_in_phase` gave.
+
+        It returns to each family's first arrangement often.
+        """
+        frames = self._search["frames"] - 1 if self.won else self._search["frames"]
+        return np.fromiter(self._moves(frames), MOVE)
 
     def _moves(self, frames: int) -> Iterator[int]:
         tables = self._tables

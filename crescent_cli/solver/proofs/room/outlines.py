@@ -1,4 +1,4 @@
-"""Outlines: the ways in which a win could use the anchors, with at most one reshuffle left.
+"""Outlines: the ways in which a win could get and use its anchors.
 
 Chains are numbered as in `chains_of`, and a set of them is a mask.
 """
@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
-from crescent_cli.solver.proofs.chains import Chain, distance
+from crescent_cli.solver.proofs.chains import Chain, distance, is_anchor, low_cards, placed_piles
 
-MOST_RESHUFFLES = 1
+LAST_RESHUFFLES = 1
+"""With no more left than this, the anchors are settled in the present phase."""
 
 
 class Outline(NamedTuple):
@@ -33,18 +34,45 @@ def members(chains: int) -> list[int]:
 
 def outlines_of(board: Board, chains: Sequence[Chain]) -> list[Outline]:
     """Every win fits one of these. Those with the fewest chains due come first."""
+    suits = {chain.base.card.suit for chain in chains}
     choices = set()
-    anchors = cache(lambda suit, later: list(_anchors(board, chains, suit, later)))
-    for suits in permutations({chain.base.card.suit for chain in chains}):
-        options = [anchors(suit, frozenset(suits[at + 1 :])) for at, suit in enumerate(suits)]
-        for choice in product(*options):
-            held = due = 0
-            for one_held, one_due in choice:
-                held = held | one_held
-                due = due | one_due
-            choices.add((held, due))
+    for choice in _choices(board, chains, suits):
+        held = due = 0
+        for one_held, one_due in choice:
+            held = held | one_held
+            due = due | one_due
+        choices.add((held, due))
     found = {(each.held, each.due): each for each in (outline(chains, *choice) for choice in choices)}
     return sorted(found.values(), key=lambda each: (each.due.bit_count(), each.due, each.held))
+
+
+def _choices(board: Board, chains: Sequence[Chain], suits: set[str]) -> Iterator[Sequence[tuple[int, int]]]:
+    """In each choice, every suit has its chain held and its chains due."""
+    if board.reshuffles > LAST_RESHUFFLES:
+        yield from product(*([(0, due) for due in _first_digs(board, chains, suit)] for suit in suits))
+        return
+    anchors = cache(lambda suit, later: list(_anchors(board, chains, suit, later)))
+    for order in permutations(suits):
+        yield from product(*(anchors(suit, frozenset(order[at + 1 :])) for at, suit in enumerate(order)))
+
+
+def _first_digs(board: Board, chains: Sequence[Chain], suit: str) -> Iterator[int]:
+    """The chains due, for each way in which a suit might still pass the anchor rule after the reshuffle."""
+    lows = low_cards(board, suit)
+    own = (each for pile in placed_piles(board) for each in pile[1:] if each.card.suit == suit)
+    if any(each in lows or is_anchor(board, each) for each in own):
+        yield 0
+        return
+    # Only bottom cards are left. Once on top, one must be low enough, or be an anchor.
+    for bottom in lows:
+        ranks = distance(bottom.card)
+        yield sum(
+            1 << number
+            for number, (base, _, _) in enumerate(chains)
+            if base.pile == bottom.pile
+            and base.height >= max(board.reshuffles - ranks, 1)
+            and (ranks or base.card.suit == suit)
+        )
 
 
 def _anchors(
@@ -68,14 +96,14 @@ def _anchors(
             in_the_way = sum(1 << at for at in above if chains[at].base.card.suit not in later)
             yield chain, in_the_way | (_cover(chains, number) if loose else 0)
         elif distance(base.card) == 1:
-            yield chain, digging(chains, number)
+            yield chain, _digging(chains, number)
 
 
 def _cover(chains: Sequence[Chain], number: int) -> int:
     return 1 << (number - 1) if chains[number].covered else 0
 
 
-def digging(chains: Sequence[Chain], number: int) -> int:
+def _digging(chains: Sequence[Chain], number: int) -> int:
     """What has to go to bare a chain's base and, if it is a 2 or a Queen, to put the Ace or King on it."""
     target = chains[number].base.card
     due = _cover(chains, number)

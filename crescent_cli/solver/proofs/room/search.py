@@ -44,7 +44,7 @@ class NoRoom(NamedTuple):
 
 
 class RoomTest:
-    """Of one position, with at most one reshuffle left."""
+    """Of one position."""
 
     def __init__(self, board: Board) -> None:
         self.board = board
@@ -74,6 +74,8 @@ class RoomTest:
 
     def _test(self, outline: Outline, most_states: int) -> tuple[Shortage | None, int]:
         """Also returns the states searched. If that is too many, the answer means nothing."""
+        if not outline.due:
+            return None, 0
         held = self._bases(outline.held)
         states = 0
         for number in members(outline.due):

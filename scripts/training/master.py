@@ -1,0 +1,135 @@
+"""Trains `master`, and writes `weights.npz` and `tuning.json` in `crescent_cli/engine/master`.
+
+It starts from `expert`'s network. Under the default rules, it learns from `master`'s own games and then tunes
+the constants, twice over. Then it tunes the look ahead. Last, a copy of the model goes on under each other
+setting of transfer and take-back.
+
+Every deal comes from `--seed`, which must be 1000 or more: lower seeds are kept for reporting. New weights or
+constants change how `master` and the solver play, so both need a new version.
+
+    python -m scripts.training.master --checkpoints checkpoints-master
+"""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import click
+import numpy as np
+
+from crescent_cli.engine.master.choosing import new_chooser
+from crescent_cli.engine.master.tuning import TUNING_FILE, WEIGHTS_FILE, new_tuning
+from crescent_cli.engine.network.evaluation import WEIGHTS, trained_weights
+from crescent_cli.engine.records import Array, new_record
+from crescent_cli.game.rules import Rules
+from scripts.training.learning import Model
+from scripts.training.lessons import VARIANTS, Lesson, save_weights
+from scripts.training.selfplay import play_as_master
+from scripts.training.tuner import Constants, Games, Tuner, in_points, save_constants
+
+# Each constant's first value, and its nudge.
+AT_SIGHT = {
+    "to_pile": (-1.4, 0.15),
+    "empties_pile": (-3, 0.4),
+    "uncovers_for_pile": (0.5, 0.12),
+    "uncovers_for_foundation": (0.5, 0.12),
+    "uncovers_own_suit": (0.5, 0.12),
+    "per_card_under": (0.2, 0.03),
+    "per_card_founded": (0.08, 0.015),
+    "recall": (0.5, 0.12),
+    "target_base": (0.6, 0.15),
+    "target_share": (0.85, 0.04),
+    "target_ceiling": (4.5, 0.4),
+    "impatience": (0.15, 0.04),
+    "hopeless": (-4.5, 0.5),
+    "promise_share": (0.1, 0.05),
+    "hope": (1.1, 0.25),
+    "reshuffle_cost": (0.5, 0.2),
+    "reshuffle_slack": (2, 0.4),
+}
+LOOKING_AHEAD = {"low": (4.5, 0.5), "fine": (4, 0.5), "noise": (1, 0.25)}
+HORIZON = 30
+GAMES = (
+    Games(reshuffles=3, deals=400, work_per_win=22_000),
+    Games(reshuffles=0, deals=40, work_per_win=50_000),
+)
+"""Those with no reshuffle are mostly lost, and show when to stop trying."""
+GAMES_LOOKING_AHEAD = (Games(reshuffles=3, deals=400, work_per_win=700_000),)
+NEVER_HOPELESS = -100
+"""While it learns. A position that is given up is lost, so ever more would seem hopeless."""
+
+SHARES = (1 / 4, 1)
+"""Of the rounds, for each turn of learning and tuning."""
+VARIANT_SHARE = 1 / 5
+FIRST_RATE = 8e-4
+
+
+@dataclass
+class MasterLesson(Lesson):
+    constants: Constants
+
+    play_games = staticmethod(play_as_master)
+    decay = 0.8
+    explore_one_in = 100
+    consolation = 0
+    starting_reshuffles: ClassVar = {3: 0.35, 2: 0.25, 1: 0.15, 0: 0.25}
+
+    @property
+    def name(self) -> str:
+        return f"{super().name}-from{self.rounds.start}"
+
+    def new_planner(self) -> Any:
+        chooser = new_chooser(new_record(WEIGHTS))
+        chooser.scratch["tuning"] = new_tuning(in_points({**self.constants, "hopeless": NEVER_HOPELESS}))
+        return chooser
+
+    def play(self, number: int, planner: Any, rng: np.random.Generator, tally: Array) -> Array:
+        """A game's positions are much alike, and playing is quicker than learning, so most are left out."""
+        examples = super().play(number, planner, rng, tally)
+        return examples.compress(rng.random(len(examples)) < 1 / 3)
+
+
+@click.command(help=__doc__)
+@click.option("--rounds", type=click.IntRange(min=4), default=8_000, show_default=True, help="Of learning.")
+@click.option("--tuning-rounds", type=click.IntRange(min=1), default=200, show_default=True)
+@click.option("--seed", type=click.IntRange(min=1000), default=1000, show_default=True)
+@click.option("--out", type=click.Path(path_type=Path), default=WEIGHTS_FILE.parent, help="A folder.")
+@click.option("--checkpoints", type=click.Path(path_type=Path), help="Save to and resume from this folder.")
+def main(rounds: int, tuning_rounds: int, seed: int, out: Path, checkpoints: Path | None) -> None:
+    constants: Constants = {name: first for name, (first, _) in (AT_SIGHT | LOOKING_AHEAD).items()}
+    weights = new_record(WEIGHTS)
+    model = Model(np.random.default_rng(seed))
+    model.start_from(trained_weights()["networks"][1, 1])
+
+    done = 0
+    for share in SHARES:
+        count = round(rounds * share)
+        usual = MasterLesson(Rules(), range(done, done + count), FIRST_RATE, seed, checkpoints, constants)
+        model = usual.teach(model)
+        model.quantise(usual.networks_in(weights))
+        done += count
+        count = max(round(tuning_rounds * share), 1)
+        tuner = Tuner(f"tuning-{done}", _nudges(AT_SIGHT), 0, GAMES, count, seed, checkpoints)
+        constants = tuner.tune(constants, weights)
+
+    nudges, count = _nudges(LOOKING_AHEAD), max(tuning_rounds // 4, 1)
+    tuner = Tuner("looking-ahead", nudges, HORIZON, GAMES_LOOKING_AHEAD, count, seed, checkpoints)
+    constants = tuner.tune(constants, weights)
+
+    later_rounds = range(done, done + round(rounds * VARIANT_SHARE))
+    others = [
+        MasterLesson(rules, later_rounds, FIRST_RATE, seed, checkpoints, constants) for rules in VARIANTS
+    ]
+    taught = [(usual, model), *((lesson, lesson.teach(deepcopy(model))) for lesson in others)]
+    out.mkdir(parents=True, exist_ok=True)
+    save_weights(weights, taught, out / WEIGHTS_FILE.name)
+    save_constants(constants, out / TUNING_FILE.name)
+
+
+def _nudges(constants: dict[str, tuple[float, float]]) -> Constants:
+    return {name: nudge for name, (_, nudge) in constants.items()}
+
+
+if __name__ == "__main__":
+    main()
