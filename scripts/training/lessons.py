@@ -98,6 +98,10 @@ def save_weights(weights: Record, taught: Iterable[tuple[Lesson, Model]], out: P
     """Rounds each lesson's model into blank weights, and writes them."""
     for lesson, model in taught:
         model.quantise(lesson.networks_in(weights))
+    write_weights(weights, out)
+
+
+def write_weights(weights: Record, out: Path) -> None:
     networks = weights["networks"]
     draft = out.with_suffix(".draft.npz")
     layers: dict[str, Any] = {name: networks[name] for name in networks.dtype.names}

@@ -1,8 +1,8 @@
 """Trains `master`, and writes `weights.npz` and `tuning.json` in `crescent_cli/engine/master`.
 
 It starts from `expert`'s network. Under the default rules, it learns from `master`'s own games and then tunes
-the constants, twice over. Then it tunes the look ahead. Last, a copy of the model goes on under each other
-setting of transfer and take-back.
+the constants, twice over. Then it tunes the look ahead, and when to give up. Last, a copy of the model learns
+under each other setting of transfer and take-back. Tuning for those gains nothing.
 
 Every deal comes from `--seed`, which must be 1000 or more: lower seeds are kept for reporting. New weights or
 constants change how `master` and the solver play, so both need a new version.
@@ -10,7 +10,8 @@ constants change how `master` and the solver play, so both need a new version.
     python -m scripts.training.master --checkpoints checkpoints-master
 """
 
-from copy import deepcopy
+from collections.abc import Iterable
+from copy import copy, deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -24,7 +25,7 @@ from crescent_cli.engine.network.evaluation import WEIGHTS, trained_weights
 from crescent_cli.engine.records import Array, new_record
 from crescent_cli.game.rules import Rules
 from scripts.training.learning import Model
-from scripts.training.lessons import VARIANTS, Lesson, save_weights
+from scripts.training.lessons import VARIANTS, Lesson, write_weights
 from scripts.training.selfplay import play_as_master
 from scripts.training.tuner import Constants, Games, Tuner, in_points, save_constants
 
@@ -49,13 +50,13 @@ AT_SIGHT = {
     "reshuffle_slack": (2, 0.4),
 }
 LOOKING_AHEAD = {"low": (4.5, 0.5), "fine": (4, 0.5), "noise": (1, 0.25)}
+CONSTANTS = AT_SIGHT | LOOKING_AHEAD
 HORIZON = 30
-GAMES = (
-    Games(reshuffles=3, deals=400, work_per_win=22_000),
-    Games(reshuffles=0, deals=40, work_per_win=50_000),
-)
-"""Those with no reshuffle are mostly lost, and show when to stop trying."""
-GAMES_LOOKING_AHEAD = (Games(reshuffles=3, deals=400, work_per_win=700_000),)
+GAMES = Games(Rules(), deals=400, work_per_win=22_000)
+FEW_WITH_NO_RESHUFFLE = Games(Rules(0), deals=40, work_per_win=50_000)
+"""These are mostly lost, so they show how to play at a low score."""
+GAMES_LOOKING_AHEAD = Games(Rules(), deals=400, work_per_win=700_000)
+GAMES_GIVING_UP = Games(Rules(0), deals=400, work_per_win=100_000)
 NEVER_HOPELESS = -100
 """While it learns. A position that is given up is lost, so ever more would seem hopeless."""
 
@@ -90,6 +91,42 @@ class MasterLesson(Lesson):
         return examples.compress(rng.random(len(examples)) < 1 / 3)
 
 
+class Training:
+    """The stages, and the weights and constants that they have come to."""
+
+    def __init__(self, rounds: int, tuning_rounds: int, seed: int, checkpoints: Path | None) -> None:
+        self._rounds = rounds
+        self._tuning_rounds = tuning_rounds
+        self._seed = seed
+        self._checkpoints = checkpoints
+        self.rounds_done = 0
+        self.weights = new_record(WEIGHTS)
+        self.constants: Constants = {name: first for name, (first, _) in CONSTANTS.items()}
+        self._model = Model(np.random.default_rng(seed))
+        self._model.start_from(trained_weights()["networks"][1, 1])
+
+    def learn(self, rules: Rules, share: float) -> None:
+        rounds = range(self.rounds_done, self.rounds_done + round(self._rounds * share))
+        lesson = MasterLesson(rules, rounds, FIRST_RATE, self._seed, self._checkpoints, self.constants)
+        self._model = lesson.teach(self._model)
+        self._model.quantise(lesson.networks_in(self.weights))
+        self.rounds_done = rounds.stop
+
+    def tune(
+        self, stage: str, names: Iterable[str], games: list[Games], share: float, horizon: int = 0
+    ) -> None:
+        nudges = {name: CONSTANTS[name][1] for name in names}
+        rounds = max(round(self._tuning_rounds * share), 1)
+        tuner = Tuner(stage, nudges, horizon, games, rounds, self._seed, self._checkpoints)
+        self.constants = tuner.tune(self.constants, self.weights)
+
+    def branch(self) -> "Training":
+        """A copy that adds its networks to the same weights."""
+        branch = copy(self)
+        branch._model = deepcopy(self._model)
+        return branch
+
+
 @click.command(help=__doc__)
 @click.option("--rounds", type=click.IntRange(min=4), default=8_000, show_default=True, help="Of learning.")
 @click.option("--tuning-rounds", type=click.IntRange(min=1), default=200, show_default=True)
@@ -97,38 +134,18 @@ class MasterLesson(Lesson):
 @click.option("--out", type=click.Path(path_type=Path), default=WEIGHTS_FILE.parent, help="A folder.")
 @click.option("--checkpoints", type=click.Path(path_type=Path), help="Save to and resume from this folder.")
 def main(rounds: int, tuning_rounds: int, seed: int, out: Path, checkpoints: Path | None) -> None:
-    constants: Constants = {name: first for name, (first, _) in (AT_SIGHT | LOOKING_AHEAD).items()}
-    weights = new_record(WEIGHTS)
-    model = Model(np.random.default_rng(seed))
-    model.start_from(trained_weights()["networks"][1, 1])
-
-    done = 0
+    usual = Training(rounds, tuning_rounds, seed, checkpoints)
     for share in SHARES:
-        count = round(rounds * share)
-        usual = MasterLesson(Rules(), range(done, done + count), FIRST_RATE, seed, checkpoints, constants)
-        model = usual.teach(model)
-        model.quantise(usual.networks_in(weights))
-        done += count
-        count = max(round(tuning_rounds * share), 1)
-        tuner = Tuner(f"tuning-{done}", _nudges(AT_SIGHT), 0, GAMES, count, seed, checkpoints)
-        constants = tuner.tune(constants, weights)
+        usual.learn(Rules(), share)
+        usual.tune(f"tuning-{usual.rounds_done}", AT_SIGHT, [GAMES, FEW_WITH_NO_RESHUFFLE], share)
+    usual.tune("looking-ahead", LOOKING_AHEAD, [GAMES_LOOKING_AHEAD], share=1 / 4, horizon=HORIZON)
+    usual.tune("giving-up", ["hopeless"], [GAMES_GIVING_UP], share=1 / 8)
 
-    nudges, count = _nudges(LOOKING_AHEAD), max(tuning_rounds // 4, 1)
-    tuner = Tuner("looking-ahead", nudges, HORIZON, GAMES_LOOKING_AHEAD, count, seed, checkpoints)
-    constants = tuner.tune(constants, weights)
-
-    later_rounds = range(done, done + round(rounds * VARIANT_SHARE))
-    others = [
-        MasterLesson(rules, later_rounds, FIRST_RATE, seed, checkpoints, constants) for rules in VARIANTS
-    ]
-    taught = [(usual, model), *((lesson, lesson.teach(deepcopy(model))) for lesson in others)]
+    for rules in VARIANTS:
+        usual.branch().learn(rules, VARIANT_SHARE)
     out.mkdir(parents=True, exist_ok=True)
-    save_weights(weights, taught, out / WEIGHTS_FILE.name)
-    save_constants(constants, out / TUNING_FILE.name)
-
-
-def _nudges(constants: dict[str, tuple[float, float]]) -> Constants:
-    return {name: nudge for name, (_, nudge) in constants.items()}
+    write_weights(usual.weights, out / WEIGHTS_FILE.name)
+    save_constants(usual.constants, out / TUNING_FILE.name)
 
 
 if __name__ == "__main__":

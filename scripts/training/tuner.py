@@ -38,7 +38,7 @@ Constants = Mapping[str, float]
 class Games(NamedTuple):
     """Some of those that each nudge plays."""
 
-    reshuffles: int
+    rules: Rules
     deals: int
     work_per_win: int
     """The price of time: the most work that one more win is worth."""
@@ -90,7 +90,7 @@ class _Trial:
         self._scratch = chooser.scratch
         policy = new_master(tuner.horizon, chooser)
         settings = {"move_limit": Master.move_limit}
-        dealers = {games: new_dealer(tuner.seed, Rules(games.reshuffles)) for games in tuner.games}
+        dealers = {games: new_dealer(tuner.seed, games.rules) for games in tuner.games}
         self._drivers = {
             games: Driver(policy, dealer, "when-stuck", settings, scores=True)
             for games, dealer in dealers.items()
@@ -110,7 +110,7 @@ class _Trial:
 
     def summary(self) -> str:
         return ", ".join(
-            f"{games.reshuffles}: {wins / played:.1%} for {work / played:.0f} work"
+            f"{games.rules.reshuffles}: {wins / played:.1%} for {work / played:.0f} work"
             for games, (played, wins, work) in self._totals.items()
         )
 
