@@ -130,7 +130,8 @@ def play(player: Player, share: float, study: Study) -> Result:
         options = ["--policy", player.policy]
         if player.strategy:
             options += ["--reshuffle-strategy", player.strategy]
-        fresh_run(1, study.seed, 1, *options)  # compiles it
+        # This compiles it. The solver's rarer stages wait for a deal that needs them.
+        fresh_run(deals if player.policy == "solver" else 1, study.seed, 1, *options)
         cost, group = fresh_run(deals, study.seed, study.workers or os.cpu_count() or 1, *options)
         kept.parent.mkdir(parents=True, exist_ok=True)
         kept.write_text(json.dumps([cost.cpu_seconds, group["wins"], group["unwinnable"], group["unknown"]]))
