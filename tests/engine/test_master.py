@@ -47,8 +47,9 @@ def test_its_advice_is_the_reshuffle_or_removes_one_chain(board):
         assert board.won or not board.reshuffles
 
 
-def test_it_surveys_for_a_step_that_a_glance_misses():
-    assert advise(endgame("KH QH", up="JH", reshuffles=0)) == [Move(1, "upH")] * 2
+@pytest.mark.parametrize("reshuffles", [0, 3])
+def test_its_advice_surveys_for_a_step_that_a_glance_misses(reshuffles):
+    assert advise(endgame("KH QH", up="JH", reshuffles=reshuffles)) == [Move(1, "upH")] * 2
 
 
 @pytest.mark.parametrize("policy", BOTH)

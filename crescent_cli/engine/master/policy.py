@@ -28,7 +28,12 @@ def new_master(horizon: int, chooser: Chooser | None = None) -> EnginePolicy:
 
 def advise(board: Board) -> list[Move]:
     """A step or the reshuffle. Empty if it finds neither."""
-    policy = new_master(ADVICE_HORIZON)
+    chooser = new_chooser()
+    # A player is not short of time, and would not trust a reshuffle that passes over a better step.
+    tuning = chooser.scratch["tuning"]
+    tuning["reshuffle_slack"] = NO_MERIT
+    tuning["hope"] = -NO_MERIT
+    policy = new_master(ADVICE_HORIZON, chooser)
     return [] if board.won else decision(policy, board, new_record(policy.memory_type()))
 
 
