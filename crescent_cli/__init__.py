@@ -17,18 +17,22 @@ if TYPE_CHECKING:
     from crescent_cli.diagnosis.api import diagnose
     from crescent_cli.reports.api import report
     from crescent_cli.runs.api import load, simulate
+    from crescent_cli.runs.one_game import play
     from crescent_cli.runs.replay import replay
     from crescent_cli.solver.api import review, solve
+    from crescent_cli.tuning.api import tune
 
 # These load numpy, numba or pandas, so each is imported when it is first used.
 _LAZY = {
     "diagnose": "crescent_cli.diagnosis.api",
     "load": "crescent_cli.runs.api",
+    "play": "crescent_cli.runs.one_game",
     "replay": "crescent_cli.runs.replay",
     "report": "crescent_cli.reports.api",
     "review": "crescent_cli.solver.api",
     "simulate": "crescent_cli.runs.api",
     "solve": "crescent_cli.solver.api",
+    "tune": "crescent_cli.tuning.api",
 }
 
 __all__ = [
@@ -49,6 +53,7 @@ __all__ = [
     "diagnose",
     "load",
     "parameter",
+    "play",
     "replay",
     "report",
     "review",
@@ -56,6 +61,7 @@ __all__ = [
     "simulate",
     "solve",
     "steps",
+    "tune",
 ]
 
 

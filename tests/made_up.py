@@ -58,7 +58,7 @@ def write_run(
     with open_store(Path(folder), seed, next(iter(rows)).rules, print) as store:
         for owner, outcomes in rows.items():
             store.ask(
-                [owner], asked or range(start, start + len(outcomes)), command, start if stopped else None
+                [owner], [asked or range(start, start + len(outcomes))], command, start if stopped else None
             )
             if len(outcomes):
                 store.add(owner, Chunk(start, outcomes))

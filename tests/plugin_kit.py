@@ -10,7 +10,8 @@ import numpy as np
 from support import ROOT
 
 from crescent_cli import Rules
-from crescent_cli.policies.players import make_players
+from crescent_cli.policies.players import make_players, pair, stored_choice
+from crescent_cli.policies.registry import POLICY, STRATEGY
 
 SEED = 1000
 EXAMPLES = ROOT / "examples"
@@ -51,3 +52,11 @@ def rows_in_another_process(player, count=3):
     done = subprocess.run([sys.executable, "-c", _ELSEWHERE], input=job, cwd=ROOT, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
     return pickle.loads(done.stdout)
+
+
+def player_for_row(policy, strategy, policy_version, strategy_version, rules):
+    choices = (
+        stored_choice(policy, policy_version, POLICY),
+        stored_choice(strategy, strategy_version, STRATEGY),
+    )
+    return pair(*choices, rules)

@@ -15,7 +15,7 @@ from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.garbage import collect_less_at_first
 from crescent_cli.version import __version__
 
-_FOR_RUNS = "simulate", "report", "diagnose", "deals", "policies"
+_FOR_RUNS = "simulate", "report", "diagnose", "tune", "deals", "policies"
 COMMANDS = (*_FOR_RUNS, "show", "solve", "review", "verify", "replay", "play")
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from crescent_cli import wording
+from crescent_cli.books.names import short_name
 from crescent_cli.game.rules import changed_rules
 from crescent_cli.reports.analysis.comparisons import FIXED, SEQUENTIAL, Evidence
 from crescent_cli.reports.analysis.divisions import Division, Standings, standings
 from crescent_cli.reports.formats.standings import in_columns, standing_cells
-from crescent_cli.reports.pointers import diagnose_pointer
+from crescent_cli.reports.pointers import CHOSEN, diagnose_pointer
 from crescent_cli.reports.tabular import text_table
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.stopping import Contest, Reason, weakest
@@ -33,7 +34,7 @@ def as_json(summary: Summary) -> str:
     document: dict[str, Any] = {
         "run": str(settings.folder),
         "seed": settings.seed,
-        "start": settings.deals.start,
+        "start": None if settings.games else settings.deals.start,
         "deals": len(settings.deals),
     }
     if summary.contests:
@@ -56,7 +57,12 @@ def as_text(summary: Summary) -> str:
     settings = summary.settings
     deals = settings.deals[: max(map(summary.reached, summary.tallies))]
     rules = " ".join(changed_rules(settings.rules)) or "default rules"
-    lines = [f"Deals {deals[0]:,} to {deals[-1]:,} of seed {settings.seed}, {rules}", ""]
+    what = f"Deals {deals[0]:,} to {deals[-1]:,} of seed {settings.seed}"
+    if settings.games:
+        what = counted(len(settings.games), "chosen game")
+        if not settings.games.all_have(settings.rules.reshuffles):
+            rules += ", but not all with the same number of reshuffles"
+    lines = [f"{what}, {rules}", ""]
     lines += [*_table(summary), ""]
     found = _standings(summary)
     for contest, division in _divisions(summary, found):
@@ -101,6 +107,8 @@ def _divisions(summary: Summary, found: Standings) -> Iterator[tuple[Contest, Di
 
 def _notes(summary: Summary, found: Standings) -> Iterator[str]:
     yield from summary.new_versions
+    if summary.settings.games:
+        yield CHOSEN
     if found.withheld:
         yield found.withheld
     if summary.stopped & set(summary.tallies):
@@ -143,7 +151,7 @@ def _fields(group: Group, summary: Summary) -> dict[str, Any]:
         "played": tally.played,
         "reused": tally.reused,
         "copied": tally.copied,
-        "skipped": sorted(tally.skipped),
+        "skipped": [short_name(summary.source, deal) for deal in sorted(tally.skipped)],
     }
 
 

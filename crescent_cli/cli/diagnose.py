@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from crescent_cli.cli.options import PATH, group_option, output_options
+from crescent_cli.cli.options import PATH, group_option, output_options, trust_option
 from crescent_cli.cli.output import results, runs_to_read, warn, width_of
 from crescent_cli.diagnosis import GAMES, NODES
 from crescent_cli.runs import MAX_WORKERS
@@ -22,6 +22,7 @@ _COUNT: dict[str, Any] = {"type": click.IntRange(1, MAX_NODES), "metavar": "N"}
 @click.option(
     "--workers", type=click.IntRange(1, MAX_WORKERS), metavar="N", help="Processes.  [default: all]"
 )
+@trust_option
 @output_options("json", "csv", "html")
 def command(path: Path | None, form: str, out: Path | None, **options: Any) -> None:
     """Show where the players of a run go wrong.

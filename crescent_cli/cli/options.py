@@ -11,9 +11,11 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from crescent_cli.cli.named_games import NamedGames
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import MAX_RESHUFFLES, SWITCHES, Rules, StatedRules
+from crescent_cli.runs import MAX_WORKERS
 from crescent_cli.solver.limits import MAX_MEMORY, MAX_NODES, MEGABYTE, MIN_MEMORY
 from crescent_cli.text import joined, quoted
 
@@ -25,6 +27,7 @@ GAME_HELP = (
     "the path of a board file, or - for a board on standard input. Rules may follow it: "
     "42:17,reshuffles=1,transfer=no."
 )
+GAMES_HELP = f"{GAME_HELP} A range names many: 1-500, 42:0-999, pysol:1-32000."
 _FORMS_BY_SUFFIX = {f".{form}": form for form in ("html", "json", "csv", "markdown", "moves", "board")}
 _FORMS_BY_SUFFIX |= {".htm": "html", ".jsonl": "json", ".ndjson": "json", ".md": "markdown"}
 
@@ -39,6 +42,23 @@ class _HomePath(click.Path):
 NAME = click.Path(readable=False)
 PATH = _HomePath(readable=False, path_type=Path)
 """The types of a GAME or another name as typed, and of a path. Both have the shell complete file names."""
+
+
+class _Count(click.ParamType):
+    """A whole number, also as people write large ones: 100,000, 100_000 or 1e5."""
+
+    name = "N"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        text = str(value).strip()
+        if re.fullmatch(r"[+-]?(\d{1,40}|\d{1,3}([,_]\d{3}){1,12})", text):
+            return int(text.replace(",", ""))
+        if match := re.fullmatch(r"(\d{1,20})[eE]\+?(\d{1,2})", text):
+            return int(match[1]) * 10 ** int(match[2])
+        self.fail(f"{quoted(text)} is not a whole number.", param, ctx)
+
+
+COUNT = _Count()
 
 
 def rules_option(command: Command) -> Command:
@@ -67,13 +87,56 @@ def game_options(command: Command) -> Command:
     @rules_option
     @functools.wraps(command)
     def with_loader(top_first: bool, bottom_first: bool, rules: StatedRules, **options: Any) -> Any:
-        from crescent_cli.cli.inputs import load_game  # the commands for runs need no parser
         from crescent_cli.notation.boards import given_order
+        from crescent_cli.notation.inputs import load_game  # the commands for runs need no parser
 
         order = given_order(top_first, bottom_first)
         return command(load=functools.partial(load_game, order=order, **rules), **options)
 
     return with_loader
+
+
+def games_options(command: Command) -> Command:
+    """Adds GAME... and `--list` to `game_options`, and passes them as one value, `games`."""
+    list_help = (
+        "Also take the games in this file: one on each line, or what `deals` prints. - is standard input."
+    )
+
+    @click.argument("names", metavar="[GAME]...", type=NAME, nargs=-1)
+    @click.option("--list", "list_file", type=NAME, metavar="FILE", help=list_help)
+    @game_options
+    @functools.wraps(command)
+    def with_games(names: tuple[str, ...], list_file: str | None, load: Loader, **options: Any) -> Any:
+        rules = load.keywords.copy()
+        return command(games=NamedGames(names, list_file, rules.pop("order"), rules), **options)
+
+    return with_games
+
+
+def players_options(policy_help: str, strategy_help: str) -> Callable[[Command], Command]:
+    """Adds `--policy` and `--reshuffle-strategy`, passed as `policies` and `strategies`."""
+    shared: dict[str, Any] = {"multiple": True, "metavar": "NAME[:KEY=VALUE,...]"}
+    policy_help += "  [default: master; face down, sampler]"
+    strategy_help += "  [default: when-stuck]"
+    policy = click.option("--policy", "policies", help=policy_help, **shared)
+    strategy = click.option("--reshuffle-strategy", "strategies", help=strategy_help, **shared)
+    return lambda command: policy(strategy(command))
+
+
+workers_option = click.option(
+    "--workers",
+    type=COUNT,
+    help=f"Worker processes, up to {MAX_WORKERS}.  [default: as many as cores and memory allow]",
+)
+scheduler_option = click.option("--scheduler", metavar="tcp://HOST:PORT", help="Play on this Dask cluster.")
+verbose_option = click.option(
+    "-v", "--verbose", count=True, help="Log every batch to standard error; -vv adds debug records."
+)
+trust_option = click.option(
+    "--trust-code",
+    is_flag=True,
+    help="Run the run's own copy of a plug-in that has been edited or moved. Only for a run that you trust.",
+)
 
 
 def output_options(*other_forms: str) -> Callable[[Command], Command]:

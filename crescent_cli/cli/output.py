@@ -8,14 +8,17 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import IO, TYPE_CHECKING, Any, TextIO
 
 import click
 
 from crescent_cli.background import imported
 from crescent_cli.engine.compiling import COMPILING
 from crescent_cli.errors import CrescentError, InputError
-from crescent_cli.runs.signals import Signals
+from crescent_cli.runs.signals import Interrupted, Signals
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 # What an encoding lacks, such as the stray bytes of a file's name, is written as an escape.
 _ESCAPING = "backslashreplace"
@@ -124,6 +127,16 @@ def check_outside(run: Path, option: str, target: Path | None) -> None:
         )
 
 
+@contextmanager
+def saying_how_to_go_on() -> Iterator[None]:
+    """For a command that resumes after Ctrl-C."""
+    try:
+        yield
+    except Interrupted as interruption:
+        click.echo(interruption, err=True)
+        raise click.Abort from None
+
+
 def warn(*warnings: str) -> None:
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
@@ -156,3 +169,11 @@ def showing_progress(label: str, total: int | None = None) -> Iterator[Callable[
         disable=not sys.stderr.isatty(),
     ) as bar:
         yield lambda nodes: nodes and bar.update(nodes - bar.n)
+
+
+def counting_games(games: Iterable[Any], total: int) -> "tqdm[Any]":
+    """The same items, counted on a terminal once several have lasted a while."""
+    from tqdm import tqdm
+
+    is_hidden = total < 2 or not sys.stderr.isatty()
+    return tqdm(games, total=total, unit=" games", delay=_QUIET_SECONDS, leave=False, disable=is_hidden)

@@ -11,7 +11,6 @@ from pathlib import Path
 import click
 
 from crescent_cli.cli import FAILED
-from crescent_cli.cli.inputs import GivenMoves, read_moves, refuse_two_readers
 from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option
 from crescent_cli.cli.playing.commands import InteractiveGame
 from crescent_cli.cli.playing.streams import input_lines, return_to_terminal, waiting_lines
@@ -20,6 +19,7 @@ from crescent_cli.game.rules import StatedRules
 from crescent_cli.notation.boards import split_after_board
 from crescent_cli.notation.files import BOARD_FILE, STANDARD_INPUT, read_text, source_name
 from crescent_cli.notation.games import game_title, split_game
+from crescent_cli.notation.inputs import GivenMoves, read_moves, refuse_two_readers
 from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import rule_among_moves
 from crescent_cli.notation.settings import require_agreement

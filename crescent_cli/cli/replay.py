@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, TextIO
 import click
 
 from crescent_cli.cli.board_view import BoardView
-from crescent_cli.cli.options import PATH, Limits, limits_option, output_options
+from crescent_cli.cli.options import PATH, Limits, limits_option, output_options, trust_option
 from crescent_cli.cli.output import compiling_notice, results
 from crescent_cli.cli.review import reviewed
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import rule_lines
-from crescent_cli.notation.games import game_name
 from crescent_cli.notation.moves import move_file, numbered_moves
 from crescent_cli.solver.limits import REVIEW_NODES
 from crescent_cli.text import spelled
@@ -23,21 +22,29 @@ if TYPE_CHECKING:
 
 @click.command("replay")
 @click.argument("path", metavar="RUN", type=PATH)
-@click.argument("index")
+@click.argument("name", metavar="GAME")
 @click.option(
     "--group", metavar="GROUP", help="A group's id, policy or strategy, if the deal has several rows."
 )
 @click.option(
     "--review", "reviewing", is_flag=True, help="Find the move that lost it, as `crescent review` does."
 )
+@trust_option
 @limits_option(REVIEW_NODES)
 @output_options("moves", "html")
 def command(
-    path: Path, index: str, group: str | None, reviewing: bool, limits: Limits, form: str, out: Path | None
+    path: Path,
+    name: str,
+    group: str | None,
+    reviewing: bool,
+    trust_code: bool,
+    limits: Limits,
+    form: str,
+    out: Path | None,
 ) -> None:
     """Show the moves behind one row of a run.
 
-    The deal is played again and must end as its row says. INDEX is the deal's index, or its name as
+    The deal is played again and must end as its row says. GAME is the deal's index, or its name as
     `crescent deals` lists it.
 
     \b
@@ -49,17 +56,18 @@ def command(
     """
     if not reviewing and (given := [name for name, limit in limits.items() if limit is not None]):
         raise InputError(f"--{given[0]} limits the search of a review: add --review")
+    from crescent_cli.books.names import shortest_name
     from crescent_cli.runs.replay import Replayer
     from crescent_cli.runs.storage.reading import open_run
 
     with results(out) as stream:
-        replayer = Replayer(open_run(path))
-        chosen, row = replayer.find(index, group)
+        replayer = Replayer(open_run(path), trust_code)
+        chosen, row = replayer.find(name, group)
         with compiling_notice():
             replay = replayer.recreate(chosen, row)
             if replay.end == "unwinnable" and not reviewing:  # a review gives its own reason
                 replay = replay.with_reason(row["nodes"])
-        game = game_name(replayer.run.seed, row["deal"], chosen.rules)
+        game = shortest_name(replayer.run.source, row["deal"], chosen.rules)
         title = f"Game {game}, played by {replayer.labels[chosen.id].text if form == 'html' else chosen}"
         if not reviewing or form == "text":
             _write(replay, title, form, stream)

@@ -59,6 +59,7 @@ def command(
         raise InputError("--plot-format needs a folder for the charts: add --plots DIR")
     from crescent_cli.reports.analysis.summary import summarise
     from crescent_cli.reports.formats.documents import written
+    from crescent_cli.reports.verdict.paragraphs import on_chosen_games
     from crescent_cli.reports.verdict.rules import cautions
     from crescent_cli.runs.lookup import split_label
 
@@ -79,4 +80,4 @@ def command(
             click.echo(f"Saved {counted(len(charts), 'chart')} in {plots}.", err=True)
         stream.write(written(report, form, full=full, width=width_of(stream), table=table or "groups"))
     if form != "text" or out:  # only text on standard output has shown them already
-        warn(*report.warnings, *cautions(report))
+        warn(*report.warnings, *cautions(report), *on_chosen_games(report))

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from crescent_cli.cli import options
-from crescent_cli.cli.inputs import read_moves, refuse_two_readers
 from crescent_cli.cli.output import compiling_notice, results, showing_progress
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import rule_lines
 from crescent_cli.notation.games import game_title
+from crescent_cli.notation.inputs import read_moves, refuse_two_readers
 from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import format_moves
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card

@@ -5,12 +5,12 @@ from pathlib import Path
 import click
 
 from crescent_cli.cli import FAILED
-from crescent_cli.cli.inputs import read_moves, refuse_two_readers
 from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option, output_options
 from crescent_cli.cli.output import results
 from crescent_cli.errors import IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE
+from crescent_cli.notation.inputs import read_moves, refuse_two_readers
 from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import WrittenMove
 from crescent_cli.text import counted

@@ -10,10 +10,11 @@ import pandas as pd
 
 from crescent_cli.arguments import texts, whole_number
 from crescent_cli.diagnosis import GAMES, NODES, words
-from crescent_cli.diagnosis.findings import HABITS, frames_of
+from crescent_cli.diagnosis.findings import HABITS, frames_of, with_names
 from crescent_cli.diagnosis.running import Examined, examine_run
 from crescent_cli.errors import InputError
 from crescent_cli.reports.formats import documents
+from crescent_cli.reports.formats.tables import source_facts
 from crescent_cli.reports.pointers import Pointer
 from crescent_cli.runs import MAX_WORKERS
 from crescent_cli.solver.limits import MAX_NODES
@@ -28,7 +29,8 @@ class Diagnosis:
 
     def __init__(self, examined: Examined) -> None:
         self._examined = examined
-        self.games, self.reshuffles, self.habits, self.losses, _ = frames_of(examined)
+        games, self.reshuffles, self.habits, self.losses, _ = frames_of(examined)
+        self.games = with_names(games, examined.run)
 
     def __repr__(self) -> str:
         return written(self._examined, "text").rstrip()
@@ -44,17 +46,18 @@ def diagnose(
     *,
     nodes: int = NODES,
     workers: int | None = None,
+    trust_code: bool = False,
 ) -> Diagnosis:
     """Says where a run's players go wrong, as `crescent diagnose` does. With no run, the one last worked on.
 
-    `group` is a name or a list of names. Raises `InputError` for a bad argument, and `CrescentError` if a
-    game does not replay as its row says.
+    `group` is a name or a list of names. With `trust_code`, the run's own copy of a plug-in may play. Raises
+    `InputError` for a bad argument, and `CrescentError` if a game does not replay as its row says.
     """
     if not isinstance(run, str | os.PathLike | None):
         raise InputError(f'run is a folder\'s path, such as rows.attrs["run"], not a {type(run).__name__}')
     games, nodes = whole_number("games", games, 1, MAX_NODES), whole_number("nodes", nodes, 1, MAX_NODES)
     workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-    examined = examine_run(run, texts("group", group), games, nodes, workers)
+    examined = examine_run(run, texts("group", group), games, nodes, workers, trust_code is True)
     for warning in examined.warnings:
         warnings.warn(warning, stacklevel=2)
     return Diagnosis(examined)
@@ -64,7 +67,7 @@ def written(examined: Examined, form: str, *, width: int | None = None, framed: 
     run = examined.run
     frames = frames_of(examined)
     if form == "csv":
-        return documents.csv_table(frames.games)
+        return documents.csv_table(with_names(frames.games, run))
     summaries = {group: words.summary(examined, frames, group) for group in examined.games}
     if form == "json":
         groups = [
@@ -81,7 +84,7 @@ def written(examined: Examined, form: str, *, width: int | None = None, framed: 
             "warnings": examined.warnings,
         }
         return json.dumps({"groups": groups, **scope}, indent=2, allow_nan=False) + "\n"
-    facts = {"Run": printable(str(run.path)), "Seed": str(run.seed), **examined.labels.common}
+    facts = {"Run": printable(str(run.path)), **source_facts([run]), **examined.labels.common}
     verdict: list[str | Pointer] = []
     for text, command, move, cost in summaries.values():
         verdict.append(text)

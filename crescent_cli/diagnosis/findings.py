@@ -6,6 +6,7 @@ import pandas as pd
 
 from crescent_cli.diagnosis.running import Examined
 from crescent_cli.reports.analysis.statistics import Z
+from crescent_cli.runs.storage.reading import Run
 
 HABITS = {
     "moved_anchor": "moving an anchor",
@@ -47,6 +48,13 @@ def frames_of(examined: Examined) -> Frames:
     decisions = listed("decisions", "move", "habit", "cost")
     counts = games["group"].value_counts()
     return Frames(games, _reshuffles(moments, counts), _habits(decisions, games), _losses(games), decisions)
+
+
+def with_names(frame: pd.DataFrame, run: Run) -> pd.DataFrame:
+    """For chosen games, the frames above have entries in `deal`. Users get `game` in its place."""
+    if run.book is None:
+        return frame
+    return frame.assign(deal=run.book.names[frame["deal"]]).rename(columns={"deal": "game"})
 
 
 def _reshuffles(moments: pd.DataFrame, games: pd.Series) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from crescent_cli.advice.judging import Judged, judge, step_ends, tidied
+from crescent_cli.books.book import Source
 from crescent_cli.engine.native.events import when_compiling
 from crescent_cli.engine.network.evaluation import chance
 from crescent_cli.game.board import Board, as_seen
@@ -41,9 +42,9 @@ class _Outlook(NamedTuple):
         return max(self.playing_on, self.reshuffling)
 
 
-def examine(player: bytes, seed: int, group: Group, rows: list[Row], nodes: int) -> list[dict[str, Any]]:
+def examine(player: bytes, source: Source, group: Group, rows: list[Row], nodes: int) -> list[dict[str, Any]]:
     with when_compiling(say_compiling):
-        games = (checked(record(player, seed, group, row["deal"]), seed, group, row) for row in rows)
+        games = (checked(record(player, source, group, row["deal"]), source, group, row) for row in rows)
         return [_examine(game, nodes) for game in games]
 
 

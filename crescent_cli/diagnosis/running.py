@@ -13,8 +13,11 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from crescent_cli.background import TICK_SECONDS
+from crescent_cli.books.book import only
+from crescent_cli.books.names import in_words
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.pairing import is_solver
+from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.loading import source_version_of
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import Labels
@@ -38,25 +41,32 @@ class Examined(NamedTuple):
     nodes: int
     games: dict[Group, list[Row]]
     """Each game's row, with what `games.examine` found. The solver's have only the row."""
+    players: dict[Group, Player]
     warnings: list[str]
 
 
 def examine_run(
-    path: str | os.PathLike[str] | None, names: Iterable[str], games: int, nodes: int, workers: int | None
+    path: str | os.PathLike[str] | None,
+    names: Iterable[str],
+    games: int,
+    nodes: int,
+    workers: int | None,
+    trust_code: bool,
 ) -> Examined:
-    replayer = Replayer(run := open_run(path or latest_run()))
+    replayer = Replayer(run := open_run(path or latest_run()), trust_code)
     named = [group for name in names for group in matching(replayer.labels, name)]
     found = {}
     for group in named or run.groups:
         if deals := list(islice(chain.from_iterable(run.counted(group)), games)):
-            found[group] = [replayer.find(deal, group.id)[1] for deal in deals]
+            found[group] = [row for deal in deals if (row := replayer.row(group, deal))]
     if not found:
         raise InputError(f"{run.path} has no game to diagnose yet. Run `crescent simulate` to fill it")
     work = []
+    players = {}
     warnings = run.warnings
     for group, rows in list(found.items()):
         try:
-            player = replayer.player(group)
+            player = players[group] = replayer.player(group)
         except InputError as error:  # as for the earlier version of an edited plug-in
             del found[group]
             if not found:
@@ -64,15 +74,17 @@ def examine_run(
             warnings.append(f"{replayer.labels[group.id].text} is left out: {error}.")
             continue
         if not is_solver(player.policy_choice):
-            begun = partial(_examine, pickle.dumps(player), run.seed, group, nodes=nodes)
-            starts = range(0, len(rows), _GAMES_A_CALL)
-            work += [(group, begun, rows[first : first + _GAMES_A_CALL]) for first in starts]
+            pickled = pickle.dumps(player)
+            for first in range(0, len(rows), _GAMES_A_CALL):
+                some = rows[first : first + _GAMES_A_CALL]
+                source = only(run.source, [row["deal"] for row in some])
+                work.append((group, partial(_examine, pickled, source, group, some, nodes), some))
     with (
         Signals() as signals,
         closing(LocalPool(workers or default_workers(_SEARCH_MEMORY))) as pool,
         tqdm(total=sum(len(rows) for *_, rows in work), unit=" games", leave=False, disable=None) as bar,
     ):
-        tickets = [pool.submit(Call(pickle.dumps(partial(begun, rows)))) for _, begun, rows in work]
+        tickets = [pool.submit(Call(pickle.dumps(call))) for _, call, _ in work]
         for ticket, (group, _, rows) in zip(tickets, work, strict=True):
             while not wait([ticket], TICK_SECONDS).done:  # an endless wait can sleep through Ctrl-C
                 signals.check()
@@ -85,12 +97,12 @@ def examine_run(
                 del found[group]
                 warnings.append(f"{replayer.labels[group.id].text} is left out: {result.failure}.")
             elif result.failure or result.death:
-                span = f"deals {rows[0]['deal']} to {rows[-1]['deal']}"
+                span = in_words(run.source, [row["deal"] for row in rows])
                 raise CrescentError(result.failure or f"a worker died ({result.death}) on {span}")
             else:
                 for row, findings in zip(rows, result.value, strict=True):
                     row |= findings
-    return Examined(run, replayer.labels, nodes, found, warnings)
+    return Examined(run, replayer.labels, nodes, found, players, warnings)
 
 
 def _has_a_variant(group: Group, run: Run) -> bool:
@@ -99,8 +111,8 @@ def _has_a_variant(group: Group, run: Run) -> bool:
     return any(sources[name, source_version_of(version)] > 1 for name, version in group.keys)
 
 
-def _examine(*arguments: Any, **options: Any) -> list[dict[str, Any]]:
+def _examine(*arguments: Any) -> list[dict[str, Any]]:
     """Only the workers need to load the engine."""
     from crescent_cli.diagnosis.games import examine
 
-    return examine(*arguments, **options)
+    return examine(*arguments)

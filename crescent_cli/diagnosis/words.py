@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from crescent_cli import wording
+from crescent_cli.books.names import short_name
 from crescent_cli.diagnosis.findings import HABITS, Frames
 from crescent_cli.diagnosis.running import Examined
 from crescent_cli.policies.strategies import Own
 from crescent_cli.reports.formats.tables import TitledTable
 from crescent_cli.runs.groups import Group
-from crescent_cli.text import counted, typed
+from crescent_cli.text import counted, shell_word, typed
 
 FEW = 20
 """Games. A figure that rests on fewer is marked as uncertain."""
@@ -144,7 +145,10 @@ def summary(examined: Examined, frames: Frames, group: Group) -> Summary:
             text += f" Reshuffling at the losing move would have kept {counted(saved, 'game')} winnable."
     own = decisions[(decisions["habit"] == worst.name) & (decisions["cost"] > 0)]
     deal, move, cost = _typical(games, own)
-    command = f"crescent replay {typed(examined.run.path)} {deal} --group {group.id} --review"
+    game = shell_word(str(short_name(examined.run.source, deal)))
+    command = f"crescent replay {typed(examined.run.path)} {game} --group {group.id} --review"
+    if any(plugin.home for plugin in examined.players[group].plugins):
+        command += " --trust-code"
     return Summary(text, command, move, cost)
 
 

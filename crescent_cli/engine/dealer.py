@@ -1,14 +1,25 @@
-"""The seeded deals of `game.shuffle`, compiled."""
+"""Sets up games: the seeded deals of `game.shuffle`, and the starts in a book."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from crescent_cli.engine.cards import NO_CARD, SECOND_COPY
+from crescent_cli.books.book import Book, Source
+from crescent_cli.books.starts import DECK, START, fresh_deals
+from crescent_cli.engine.cards import NO_CARD, SECOND_COPY, SUIT_COUNT, SUIT_STRIDE
 from crescent_cli.engine.convert import FACES, to_position
-from crescent_cli.engine.native.intrinsics import copy_record, shift_right, wrapping_add, wrapping_multiply
+from crescent_cli.engine.native.intrinsics import (
+    copy_record,
+    has_bit,
+    shift_right,
+    wrapping_add,
+    wrapping_multiply,
+)
 from crescent_cli.engine.native.jit import inline, inner, kernel
-from crescent_cli.engine.position import POSITION, Position
-from crescent_cli.engine.records import Record, new_record, record_type
+from crescent_cli.engine.position import DOWN, PLACES, POSITION, UP, Position, put
+from crescent_cli.engine.records import Array, Record, new_record, record_type
 from crescent_cli.game.board import Board
+from crescent_cli.game.cards import ACE, KING
 from crescent_cli.game.rules import CARDS, PILE_SIZE, PILES, Rules
 from crescent_cli.game.shuffle import GOLDEN_GAMMA, MIX_MULTIPLIERS, PACK
 
@@ -18,19 +29,24 @@ GAMMA, MULTIPLIER_1, MULTIPLIER_2 = (
 
 DEALER = record_type(
     unshuffled=POSITION,  # supplies the foundations and the rules
+    start=START,  # of the game that was last set up; for a seed's deal, without its cards
     seed=np.int64,
     pack=(np.uint8, CARDS),
     cards=(np.uint8, CARDS),
 )
 Dealer = Record
+NO_STARTS = np.zeros(0, START)
+_FACES = np.array([FACES[card] for card in DECK], np.uint8)
 
 
-def new_dealer(seed: int, rules: Rules) -> Dealer:
-    """What `deal` needs to make the deals of one seed."""
+def new_dealer(seed: int | None, rules: Rules) -> Dealer:
+    """What `set_up` needs for the deals of one seed or, with none, for starts."""
     dealer = new_record(DEALER)
     piles = [PACK[first : first + PILE_SIZE] for first in range(0, CARDS, PILE_SIZE)]
     dealer["unshuffled"] = to_position(Board(piles, rules=rules))
-    dealer["seed"] = seed
+    dealer["start"] = fresh_deals(1)[0]
+    dealer["start"]["reshuffles"] = rules.reshuffles
+    dealer["seed"] = seed or 0
     dealer["pack"] = [FACES[card] + SECOND_COPY * PACK[:at].count(card) for at, card in enumerate(PACK)]
     return dealer
 
@@ -76,7 +92,58 @@ def deal(dealer: Dealer, index: int, pos: Position) -> int:
     return state
 
 
+@inline
+def _put_next_copy(pos: Position, place: int, face: int, met: int) -> int:
+    """`met` has the faces whose first copy is on the table. Returns it with this one."""
+    put(pos, place, face + has_bit(met, face) * SECOND_COPY)
+    return met | 1 << face
+
+
+@inner
+def _lay_out_start(dealer: Dealer, pos: Position) -> None:
+    start = dealer.start
+    copy_record(pos, dealer.unshuffled)
+    for place in range(PLACES):
+        pos.top[place] = NO_CARD
+        pos.size[place] = 0
+    met = laid = 0
+    for pile in range(PILES):
+        for _ in range(start.heights[pile]):
+            met = _put_next_copy(pos, pile, _FACES[start.cards[laid]], met)
+            laid += 1
+    for suit in range(SUIT_COUNT):
+        for rank in range(ACE, start.up[suit] + 1):
+            met = _put_next_copy(pos, UP + suit, suit * SUIT_STRIDE + rank - ACE, met)
+        for rank in range(KING, start.down[suit] - 1, -1):
+            met = _put_next_copy(pos, DOWN + suit, suit * SUIT_STRIDE + rank - ACE, met)
+    pos.cards_left = laid
+    pos.reshuffles = start.reshuffles
+
+
+@inner
+def set_up(dealer: Dealer, starts: Array, number: int, pos: Position) -> None:
+    """Sets `pos` to one of the starts or, if there are none, to a deal."""
+    if len(starts):
+        copy_record(dealer.start, starts[number])
+        _lay_out_start(dealer, pos)
+    else:
+        deal(dealer, number, pos)
+
+
 @kernel
-def deal_position(dealer: Dealer, index: int, pos: Position) -> int:
-    """`deal`, for Python."""
-    return deal(dealer, index, pos)
+def set_up_position(dealer: Dealer, starts: Array, number: int, pos: Position) -> None:
+    """`set_up`, for Python."""
+    set_up(dealer, starts, number, pos)
+
+
+def to_set_up(source: Source, numbers: Sequence[int] | Array) -> tuple[Array, Array]:
+    """The starts and the numbers that `set_up` takes for some games."""
+    if isinstance(source, Book):
+        return source.starts, source.rows(numbers)
+    return NO_STARTS, _as_array(numbers)
+
+
+def _as_array(numbers: Sequence[int] | Array) -> Array:
+    if isinstance(numbers, range):  # numpy would take its numbers one at a time
+        return np.arange(len(numbers), dtype=np.int64) * numbers.step + numbers.start
+    return np.array(numbers, np.int64)

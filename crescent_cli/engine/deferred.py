@@ -7,7 +7,7 @@ are laid out only once anything else is wanted.
 
 import threading
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
@@ -44,9 +44,9 @@ class Snapshot(NamedTuple):
 class BoardsAlong:
     """Makes the board at any point of a game's `line`. The line may change, but only beyond those points."""
 
-    def __init__(self, line: list[Move], seed: int, deal: int, rules: Rules) -> None:
+    def __init__(self, line: list[Move], start: Callable[[], Board], rules: Rules) -> None:
         self._line = line
-        self._deal = partial(Board.deal, deal, seed=seed, rules=rules)
+        self._start = start
         self._rules = rules
         self._board: Board | None = None
 
@@ -66,7 +66,7 @@ class BoardsAlong:
 
     def _after(self, moves: int) -> Board:
         if self._board is None or moves < len(self._board._history):
-            self._board = self._deal()
+            self._board = self._start()
         for move in self._line[len(self._board._history) : moves]:
             self._board._play_unchecked(move)  # the moves are the engine's own
         return self._board

@@ -5,13 +5,14 @@ One kernel plays whole batches. It can also play one game a little way ahead, no
 choose where to reshuffle. `policies.plain_game` and `policies.strategies` say the same in Python.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import repeat
 
 import numpy as np
 
+from crescent_cli.books.book import Source
 from crescent_cli.engine.convert import to_moves
-from crescent_cli.engine.dealer import DEALER, deal
+from crescent_cli.engine.dealer import NO_STARTS, Dealer, set_up, to_set_up
 from crescent_cli.engine.deferred import Snapshot
 from crescent_cli.engine.native.binding import bound
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
@@ -74,7 +75,6 @@ def _state_type(memory: np.dtype) -> np.dtype:
         ceiling=np.float64,
         move_limit=np.int64,
         resume=np.bool_,  # whether to go on with `game` rather than deal
-        dealer=DEALER,
         blank=game,
         game=game,
         trial=game,
@@ -92,7 +92,7 @@ class Driver:
     def __init__(
         self,
         policy: EnginePolicy,
-        dealer: Record,
+        dealer: Dealer,
         strategy: str,
         settings: Mapping[str, object],
         *,
@@ -104,7 +104,7 @@ class Driver:
         """
         self._state = new_record(_state_type(policy.memory_type()))
         scorer = new_scorer(trained_weights()) if scores or strategy == STRATEGIES[SCORE_GAIN] else None
-        for key, value in {"dealer": dealer, "strategy": STRATEGIES.index(strategy), **settings}.items():
+        for key, value in {"strategy": STRATEGIES.index(strategy), **settings}.items():
             self._state[key] = value
         self._state["blank"]["reshuffle_at"] = HOLD_ON
         self._snapshots = np.zeros(MAX_SNAPSHOTS + 1, self._state["game"].dtype)
@@ -112,25 +112,27 @@ class Driver:
         self._positions = self._snapshots["pos"].view((np.void, POSITION.itemsize))  # which is quick to copy
         self._moves = self._snapshots["moves"]
         self._cards_left = self._snapshots["pos"]["cards_left"]
-        self._deal = np.zeros(1, np.int64)
+        self._game = NO_STARTS, np.zeros(1, np.int64)
         self._outcome = np.zeros(1, OUTCOME)
-        self._play = bound(_play, (self._state, policy, scorer), self._deal, self._outcome, self._snapshots)
+        self._play = bound(
+            _play, (self._state, dealer, policy, scorer), *self._game, self._outcome, self._snapshots
+        )
 
-    def play(self, deals: Array) -> Array:
-        """The deals' outcomes."""
-        outcomes = np.zeros(len(deals), OUTCOME)
+    def play(self, source: Source, numbers: Sequence[int] | Array) -> Array:
+        """The outcomes of some games of the source that the dealer was made for."""
+        outcomes = np.zeros(len(numbers), OUTCOME)
         self._state["resume"] = False
-        self._play(np.array(deals, np.int64), outcomes, self._snapshots[:0])
+        self._play(*to_set_up(source, numbers), outcomes, self._snapshots[:0])
         return outcomes
 
-    def begin(self, deal: int) -> None:
-        """Has `play_ahead` begin this deal."""
-        self._deal[0] = deal
+    def begin(self, source: Source, number: int) -> None:
+        """Has `play_ahead` begin this game."""
+        self._game = to_set_up(source, [number])
         self._state["resume"] = False
 
     def play_ahead(self, line: list[Move]) -> Record:
         """Plays on, and adds the moves to `line`. Unless the outcome has one of the `ENDS`, more follows."""
-        self._play(self._deal, self._outcome, self._snapshots)
+        self._play(*self._game, self._outcome, self._snapshots)
         self._state["resume"] = True
         line += to_moves(self._line[: self._state["moves_noted"]])
         return self._outcome.copy()[0]
@@ -152,20 +154,22 @@ class Driver:
 @kernel
 def _play(
     state: DriverState,
+    dealer: Dealer,
     policy: EnginePolicy,
     scorer: Scorer | None,
-    deals: Array,
+    starts: Array,
+    numbers: Array,
     outcomes: Array,
     snapshots: Array,
 ) -> None:
-    """Plays each deal into its outcome. Unless `snapshots` is empty, it pauses when it has noted enough."""
+    """Plays each game into its outcome. Unless `snapshots` is empty, it pauses when it has noted enough."""
     game = state.game
     state.snapshots_noted = 0
     state.moves_noted = 0
-    for index in range(len(deals)):
+    for index in range(len(numbers)):
         if not state.resume:
             copy_record(game, state.blank)
-            deal(state.dealer, deals[index], game.pos)
+            set_up(dealer, starts, numbers[index], game.pos)
         end = RESHUFFLED
         while end == RESHUFFLED:
             if state.strategy == LOOKAHEAD and game.pos.reshuffles and not game.planned:
@@ -180,7 +184,7 @@ def _play(
         outcome.cards_left = game.pos.cards_left
         outcome.moves = game.moves
         outcome.nodes = NULL
-        outcome.reshuffles_used = state.dealer.unshuffled.reshuffles - game.pos.reshuffles
+        outcome.reshuffles_used = dealer.start.reshuffles - game.pos.reshuffles
 
 
 @inner

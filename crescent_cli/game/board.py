@@ -11,7 +11,7 @@ from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.cards import ACE_TO_KING, NEIGHBOURS, SUITS, UNSEEN, Card
 from crescent_cli.game.checks import TWO_DECKS, as_cards, as_unseen_counts, by_foundation, require_two_decks
 from crescent_cli.game.moves import MOVES, PILE_NUMBERS, RESHUFFLE, Move, Place
-from crescent_cli.game.rules import PILES, Rules, rule_lines
+from crescent_cli.game.rules import PILES, Rules, StatedRules, rule_lines
 from crescent_cli.game.shuffle import dealt_piles
 from crescent_cli.text import spelled
 
@@ -416,6 +416,13 @@ def with_rules(board: Board, **changes: int) -> Board:
     board = board.copy()
     vars(board).update(changes)
     return board
+
+
+def under(rules: StatedRules, board: Board) -> Board:
+    """The same for any rules. A board that is turned face down has no history."""
+    if board.face_down or not rules.get("face_down"):
+        return with_rules(board, **rules)
+    return Board(board.piles, up=board.up, down=board.down, rules=replace(board.rules, **rules))
 
 
 def as_seen(board: Board) -> Board:

@@ -23,12 +23,18 @@ def mix(z: int) -> int:
     return z ^ z >> 31
 
 
-def dealt_piles(seed: int, index: int) -> list[list[Card]]:
-    """The sixteen piles of a deal, each from bottom to top."""
+def require_a_deal(seed: int, index: int) -> tuple[int, int]:
+    """The two as plain integers."""
     seed, index = operator.index(seed), operator.index(index)
     for name, number in (("seed", seed), ("index", index)):
         if not 0 <= number <= MAX_NUMBER:
             raise InputError(f"a deal's {name} must be from 0 to {MAX_NUMBER}, not {number}")
+    return seed, index
+
+
+def dealt_piles(seed: int, index: int) -> list[list[Card]]:
+    """The sixteen piles of a deal, each from bottom to top."""
+    seed, index = require_a_deal(seed, index)
     cards = list(PACK)
     state = mix(mix(seed) + index)
     for i in range(len(cards) - 1, 0, -1):

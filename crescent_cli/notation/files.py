@@ -37,6 +37,7 @@ class FileKind(NamedTuple):
 
 BOARD_FILE = FileKind("board file", 1)
 MOVE_FILE = FileKind("move file", 5)
+LIST_FILE = FileKind("list of games", 1000)  # `deals` writes about 800 bytes of JSON for a game
 
 
 def source_name(path: str) -> str:
@@ -64,7 +65,7 @@ def read_text(path: str, kind: FileKind) -> str:
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}. Give the path of a {kind.name}") from error
     if len(data) > limit:
-        raise InputError(f"{name} is too large: the limit for a {kind.name} is {kind.megabytes} MB")
+        raise InputError(f"{name} is too large: the limit for a {kind.name} is {kind.megabytes:,} MB")
     if _PYSOLFC_SAVE.match(data):
         raise InputError(f"{name} is a PySolFC saved game, which is not read: give its deal as pysol:NUMBER")
     for signature, document in _DOCUMENTS.items():

@@ -1,7 +1,10 @@
-"""A GAME: a deal's number, a PySolFC game number or a board file, and any rules that follow it."""
+"""A GAME: a deal's number, a PySolFC game number, a range of either, or a board file; and its rules."""
 
 import os
 import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Literal, NamedTuple
 
 from pysol_cards.random import LCRandom31, MTRandom
 
@@ -9,25 +12,74 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, KING, Card
 from crescent_cli.game.rules import PILES, Rules, StatedRules, spelled_rules, unusual_rules
-from crescent_cli.game.shuffle import MAX_NUMBER
+from crescent_cli.game.shuffle import MAX_NUMBER, require_a_deal
 from crescent_cli.notation.files import STANDARD_INPUT, source_name
 from crescent_cli.notation.settings import add_settings, read_rule
 from crescent_cli.notation.words import Line
 from crescent_cli.text import quoted
 
-_SEEDED = re.compile(r"(?:0*(?P<seed>[0-9]{1,40}):)?0*(?P<index>[0-9]{1,40})")
+MAX_GAMES = 2_000_000
+"""That a command names, and that a run of chosen games holds."""
+FIRST_TWISTER_GAME = 32000
+PYSOL_DECK = [Card(rank, suit) for suit in "CSHD" for rank in range(ACE, KING + 1)]
+
+Series = int | Literal["pysol", "ms"]
+"""What deals a number's cards: a seed, PySolFC, or PySolFC with Microsoft's generator."""
+
+_NUMBER = "[0-9]{1,40}"
+_SEEDED = re.compile(rf"(?:0*(?P<seed>{_NUMBER}):)?0*(?P<index>{_NUMBER})")
 _PYSOL = re.compile(
-    r"(?P<prefix>pysol(?:fc)?: ?)?#? ?(?P<ms>ms ?)?(?P<number>[0-9]{1,40}(?:[-_, ][0-9]{1,20}){0,20})", re.I
+    rf"(?P<prefix>pysol(?:fc)?: ?)?#? ?(?P<ms>ms ?)?(?P<number>{_NUMBER}(?:[-_, ][0-9]{{1,20}}){{0,20}})",
+    re.I,
+)
+_RANGE = re.compile(
+    rf"(?P<prefix>(?:{_NUMBER}:|pysol(?:fc)?: ?(?:ms)?|ms)?)(?P<first>{_NUMBER}) ?[-\u2013] ?"
+    rf"(?P=prefix)?(?P<last>{_NUMBER})",
+    re.I,
 )
 _FIRST_RULE = re.compile(r", ?(?=[\w -]+=)")
 _PYSOL_DIGITS = 20
-_FIRST_TWISTER_GAME = 32000
-_PYSOL_DECK = [Card(rank, suit) for suit in "CSHD" for rank in range(ACE, KING + 1)]
+
+
+class UnknownGameError(InputError):
+    """A GAME names neither a deal nor a file."""
+
+
+class Dealt(NamedTuple):
+    """Games that have numbers, in one series and under one set of rules."""
+
+    series: Series
+    numbers: Sequence[int]
+    rules: Rules
+    prefix: str = ""
+    suffix: str = ""
+    """What stands before and after the number in each one's name."""
+    name: str = ""
+    """As it was typed, if there is just one."""
+
+    def names(self) -> list[str]:
+        return (
+            [self.name] if self.name else [f"{self.prefix}{number}{self.suffix}" for number in self.numbers]
+        )
+
+    def boards(self) -> Iterator[Board]:
+        for number in self.numbers:
+            if isinstance(self.series, int):
+                yield Board.deal(number, seed=self.series, rules=self.rules)
+            else:
+                yield Board(_pysol_piles(number, microsoft=self.series == "ms"), rules=self.rules)
+
+
+class Given(NamedTuple):
+    """A game that is given card by card. Without a name, it is named after its position."""
+
+    name: str
+    board: Board
 
 
 def split_game(text: str) -> tuple[str, StatedRules]:
     """What a GAME such as `42:17,reshuffles=1` names, and the rules that it carries."""
-    if _is_file(text) or not (comma := _FIRST_RULE.search(text)):
+    if not (comma := _FIRST_RULE.search(text)) or _is_file(text):
         return text, {}
     rules: StatedRules = {}
     for setting in text[comma.end() :].split(","):
@@ -45,31 +97,59 @@ def _is_file(text: str) -> bool:
     return text == STANDARD_INPUT or os.path.exists(os.path.expanduser(text))
 
 
-def numbered_game(text: str, rules: Rules) -> Board | None:
-    """The deal that a GAME names, or None if it names a board file."""
+def dealt_games(text: str, rules: Rules) -> Dealt | None:
+    """The deals that a GAME without rules names, or None if it names a board file."""
     if match := _SEEDED.fullmatch(text.strip()):
-        return Board.deal(int(match["index"]), seed=int(match["seed"] or 0), rules=rules)
+        seed, index = require_a_deal(int(match["seed"] or 0), int(match["index"]))
+        return Dealt(seed, [index], rules)
     is_file = _is_file(text)
+    if not is_file and (match := _RANGE.fullmatch(text.strip())):
+        return _range(match, rules)
     match = _PYSOL.fullmatch(text.strip())
     if match and (match["prefix"] or (match["ms"] and not is_file)):
-        piles = _pysol_piles(int(re.sub("[^0-9]", "", match["number"])), microsoft=bool(match["ms"]))
-        return Board(piles, rules=rules)
+        return _pysol_game(int(re.sub("[^0-9]", "", match["number"])), bool(match["ms"]), rules)
     if is_file:
         return None
-    raise InputError(_explain_unknown_game(text))
+    raise UnknownGameError(_explain_unknown_game(text))
 
 
-def _pysol_piles(number: int, *, microsoft: bool = False) -> list[list[Card]]:
-    """The sixteen piles of a game number, each from bottom to top. `microsoft` is its prefix `ms`."""
+def _range(match: re.Match[str], rules: Rules) -> Dealt:
+    prefix = match["prefix"]
+    first, last = int(match["first"]), int(match["last"])
+    hint = ". For one PySolFC game, leave out the dash" if prefix.lower().startswith("pysol") else ""
+    if first > last:
+        raise InputError(f"the range {quoted(match[0])} runs backwards: write the lower number first{hint}")
+    if (count := last - first + 1) > MAX_GAMES:
+        raise InputError(
+            f"the range {quoted(match[0])} has {count:,} games; the limit is {MAX_GAMES:,}{hint}"
+        )
+    ends = [dealt_games(f"{prefix}{number}", rules) for number in (first, last)]  # which checks them
+    series: Series = next((end.series for end in ends if end), "ms")  # no other name gives way to a file's
+    return Dealt(series, range(first, last + 1), rules, prefix)
+
+
+def _pysol_game(number: int, microsoft: bool, rules: Rules) -> Dealt:
     if microsoft and not 0 < number <= LCRandom31.MAX_SEED:
         raise InputError(f"a PySolFC game number after ms is from 1 to {LCRandom31.MAX_SEED}")
     if not 0 < number < 10**_PYSOL_DIGITS:
         raise InputError(f"a PySolFC game number is at least 1 and has at most {_PYSOL_DIGITS} digits")
+    return Dealt("ms" if microsoft else "pysol", [number], rules)
+
+
+def _pysol_piles(number: int, *, microsoft: bool) -> list[list[Card]]:
+    """The sixteen piles of a game number, each from bottom to top. `microsoft` is its prefix `ms`."""
     # The package's own `shuffle` function changes generator at another number than the game does.
-    generator = LCRandom31(number) if microsoft or number < _FIRST_TWISTER_GAME else MTRandom(number)
-    shuffled = generator.shuffle([(deck, card) for deck in (1, 2) for card in _PYSOL_DECK])
+    generator = LCRandom31(number) if microsoft or number < FIRST_TWISTER_GAME else MTRandom(number)
+    shuffled = generator.shuffle([(deck, card) for deck in (1, 2) for card in PYSOL_DECK])
     dealt = [card for deck, card in reversed(shuffled) if deck == 2 or card.rank not in (ACE, KING)]
     return [dealt[pile::PILES] for pile in range(PILES)]
+
+
+def is_dealt_name(text: str) -> bool:
+    """Whether a GAME names one deal by its number, and so needs no file."""
+    name = _FIRST_RULE.split(text, maxsplit=1)[0].strip()
+    match = _PYSOL.fullmatch(name)
+    return bool(_SEEDED.fullmatch(name) or (match and (match["prefix"] or match["ms"])))
 
 
 def _explain_unknown_game(text: str) -> str:
@@ -78,7 +158,10 @@ def _explain_unknown_game(text: str) -> str:
     if _PYSOL.fullmatch(text) and not text.isdecimal():
         return f"{quoted(text)} is not a game: write INDEX or SEED:INDEX, or pysol:NUMBER for PySolFC's"
     if re.fullmatch(r"[-+0-9:]+", text):
-        return f"{quoted(text)} is not a game: write INDEX or SEED:INDEX, each from 0 to {MAX_NUMBER}"
+        return (
+            f"{quoted(text)} is not a game: write INDEX or SEED:INDEX, each from 0 to {MAX_NUMBER}, "
+            "or a range such as 1-500"
+        )
     return (
         f"there is no file or game {text[:200]!r}: give a deal (17 or 42:17), a PySolFC game "
         "(pysol:123456), the path of a board file, or - for standard input"
@@ -95,6 +178,7 @@ def game_name(seed: int, index: int, rules: Rules) -> str:
     return (f"{seed}:{index}" if seed else str(index)) + rules_in_a_name(rules)
 
 
+@cache
 def rules_in_a_name(rules: Rules) -> str:
     """What follows a deal's number, such as `,reshuffles=1`. Empty for the default rules."""
     return "".join(f",{rule}" for rule in spelled_rules(unusual_rules(rules), "="))

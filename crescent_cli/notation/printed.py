@@ -6,7 +6,7 @@ Lines that are left out are blanked, so that an error still gives the number of 
 import csv
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,7 +17,7 @@ from crescent_cli.game.rules import PILE_SIZE, PILES, Rules, rule_lines, spelled
 from crescent_cli.notation.cards import cards_in
 from crescent_cli.notation.draft import LONGEST_LINE, MOST_LINES
 from crescent_cli.notation.layouts import DELIMITERS, json_document, json_length
-from crescent_cli.notation.settings import RULE_SETTINGS, SWITCH_PHRASES
+from crescent_cli.notation.settings import FOUNDATION_SETTINGS, RULE_SETTINGS, SWITCH_PHRASES
 from crescent_cli.notation.words import lines_of, split_lines
 
 _PAGE_DATA = '<script id="games" type="application/json">'
@@ -31,7 +31,7 @@ _WIN = re.compile("A win from there:")
 _STATUS_ALONE = re.compile(r"(?:won|[0-9]+ cards? left), [0-9] reshuffles? left(?:, [a-z -]+)*$")
 _DEAL_COLUMNS = ("game", "seed", "deal")
 _RESULT_COLUMNS = ("weakest", "won_by", "won_by_labels")
-_PILE_COLUMNS = tuple(f"pile_{number}" for number in PILE_NUMBERS)
+PILE_COLUMNS = tuple(f"pile_{number}" for number in PILE_NUMBERS)
 
 
 def board_part(text: str) -> str:
@@ -41,8 +41,7 @@ def board_part(text: str) -> str:
             return _board_of_page(_game_of_page(text))
     lines = split_lines(text)
     if row := _row_of_deals(lines):
-        settings = [f"{name}: {row[name]}" for name in RULE_SETTINGS if name in row]
-        return "\n".join([*settings, *(row[name] for name in _PILE_COLUMNS)])
+        return board_of_row(row)
     if (heading := _find(_POSITION, lines)) is not None:
         return _only(lines, heading + 1, _find(_WIN, lines))
     if _find(_ROW_AGREES, lines) is not None and (heading := _find(_FINAL_POSITION, lines)):
@@ -51,6 +50,14 @@ def board_part(text: str) -> str:
         lines[status - 1] = ""  # a drawing's title, which has a line of its own if the game's name is long
         return "\n".join(lines)
     return text
+
+
+def board_of_row(row: Mapping[str, str]) -> str:
+    """The board file that a row of `deals` stands for."""
+    names = (*RULE_SETTINGS, *FOUNDATION_SETTINGS, "unseen")
+    settings = [f"{name}: {row[name]}" for name in names if row.get(name)]
+    piles = [f"{number}: {row[name] or '-'}" for number, name in zip(PILE_NUMBERS, PILE_COLUMNS, strict=True)]
+    return "\n".join([*settings, *piles])
 
 
 def moves_part(text: str) -> str:
@@ -138,11 +145,14 @@ def _row_of_deals(lines: list[str]) -> dict[str, str] | None:
         wide = [line for line in lines[:MOST_LINES] if line[:LONGEST_LINE].count(delimiter) > PILES]
         table = [next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter)) for line in wide]
         table = [[cell.strip("\ufeff ").lower() for cell in cells] for cells in table]
-        rows = [cells for cells in table if sum(map(_is_dealt_pile, cells)) == PILES]
+        header = next((cells for cells in table if set(PILE_COLUMNS) <= set(cells)), None)
+        if header and set(FOUNDATION_SETTINGS) <= set(header):  # the games may be part-played
+            rows = [cells for cells in table if cells != header and any(cells)]
+        else:
+            rows = [cells for cells in table if sum(map(_is_dealt_pile, cells)) == PILES]
         if len(rows) > 1:
             raise InputError("this table has a row for each of several deals: give one board in a file")
         if rows:
-            header = next((cells for cells in table if set(_PILE_COLUMNS) <= set(cells)), None)
             return _named(rows[0], header)
     return None
 
@@ -152,11 +162,11 @@ def _is_dealt_pile(cell: str) -> bool:
 
 
 def _named(cells: list[str], header: list[str] | None) -> dict[str, str] | None:
-    if header and len(cells) > max(map(header.index, _PILE_COLUMNS)):
+    if header and len(cells) > max(map(header.index, PILE_COLUMNS)):
         return dict(zip(header, cells, strict=False))
     while not cells[-1]:
         cells.pop()
     for rules in (RULE_SETTINGS, RULE_SETTINGS[:-1]):  # only a face-down run has a column for that rule
-        if len(names := (*_DEAL_COLUMNS, *rules, *_RESULT_COLUMNS, *_PILE_COLUMNS)) == len(cells):
+        if len(names := (*_DEAL_COLUMNS, *rules, *_RESULT_COLUMNS, *PILE_COLUMNS)) == len(cells):
             return dict(zip(names, cells, strict=True))
     return None

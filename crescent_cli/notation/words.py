@@ -21,6 +21,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys(_QUOTES + ",;|[]*•", " ")
     | dict.fromkeys(_INVISIBLE, "")
 )
+_NO_INVISIBLE = str.maketrans("\u00a0", " ", _INVISIBLE)
 SUIT_LETTERS = str.maketrans({symbol: suit for suit, symbol in SUIT_SYMBOLS.items()})
 GARBLED_SYMBOL = re.compile(r"â(?:TM|[†\x86\x99])")  # a suit or an arrow, saved in a wrong encoding
 _LINE_END = re.compile(r"\r\n|[\n\r\f\v\x85\u2028\u2029]")
@@ -63,6 +64,11 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
     return _WHOLE_NUMBER.sub(r"\1", " ".join(split_comment(text.translate(_PLAIN))[0].split()))
+
+
+def visible(text: str) -> str:
+    """Without the characters that cannot be seen, or spaces at its ends. A tab may stand for a cell."""
+    return (text if text.isascii() else text.translate(_NO_INVISIBLE)).strip(" ")
 
 
 def lines_of(text: str) -> Iterator[Line]:

@@ -22,20 +22,20 @@ _FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<attribute>[^:=]*))?(?::(?P<setting
 _MODULE = re.compile(r"(?P<module>\w+(?:\.\w+)*):\s*(?P<attribute>[\w.]+)\s*(?::(?P<settings>.*))?")
 
 
-class _Option(NamedTuple):
+class Option(NamedTuple):
     origin: Origin
     settings: str
 
 
 def read_choices(text: str, role: Role) -> list[Choice]:
     """What one option stands for: several choices if it has a sweep."""
-    origin, settings = _split(text, role)
+    origin, settings = split_option(text, role)
     return _combinations(origin, settings, role)
 
 
 def origin_named(text: str, role: Role) -> Origin:
     """What an option names. Finding that runs none of a plug-in's code."""
-    return _split(text, role).origin
+    return split_option(text, role).origin
 
 
 def read_stored(origin: Origin, text: str, role: Role) -> Choice:
@@ -44,22 +44,23 @@ def read_stored(origin: Origin, text: str, role: Role) -> Choice:
     return _combinations(origin, settings, role)[0]
 
 
-def _split(text: str, role: Role) -> _Option:
+def split_option(text: str, role: Role) -> Option:
+    """What an option names, and the text of its parameters."""
     text = text.strip()
     if re.search(r"[\x00-\x08\n-\x1f]", text):
         raise InputError(f"the {role.noun} {quoted(text)} has a line break or a control character in it")
     name, _, settings = (part.strip() for part in text.partition(":"))
     if builtin := role.builtin_named(name):
-        return _Option(builtin, settings)
+        return Option(builtin, settings)
     if point := role.entry_points().get(name):
         installed = SourcePlugin(name, snapshot_module(point.module, installed=True), point.attr or "")
-        return _Option(installed, settings)
+        return Option(installed, settings)
     # A parameter's value may end in .py too, but then a colon comes before its equals sign.
     if (match := _FILE.fullmatch(text)) and not re.search(r":\w+=", match["path"]):
         class_name = (match["attribute"] or "").strip()
-        return _Option(file_plugin(match["path"], class_name), match["settings"] or "")
+        return Option(file_plugin(match["path"], class_name), match["settings"] or "")
     if match := _MODULE.fullmatch(text):
-        return _Option(module_plugin(match["module"], match["attribute"]), match["settings"] or "")
+        return Option(module_plugin(match["module"], match["attribute"]), match["settings"] or "")
     raise _unknown(name, role)
 
 
@@ -79,15 +80,32 @@ def _unknown(name: str, role: Role) -> InputError:
 def _combinations(origin: Origin, settings: str, role: Role) -> list[Choice]:
     """Of the values in `key=1/2/3,other=on/off`. Other parameters keep their defaults."""
     parameters = parameters_of(checked_class(origin, role))
-    given = _read_settings(settings, parameters, origin.name)
+    given = {
+        key: _sweep(parameters[key], f"{key} of {origin.name}", text)
+        for key, text in given_settings(settings, parameters, origin.name).items()
+    }
     sweeps = [given.get(key, [declared.default]) for key, declared in parameters.items()]
     if (count := math.prod(map(len, sweeps))) > MAX_SWEEP:
         raise InputError(f"the sweep of {origin.name} has {count:,} combinations; the limit is {MAX_SWEEP:,}")
     return [Choice(origin, dict(zip(parameters, row, strict=True))) for row in itertools.product(*sweeps)]
 
 
-def _read_settings(text: str, parameters: Mapping[str, Parameter], title: str) -> dict[str, list[Value]]:
-    given: dict[str, list[Value]] = {}
+def _sweep(declared: Parameter, label: str, text: str) -> list[Value]:
+    if declared.kind is str:  # text may hold a path, so only numbers and switches sweep
+        return [declared.read(label, text)]
+    if ".." in text:
+        raise InputError(f"{label} is a range, which `crescent tune` searches. For a sweep, write a/b/c")
+    return read_values(declared, label, text)
+
+
+def read_values(declared: Parameter, label: str, text: str) -> list[Value]:
+    """Those of `a/b/c`, each once."""
+    return list(dict.fromkeys(declared.read(label, word.strip()) for word in text.split("/")))
+
+
+def given_settings(text: str, parameters: Mapping[str, Parameter], title: str) -> dict[str, str]:
+    """The text of each parameter that is given, under its declared name."""
+    given: dict[str, str] = {}
     for key, values in split_settings(text):
         if values is None and parameters:
             raise InputError(
@@ -95,10 +113,8 @@ def _read_settings(text: str, parameters: Mapping[str, Parameter], title: str) -
                 f"Write key=1 or, for a sweep, key=1/2/3; the keys are {', '.join(parameters)}"
             )
         key = next((name for name in (key, key.replace("-", "_").lower()) if name in parameters), key)
-        declared = find_parameter(parameters, title, key)
+        find_parameter(parameters, title, key)
         if key in given:
             raise InputError(f"{key} of {title} is given twice. For a sweep, write {key}=a/b")
-        # Text may hold a path, so only numbers and switches sweep.
-        words = [values or ""] if declared.kind is str else (values or "").split("/")
-        given[key] = list(dict.fromkeys(declared.read(f"{key} of {title}", word.strip()) for word in words))
+        given[key] = values or ""
     return given

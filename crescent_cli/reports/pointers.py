@@ -1,10 +1,12 @@
-"""Sentences that end in a command to run next."""
+"""Sentences that both a report and the summary of `simulate` have, most of which end in a command."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from crescent_cli.game.rules import Rules
 from crescent_cli.text import typed
+
+CHOSEN = "These games were chosen, so the rates are not the odds of a fresh deal."
 
 
 class Pointer(NamedTuple):

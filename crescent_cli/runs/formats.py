@@ -16,7 +16,9 @@ from crescent_cli.game.rules import Rules
 
 PLAYER_COLUMNS = ("policy", "reshuffle_strategy", "policy_version", "strategy_version")
 COUNT_COLUMNS = {"cards_left": "int32", "moves": "int32", "reshuffles_used": "int32", "nodes": "int64"}
-"""The only columns that may be null."""
+"""They may be null."""
+BOOK_COLUMNS = {"game": "string", "seed": "int64", "deal": "int64", "start": "binary"}
+"""Of the files that hold a run's chosen games. `start` has the bytes of `books.starts.START`."""
 
 JOURNAL_CHECKSUM = struct.Struct("<I")
 JOURNAL_HEADER = struct.Struct("<qI")
@@ -33,6 +35,17 @@ class Format:
     number: int
     rule_columns: Mapping[str, tuple[str, str]]
     """For each column, its field of `Rules` and its type."""
+    has_book: bool = False
+    """Whether it is for chosen games."""
+
+    @property
+    def key(self) -> str:
+        """The column that a group's rows ascend by."""
+        return "entry" if self.has_book else "deal"
+
+    @property
+    def nullable(self) -> set[str]:
+        return {*COUNT_COLUMNS, "seed", "deal"} if self.has_book else {*COUNT_COLUMNS}
 
     @property
     def group_columns(self) -> tuple[str, ...]:
@@ -43,7 +56,8 @@ class Format:
         """Every column in order, with Arrow's name for its type."""
         rules = {column: kind for column, (_, kind) in self.rule_columns.items()}
         group = rules | dict.fromkeys(PLAYER_COLUMNS, "string")
-        return {"seed": "int64", "deal": "int64", **group, "won": "bool", "end": "string", **COUNT_COLUMNS}
+        types = {"seed": "int64", "deal": "int64", **group, "won": "bool", "end": "string", **COUNT_COLUMNS}
+        return {"game": "string", **types, "entry": "int64"} if self.has_book else types
 
     def rule_fields(self, rules: Rules) -> dict[str, Any]:
         """The rules that this format stores, in the order of its columns."""
@@ -59,16 +73,18 @@ _RULES_1 = {
     "transfer": ("transfer", "bool"),
     "takeback": ("takeback", "bool"),
 }
-FORMATS = {1: Format(1, _RULES_1), 2: Format(2, _RULES_1 | {"face_down": ("face_down", "bool")})}
+_RULES_2 = _RULES_1 | {"face_down": ("face_down", "bool")}
+FORMATS = {1: Format(1, _RULES_1), 2: Format(2, _RULES_2), 3: Format(3, _RULES_2, has_book=True)}
 NEWEST = max(FORMATS)
 
 
-def format_for(*variants: Rules) -> Format:
+def format_for(*variants: Rules, has_book: bool = False) -> Format:
     """The oldest format that can hold all of these rules."""
     return next(
         stored
         for stored in FORMATS.values()
-        if all(Rules(**stored.rule_fields(rules)) == rules for rules in variants)
+        if stored.has_book == has_book
+        and all(Rules(**stored.rule_fields(rules)) == rules for rules in variants)
     )
 
 

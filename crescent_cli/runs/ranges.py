@@ -56,6 +56,9 @@ def from_deals(deals: np.ndarray) -> Ranges:
     return [range(first, last + 1) for first, last in zip(firsts, lasts, strict=True)]
 
 
-def to_deals(deals: range) -> np.ndarray:
+def to_deals(ranges: Ranges) -> np.ndarray:
+    """The reverse."""
     # The last deal's `stop` is too large for an int64.
-    return np.arange(len(deals), dtype=np.int64) * deals.step + deals.start
+    starts = np.array([deals.start for deals in ranges], np.int64)
+    sizes = np.array([len(deals) for deals in ranges], np.int64)
+    return np.arange(sizes.sum()) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from crescent_cli.books.book import Source, board_of
+from crescent_cli.books.names import in_words, shortest_name
 from crescent_cli.errors import CrescentError, IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.outcomes import ENDS, NULL
 from crescent_cli.game.playback import after
-from crescent_cli.notation.games import game_name
 from crescent_cli.policies.players.base import Recording
 from crescent_cli.runs.formats import COUNT_COLUMNS
 from crescent_cli.runs.groups import Group
@@ -65,19 +66,19 @@ class Replay:
         return f"{_ENDINGS[self.end]} after {counted(len(self.moves), 'move')} and {reshuffles}{left}."
 
 
-def record(player: bytes, seed: int, group: Group, deal: int) -> Recording:
+def record(player: bytes, source: Source, group: Group, deal: int) -> Recording:
     """A pickled player's game. This is for a worker."""
-    return prepared_player(player, False).record(seed, deal, group.rules)
+    return prepared_player(player, False).record(source, deal, group.rules)
 
 
-def checked(recording: Recording, seed: int, group: Group, row: Row) -> Replay:
+def checked(recording: Recording, source: Source, group: Group, row: Row) -> Replay:
     """Raises `CrescentError` unless a game that was played again, and the board, agree with its row."""
     outcome, moves = recording
-    start = Board.deal(row["deal"], seed=seed, rules=group.rules)
+    start = board_of(source, row["deal"], group.rules)
     try:
         final = after(start, moves)
     except IllegalMoveError as error:
-        raise _mismatch(group, row, str(error)) from error
+        raise _mismatch(source, group, row, str(error)) from error
     for replayed in (as_row(outcome), _as_the_board_ends(final, row["end"])):
         differences = [
             f"{column} is {value} where the row has {row[column]}"
@@ -85,23 +86,23 @@ def checked(recording: Recording, seed: int, group: Group, row: Row) -> Replay:
             if value != row[column]
         ]
         if differences:
-            raise _mismatch(group, row, ", ".join(differences))
+            raise _mismatch(source, group, row, ", ".join(differences))
     return Replay(start, final, row["end"])
 
 
-def solved_anew(seed: int, group: Group, row: Row) -> Replay:
+def solved_anew(source: Source, group: Group, row: Row) -> Replay:
     """An earlier solver's row keeps its verdict, which today's solver must reach too."""
     from crescent_cli.solver.game_solver import GameSolver
 
-    start = Board.deal(row["deal"], seed=seed, rules=group.rules)
+    start = board_of(source, row["deal"], group.rules)
     if row["end"] == "unknown":  # which claims nothing
         return Replay(start, start.copy(), row["end"])
     solver = GameSolver(row["nodes"] + SPARE_NODES)
     answer = solver.decide(start)
     verdict = "winnable" if row["won"] else "unwinnable"
-    claim = f"version {group.policy_version} of the solver found deal {row['deal']} {verdict}"
+    claim = f"version {group.policy_version} of the solver found {in_words(source, [row['deal']])} {verdict}"
     if answer.verdict == "unknown":
-        game = game_name(seed, row["deal"], group.rules)
+        game = shortest_name(source, row["deal"], group.rules)
         raise CrescentError(
             f"{claim}, and today's cannot tell: {solver.limit_reached}. "
             f"To search further: crescent solve {game} --timeout 3600"
@@ -137,8 +138,8 @@ def _as_the_board_ends(final: Board, stored_end: str) -> Row:
     }
 
 
-def _mismatch(group: Group, row: Row, difference: str) -> CrescentError:
+def _mismatch(source: Source, group: Group, row: Row, difference: str) -> CrescentError:
     return CrescentError(
-        f"deal {row['deal']} under {group} does not replay as its row says: {difference}. "
+        f"{in_words(source, [row['deal']])} under {group} does not replay as its row says: {difference}. "
         "A player must depend only on the board and the generator that it is given"
     )

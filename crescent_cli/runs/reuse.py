@@ -38,5 +38,5 @@ def in_order_of_play(players: dict[Group, Player]) -> Iterator[list[Group]]:
 def decided_rows(contents: Contents, group: Group, wanted: Ranges) -> Iterator[Chunk]:
     """The stored outcomes among `wanted` that are not unknown."""
     for chunk in contents.chunks(group, wanted):
-        decided = ranges.to_deals(chunk.deals)[chunk.outcomes["end"] != UNKNOWN]
+        decided = ranges.to_deals([chunk.deals])[chunk.outcomes["end"] != UNKNOWN]
         yield from map(chunk.only, ranges.from_deals(decided))

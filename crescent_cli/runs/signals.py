@@ -2,13 +2,25 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+
+from crescent_cli.text import listed
 
 
 class Interrupted(KeyboardInterrupt):
     """A simulation was stopped by a signal. The message says what is stored and how to go on."""
+
+    @classmethod
+    def with_work_stored(cls, held: Sequence[object], folder: Path) -> "Interrupted":
+        """`held` is what the workers were playing."""
+        in_hand = f" In hand: {listed(held, '; ')}." if held else ""
+        return cls(
+            f"Interrupted.{in_hand} Every finished deal is stored in {folder}. "
+            "Run the same command again to go on."
+        )
 
 
 class Signals:

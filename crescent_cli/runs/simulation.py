@@ -2,18 +2,14 @@
 
 import copy
 import logging
-import pickle
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
 
-from crescent_cli.background import in_background
-from crescent_cli.engine.compiling import COMPILING
 from crescent_cli.game.outcomes import NULL
-from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.loaded import Observed, UnrepeatableError
 from crescent_cli.runs import ranges, reuse
 from crescent_cli.runs.groups import Group
@@ -27,10 +23,9 @@ from crescent_cli.runs.storage.store import Store, open_store
 from crescent_cli.runs.summary import Summary, Tally
 from crescent_cli.runs.versions import Versions
 from crescent_cli.runs.workers.batches import Batch, Call, InHand, Result
+from crescent_cli.runs.workers.crew import Crew
 from crescent_cli.runs.workers.dispatch import Dispatcher, PlayerError, results_of
-from crescent_cli.runs.workers.pools import LocalPool, Pool, default_workers
-from crescent_cli.runs.workers.worker import prepare
-from crescent_cli.text import counted, listed
+from crescent_cli.text import counted
 
 log = logging.getLogger(__name__)
 
@@ -48,16 +43,14 @@ def simulate(settings: Settings) -> Summary:
             simulation.run()
     except KeyboardInterrupt:
         held = simulation.in_hand if simulation else []
-        in_hand = f" In hand: {listed(held, '; ')}." if held else ""
-        raise Interrupted(
-            f"Interrupted.{in_hand} Every finished deal is stored in {settings.folder}. "
-            "Run the same command again to go on."
-        ) from None
+        raise Interrupted.with_work_stored(held, settings.folder) from None
     seconds = time.monotonic() - began
     stopped = set(simulation.tallies) if simulation.contests else store.manifest.stopped
     others = bool(store.manifest.groups.keys() - simulation.tallies.keys())
     return Summary(
         simulation.settings,
+        store.contents.source,
+        simulation.asked,
         simulation.tallies,
         simulation.contests,
         stopped,
@@ -81,10 +74,11 @@ class _Simulation:
         self.new_versions: list[str] = []
         self.in_hand: list[InHand] = []
         """What the workers were playing when interrupted, longest first."""
-        self._pool: Pool | None = None
+        memory = max(player.memory for player in settings.players.values())
+        self._crew = Crew(settings.workers, settings.scheduler, memory, signals, stack)
+        self.asked = [settings.deals]
         self._dispatcher: Dispatcher | None = None
-        self._is_prepared = False
-        self._round = range(0)
+        self._round: Ranges = []
         self._ends: dict[Group, np.ndarray] = {}
         self._with_state: set[str] = set()
 
@@ -97,11 +91,13 @@ class _Simulation:
         try:
             self._settle_versions()
             self._store.expect_room(self._groups)
+            if self.settings.games:
+                self.asked = self._store.add_games(self.settings.games)
             self._say_what_is_reused()
             self._play_rounds()
         except BaseException as error:
-            if self._pool and isinstance(error, KeyboardInterrupt):
-                self.in_hand = sorted(self._pool.in_hand(), key=lambda held: -held.seconds)
+            if isinstance(error, KeyboardInterrupt):
+                self.in_hand = self._crew.in_hand()
             if not any(tally.deals > tally.reused for tally in self.tallies.values()):
                 self._store.restore(before)
             elif isinstance(error, PlayerError | UnrepeatableError):
@@ -117,7 +113,7 @@ class _Simulation:
         versions.match(self._check)
         if versions.untried():
             with self._signals.allowed():
-                self._prepare(list(versions.players.values()), len(asked) * len(self.settings.deals))
+                self._crew.prepare(list(versions.players.values()), len(asked) * len(self.settings.deals))
         versions.settle(self._try)
         self.settings = replace(self.settings, players=versions.players)
         self.new_versions = versions.reasons
@@ -128,33 +124,33 @@ class _Simulation:
         """There may be nothing else to play, and one worker has finished before a second has started."""
         if not work:
             return []
-        return results_of(work, self._open_pool(), self._signals, at_once=1)
+        return results_of(work, self._crew.pool(), self._signals, at_once=1)
 
     def _try(self, work: Sequence[Batch | Call]) -> list[Result]:
-        return results_of(work, self._open_pool(), self._signals, at_once=len(work)) if work else []
+        return results_of(work, self._crew.pool(), self._signals, at_once=len(work)) if work else []
 
     def _play_rounds(self) -> None:
         self.tallies = {group: Tally() for group in self._groups}
         self.contests = contests(self._groups, self.settings.precision) if self.settings.precision else []
         if not self.contests:
-            self._play_round(self._groups, self.settings.deals)
+            self._play_round(self._groups, self.asked)
             return
         for deals in rounds(self.settings.deals):
             if not (playing := [group for contest in self.contests for group in contest.playing]):
                 return
             log.info("A round of deals %d to %d for %d groups.", deals[0], deals[-1], len(playing))
             self._ends = {group: np.full(len(deals), NULL, np.int8) for group in playing}
-            self._play_round(playing, deals)
+            self._play_round(playing, [deals])
             for contest in self.contests:
                 contest.judge(self._ends)
 
-    def _play_round(self, groups: list[Group], deals: range) -> None:
+    def _play_round(self, groups: list[Group], deals: Ranges) -> None:
         settings = self.settings
         self._round = deals
         missing = self._missing(groups, deals)
         with self._signals.allowed():
             for group in groups:
-                for chunk in self._store.contents.chunks(group, [deals]):
+                for chunk in self._store.contents.chunks(group, deals):
                     self._count(group, chunk)
                     self.tallies[group].reused += len(chunk.outcomes)
             if missing:
@@ -164,17 +160,17 @@ class _Simulation:
             for group in stage:
                 self._copy_decided(group)
             assert self._dispatcher  # `_expect` has made one
-            self._dispatcher.play(self._missing(stage, deals), self._store.publish_if_due)
+            self._dispatcher.play(settings.players, self._missing(stage, deals), self._store.publish_if_due)
 
-    def _missing(self, groups: list[Group], deals: range) -> dict[Group, Ranges]:
+    def _missing(self, groups: list[Group], deals: Ranges) -> dict[Group, Ranges]:
         """The deals that are in no part. Those in journals are of earlier rounds."""
         stored = self._store.contents.stored
-        return {group: left for group in groups if (left := ranges.without([deals], stored(group)))}
+        return {group: left for group in groups if (left := ranges.without(deals, stored(group)))}
 
     def _say_what_is_reused(self) -> None:
         asked = len(self._groups) * len(self.settings.deals)
         folder = self._store.folder
-        if reused := asked - _rows(self._missing(self._groups, self.settings.deals)):
+        if reused := asked - _rows(self._missing(self._groups, self.asked)):
             rows = "what is needed of the" if self.contests else f"{reused:,} of the {asked:,}"
             say(f"Reusing {rows} rows asked for, which {folder} has already.")
 
@@ -183,42 +179,20 @@ class _Simulation:
         if self._dispatcher:
             self._bar.total = (self._bar.total or 0) + rows
         else:
-            missing = self._missing(groups, self.settings.deals)
-            self._prepare([self.settings.players[group] for group in missing], _rows(missing))
-            pool = self._open_pool()
-            signals = self._signals
-            self._dispatcher = Dispatcher(self.settings, pool, signals, self._keep, self._skip, self._note)
+            missing = self._missing(groups, self.asked)
+            self._crew.prepare([self.settings.players[group] for group in missing], _rows(missing))
+            self._dispatcher = Dispatcher(
+                self._store.contents.source,
+                self._crew.pool(),
+                self._signals,
+                self._keep,
+                self._skip,
+                self._note,
+            )
             self._bar: Bar = self._stack.enter_context(Bar(rows))
         if self.contests:  # the bar can see no further than this round
-            scope = f"{counted(len(groups), 'group')} to deal {self._round[-1]:,}"
+            scope = f"{counted(len(groups), 'group')} to deal {self._round[-1][-1]:,}"
             self._bar.set_description(scope, refresh=False)
-
-    def _open_pool(self) -> Pool:
-        if self._pool is None:
-            self._pool = self._join_cluster() if self.settings.scheduler else self._new_local_pool()
-        return self._pool
-
-    def _join_cluster(self) -> Pool:
-        from crescent_cli.runs.workers.cluster import ClusterPool
-
-        with self._signals.allowed():
-            cluster = ClusterPool(str(self.settings.scheduler), self.settings.workers, say)
-            self._stack.enter_context(closing(cluster)).check()
-        return cluster
-
-    def _new_local_pool(self) -> Pool:
-        memory = max(player.memory for player in self.settings.players.values())
-        return self._stack.enter_context(closing(LocalPool(self.settings.workers or default_workers(memory))))
-
-    def _prepare(self, players: list[Player], rows: int) -> None:
-        """Starts this machine's workers, and compiles for them, once: a trial asks for every player."""
-        pool = self._open_pool()
-        if isinstance(pool, LocalPool) and not self._is_prepared:
-            self._is_prepared = True
-            workers = min(pool.slots()[0], rows)
-            log.info("Starting %d workers for %s.", workers, self.settings.folder)
-            pool.warm_up(workers, pickle.dumps(players[0]))
-            in_background(lambda: prepare(players, lambda: say(COMPILING)))
 
     def _copy_decided(self, group: Group) -> None:
         store = self._store
@@ -226,22 +200,24 @@ class _Simulation:
         for other in list(store.manifest.groups):
             if reuse.inherits(group, self.settings.players[group], other):
                 store.publish()  # only parts are read
-                wanted = ranges.without([self._round], store.contents.stored(group))
+                wanted = ranges.without(self._round, store.contents.stored(group))
                 for chunk in reuse.decided_rows(store.contents, other, wanted):
                     self._signals.check()
-                    self._keep(group, chunk)
+                    self._keep(group, [chunk])
                     tally.copied += len(chunk.outcomes)
                     store.publish_if_due()
                 store.publish()  # so that these rows no longer count as missing
         if tally.copied and not self.contests:
-            left = len(self._round) - tally.deals
+            left = ranges.size(self._round) - tally.deals
             say(f"Copied {tally.copied:,} decided rows to {group.policy}, which leaves {left:,} to search.")
 
-    def _keep(self, group: Group, chunk: Chunk, seconds: float = 0.0) -> None:
-        self._store.add(group, chunk)
-        self._count(group, chunk)
+    def _keep(self, group: Group, chunks: list[Chunk], seconds: float = 0.0) -> None:
+        self._store.add(group, *chunks)
+        for chunk in chunks:
+            self._count(group, chunk)
         self.tallies[group].seconds += seconds
-        self._bar.advance(len(chunk.outcomes), sum(tally.wins for tally in self.tallies.values()))
+        played = sum(len(chunk.outcomes) for chunk in chunks)
+        self._bar.advance(played, sum(tally.wins for tally in self.tallies.values()))
 
     def _note(self, group: Group, observed: list[Observed]) -> None:
         for plugin, (inputs, state) in zip(self.settings.players[group].plugins, observed, strict=False):
@@ -261,7 +237,7 @@ class _Simulation:
     def _count(self, group: Group, chunk: Chunk) -> None:
         self.tallies[group].add(chunk.outcomes)
         if self.contests:
-            first = chunk.first - self._round.start
+            first = chunk.first - self._round[0].start
             self._ends[group][first : first + len(chunk.outcomes)] = chunk.outcomes["end"]
 
 

@@ -6,10 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from crescent_cli.books.book import Source
+from crescent_cli.books.names import in_words
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import NULL, UNKNOWN, UNWINNABLE, WON
 from crescent_cli.runs.groups import Defaults, Group
 from crescent_cli.runs.labels import Labels
+from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.stopping import Contest
 from crescent_cli.text import listed
@@ -60,6 +63,8 @@ class Tally:
 class Summary:
     settings: Settings
     """With each plug-in under the name that the run has for it."""
+    source: Source
+    asked: Ranges
     tallies: dict[Group, Tally]
     contests: list[Contest]
     """How a precision stopped the groups. Empty without one."""
@@ -82,7 +87,12 @@ class Summary:
 
     def raise_if_skipped(self) -> None:
         problems = [
-            listed([f"deal {deal} ({death})" for deal, death in sorted(tally.skipped.items())])
+            listed(
+                [
+                    f"{in_words(self.source, [deal])} ({death})"
+                    for deal, death in sorted(tally.skipped.items())
+                ]
+            )
             + f" under {group}"
             for group, tally in self.tallies.items()
             if tally.skipped

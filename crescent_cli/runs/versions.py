@@ -17,6 +17,8 @@ from typing import Literal
 
 import numpy as np
 
+from crescent_cli.books.book import Source, only
+from crescent_cli.books.names import in_words
 from crescent_cli.errors import CrescentError
 from crescent_cli.policies.base import parameters_of
 from crescent_cli.policies.choices import Choice
@@ -187,9 +189,8 @@ class Versions:
     ) -> str | None:
         """Plays a spread of stored deals, and adds what the plug-in read to `inputs`."""
         contents = self._store.contents
-        seed = self._manifest.seed
         batches = [
-            _batch(player, seed, group, deals, "check")
+            _batch(player, contents.source, group, deals, "check")
             for group, player in players.items()
             for deals in _spread(contents.stored(group), _share(count, len(players)))
         ]
@@ -199,8 +200,8 @@ class Versions:
                 raise UnrepeatableError(result.failure)
             if (deal := self._first_differing(batch, result)) is not None:
                 return (
-                    f"deal {deal} of {batch.group} no longer plays as its row says, so something else has "
-                    "changed, such as a library or an environment variable"
+                    f"{in_words(batch.source, [deal])} of {batch.group} no longer plays as its row says, so "
+                    "something else has changed, such as a library or an environment variable"
                 )
         return None
 
@@ -240,7 +241,7 @@ class Versions:
                 self._give_new_version(candidate)
             self._record(candidate)
         for player, result in zip(untried, results, strict=True):
-            self._manifest.trials[Group.of(self._known(player))] = _in_words(result.outcomes)
+            self._manifest.trials[Group.of(self._known(player))] = _trial_words(result.outcomes)
 
     def _give_new_version(self, candidate: _Candidate) -> None:
         name, version = candidate.plugin.key
@@ -260,6 +261,7 @@ class Versions:
             since = None if candidate.is_stored else datetime.now(UTC).isoformat(timespec="microseconds")
             self._manifest.plugins[candidate.plugin.key] = PluginRecord(defaults, since=since)
         self._manifest.plugins[candidate.plugin.key].inputs = candidate.inputs
+        self._store.keep_source(candidate.plugin)
 
 
 def _same_file(one: str, other: str) -> bool:
@@ -278,9 +280,9 @@ def _spread(stored: ranges.Ranges, count: int) -> list[range]:
 
 
 def _batch(
-    player: Player, seed: int, group: Group, deals: range, purpose: Literal["check", "trial"]
+    player: Player, source: Source, group: Group, deals: range, purpose: Literal["check", "trial"]
 ) -> Batch:
-    return Batch(pickle.dumps(player), seed, group, deals, logs.worker_level(), False, purpose)
+    return Batch(pickle.dumps(player), only(source, deals), group, deals, logs.worker_level(), False, purpose)
 
 
 def _read_by(key: PluginKey, player: Player, result: Result) -> Inputs:
@@ -288,5 +290,5 @@ def _read_by(key: PluginKey, player: Player, result: Result) -> Inputs:
     return next((observed.inputs for plugin, observed in pairs if plugin.key == key), {})
 
 
-def _in_words(outcomes: np.ndarray) -> str:
+def _trial_words(outcomes: np.ndarray) -> str:
     return " ".join(f"{outcome['moves']}/{outcome['cards_left']}" for outcome in outcomes)

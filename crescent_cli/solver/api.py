@@ -2,16 +2,15 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from numbers import Real
 from typing import Any
 
 from crescent_cli.arguments import whole_number
 from crescent_cli.errors import InputError
-from crescent_cli.game.board import Board, with_rules
+from crescent_cli.game.board import Board, under
 from crescent_cli.game.moves import Move
 from crescent_cli.game.playback import after
-from crescent_cli.game.rules import StatedRules, unusual_rules
+from crescent_cli.game.rules import unusual_rules
 from crescent_cli.notation import files
 from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import parse_moves
@@ -64,17 +63,11 @@ def _played_in(text: str, board: Board) -> tuple[Board, list[Move]]:
     own_rules = unusual_rules(board.rules)
     require_agreement(found.rules, "the move file", own_rules, "the board")
     refuse_unsettled(found.titles, {"order", *found.rules, *own_rules})
-    end = play_written(_under(found.rules, board), found.moves)
+    end = play_written(under(found.rules, board), found.moves)
     played = [entry for entry in end.entries if isinstance(entry, Move)]
     for _ in played:
         end.board.undo()
     return end.board, played
-
-
-def _under(rules: StatedRules, board: Board) -> Board:
-    if board.face_down or not rules.get("face_down"):
-        return with_rules(board, **rules)
-    return Board(board.piles, up=board.up, down=board.down, rules=replace(board.rules, **rules))
 
 
 def _listed(moves: object, board: Board) -> list[Move]:

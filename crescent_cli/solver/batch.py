@@ -1,13 +1,15 @@
-"""Solving seeded deals for a run."""
+"""Solving the games of a run."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
+from crescent_cli.books.book import Source, seed_of
+from crescent_cli.books.names import in_words
 from crescent_cli.engine.convert import to_moves
-from crescent_cli.engine.dealer import Dealer, deal, deal_position, new_dealer
+from crescent_cli.engine.dealer import NO_STARTS, Dealer, new_dealer, set_up, set_up_position, to_set_up
 from crescent_cli.engine.layout import LAYOUT, Layout, lay_out, unanchored_suits
 from crescent_cli.engine.master.choosing import Chooser
 from crescent_cli.engine.master.lines import Line
@@ -28,13 +30,13 @@ from crescent_cli.solver.stages import FIRST_GAMES, StagedSearch
 
 
 class DealSolver:
-    """Solves one seed's deals, each within `nodes`. Every win has been replayed."""
+    """Solves the games of one seed or book, each within `nodes`. Every win has been replayed."""
 
-    def __init__(self, seed: int, rules: Rules, nodes: int, memory: int) -> None:
+    def __init__(self, source: Source, rules: Rules, nodes: int, memory: int) -> None:
         self._search = _search(memory, threading.get_ident())
-        self._seed = seed
+        self._source = source
         self._nodes = nodes
-        self._dealer = new_dealer(seed, rules)
+        self._dealer = new_dealer(seed_of(source), rules)
         self._pos = new_record(POSITION)
         restarts = self._search.restarts
         scratch = (
@@ -46,13 +48,14 @@ class DealSolver:
             new_record(SHEET),
             new_meter(),
         )
-        self._win_easily = bound(_win_easily, scratch, 0, np.zeros(1, np.int64), np.zeros(1, OUTCOME))
+        self._win_easily = bound(
+            _win_easily, scratch, 0, NO_STARTS, np.zeros(1, np.int64), np.zeros(1, OUTCOME)
+        )
 
-    def outcomes(self, deals: Collection[int] | Array) -> Array:
-        numbers = np.array(deals, np.int64)
+    def outcomes(self, numbers: Sequence[int] | Array) -> Array:
         outcomes = np.zeros(len(numbers), OUTCOME)
-        self._win_easily(self._nodes, numbers, outcomes)
-        for row in np.flatnonzero(outcomes["end"] != WON):
+        self._win_easily(self._nodes, *to_set_up(self._source, numbers), outcomes)
+        for row in np.flatnonzero(outcomes["end"] != WON).tolist():
             self._solve(int(numbers[row]), outcomes[row])
         return outcomes
 
@@ -62,7 +65,8 @@ class DealSolver:
 
     def _solve(self, number: int, outcome: Record) -> Moves:
         """Fills in a deal's outcome, and returns the moves of its win, if any."""
-        deal_position(self._dealer, number, self._pos)
+        starts, (row,) = to_set_up(self._source, [number])
+        set_up_position(self._dealer, starts, row, self._pos)
         meter = new_meter(self._nodes)
         finding = self._search.solve(self._pos, meter)
         outcome["nodes"] = meter["nodes"]
@@ -70,11 +74,10 @@ class DealSolver:
             outcome["end"] = UNWINNABLE if finding.lost else UNKNOWN
             outcome["moves"] = outcome["cards_left"] = outcome["reshuffles_used"] = NULL
             return np.empty(0, MOVE)
-        deal_position(self._dealer, number, self._pos)  # the check takes only the moves from the search
+        set_up_position(self._dealer, starts, row, self._pos)  # the check takes only the search's moves
         if not line_wins(self._pos, finding.moves):
-            raise CrescentError(
-                f"the solver's line for deal {self._seed}:{number} failed its check. Please report this bug"
-            )
+            game = in_words(self._source, [number], with_seed=True)
+            raise CrescentError(f"the solver's line for {game} failed its check. Please report this bug")
         outcome["end"] = WON
         outcome["cards_left"] = 0
         outcome["moves"] = len(finding.moves)
@@ -92,21 +95,22 @@ def _win_easily(
     sheet: Sheet,
     meter: Meter,
     nodes: int,
-    deals: Array,
+    starts: Array,
+    numbers: Array,
     outcomes: Array,
 ) -> None:
     """The first stage alone, which wins nearly every deal. Any other outcome is left unknown."""
-    for index in range(len(deals)):
+    for index in range(len(numbers)):
         outcome = outcomes[index]
         outcome.end = UNKNOWN
         meter.nodes = 0
         meter.limit = nodes
-        deal(dealer, deals[index], pos)
+        set_up(dealer, starts, numbers[index], pos)
         lay_out(pos, layout)
         if unanchored_suits(layout):
             continue
         length = play_until_won(chooser, line, pos, as_int(0), as_int(FIRST_GAMES), meter)
-        deal(dealer, deals[index], pos)  # as in `_solve`
+        set_up(dealer, starts, numbers[index], pos)  # as in `_solve`
         if length and replay(pos, sheet, line.moves[:length]):
             outcome.end = WON
             outcome.nodes = meter.nodes

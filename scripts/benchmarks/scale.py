@@ -30,7 +30,7 @@ def write_run(folder: Path, groups: int, deals: int) -> None:
     with open_store(folder, SEED, rules, print) as store:
         for number in range(groups):
             group = Group(rules, f"p:n={number}", "never", "1", "1")
-            store.ask([group], range(deals), "made-up outcomes")
+            store.ask([group], [range(deals)], "made-up outcomes")
             for first in range(0, deals, PART_ROWS):
                 store.add(group, Chunk(first, pool[number:][: min(PART_ROWS, deals - first)]))
                 store.publish()

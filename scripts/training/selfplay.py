@@ -14,8 +14,8 @@ from crescent_cli.engine.face_down.evaluation import evaluate_view, prepare_view
 from crescent_cli.engine.face_down.view import (
     UNSEEN_CARDS,
     VISIBILITY,
+    begin_view,
     count_unseen,
-    hide_all_but_tops,
     update_view,
 )
 from crescent_cli.engine.master.choosing import MIND, Chooser, Mind, choose
@@ -257,7 +257,7 @@ def _begin_face_down(
     game.random = deal(dealer, number, game.pos)
     game.pos.reshuffles = reshuffles
     game.sure = SURE if number % PLAY_OUT_ONE_IN else WON_SCORE
-    hide_all_but_tops(game.visibility, game.pos)
+    begin_view(game.visibility, dealer.start, reshuffles)
     update_view(game.visibility, game.pos, first.pos)
     count_unseen(first.pos, planner.scratch.unseen)
     copy_record(first.unseen, planner.scratch.unseen)

@@ -87,6 +87,7 @@ class _Trial:
 
     def __init__(self, tuner: Tuner, weights: Weights) -> None:
         chooser = new_chooser(weights)
+        self._seed = tuner.seed
         self._scratch = chooser.scratch
         policy = new_master(tuner.horizon, chooser)
         settings = {"move_limit": Master.move_limit}
@@ -103,7 +104,9 @@ class _Trial:
         cost = 0.0
         for games, driver in self._drivers.items():
             self._scratch["work"] = 0
-            wins = np.count_nonzero(driver.play(first_deal + np.arange(games.deals))["end"] == WON)
+            wins = np.count_nonzero(
+                driver.play(self._seed, first_deal + np.arange(games.deals))["end"] == WON
+            )
             self._totals[games] += np.array([games.deals, wins, self._scratch["work"]])
             cost += games.deals - wins + self._scratch["work"] / games.work_per_win
         return cost

@@ -56,7 +56,7 @@ def test_only_an_interrupt_exits_with_130(cli, monkeypatch, failure, status):
     def fail(*arguments, **options):
         raise failure
 
-    monkeypatch.setattr("crescent_cli.cli.inputs.load_game", fail)
+    monkeypatch.setattr("crescent_cli.notation.inputs.load_games", fail)
     result = cli("show", 17)
     assert (result.status, "ended too soon" in result.err) == (status, status == 1)
 

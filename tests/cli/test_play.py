@@ -8,9 +8,9 @@ from positions import endgame, known_win, layout
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules
 from crescent_cli.advice.hints import Adviser
-from crescent_cli.cli.inputs import load_game
 from crescent_cli.engine.master.policy import advise
 from crescent_cli.game.steps import is_over
+from crescent_cli.notation.inputs import load_game
 from crescent_cli.notation.moves import numbered_moves
 
 GAME, WIN = known_win()

@@ -10,8 +10,8 @@ from positions import endgame
 
 from crescent_cli import Board, Rules
 from crescent_cli.advice.hints import Adviser
-from crescent_cli.cli.inputs import load_game
 from crescent_cli.game.board import View
+from crescent_cli.notation.inputs import load_game
 
 DEAL = Board.deal(17, rules=Rules(face_down=True))  # 3-8 turns the KS
 BOTTOMS = [str(pile[0]) for pile in DEAL.piles]

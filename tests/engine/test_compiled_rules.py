@@ -12,7 +12,7 @@ from support import board_from, cards, vectors
 
 from crescent_cli import Board, Move, Rules
 from crescent_cli.engine.convert import FACES, to_position
-from crescent_cli.engine.dealer import deal_position, new_dealer
+from crescent_cli.engine.dealer import NO_STARTS, new_dealer, set_up_position
 from crescent_cli.engine.position import POSITION
 from crescent_cli.engine.records import new_record
 from crescent_cli.policies.players import make_players
@@ -23,7 +23,7 @@ NUMBERS = st.integers(0, 2**63 - 1)
 
 def dealt(seed, index, rules):
     pos = new_record(POSITION)
-    deal_position(new_dealer(seed, rules), index, pos)
+    set_up_position(new_dealer(seed, rules), NO_STARTS, index, pos)
     return pos
 
 

@@ -11,9 +11,9 @@ from positions import any_position, scattered
 from support import vectors
 
 from crescent_cli import Board, InputError, Rules
-from crescent_cli.cli.inputs import load_game
 from crescent_cli.game.cards import CARDS_BY_NAME
 from crescent_cli.notation.cards import NUMBER_WORDS
+from crescent_cli.notation.inputs import load_game
 from crescent_cli.notation.log import play_written
 from crescent_cli.notation.moves import parse_moves
 from crescent_cli.text import decode
@@ -356,7 +356,7 @@ def test_pysolfc_s_own_spellings_of_a_number(tmp_path, monkeypatch):
     )
     microsoft, twister = load_game("ms123456"), load_game("pysol:123456")
     assert microsoft == load_game("pysol:ms123456") != twister
-    monkeypatch.setattr("crescent_cli.notation.games._FIRST_TWISTER_GAME", 10**6)
+    monkeypatch.setattr("crescent_cli.notation.games.FIRST_TWISTER_GAME", 10**6)
     assert load_game("pysol:123456") == microsoft
     monkeypatch.chdir(tmp_path)
     (tmp_path / "ms123456").write_text(str(PLAYED))

@@ -10,9 +10,9 @@ from positions import any_position, known_win, scattered
 
 from crescent_cli import Board, InputError, Rules
 from crescent_cli.cli.board_view import BoardView
-from crescent_cli.cli.inputs import load_game
 from crescent_cli.game.board import View
 from crescent_cli.notation.boards import format_board
+from crescent_cli.notation.inputs import load_game
 
 FRESH = Board.deal(1001)
 PLAYED = scattered(1003, Rules(2, transfer=False), most=5)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from positions import known_win, layout
 
 from crescent_cli import Board, InputError, Move
-from crescent_cli.cli.inputs import load_game
+from crescent_cli.notation.inputs import load_game
 from crescent_cli.notation.moves import format_moves, numbered_moves, parse_moves
 
 MOVES = [Move.parse(word) for word in ("3-7", "12-upH", "reshuffle", "downS-1", "upH-downH")]

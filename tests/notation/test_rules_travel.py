@@ -7,7 +7,7 @@ import pytest
 
 import crescent_cli
 from crescent_cli import Board, InputError, Rules
-from crescent_cli.cli.inputs import load_game
+from crescent_cli.notation.inputs import load_game
 
 UNUSUAL = {
     "--reshuffles 1": Rules(1),

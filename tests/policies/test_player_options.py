@@ -6,11 +6,11 @@ import sys
 
 import pytest
 from hypothesis import given, strategies
-from plugin_kit import player
+from plugin_kit import player, player_for_row
 from support import ROOT
 
 from crescent_cli import InputError, Policy, Rules
-from crescent_cli.policies.players import make_players, player_for_row
+from crescent_cli.policies.players import make_players
 
 TUNABLE = """
 from __future__ import annotations

@@ -1,10 +1,7 @@
 """The policy `weighted`, and the example that tunes it."""
 
-import runpy
-import sys
-
 import pytest
-from plugin_kit import EXAMPLES, SEED, player, rows
+from plugin_kit import SEED, player, rows
 
 from crescent_cli import Board, Rules
 
@@ -44,11 +41,3 @@ def test_a_limit_on_take_backs_holds_for_every_step():
         return most
 
     assert most_in_a_step("weighted:take_back=1") == 1 < most_in_a_step("weighted")
-
-
-@pytest.mark.slow
-def test_the_tuning_example_ends_on_a_verdict(monkeypatch, tmp_path, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "argv", ["tune_weights.py", "--deals", "5", "--generations", "1"])
-    runpy.run_path(str(EXAMPLES / "tune_weights.py"), run_name="__main__")
-    assert "weighted:" in capsys.readouterr().out

@@ -6,6 +6,7 @@ import pytest
 PACKAGE = "crescent_cli"
 PACKAGES = (
     "cli",
+    "tuning",
     "diagnosis",
     "reports",
     "runs",
@@ -13,6 +14,7 @@ PACKAGES = (
     "policies",
     "solver",
     "engine",
+    "books",
     "notation",
     "game",
 )

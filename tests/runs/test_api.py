@@ -99,7 +99,7 @@ def test_load_unites_shards_warns_of_gaps_and_refuses_disagreement(cli):
 
     (group,) = open_run("first").groups
     with open_store(Path("forged"), SEED, Rules(), print) as store:
-        store.ask([group], range(15, 20), "a command")
+        store.ask([group], [range(15, 20)], "a command")
         store.add(group, Chunk(15, np.zeros(1, OUTCOME)))
     with (
         pytest.warns(UserWarning, match="unfinished"),

@@ -25,11 +25,13 @@ Visibility = Record
 
 
 @inline
-def hide_all_but_tops(visibility: Visibility, pos: Position) -> None:
-    """Starts a game in which only the piles' top cards have been seen."""
+def begin_view(visibility: Visibility, start: Record, reshuffles: int) -> None:
+    """Starts a game in which only the piles' top cards have been seen, and any that `start` counts."""
     for place in range(PLACES):
-        visibility.unseen[place] = pos.size[place] if place < PILES else 0
-    visibility.reshuffles = pos.reshuffles
+        visibility.unseen[place] = 0
+    for pile in range(PILES):
+        visibility.unseen[pile] = max(as_int(start.heights[pile]) - 1 - as_int(start.seen[pile]), 0)
+    visibility.reshuffles = reshuffles
 
 
 @inner
@@ -113,7 +115,7 @@ class FaceDown(NamedTuple):
 
     inner: EnginePolicy
     seen: Position  # scratch space
-    reshuffles: int  # at the deal: a strategy may spend some before the first decision
+    start: Record  # the dealer's: a strategy may have reshuffled before the first decision
 
     def memory_type(self) -> np.dtype:
         return record_type(inner=self.inner.memory_type(), visibility=VISIBILITY, begun=bool)
@@ -121,12 +123,11 @@ class FaceDown(NamedTuple):
     @staticmethod
     def decide(policy: "FaceDown", pos: Position, memory: Memory, moves: Moves) -> int:
         if not memory.begun:
-            hide_all_but_tops(memory.visibility, pos)
-            memory.visibility.reshuffles = policy.reshuffles
+            begin_view(memory.visibility, policy.start, policy.start.reshuffles)
             memory.begun = True
         update_view(memory.visibility, pos, policy.seen)
         return decide(policy.inner, policy.seen, memory.inner, moves)
 
 
-def face_down(policy: EnginePolicy, reshuffles: int) -> FaceDown:
-    return FaceDown(policy, new_record(POSITION), reshuffles)
+def face_down(policy: EnginePolicy, dealer: Record) -> FaceDown:
+    return FaceDown(policy, new_record(POSITION), dealer["start"])

@@ -15,12 +15,23 @@ from crescent_cli.policies.players.base import Player as Player
 from crescent_cli.policies.players.interpreted import InterpretedPlayer, SteeredPlayer
 from crescent_cli.policies.plugins.live import live_plugin
 from crescent_cli.policies.plugins.loading import Plugin, forget_loaded, source_version_of
-from crescent_cli.policies.registry import POLICY, STRATEGY, Role
+from crescent_cli.policies.registry import POLICY, STRATEGY, Origin, Role
 from crescent_cli.policies.strategies import Own
 
 log = logging.getLogger(__name__)
 
 MAX_PLAYERS = 10_000
+
+
+class OtherVersionError(InputError):
+    def __init__(self, origin: Origin, version: str, role: Role) -> None:
+        self.cause = (
+            f"this row was played by version {version} of the {role.noun} {origin.name}, and the one here "
+            f"is version {origin.version}"
+        )
+        builtin = isinstance(origin, type)
+        remedy = "Use the release of crescent" if builtin else "Restore the source, and use the release,"
+        super().__init__(f"{self.cause}. {remedy} that made the run, or simulate the deal again")
 
 
 def make_players(policies: Iterable[Item], strategies: Iterable[Item], rules: Rules) -> list[Player]:
@@ -42,17 +53,6 @@ def make_players(policies: Iterable[Item], strategies: Iterable[Item], rules: Ru
     return players
 
 
-def player_for_row(
-    policy: str, reshuffle_strategy: str, policy_version: str, strategy_version: str, rules: Rules
-) -> Player:
-    """The player that made a stored row, or today's solver in place of an earlier one.
-
-    Raises `InputError` if that version of it is not at hand.
-    """
-    stored = stored_choice(policy, policy_version, POLICY)
-    return pair(stored, stored_choice(reshuffle_strategy, strategy_version, STRATEGY), rules)
-
-
 def _read_all(items: Iterable[Item], role: Role) -> list[Choice]:
     choices: list[Choice] = []
     for item in items:
@@ -61,19 +61,22 @@ def _read_all(items: Iterable[Item], role: Role) -> list[Choice]:
 
 
 def stored_choice(name: str, version: str, role: Role) -> Choice:
+    return read_stored(stored_origin(name, version, role), name, role)
+
+
+def stored_origin(name: str, version: str, role: Role) -> Origin:
+    """What played a stored row, or today's solver in place of an earlier one. A plug-in is not yet loaded.
+
+    Raises `InputError` if that version of it is not at hand.
+    """
     live = live_plugin(Spelling.parse(name).name, source_version_of(version))
     origin = live or origin_named(name, role)
     if isinstance(origin, Plugin) and origin.source_version == source_version_of(version):
         origin = origin.known_as(origin.name, version)
     # Checked before loading, so that a row never runs code other than the code that made it.
     if origin.version != version and not is_earlier_solver(name, version):
-        builtin = isinstance(origin, type)
-        remedy = "Use the release of crescent" if builtin else "Restore the source, and use the release,"
-        raise InputError(
-            f"this row was played by version {version} of the {role.noun} {origin.name}, and the one here "
-            f"is version {origin.version}. {remedy} that made the run, or simulate the deal again"
-        )
-    return read_stored(origin, name, role)
+        raise OtherVersionError(origin, version, role)
+    return origin
 
 
 def is_earlier_solver(policy: str, version: str) -> bool:

@@ -2,13 +2,14 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from crescent_cli.books.book import Source, seed_of
 from crescent_cli.game.moves import Move
 from crescent_cli.game.outcomes import ENDS
 from crescent_cli.game.rules import Rules
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from crescent_cli.engine.driver import Driver
     from crescent_cli.solver.batch import DealSolver
 
-Deals = Collection[int] | np.ndarray
+Deals = Sequence[int] | np.ndarray
 Starting = Callable[[int], None] | None
 Recording = tuple[Any, list[Move]]
 
@@ -41,11 +42,11 @@ class Player(ABC):
         """Compiles or loads the kernels that playing will need, so that workers do not each compile them."""
 
     @abstractmethod
-    def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
-        """The deals' `OUTCOME`s. With a plug-in, `starting` is told each deal, and `PluginError` may come."""
+    def play(self, source: Source, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
+        """The games' `OUTCOME`s. With a plug-in, `starting` is told each one, and `PluginError` may come."""
 
     @abstractmethod
-    def record(self, seed: int, deal: int, rules: Rules) -> Recording:
+    def record(self, source: Source, deal: int, rules: Rules) -> Recording:
         """One deal's outcome and moves."""
 
     @property
@@ -85,25 +86,25 @@ class CompiledPlayer(Player):
     def prepare(self) -> None:
         driver_for(self.policy_choice, self.strategy_choice, 0, self.prepared_for)
 
-    def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
-        return driver_for(self.policy_choice, self.strategy_choice, seed, rules).play(deals)
+    def play(self, source: Source, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
+        return driver_for(self.policy_choice, self.strategy_choice, source, rules).play(source, deals)
 
-    def record(self, seed: int, deal: int, rules: Rules) -> Recording:
-        driver = driver_for(self.policy_choice, self.strategy_choice, seed, rules)
+    def record(self, source: Source, deal: int, rules: Rules) -> Recording:
+        driver = driver_for(self.policy_choice, self.strategy_choice, source, rules)
         line: list[Move] = []
-        driver.begin(deal)
+        driver.begin(source, deal)
         while (outcome := driver.play_ahead(line))["end"] >= len(ENDS):
             pass
         return outcome, line
 
 
-def driver_for(policy: Choice, strategy: Choice, seed: int, rules: Rules) -> "Driver":
+def driver_for(policy: Choice, strategy: Choice, source: Source, rules: Rules) -> "Driver":
     """This thread's compiled driver for two built-in choices."""
-    return _driver(policy, strategy, seed, rules, threading.get_ident())
+    return _driver(policy, strategy, seed_of(source), rules, threading.get_ident())
 
 
 @lru_cache(maxsize=1)
-def _driver(policy: Choice, strategy: Choice, seed: int, rules: Rules, _thread: int) -> "Driver":
+def _driver(policy: Choice, strategy: Choice, seed: int | None, rules: Rules, _thread: int) -> "Driver":
     """A driver is megabytes of scratch space with no memory of any game, so the last one is reused."""
     from crescent_cli.engine.dealer import new_dealer
     from crescent_cli.engine.driver import Driver
@@ -112,9 +113,10 @@ def _driver(policy: Choice, strategy: Choice, seed: int, rules: Rules, _thread: 
     built = policy.load()(**policy.values)
     compiled = built.compiled()
     settings = {"move_limit": built.move_limit, **strategy.values}
+    dealer = new_dealer(seed, rules)
     if rules.face_down or built.needs_view:
-        compiled = face_down(compiled, rules.reshuffles)
-    return Driver(compiled, new_dealer(seed, rules), strategy.origin.name, settings, scores=built.uses_score)
+        compiled = face_down(compiled, dealer)
+    return Driver(compiled, dealer, strategy.origin.name, settings, scores=built.uses_score)
 
 
 class SolverPlayer(Player):
@@ -123,16 +125,16 @@ class SolverPlayer(Player):
     def prepare(self) -> None:
         self._solver(0, Rules())
 
-    def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
-        return self._solver(seed, rules).outcomes(deals)
+    def play(self, source: Source, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
+        return self._solver(source, rules).outcomes(deals)
 
-    def record(self, seed: int, deal: int, rules: Rules) -> Recording:
-        return self._solver(seed, rules).record(deal)
+    def record(self, source: Source, deal: int, rules: Rules) -> Recording:
+        return self._solver(source, rules).record(deal)
 
-    def _solver(self, seed: int, rules: Rules) -> "DealSolver":
+    def _solver(self, source: Source, rules: Rules) -> "DealSolver":
         from crescent_cli.solver.batch import DealSolver
 
-        return DealSolver(seed, rules, self._nodes, self.memory)
+        return DealSolver(source, rules, self._nodes, self.memory)
 
     @property
     def memory(self) -> int:

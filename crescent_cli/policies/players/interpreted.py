@@ -12,11 +12,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from crescent_cli.books.book import Book, Source, board_of, rules_of, seed_and_deal
+from crescent_cli.books.names import full_name, in_words
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.moves import Move
+from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.outcomes import ENDS, NULL, OUTCOME, REFUSED, STALLED
 from crescent_cli.game.rules import Rules, changed_rules
+from crescent_cli.notation.games import is_dealt_name
 from crescent_cli.policies import toolkit
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.plain_game import BadDecisionError, Game
@@ -40,10 +43,10 @@ Played = TypeVar("Played")
 
 
 class PluginRunner:
-    """Looks after a player's Python code, for one seed and one set of rules."""
+    """Looks after a player's Python code, for one seed or book, and one set of rules."""
 
-    def __init__(self, player: Player, seed: int, rules: Rules) -> None:
-        self.seed = int(seed)
+    def __init__(self, player: Player, source: Source, rules: Rules) -> None:
+        self.source = source
         self.rules = rules
         self._choices = {POLICY: player.policy_choice, STRATEGY: player.strategy_choice}
         self._factories: dict[Role, InstanceFactory] = {}
@@ -76,9 +79,12 @@ class PluginRunner:
         for role, choice in self._choices.items():
             if isinstance(choice.origin, Plugin):
                 self._start_afresh(role, choice.origin)
-        self.rng = DealRandom.after_dealing(self.seed, deal)
         if self.rules.face_down:
             self.rng = DealRandom.from_top_cards(self.new_board())
+        elif dealt := seed_and_deal(self.source, deal):
+            self.rng = DealRandom.after_dealing(*dealt)
+        else:
+            self.rng = DealRandom.from_position(self.new_board())
         self._strategy_rng = self.rng.fork()
         seed_generators(self._strategy_rng.fork())
 
@@ -93,7 +99,7 @@ class PluginRunner:
             raise self.failure(role, 0, error) from error
 
     def new_board(self) -> Board:
-        return Board.deal(self.deal, seed=self.seed, rules=self.rules)
+        return board_of(self.source, self.deal, self.rules)
 
     def new(self, role: Role, **attributes: object) -> Any:
         """A fresh policy or strategy."""
@@ -134,9 +140,10 @@ class PluginRunner:
         """The report that the plug-in in a role has failed, after so many moves of this deal."""
         pass_on_ctrl_c(error)
         choice = self._choices[role]
-        log.info("The %s %s failed on deal %d", role.noun, choice.name, self.deal, exc_info=error)
+        game = in_words(self.source, [self.deal], with_seed=True)
+        log.info("The %s %s failed on %s", role.noun, choice.name, game, exc_info=error)
         return PluginError(
-            f"the {role.noun} {choice.origin.name} failed on deal {self.seed}:{self.deal} "
+            f"the {role.noun} {choice.origin.name} failed on {game} "
             f"at move {moves + 1}: {self._cause(role, error)}. {self._how_to_reproduce()}",
             self.deal,
         )
@@ -148,16 +155,21 @@ class PluginRunner:
         return str(error) if could_not_load else describe_failure(error)
 
     def _how_to_reproduce(self) -> str:
+        if isinstance(self.source, Book):
+            game = full_name(self.source, self.deal, self.rules)
+            if not is_dealt_name(game):
+                return "For a traceback, simulate the same games with -v"
+            keywords = f"games=[{game!r}]"
+            words = [game]
+        else:
+            keywords = f"seed={self.source}, start={self.deal}, deals=1"
+            words = ["--seed", str(self.source), "--start", str(self.deal), "--deals", "1"]
         if any(isinstance(choice.origin, PickledPlugin) for choice in self._choices.values()):
-            return (
-                f"Reproduce it by calling simulate with the same players and rules, and seed={self.seed}, "
-                f"start={self.deal}, deals=1"
-            )
-        words = ["crescent", "simulate", "--seed", str(self.seed), "--start", str(self.deal), "--deals", "1"]
+            return f"Reproduce it by calling simulate with the same players and rules, and {keywords}"
         for role, choice in self._choices.items():
             words += [role.option, choice.name]
-        words += " ".join(changed_rules(self.rules)).split()
-        return f"Reproduce it, with a traceback, by: {shlex.join([*words, '-v'])}"
+        words += " ".join(changed_rules(rules_of(self.source, self.deal, self.rules))).split()
+        return f"Reproduce it, with a traceback, by: {shlex.join(['crescent', 'simulate', *words, '-v'])}"
 
 
 class PluginPlayer(Player):
@@ -171,9 +183,9 @@ class PluginPlayer(Player):
             if tool.__name__ in names:
                 tool(Board.deal(0))
 
-    def play(self, seed: int, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
+    def play(self, source: Source, deals: Deals, rules: Rules, starting: Starting = None) -> np.ndarray:
         outcomes = np.zeros(len(deals), OUTCOME)
-        runner = PluginRunner(self, seed, rules)
+        runner = PluginRunner(self, source, rules)
         numbers = list(map(int, deals))
 
         def play_rows(rows: range) -> None:
@@ -193,8 +205,8 @@ class PluginPlayer(Player):
             runner.apart(partial(play_rows, some_rows))
         return outcomes
 
-    def record(self, seed: int, deal: int, rules: Rules) -> Recording:
-        runner = PluginRunner(self, seed, rules)
+    def record(self, source: Source, deal: int, rules: Rules) -> Recording:
+        runner = PluginRunner(self, source, rules)
         return runner.apart(lambda: self._play_deal(runner, int(deal)))
 
     def _play_deal(self, runner: PluginRunner, deal: int) -> Recording:
@@ -222,7 +234,7 @@ class InterpretedPlayer(PluginPlayer):
             raise
         except BaseException as error:
             raise runner.failure(POLICY, len(board.history), error) from error
-        row = NULL, game.moves, end, board.cards_left, runner.rules.reshuffles - board.reshuffles
+        row = NULL, game.moves, end, board.cards_left, board.history.count(RESHUFFLE)
         return np.array([row], OUTCOME)[0], list(board.history)
 
 
@@ -240,12 +252,12 @@ class SteeredPlayer(PluginPlayer):
     def _play_out(self, runner: PluginRunner) -> Recording:
         from crescent_cli.engine.deferred import BoardsAlong
 
-        driver = driver_for(self.policy_choice, _NEVER, runner.seed, runner.rules)
+        driver = driver_for(self.policy_choice, _NEVER, runner.source, runner.rules)
         ask = runner.new_strategy()
-        reshuffles = runner.rules.reshuffles
+        reshuffles = rules_of(runner.source, runner.deal, runner.rules).reshuffles
         line: list[Move] = []
-        boards = BoardsAlong(line, runner.seed, runner.deal, runner.rules)
-        driver.begin(runner.deal)
+        boards = BoardsAlong(line, partial(board_of, runner.source, runner.deal, runner.rules), runner.rules)
+        driver.begin(runner.source, runner.deal)
         while True:
             outcome = driver.play_ahead(line)
             for snapshot, stuck in _questions(driver, outcome) if reshuffles else ():

@@ -11,6 +11,7 @@ import numpy as np
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.game.shuffle import GOLDEN_GAMMA, PACK, mix
+from crescent_cli.text import spelled
 
 _WORD_BITS = 64
 _FLOAT_BITS = 53
@@ -30,6 +31,11 @@ class DealRandom(Random):
     def from_top_cards(cls, board: Board) -> "DealRandom":
         """For a face-down deal, whose own stream would give the unseen cards away."""
         return cls(" ".join(str(board.top(pile)) for pile in PILE_NUMBERS))
+
+    @classmethod
+    def from_position(cls, board: Board) -> "DealRandom":
+        """For a game that no seed has dealt."""
+        return cls(" / ".join(map(spelled, board.piles)))
 
     def fork(self) -> "DealRandom":
         """An unrelated generator, made without drawing from this one."""

@@ -100,9 +100,10 @@ def watch_reads() -> None:
     sys.addaudithook(hook)
 
 
-def digests(folder: Path, names: Iterable[str]) -> Inputs:
-    """Some inputs of the plug-in in a folder, as they are now."""
-    return {name: _digest(Path(name) if name.startswith(_HERE) else folder / name) for name in names}
+def digests(folder: Path, names: Iterable[str], home: Path | None = None) -> Inputs:
+    """Some inputs of the plug-in in a folder, as they are now. `home` stands for the current folder."""
+    here = home or Path()
+    return {name: _digest((here if name.startswith(_HERE) else folder) / name) for name in names}
 
 
 def _digest(path: Path) -> str | None:

@@ -6,6 +6,7 @@ So two plug-ins may each have a `helpers.py`, however they import it.
 
 import contextlib
 import importlib
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -40,14 +41,21 @@ class Loaded:
     """`run` gives the plug-in's class, from its source or its pickle."""
 
     _usual_path: list[str]
+    _usual_folder: str
     _modules_when_loaded: set[str]
 
     def __init__(
-        self, name: str, run: Callable[[], Any], folder: Path, finder: SnapshotFinder | None = None
+        self,
+        name: str,
+        run: Callable[[], Any],
+        folder: Path,
+        finder: SnapshotFinder | None,
+        home: Path | None,
     ) -> None:
         self._name = name
         self._run = run
         self._finder = finder
+        self._home = home
         self._reads = Reads(folder)
         self._path = sys.path.copy()
         self._modules: dict[str, ModuleType] = {}
@@ -91,8 +99,13 @@ class Loaded:
             self._known_modules = set(sys.modules)
         if self._finder:
             sys.meta_path.insert(0, self._finder)
+        if self._home:
+            self._usual_folder = os.getcwd()
+            os.chdir(self._home)
 
     def _leave(self) -> None:
+        if self._home:
+            os.chdir(self._usual_folder)
         if self._finder:
             sys.meta_path.remove(self._finder)
         if len(self._known_modules) != len(sys.modules):

@@ -40,6 +40,8 @@ class Plugin(ABC):
     name: str
     played_as: str = field(default="", kw_only=True)
     """Its version, where that covers more than its source."""
+    home: Path | None = field(default=None, kw_only=True)
+    """The current folder while it runs, if that is not this process's."""
 
     @property
     @abstractmethod
@@ -74,7 +76,7 @@ class Plugin(ABC):
 
     @property
     def folder(self) -> Path:
-        return Path(self.path).parent if self.path else Path.cwd()
+        return Path(self.path).parent if self.path else self.home or Path.cwd()
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -90,7 +92,8 @@ class Plugin(ABC):
 
         with _loading_in_turn:
             if (loaded := _loaded.get(self.identity)) is None:
-                loaded = _loaded[self.identity] = Loaded(self.name, self._run, self.folder, self._finder())
+                loaded = Loaded(self.name, self._run, self.folder, self._finder(), self.home)
+                _loaded[self.identity] = loaded
         return loaded
 
     @property

@@ -104,12 +104,17 @@ class Report:
     @cached_property
     def groups(self) -> "pd.DataFrame":
         """A row for each of `ranked`."""
+        from crescent_cli.reports.analysis.parameters import parameter_columns  # which needs pandas
+
         stored = format_for(*(group.rules for group in self.ranked))
         rows = [
             {"label": self.labels[group.id].text} | group.columns(stored) | own._asdict()
             for group, own in self.figures.items()
         ]
-        return _frame(rows, ["id", "label", *stored.group_columns, *Figures._fields[1:]])
+        frame = _frame(rows, ["id", "label", *stored.group_columns, *Figures._fields[1:]])
+        for name, column in parameter_columns(self.ranked, frame.columns).items():
+            frame[name] = column
+        return frame
 
     @cached_property
     def comparisons(self) -> "pd.DataFrame":

@@ -9,6 +9,7 @@ from tqdm import tqdm
 from crescent_cli.game.outcomes import ENDS, NULL, OUTCOME
 from crescent_cli.game.rules import CARDS
 from crescent_cli.reports.analysis.comparisons import Evidence
+from crescent_cli.runs.alignment import Alignment
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import Labels
 from crescent_cli.runs.pairs import PairCounts, paired_sums
@@ -23,7 +24,7 @@ MIN_WIDTH = 2**12
 
 @dataclass(frozen=True)
 class Window:
-    """Consecutive deals of one seed.
+    """Consecutive deals of one seed, or consecutive chosen games.
 
     Each of `columns` has a line for each of `groups` and a cell for each deal from `first` on. A cell is NULL
     where the value is null or the group has no such row, so `end` is NULL exactly where a row is missing.
@@ -48,14 +49,40 @@ class _Cursor:
 
 
 def windows(runs: Sequence[Run], groups: Sequence[Group]) -> Iterator[Window]:
-    """Every row that `runs` hold for `groups`, by seed and deal. A row held twice appears once."""
-    for seed in sorted({run.seed for run in runs}):
+    """Every row that `runs` hold for `groups`, by source and deal. A row held twice appears once."""
+    numbered = [run for run in runs if run.book is None]
+    if len(runs) == 1 or len(numbered) == len(runs):
+        yield from _by_source(runs, groups)
+        return
+    aligned = Alignment(runs)
+    for seed in dict.fromkeys(run.seed for run in numbered):
+        holders = [run for run in numbered if run.seed == seed]
+        chosen = {group: aligned.chosen_deals(holders, group) for group in groups}
+        yield from (_without(window, chosen) for window in _by_source(holders, groups))
+    yield from _windows_of({group: iter([aligned.chunk(group)]) for group in groups})
+
+
+def _by_source(runs: Sequence[Run], groups: Sequence[Group]) -> Iterator[Window]:
+    for seed in dict.fromkeys(run.seed for run in runs):
         holders = [run for run in runs if run.seed == seed]
-        cursors = {group: _Cursor(united(holders, group)) for group in groups}
-        while firsts := [cursor.unread.first for cursor in cursors.values() if cursor.unread]:
-            stop = min(firsts) + max(MIN_WIDTH, WINDOW_ROWS // len(groups))
-            taken = {group: chunks for group, cursor in cursors.items() if (chunks := [*cursor.take(stop)])}
-            yield _window(min(firsts), taken)
+        yield from _windows_of({group: united(holders, group) for group in groups})
+
+
+def _windows_of(chunks: dict[Group, Iterator[Chunk]]) -> Iterator[Window]:
+    cursors = {group: _Cursor(own) for group, own in chunks.items()}
+    while firsts := [cursor.unread.first for cursor in cursors.values() if cursor.unread]:
+        stop = min(firsts) + max(MIN_WIDTH, WINDOW_ROWS // len(cursors))
+        taken = {group: own for group, cursor in cursors.items() if (own := [*cursor.take(stop)])}
+        yield _window(min(firsts), taken)
+
+
+def _without(window: Window, deals: dict[Group, np.ndarray]) -> Window:
+    for line, group in enumerate(window.groups):
+        cells = deals[group] - window.first
+        cells = cells[(cells >= 0) & (cells < window.columns["end"].shape[1])]
+        for column in window.columns.values():
+            column[line, cells] = NULL
+    return window
 
 
 def _window(first: int, taken: dict[Group, list[Chunk]]) -> Window:

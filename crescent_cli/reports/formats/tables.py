@@ -13,7 +13,8 @@ from crescent_cli.reports.analysis.sweeps import compared_lines
 from crescent_cli.reports.formats.standings import in_columns, standing_cells
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import SHOWN_DIGITS
-from crescent_cli.text import counted, printable
+from crescent_cli.runs.storage.reading import Run
+from crescent_cli.text import counted, listed, printable
 
 MAX_SHOWN_PAIRS = 10
 """With more pairs than this, tables keep to the leader's."""
@@ -49,19 +50,35 @@ class TitledTable(NamedTuple):
     notes: list[str]
 
 
+def source_facts(runs: Sequence[Run]) -> dict[str, str]:
+    """Where the games come from."""
+    found = {}
+    if seeds := sorted({run.seed for run in runs if run.seed is not None}):
+        found["Seed" if len(seeds) == 1 else "Seeds"] = ", ".join(map(str, seeds))
+    if chosen := [run for run in runs if run.seed is None]:
+        where = (
+            "" if len(chosen) == len(runs) else f" in {listed([printable(str(run.path)) for run in chosen])}"
+        )
+        found["Games"] = f"chosen{where}, not dealt in a seed's order"
+    return found
+
+
 def facts(report: Report) -> dict[str, str]:
     """What holds for the whole report."""
     paths = ", ".join(printable(str(run.path)) for run in report.runs)
-    seeds = sorted({run.seed for run in report.runs})
     edits = (
         f"{printable(name)} {', then '.join(version[:SHOWN_DIGITS] for version in versions)} (the latest)"
         for name, versions in report.edits.items()
     )
     found = {
         "Run" if len(report.runs) == 1 else "Runs": paths,
-        "Seed" if len(seeds) == 1 else "Seeds": ", ".join(map(str, seeds)),
+        **source_facts(report.runs),
         **report.labels.common,
     }
+    if "Rules" in found and any(
+        run.book and not run.book.all_have(run.rules.reshuffles) for run in report.runs
+    ):
+        found["Rules"] += "; some games have another number of reshuffles"
     if report.edits:
         found["Versions"] = "; ".join(edits)
     if report.evidence.stopped:

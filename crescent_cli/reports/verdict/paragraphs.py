@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from crescent_cli.reports.analysis.divisions import Division, Standings
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import compared_lines
+from crescent_cli.reports.pointers import CHOSEN
 from crescent_cli.reports.verdict.names import labels_of, shared_name
 from crescent_cli.reports.verdict.rivals import Rivals
 from crescent_cli.reports.verdict.rules import cautions, worth_of_rules, worth_of_sight
@@ -21,7 +22,12 @@ _OWN_WORDS = "no group ", "no setting ", "the data ", "the newer ", "the older "
 def verdict(report: Report) -> str:
     """What programs get: the judgement of the comparisons that were asked for, or else a rule's worth."""
     standings = report.shown if report.shown.within == "player" else report.asked
-    sentences = [*_judge(report, standings), *worth_of_sight(report), *cautions(report)]
+    sentences = [
+        *_judge(report, standings),
+        *worth_of_sight(report),
+        *cautions(report),
+        *on_chosen_games(report),
+    ]
     if report.evidence.stopped:
         sentences.append("The intervals allow for play having stopped at a --precision.")
     return " ".join(sentences)
@@ -38,7 +44,19 @@ def verdict_paragraphs(report: Report, full: bool = False) -> list[str]:
     if full or not report.shown.within:
         trends = (trend(report, sweep, line) for sweep, line in compared_lines(report))
         paragraphs += itertools.islice(filter(None, trends), MAX_TRENDS)
-    return paragraphs
+    return [*paragraphs, *on_chosen_games(report)]
+
+
+def on_chosen_games(report: Report) -> Iterator[str]:
+    chosen = [run for run in report.runs if run.seed is None]
+    groups = [group for group in report.ranked if any(run.counted(group) for run in chosen)]
+    if groups and len(chosen) == len(report.runs):
+        yield CHOSEN
+    elif groups:
+        yield (
+            f"Games were chosen for {labels_of(report, groups)}, so those rates, and gaps on those games, "
+            "are not the odds of a fresh deal."
+        )
 
 
 def _judge(report: Report, standings: Standings) -> list[str]:
@@ -89,4 +107,5 @@ def _why_uncompared(report: Report, standings: Standings) -> Iterator[str]:
         yield f"No two groups have the same {standings.within} and rules, so nothing is compared within one."
     elif len(report.ranked) > 1:
         whose = "the baseline's" if standings.has_baseline else "another's"
-        yield f"No group shares {whose} deals, so nothing is compared. Give them the same --seed and --start."
+        same = "games" if any(run.seed is None for run in report.runs) else "--seed and --start"
+        yield f"No group shares {whose} deals, so nothing is compared. Give them the same {same}."

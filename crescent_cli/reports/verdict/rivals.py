@@ -102,6 +102,8 @@ class Rivals:
             return "Give it more nodes before more deals."
         if is_blind(self._report, pair.a, pair.b):
             return ""
+        if any(run.seed is None for run in self._report.runs):
+            return ""  # fresh deals would answer another question
         if pair.methods is SEQUENTIAL:
             return "To know more, play on with a smaller --precision, or with more --deals."
         if pair.difference:

@@ -7,20 +7,23 @@ from pathlib import Path
 
 import numpy as np
 
+from crescent_cli.books.book import Book, Source
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.rules import Rules, rule_flags
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group, PluginKey
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import files
+from crescent_cli.runs.storage.books import DamagedBookError, read_book
 from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.manifest import Manifest
 from crescent_cli.runs.storage.parts import PART_NAME, Part, PartReader, Span, read_part
 
 
 class Contents:
     """The sound parts of a folder by group, and the files that are something else."""
 
-    def __init__(self, folder: Path, seed: int, rules: Rules) -> None:
+    def __init__(self, folder: Path, seed: int | None, rules: Rules) -> None:
         self.parts: dict[Group, list[Part]] = defaultdict(list)
         self.damaged: list[Path] = []
         self.foreign: dict[Path, str] = {}
@@ -28,7 +31,9 @@ class Contents:
         self.strays: list[str] = []
         self.stopped: set[Group] = set()
         self._stored: dict[Group, Ranges] = {}
-        for name in files.visible_names(folder):
+        names = files.visible_names(folder)  # first, since a writer adds to the book before any part does
+        self.source: Source = read_book(folder) if seed is None else seed
+        for name in names:
             if PART_NAME.fullmatch(name):
                 self._check(folder / name, seed, rules)
             else:
@@ -71,19 +76,24 @@ class Contents:
     def chunks(self, group: Group, wanted: Ranges) -> Iterator[Chunk]:
         return read_once(self.spans(group, wanted))
 
-    def _check(self, path: Path, seed: int, rules: Rules) -> None:
+    def _check(self, path: Path, seed: int | None, rules: Rules) -> None:
         part = read_part(path)
         if part is None:
             self.damaged.append(path)
         elif difference := differences((part.seed, part.group.rules), (seed, rules)):
             self.foreign[path] = difference
+        elif isinstance(self.source, Book) and part.edition not in self.source.editions:
+            self.foreign[path] = "other chosen games"
         else:
             self.add(part)
 
 
-def differences(found: tuple[int, Rules], expected: tuple[int, Rules]) -> str:
+def differences(found: tuple[int | None, Rules], expected: tuple[int | None, Rules]) -> str:
     """Between two seeds with their rules, as in `--seed 7, not --seed 0`. Empty if there is none."""
-    flags = ([f"--seed {seed}", *rule_flags(rules)] for seed, rules in (found, expected))
+    flags = (
+        ["chosen games" if seed is None else f"--seed {seed}", *rule_flags(rules)]
+        for seed, rules in (found, expected)
+    )
     return ", and ".join(f"{one}, not {other}" for one, other in zip(*flags, strict=True) if one != other)
 
 
@@ -109,8 +119,22 @@ def _expect_agreement(reader: PartReader, first: Span, second: Span, deals: rang
     )
     if (differs := ours != theirs).any():
         part = first.part
-        raise CrescentError(
-            f"{part.path} and {second.part.path} disagree on deal {part.seed}:{deals[differs.argmax()]} of "
-            f"group {part.group.id} ({part.group}), so its play does not repeat itself. "
-            "Keep them apart, or simulate them afresh"
-        )
+        deal = deals[differs.argmax()]
+        game = f"entry {deal}" if part.seed is None else f"deal {part.seed}:{deal}"
+        raise disagreement(part.path, second.part.path, game, part.group)
+
+
+def disagreement(first: Path, second: Path, game: str, group: Group) -> CrescentError:
+    return CrescentError(
+        f"{first} and {second} disagree on {game} of group {group.id} ({group}), so its play does not "
+        "repeat itself. Keep them apart, or simulate them afresh"
+    )
+
+
+def contents_of(folder: Path, manifest: Manifest) -> Contents:
+    contents = Contents(folder, manifest.seed, manifest.rules)
+    if isinstance(book := contents.source, Book):
+        asked = (deals for requests in manifest.groups.values() for deals in requests.asked)
+        if any(deals.stop > len(book) for deals in asked):
+            raise DamagedBookError(folder)
+    return contents

@@ -3,6 +3,7 @@
 pandas skips names that start with `_` or `.`, and only parts end in `.parquet`.
 """
 
+import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -12,11 +13,14 @@ MANIFEST = "_run.json"
 LOCK = "_lock"
 LEASE = "_lease"
 JOURNALS = "_journal"
+GAMES = "_games"
+SOURCES = "_sources"
+SEARCHES = "_searches"
 DAMAGED = "_damaged"
 FOREIGN = "_other_runs"
 DRAFT = ".draft.tmp"
 """One name is enough, since a run has one writer. A crash's leftover is overwritten."""
-OWN_NAMES = {MANIFEST, LOCK, LEASE, JOURNALS, DAMAGED, FOREIGN, DRAFT}
+OWN_NAMES = {MANIFEST, LOCK, LEASE, JOURNALS, GAMES, SOURCES, SEARCHES, DAMAGED, FOREIGN, DRAFT}
 
 
 def write_whole(path: Path, data: bytes | memoryview) -> None:
@@ -31,6 +35,10 @@ def write_whole(path: Path, data: bytes | memoryview) -> None:
     finally:
         draft.unlink(missing_ok=True)
     _sync_folder(path.parent)
+
+
+def checksum(data: bytes | memoryview) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def visible_names(folder: Path) -> list[str]:

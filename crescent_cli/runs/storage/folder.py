@@ -13,7 +13,7 @@ from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.rules import Rules
 from crescent_cli.locks import is_still_held, lock_for
 from crescent_cli.runs.storage import files, parts
-from crescent_cli.runs.storage.contents import Contents, differences
+from crescent_cli.runs.storage.contents import Contents, contents_of, differences
 from crescent_cli.runs.storage.manifest import DamagedManifestError, Manifest, Requests, read_manifest
 from crescent_cli.text import Say, listed
 
@@ -85,18 +85,18 @@ def expect_run_or_nothing(folder: Path) -> None:
         )
 
 
-def load(folder: Path, seed: int, rules: Rules, say: Say) -> tuple[Manifest, Contents]:
+def load(folder: Path, seed: int | None, rules: Rules, say: Say) -> tuple[Manifest, Contents]:
     if (folder / files.MANIFEST).exists():
         with suppress(DamagedManifestError):
             manifest = read_manifest(folder)
             _expect_settings(folder, manifest, seed, rules)
-            contents = Contents(folder, seed, rules)
+            contents = contents_of(folder, manifest)
             manifest.stopped |= contents.stopped
             return manifest, contents
     return _start_afresh(folder, seed, rules, say)
 
 
-def _start_afresh(folder: Path, seed: int, rules: Rules, say: Say) -> tuple[Manifest, Contents]:
+def _start_afresh(folder: Path, seed: int | None, rules: Rules, say: Say) -> tuple[Manifest, Contents]:
     """A new run, or one whose manifest is lost and has to come from its parts."""
     names = filter(parts.PART_NAME.fullmatch, files.visible_names(folder))
     sound_parts = filter(None, (parts.read_part(folder / name) for name in names))
@@ -114,12 +114,16 @@ def _start_afresh(folder: Path, seed: int, rules: Rules, say: Say) -> tuple[Mani
     return Manifest(seed, rules, groups, stopped=set(contents.stopped)), contents
 
 
-def _expect_settings(folder: Path, manifest: Manifest, seed: int, rules: Rules) -> None:
+def _expect_settings(folder: Path, manifest: Manifest, seed: int | None, rules: Rules) -> None:
     if difference := differences((manifest.seed, manifest.rules), (seed, rules)):
-        raise InputError(
-            f"the run {folder} has {difference}. A run keeps one seed and one set of rules: "
-            "match them, or use another --out"
-        )
+        raise other_settings(folder, difference)
+
+
+def other_settings(folder: Path, difference: str) -> InputError:
+    return InputError(
+        f"the run {folder} has {difference}. A run keeps one seed and one set of rules: "
+        "match them, or use another --out"
+    )
 
 
 def set_journals_aside(folder: Path) -> None:

@@ -4,8 +4,9 @@ It is a file of records, each a checksum, a first deal, a count and that many ou
 only the last record, and reading stops at the first one that fails its checksum.
 """
 
+import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,17 +35,34 @@ class Chunk(NamedTuple):
         return Chunk(deals.start, self.outcomes[deals.start - self.first : deals.stop - self.first])
 
 
+def joined(chunks: Sequence[Chunk]) -> tuple[np.ndarray, np.ndarray]:
+    """All their deals, and all their outcomes."""
+    # numpy would copy records one field at a time.
+    outcomes = np.frombuffer(b"".join(chunk.outcomes.view(np.uint8).data for chunk in chunks), OUTCOME)
+    return ranges.to_deals([chunk.deals for chunk in chunks]), outcomes
+
+
+def in_chunks(deals: np.ndarray, outcomes: np.ndarray) -> list[Chunk]:
+    """The reverse, for deals that ascend."""
+    chunks = []
+    for stretch in ranges.from_deals(deals):
+        chunks.append(Chunk(stretch.start, outcomes[: len(stretch)]))
+        outcomes = outcomes[len(stretch) :]
+    return chunks
+
+
 def journal_path(folder: Path, group: Group) -> Path:
     return folder / files.JOURNALS / group.id
 
 
-def append(path: Path, chunk: Chunk) -> None:
-    header = JOURNAL_HEADER.pack(chunk.first, len(chunk.outcomes))
-    rows = _recast(chunk.outcomes, _ROW).view(np.uint8).data
+def append(path: Path, *chunks: Chunk) -> None:
     path.parent.mkdir(exist_ok=True)
     with path.open("ab") as stream:
-        stream.write(JOURNAL_CHECKSUM.pack(zlib.crc32(rows, zlib.crc32(header))) + header)
-        stream.write(rows)
+        for chunk in chunks:
+            header = JOURNAL_HEADER.pack(chunk.first, len(chunk.outcomes))
+            rows = _recast(chunk.outcomes, _ROW).view(np.uint8).data
+            stream.write(JOURNAL_CHECKSUM.pack(zlib.crc32(rows, zlib.crc32(header))) + header)
+            stream.write(rows)
 
 
 def read(path: Path) -> list[Chunk]:
@@ -54,6 +72,14 @@ def read(path: Path) -> list[Chunk]:
     except FileNotFoundError:
         return []
     return sorted(_records(memoryview(data)), key=lambda chunk: chunk.first)
+
+
+def drop_torn_end(path: Path, chunks: list[Chunk]) -> None:
+    """Given what `read` found. Records that were appended after a torn one could never be read."""
+    record = JOURNAL_CHECKSUM.size + JOURNAL_HEADER.size
+    whole = sum(record + len(chunk.outcomes) * _ROW.itemsize for chunk in chunks)
+    if path.exists() and path.stat().st_size > whole:
+        os.truncate(path, whole)
 
 
 def unpublished(chunks: list[Chunk], published: ranges.Ranges) -> list[Chunk]:

@@ -31,17 +31,17 @@ class Requests:
     asked: list[range] = field(default_factory=list)
     skipped: list[int] = field(default_factory=list)
 
-    def ask(self, deals: range) -> None:
-        same_start = [other for other in self.asked if other.start == deals.start]
-        others = [other for other in self.asked if other.start != deals.start]
-        self.asked = [*others, max([deals, *same_start], key=len)]
+    def ask(self, *more: range) -> None:
+        """Of ranges with the same start, the longest is kept."""
+        by_start = {deals.start: deals for deals in self.asked}
+        for deals in more:
+            by_start[deals.start] = max(deals, by_start.pop(deals.start, deals), key=len)
+        self.asked = list(by_start.values())
 
     def adopt(self, stored: Ranges) -> None:
         """For shards in one folder, where one manifest is left: counts what adjoins its ranges."""
         starts = ranges.merged(deals[:1] for deals in self.asked)
-        for deals in stored:
-            if ranges.within(starts, deals):
-                self.ask(deals)
+        self.ask(*(deals for deals in stored if ranges.within(starts, deals)))
 
     def gap_free(self, stored: Ranges) -> Ranges:
         """The stored deals that come before each range's first gap. A skipped deal is not a gap."""
@@ -65,7 +65,8 @@ class PluginRecord:
 
 @dataclass
 class Manifest:
-    seed: int
+    seed: int | None
+    """None for a run of chosen games, whose deals are the entries of its book."""
     rules: Rules
     groups: dict[Group, Requests] = field(default_factory=dict)
     commands: list[str] = field(default_factory=list)
@@ -81,14 +82,14 @@ class Manifest:
         return {plugin: record.defaults for plugin, record in self.plugins.items()}
 
     def write(self, folder: Path) -> None:
-        stored = format_for(self.rules)
+        stored = format_for(self.rules, has_book=self.seed is None)
         document = {
             "format": stored.number,
             "written_by": f"crescent {__version__}",
             "seed": self.seed,
             "rules": stored.rule_fields(self.rules),
             "commands": self.commands,
-            "groups": [self._entry(group) for group in self.groups],
+            "groups": [self._entry(group, stored) for group in self.groups],
         }
         if self.plugins:
             document["plugins"] = [
@@ -100,11 +101,11 @@ class Manifest:
         if not path.exists() or path.read_bytes() != data:
             files.write_whole(path, data)
 
-    def _entry(self, group: Group) -> dict[str, Any]:
+    def _entry(self, group: Group, stored: Format) -> dict[str, Any]:
         requests = self.groups[group]
         entry: dict[str, Any] = {
             "id": group.id,
-            "columns": group.columns(),
+            "columns": group.columns(stored),
             "asked": [{"start": deals.start, "deals": len(deals)} for deals in requests.asked],
             "skipped": requests.skipped,
         }
@@ -140,7 +141,8 @@ def newer_format(folder: Path, version: int) -> InputError:
 
 def _parse(document: dict[str, Any], stored: Format) -> Manifest:
     commands = [str(command) for command in document["commands"]]
-    manifest = Manifest(_number(document["seed"]), Rules(**document["rules"]), {}, commands)
+    seed = None if stored.has_book else _number(document["seed"])
+    manifest = Manifest(seed, Rules(**document["rules"]), {}, commands)
     for entry in document["groups"]:
         group = Group.from_columns(entry["columns"], stored)
         if group.id != entry["id"] or group.rules != manifest.rules:

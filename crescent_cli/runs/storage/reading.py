@@ -7,16 +7,19 @@ from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from crescent_cli.books.book import Book
+from crescent_cli.books.names import short_name
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.runs import ranges
 from crescent_cli.runs.formats import format_for
 from crescent_cli.runs.groups import Defaults, Group, PluginKey
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import files, journal, parts
-from crescent_cli.runs.storage.contents import Contents, read_once
+from crescent_cli.runs.storage.contents import Contents, contents_of, read_once
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.manifest import Manifest, Requests, read_manifest
-from crescent_cli.text import counted, listed
+from crescent_cli.runs.storage.tables import to_table
+from crescent_cli.text import counted, listed, printable
 
 
 class Run:
@@ -29,6 +32,7 @@ class Run:
     def __init__(self, path: Path, manifest: Manifest, contents: Contents) -> None:
         self.path = path
         self.seed = manifest.seed
+        self.source = contents.source
         self.rules = manifest.rules
         self.commands = manifest.commands
         self.groups = list(manifest.groups)
@@ -41,6 +45,11 @@ class Run:
         self._requests = manifest.groups
         self._counted = {group: own.gap_free(contents.stored(group)) for group, own in self._requests.items()}
         self._left_out: set[Group] = set()
+
+    @property
+    def book(self) -> Book | None:
+        """Its games, if they were chosen."""
+        return self.source if isinstance(self.source, Book) else None
 
     @property
     def defaults(self) -> Defaults:
@@ -71,14 +80,17 @@ class Run:
         """The deals that `united` gives."""
         return self._counted.get(group, [])
 
-    def spans(self, group: Group, within: range | None) -> list[parts.Span]:
-        deals = self.counted(group) if within is None else ranges.within(self.counted(group), within)
+    def spans(self, group: Group, within: Ranges | None) -> list[parts.Span]:
+        deals = self.counted(group)
+        if within is not None:
+            deals = [inside for bounds in within for inside in ranges.within(deals, bounds)]
         return self._contents.spans(group, deals)
 
     def row(self, group: Group, deal: int) -> dict[str, Any] | None:
         """One stored row, even if it lies beyond a gap."""
         if chunks := list(self._contents.chunks(group, [range(deal, deal + 1)])):
-            return parts.to_table(self.seed, group, chunks, format_for(self.rules)).to_pylist()[0]
+            stored = format_for(self.rules, has_book=self.book is not None)
+            return to_table(self.source, group, chunks, stored).to_pylist()[0]
         return None
 
     def _warnings(self) -> Iterator[str]:
@@ -95,7 +107,8 @@ class Run:
             if fair + len(skipped) < ranges.size(asked):
                 unfinished.append(f"{fair:,} of {ranges.size(asked):,} deals for {group}")
             if skipped:
-                yield f"{self.path} lacks deals that kept killing workers under {group}: {listed(skipped)}."
+                names = listed([printable(str(short_name(self.source, deal))) for deal in skipped])
+                yield f"{self.path} lacks deals that kept killing workers under {group}: {names}."
         if unfinished:
             yield (
                 f"{self.path} is unfinished, so only the gap-free start of each range counts: "
@@ -115,8 +128,8 @@ class Run:
             yield stray_warning(self.path, self._contents.strays)
 
 
-def united(runs: Sequence[Run], group: Group, within: range | None = None) -> Iterator[Chunk]:
-    """A group's counted outcomes in runs of one seed, by ascending deal, each once. The runs must agree."""
+def united(runs: Sequence[Run], group: Group, within: Ranges | None = None) -> Iterator[Chunk]:
+    """A group's counted outcomes in runs of one source, by ascending deal, each once. The runs must agree."""
     return read_once(span for run in runs for span in run.spans(group, within))
 
 
@@ -128,7 +141,7 @@ def open_run(path: str | os.PathLike[str]) -> Run:
         manifest = read_manifest(folder)
         # Journals first: if a writer turns one into a part meanwhile, its rows are in one or the other.
         journals = {group: journal.read(journal.journal_path(folder, group)) for group in manifest.groups}
-        contents = Contents(folder, manifest.seed, manifest.rules)
+        contents = contents_of(folder, manifest)
     except OSError as error:
         raise InputError(f"cannot read {error.filename or folder}: {error.strerror}") from error
     if contents.damaged:
@@ -141,7 +154,7 @@ def open_run(path: str | os.PathLike[str]) -> Run:
     for group, chunks in journals.items():
         if unpublished := journal.unpublished(chunks, contents.stored(group)):
             path = journal.journal_path(folder, group)
-            contents.add(parts.in_memory(path, manifest.seed, group, unpublished))
+            contents.add(parts.in_memory(path, contents.source, group, unpublished))
     for group in contents.repeats().keys() & manifest.groups.keys():
         manifest.groups[group].adopt(contents.stored(group))
     return Run(folder, manifest, contents)

@@ -10,17 +10,26 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
+
+from crescent_cli.books.book import Book
 from crescent_cli.errors import CrescentError, InputError
+from crescent_cli.game.outcomes import NULL
 from crescent_cli.game.rules import Rules
+from crescent_cli.notation.games import MAX_GAMES
 from crescent_cli.policies.plugins.inputs import Inputs, changed
+from crescent_cli.policies.plugins.loading import Plugin
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS, Group, PluginKey
+from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.storage import files, journal, parts
+from crescent_cli.runs.storage.books import extend_book
 from crescent_cli.runs.storage.contents import read_once
 from crescent_cli.runs.storage.folder import (
     expect_run_or_nothing,
     load,
     locked,
+    other_settings,
     set_aside,
     set_journals_aside,
 )
@@ -28,6 +37,7 @@ from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.latest import mark_as_latest
 from crescent_cli.runs.storage.manifest import Manifest, Requests
 from crescent_cli.runs.storage.reading import overlap_note, stray_warning
+from crescent_cli.runs.storage.sources import keep_source
 from crescent_cli.text import Say, listed
 
 PART_ROWS = 1 << 20
@@ -42,7 +52,7 @@ class Store:
     """A run that this process has locked. Get one from `open_store`."""
 
     def __init__(
-        self, folder: Path, seed: int, rules: Rules, say: Say, check_lock: Callable[[], None]
+        self, folder: Path, seed: int | None, rules: Rules, say: Say, check_lock: Callable[[], None]
     ) -> None:
         self.manifest, self.contents = load(folder, seed, rules, say)
         self.folder = folder
@@ -52,22 +62,58 @@ class Store:
         self._first_row_time: float | None = None
         self._publishing_age = FIRST_PUBLISHING_SECONDS
 
+    def begin(self) -> None:
+        """Makes the folder a run of this seed and these rules, though nothing has been asked of it yet."""
+        self.recover()
+        self._save_manifest()
+
     def expect_room(self, groups: list[Group]) -> None:
         if (total := len({*self.manifest.groups, *groups})) > MAX_GROUPS:
             raise InputError(
                 f"{self.folder} would hold {total:,} groups, and the limit is {MAX_GROUPS}. Use another --out"
             )
 
-    def ask(self, groups: list[Group], deals: range, command: str, rounds_from: int | None = None) -> None:
+    def add_games(self, games: Book) -> Ranges:
+        """Adds the positions that the run's book lacks, and gives the entries of them all."""
+        book = self.contents.source
+        assert isinstance(book, Book)
+        ours, theirs = book.dealt_with, games.dealt_with
+        if ours is not None and theirs is not None and ours != theirs:
+            raise other_settings(self.folder, f"--reshuffles {ours}, not --reshuffles {theirs}")
+        entries = book.find(games)
+        if len(new := np.flatnonzero(entries == NULL)):
+            if (total := len(book) + len(new)) > MAX_GAMES:
+                raise InputError(
+                    f"{self.folder} would hold {total:,} games, and the limit is {MAX_GAMES:,}. "
+                    "Use another --out"
+                )
+            entries[new] = np.arange(len(book), total)
+            more = games if len(new) == len(games) else Book.empty() + games.excerpt(new)
+            named = more.named_apart_from(book.names)
+            if len(renamed := named.names[named.names != more.names]):
+                self._say(
+                    f"The run has other positions under the same names, so these are {listed(renamed.tolist())}."
+                )
+            with self.writing():
+                self.contents.source = extend_book(self.folder, book, named)
+        return ranges.from_deals(np.sort(entries))
+
+    def keep_source(self, plugin: Plugin) -> None:
+        with self.writing():
+            keep_source(self.folder, plugin)
+
+    def ask(self, groups: list[Group], deals: Ranges, command: str, rounds_from: int | None = None) -> None:
         """Records what is about to be played. With a precision that is a round, which extends the others."""
         for group in groups:
             requests = self.manifest.groups.setdefault(group, Requests())
-            # Rows that count already were not decided by stopping, however often a precision reads them.
-            counted = requests.gap_free(self.contents.stored(group))
-            if rounds_from is not None and ranges.without([deals], counted):
-                self.manifest.stopped.add(group)
-            requests.ask(deals if rounds_from is None else range(rounds_from, deals.stop))
-            requests.skipped = [deal for deal in requests.skipped if deal not in deals]
+            if rounds_from is None:
+                requests.ask(*deals)
+            else:
+                # Rows that count already were not decided by stopping, however often a precision reads them.
+                if ranges.without(deals, requests.gap_free(self.contents.stored(group))):
+                    self.manifest.stopped.add(group)
+                requests.ask(range(rounds_from, deals[-1].stop))
+            requests.skipped = [at for at in requests.skipped if not ranges.within(deals, range(at, at + 1))]
         if command not in self.manifest.commands:
             self.manifest.commands.append(command)
         self._save_manifest()
@@ -100,7 +146,7 @@ class Store:
 
     def recover(self) -> None:
         """Tidies up after any crash or damage."""
-        with self._writing():
+        with self.writing():
             (self.folder / files.DRAFT).unlink(missing_ok=True)
             self._set_damage_aside()
             self._drop_repeats()
@@ -110,11 +156,11 @@ class Store:
         if self.contents.strays:
             self._say(stray_warning(self.folder, self.contents.strays))
 
-    def add(self, group: Group, chunk: Chunk) -> None:
+    def add(self, group: Group, *chunks: Chunk) -> None:
         """Once this returns, the rows survive the death of this process."""
-        with self._writing():
-            journal.append(journal.journal_path(self.folder, group), chunk)
-        self._journaled[group] += len(chunk.outcomes)
+        with self.writing():
+            journal.append(journal.journal_path(self.folder, group), *chunks)
+        self._journaled[group] += sum(len(chunk.outcomes) for chunk in chunks)
         self._first_row_time = self._first_row_time or time.monotonic()
 
     def skip(self, group: Group, deal: int) -> None:
@@ -129,17 +175,17 @@ class Store:
             self._publishing_age *= PUBLISHING_SLOWDOWN
             self.publish()
         elif rows >= PART_ROWS or self._journaled.total() >= JOURNAL_ROWS:
-            with self._writing():
+            with self.writing():
                 self._publish(fullest)
 
     def publish(self) -> None:
         """Makes every finished deal visible to other tools."""
-        with self._writing():
+        with self.writing():
             for group in list(self._journaled):
                 self._publish(group)
 
     def _save_manifest(self) -> None:
-        with self._writing():
+        with self.writing():
             self.manifest.write(self.folder)
 
     def _publish(self, group: Group) -> None:
@@ -153,7 +199,7 @@ class Store:
     def _write_part(self, group: Group, chunks: list[Chunk]) -> None:
         self._check_lock()  # a publishing of many groups can take a while
         stopped = group in self.manifest.stopped
-        self.contents.add(parts.write_part(self.folder, self.manifest.seed, group, chunks, stopped))
+        self.contents.add(parts.write_part(self.folder, self.contents.source, group, chunks, stopped))
 
     def _set_damage_aside(self) -> None:
         for path in self.contents.damaged:
@@ -188,7 +234,8 @@ class Store:
             self._say(f"{overlap_note(self.folder, repeats)} The copies agree, so one of each is kept.")
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def writing(self) -> Iterator[None]:
+        """For any change to the folder."""
         self._check_lock()
         try:
             yield
@@ -197,7 +244,7 @@ class Store:
 
 
 @contextmanager
-def open_store(folder: Path, seed: int, rules: Rules, say: Say) -> Iterator[Store]:
+def open_store(folder: Path, seed: int | None, rules: Rules, say: Say) -> Iterator[Store]:
     """Locks a run, new or old, and publishes its journals on the way out, whatever has happened."""
     with ExitStack() as stack:
         try:

@@ -4,11 +4,13 @@ import heapq
 import logging
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from crescent_cli.books.book import Source
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.policies.plugins.loaded import Observed
@@ -23,15 +25,15 @@ BATCH_SECONDS = 0.4
 class Batch:
     player: bytes
     """A pickled `Player`. Only the worker unpickles it, and only once."""
-    seed: int
+    source: Source
+    """A book has only these deals."""
     group: Group
-    deals: range
+    deals: Sequence[int]
     log_level: int
     prepared: bool
     """Whether the kernels have been compiled on the worker's machine."""
     purpose: Literal["rows", "check", "trial"] = "rows"
-    """Unless they are for rows, the deals need not be consecutive, and a slow plug-in plays only the first
-    few. A trial plays them twice."""
+    """Unless they are for rows, a slow plug-in plays only the first few deals. A trial plays them twice."""
 
 
 class Call(NamedTuple):
@@ -43,22 +45,20 @@ class Call(NamedTuple):
 class InHand(NamedTuple):
     """What a worker has been playing for `seconds`: a slice of a batch, or one deal of a plug-in."""
 
-    seed: int
     group: Group
-    deals: range
+    games: str
+    """In words."""
     seconds: float = 0.0
     place: str | None = None
     """Where in a plug-in's source it is."""
 
     def __str__(self) -> str:
-        first, last = self.deals[0], self.deals[-1]
-        span = f"deal {self.seed}:{first}" if first == last else f"deals {first} to {last}"
         details = [f"{self.seconds:,.0f} s so far"] if self.seconds >= 1 else []
         if self.place:
             details.append(f"at {self.place}")
         if details:
-            return f"{span} of {self.group} ({', '.join(details)})"
-        return f"{span} of {self.group}"
+            return f"{self.games} of {self.group} ({', '.join(details)})"
+        return f"{self.games} of {self.group}"
 
 
 @dataclass
@@ -168,13 +168,16 @@ class Scheduler:
         self._backlogs[group].put_back(deals[played:])
 
     def lost(self, group: Group, deals: range, death: str) -> int | None:
-        """A batch's worker died. It is retried in ever smaller pieces; returns a deal that is given up."""
+        """A batch's worker died. It is retried in ever smaller pieces; returns a deal that is given up.
+
+        `death` says on what, and how.
+        """
         backlog = self._backlogs[group]
         if len(deals) == 1:
             backlog.deaths[deals.start] += 1
             if backlog.deaths[deals.start] == DEATHS_BEFORE_SKIP:
                 backlog.skipped += 1
-                _check_hope(group, backlog, deals.start, death)
+                _check_hope(group, backlog, death)
                 return deals.start
         piece = math.ceil(len(deals) / SPLIT_AFTER_DEATH)
         for offset in range(0, len(deals), piece):
@@ -182,9 +185,9 @@ class Scheduler:
         return None
 
 
-def _check_hope(group: Group, backlog: _Backlog, deal: int, death: str) -> None:
+def _check_hope(group: Group, backlog: _Backlog, death: str) -> None:
     if backlog.skipped > (MAX_SKIPPED if backlog.largest_finished else MAX_SKIPPED_WITHOUT_SUCCESS):
         raise CrescentError(
             f"workers keep dying under {group}: on {backlog.skipped:,} deals so far, the last being "
-            f"deal {deal} ({death}). Check the policy, and that there is memory for this many --workers"
+            f"{death}. Check the policy, and that there is memory for this many --workers"
         )

@@ -5,20 +5,24 @@ import math
 import pickle
 import queue
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from crescent_cli.background import TICK_SECONDS
+from crescent_cli.books.book import Book, Source, only
+from crescent_cli.books.names import in_words
 from crescent_cli.errors import CrescentError
+from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.loaded import Observed, UnrepeatableError
-from crescent_cli.runs import logs
+from crescent_cli.runs import logs, ranges
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
-from crescent_cli.runs.settings import Settings
 from crescent_cli.runs.signals import Signals
-from crescent_cli.runs.storage.journal import Chunk
+from crescent_cli.runs.storage.journal import Chunk, in_chunks
 from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Call, InHand, Result, Scheduler
-from crescent_cli.runs.workers.pools import Pool
+from crescent_cli.runs.workers.pools import LocalPool, Pool
 
 GRACE_SECONDS = 5 * BATCH_SECONDS
 """After a failure, how long the batches that are being played get to finish."""
@@ -37,7 +41,7 @@ class PlayerError(CrescentError):
         self.deal = deal
 
 
-Keep = Callable[[Group, Chunk, float], None]
+Keep = Callable[[Group, list[Chunk], float], None]
 """Takes finished deals, and the seconds that they took."""
 Skip = Callable[[Group, int, str], None]
 """Takes a deal that is given up, and how its last worker died."""
@@ -52,7 +56,7 @@ class _SlowWatch:
         self._pool = pool
         self._usual_seconds = usual_seconds
         self._next_look = time.monotonic() + SLOW_SECONDS
-        self._warned: set[tuple[Group, range]] = set()
+        self._warned: set[tuple[Group, str]] = set()
 
     def look_at(self, plugins: set[Group]) -> None:
         if not plugins or time.monotonic() < self._next_look:
@@ -67,8 +71,8 @@ class _SlowWatch:
     def _warn_of(self, held: InHand) -> None:
         usual = self._usual_seconds(held.group)
         limit = SLOW_SECONDS if usual == math.inf else max(SLOW_SECONDS, SLOW_FACTOR * usual)
-        if held.seconds >= limit and (held.group, held.deals) not in self._warned:
-            self._warned.add((held.group, held.deals))
+        if held.seconds >= limit and (held.group, held.games) not in self._warned:
+            self._warned.add((held.group, held.games))
             log.warning(
                 "A plug-in is taking far longer than usual, and may be in an endless loop: %s. "
                 "Ctrl-C stops the run and keeps the finished deals.",
@@ -102,24 +106,35 @@ def results_of(work: Sequence[Batch | Call], pool: Pool, signals: Signals, at_on
 
 
 class Dispatcher:
+    """The scheduler cuts ranges. A book's missing entries may be scattered, so it is given their places."""
+
     def __init__(
-        self, settings: Settings, pool: Pool, signals: Signals, keep: Keep, skip: Skip, note: Note
+        self, source: Source, pool: Pool, signals: Signals, keep: Keep, skip: Skip, note: Note
     ) -> None:
-        self._settings = settings
+        self._source = source
         self._pool = pool
         self._signals = signals
         self._keep = keep
         self._skip = skip
         self._note = note
         self._scheduler = Scheduler()
-        self._players = {group: pickle.dumps(player) for group, player in settings.players.items()}
+        self._players: dict[Group, bytes] = {}
+        self._with_plugins: set[Group] = set()
+        self._entries: dict[Group, np.ndarray] = {}
         self._out: dict[Any, tuple[Group, range]] = {}
         self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._failures: list[PlayerError] = []
         self._watch = _SlowWatch(pool, self._scheduler.seconds_per_deal)
 
-    def play(self, missing: dict[Group, Ranges], meanwhile: Callable[[], None]) -> None:
+    def play(
+        self, players: Mapping[Group, Player], missing: dict[Group, Ranges], meanwhile: Callable[[], None]
+    ) -> None:
         """`meanwhile` is called whenever the workers have been given work."""
+        self._players = {group: pickle.dumps(players[group]) for group in missing}
+        self._with_plugins = {group for group in missing if players[group].has_plugin}
+        if isinstance(self._source, Book):
+            self._entries = {group: ranges.to_deals(entries) for group, entries in missing.items()}
+            missing = {group: [range(len(entries))] for group, entries in self._entries.items()}
         self._scheduler.add(missing)
         while (self._out or self._scheduler.waiting) and not self._failures:
             if self._done.empty():  # what has finished is stored before a signal is heeded
@@ -138,40 +153,47 @@ class Dispatcher:
             slots, capacity = self._pool.slots()
             level = logs.worker_level()
         while len(self._out) < capacity and self._scheduler.waiting:
-            group, deals = self._scheduler.take(slots)
-            seed = self._settings.seed
-            prepared = not self._settings.scheduler
-            ticket = self._pool.submit(Batch(self._players[group], seed, group, deals, level, prepared))
-            self._out[ticket] = group, deals
+            group, scheduled = self._scheduler.take(slots)
+            deals = self._deals(group, scheduled)
+            prepared = isinstance(self._pool, LocalPool)
+            batch = Batch(self._players[group], only(self._source, deals), group, deals, level, prepared)
+            self._out[ticket := self._pool.submit(batch)] = group, scheduled
             ticket.add_done_callback(self._done.put)
 
+    def _deals(self, group: Group, scheduled: range) -> Sequence[int]:
+        return self._entries[group][scheduled.start : scheduled.stop].tolist() if self._entries else scheduled
+
     def _warn_if_slow(self) -> None:
-        players = self._settings.players
-        self._watch.look_at({group for group, _ in self._out.values() if players[group].has_plugin})
+        self._watch.look_at({group for group, _ in self._out.values()} & self._with_plugins)
 
     def _settle_next(self) -> None:
         try:
             ticket = self._done.get(timeout=TICK_SECONDS)
         except queue.Empty:
             return
-        group, deals = self._out.pop(ticket)
+        group, scheduled = self._out.pop(ticket)
+        deals = self._deals(group, scheduled)
         with self._signals.allowed(anew=True):  # a cluster may be slow to hand it over
             result = self._pool.result(ticket)
         logs.replay(result.records)
         if result.death:
-            span = f"deal {deals[0]}" if len(deals) == 1 else f"deals {deals[0]} to {deals[-1]}"
-            skipped = self._scheduler.lost(group, deals, result.death)
+            span = in_words(self._source, deals)
+            skipped = self._scheduler.lost(group, scheduled, f"{span} ({result.death})")
             remedy = "Retrying" if skipped is None else "Skipping it"
             log.warning("A worker died (%s) on %s of %s. %s.", result.death, span, group, remedy)
             if skipped is not None:
-                self._skip(group, skipped, result.death)
+                self._skip(group, deals[0], result.death)
             return
         self._note(group, result.observed)
         if result.refused:
             raise UnrepeatableError(result.failure)
         if result.failure:
-            self._failures.append(PlayerError(result.failure, deals.start + len(result.outcomes)))
+            self._failures.append(PlayerError(result.failure, scheduled.start + len(result.outcomes)))
         else:
-            self._scheduler.finished(group, deals, len(result.outcomes), result.seconds)
-        if len(result.outcomes):
-            self._keep(group, Chunk(deals.start, result.outcomes), result.seconds)
+            self._scheduler.finished(group, scheduled, len(result.outcomes), result.seconds)
+        if played := deals[: len(result.outcomes)]:
+            self._keep(group, _chunks(played, result.outcomes), result.seconds)
+
+
+def _chunks(deals: Sequence[int], outcomes: np.ndarray) -> list[Chunk]:
+    return [Chunk(deals[0], outcomes)] if isinstance(deals, range) else in_chunks(np.array(deals), outcomes)

@@ -17,13 +17,14 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from typing import BinaryIO
 
 import numpy as np
 
+from crescent_cli.books.names import in_words
 from crescent_cli.engine.code_cache import taking_turns
 from crescent_cli.engine.compiling import COMPILING
 from crescent_cli.errors import CrescentError
@@ -33,7 +34,6 @@ from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.failures import PluginError, plugin_place
 from crescent_cli.policies.plugins.inputs import watch_reads
 from crescent_cli.policies.plugins.loaded import UnrepeatableError
-from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS
 from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Call, InHand, Result
 
@@ -69,15 +69,20 @@ class _Reporter:
     def __init__(self, replies: BinaryIO) -> None:
         self._replies = replies
         self._lock = threading.Lock()
-        self._slice: InHand | None = None
+        self._batch: Batch | None = None
         self._deal: tuple[int, float] | None = None
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def send(self, message: InHand | Result) -> None:
+    def playing(self, batch: Batch, deals: Sequence[int]) -> None:
         with self._lock:
-            self._slice = message if isinstance(message, InHand) else None
+            self._batch = batch
             self._deal = None
-            self._write(message)
+            self._write(InHand(batch.group, in_words(batch.source, deals, with_seed=True)))
+
+    def answer(self, result: Result) -> None:
+        with self._lock:
+            self._batch = None
+            self._write(result)
 
     def starting(self, deal: int) -> None:
         """A message for each of a plug-in's deals would slow it, so `_watch` sends one for a long deal."""
@@ -87,14 +92,14 @@ class _Reporter:
         while True:
             time.sleep(WATCH_SECONDS)
             with self._lock:
-                if not self._slice or not self._deal:
+                if not self._batch or not self._deal:
                     continue
                 deal, began = self._deal
                 if (seconds := time.monotonic() - began) > WATCH_SECONDS:
                     frame = sys._current_frames()[threading.main_thread().ident or 0]
                     place = plugin_place(reversed(list(traceback.walk_stack(frame))))
-                    seed, group, *_ = self._slice
-                    self._write(InHand(seed, group, range(deal, deal + 1), seconds, place))
+                    game = in_words(self._batch.source, [deal], with_seed=True)
+                    self._write(InHand(self._batch.group, game, seconds, place))
 
     def _write(self, message: InHand | Result) -> None:
         try:
@@ -131,7 +136,7 @@ def main(imports: list[str]) -> None:
         result.records = collector.records
         collector.records = []
         sys.stdout.flush()
-        reporter.send(result)
+        reporter.answer(result)
 
 
 def play(batch: Batch | Call, records: list[logging.LogRecord], reporter: _Reporter) -> Result:
@@ -140,7 +145,9 @@ def play(batch: Batch | Call, records: list[logging.LogRecord], reporter: _Repor
     played: list[bytes] = []
     if isinstance(batch, Call):
         with _noting_failure(result, played):
+            began = time.perf_counter()
             result.value = pickle.loads(batch.function)()
+            result.seconds = time.perf_counter() - began
         return result
     player = None
     with _noting_failure(result, played):
@@ -158,11 +165,11 @@ def play(batch: Batch | Call, records: list[logging.LogRecord], reporter: _Repor
     if player:
         result.observed = [plugin.observed() for plugin in player.plugins]
     if batch.purpose == "rows" and (done := batch.deals[: len(result.outcomes)]):
-        log.info("Played deals %d to %d of %s in %.3f s.", done[0], done[-1], batch.group, result.seconds)
+        log.info("Played %s of %s in %.3f s.", in_words(batch.source, done), batch.group, result.seconds)
     return result
 
 
-def _slices(batch: Batch) -> Iterator[range]:
+def _slices(batch: Batch) -> Iterator[Sequence[int]]:
     """Nothing is known of a plug-in's pace before it is checked, so those slices start small."""
     deals = batch.deals
     size = math.ceil(len(batch.deals) / SLICES) if batch.purpose == "rows" else 1
@@ -173,9 +180,9 @@ def _slices(batch: Batch) -> Iterator[range]:
             size *= 4
 
 
-def _play_slice(player: Player, batch: Batch, deals: range, reporter: _Reporter) -> np.ndarray:
-    reporter.send(InHand(batch.seed, batch.group, deals))
-    return player.play(batch.seed, ranges.to_deals(deals), batch.group.rules, reporter.starting)
+def _play_slice(player: Player, batch: Batch, deals: Sequence[int], reporter: _Reporter) -> np.ndarray:
+    reporter.playing(batch, deals)
+    return player.play(batch.source, deals, batch.group.rules, reporter.starting)
 
 
 def _require_repeats(player: Player, batch: Batch, outcomes: np.ndarray, reporter: _Reporter) -> None:
@@ -190,8 +197,9 @@ def _require_repeats(player: Player, batch: Batch, outcomes: np.ndarray, reporte
     except PluginError as error:
         deal = error.deal
     if deal is not None:
+        game = in_words(batch.source, [deal], with_seed=True)
         raise UnrepeatableError(
-            f"{batch.group} played deal {batch.seed}:{deal} twice, with different results. So it depends on "
+            f"{batch.group} played {game} twice, with different results. So it depends on "
             "earlier deals, on the clock or on a random generator of its own. Keep what it remembers on "
             "`self`, and draw from the `rng` that a policy is given, or a strategy's `self.rng`"
         )

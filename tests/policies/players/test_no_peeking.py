@@ -2,26 +2,21 @@
 
 import random
 from dataclasses import replace
-from functools import lru_cache
 from itertools import product
 
+import numpy as np
 import pytest
 from plugin_kit import EXAMPLES, SEED, player
 
 from crescent_cli import Board, Policy, ReshuffleStrategy, Rules, steps
 from crescent_cli.advice.hints import Adviser
-from crescent_cli.engine import dealer as dealing
-from crescent_cli.engine.convert import to_position
-from crescent_cli.engine.position import POSITION
-from crescent_cli.engine.records import new_record
-from crescent_cli.game import board as board_module
-from crescent_cli.game.rules import PILES
+from crescent_cli.books.making import book_of
+from crescent_cli.notation.games import Given
 from crescent_cli.policies.pairing import peeks
-from crescent_cli.policies.players import base, make_players
+from crescent_cli.policies.players import make_players
 from crescent_cli.policies.registry import POLICY, STRATEGY
 
 RULES = [Rules(3, face_down=True), Rules(2, False, True, True), Rules(9, True, False, True)]
-NEW_DEALER = dealing.new_dealer
 
 
 class Whim(ReshuffleStrategy):
@@ -35,8 +30,10 @@ class Whim(ReshuffleStrategy):
 class Cheat(Policy):
     """Looks up the deal's true cards."""
 
+    piles = staticmethod(lambda: ())
+
     def choose(self, board, rng):
-        truth = Board.deal(0, rules=Rules(9))
+        truth = Board(self.piles(), rules=Rules(9))
         for move in board.history:
             truth.play(move)
         moves = [move for move in board.legal_moves if move.kind == "foundation"]
@@ -55,29 +52,10 @@ POLICIES = able(POLICY, lambda name: ([name], ["when-stuck"]))
 STRATEGIES = able(STRATEGY, lambda name: (["tips"], [name]))
 
 
-@pytest.fixture
-def recorded(monkeypatch):
-    """Has a player play any piles at all, through its own driver, as if they were the deal of that number."""
-
-    def record(each, piles, number, rules):
-        def rigged_dealer(seed, rules):
-            dealer, wanted = NEW_DEALER(seed, rules), to_position(Board(piles))
-            dealing.deal_position(dealer, number, new_record(POSITION))
-            cards = []
-            for card in wanted["top"][:PILES][::-1]:
-                for _ in piles[0]:
-                    cards.insert(0, card)
-                    card = wanted["below"][card]
-            instead = dict(zip(dealer["cards"], cards, strict=True))
-            dealer["pack"] = [instead[card] for card in dealer["pack"]]
-            return dealer
-
-        monkeypatch.setattr(dealing, "new_dealer", rigged_dealer)
-        monkeypatch.setattr(base, "_driver", lru_cache(1)(base._driver.__wrapped__))
-        monkeypatch.setattr(board_module, "dealt_piles", lambda *_: piles)
-        return each.record(SEED, number, rules)[1]
-
-    return record
+def recorded(each, piles, number, rules):
+    """Has a player play any piles at all, as if they were the deal of that number."""
+    book, _ = book_of([Given("", Board(piles, rules=rules))])
+    return each.record(replace(book, seeds=np.array([SEED]), deals=np.array([number])), 0, rules)[1]
 
 
 def redealt(start, board, rng):
@@ -130,7 +108,7 @@ def test_every_player_that_the_rule_admits_is_covered():
         (f"{EXAMPLES / 'face_down.py'}:Guesser:worlds=1", "when-stuck"),
     ],
 )
-def test_no_player_peeks(recorded, policy, strategy):
+def test_no_player_peeks(policy, strategy):
     each = player(policy, strategy, RULES[0])
     assert (
         peeking_found(lambda *game: recorded(each, *game), games(6 if strategy == "when-stuck" else 3)) == 0
@@ -153,16 +131,19 @@ def test_no_hint_peeks():
     assert peeking_found(following(lambda board: Adviser().hint(board.view()).moves), games(3), cuts=2) == 0
 
 
-def test_it_catches_a_compiled_policy_that_is_given_the_position(recorded):
+def test_it_catches_a_compiled_policy_that_is_given_the_position():
     tips = player("tips")
     assert peeking_found(
         lambda piles, n, rules: recorded(tips, piles, n, replace(rules, face_down=False)), games(6)
     )
 
 
-def test_it_catches_a_plug_in_that_looks_up_the_deal(recorded):
-    cheat = player(Cheat, rules=RULES[0])
-    assert peeking_found(lambda *game: recorded(cheat, *game), games(6))
+def test_it_catches_a_plug_in_that_looks_up_the_deal(monkeypatch):
+    def cheat(piles, number, rules):
+        monkeypatch.setattr(Cheat, "piles", staticmethod(lambda: piles))
+        return recorded(player(Cheat, rules=RULES[0]), piles, number, rules)
+
+    assert peeking_found(cheat, games(6))
 
 
 def test_it_catches_a_hint_from_the_face_up_score():

@@ -6,10 +6,9 @@ import threading
 
 import numpy as np
 import pytest
-from plugin_kit import TO_FOUNDATION, player, rows, rows_in_another_process, write
+from plugin_kit import TO_FOUNDATION, player, player_for_row, rows, rows_in_another_process, write
 
 from crescent_cli import Board, InputError, Policy, Rules
-from crescent_cli.policies.players import player_for_row
 from crescent_cli.policies.plugins.fingerprint import Fingerprint
 
 CELL = """

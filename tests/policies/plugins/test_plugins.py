@@ -6,10 +6,19 @@ import shutil
 from pathlib import Path
 
 import pytest
-from plugin_kit import HEADER, SEED, TO_FOUNDATION, player, rows, rows_in_another_process, write
+from plugin_kit import (
+    HEADER,
+    SEED,
+    TO_FOUNDATION,
+    player,
+    player_for_row,
+    rows,
+    rows_in_another_process,
+    write,
+)
 
 from crescent_cli import InputError, Rules
-from crescent_cli.policies.players import make_players, player_for_row
+from crescent_cli.policies.players import make_players
 from crescent_cli.policies.plugins.failures import PluginError
 
 STOPS_EARLY = """

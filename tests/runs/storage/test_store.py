@@ -30,7 +30,7 @@ pytestmark = pytest.mark.usefixtures("cli")
 
 def chunk(start, stop):
     """Made-up outcomes that differ from deal to deal."""
-    deals = ranges.to_deals(range(start, stop))
+    deals = ranges.to_deals([range(start, stop)])
     outcomes = np.zeros(len(deals), OUTCOME)
     outcomes["end"], outcomes["moves"] = deals % len(ENDS), deals % 1000
     outcomes["cards_left"], outcomes["nodes"] = deals % 97 + NULL, np.where(deals % 3, deals, NULL)
@@ -44,7 +44,7 @@ def opened(folder=RUN, said=None):
 def fill(asked, *chunks, folder=RUN):
     with opened(folder) as writer:
         writer.recover()
-        writer.ask([GROUP], asked, "a command")
+        writer.ask([GROUP], [asked], "a command")
         for start, stop in chunks:
             writer.add(GROUP, chunk(start, stop))
 
@@ -175,7 +175,7 @@ def test_a_sound_part_of_another_run_is_named_as_that_and_kept_whole(seed, rules
         (RUN / "_run.json").unlink()
     with opened(said=said) as writer:
         writer.recover()
-        writer.ask([GROUP], range(10), "a command")
+        writer.ask([GROUP], [range(10)], "a command")
     assert whose in said[-1] and not re.search("damaged|delete", f"{error.value} {said}")
     assert (RUN / "_other_runs" / stranger.name).read_bytes() == data
     assert scanned() == list(pd.read_parquet(RUN)["deal"]) == list(range(10))
@@ -265,9 +265,9 @@ def test_a_folder_with_only_litter_counts_as_empty():
 
 def test_a_newer_format_is_refused_by_reader_and_writer():
     fill(range(10), (0, 10))
-    (RUN / "_run.json").write_text(json.dumps({"format": 3, "anything": "else"}))
+    (RUN / "_run.json").write_text(json.dumps({"format": 4, "anything": "else"}))
     for attempt in (lambda: open_run(RUN), lambda: fill(range(10))):
-        with pytest.raises(InputError, match=r"format version 3.*Upgrade"):
+        with pytest.raises(InputError, match=r"format version 4.*Upgrade"):
             attempt()
 
 
@@ -276,7 +276,7 @@ def test_journals_become_parts_when_large_and_ever_more_rarely(monkeypatch):
     monkeypatch.setattr(store.time, "monotonic", lambda: now)
     monkeypatch.setattr(store, "PART_ROWS", 1000)
     with opened() as writer:
-        writer.ask([GROUP], range(5000), "a command")
+        writer.ask([GROUP], [range(5000)], "a command")
         for deal in range(600):  # a deal a minute, for ten hours
             writer.add(GROUP, chunk(deal, deal + 1))
             writer.publish_if_due()

@@ -1,20 +1,19 @@
 """A command's GAME and its `--moves`. Whatever is skipped in a file is noted on standard error."""
 
+import sys
 from typing import Any, NamedTuple
-
-import click
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import Rules, StatedRules, unusual_phrases
 from crescent_cli.notation import files
 from crescent_cli.notation.boards import BoardFile, parse_board
-from crescent_cli.notation.games import numbered_game, split_game
+from crescent_cli.notation.games import Dealt, Given, dealt_games, split_game
 from crescent_cli.notation.moves import MoveFile, parse_moves
 from crescent_cli.notation.settings import Order, require_agreement
 from crescent_cli.notation.titles import refuse_unsettled
 from crescent_cli.notation.words import Line
-from crescent_cli.text import counted, joined
+from crescent_cli.text import counted, joined, quoted
 
 
 class GivenMoves(NamedTuple):
@@ -36,15 +35,25 @@ def read_moves(path: str | None) -> GivenMoves:
         return GivenMoves(path, parse_moves(text))
 
 
-def load_game(
+def load_game(game: str, moves: GivenMoves = NO_MOVES, **options: Any) -> Board:
+    """The one board that a GAME names. The options are those of `load_games`."""
+    found = load_games(game, moves, **options)
+    if isinstance(found, Given):
+        return found.board
+    if len(found.numbers) > 1:
+        raise InputError(f"{quoted(game)} is a range of {len(found.numbers):,} games: give just one here")
+    return next(found.boards())
+
+
+def load_games(
     game: str,
     moves: GivenMoves = NO_MOVES,
     *,
     text: str | None = None,
     order: Order | None = None,
     **options: Any,
-) -> Board:
-    """The board that a GAME names, under the rules of the moves that will be played on it.
+) -> Dealt | Given:
+    """What a GAME names, under the rules of the moves that will be played on it.
 
     `options` are fields of `Rules`. They, and the rules in a name, override a board file's own. `text` is
     that file's, if it has been read already.
@@ -54,17 +63,20 @@ def load_game(
     where_given = f"the game {game}" if named and not options else "the command line"
     moves_name = files.source_name(moves.path)
     rules = _with_rules_of(moves_name, moves.file.rules, given, where_given)
-    board = numbered_game(name, Rules(**rules))
+    games: Dealt | Given
     stated = {}
-    if board is None:
+    if text is None and (dealt := dealt_games(name, Rules(**rules))):
+        is_range = isinstance(dealt.numbers, range)
+        games = dealt._replace(suffix=game[len(name) :]) if is_range else dealt._replace(name=game)
+    else:
         found = _read_board(name, text, order, rules)
-        board = found.board
+        games = Given(game, found.board)
         stated = {key: value for key, value in found.rules.items() if key not in given}
         require_agreement(moves.file.rules, moves_name, stated, files.source_name(name))
     with files.naming_file(moves.path):
         refuse_unsettled(moves.file.titles, {"order", *rules, *stated})
     _note_titles(moves.path, moves.file.titles)
-    return board
+    return games
 
 
 def _with_rules_of(source: str, rules: StatedRules, given: StatedRules, where_given: str) -> StatedRules:
@@ -92,7 +104,7 @@ def _read_board(path: str, text: str | None, order: Order | None, rules: StatedR
 def _note_titles(path: str, titles: list[Line], assumed: str = "") -> None:
     if lines := [f"{title.place} ({title.quoted()})" for title in titles]:
         what = "the title on" if len(lines) == 1 else "the titles on"
-        click.echo(f"Note: {files.source_name(path)}: skipped {what} {joined(lines)}{assumed}.", err=True)
+        print(f"Note: {files.source_name(path)}: skipped {what} {joined(lines)}{assumed}.", file=sys.stderr)
 
 
 def refuse_two_readers(*sources: str | None) -> None:

@@ -1,0 +1,1 @@
+"""Chosen games by the million: their positions as arrays, with their names."""
