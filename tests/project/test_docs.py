@@ -17,6 +17,7 @@ from click.testing import CliRunner
 from support import ROOT
 
 import crescent_cli
+from crescent_cli.tuning import MIN_BUDGET
 from scripts.benchmarks.__main__ import TABLES
 
 README = ROOT / "README.md"
@@ -67,6 +68,8 @@ def anchors(page):
 
 
 def shrunk(text):
+    if "tune" in text:  # its least budget is more than `MOST` allows
+        return re.sub(r"(?<=--deals )\d+|(?<=tune\()\d+", str(MIN_BUDGET), text)
     for lead, most in MOST.items():
         text = re.sub(
             rf"(?<={re.escape(lead)})\d[\d_]*", lambda size, most=most: str(min(most, int(size[0]))), text

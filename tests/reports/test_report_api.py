@@ -84,3 +84,18 @@ def test_a_plugins_label_leaves_out_its_defaults(tmp_path):
     crescent_cli.simulate(2, policy=[Passive, Passive(bold=True)], out=tmp_path, workers=1)
     labels = crescent_cli.report(tmp_path).groups["label"]
     assert sorted(label.partition("Passive")[2] for label in labels) == ["", ":bold=true"]
+
+
+@pytest.mark.usefixtures("cli", "workers_here")
+def test_groups_have_a_column_for_each_parameter_that_differs():
+    policies = ["random:patience=1/2,move_limit=5/6", "tips:anchor=on/off"]
+    rows = crescent_cli.simulate(2, policy=policies, reshuffle_strategy=["score-gain:margin=0.5/2", "never"])
+    groups = crescent_cli.report(rows.attrs["run"]).groups
+    added = groups.iloc[:, list(groups).index("unwinnable") + 1 :]
+    assert {name: set(column.dropna()) for name, column in added.items()} == {
+        "patience": {1, 2},
+        "policy_move_limit": {5, 6},
+        "anchor": {False, True},
+        "margin": {0.5, 2},
+    }
+    assert list(groups["anchor"].isna()) == list(groups["policy"].str.startswith("random"))

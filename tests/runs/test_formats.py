@@ -21,10 +21,9 @@ from crescent_cli.runs.storage.reading import open_run
 
 RUN = DATA / "run_format_1"
 FACE_DOWN_RUN = DATA / "run_format_2"
-ROWS, FACE_DOWN_ROWS = (
-    pd.read_csv(run.with_suffix(".csv"), dtype={"policy_version": str, "strategy_version": str})
-    for run in (RUN, FACE_DOWN_RUN)
-)
+CHOSEN_RUN = DATA / "run_format_3"
+VERSIONS = {"policy_version": str, "strategy_version": str}
+ROWS, FACE_DOWN_ROWS = (pd.read_csv(run.with_suffix(".csv"), dtype=VERSIONS) for run in (RUN, FACE_DOWN_RUN))
 FIRST_GAP = 40
 
 
@@ -71,6 +70,21 @@ def test_a_face_down_run_opens_whole_and_can_be_extended(cli):
     assert cli(*options(3, FRAGILE, "--reshuffles", 1, "--face-down")).status == 0
     rows = stored()
     assert_same(rows[~rows["policy"].str.contains("Fragile")], FACE_DOWN_ROWS)
+
+
+def test_a_run_of_chosen_games_opens_whole_replays_and_can_be_extended(cli, workers_here):
+    keys = ["policy", "reshuffle_strategy", "entry"]
+    expected = pd.read_csv(
+        CHOSEN_RUN.with_suffix(".csv"), dtype=VERSIONS | {"seed": "Int64", "deal": "Int64"}
+    )
+    rows = crescent_cli.load(CHOSEN_RUN).sort_values(keys, ignore_index=True)
+    pd.testing.assert_frame_equal(rows, expected, check_dtype=False)
+    for row in rows.itertuples():
+        group = f"{row.policy} / {row.reshuffle_strategy}"
+        assert len(crescent_cli.replay(CHOSEN_RUN, row.game, group, trust_code=True).history) == row.moves
+    shutil.copytree(CHOSEN_RUN, "run")
+    assert cli("simulate", "1000:0-8", "--policy", "tips", "--out", "run").status == 0
+    assert len(pd.read_parquet("run")) == len(rows) + 4
 
 
 @pytest.mark.usefixtures("cli")

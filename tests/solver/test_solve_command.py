@@ -1,9 +1,11 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 from small_games import wins
 
 from crescent_cli import Board, Move
+from crescent_cli.runs.workers import calls
 
 
 def test_json_has_a_line_for_each_game_in_order(cli):
@@ -92,3 +94,17 @@ def test_fewest_reshuffles_for_a_won_game_and_a_lost_one(cli):
 def test_fewest_reshuffles_within_a_limit_too_low_to_find_any(cli):
     found = json.loads(cli("solve", "1000:3", "--fewest-reshuffles", "--nodes", 2, "--format", "json").out)
     assert (found["verdict"], found["fewest_low"], found["fewest_high"]) == ("unknown", 0, None)
+
+
+@pytest.mark.slow
+def test_workers_give_the_same_answers_in_the_same_order(cli, monkeypatch):
+    def answers(*options):
+        lines = cli("solve", "1000:9", "1000:0-11", "--format", "json", *options).out.splitlines()
+        return [json.loads(line) | {"seconds": None} for line in lines]
+
+    alone = answers("--workers", 1)
+    pools = Mock(wraps=calls.in_order)
+    monkeypatch.setattr(calls, "in_order", pools)
+    monkeypatch.setattr("crescent_cli.cli.solving.WORTH_WORKERS_SECONDS", 0)
+    assert answers("--workers", 2) == alone and pools.called
+    assert [each["game"] for each in alone] == [f"1000:{deal}" for deal in (9, *range(12))]

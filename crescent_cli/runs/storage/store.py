@@ -92,7 +92,7 @@ class Store:
             named = more.named_apart_from(book.names)
             if len(renamed := named.names[named.names != more.names]):
                 self._say(
-                    f"The run has other positions under the same names, so these are {listed(renamed.tolist())}."
+                    f"Since their names are taken, new positions are called {listed(renamed.tolist())}."
                 )
             with self.writing():
                 self.contents.source = extend_book(self.folder, book, named)

@@ -242,3 +242,12 @@ def test_paused_workers_are_reported(cli, shared, monkeypatch):
             assert result.status == 1 and "paused every worker" in result.err
         finally:
             pause(0)
+
+
+def test_chosen_games_and_a_search_run_on_a_cluster(cli, shared):
+    for out, where in ("local", ["--workers", 1]), ("run", ["--scheduler", shared.address]):
+        assert cli("simulate", "pysol:1-40", "7:3-9", "--policy", "greedy", "--out", out, *where).status == 0
+    pd.testing.assert_frame_equal(stored(), stored("local"))
+    command = "tune", "--policy", "greedy", "--reshuffle-strategy", "opening:count=0..2", "--deals", 100
+    result = cli(*command, "--scheduler", shared.address, "--format", "json")
+    assert json.loads(result.out)["deals"] == 500
