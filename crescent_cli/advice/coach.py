@@ -4,15 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 from operator import eq
 
-import numpy as np
-
 from crescent_cli.advice.hints import Adviser, count_unseen
 from crescent_cli.advice.judging import Judged, judge, step_ends, tidied, tidying
 from crescent_cli.background import in_background
-from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.policies.playbook import FORBIDDEN, LAST_CHOICE, next_moves
-from crescent_cli.engine.position import MOVE
-from crescent_cli.engine.steps import MAX_DECISION
+from crescent_cli.engine.policies import NO_MEMORY
+from crescent_cli.engine.policies.asking import decision
+from crescent_cli.engine.policies.playbook import FORBIDDEN, LAST_CHOICE
+from crescent_cli.engine.records import new_record
 from crescent_cli.game.board import Board, as_seen
 from crescent_cli.game.cards import SUIT_NAMES
 from crescent_cli.game.moves import RESHUFFLE, Move
@@ -136,6 +134,4 @@ def playbook_moves(board: Board, **switches: bool) -> list[Move]:
     """Its next decision. There is none if it would reshuffle, or while a card is unseen."""
     if count_unseen(as_seen(board)):
         return []
-    moves = np.zeros(MAX_DECISION, MOVE)
-    count = in_background(lambda: next_moves(Playbook(**switches).compiled(), to_position(board), moves))
-    return to_moves(moves[:count])
+    return in_background(lambda: decision(Playbook(**switches).compiled(), board, new_record(NO_MEMORY)))

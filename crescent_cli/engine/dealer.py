@@ -10,13 +10,12 @@ from crescent_cli.engine.cards import NO_CARD, SECOND_COPY, SUIT_COUNT, SUIT_STR
 from crescent_cli.engine.convert import FACES, to_position
 from crescent_cli.engine.native.intrinsics import (
     copy_record,
-    has_bit,
     shift_right,
     wrapping_add,
     wrapping_multiply,
 )
 from crescent_cli.engine.native.jit import inline, inner, kernel
-from crescent_cli.engine.position import DOWN, PLACES, POSITION, UP, Position, put
+from crescent_cli.engine.position import DOWN, POSITION, UP, Position, clear_places, put_next_copy
 from crescent_cli.engine.records import Array, Record, new_record, record_type
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import ACE, KING
@@ -92,30 +91,21 @@ def deal(dealer: Dealer, index: int, pos: Position) -> int:
     return state
 
 
-@inline
-def _put_next_copy(pos: Position, place: int, face: int, met: int) -> int:
-    """`met` has the faces whose first copy is on the table. Returns it with this one."""
-    put(pos, place, face + has_bit(met, face) * SECOND_COPY)
-    return met | 1 << face
-
-
 @inner
 def _lay_out_start(dealer: Dealer, pos: Position) -> None:
     start = dealer.start
     copy_record(pos, dealer.unshuffled)
-    for place in range(PLACES):
-        pos.top[place] = NO_CARD
-        pos.size[place] = 0
+    clear_places(pos)
     met = laid = 0
     for pile in range(PILES):
         for _ in range(start.heights[pile]):
-            met = _put_next_copy(pos, pile, _FACES[start.cards[laid]], met)
+            met = put_next_copy(pos, pile, _FACES[start.cards[laid]], met)
             laid += 1
     for suit in range(SUIT_COUNT):
         for rank in range(ACE, start.up[suit] + 1):
-            met = _put_next_copy(pos, UP + suit, suit * SUIT_STRIDE + rank - ACE, met)
+            met = put_next_copy(pos, UP + suit, suit * SUIT_STRIDE + rank - ACE, met)
         for rank in range(KING, start.down[suit] - 1, -1):
-            met = _put_next_copy(pos, DOWN + suit, suit * SUIT_STRIDE + rank - ACE, met)
+            met = put_next_copy(pos, DOWN + suit, suit * SUIT_STRIDE + rank - ACE, met)
     pos.cards_left = laid
     pos.reshuffles = start.reshuffles
 

@@ -17,7 +17,7 @@ from crescent_cli.engine.cards import (
     rank_of,
     suit_of,
 )
-from crescent_cli.engine.native.intrinsics import as_int, count_bits, either, pop_lowest
+from crescent_cli.engine.native.intrinsics import as_int, count_bits, either, has_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.native.lanes import faces_among, places_among
 from crescent_cli.engine.records import Array, Record, record_type
@@ -119,6 +119,21 @@ def put(pos: Position, place: int, card: int) -> None:
     pos.below[card] = pos.top[place]
     pos.top[place] = card
     pos.size[place] += 1
+
+
+@inline
+def clear_places(pos: Position) -> None:
+    for place in range(PLACES):
+        pos.top[place] = NO_CARD
+        pos.size[place] = 0
+    pos.below[NO_CARD] = NO_CARD
+
+
+@inline
+def put_next_copy(pos: Position, place: int, face: int, met: int) -> int:
+    """For laying out a position. `met` has the faces that are on the table. Returns it with this one."""
+    put(pos, place, face + has_bit(met, face) * SECOND_COPY)
+    return met | 1 << face
 
 
 @inline

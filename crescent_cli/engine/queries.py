@@ -11,14 +11,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from crescent_cli.engine.cards import NO_CARD, SECOND_COPY, SUIT_COUNT
+from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.convert import FACES, RuleValues, rule_values, to_moves
 from crescent_cli.engine.deferred import DeferredBoard
 from crescent_cli.engine.native.binding import bound
-from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit
+from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inline, kernel
 from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
-from crescent_cli.engine.position import MOVE, PLACES, POSITION, Position
+from crescent_cli.engine.position import MOVE, PLACES, POSITION, Position, clear_places, put_next_copy
 from crescent_cli.engine.records import Record, new_record, record_type
 from crescent_cli.engine.search.planner import Planner, new_planner
 from crescent_cli.engine.steps import MAX_DECISION, MAX_SUIT_STEPS, suit_steps, take_step
@@ -99,18 +99,11 @@ def _read(pos: Position, places: bytes, rules: RuleValues) -> None:
     at = 0
     met = 0
     pos.cards_left = 0
-    pos.below[NO_CARD] = NO_CARD
+    clear_places(pos)
     for place in range(PLACES):
         size = as_int(places[at])
-        top = as_int(NO_CARD)
         for height in range(size):
-            face = as_int(places[at + 1 + height])
-            card = face + has_bit(met, face) * SECOND_COPY
-            pos.below[card] = top
-            top = card
-            met |= 1 << face
-        pos.top[place] = top
-        pos.size[place] = size
+            met = put_next_copy(pos, place, as_int(places[at + 1 + height]), met)
         at += 1 + size
         pos.cards_left += size if place < PILES else 0
 

@@ -16,7 +16,7 @@ from crescent_cli.game.playback import after
 from crescent_cli.solver.findings import Ending, Finding, Proof
 from crescent_cli.solver.limits import DEFAULT_MEMORY, DEFAULT_NODES, MAX_NODES, MEGABYTE, require_every_card
 from crescent_cli.solver.reasons import Reason, why_lost
-from crescent_cli.solver.shortening import QUICK, Effort, shortened
+from crescent_cli.solver.shortening import LONG_WASTE, QUICK, Effort, shortened
 from crescent_cli.solver.stages import StagedSearch
 from crescent_cli.text import counted
 
@@ -112,7 +112,9 @@ def shorten(board: Board, win: list[Move], effort: Effort = QUICK) -> list[Move]
     if not win:
         return win
     meter = new_meter(effort.nodes)
-    return confirmed(board, _metered(lambda: shortened(board, win, effort.attempts, meter), meter))
+    shorter = confirmed(board, _metered(lambda: shortened(board, win, effort.attempts, meter), meter))
+    is_long = len(shorter) - board.cards_left > LONG_WASTE
+    return shorten(board, shorter, effort.rescue) if is_long and effort.rescue else shorter
 
 
 def _metered(work: Callable[[], Result], meter: Record, tick: Callable[[], None] = lambda: None) -> Result:

@@ -65,12 +65,20 @@ class Effort(NamedTuple):
 
     nodes: int
     attempts: tuple[Attempt, ...]
+    rescue: "Effort | None" = None
+    """Follows if the win still wastes more than `LONG_WASTE` moves."""
 
 
+LONG_WASTE = 70
+"""About one win in a hundred has more after a quick effort."""
+RESCUE = Effort(
+    8_000, (*(Attempt(16, 0.2, 1, kept) for kept in (0, 0.15, 0.3, 0.5)), Attempt(8, 0.5, 1, kept=0.7))
+)
 # A careful attempt comes first. Later starts help most where the first moves of a win are hard to find.
 QUICK = Effort(
     1_500,
     (Attempt(4, 0.3, 1), Attempt(6, 0.7, 1.5), Attempt(4, 0.5, 1, kept=0.25), Attempt(4, 0.5, 1, kept=0.5)),
+    RESCUE,
 )
 THOROUGH = Effort(
     45_000,

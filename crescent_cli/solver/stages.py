@@ -92,7 +92,7 @@ def _stages() -> Iterator[Stage]:
     last = SCHEDULE[-1]
     assert last.beams
     for doublings in count(1):
-        yield Stage(
+        yield last._replace(
             games=last.games << doublings,
             beams=last.beams._replace(width=last.beams.width << doublings),
             exact_nodes=last.exact_nodes << doublings,

@@ -21,14 +21,16 @@ _CAPTION = (
 )
 _OTHERS_VARY = "The other parameters differ between dots too."
 _HEIGHT = 2.9
-_SMALLEST_DOT, _LARGEST_DOT = 5, 90  # in square points
+_SPREAD = 0.2
+_OVER_THE_LINES = 3
+_SMALLEST_DOT, _LARGEST_DOT = 9, 90  # in square points
 
 
 def charts(tuned: Tuned) -> Iterator[Chart]:
     dimensions = tuned.request.space.dimensions
     caption = f"{_CAPTION} {_OTHERS_VARY}" if len(dimensions) > 1 else _CAPTION
     for index in range(len(dimensions)):
-        yield Chart(f"parameter-{index + 1}", _figure(tuned, index), caption)
+        yield Chart(f"parameter-{index + 1}", _figure(tuned, index), "" if index else caption)
 
 
 @styled()
@@ -46,7 +48,10 @@ def _figure(tuned: Tuned, index: int) -> Figure:
     rates = [score.wins / score.games for score in scores.values()]
     sizes = np.maximum(_LARGEST_DOT * games / games.max(initial=1), _SMALLEST_DOT)
     figure, axes = new_chart(f"Win rate by {dimension.key}", _HEIGHT, NARROW)
-    axes.scatter(list(map(place, scores)), rates, sizes, color=BLUE, alpha=0.5, linewidths=0)
+    places = np.array(list(map(place, scores)), float)
+    if is_a_choice and len(space.dimensions) > 1:  # many dots share each place
+        places += np.linspace(-_SPREAD, _SPREAD, len(places))
+    axes.scatter(places, rates, sizes, color=BLUE, alpha=0.5, linewidths=0, zorder=_OVER_THE_LINES)
     lines = [axes.axvline(place(tuned.winner), color=ORANGE, label="Winner")]
     if dimension.has(space.defaults[index]):
         lines.append(axes.axvline(place(space.defaults), color=GREY, linestyle="--", label="Default"))

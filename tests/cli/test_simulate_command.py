@@ -175,9 +175,12 @@ def test_workers_logs_and_prints_reach_the_user_and_leave_the_results_alone():
     assert sorted(quiet.stderr.splitlines()) == ["logged by the plug-in", "printed by the plug-in"]
     log = Path("log").read_text()
     assert "fragile: logged by the plug-in" in log
-    spans = re.findall(r"worker: Played deals (\d+) to (\d+)", log)
+    spans = [
+        (first, last or first)
+        for first, last in re.findall(r"worker: Played deals? (\d+)(?: to (\d+))?", log)
+    ]
     assert sum(int(last) - int(first) + 1 for first, last in spans) == 40
-    assert "Played deals 40 to 40 of" in finish(*options(41, FRAGILE, "-v")).stderr
+    assert "Played deal 40 of" in finish(*options(41, FRAGILE, "-v")).stderr
 
 
 @pytest.mark.usefixtures("cli")

@@ -153,7 +153,7 @@ def test_an_edited_plug_in_and_a_damaged_part_are_named(cli):
     cli("simulate", "--deals", 2, "--policy", "mine.py:Mine", "--out", "run", "--workers", 1)
     write("mine.py", source.replace("None", "[][:] or None"))
     status, _, err = cli("diagnose", "run")
-    assert status == 2 and "Restore the source" in err
+    assert status == 2 and "--trust-code" in err
     (part,) = Path("run").glob("*.parquet")
     cli("simulate", "--deals", 2, "--policy", "mine.py:Mine", "--out", "run", "--workers", 1)
     status, out, err = cli("diagnose", "run", "--format", "json")

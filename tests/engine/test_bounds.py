@@ -12,23 +12,27 @@ import pytest
 from positions import scattered
 
 from crescent_cli import RESHUFFLE, Board, Card, InputError, ReshuffleStrategy, Rules, score, steps
+from crescent_cli.books.book import board_of
+from crescent_cli.books.making import book_of
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.master import lines
 from crescent_cli.engine.master.choosing import new_chooser
 from crescent_cli.engine.master.policy import new_master
 from crescent_cli.engine.native.binding import bound
 from crescent_cli.engine.native.jit import inner, kernel
+from crescent_cli.engine.policies import NO_MEMORY
 from crescent_cli.engine.policies.asking import decision
-from crescent_cli.engine.policies.playbook import next_moves
-from crescent_cli.engine.position import MOVE, POSITION
+from crescent_cli.engine.position import POSITION
 from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.engine.search.wins import WinSearch
 from crescent_cli.engine.steps import MAX_DECISION, StepLimits
 from crescent_cli.game.outcomes import WON
+from crescent_cli.game.playback import after
 from crescent_cli.game.playbook import RULES
 from crescent_cli.game.rules import MAX_RESHUFFLES
 from crescent_cli.game.shuffle import PACK
+from crescent_cli.notation.games import Given
 from crescent_cli.policies.builtin import Playbook
 from crescent_cli.policies.players import make_players
 from crescent_cli.policies.registry import POLICY, STRATEGY
@@ -93,8 +97,7 @@ def test_the_playbook_at_its_extremes(reach, on):
     for rules in EVERY_RULE:
         for board in [Board.deal(reach, seed=1000, rules=rules), *odd_boards(rules)]:
             while True:
-                codes = np.zeros(MAX_DECISION, MOVE)
-                moves = to_moves(codes[: next_moves(policy, to_position(board), codes)])
+                moves = decision(policy, board, new_record(NO_MEMORY))
                 if not moves and RESHUFFLE not in board.legal_moves:
                     break
                 for move in moves or [RESHUFFLE]:
@@ -177,3 +180,13 @@ def test_a_beam_that_starts_many_phases_early_fits_its_trail(deal, rules):
     pos, meter = to_position(Board.deal(deal, rules=rules)), new_meter()
     WinSearch(1, StepLimits(48, 1)).search(pos, meter)
     assert meter["nodes"] > 250  # the length of the longest plan
+
+
+@pytest.mark.parametrize("policy", ["random", "tips", "master", "solver"])
+def test_chosen_games_of_any_shape(policy):
+    for rules in EVERY_RULE:
+        book, shared = book_of([Given("", board) for board in odd_boards(rules)])
+        (each,) = make_players([f"{policy}:nodes=300" if policy == "solver" else policy], [], shared)
+        for entry, outcome in enumerate(each.play(book, book.entries, shared)):
+            moves = each.record(book, entry, shared)[1]
+            assert after(board_of(book, entry, shared), moves).won == (outcome["end"] == WON)

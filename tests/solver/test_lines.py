@@ -122,7 +122,7 @@ def test_a_batch_stores_no_win_that_its_replay_refuses(monkeypatch):
     monkeypatch.setattr(
         batch,
         "_win_easily",
-        kernel(lambda a, b, c, d, e, f, g, h, i, j: doubting(a, b, c, d, e, f, g, h, i, j)),
+        kernel(lambda a, b, c, d, e, f, g, h, i, j, k: doubting(a, b, c, d, e, f, g, h, i, j, k)),
     )
     monkeypatch.setattr(batch, "line_wins", lambda pos, moves: False)
     with pytest.raises(CrescentError, match="1002:0 failed its check"):

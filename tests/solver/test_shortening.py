@@ -7,8 +7,9 @@ from small_games import all_rules, wins
 
 from crescent_cli import Board, Rules
 from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.game.rules import CARDS
 from crescent_cli.solver.game_solver import GameSolver, shorten
-from crescent_cli.solver.shortening import MAX_LINE, QUICK, Attempt, shortened
+from crescent_cli.solver.shortening import LONG_WASTE, MAX_LINE, QUICK, Attempt, shortened
 from crescent_cli.solver.solve import solve
 
 
@@ -65,3 +66,12 @@ def test_a_beam_that_is_paid_to_waste_moves_stays_within_its_line(monkeypatch):
     moves = shortened(board, padded, (Attempt(8, price=-3, reserve=0),), new_meter())
     assert len(padded) > MAX_LINE
     assert moves == padded or (len(moves) < MAX_LINE and wins(board, moves))
+
+
+@pytest.mark.slow
+def test_a_win_that_a_quick_effort_leaves_long_gets_more():
+    board = Board.deal(402, seed=1000)
+    win = GameSolver().decide(board).moves
+    assert (
+        len(shorten(board, win)) <= CARDS + LONG_WASTE < len(shorten(board, win, QUICK._replace(rescue=None)))
+    )

@@ -1,11 +1,13 @@
 """Quick calls of a kernel, for Python code that calls it at every move."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numba
 import numpy as np
+
+_record_type = cache(numba.from_dtype)
 
 
 def bound(compiled: Any, fixed: tuple[object, ...], *examples: object) -> Callable[..., Any]:
@@ -14,8 +16,8 @@ def bound(compiled: Any, fixed: tuple[object, ...], *examples: object) -> Callab
     An ordinary call works the types out every time, and for nested tuples that takes 100 times as long. So
     only a run with bounds checks makes sure of them.
     """
-    expected = tuple(map(numba.typeof, examples))
-    machine_code = compiled.compile((*map(numba.typeof, fixed), *expected))
+    expected = tuple(map(_type_of, examples))
+    machine_code = compiled.compile((*map(_type_of, fixed), *expected))
     call = partial(machine_code, *map(_without_fields, fixed))
 
     def checked(*arguments: object) -> Any:
@@ -24,6 +26,13 @@ def bound(compiled: Any, fixed: tuple[object, ...], *examples: object) -> Callab
         return call(*arguments)
 
     return checked if numba.config.BOUNDSCHECK else call
+
+
+def _type_of(value: Any) -> Any:
+    """As `numba.typeof`. Working out a large record's type takes longer than solving a deal."""
+    if isinstance(value, tuple):
+        return numba.types.BaseTuple.from_types(list(map(_type_of, value)), type(value))
+    return _record_type(value.dtype) if isinstance(value, np.void) else numba.typeof(value)
 
 
 def _without_fields(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""One decision of a compiled policy, for hints."""
+"""One decision of a compiled policy, for hints and the coach."""
 
 import numpy as np
 

@@ -30,9 +30,9 @@ from crescent_cli.engine.cards import (
     neighbours_of,
 )
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit, pop_lowest
-from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
+from crescent_cli.engine.native.jit import inline, inner, pasted
 from crescent_cli.engine.native.lanes import places_among
-from crescent_cli.engine.policies import NO_MEMORY, Memory, decide
+from crescent_cli.engine.policies import NO_MEMORY, Memory
 from crescent_cli.engine.position import (
     ALL_PILES,
     DOWN,
@@ -106,12 +106,6 @@ def new_playbook(values: Mapping[str, int], points: Points) -> PlaybookPlayer:
         each["thorough"] = True
         each["bounce"] = True
     return PlaybookPlayer(rules, routes, survey, new_record(POSITION), np.zeros(MAX_DECISION, MOVE))
-
-
-@kernel
-def next_moves(policy: PlaybookPlayer, pos: Position, moves: Moves) -> int:
-    """One decision, for the coach."""
-    return decide(policy, pos, None, moves)
 
 
 @inner

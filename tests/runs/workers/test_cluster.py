@@ -87,7 +87,7 @@ def test_a_cluster_gives_the_local_rows_with_plugins_logs_and_resume(cli, shared
     more = ["--policy", "mine.py:Fragile", "--policy", "random"]
     assert cli(*options(100, "greedy", *more, out="local")).status == 0
     first = cli(*options(60, "greedy", *more, "--scheduler", shared.address, "-v"))
-    assert first.status == 0 and "worker: Played deals 0 to 0 of mine.py:Fragile" in first.err
+    assert first.status == 0 and "worker: Played deal 0 of mine.py:Fragile" in first.err
     second = cli(*options(100, "greedy", *more, "--scheduler", shared.address, "--format", "json"))
     assert json.loads(second.out)["played"] == 3 * 40
     pd.testing.assert_frame_equal(stored(), stored("local"))
