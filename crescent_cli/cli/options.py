@@ -98,9 +98,7 @@ def game_options(command: Command) -> Command:
 
 def games_options(command: Command) -> Command:
     """Adds GAME... and `--list` to `game_options`, and passes them as one value, `games`."""
-    list_help = (
-        "Also take the games in this file: one on each line, or what `deals` prints. - is standard input."
-    )
+    list_help = "More games, up to 2,000,000: one a line, or what `deals` prints. - is standard input."
 
     @click.argument("names", metavar="[GAME]...", type=NAME, nargs=-1)
     @click.option("--list", "list_file", type=NAME, metavar="FILE", help=list_help)

@@ -84,7 +84,7 @@ def make_settings(
         command = _command_line(words, rules, choices, options)
     else:
         command = _call(arguments, rules, choices, options)
-    own_seed = None if games else seed
+    own_seed = seed if games is None else None
     folder = out or default_folder(own_seed, run_rules)
     return Settings(
         asked, own_seed, games, run_rules, players, folder, workers, scheduler, precision, command

@@ -3,4 +3,4 @@
 # These are here so that `--help` can name them without loading numpy.
 BUDGET = 100_000
 """Games for the search, unless the user says otherwise."""
-MIN_BUDGET = 100
+MIN_BUDGET, MAX_BUDGET = 100, 100_000_000

@@ -42,6 +42,7 @@ class SearchGames:
         self._plugins = space.player(space.defaults).plugins
         self._dispatcher: Dispatcher | None = None
         self._chunks: dict[Group, list[Chunk]] = {}
+        """Those of the present round's candidates."""
         self._inputs: dict[str, Inputs] = {}
         """What each version of a plug-in has read."""
         self._forget_if_stale()
@@ -49,6 +50,7 @@ class SearchGames:
     def play(self, candidates: Sequence[Candidate], deals: range) -> dict[Candidate, np.ndarray]:
         """Only what the journals lack is played."""
         self._signals.check()
+        self._chunks = {}
         players = {Group.of(player): player for player in map(self._space.player, candidates)}
         held = {group: ranges.merged(chunk.deals for chunk in self._stored(group)) for group in players}
         missing = {group: left for group in players if (left := ranges.without([deals], held[group]))}

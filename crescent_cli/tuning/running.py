@@ -12,7 +12,6 @@ from crescent_cli.game.shuffle import MAX_NUMBER
 from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.registry import POLICY, STRATEGY
 from crescent_cli.reports.analysis.comparisons import FIXED, Comparison
-from crescent_cli.runs import MAX_DEALS
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.logs import Bar, say
 from crescent_cli.runs.pairs import PairCounts
@@ -25,7 +24,7 @@ from crescent_cli.runs.storage.reading import open_run, united
 from crescent_cli.runs.storage.store import open_store
 from crescent_cli.runs.workers.crew import Crew
 from crescent_cli.text import counted, listed, shell_word, typed
-from crescent_cli.tuning import MIN_BUDGET
+from crescent_cli.tuning import MAX_BUDGET, MIN_BUDGET
 from crescent_cli.tuning.playing import SearchGames
 from crescent_cli.tuning.search import Score, Search
 from crescent_cli.tuning.space import Candidate, Space, Tunable, read_space
@@ -65,7 +64,7 @@ def make_request(
     workers: int | None,
     scheduler: str | None,
 ) -> Request:
-    budget = whole_number("--deals", deals, MIN_BUDGET, MAX_DEALS)
+    budget = whole_number("--deals", deals, MIN_BUDGET, MAX_BUDGET)
     seed = whole_number("--seed", seed, 0, MAX_NUMBER)
     workers = checked_workers(workers, scheduler)
     space = read_space(policy, strategy, rules)

@@ -21,9 +21,9 @@ from scripts.studies.counts import Count
 from scripts.studies.study import Study, study_command
 
 WEIGHTED = (
-    "weighted:keep_piles=12.92,free_ends=-4.14,avoid_burying=0.38,anchor=73.82,movable=2.96,level=0.08,"
-    "meet=-10.95"
+    "weighted:keep_piles=24.9,free_ends=-0.8,avoid_burying=0.22,anchor=74,movable=3.35,level=0.253,meet=8.9"
 )
+"""By `crescent tune --seed 1000`, on the ranges in docs/tune.md."""
 SHORT = {WEIGHTED: "tuned weighted"}
 
 

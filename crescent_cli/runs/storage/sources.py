@@ -28,11 +28,11 @@ _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 def source_folder(run: Path, version: str) -> Path:
-    return run / files.SOURCES / source_version_of(version)
+    return run / files.SOURCES / version
 
 
 def is_kept(run: Path, version: str) -> bool:
-    return source_version_of(version).isalnum() and (source_folder(run, version) / _INDEX).is_file()
+    return version.replace("-", "").isalnum() and (source_folder(run, version) / _INDEX).is_file()
 
 
 def keep_source(run: Path, plugin: Plugin) -> None:
