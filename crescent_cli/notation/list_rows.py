@@ -94,7 +94,7 @@ class Header:
     def __init__(self, line: str, delimiter: str) -> None:
         self._line = line
         self._delimiter = delimiter
-        names = [cell.lower() for cell in self._cells(line.rstrip(delimiter))]
+        names = [cell.lower() for cell in cells_of(line.rstrip(delimiter), delimiter)]
         self.names = [_COLUMN_NAMES.get(name, name) for name in names]
 
     @classmethod
@@ -109,14 +109,15 @@ class Header:
         return line == self._line
 
     def row(self, line: str) -> Row:
-        cells = self._cells(line)
+        cells = cells_of(line, self._delimiter)
         if len(cells) < len(self.names) or any(cells[len(self.names) :]):
             raise InputError(f"it has {len(cells)} cells, but the header has {len(self.names)}")
         return dict(zip(self.names, cells, strict=False))
 
-    def _cells(self, line: str) -> list[str]:
-        try:
-            cells = next(csv.reader([line], delimiter=self._delimiter, skipinitialspace=True), [])
-        except csv.Error:
-            raise InputError(f"{quoted(line)} is not a line of a table") from None
-        return [cell.strip() for cell in cells]
+
+def cells_of(line: str, delimiter: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        raise InputError(f"{quoted(line)} is not a line of a table") from None
+    return [cell.strip() for cell in cells]

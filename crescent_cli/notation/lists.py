@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.rules import Rules
+from crescent_cli.game.rules import PILES, Rules
 from crescent_cli.notation import files
 from crescent_cli.notation.games import (
     MAX_GAMES,
@@ -14,7 +14,7 @@ from crescent_cli.notation.games import (
     Series,
 )
 from crescent_cli.notation.layouts import DELIMITERS
-from crescent_cli.notation.list_rows import Header, Row, game_in, json_row, plain_cell
+from crescent_cli.notation.list_rows import Header, Row, cells_of, game_in, json_row, plain_cell
 from crescent_cli.notation.words import split_lines, visible
 
 Load = Callable[..., Dealt | Given]
@@ -103,6 +103,8 @@ class GameList:
                     self._add_row(json_row(line))
                 elif header and len(header.names) > 1:
                     self._add_row(header.row(line))
+                elif line.count(",") > PILES:  # rows of `deals`, cut from their header
+                    self._add_line(cells_of(line, ",")[0])
                 else:
                     self._add_line(line)
             except InputError as error:

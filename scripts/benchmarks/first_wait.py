@@ -21,7 +21,7 @@ from scripts.benchmarks.rounds import (
     typical,
 )
 
-EVERY_STAGE = "94 --reshuffles 1"
+EVERY_STAGE = "1531555"
 SHORT_ROUNDS = 3  # within each round, for a command that takes a second
 
 

@@ -68,6 +68,7 @@ def test_a_file_whose_name_looks_like_a_range_is_still_a_file(cli):
         "75,,\n,,\n",
         '"0:75"\n',
         "game\n0:75\n",
+        ",".join(["0:75", "0", "75", "3", "True", "True", "", "", "", *map(" ".join, PILES)]),
         "deal\n75.0\n",
         "Seed;Deal;Won\n0;75;FALSE\n",
         "\tseed\tdeal\n0\t0\t75\n",
