@@ -184,7 +184,7 @@ def main(study: Study, deals: int, nodes: int, minutes: int) -> None:
 def publish(tally: Tally, deals: int, budget: int) -> None:
     study = tally.study
     totals = tally.counts.frame(deals).sum()
-    not_won = tally.not_won.frame(deals).fillna("")
+    not_won = tally.not_won.frame(deals).astype(object).fillna("")
     retries = tally.retries.frame(deals)
     lost, unknown = (not_won[not_won["verdict"] == verdict] for verdict in ("unwinnable", "unknown"))
     final = Count(deals, deals - len(not_won), len(lost), len(unknown))
