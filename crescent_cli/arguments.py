@@ -30,3 +30,9 @@ def texts(argument: str, given: object) -> list[str]:
     if wrong := [item for item in items if not isinstance(item, str)]:
         raise InputError(f"{argument} must be a name or a list of names, not {quoted(wrong[0])}")
     return items
+
+
+def name_or_none(what: str, value: object) -> str | None:
+    if not isinstance(value, str | None):
+        raise InputError(f"{what} must be a name or a group's id, not {quoted(value)}")
+    return value

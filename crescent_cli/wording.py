@@ -70,7 +70,7 @@ def points(value: float, low: float, high: float, sign: str = "+") -> tuple[str,
 
 def in_points(fraction: float) -> str:
     """A cost that has no interval beside it, in percentage points."""
-    return f"{100 * fraction:.1f}"
+    return f"{100 * fraction:z.1f}"
 
 
 def p_value(p: float) -> str:
@@ -93,6 +93,15 @@ def duration(seconds: float | None) -> str:
     if rounded < 1:
         return f"{rounded * 1e3:g} ms"
     return f"{rounded:g} s"
+
+
+def wait(seconds: float) -> str:
+    """A forecast, in the unit that suits."""
+    if seconds < 100:
+        return f"{max(round(seconds), 1)} s"
+    if seconds < 100 * 60:
+        return f"{seconds / 60:.0f} minutes"
+    return f"{seconds / 3600:,.0f} hours"
 
 
 def about(number: int) -> int:

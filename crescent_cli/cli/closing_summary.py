@@ -87,7 +87,7 @@ def _next_commands(summary: Summary) -> Iterator[str]:
     else:
         yield f"For more: crescent report {typed(settings.folder)}"
     if any(each.deals > each.wins + each.unwinnable + each.unknown for each in summary.tallies.values()):
-        yield from map(str, diagnose_pointer(settings.folder, settings.rules))
+        yield str(diagnose_pointer(settings.folder))
 
 
 def _standings(summary: Summary) -> Standings:

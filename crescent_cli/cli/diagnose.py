@@ -1,46 +1,65 @@
 """`crescent diagnose`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from crescent_cli.cli.options import PATH, group_option, output_options, trust_option
+from crescent_cli.cli import options
+from crescent_cli.cli.options import COUNT, PATH
 from crescent_cli.cli.output import results, runs_to_read, warn, width_of
+from crescent_cli.cli.plotting import Plots, plots_options, table_option
 from crescent_cli.diagnosis import GAMES, NODES
-from crescent_cli.runs import MAX_WORKERS
-from crescent_cli.solver.limits import MAX_NODES
-
-_COUNT: dict[str, Any] = {"type": click.IntRange(1, MAX_NODES), "metavar": "N"}
 
 
 @click.command("diagnose")
 @click.argument("path", metavar="[RUN]", required=False, type=PATH)
-@group_option("names", "Only the groups that this names.")
-@click.option("--games", default=GAMES, help=f"Deals to replay in each group.  [default: {GAMES}]", **_COUNT)
-@click.option("--nodes", default=NODES, help=f"Search for each position.  [default: {NODES}]", **_COUNT)
+@options.group_option("names", "Only the groups that this names.")
+@click.option("--baseline", metavar="GROUP", help="Hold the others against this one.  [default: the best]")
+@click.option("--games", type=COUNT, default=GAMES, show_default=True, help="The most games for each group.")
 @click.option(
-    "--workers", type=click.IntRange(1, MAX_WORKERS), metavar="N", help="Processes.  [default: all]"
+    "--nodes",
+    type=COUNT,
+    default=NODES,
+    show_default=True,
+    help="Search for each position, to prove losing moves. 0 leaves those out.",
 )
-@trust_option
-@output_options("json", "csv", "html")
-def command(path: Path | None, form: str, out: Path | None, **options: Any) -> None:
-    """Show where the players of a run go wrong.
+@options.workers_option
+@options.trust_option
+@options.output_options("json", "csv", "markdown", "html")
+@table_option("games", "decisions")
+@plots_options
+@options.verbose_option
+def command(
+    path: Path | None, form: str, table: str, plots: Plots, out: Path | None, verbose: int, **given: Any
+) -> None:
+    """Measure why one player wins less than another.
 
-    For each group it says how the reshuffles are used, which habits cost most, and which moves lost. With no
-    RUN, it reads the one that `simulate` last worked on. It changes nothing in the run.
+    A baseline takes over after each of a group's decisions, which splits the gap in wins among its habits.
+    The baseline itself, or a group alone, is held against the default policy. With no RUN, it reads the one
+    that `simulate` last worked on. It changes nothing in the run.
 
     \b
     Examples:
       crescent diagnose my-run
-      crescent diagnose my-run --group tips --group expert --format html --out why.html
+      crescent diagnose my-run --group tips --baseline playbook --out why.html
+      crescent diagnose my-run --format csv --table decisions
     """
-    from crescent_cli.diagnosis.api import written
-    from crescent_cli.diagnosis.running import examine_run
+    from crescent_cli.diagnosis.formats import write
+    from crescent_cli.diagnosis.running import examine_run, make_request
+    from crescent_cli.runs import logs
 
-    (run,) = runs_to_read([path] if path else [], out=out)
+    request = make_request(keeps_decisions=table == "decisions", **given)
+    (run,) = runs_to_read([path] if path else [], out=out, plots=plots.folder)
+    plots.check()
     with results(out) as stream:
-        examined = examine_run(run, **options)
-        stream.write(written(examined, form, width=width_of(stream)))
+        with logs.logging_to(verbose, None):
+            examined = examine_run(run, request)
+        if plots.folder:
+            from crescent_cli.diagnosis.charts import charts_of
+
+            plots.save(partial(charts_of, examined))
+        write(examined, form, stream, table=table, width=width_of(stream))
     if form != "text" or out:  # only text on standard output has shown them already
         warn(*examined.warnings)

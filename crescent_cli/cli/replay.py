@@ -1,5 +1,6 @@
 """`crescent replay`."""
 
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -10,13 +11,16 @@ from crescent_cli.cli.options import PATH, Limits, limits_option, output_options
 from crescent_cli.cli.output import compiling_notice, results
 from crescent_cli.cli.review import reviewed
 from crescent_cli.errors import InputError
-from crescent_cli.game.board import Board
+from crescent_cli.game.board import Board, as_seen
+from crescent_cli.game.playback import after
 from crescent_cli.game.rules import rule_lines
 from crescent_cli.notation.moves import move_file, numbered_moves
+from crescent_cli.reports.tabular import text_table
 from crescent_cli.solver.limits import REVIEW_NODES
-from crescent_cli.text import spelled
+from crescent_cli.text import counted, spelled
 
 if TYPE_CHECKING:
+    from crescent_cli.diagnosis.example import Comparison
     from crescent_cli.runs.recreating import Replay
 
 
@@ -29,6 +33,15 @@ if TYPE_CHECKING:
 @click.option(
     "--review", "reviewing", is_flag=True, help="Find the move that lost it, as `crescent review` does."
 )
+@click.option(
+    "--move",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Open at this move, beside a baseline's line from there.",
+)
+@click.option(
+    "--baseline", metavar="GROUP", help="The group that takes over at --move.  [default: the default policy]"
+)
 @trust_option
 @limits_option(REVIEW_NODES)
 @output_options("moves", "html")
@@ -37,6 +50,8 @@ def command(
     name: str,
     group: str | None,
     reviewing: bool,
+    move: int | None,
+    baseline: str | None,
     trust_code: bool,
     limits: Limits,
     form: str,
@@ -53,9 +68,14 @@ def command(
       crescent replay my-run 17 --group greedy
       crescent replay my-run 17 --group expert --format html --out game.html
       crescent replay my-run 17 --group greedy --review
+      crescent replay my-run 17 --group greedy --baseline expert --move 12
     """
     if not reviewing and (given := [name for name, limit in limits.items() if limit is not None]):
         raise InputError(f"--{given[0]} limits the search of a review: add --review")
+    if baseline is not None and move is None:
+        raise InputError("--baseline takes over at one move: add --move N")
+    if reviewing and move is not None:
+        raise InputError("--review finds its own move: leave out --move, or --review")
     from crescent_cli.books.names import shortest_name
     from crescent_cli.runs.replay import Replayer
     from crescent_cli.runs.storage.reading import open_run
@@ -69,7 +89,13 @@ def command(
                 replay = replay.with_reason(row["nodes"])
         game = shortest_name(replayer.run.source, row["deal"], chosen.rules)
         title = f"Game {game}, played by {replayer.labels[chosen.id].text if form == 'html' else chosen}"
-        if not reviewing or form == "text":
+        if move is not None:
+            from crescent_cli.diagnosis.example import compare
+
+            with compiling_notice():
+                comparison = compare(replayer, chosen, row["deal"], replay, move, baseline)
+            _write_comparison(comparison, title, form, stream)
+        elif not reviewing or form == "text":
             _write(replay, title, form, stream)
         elif replay.note:
             click.echo(f"Note: {replay.note}", err=True)
@@ -88,6 +114,39 @@ def _write(replay: "Replay", title: str, form: str, stream: TextIO) -> None:
         _write_moves(replay, stream)
     else:
         _write_text(replay, title, stream)
+
+
+def _write_comparison(comparison: "Comparison", title: str, form: str, stream: TextIO) -> None:
+    _, their_name, game, fork = comparison
+    sentences = comparison.sentences()
+    board = comparison.board
+    end = after(board, fork.line.moves)
+    if form == "html":
+        from crescent_cli.reports.formats.replay_page import ShownGame, takeover_page
+
+        shown = ShownGame(title, game.start, game.moves, game.ending)
+        stream.write(takeover_page(shown, fork.played, their_name, fork.line.moves, sentences))
+    elif form == "moves":
+        print(
+            *(f"# {line}" for line in sentences),
+            move_file(game.start.rules, end.history),
+            sep="\n",
+            file=stream,
+        )
+    else:
+        print(title, *sentences, "", sep="\n", file=stream)
+        BoardView(stream).draw(as_seen(board), f"Before move {fork.played + 1}")
+        own, theirs = (_column(board, each) for each in (game.final, end))
+        rows = list(zip_longest(own, theirs, fillvalue=""))
+        print("", *text_table(["As played", their_name], rows, names=2, ruled=True), sep="\n", file=stream)
+
+
+def _column(board: Board, end: Board) -> list[str]:
+    """The moves from one board to a later one. Two columns leave no room to name the cards."""
+    played = len(board.history)
+    lines = numbered_moves(board, end.history[played:], played + 1)
+    result = "Won" if end.won else f"Lost, with {counted(end.cards_left, 'card')} left"
+    return [*(line.partition("#")[0] for line in lines), result]
 
 
 def _write_moves(replay: "Replay", stream: TextIO) -> None:

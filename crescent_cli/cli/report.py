@@ -1,5 +1,6 @@
 """`crescent report`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,7 @@ import click
 
 from crescent_cli.cli.options import PATH, group_option, one_of, output_options
 from crescent_cli.cli.output import results, runs_to_read, warn, width_of
-from crescent_cli.errors import InputError
-from crescent_cli.text import counted
+from crescent_cli.cli.plotting import Plots, plots_options, table_option
 
 
 @click.command("report")
@@ -24,19 +24,15 @@ from crescent_cli.text import counted
 @click.option("--label", "labels", multiple=True, metavar="GROUP=NAME", help="Call one group by this name.")
 @click.option("--full", is_flag=True, help="Add the other tables.")
 @output_options("json", "csv", "markdown", "html")
-@click.option(
-    "--table", type=one_of("groups", "comparisons"), help="The table for --format csv.  [default: groups]"
-)
-@click.option("--plots", type=PATH, metavar="DIR", help="Also save the charts here.")
-@click.option("--plot-format", type=one_of("png", "svg"), help="How --plots are saved.  [default: png]")
+@table_option("groups", "comparisons")
+@plots_options
 def command(
     paths: tuple[Path, ...],
     labels: tuple[str, ...],
     full: bool,
     form: str,
-    table: str | None,
-    plots: Path | None,
-    plot_format: str | None,
+    table: str,
+    plots: Plots,
     out: Path | None,
     **scope: Any,
 ) -> None:
@@ -53,10 +49,6 @@ def command(
       crescent report --group beam --label beam:width=4=Narrow --full
       crescent report results/runs/* --format html --out report.html
     """
-    if table and form != "csv":
-        raise InputError("--table picks the table of a CSV: add --format csv")
-    if plot_format and not plots:
-        raise InputError("--plot-format needs a folder for the charts: add --plots DIR")
     from crescent_cli.reports.analysis.summary import summarise
     from crescent_cli.reports.formats.documents import written
     from crescent_cli.reports.verdict.paragraphs import on_chosen_games
@@ -64,20 +56,14 @@ def command(
     from crescent_cli.runs.lookup import split_label
 
     names = [split_label(text) for text in labels]
-    runs = runs_to_read(paths, out=out, plots=plots)
-    if plots:
-        from crescent_cli.reports.charts.fonts import add_fonts
-        from crescent_cli.reports.charts.gallery import captioned, check_folder, save_charts
-
-        check_folder(plots)
+    runs = runs_to_read(paths, out=out, plots=plots.folder)
+    plots.check()
     with results(out) as stream:
         report = summarise(runs, names=names, progress=True, **scope)
-        if plots:
-            charts = captioned(report)
-            if plot_format != "svg":
-                warn(*add_fonts(charts.values()))
-            save_charts(charts, plots, plot_format or "png")
-            click.echo(f"Saved {counted(len(charts), 'chart')} in {plots}.", err=True)
-        stream.write(written(report, form, full=full, width=width_of(stream), table=table or "groups"))
+        if plots.folder:
+            from crescent_cli.reports.charts.gallery import gallery
+
+            plots.save(partial(gallery, report))
+        stream.write(written(report, form, full=full, width=width_of(stream), table=table))
     if form != "text" or out:  # only text on standard output has shown them already
         warn(*report.warnings, *cautions(report), *on_chosen_games(report))

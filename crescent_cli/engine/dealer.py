@@ -6,9 +6,10 @@ import numpy as np
 
 from crescent_cli.books.book import Book, Source
 from crescent_cli.books.starts import DECK, START, fresh_deals
-from crescent_cli.engine.cards import NO_CARD, SECOND_COPY, SUIT_COUNT, SUIT_STRIDE
+from crescent_cli.engine.cards import NO_CARD, SECOND_COPY, SUIT_COUNT, SUIT_STRIDE, face_of, rank_of
 from crescent_cli.engine.convert import FACES, to_position
 from crescent_cli.engine.native.intrinsics import (
+    as_int,
     copy_record,
     shift_right,
     wrapping_add,
@@ -36,6 +37,8 @@ DEALER = record_type(
 Dealer = Record
 NO_STARTS = np.zeros(0, START)
 _FACES = np.array([FACES[card] for card in DECK], np.uint8)
+_PLACES_IN_DECK = np.zeros(SECOND_COPY, np.uint8)
+_PLACES_IN_DECK[_FACES] = range(len(DECK))
 
 
 def new_dealer(seed: int | None, rules: Rules) -> Dealer:
@@ -108,6 +111,25 @@ def _lay_out_start(dealer: Dealer, pos: Position) -> None:
             met = put_next_copy(pos, DOWN + suit, suit * SUIT_STRIDE + rank - ACE, met)
     pos.cards_left = laid
     pos.reshuffles = start.reshuffles
+
+
+@inner
+def write_start(pos: Position, unseen: Array, start: Record) -> None:
+    """The reverse, into a start of zeros. `unseen` counts the cards of each pile that have not been seen."""
+    laid = 0
+    for pile in range(PILES):
+        size = as_int(pos.size[pile])
+        start.heights[pile] = size
+        start.seen[pile] = max(size - 1 - as_int(unseen[pile]), 0)
+        laid += size
+        card = pos.top[pile]
+        for depth in range(size):
+            start.cards[laid - 1 - depth] = _PLACES_IN_DECK[face_of(card)]
+            card = pos.below[card]
+    for suit in range(SUIT_COUNT):
+        start.up[suit] = ACE + rank_of(pos.top[UP + suit])
+        start.down[suit] = ACE + rank_of(pos.top[DOWN + suit])
+    start.reshuffles = pos.reshuffles
 
 
 @inner

@@ -106,7 +106,9 @@ class Driver:
         scorer = new_scorer(trained_weights()) if scores or strategy == STRATEGIES[SCORE_GAIN] else None
         for key, value in {"strategy": STRATEGIES.index(strategy), **settings}.items():
             self._state[key] = value
-        self._state["blank"]["reshuffle_at"] = HOLD_ON
+        self._blank = self._state["blank"]
+        self._blank["reshuffle_at"] = HOLD_ON
+        self._move_limit = int(self._state["move_limit"])
         self._snapshots = np.zeros(MAX_SNAPSHOTS + 1, self._state["game"].dtype)
         self._line = self._state["line"]
         self._positions = self._snapshots["pos"].view((np.void, POSITION.itemsize))  # which is quick to copy
@@ -121,14 +123,19 @@ class Driver:
     def play(self, source: Source, numbers: Sequence[int] | Array) -> Array:
         """The outcomes of some games of the source that the dealer was made for."""
         outcomes = np.zeros(len(numbers), OUTCOME)
-        self._state["resume"] = False
+        self._start_after(0)
         self._play(*to_set_up(source, numbers), outcomes, self._snapshots[:0])
         return outcomes
 
-    def begin(self, source: Source, number: int) -> None:
-        """Has `play_ahead` begin this game."""
+    def begin(self, source: Source, number: int, moves_made: int = 0) -> None:
+        """Has `play_ahead` begin this game, or take over one in which another player has made some moves."""
         self._game = to_set_up(source, [number])
+        self._start_after(moves_made)
+
+    def _start_after(self, moves_made: int) -> None:
         self._state["resume"] = False
+        self._blank["moves"] = moves_made
+        self._state["move_limit"] = moves_made + self._move_limit
 
     def play_ahead(self, line: list[Move]) -> Record:
         """Plays on, and adds the moves to `line`. Unless the outcome has one of the `ENDS`, more follows."""

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -249,6 +249,14 @@ def moves_in_words(board: Board, moves: Iterable[Move]) -> list[str]:
         else:
             phrases.append(f"{cards} to {place_in_words(move.target)}")
     return phrases
+
+
+def moves_in_a_sentence(board: Board, moves: Sequence[Move]) -> str:
+    """Such as `move 5H from pile 3 to the up foundation, and then reshuffle`. Only the last may be that."""
+    *preparing, last = moves
+    if last != RESHUFFLE:
+        return f"move {', then '.join(moves_in_words(board, moves))}"
+    return f"{moves_in_a_sentence(board, preparing)}, and then reshuffle" if preparing else "reshuffle"
 
 
 def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[str]:

@@ -61,14 +61,10 @@ class Game:
         self.board.play(RESHUFFLE)
         self.moves += 1
 
-    def shown(self) -> Board:
-        """A board of a plug-in's own. Face down, it has only what has been seen."""
-        return self.board.view() if self.board.face_down else self.board.copy()
-
     def decide(self) -> bool:
         """Plays the policy's next decision. False if it is stuck."""
         before = self.moves
-        moves = _moves_in(self.policy.choose(self.shown(), self.rng))
+        moves = _moves_in(self.policy.choose(shown(self.board), self.rng))
         for move in self._without_guesses(moves) if self.board.face_down else moves:
             try:
                 self.board.play(move)
@@ -86,6 +82,11 @@ class Game:
             if any(pile in move for pile, then, now in counts if now < then):
                 return
             yield move
+
+
+def shown(board: Board) -> Board:
+    """A board of a plug-in's own. Face down, it has only what has been seen."""
+    return board.view() if board.face_down else board.copy()
 
 
 def _moves_in(decision: Decision) -> list[Move]:

@@ -3,12 +3,12 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
-from crescent_cli.arguments import texts
+from crescent_cli.arguments import name_or_none, texts
 from crescent_cli.errors import InputError
 from crescent_cli.reports.analysis.summary import Report, summarise
 from crescent_cli.reports.formats.documents import framed, html_report, written
@@ -34,13 +34,9 @@ class Findings:
     @cached_property
     def charts(self) -> dict[str, "Figure"]:
         """The figures that `--plots` saves, by the names of their files."""
-        from crescent_cli.reports.charts.fonts import add_fonts  # matplotlib is slow to import
-        from crescent_cli.reports.charts.gallery import captioned
+        from crescent_cli.reports.charts.gallery import figures, gallery  # matplotlib is slow to import
 
-        charts = captioned(self._report)
-        for warning in add_fonts(charts.values()):
-            warnings.warn(warning, stacklevel=3)
-        return charts
+        return figures(partial(gallery, self._report))
 
     def __repr__(self) -> str:
         return written(self._report, "text").rstrip()
@@ -70,8 +66,7 @@ def report(
             )
     if within not in (None, *OTHER_ROLE):
         raise InputError(f'within must be "policy", "strategy" or None, not {quoted(within)}')
-    if not isinstance(baseline, str | None):
-        raise InputError(f"baseline must be a name or a group's id, not {quoted(baseline)}")
+    baseline = name_or_none("baseline", baseline)
     if isinstance(label, Mapping):
         names = list(zip(texts("label", list(label)), texts("label", list(label.values())), strict=True))
     else:

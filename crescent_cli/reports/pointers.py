@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from crescent_cli.game.rules import Rules
 from crescent_cli.text import typed
 
 CHOSEN = "These games were chosen, so the rates are not the odds of a fresh deal."
@@ -19,8 +18,6 @@ class Pointer(NamedTuple):
         return f"{self.lead}: {self.command}"
 
 
-def diagnose_pointer(run: Path, rules: Rules) -> list[Pointer]:
-    """For a run with lost games. Face down, `diagnose` cannot say why."""
-    if rules.face_down:
-        return []
-    return [Pointer("To see why games were lost", f"crescent diagnose {typed(run)}")]
+def diagnose_pointer(run: Path) -> Pointer:
+    """For a run with lost games."""
+    return Pointer("To see why games were lost", f"crescent diagnose {typed(run)}")

@@ -42,6 +42,17 @@ def without(ranges: Ranges, removed: Ranges) -> Ranges:
     return list(filter(None, left))
 
 
+def first(ranges: Ranges, count: int) -> Ranges:
+    """The lowest so many deals."""
+    taken: Ranges = []
+    for deals in ranges:
+        if count <= 0:
+            break
+        taken.append(deals[:count])
+        count -= len(deals)
+    return taken
+
+
 def size(ranges: Iterable[range]) -> int:
     return sum(map(len, ranges))
 

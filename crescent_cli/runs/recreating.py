@@ -13,6 +13,7 @@ from crescent_cli.game.playback import after
 from crescent_cli.policies.players.base import Recording
 from crescent_cli.runs.formats import COUNT_COLUMNS
 from crescent_cli.runs.groups import Group
+from crescent_cli.runs.workers.dispatch import PlayerError
 from crescent_cli.runs.workers.worker import prepared_player
 from crescent_cli.solver.limits import DEFAULT_NODES
 from crescent_cli.solver.proofs.chains import Placed
@@ -79,15 +80,19 @@ def checked(recording: Recording, source: Source, group: Group, row: Row) -> Rep
         final = after(start, moves)
     except IllegalMoveError as error:
         raise _mismatch(source, group, row, str(error)) from error
-    for replayed in (as_row(outcome), _as_the_board_ends(final, row["end"])):
-        differences = [
-            f"{column} is {value} where the row has {row[column]}"
-            for column, value in replayed.items()
-            if value != row[column]
-        ]
-        if differences:
-            raise _mismatch(source, group, row, ", ".join(differences))
+    require_same(as_row(outcome, row["deal"]), source, group, row)
+    require_same(_as_the_board_ends(final, row["end"]), source, group, row)
     return Replay(start, final, row["end"])
+
+
+def require_same(replayed: Row, source: Source, group: Group, row: Row) -> None:
+    differences = [
+        f"{column} is {value} where the row has {row[column]}"
+        for column, value in replayed.items()
+        if value != row[column]
+    ]
+    if differences:
+        raise _mismatch(source, group, row, ", ".join(differences))
 
 
 def solved_anew(source: Source, group: Group, row: Row) -> Replay:
@@ -114,9 +119,10 @@ def solved_anew(source: Source, group: Group, row: Row) -> Replay:
     return Replay(start, after(start, answer.moves), row["end"], note=note)
 
 
-def as_row(outcome: Any) -> Row:
+def as_row(outcome: Any, deal: int) -> Row:
     counts = {column: None if outcome[column] == NULL else int(outcome[column]) for column in COUNT_COLUMNS}
-    return {"end": ENDS[outcome["end"]], **counts}
+    end = ENDS[outcome["end"]]
+    return {"deal": deal, "won": end == "won", "end": end, **counts}
 
 
 def _as_the_board_ends(final: Board, stored_end: str) -> Row:
@@ -138,8 +144,9 @@ def _as_the_board_ends(final: Board, stored_end: str) -> Row:
     }
 
 
-def _mismatch(source: Source, group: Group, row: Row, difference: str) -> CrescentError:
-    return CrescentError(
+def _mismatch(source: Source, group: Group, row: Row, difference: str) -> PlayerError:
+    return PlayerError(
         f"{in_words(source, [row['deal']])} under {group} does not replay as its row says: {difference}. "
-        "A player must depend only on the board and the generator that it is given"
+        "A player must depend only on the board and the generator that it is given",
+        group,
     )

@@ -42,7 +42,7 @@ class Replayer:
         self.labels = Labels(run.groups, run.defaults)
         self._named = functools.cache(functools.partial(resolve_group, self.labels))
         self._player = functools.cache(functools.partial(stored_player, run, trust_code=trust_code))
-        self._worker = OneWorker()
+        self.worker = OneWorker()
         self._names = functools.cache(NameIndex)
         self._positions = functools.cache(Book.by_position)
         self._block = functools.lru_cache(_BLOCKS_KEPT)(self._read_block)
@@ -77,7 +77,7 @@ class Replayer:
             return solved_anew(source, group, row)
         if player.has_plugin:
             call = functools.partial(record, pickle.dumps(player), source, group, row["deal"])
-            recording = self._worker.call(call)
+            recording = self.worker.call(call)
         else:
             recording = player.record(source, row["deal"], group.rules)
         return checked(recording, source, group, row)
@@ -128,8 +128,7 @@ class Replayer:
         """For a chosen game, `deal` is its entry."""
         for chunk in self._block(group, deal - deal % ROW_GROUP_ROWS):
             if deal in chunk.deals:
-                row = as_row(chunk.outcomes[deal - chunk.first])
-                return row | {"deal": deal, "won": row["end"] == "won"}
+                return as_row(chunk.outcomes[deal - chunk.first], deal)
         beyond_a_gap = self.run.row(group, deal)
         return beyond_a_gap and beyond_a_gap | {"deal": deal}
 

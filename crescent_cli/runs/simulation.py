@@ -211,11 +211,12 @@ class _Simulation:
             left = ranges.size(self._round) - tally.deals
             say(f"Copied {tally.copied:,} decided rows to {group.policy}, which leaves {left:,} to search.")
 
-    def _keep(self, group: Group, chunks: list[Chunk], seconds: float = 0.0) -> None:
+    def _keep(self, group: Group, chunks: list[Chunk], result: Result | None = None) -> None:
         self._store.add(group, *chunks)
         for chunk in chunks:
             self._count(group, chunk)
-        self.tallies[group].seconds += seconds
+        if result:
+            self.tallies[group].seconds += result.seconds
         played = sum(len(chunk.outcomes) for chunk in chunks)
         self._bar.advance(played, sum(tally.wins for tally in self.tallies.values()))
 

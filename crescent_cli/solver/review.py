@@ -7,7 +7,7 @@ from typing import Any, Literal
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.playback import achievement, after, reverse, suits_moved, turning_points
-from crescent_cli.notation.moves import describe, moves_in_words, numbered_moves
+from crescent_cli.notation.moves import describe, moves_in_a_sentence, numbered_moves
 from crescent_cli.solver.game_solver import Bisection, GameSolver, reason_for, shared_fields, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
 from crescent_cli.solver.mistakes import taken_away
@@ -161,12 +161,9 @@ def explain(review: Review) -> list[str]:
 
 
 def _first_step(board: Board, win: list[Move]) -> str:
-    *preparing, last = step = win[: _first_step_length(board, win)]
-    if last == RESHUFFLE and not preparing:
-        return "reshuffle"
-    if last == RESHUFFLE:
-        return f"move {', then '.join(moves_in_words(board, preparing))}, and then reshuffle"
-    return f"move {', then '.join(moves_in_words(board, step))}. That {achievement(board, step)}"
+    step = win[: _first_step_length(board, win)]
+    words = moves_in_a_sentence(board, step)
+    return words if step[-1] == RESHUFFLE else f"{words}. That {achievement(board, step)}"
 
 
 def _first_step_length(board: Board, win: list[Move]) -> int:

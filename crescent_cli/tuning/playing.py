@@ -22,6 +22,7 @@ from crescent_cli.runs.signals import Signals
 from crescent_cli.runs.storage import files, journal
 from crescent_cli.runs.storage.journal import Chunk
 from crescent_cli.runs.storage.store import Store
+from crescent_cli.runs.workers.batches import Result
 from crescent_cli.runs.workers.crew import Crew
 from crescent_cli.runs.workers.dispatch import Dispatcher
 from crescent_cli.text import listed
@@ -86,7 +87,7 @@ class SearchGames:
                 outcomes[shared.start - deals.start : shared.stop - deals.start] = chunk.only(shared).outcomes
         return outcomes
 
-    def _keep(self, group: Group, chunks: list[Chunk], _seconds: float) -> None:
+    def _keep(self, group: Group, chunks: list[Chunk], _result: Result) -> None:
         with self._store.writing():
             journal.append(self._folder / group.id, *chunks)
         self._chunks[group] += chunks

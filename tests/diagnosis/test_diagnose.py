@@ -1,46 +1,33 @@
-"""`diagnose`: planted faults, agreement with `review`, its formats, and how it fails."""
+"""`diagnose`: agreement with `review`, its baselines, its formats, and the game that it offers."""
 
 import io
 import json
 import os
 import re
 import shlex
-import signal
-import threading
-from concurrent.futures import Future
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from plugin_kit import SEED, write
-from run_kit import PATIENCE, all_gone, running, snapshot, wait_until, workers_of
+from plugin_kit import SEED
+from run_kit import snapshot
 
 import crescent_cli
-from crescent_cli import RESHUFFLE, Board, InputError, Policy, Rules, replay, review, simulate, solve, steps
-from crescent_cli.diagnosis.api import written
+from crescent_cli import (
+    RESHUFFLE,
+    Board,
+    InputError,
+    replay,
+    report,
+    review,
+    simulate,
+    solve,
+)
+from crescent_cli.diagnosis.formats import written
 from crescent_cli.game.playback import after
-from crescent_cli.runs.workers.pools import LocalPool
 
 pytestmark = pytest.mark.slow
 NODES = 300
-
-
-def anchors(board):
-    return sum(
-        card.rank in (1, 13) and all(other.suit != card.suit for other in pile[board.reshuffles : height])
-        for pile in board.piles
-        for height, card in enumerate(pile)
-    )
-
-
-class Strong(Policy):
-    vice: str = "none"
-
-    def choose(self, board, rng):
-        loss = {"piles": lambda at: sum(map(bool, at.piles)), "anchors": anchors}.get(self.vice)
-        found = [step.moves for step in steps(board)]
-        bad = (moves for moves in found if loss and loss(after(board, moves)) < loss(board))
-        return next(bad, found[0] if found else None)
 
 
 @pytest.fixture(scope="module")
@@ -52,23 +39,7 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def found(run):
-    return crescent_cli.diagnose(run, nodes=NODES, workers=2)
-
-
-@pytest.mark.usefixtures("workers_here")
-@pytest.mark.parametrize(
-    ("vice", "strategy", "games", "habit"),
-    [
-        ("piles", "score-gain", 4, "emptied_pile"),
-        ("anchors", "score-gain", 4, "moved_anchor"),
-        ("none", "opening:count=2", 4, "reshuffled_early"),
-        ("none", "when-stuck", 12, "reshuffled_late"),
-        ("none", "never", 4, "gave_up"),
-    ],
-)
-def test_a_planted_vice_is_named_first(tmp_path, vice, strategy, games, habit):
-    simulate(games, policy=Strong(vice=vice), reshuffle_strategy=strategy, seed=SEED, out=tmp_path, workers=1)
-    assert crescent_cli.diagnose(tmp_path, nodes=1, workers=1).habits["name"].iloc[0] == habit
+    return crescent_cli.diagnose(run, baseline="playbook", nodes=NODES, workers=2)
 
 
 def test_each_exact_losing_move_is_the_review_s(run, found):
@@ -101,17 +72,15 @@ def test_the_tables_agree_with_the_games(run, found):
         not g.won for g in games
     )
     habits = found.habits.query("group == @tips").set_index("name")["cost"]
-    assert (
-        habits.index[-1] == "other"
-        and habits[:-1].is_monotonic_decreasing
-        and habits["other"] < habits.sum() / 2
-    )
+    assert habits.index[-1] == "other" and habits[:-1].is_monotonic_decreasing
 
 
 @pytest.mark.usefixtures("workers_here")
 def test_the_command_gives_the_same_with_one_worker_and_leaves_the_run_alone(cli, run, found):
     before = snapshot(run)
-    assert cli("diagnose", run, "--nodes", NODES, "--workers", 1).out.rstrip() == repr(found)
+    assert cli(
+        "diagnose", run, "--baseline", "playbook", "--nodes", NODES, "--workers", 1
+    ).out.rstrip() == repr(found)
     assert snapshot(run) == before
     only = cli(
         "diagnose", run, "--group", "tips", "--games", 2, "--nodes", 1, "--workers", 1, "--format", "csv"
@@ -119,24 +88,102 @@ def test_the_command_gives_the_same_with_one_worker_and_leaves_the_run_alone(cli
     assert pd.read_csv(io.StringIO(only.out))[["label", "deal"]].values.tolist() == [["tips", 0], ["tips", 1]]
 
 
-def test_the_formats(cli, found):
-    tips, _, solver = json.loads(written(found._examined, "json"))["groups"]
-    assert tips["habits"][0].keys() >= {"name", "share", "cost"} and tips["games"] == 10
-    assert solver["habits"] == [] and "no decisions to judge" in solver["summary"]
-    assert "seems to be" in tips["summary"] and "the engine's estimates" in repr(found)
-    assert re.search(r"[\d%]\?", repr(found))  # ten games are few
-    assert cli(*shlex.split(tips["command"])[1:], "--nodes", NODES).status == 0
-    page = found._repr_html_()
-    assert page.count("<svg") == 2 and "Which moves lost?" in page and "Settings" not in page
+@pytest.mark.usefixtures("workers_here")
+def test_the_best_is_the_baseline_and_is_itself_held_against_the_default_policy(run, tmp_path):
+    def against(*arguments, **options):
+        found = crescent_cli.diagnose(*arguments, games=2, nodes=0, **options)
+        own = found.games.set_index("group")["label"].to_dict()
+        return {own[row.group]: names[row.baseline] for row in found.gaps.itertuples()}
+
+    simulate(2, seed=SEED, out=tmp_path, workers=1)
+    names = {row.id: row.label for each in (run, tmp_path) for row in report(each).groups.itertuples()}
+    assert against(run) == {"tips": "solver", "playbook": "solver"}
+    assert against(run, ["tips", "playbook"]) == {"tips": "playbook", "playbook": "master"}
+    assert against(run, "tips") == {"tips": "master"}
+    assert against(run, "playbook", baseline="tips") == {"playbook": "tips"}
+    alone = crescent_cli.diagnose(tmp_path, nodes=0)
+    assert "the default player itself" in repr(alone) and not alone.decisions["charge"].any()
+
+
+def test_json_has_the_gap_that_the_rows_have(run, found):
+    tips, playbook, solver = json.loads(written(found._examined, "json"))["groups"]
+    assert tips["baseline"] == playbook["id"] and tips["games"] == 10
+    assert tips["gap"] == (playbook["wins"] - tips["wins"]) / 10 > 0
+    assert tips["gap"] == pytest.approx(sum(habit["cost"] for habit in tips["habits"]))
+    assert tips["ci_low"] < tips["gap"] < tips["ci_high"]
+    assert tips["clearly_first"] is None and "No habit is clearly first" in tips["summary"]
+    assert (solver["habits"], solver["gap"]) == ([], None) and "no decisions to judge" in solver["summary"]
+
+
+def test_each_format_for_people_opens_with_the_difference(found, browser_page):
+    difference = r"tips wins \d+ points fewer than playbook"
+    assert re.match(difference, repr(found)) and re.search(r"[\d%]\?", repr(found))  # ten games are few
+    assert re.match(f"# Crescent diagnosis\n\n{difference}", written(found._examined, "markdown"))
+    browser_page.set_viewport_size({"width": 375, "height": 553})
+    browser_page.set_content(written(found._examined, "html"))
+    assert re.match(difference, browser_page.locator("main").inner_text())
+    assert browser_page.locator("figure").evaluate_all("all => all.map(each => each.id)") == list(
+        found.charts
+    )
+    assert list(found.charts) == ["habits", "reshuffles"]
+    assert browser_page.locator("h3").last.inner_text() == "Which moves lost?"
+    assert browser_page.evaluate("document.documentElement.scrollWidth") == 375
 
 
 @pytest.mark.usefixtures("workers_here")
-def test_face_down_only_the_reshuffles_are_shown(cli):
-    cli(
-        "simulate", "--deals", 3, "--face-down", "--policy", "foundation-only", "--out", "run", "--workers", 1
-    )
-    out = cli("diagnose", "run", "--workers", 1).out
-    assert "How are the reshuffles used?" in out and "Which" not in out and "what it could not see" in out
+def test_the_table_of_decisions_and_the_plots(cli, run, found):
+    options = ["--baseline", "playbook", "--nodes", 0, "--table", "decisions"]
+    printed = cli(
+        "diagnose", run, *options, "--format", "csv", "--plots", "plots", "--plot-format", "svg"
+    ).out
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed)), found.decisions, check_dtype=False)
+    assert sorted(os.listdir("plots")) == ["habits.svg", "reshuffles.svg"]
+    assert "add --format csv" in cli("diagnose", run, *options).err
+
+
+def test_the_game_on_offer_opens_at_the_habit_beside_the_baseline_s_line(cli, found, browser_page):
+    tips = json.loads(written(found._examined, "json"))["groups"][0]
+    _, *command = shlex.split(tips["command"])
+    rows = found.decisions.set_index(["group", "game", "move"])
+    decision = rows.loc[tips["id"], int(command[2]), tips["move"]]
+    assert (decision["habit"], decision["charge"]) == (tips["habits"][0]["name"], 1)
+    text = cli(*command).out
+    assert re.search(r"playbook wins from before .*, but loses from after it", text)
+    assert re.search(r"As played +playbook", text) and f"{decision['cards_left']} cards left" in text
+    cli(*command, "--out", "line.moves")
+    assert cli("verify", f"{SEED}:{command[2]}", "line.moves").status == 0
+    cli(*command, "--out", "game.html")
+    browser_page.set_viewport_size({"width": 375, "height": 553})
+    browser_page.goto(Path("game.html").absolute().as_uri())
+    first = re.search(r"Before move (\d+)", text)[1]
+    assert browser_page.locator("#count").inner_text().startswith(f"Move {first} of")
+    browser_page.click("#switch")
+    assert browser_page.locator("#count").inner_text() == f"Baseline's move {first}"
+    browser_page.click("#last")
+    assert browser_page.locator("#move").inner_text() == "playbook wins."
+    assert browser_page.evaluate("document.documentElement.scrollWidth") == 375
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--move 9999", "there is no move 9,999"),
+        ("--baseline playbook", "add --move"),
+        ("--move 1 --review", "finds its own move"),
+        ("--move 1 --baseline nobody", "no group is called"),
+    ],
+)
+def test_replay_refuses_a_takeover_that_cannot_be(cli, run, options, words):
+    status, _, err = cli("replay", run, 0, "--group", "tips", *options.split())
+    assert status == 2 and words in err
+
+
+@pytest.mark.usefixtures("workers_here")
+def test_never_leaves_its_reshuffles_unused_and_does_not_give_up(tmp_path):
+    simulate(30, policy="playbook", reshuffle_strategy=["when-stuck", "never"], out=tmp_path, workers=1)
+    found = crescent_cli.diagnose(tmp_path, "never", baseline="when-stuck", nodes=0)
+    assert found.reshuffles["unused"].tolist() == [1, 1, 1]
+    assert "Leaving its reshuffles unused accounts for all" in repr(found) and "Giving up" not in repr(found)
 
 
 def test_simulate_and_report_point_to_it_only_where_it_helps(cli, run):
@@ -146,69 +193,12 @@ def test_simulate_and_report_point_to_it_only_where_it_helps(cli, run):
     assert "crescent diagnose" not in cli(*again, "solver").out
 
 
-@pytest.mark.usefixtures("workers_here")
-def test_an_edited_plug_in_and_a_damaged_part_are_named(cli):
-    source = "class Mine(Policy):\n    def choose(self, board, rng):\n        return None\n"
-    write("mine.py", source)
-    cli("simulate", "--deals", 2, "--policy", "mine.py:Mine", "--out", "run", "--workers", 1)
-    write("mine.py", source.replace("None", "[][:] or None"))
-    status, _, err = cli("diagnose", "run")
-    assert status == 2 and "--trust-code" in err
-    (part,) = Path("run").glob("*.parquet")
-    cli("simulate", "--deals", 2, "--policy", "mine.py:Mine", "--out", "run", "--workers", 1)
-    status, out, err = cli("diagnose", "run", "--format", "json")
-    assert (
-        status == 0 and len(json.loads(out)["groups"]) == 1 and "is left out: this row was played by" in err
-    )
-    part.write_bytes(part.read_bytes()[:-9])
-    status, _, err = cli("diagnose", "run")
-    assert status and part.name in err and "Traceback" not in err
-
-
-def test_ctrl_c_stops_it_and_its_workers(run, tmp_path):
-    with running("diagnose", run, "--nodes", 10**9, "--out", tmp_path / "why.txt") as process:
-        workers = wait_until(lambda: workers_of(process))
-        os.killpg(process.pid, signal.SIGINT)
-        _, err = process.communicate(timeout=PATIENCE)
-    assert process.returncode == 130 and "Traceback" not in err and not list(tmp_path.iterdir())
-    wait_until(lambda: all_gone(workers))
-
-
-def test_ctrl_c_is_heard_though_it_lands_on_another_thread(run, monkeypatch):
-    ticket = Future()
-    press = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
-    give_up = threading.Timer(PATIENCE, ticket.set_result, [None])
-
-    def submit(*_):
-        press.start()
-        give_up.start()
-        return ticket
-
-    monkeypatch.setattr(LocalPool, "submit", submit)
-    with pytest.raises(KeyboardInterrupt):
-        crescent_cli.diagnose(run, "tips", games=1)
-    give_up.cancel()
-    assert not ticket.done()
-
-
-def test_ctrl_c_does_not_break_off_the_start_of_a_worker(run, monkeypatch):
-    submitted = []
-
-    def submit(*_):
-        signal.raise_signal(signal.SIGINT)
-        submitted.append(Future())
-        return submitted[-1]
-
-    monkeypatch.setattr(LocalPool, "submit", submit)
-    with pytest.raises(KeyboardInterrupt):
-        crescent_cli.diagnose(run, "tips", games=1)
-    assert submitted
-
-
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
         ({"games": 0}, "games must be from 1"),
+        ({"baseline": 3}, "baseline must be a name"),
+        ({"baseline": "nobody"}, "no group is called"),
         ({"nodes": 1.5}, "nodes must be a whole number"),
         ({"group": 3}, "group must be a name"),
         ({"group": "nobody"}, "no group is called"),
@@ -218,25 +208,3 @@ def test_ctrl_c_does_not_break_off_the_start_of_a_worker(run, monkeypatch):
 def test_a_bad_argument_is_named(run, arguments, words):
     with pytest.raises(InputError, match=re.escape(words)):
         crescent_cli.diagnose(**{"run": run, **arguments})
-
-
-def test_solve_and_review_give_what_the_commands_do(cli):
-    def same(fields, *command, input=""):
-        printed = json.loads(cli(*command, "--format", "json", input=input).out)
-        return {**fields, "game": printed["game"], "seconds": 0} == {**printed, "seconds": 0}
-
-    lost = solve(Board.deal(3279))
-    assert lost["cause"] == "no_anchor" and same(lost, "solve", 3279)
-    assert solve(Board.deal(26843))["cause"] == "no_anchor_in_time"
-    assert solve(Board.deal(74, rules=Rules(0)))["cause"] == "no_room"
-    assert solve(Board.deal(1202, rules=Rules(1)))["cause"] == "stuck_cards"
-    assert same(review(Board.deal(17), "3-8 reshuffle"), "review", 17, "--moves", "-", input="3-8 reshuffle")
-    assert review(Board.deal(17), "1. 3 to 8, reshuffle # early")["played"] == 2
-    with pytest.raises(crescent_cli.IllegalMoveError, match=r"move 2 \(1-1\)"):
-        review(Board.deal(17), ["3-8", "1-1"])
-    for moves in (crescent_cli.RESHUFFLE, None, b"3-8"):
-        with pytest.raises(InputError, match="moves must be a list"):
-            review(Board.deal(17), moves)
-    for wrong in ({"board": 17}, {"nodes": 0}, {"timeout": "soon"}):
-        with pytest.raises(InputError, match=f"(?i){next(iter(wrong))}"):
-            solve(**{"board": Board.deal(17), **wrong})

@@ -115,7 +115,7 @@ def _best_step(policy: PlaybookPlayer, pos: Position, moves: Moves, least_standi
     length = as_int(0)
     for suit in range(SUIT_COUNT):
         routes = _shortest_routes(policy, pos, suit)
-        anchor = _anchor(pos, suit) if routes.count and policy.rules.keep_anchors else _NO_ANCHOR
+        anchor = anchor_of(pos, suit) if routes.count and policy.rules.keep_anchors else _NO_ANCHOR
         for route in range(routes.count):
             end = routes.survey.found[routes.ends[route]]
             piles = as_int(routes.freed[route])
@@ -148,20 +148,31 @@ def _try_step(
     copy_record(after, pos)
     for at in range(count):
         move_card(after, policy.moves[at])
-    moves_anchor = anchor != _NO_ANCHOR and anchor % PILES == pile and anchor // PILES >= after.size[pile]
+    moves_anchor = has_left(after, pile, anchor)
     count = tidy(after, policy.moves, count) if rules.tidy else count
     gained = pos.cards_left - after.cards_left
     standing = ALLOWED
     if rules.keep_piles and after.size[pile] == 0:
         standing = LAST_CHOICE if gained > 0 else FORBIDDEN
-    if moves_anchor and after.size[UP + suit] + after.size[DOWN + suit] < 2 * RANK_COUNT:
+    if moves_anchor and not is_finished(after, suit):
         standing = FORBIDDEN
     points = rules.gained * gained + rules.movable * movable_tops(after) + rules.left * after.size[pile]
-    return standing, points + rules.same_suit * _holds_suit(after, pile, suit), count
+    return standing, points + rules.same_suit * holds_suit(after, pile, suit), count
 
 
 @inline
-def _holds_suit(pos: Position, pile: int, suit: int) -> bool:
+def has_left(after: Position, pile: int, anchor: int) -> bool:
+    """Whether an anchor went with the chain that has just been moved from this pile."""
+    return anchor != _NO_ANCHOR and anchor % PILES == pile and anchor // PILES >= after.size[pile]
+
+
+@inline
+def is_finished(pos: Position, suit: int) -> bool:
+    return pos.size[UP + suit] + pos.size[DOWN + suit] == 2 * RANK_COUNT
+
+
+@inline
+def holds_suit(pos: Position, pile: int, suit: int) -> bool:
     card = pos.top[pile]
     faces = 0
     for _ in range(pos.size[pile]):
@@ -171,7 +182,7 @@ def _holds_suit(pos: Position, pile: int, suit: int) -> bool:
 
 
 @inline
-def _anchor(pos: Position, suit: int) -> int:
+def anchor_of(pos: Position, suit: int) -> int:
     lowest = _NO_ANCHOR
     level = False
     for pile in range(PILES):

@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from crescent_cli.books.book import Source, seed_of
+from crescent_cli.books.book import Book, Source, seed_of
 from crescent_cli.game.moves import Move
 from crescent_cli.game.outcomes import ENDS
 from crescent_cli.game.rules import Rules
@@ -25,6 +25,25 @@ if TYPE_CHECKING:
 Deals = Sequence[int] | np.ndarray
 Starting = Callable[[int], None] | None
 Recording = tuple[Any, list[Move]]
+TAKEOVER_NODES = 5_000
+"""The solver's limit in another player's game, where positions on the edge of a loss are common and hard."""
+
+
+class Midgame(NamedTuple):
+    """A game that another player has begun."""
+
+    source: Source
+    deal: int
+    moves: Sequence[Move]
+    """Those made so far."""
+    earlier: Sequence[int]
+    """How many of them came before each of the decisions so far."""
+    positions: Book
+    """Its entries are the positions before those decisions, and then the present one."""
+
+    @property
+    def entry(self) -> int:
+        return len(self.earlier)
 
 
 @dataclass(frozen=True)
@@ -48,6 +67,10 @@ class Player(ABC):
     @abstractmethod
     def record(self, source: Source, deal: int, rules: Rules) -> Recording:
         """One deal's outcome and moves."""
+
+    def take_over(self, game: Midgame, rules: Rules) -> Recording:
+        """Plays a game out. Gives the outcome, whose end alone counts, and the moves that it added."""
+        return self.record(game.positions, game.entry, rules)
 
     @property
     def memory(self) -> int:
@@ -90,9 +113,15 @@ class CompiledPlayer(Player):
         return driver_for(self.policy_choice, self.strategy_choice, source, rules).play(source, deals)
 
     def record(self, source: Source, deal: int, rules: Rules) -> Recording:
+        return self._play_out(source, deal, rules, moves_made=0)
+
+    def take_over(self, game: Midgame, rules: Rules) -> Recording:
+        return self._play_out(game.positions, game.entry, rules, len(game.moves))
+
+    def _play_out(self, source: Source, deal: int, rules: Rules, moves_made: int) -> Recording:
         driver = driver_for(self.policy_choice, self.strategy_choice, source, rules)
         line: list[Move] = []
-        driver.begin(source, deal)
+        driver.begin(source, deal, moves_made)
         while (outcome := driver.play_ahead(line))["end"] >= len(ENDS):
             pass
         return outcome, line
@@ -103,9 +132,9 @@ def driver_for(policy: Choice, strategy: Choice, source: Source, rules: Rules) -
     return _driver(policy, strategy, seed_of(source), rules, threading.get_ident())
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _driver(policy: Choice, strategy: Choice, seed: int | None, rules: Rules, _thread: int) -> "Driver":
-    """A driver is megabytes of scratch space with no memory of any game, so the last one is reused."""
+    """A driver is megabytes of scratch space, so those of the last player and its baseline are reused."""
     from crescent_cli.engine.dealer import new_dealer
     from crescent_cli.engine.driver import Driver
     from crescent_cli.engine.face_down.view import face_down
@@ -131,10 +160,14 @@ class SolverPlayer(Player):
     def record(self, source: Source, deal: int, rules: Rules) -> Recording:
         return self._solver(source, rules).record(deal)
 
-    def _solver(self, source: Source, rules: Rules) -> "DealSolver":
+    def take_over(self, game: Midgame, rules: Rules) -> Recording:
+        nodes = min(self._nodes, TAKEOVER_NODES) if game.moves else self._nodes
+        return self._solver(game.positions, rules, nodes).record(game.entry)
+
+    def _solver(self, source: Source, rules: Rules, nodes: int | None = None) -> "DealSolver":
         from crescent_cli.solver.batch import DealSolver
 
-        return DealSolver(source, rules, self._nodes, self.memory)
+        return DealSolver(source, rules, nodes or self._nodes, self.memory)
 
     @property
     def memory(self) -> int:

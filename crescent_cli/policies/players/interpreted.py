@@ -7,7 +7,7 @@ import sys
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -16,14 +16,15 @@ from crescent_cli.books.book import Book, Source, board_of, rules_of, seed_and_d
 from crescent_cli.books.names import full_name, in_words
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.moves import RESHUFFLE
 from crescent_cli.game.outcomes import ENDS, NULL, OUTCOME, REFUSED, STALLED
+from crescent_cli.game.playback import after
 from crescent_cli.game.rules import Rules, changed_rules
 from crescent_cli.notation.games import is_dealt_name
 from crescent_cli.policies import toolkit
 from crescent_cli.policies.choices import Choice
-from crescent_cli.policies.plain_game import BadDecisionError, Game
-from crescent_cli.policies.players.base import Deals, Player, Recording, Starting, driver_for
+from crescent_cli.policies.plain_game import BadDecisionError, Game, shown
+from crescent_cli.policies.players.base import Deals, Midgame, Player, Recording, Starting, driver_for
 from crescent_cli.policies.plugins.failures import PluginError, describe_failure, pass_on_ctrl_c
 from crescent_cli.policies.plugins.generators import DealRandom, generators_restored, seed_generators
 from crescent_cli.policies.plugins.instances import InstanceFactory
@@ -31,6 +32,7 @@ from crescent_cli.policies.plugins.loaded import Loaded, switch_to
 from crescent_cli.policies.plugins.loading import PickledPlugin, Plugin
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Never, ScoreGain
+from crescent_cli.text import counted
 
 if TYPE_CHECKING:
     from crescent_cli.engine.deferred import Snapshot
@@ -45,9 +47,11 @@ Played = TypeVar("Played")
 class PluginRunner:
     """Looks after a player's Python code, for one seed or book, and one set of rules."""
 
-    def __init__(self, player: Player, source: Source, rules: Rules) -> None:
+    def __init__(self, player: Player, source: Source, rules: Rules, midgame: Midgame | None = None) -> None:
         self.source = source
         self.rules = rules
+        self.midgame = midgame
+        self.moves_made = midgame.moves if midgame else ()
         self._choices = {POLICY: player.policy_choice, STRATEGY: player.strategy_choice}
         self._factories: dict[Role, InstanceFactory] = {}
         self._loaded: dict[Role, Loaded] = {}
@@ -112,6 +116,23 @@ class PluginRunner:
 
     def new_strategy(self) -> Callable[[Board, bool, int], bool]:
         """A fresh plug-in's `should_reshuffle`. It also takes the moves made, to report a failure."""
+        ask = self._new_strategy()
+        if self.midgame:
+            self._show_the_game_so_far(self.midgame, ask)
+        return ask
+
+    def _show_the_game_so_far(self, game: Midgame, ask: Callable[[Board, bool, int], bool]) -> None:
+        """Asks about each earlier decision and ignores the answer, so that the strategy remembers them."""
+        board = self.new_board()
+        for first, end in pairwise([*game.earlier, len(game.moves)]):
+            if not board.reshuffles:
+                return
+            if not ask(shown(board), False, first) and game.moves[end - 1] == RESHUFFLE:
+                ask(shown(board), True, first)
+            for move in game.moves[first:end]:
+                board._play_unchecked(move)  # the game has been replayed
+
+    def _new_strategy(self) -> Callable[[Board, bool, int], bool]:
         try:
             strategy = self.new(STRATEGY, rng=self._strategy_rng)
         except BaseException as error:
@@ -155,6 +176,11 @@ class PluginRunner:
         return str(error) if could_not_load else describe_failure(error)
 
     def _how_to_reproduce(self) -> str:
+        if self.moves_made:
+            made = counted(len(self.moves_made), "move")
+            return (
+                f"As the baseline, it had taken the game over after {made}. For a traceback, diagnose with -v"
+            )
         if isinstance(self.source, Book):
             game = full_name(self.source, self.deal, self.rules)
             if not is_dealt_name(game):
@@ -209,6 +235,11 @@ class PluginPlayer(Player):
         runner = PluginRunner(self, source, rules)
         return runner.apart(lambda: self._play_deal(runner, int(deal)))
 
+    def take_over(self, game: Midgame, rules: Rules) -> Recording:
+        runner = PluginRunner(self, game.source, rules, game)
+        outcome, moves = runner.apart(lambda: self._play_deal(runner, game.deal))
+        return outcome, moves[len(game.moves) :]
+
     def _play_deal(self, runner: PluginRunner, deal: int) -> Recording:
         runner.begin(deal)
         return self._play_out(runner)
@@ -222,12 +253,14 @@ class InterpretedPlayer(PluginPlayer):
     """A plug-in policy with any strategy, on the plain board."""
 
     def _play_out(self, runner: PluginRunner) -> Recording:
-        board = runner.new_board()
+        board = after(runner.new_board(), runner.moves_made)
         try:
             game = Game(board, runner.new(POLICY), runner.rng)
             if self.strategy_choice.is_plugin:
                 ask = runner.new_strategy()
-                end = game.finish(lambda _, stuck: ask(game.shown(), stuck, game.moves))
+                end = game.finish(
+                    lambda _, stuck: ask(shown(board), stuck, len(runner.moves_made) + game.moves)
+                )
             else:
                 end = game.finish(runner.new(STRATEGY, game=game).should_reshuffle)
         except PluginError:
@@ -252,12 +285,14 @@ class SteeredPlayer(PluginPlayer):
     def _play_out(self, runner: PluginRunner) -> Recording:
         from crescent_cli.engine.deferred import BoardsAlong
 
-        driver = driver_for(self.policy_choice, _NEVER, runner.source, runner.rules)
+        game = runner.midgame
+        source, number = (game.positions, game.entry) if game else (runner.source, runner.deal)
+        driver = driver_for(self.policy_choice, _NEVER, source, runner.rules)
         ask = runner.new_strategy()
-        reshuffles = rules_of(runner.source, runner.deal, runner.rules).reshuffles
-        line: list[Move] = []
+        reshuffles = rules_of(source, number, runner.rules).reshuffles
+        line = list(runner.moves_made)
         boards = BoardsAlong(line, partial(board_of, runner.source, runner.deal, runner.rules), runner.rules)
-        driver.begin(runner.source, runner.deal)
+        driver.begin(source, number, len(line))
         while True:
             outcome = driver.play_ahead(line)
             for snapshot, stuck in _questions(driver, outcome) if reshuffles else ():

@@ -2,7 +2,8 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from crescent_cli.policies.parameters import Spelling, in_order
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import Curve, sweeps
 from crescent_cli.reports.charts import plots
+from crescent_cli.reports.charts.fonts import add_fonts
 from crescent_cli.reports.charts.style import WIDE, add_caption, save, styled
 from crescent_cli.reports.verdict.trends import trend
 from crescent_cli.runs.groups import Group, RoleName, played_by
@@ -50,12 +52,20 @@ def check_folder(folder: Path) -> None:
 
 
 @styled()
-def captioned(report: Report) -> dict[str, Figure]:
-    """The charts as they stand alone, by name."""
-    charts = list(gallery(report, WIDE))
+def captioned(draw: Callable[[float], Iterable[Chart]]) -> dict[str, Figure]:
+    """The charts as they stand alone, by name. `draw` takes their width."""
+    charts = list(draw(WIDE))
     for chart in charts:
         add_caption(chart.figure, chart.caption)
     return {chart.name: chart.figure for chart in charts}
+
+
+def figures(draw: Callable[[float], Iterable[Chart]]) -> dict[str, Figure]:
+    """The same for a caller in Python, with fonts that have the labels' letters."""
+    charts = captioned(draw)
+    for warning in add_fonts(charts.values()):
+        warnings.warn(warning, stacklevel=4)
+    return charts
 
 
 def save_charts(figures: dict[str, Figure], folder: Path, suffix: str) -> None:

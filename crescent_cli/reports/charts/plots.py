@@ -71,23 +71,10 @@ def win_rates(frame: pd.DataFrame, title: str = "Win rates", width: float = WIDE
     values = list(map(wording.rate, rates, lows, highs))
     figure, axes, reach = _row_chart(title, frame["label"].tolist(), values, width)
     axes.barh(range(len(rates)), rates, height=2 * reach, color=BLUE, alpha=0.18)
-    _intervals(axes, rates, lows, highs, [BLUE] * len(frame))
+    draw_intervals(axes, rates, lows, highs, [BLUE] * len(frame))
     axes.set_xlim(0, min(1.0, 1.05 * highs.max()))
     axes.xaxis.set_major_formatter(_percent_ticks())
     axes.set_xlabel("Deals won, with 95% interval")
-    return figure
-
-
-@styled()
-def costs(frame: pd.DataFrame, name: str, longest: float, width: float = WIDE) -> Figure:
-    """A bar and an interval for each of a player's habits. Needs `label`, `cost`, `ci_low` and `ci_high`."""
-    sizes, lows, highs = (100 * frame[column].to_numpy(float) for column in ("cost", "ci_low", "ci_high"))
-    values = list(map(wording.in_points, frame["cost"]))
-    figure, axes, reach = _row_chart(f"The habits of {name}", frame["label"].tolist(), values, width)
-    axes.barh(range(len(sizes)), sizes, height=2 * reach, color=ORANGE, alpha=0.18)
-    _intervals(axes, sizes, lows, highs, [ORANGE] * len(frame))
-    axes.set_xlim(0, 105 * longest or 1)
-    axes.set_xlabel("Points lost in a game, with 95% interval")
     return figure
 
 
@@ -96,15 +83,15 @@ def differences(panels: Sequence[Panel], title: str, width: float = WIDE, *, car
     """In win rate, or else in `cards` left. Blue is clearly better, orange worse, and grey in doubt."""
     first, *later = (as_text(panel.title, width - 1) for panel in panels)
     titles = [first, *(f"\n{text}" for text in later)]
-    heights = [_row_height([mark.label for mark in marks], width) * len(marks) for _, marks in panels]
-    extra = sum(PANEL_MARGINS + LINE_HEIGHT * _most_lines([text]) for text in titles if text)
+    heights = [row_height([mark.label for mark in marks], width) * len(marks) for _, marks in panels]
+    extra = sum(PANEL_MARGINS + LINE_HEIGHT * most_lines([text]) for text in titles if text)
     figure = new_figure(title, MARGINS + sum(heights) + extra, width)
     every = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
     for axes, text, (_, marks) in zip(every, titles, panels, strict=True):
         labels, *numbers, clear = zip(*marks, strict=True)
         gaps, lows, highs = np.array(numbers) * (1 if cards else 100)
         values = [size for size, _ in map(wording.estimate, gaps, lows, highs)]
-        reach = _name_rows(axes, labels, values, width)
+        reach = name_rows(axes, labels, values, width)
         axes.set_title(text, loc="left", fontsize="medium", style="italic")
         rows = np.arange(len(marks))
         better = gaps < 0 if cards else gaps > 0
@@ -117,7 +104,9 @@ def differences(panels: Sequence[Panel], title: str, width: float = WIDE, *, car
             usual = max(np.median(sizes), sizes.max() / LOG_SPAN**2)
             axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(usual)))
             axes.set_xlabel(f"{axes.get_xlabel()} (log scale)")
-        _intervals(axes, gaps, lows, highs, np.where(clear, np.where(better, BLUE, ORANGE), GREY).tolist())
+        draw_intervals(
+            axes, gaps, lows, highs, np.where(clear, np.where(better, BLUE, ORANGE), GREY).tolist()
+        )
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _signed(value)))
     return figure
 
@@ -160,7 +149,7 @@ def grid(rates: pd.DataFrame, bold: pd.DataFrame, darkest: float, width: float =
     headings = [as_text(name, room - 2 * CHARACTER_WIDTH) for name in rates.columns]
     axes.xaxis.tick_top()
     axes.set_xticks(range(len(headings)), headings)
-    figure.set_figheight(figure.get_figheight() + LINE_HEIGHT * (_most_lines(headings) - 2))
+    figure.set_figheight(figure.get_figheight() + LINE_HEIGHT * (most_lines(headings) - 2))
     axes.tick_params(length=0)
     axes.grid(False)
     axes.spines[:].set_visible(False)
@@ -172,7 +161,7 @@ def sweep(lines: Sequence[Line], parameter: str, width: float = WIDE) -> Figure:
     """A panel for each line. On shared axes, close lines hide each other and distant ones look flat."""
     titles = [line.label + (f", against {line.level[0]} (dashed)" if line.level else "") for line in lines]
     names = [as_text(title, width - 1) for title in titles]
-    height = MARGINS + len(lines) * (PANEL_HEIGHT + LINE_HEIGHT * _most_lines(names))
+    height = MARGINS + len(lines) * (PANEL_HEIGHT + LINE_HEIGHT * most_lines(names))
     figure = new_figure(f"Win rate against {parameter}", height, width)
     panels = figure.subplots(len(lines), sharex=True, squeeze=False)[:, 0]
     values = sorted({value for line in lines for value in line.points["value"]}, key=in_order)
@@ -218,24 +207,24 @@ def _row_chart(
     title: str, labels: Sequence[str], values: Sequence[str], width: float, mark_height: float = MARK_HEIGHT
 ) -> tuple[Figure, Axes, float]:
     """A chart that grows with its rows, and how far a mark may reach above and below its row's number."""
-    figure, axes = new_chart(title, MARGINS + _row_height(labels, width, mark_height) * len(labels), width)
-    return figure, axes, _name_rows(axes, labels, values, width, mark_height)
+    figure, axes = new_chart(title, MARGINS + row_height(labels, width, mark_height) * len(labels), width)
+    return figure, axes, name_rows(axes, labels, values, width, mark_height)
 
 
-def _row_height(labels: Sequence[str], width: float, mark_height: float = MARK_HEIGHT) -> float:
-    name_height = LINE_HEIGHT * _most_lines([as_text(label, NAME_ROOM) for label in labels])
+def row_height(labels: Sequence[str], width: float, mark_height: float = MARK_HEIGHT) -> float:
+    name_height = LINE_HEIGHT * most_lines([as_text(label, NAME_ROOM) for label in labels])
     return ROW_GAP + (name_height + mark_height if width <= NARROW else max(name_height, mark_height))
 
 
-def _name_rows(
+def name_rows(
     axes: Axes, labels: Sequence[str], values: Sequence[str], width: float, mark_height: float = MARK_HEIGHT
 ) -> float:
     """From the top down, either side of each row's mark, or above it in a narrow chart. Returns the reach."""
     names = [as_text(label, NAME_ROOM) for label in labels]
     above = width <= NARROW
-    row_height = _row_height(labels, width, mark_height)
-    reach = mark_height / row_height / 2
-    below = reach + ROW_GAP / row_height / 2 if above else 0.5
+    height = row_height(labels, width, mark_height)
+    reach = mark_height / height / 2
+    below = reach + ROW_GAP / height / 2 if above else 0.5
     axes.set_ylim(len(names) - 1 + below, below - 1)
     beside = axes.get_yaxis_transform()
     if above:
@@ -256,11 +245,11 @@ def _name_rows(
     return reach
 
 
-def _most_lines(texts: Sequence[str]) -> int:
+def most_lines(texts: Sequence[str]) -> int:
     return max(text.count("\n") + 1 for text in texts)
 
 
-def _intervals(
+def draw_intervals(
     axes: Axes, values: np.ndarray, lows: np.ndarray, highs: np.ndarray, colours: list[str]
 ) -> None:
     rows = np.arange(len(values))

@@ -42,6 +42,7 @@ class Page(NamedTuple):
     verdict: Sequence[str | Pointer]
     details: Sequence[TitledTable] = ()
     """The page has these after its charts."""
+    verdict_first: bool = False
 
 
 def written(
@@ -55,7 +56,8 @@ def written(
     if form == "html":
         return html_report(report, full)
     if form == "markdown":
-        return _markdown_page(_page(report, full, details=full), report)
+        commands = [command for run in report.runs for command in run.commands]
+        return markdown_page(_page(report, full, details=full), commands)
     page = _page(report, full, details=full)
     if width and any(len(text_table(t.headings, t.rows, width=width)[0]) > width for t in page.tables):
         page = page._replace(tables=[standings_table(report, intervals=False)])
@@ -68,7 +70,7 @@ def _page(report: Report, full: bool, details: bool) -> Page:
     run, *others = report.runs
     lost = any(own.dead or own.stalled or own.move_limit for own in report.figures.values())
     if lost and not others:
-        verdict += diagnose_pointer(run.path, run.rules)
+        verdict.append(diagnose_pointer(run.path))
     if report.ranked and not details:
         verdict.append("For the groups' ids and the other tables, add --full.")
     tables = [standings_table(report)] if report.ranked else []
@@ -89,7 +91,11 @@ def text_page(page: Page, width: int | None) -> str:
     for title, headings, rows, notes in [*page.tables, *page.details]:
         blocks.append([*prose(title), *text_table(headings, rows, width=width, ruled=True), *prose(*notes)])
     blocks += [prose(f"Warning: {warning}") for warning in page.warnings]
-    return "\n\n".join("\n".join(block) for block in [*blocks, prose(*page.verdict)]) + "\n"
+    if page.verdict_first:
+        blocks = [*map(prose, page.verdict), *blocks]
+    else:
+        blocks.append(prose(*page.verdict))
+    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
 def _wrap(text: str | Pointer, width: int) -> list[str]:
@@ -99,25 +105,30 @@ def _wrap(text: str | Pointer, width: int) -> list[str]:
     return [part for line in lines for part in fold(line, max(width, MIN_NAME_WIDTH))]
 
 
-def _markdown_page(page: Page, report: Report) -> str:
-    blocks = [f"# {page.title}", "\n".join(f"- {name}: {escape(text)}" for name, text in page.facts.items())]
+def markdown_page(page: Page, commands: Sequence[str] = ()) -> str:
+    verdict = []
+    for paragraph in page.verdict:
+        if isinstance(paragraph, Pointer):
+            verdict += [f"{escape(paragraph.lead)}:", _code_block([paragraph.command])]
+        else:
+            verdict.append(escape(paragraph))
+    blocks = ["\n".join(f"- {name}: {escape(text)}" for name, text in page.facts.items())]
     for warning in page.warnings:
         blocks.append(f"> **Warning:** {escape(warning).replace(escape(_SIMULATE), _SIMULATE)}")
     for title, headings, rows, notes in [*page.tables, *page.details]:
         cells = ([escape(cell) for cell in row] for row in rows)
-        blocks += [f"## {escape(title)}", markdown_table(headings, cells), *map(escape, notes)]
-    blocks.append("## Verdict")
-    for paragraph in page.verdict:
-        if isinstance(paragraph, Pointer):
-            blocks += [f"{escape(paragraph.lead)}:", _code_block([paragraph.command])]
-        else:
-            blocks.append(escape(paragraph))
-    if commands := [command for run in report.runs for command in run.commands]:
+        blocks += [
+            f"## {escape(title)}",
+            markdown_table(list(map(escape, headings)), cells),
+            *map(escape, notes),
+        ]
+    blocks = [*verdict, *blocks] if page.verdict_first else [*blocks, "## Verdict", *verdict]
+    if commands:
         blocks += ["## Commands", _code_block(commands)]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join([f"# {page.title}", *blocks]) + "\n"
 
 
-def _code_block(commands: list[str]) -> str:
+def _code_block(commands: Sequence[str]) -> str:
     """Its fence is longer than any that a name holds."""
     text = "\n".join(map(printable, commands))
     fence = "```" + max(re.findall("`+", text), key=len, default="")
@@ -153,8 +164,8 @@ def records(frame: "pd.DataFrame") -> list[dict[Any, Any]]:
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
-def csv_table(frame: "pd.DataFrame") -> str:
-    return frame.map(inert).to_csv(index=False, lineterminator="\n")
+def csv_table(frame: "pd.DataFrame", *, header: bool = True) -> str:
+    return frame.map(inert).to_csv(index=False, header=header, lineterminator="\n")
 
 
 def inert(cell: Any) -> Any:

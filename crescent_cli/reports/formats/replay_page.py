@@ -58,6 +58,15 @@ def review_page(title: str, review: Review) -> str:
     return _render([game | {"review": findings}])
 
 
+def takeover_page(game: ShownGame, played: int, name: str, moves: Sequence[Move], notes: list[str]) -> str:
+    """The same page, opened after so many moves, where the baseline called `name` goes on with its own."""
+    theirs = [*game.moves[:played], *moves]
+    end = after(game.start, theirs)
+    ending = f"{name} wins." if end.won else f"{name} loses, with {counted(end.cards_left, 'card')} left."
+    lines = [_line(game.start, game.moves, game.ending), _line(game.start, theirs, ending)]
+    return _render([_game(game, notes, lines) | {"takeover": {"played": played}}])
+
+
 def _game(game: ShownGame, notes: list[str], lines: list[dict[str, Any]]) -> dict[str, Any]:
     title, start, _, _, named = game
     return {

@@ -4,9 +4,9 @@ import heapq
 import logging
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,10 +21,26 @@ BATCH_SECONDS = 0.4
 """What a batch should take: long enough to hide its overhead, and little to lose in a crash."""
 
 
+Purpose = Literal["rows", "check", "trial", "findings"]
+
+
+class Examiner(Protocol):
+    """Plays a group's games again, to find out more about each than its outcome."""
+
+    @property
+    def has_plugin(self) -> bool: ...
+
+    def prepare(self) -> None:
+        """As a `Player` does."""
+
+    def examine(self, source: Source, deal: int, playing: Callable[[], None]) -> tuple[Any, Any]:
+        """A game's outcome and its findings. `playing` is called first, and whenever a plug-in begins."""
+
+
 @dataclass(frozen=True)
 class Batch:
     player: bytes
-    """A pickled `Player`. Only the worker unpickles it, and only once."""
+    """A pickled `Player`, or for findings an `Examiner`. Only the worker unpickles it, and only once."""
     source: Source
     """A book has only these deals."""
     group: Group
@@ -32,8 +48,8 @@ class Batch:
     log_level: int
     prepared: bool
     """Whether the kernels have been compiled on the worker's machine."""
-    purpose: Literal["rows", "check", "trial"] = "rows"
-    """Unless they are for rows, a slow plug-in plays only the first few deals. A trial plays them twice."""
+    purpose: Purpose = "rows"
+    """In a check or a trial, a slow plug-in plays only the first few deals. A trial plays them twice."""
 
 
 class Call(NamedTuple):
@@ -77,6 +93,7 @@ class Result:
     death: str | None = None
     """How the worker died, if it did."""
     value: Any = None
+    """A call's answer, or a list with the findings for each outcome."""
 
 
 MAX_BATCH = 1 << 17

@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
 from crescent_cli.background import in_background
@@ -9,7 +10,7 @@ from crescent_cli.engine.compiling import COMPILING
 from crescent_cli.policies.players import Player
 from crescent_cli.runs.logs import say
 from crescent_cli.runs.signals import Signals
-from crescent_cli.runs.workers.batches import InHand
+from crescent_cli.runs.workers.batches import Examiner, InHand
 from crescent_cli.runs.workers.pools import LocalPool, Pool, default_workers
 from crescent_cli.runs.workers.worker import prepare
 
@@ -39,7 +40,7 @@ class Crew:
         """What the workers are playing, longest first."""
         return sorted(self._pool.in_hand(), key=lambda held: -held.seconds) if self._pool else []
 
-    def prepare(self, players: list[Player], rows: int) -> None:
+    def prepare(self, players: Sequence[Player | Examiner], rows: int) -> None:
         """Starts this machine's workers, and compiles for them. Only the first call does anything."""
         pool = self.pool()
         if isinstance(pool, LocalPool) and not self._is_prepared:

@@ -21,7 +21,16 @@ from crescent_cli.runs.groups import Group
 from crescent_cli.runs.ranges import Ranges
 from crescent_cli.runs.signals import Signals
 from crescent_cli.runs.storage.journal import Chunk, in_chunks
-from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Call, InHand, Result, Scheduler
+from crescent_cli.runs.workers.batches import (
+    BATCH_SECONDS,
+    Batch,
+    Call,
+    Examiner,
+    InHand,
+    Purpose,
+    Result,
+    Scheduler,
+)
 from crescent_cli.runs.workers.pools import LocalPool, Pool
 
 GRACE_SECONDS = 5 * BATCH_SECONDS
@@ -36,13 +45,14 @@ log = logging.getLogger(__name__)
 class PlayerError(CrescentError):
     """A group's player failed, and would fail again."""
 
-    def __init__(self, message: str, deal: int = 0) -> None:
+    def __init__(self, message: str, group: Group | None = None, deal: int = 0) -> None:
         super().__init__(message)
+        self.group = group
         self.deal = deal
 
 
-Keep = Callable[[Group, list[Chunk], float], None]
-"""Takes finished deals, and the seconds that they took."""
+Keep = Callable[[Group, list[Chunk], Result], None]
+"""Takes finished deals, and the result that they came in."""
 Skip = Callable[[Group, int, str], None]
 """Takes a deal that is given up, and how its last worker died."""
 Note = Callable[[Group, list[Observed]], None]
@@ -75,7 +85,7 @@ class _SlowWatch:
             self._warned.add((held.group, held.games))
             log.warning(
                 "A plug-in is taking far longer than usual, and may be in an endless loop: %s. "
-                "Ctrl-C stops the run and keeps the finished deals.",
+                "Ctrl-C stops it, and the run keeps its finished deals.",
                 held,
             )
 
@@ -109,7 +119,14 @@ class Dispatcher:
     """The scheduler cuts ranges. A book's missing entries may be scattered, so it is given their places."""
 
     def __init__(
-        self, source: Source, pool: Pool, signals: Signals, keep: Keep, skip: Skip, note: Note
+        self,
+        source: Source,
+        pool: Pool,
+        signals: Signals,
+        keep: Keep,
+        skip: Skip,
+        note: Note,
+        purpose: Purpose = "rows",
     ) -> None:
         self._source = source
         self._pool = pool
@@ -117,6 +134,7 @@ class Dispatcher:
         self._keep = keep
         self._skip = skip
         self._note = note
+        self._purpose = purpose
         self._scheduler = Scheduler()
         self._players: dict[Group, bytes] = {}
         self._with_plugins: set[Group] = set()
@@ -127,7 +145,10 @@ class Dispatcher:
         self._watch = _SlowWatch(pool, self._scheduler.seconds_per_deal)
 
     def play(
-        self, players: Mapping[Group, Player], missing: dict[Group, Ranges], meanwhile: Callable[[], None]
+        self,
+        players: Mapping[Group, Player | Examiner],
+        missing: dict[Group, Ranges],
+        meanwhile: Callable[[], None],
     ) -> None:
         """`meanwhile` is called whenever the workers have been given work."""
         self._players = {group: pickle.dumps(players[group]) for group in missing}
@@ -156,7 +177,8 @@ class Dispatcher:
             group, scheduled = self._scheduler.take(slots)
             deals = self._deals(group, scheduled)
             prepared = isinstance(self._pool, LocalPool)
-            batch = Batch(self._players[group], only(self._source, deals), group, deals, level, prepared)
+            source = only(self._source, deals)
+            batch = Batch(self._players[group], source, group, deals, level, prepared, self._purpose)
             self._out[ticket := self._pool.submit(batch)] = group, scheduled
             ticket.add_done_callback(self._done.put)
 
@@ -188,11 +210,11 @@ class Dispatcher:
         if result.refused:
             raise UnrepeatableError(result.failure)
         if result.failure:
-            self._failures.append(PlayerError(result.failure, scheduled.start + len(result.outcomes)))
+            self._failures.append(PlayerError(result.failure, group, scheduled.start + len(result.outcomes)))
         else:
             self._scheduler.finished(group, scheduled, len(result.outcomes), result.seconds)
         if played := deals[: len(result.outcomes)]:
-            self._keep(group, _chunks(played, result.outcomes), result.seconds)
+            self._keep(group, _chunks(played, result.outcomes), result)
 
 
 def _chunks(deals: Sequence[int], outcomes: np.ndarray) -> list[Chunk]:

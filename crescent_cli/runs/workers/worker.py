@@ -19,8 +19,8 @@ import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, lru_cache
-from typing import BinaryIO
+from functools import cache, lru_cache, partial
+from typing import BinaryIO, cast
 
 import numpy as np
 
@@ -35,7 +35,7 @@ from crescent_cli.policies.plugins.failures import PluginError, plugin_place
 from crescent_cli.policies.plugins.inputs import watch_reads
 from crescent_cli.policies.plugins.loaded import UnrepeatableError
 from crescent_cli.runs.groups import MAX_GROUPS
-from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Call, InHand, Result
+from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Call, Examiner, InHand, Result
 
 SLICES = 8
 """A batch is played in slices, with a look at the clock after each."""
@@ -149,6 +149,8 @@ def play(batch: Batch | Call, records: list[logging.LogRecord], reporter: _Repor
             result.value = pickle.loads(batch.function)()
             result.seconds = time.perf_counter() - began
         return result
+    if batch.purpose == "findings":
+        return _examine(batch, records, reporter)
     player = None
     with _noting_failure(result, played):
         player = prepared_player(batch.player, batch.prepared)
@@ -156,7 +158,7 @@ def play(batch: Batch | Call, records: list[logging.LogRecord], reporter: _Repor
         for deals in _slices(batch):
             played.append(_play_slice(player, batch, deals, reporter).tobytes())
             result.seconds = time.perf_counter() - began
-            if result.seconds > 2 * BATCH_SECONDS or len(records) > MAX_RECORDS:
+            if _has_run_long(result, records):
                 break
         if player.has_plugin:
             _require_repeats(player, batch, np.frombuffer(b"".join(played), OUTCOME), reporter)
@@ -166,6 +168,33 @@ def play(batch: Batch | Call, records: list[logging.LogRecord], reporter: _Repor
         result.observed = [plugin.observed() for plugin in player.plugins]
     if batch.purpose == "rows" and (done := batch.deals[: len(result.outcomes)]):
         log.info("Played %s of %s in %.3f s.", in_words(batch.source, done), batch.group, result.seconds)
+    return result
+
+
+def _has_run_long(result: Result, records: list[logging.LogRecord]) -> bool:
+    return result.seconds > 2 * BATCH_SECONDS or len(records) > MAX_RECORDS
+
+
+def _examine(batch: Batch, records: list[logging.LogRecord], reporter: _Reporter) -> Result:
+    def playing(deal: int) -> None:
+        reporter.playing(batch, [deal])
+        reporter.starting(deal)
+
+    result = Result(value=[])
+    outcomes = []
+    with _noting_failure(result, []):
+        examiner = cast(Examiner, prepared_player(batch.player, batch.prepared))
+        began = time.perf_counter()
+        for deal in batch.deals:
+            outcome, findings = examiner.examine(batch.source, deal, partial(playing, deal))
+            outcomes.append(outcome)
+            result.value.append(findings)
+            result.seconds = time.perf_counter() - began
+            if _has_run_long(result, records):
+                break
+        games = in_words(batch.source, batch.deals[: len(outcomes)])
+        log.info("Examined %s of %s in %.3f s.", games, batch.group, result.seconds)
+    result.outcomes = np.array(outcomes, OUTCOME)
     return result
 
 
@@ -239,7 +268,7 @@ def say_compiling() -> None:
     print(COMPILING, file=sys.stderr)
 
 
-def prepare(players: Iterable[Player], notify: Callable[[], None]) -> None:
+def prepare(players: Iterable[Player | Examiner], notify: Callable[[], None]) -> None:
     """Compiles or loads kernels, calling `notify` first if any has to be compiled."""
     from crescent_cli.engine.native.events import when_compiling
 

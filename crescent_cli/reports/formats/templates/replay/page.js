@@ -1,4 +1,4 @@
-// ---- What is shown: a game, one of its lines (as played, or a review's better one), and a number of moves played
+// ---- What is shown: a game, one of its lines (as played, or a review's or a baseline's), and a number of moves played
 
 const PAGE = 10;
 // Browsers ignore or refuse more than about 100 changes of the address in 10 s, which a held key exceeds.
@@ -12,8 +12,9 @@ let autoplayTimer, addressTimer, recentAddresses = 0;
 
 const inBetterLine = () => line !== game.lines[0];
 const isLosingMove = (number) => !inBetterLine() && number === game.review?.losingMove;
-const isBetterMove = (number) => inBetterLine() && number === game.review.lastWinnable + 1;
-const turningPoint = () => game.review?.lastWinnable ?? 0;
+const isBetterMove = (number) => inBetterLine() && number === turningPoint() + 1;
+const turningPoint = () => game.takeover?.played ?? game.review?.lastWinnable ?? 0;
+const otherLine = () => (game.takeover ? "Baseline's" : "Better");
 const lastSuspect = () => game.review.firstLost ?? line.moves.length;
 const isSuspect = (number) => !inBetterLine() && !!game.review?.undecided && number > turningPoint() && number <= lastSuspect();
 const namedAt = (played) => (inBetterLine() || played < turningPoint() ? [] : namedIn(game));
@@ -29,17 +30,20 @@ function open(gameIndex, lineIndex) {
   const nothingToPlay = game.lines.every((each) => !each.moves.length);
   // A review's verdict, or how a game was lost, goes above the board. With no moves, the cue says it all.
   const notes = nothingToPlay ? [] : game.notes.map(withSymbols);
-  byId("finding").hidden = nothingToPlay || (!game.review && line.result === "Won");
+  byId("finding").hidden = nothingToPlay || (!game.review && !game.takeover && line.result === "Won");
   byId("verdict").textContent = byId("finding").hidden ? "" : notes.shift();
-  byId("why").hidden = (game.review?.firstLost ?? null) === null;
+  byId("why").hidden = !game.takeover && (game.review?.firstLost ?? null) === null;
   byId("note").replaceChildren(...[...notes, ...rules].map((note) => element("p", "", note)));
   byId("legend").hidden = !game.named.length;
   document.body.classList.toggle("still", nothingToPlay);
   byId("peek").hidden = !game.unseen.some(Boolean);
   byId("slider").max = line.moves.length;
   listMoves();
-  byId("review").hidden = byId("graph").hidden = !game.review || nothingToPlay;
+  byId("graph").hidden = !game.review || nothingToPlay;
+  byId("review").hidden = byId("graph").hidden && !game.takeover;
+  byId("switch").textContent = inBetterLine() ? "As played" : game.takeover ? "Baseline" : "Better line";
   if (game.review) openReview();
+  if (game.takeover) byId("turning").textContent = "The decision";
 }
 
 function openReview() {
@@ -48,7 +52,6 @@ function openReview() {
   byId("turning").hidden = byId("switch").hidden = game.lines.length === 1;
   byId("turning").hidden ||= lastWinnable === game.lines[0].moves.length;
   byId("turning").textContent = losingMove ? "Losing move" : "Last known win";
-  byId("switch").textContent = inBetterLine() ? "As played" : "Better line";
 }
 
 function placeGraph() {
@@ -70,7 +73,7 @@ function listMoves() {
     if (isLosingMove(index + 1)) item.append(element("strong", "wide losing", "This move loses the game"));
     item.classList.toggle("suspect", isSuspect(index + 1));
     if (isSuspect(index + 1) && !isSuspect(index)) item.append(element("strong", "wide suspect", suspicion()));
-    if (isBetterMove(index + 1)) item.append(element("strong", "wide better", "The better line starts here"));
+    if (isBetterMove(index + 1)) item.append(element("strong", "wide better", `The ${otherLine().toLowerCase()} line starts here`));
     list.append(item);
   });
   list.append(element("li", "", element("span", ""), element("strong", "wide", line.result)));
@@ -85,7 +88,7 @@ function drawCue() {
   if (move) {
     byId("count").textContent = losing ? `Move ${number} loses` : `Move ${number} of ${line.moves.length}`;
     if (suspect) byId("count").textContent = `Move ${number} is suspect`;
-    if (better) byId("count").textContent = `Better move ${number}`;
+    if (better) byId("count").textContent = `${otherLine()} move ${number}`;
     byId("move").replaceChildren(...instruction(position, move));
   } else {
     byId("count").textContent = played || game.review || line.result === "Won" ? line.result : "No moves to show";

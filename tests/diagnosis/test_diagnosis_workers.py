@@ -1,0 +1,123 @@
+"""`diagnose` on the workers: how many games it plays, what it says meanwhile, and how it fails."""
+
+import json
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from plugin_kit import SEED, write
+from run_kit import PATIENCE, all_gone, running, wait_until, workers_of
+
+import crescent_cli
+from crescent_cli import simulate
+from crescent_cli.diagnosis import forecast
+from crescent_cli.runs.workers import dispatch
+
+pytestmark = pytest.mark.slow
+
+TRIPS = """
+import os, time
+
+class Trips(ReshuffleStrategy):
+    def should_reshuffle(self, board, stuck):
+        if os.environ.get("TRIP") and board.cards_left < 90 and not os.path.exists("tripped"):
+            os.mkdir("tripped")
+            os._exit(9) if os.environ["TRIP"] == "die" else time.sleep(2)
+        return stuck
+"""
+
+
+@pytest.fixture
+def trips(cli):
+    write("trips.py", TRIPS)
+    strategies = ["--reshuffle-strategy", "trips.py:Trips", "--reshuffle-strategy", "opening:count=3"]
+    assert cli("simulate", "--deals", 6, *strategies, "--out", "run", "--workers", 1).status == 0
+    return ["diagnose", "run", "--group", "opening", "--baseline", "Trips", "--nodes", 0, "--workers", 1]
+
+
+def test_a_killed_worker_changes_nothing(cli, trips, monkeypatch):
+    expected = cli(*trips).out
+    monkeypatch.setenv("TRIP", "die")
+    status, out, err = cli(*trips, "-v")
+    assert (status, out) == (0, expected)
+    assert "A worker died" in err and "Examined deal" in err
+
+
+def test_a_baseline_that_hangs_is_named(cli, trips, monkeypatch):
+    monkeypatch.setenv("TRIP", "hang")
+    monkeypatch.setattr(dispatch, "SLOW_SECONDS", 1.0)
+    status, _, err = cli(*trips)
+    assert status == 0 and "may be in an endless loop" in err and "trips.py" in err
+
+
+@pytest.mark.usefixtures("workers_here")
+def test_a_baseline_that_fails_in_the_middle_of_a_game_says_so(cli):
+    source = """
+class Fussy(Policy):
+    begun = False
+
+    def choose(self, board, rng):
+        assert self.begun or not board.history, "not my game"
+        self.begun = True
+"""
+    write("fussy.py", source)
+    cli("simulate", "--deals", 1, "--policy", "fussy.py:Fussy", "--policy", "tips", "--out", "run")
+    status, _, err = cli("diagnose", "run", "--baseline", "Fussy", "--nodes", 0)
+    assert status == 1 and "not my game" in err and "it had taken the game over after" in err
+
+
+@pytest.mark.usefixtures("workers_here")
+def test_it_stops_once_a_habit_is_first_and_otherwise_goes_on(tmp_path):
+    simulate(450, reshuffle_strategy=["when-stuck", "opening:count=3"], seed=SEED, out=tmp_path, workers=1)
+    simulate(450, policy="expert", seed=SEED, out=tmp_path, workers=1)
+    found = crescent_cli.diagnose(tmp_path, games=420, nodes=0)
+    assert found.games.groupby("label", sort=False).size().tolist() == [200, 200, 420]
+    assert found.gaps["clearly_first"].fillna("none").tolist() == ["none", "reshuffled_early", "none"]
+    assert "To tell, raise --games." in repr(found)
+
+
+@pytest.mark.usefixtures("workers_here")
+def test_a_long_wait_is_foretold_once(cli, monkeypatch):
+    simulate(30, policy="tips", out="run", workers=1)
+    assert "will take" not in cli("diagnose", "run", "--nodes", 0).err
+    monkeypatch.setattr(forecast, "TIMING_SECONDS", 0)
+    monkeypatch.setattr(forecast, "LONG_SECONDS", 0)
+    assert cli("diagnose", "run", "--nodes", 0).err.count("This will take about") == 1
+
+
+def test_the_forecast_is_for_the_games_to_come():
+    timed = forecast.Forecast()
+    timed.add("slow", forecast.Seconds(takeovers=3, review=1))
+    assert timed.is_due(["slow"]) and not timed.is_due(["slow", "untimed"])
+    words = timed.make({"slow": forecast.GamesToCome(sure=150, possible=1950)}, workers=2)
+    assert "about 5 minutes more, or up to 50 minutes" in words
+
+
+@pytest.mark.usefixtures("workers_here")
+def test_an_edited_plug_in_and_a_damaged_part_are_named(cli):
+    source = "class Mine(Policy):\n    def choose(self, board, rng):\n        return None\n"
+    write("mine.py", source)
+    cli("simulate", "--deals", 2, "--policy", "mine.py:Mine", "--out", "run", "--workers", 1)
+    write("mine.py", source.replace("None", "[][:] or None"))
+    status, _, err = cli("diagnose", "run")
+    assert status == 2 and "--trust-code" in err
+    (part,) = Path("run").glob("*.parquet")
+    cli("simulate", "--deals", 2, "--policy", "mine.py:Mine", "--out", "run", "--workers", 1)
+    status, out, err = cli("diagnose", "run", "--format", "json")
+    assert (
+        status == 0 and len(json.loads(out)["groups"]) == 1 and "is left out: this row was played by" in err
+    )
+    part.write_bytes(part.read_bytes()[:-9])
+    status, _, err = cli("diagnose", "run")
+    assert status and part.name in err and "Traceback" not in err
+
+
+def test_ctrl_c_stops_it_and_its_workers(tmp_path_factory, tmp_path):
+    simulate(50, policy="tips", out=(run := tmp_path_factory.mktemp("run")), workers=1)
+    with running("diagnose", run, "--nodes", 10**9, "--out", tmp_path / "why.txt") as process:
+        workers = wait_until(lambda: workers_of(process))
+        os.killpg(process.pid, signal.SIGINT)
+        _, err = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 130 and "Traceback" not in err and not list(tmp_path.iterdir())
+    wait_until(lambda: all_gone(workers))
