@@ -54,7 +54,7 @@ def default_baseline(run: Run) -> Side:
 def matchups(run: Run, players: dict[Group, Player], baseline: Side | None) -> list[Matchup]:
     """With no baseline given, it is the group that a report would put first."""
     if baseline is None:
-        best = _best(run, list(players))
+        best = _best(run, players)
         baseline = Side(best, players[best])
     found = []
     for group, player in players.items():
@@ -67,11 +67,16 @@ def matchups(run: Run, players: dict[Group, Player], baseline: Side | None) -> l
     return found
 
 
-def _best(run: Run, groups: list[Group]) -> Group:
+def _best(run: Run, players: dict[Group, Player]) -> Group:
+    """Of groups that are exactly level, one with no plug-in takes over the fastest."""
+    groups = list(players)
     if len(groups) == 1:
         return groups[0]
     _, evidence = tally([run], groups, Labels(groups, run.defaults), False)
-    return evidence.ranked[0]
+    leader = evidence.ranked[0]
+    wins = evidence.counts.wins
+    level = [group for group in evidence.ranked if wins(group, leader) == wins(leader, group) > 0]
+    return min(level or [leader], key=lambda group: players[group].has_plugin)
 
 
 def spoken_names(run: Run, groups: Iterable[Group]) -> dict[Group, str]:

@@ -92,6 +92,6 @@ def _fork(baseline: bytes, source: Source, deal: int, game: Replay, move: int) -
         list(game.moves[own["first"] : own["end"]]),
         line.moves[: theirs["end"] - theirs["first"]],
         line,
-        int(takeovers.habits([place])[0]),
+        takeovers.habit(place),
         takeovers.line(place + 1).won,
     )

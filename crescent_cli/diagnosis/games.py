@@ -118,12 +118,11 @@ def _loss(game: Replay, takeovers: Takeovers, nodes: int) -> dict[str, Any]:
     instead = "unwinnable"
     if before.reshuffles and game.moves[number - 1] != RESHUFFLE:
         instead = _solver(nodes).decide(after(before, [RESHUFFLE])).verdict
-    (habit,) = takeovers.habits([takeovers.place_of(number)])
     return {
         "finding": "exact",
         "losing_move": number,
         "phase": before.history.count(RESHUFFLE),
-        "habit": NAMES[habit],
+        "habit": NAMES[takeovers.habit(takeovers.place_of(number))],
         "cause": found.cause,
         "reshuffle_instead": None if instead == "unknown" else instead == "winnable",
     }

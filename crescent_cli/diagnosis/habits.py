@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crescent_cli.engine.decisions import RESHUFFLING, STOPPING
+from crescent_cli.engine.decisions import RESHUFFLING, STEP, STOPPING
 from crescent_cli.game.playbook import POINTS
 
 HABITS = {
@@ -23,7 +23,7 @@ NOT_EXAMINED = -1
 
 
 def habits_of(own: np.ndarray, theirs: np.ndarray, passed_up_a_reshuffle: bool) -> np.ndarray:
-    """Names each of a player's `DECISION`s, given the baseline's in its place.
+    """Names each of a player's `DECISION`s in one game, given the baseline's in its place.
 
     `passed_up_a_reshuffle` says that the game ended for want of a move, though a reshuffle was left.
     """
@@ -33,6 +33,13 @@ def habits_of(own: np.ndarray, theirs: np.ndarray, passed_up_a_reshuffle: bool) 
     furthest_behind = np.max([cleared, moving, digging], axis=0)
     stops = own["kind"] == STOPPING
     reshuffles = own["kind"] == RESHUFFLING
+    are_steps = (own["kind"] == STEP) & (theirs["kind"] == STEP)
+    late = (own["kind"] == STEP) & (theirs["kind"] == RESHUFFLING)
+    moves_anchor = are_steps & own["moves_anchor"] & ~theirs["moves_anchor"]
+    empties = are_steps & (own["left"] == 0) & (theirs["left"] > 0)
+    # Either of these in place of a reshuffle is the same habit, if the player has it in place of steps too.
+    moves_anchor |= late & own["moves_anchor"] & moves_anchor.any()
+    empties |= late & (own["left"] == 0) & empties.any()
     # The first that applies names it.
     tests = [
         ("other", theirs["kind"] == STOPPING),
@@ -40,9 +47,9 @@ def habits_of(own: np.ndarray, theirs: np.ndarray, passed_up_a_reshuffle: bool) 
         ("gave_up", stops),
         ("other", reshuffles & (theirs["kind"] == RESHUFFLING)),
         ("reshuffled_early", reshuffles),
-        ("reshuffled_late", theirs["kind"] == RESHUFFLING),
-        ("moved_anchor", own["moves_anchor"] & ~theirs["moves_anchor"]),
-        ("emptied_pile", (own["left"] == 0) & (theirs["left"] > 0)),
+        ("moved_anchor", moves_anchor),
+        ("emptied_pile", empties),
+        ("reshuffled_late", late),
         ("other", furthest_behind <= 0),
         ("cleared_fewer", cleared == furthest_behind),
         ("left_fewer_moves", moving == furthest_behind),

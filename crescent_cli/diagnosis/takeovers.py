@@ -71,15 +71,14 @@ class Takeovers:
         else:
             for place in range(count):
                 self.line(place)
-        *examined, end = sorted(self._lines)
-        wins = np.array([self._lines[place].won for place in [*examined, end]], np.int8)
+        *examined, _ = places = sorted(self._lines)
+        wins = np.array([self._lines[place].won for place in places], np.int8)
         starts = self._positions.starts
         rows = np.zeros(count, CHARGED)
         rows["move"] = self.decisions["move"]
         rows["phase"] = self._game.start.reshuffles - starts["reshuffles"]
         rows["cards_left"] = starts["heights"].sum(axis=1)
-        rows["habit"] = NOT_EXAMINED
-        rows["habit"][examined] = self.habits(examined)
+        rows["habit"] = self._habits()
         rows["charge"][examined] = wins[:-1] - wins[1:]
         return rows
 
@@ -93,9 +92,16 @@ class Takeovers:
         """The decision that the baseline makes in place of each of these."""
         return first_decisions(self._views[places], [self.line(place).moves for place in places])
 
-    def habits(self, places: Sequence[int]) -> np.ndarray:
+    def habit(self, place: int) -> int:
+        self.line(place)
+        return int(self._habits()[place])
+
+    def _habits(self) -> np.ndarray:
+        *examined, _ = sorted(self._lines)
         passed_up_a_reshuffle = self._game.end == "stalled" and self._game.final.reshuffles > 0
-        return habits_of(self.decisions[places], self.choices(places), passed_up_a_reshuffle)
+        habits = np.full(len(self.decisions), NOT_EXAMINED)
+        habits[examined] = habits_of(self.decisions[examined], self.choices(examined), passed_up_a_reshuffle)
+        return habits
 
     def place_of(self, move: int) -> int:
         """Of the decision that a move, numbered from 1, is part of."""
@@ -104,7 +110,9 @@ class Takeovers:
     def _take_over(self, place: int) -> None:
         """While the player does just as the baseline does, the baseline's game goes on, memory and all."""
         made = self._moves[: self._firsts[place]]
-        midgame = Midgame(self._source, self._deal, made, self._firsts[:place], self._positions)
+        midgame = Midgame(
+            self._source, self._deal, self._game.start, made, self._firsts[:place], self._positions
+        )
         if self._playing:
             self._playing()
         outcome, moves = self._baseline.take_over(midgame, self._baseline.prepared_for)

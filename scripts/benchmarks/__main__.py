@@ -6,7 +6,7 @@ their median, and the programs that are compared take turns.
 
 import click
 
-from scripts.benchmarks import answers, face_down, first_wait, master, plug_ins, policies, scale
+from scripts.benchmarks import answers, diagnosing, face_down, first_wait, master, plug_ins, policies, scale
 from scripts.benchmarks.cost import machine
 
 TABLES = {
@@ -16,6 +16,7 @@ TABLES = {
     "first-wait": first_wait.command,
     "scale": scale.growing_runs,
     "report": scale.many_groups,
+    "diagnose": diagnosing.command,
     "answers": answers.command,
     "face-down": face_down.command,
 }

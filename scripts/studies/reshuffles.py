@@ -1,12 +1,10 @@
 """When should you reshuffle? Measures the playbook's rule and each strategy, and writes `reshuffles.md`."""
 
-import math
-
 import click
 
 import crescent_cli
 from crescent_cli import wording
-from crescent_cli.diagnosis.findings import HABITS
+from crescent_cli.diagnosis.habits import HABITS
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 from scripts.studies.counts import GAP_HEADINGS, GAP_METHOD, Contrast, gaps
@@ -74,26 +72,25 @@ def why(study: Study, deals: int) -> list[str]:
     study.simulate(deals, f"why-{deals}", policy="playbook", reshuffle_strategy=strategies)
     study.simulate(deals, f"why-{deals}", policy=PLAYS_ON)
     names = [*(f"`playbook`, `{strategy}`" for strategy in strategies), f"`{PLAYS_ON}`"]
-    # The losing moves are not shown, so the solver gets no time to find them.
-    found = crescent_cli.diagnose(study.run(f"why-{deals}"), games=deals, nodes=1, workers=study.workers)
-    groups = found.games["group"].unique()
-    costs = 100 * found.habits.pivot(index="group", columns="name", values="cost").drop(columns="other")
-    extra = costs - costs.loc[groups[0]]
+    run = study.run(f"why-{deals}")
+    own_rule = "playbook:reshuffle_first=on / when-stuck"
+    found = crescent_cli.diagnose(run, games=deals, baseline=own_rule, nodes=0, workers=study.workers)
     used = found.reshuffles.set_index(["group", "reshuffle"])["cleared"]
-    lines = []
-    for name, group in zip(names, groups, strict=True):
-        cleared = [wording.mean(used.get((group, number), math.nan), 0) for number in (1, 2, 3)]
-        habit = HABITS[str(extra.loc[group].idxmax())]
-        size = extra.loc[group].max()
-        lines.append([name, *cleared, *([habit, f"{size:+.0f}"] if size else [wording.MISSING] * 2)])
+    first_habits = found.habits.groupby("group").first()
+    lines: list[list[str]] = []
+    for name, group, gap in zip(names, found.gaps["group"], found.gaps["gap"], strict=True):
+        cleared = [wording.mean(used[group, number], 0) for number in (1, 2, 3)]
+        habit, cost = first_habits.loc[group, ["name", "cost"]]
+        cause = [wording.in_points(gap), HABITS[habit], wording.in_points(cost)]
+        lines.append([name, *cleared, *(cause if lines else [wording.MISSING] * len(cause))])
+    headings = ["Player", "After the first", "Second", "Third", "Gap", "Habit", "Its part"]
     return [
         "## Why the others lose",
-        f"[`diagnose`](../docs/diagnose.md) replayed the first {deals:,} deals of each. The table has the "
-        "mean cards cleared after each reshuffle and before the next. It also has the habit whose cost grew "
-        "most beside the first row, in points a game by the engine's estimate. A reshuffle that is made "
-        "early is not there later, when the piles are stuck or a suit needs an anchor. "
-        "That can raise the cost of other habits too.",
-        markdown_table(["Player", "After the first", "Second", "Third", "Habit", "Extra cost"], lines),
+        f"[`diagnose`](../docs/diagnose.md) held the first {deals:,} deals of each against the first row. "
+        "The table has the mean cards cleared after each reshuffle and before the next. It also has the gap "
+        "in points, and the habit that is charged most. A reshuffle that is made early is not there later, "
+        "when the piles are stuck or a suit needs an anchor.",
+        markdown_table(headings, lines),
     ]
 
 

@@ -17,6 +17,7 @@ from crescent_cli import (
     RESHUFFLE,
     Board,
     InputError,
+    ReshuffleStrategy,
     replay,
     report,
     review,
@@ -151,7 +152,7 @@ def test_the_game_on_offer_opens_at_the_habit_beside_the_baseline_s_line(cli, fo
     assert re.search(r"playbook wins from before .*, but loses from after it", text)
     assert re.search(r"As played +playbook", text) and f"{decision['cards_left']} cards left" in text
     cli(*command, "--out", "line.moves")
-    assert cli("verify", f"{SEED}:{command[2]}", "line.moves").status == 0
+    assert cli("verify", f"{SEED}:{command[2]}", "--moves", "line.moves").status == 0
     cli(*command, "--out", "game.html")
     browser_page.set_viewport_size({"width": 375, "height": 553})
     browser_page.goto(Path("game.html").absolute().as_uri())
@@ -208,3 +209,15 @@ def test_simulate_and_report_point_to_it_only_where_it_helps(cli, run):
 def test_a_bad_argument_is_named(run, arguments, words):
     with pytest.raises(InputError, match=re.escape(words)):
         crescent_cli.diagnose(**{"run": run, **arguments})
+
+
+class Waits(ReshuffleStrategy):
+    def should_reshuffle(self, board, stuck):
+        return stuck
+
+
+@pytest.mark.usefixtures("workers_here")
+def test_of_level_groups_the_baseline_is_one_with_no_plug_in(tmp_path):
+    simulate(5, reshuffle_strategy=[Waits, "when-stuck", "never"], out=tmp_path, workers=1)
+    ids = report(tmp_path).groups.set_index("reshuffle_strategy")["id"]
+    assert set(crescent_cli.diagnose(tmp_path, nodes=0).gaps["baseline"]) == {ids["when-stuck"]}

@@ -42,6 +42,7 @@ LEAST = {
 """A script's example is parsed as it is written, and then run with those of these options that it has."""
 LEAST_OF = {
     "benchmarks policies": ["--policy", "greedy", "100"],
+    "benchmarks diagnose": ["--games", "2"],
     "benchmarks scale": ["--deals", "100"],
     "benchmarks face-down": ["--effort", "1", "5"],
 }

@@ -232,8 +232,9 @@ def test_the_reshuffle_study_agrees_with_the_report(script, tmp_path):
     points = float(cells(page(tmp_path, "reshuffles"), "`tips`, `never`")[-3])
     assert points < 0 and points == pytest.approx(100 * (rates["tips / never"] - rates["tips / when-stuck"]))
     why = page(tmp_path, "reshuffles").partition("## Why")[2]
-    assert cells(why, "`playbook`, `never`")[:4] == ["-", "-", "-", "giving up"]
-    assert cells(why, "`playbook`, `opening:count=3`")[3] == "reshuffling early"
+    assert cells(why, "`playbook`, `never`")[:3] == ["-", "-", "-"]
+    assert cells(why, "`playbook`, `never`")[4] == "reshuffling late"
+    assert cells(why, "`playbook`, `opening:count=3`")[4] == "reshuffling early"
 
 
 def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):

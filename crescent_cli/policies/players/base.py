@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 
 from crescent_cli.books.book import Book, Source, seed_of
+from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
 from crescent_cli.game.outcomes import ENDS
 from crescent_cli.game.rules import Rules
@@ -34,6 +35,7 @@ class Midgame(NamedTuple):
 
     source: Source
     deal: int
+    start: Board
     moves: Sequence[Move]
     """Those made so far."""
     earlier: Sequence[int]

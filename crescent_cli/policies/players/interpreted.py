@@ -103,7 +103,7 @@ class PluginRunner:
             raise self.failure(role, 0, error) from error
 
     def new_board(self) -> Board:
-        return board_of(self.source, self.deal, self.rules)
+        return self.midgame.start.copy() if self.midgame else board_of(self.source, self.deal, self.rules)
 
     def new(self, role: Role, **attributes: object) -> Any:
         """A fresh policy or strategy."""
