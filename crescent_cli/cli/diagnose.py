@@ -47,7 +47,8 @@ def command(
       crescent diagnose my-run --format csv --table decisions
     """
     from crescent_cli.diagnosis.formats import write
-    from crescent_cli.diagnosis.running import examine_run, make_request
+    from crescent_cli.diagnosis.request import make_request
+    from crescent_cli.diagnosis.running import examine_run
     from crescent_cli.runs import logs
 
     request = make_request(keeps_decisions=table == "decisions", **given)

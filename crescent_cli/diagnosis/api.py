@@ -12,7 +12,8 @@ from crescent_cli.arguments import name_or_none, texts
 from crescent_cli.diagnosis import GAMES, NODES
 from crescent_cli.diagnosis.findings import DECISION_COLUMNS, decision_frames, frames_of
 from crescent_cli.diagnosis.formats import TITLE, written
-from crescent_cli.diagnosis.running import Examined, examine_run, make_request
+from crescent_cli.diagnosis.request import make_request
+from crescent_cli.diagnosis.running import Examined, examine_run
 from crescent_cli.errors import InputError
 from crescent_cli.reports.formats import documents
 

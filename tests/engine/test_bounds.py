@@ -14,6 +14,7 @@ from positions import scattered
 from crescent_cli import RESHUFFLE, Board, Card, InputError, ReshuffleStrategy, Rules, score, steps
 from crescent_cli.books.book import board_of
 from crescent_cli.books.making import book_of
+from crescent_cli.diagnosis.games import GameExaminer
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.master import lines
 from crescent_cli.engine.master.choosing import new_chooser
@@ -36,6 +37,7 @@ from crescent_cli.notation.games import Given
 from crescent_cli.policies.builtin import Playbook
 from crescent_cli.policies.players import make_players
 from crescent_cli.policies.registry import POLICY, STRATEGY
+from crescent_cli.runs.groups import Group
 
 pytestmark = pytest.mark.skipif(not os.environ.get("NUMBA_BOUNDSCHECK"), reason="needs NUMBA_BOUNDSCHECK=1")
 
@@ -190,3 +192,16 @@ def test_chosen_games_of_any_shape(policy):
         for entry, outcome in enumerate(each.play(book, book.entries, shared)):
             moves = each.record(book, entry, shared)[1]
             assert after(board_of(book, entry, shared), moves).won == (outcome["end"] == WON)
+
+
+@pytest.mark.parametrize("policy", ["random:patience=400,move_limit=20000", "tips"])
+def test_decisions_and_takeovers_in_games_of_any_shape(policy):
+    for rules in [*EVERY_RULE, Rules(0, face_down=True), Rules(MAX_RESHUFFLES, face_down=True)]:
+        book, shared = book_of(
+            [Given("", board) for board in [Board.deal(0, rules=rules), *odd_boards(rules)]]
+        )
+        each, baseline = make_players([policy, "tips:bounce=off"], [], shared)
+        examiner = GameExaminer(Group.of(each), each, baseline, nodes=0, last_reviewed=0)
+        for entry, theirs in enumerate(baseline.play(book, book.entries, shared)):
+            own, found = examiner.examine(book, entry, lambda: None)
+            assert found.decisions["charge"].sum() == int(theirs["end"] == WON) - int(own["end"] == WON)
