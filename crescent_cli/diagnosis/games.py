@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -64,7 +64,7 @@ class GameExaminer:
         self.baseline.prepare()
         first_decisions(decisions_in(Board.deal(0), []).views, [[]])
 
-    def examine(self, source: Source, deal: int, playing: Callable[[], None]) -> tuple[Any, Findings]:
+    def examine(self, source: Source, deal: int, begins: Callable[[bool], None]) -> tuple[Any, Findings]:
         is_timed = True
 
         def compiling() -> None:
@@ -74,13 +74,14 @@ class GameExaminer:
 
         with when_compiling(compiling):
             began = time.perf_counter()
-            playing()
+            begins(self.player.has_plugin)
             recording = outcome, _ = self.player.record(source, deal, self.group.rules)
             game = checked(recording, source, self.group, as_row(outcome, deal))
-            takeovers = Takeovers(
-                self.baseline, source, deal, game, playing if self.baseline.has_plugin else None
-            )
+            begins(False)
+            playing = partial(begins, True) if self.baseline.has_plugin else None
+            takeovers = Takeovers(self.baseline, source, deal, game, playing)
             decisions = takeovers.charged()
+            begins(False)
             reshuffles = list(_reshuffles(game))
             charged = time.perf_counter()
             loss = _loss(game, takeovers, self.nodes) if self._reviews(deal, game) else {}

@@ -10,8 +10,10 @@ from plugin_kit import SEED, write
 from run_kit import PATIENCE, all_gone, running, wait_until, workers_of
 
 import crescent_cli
-from crescent_cli import simulate
-from crescent_cli.diagnosis import forecast
+from crescent_cli import Policy, Rules, simulate
+from crescent_cli.diagnosis import forecast, games
+from crescent_cli.policies.players import make_players
+from crescent_cli.runs.groups import Group
 from crescent_cli.runs.workers import dispatch
 
 pytestmark = pytest.mark.slow
@@ -49,6 +51,18 @@ def test_a_baseline_that_hangs_is_named(cli, trips, monkeypatch):
     monkeypatch.setattr(dispatch, "SLOW_SECONDS", 1.0)
     status, _, err = cli(*trips)
     assert status == 0 and "may be in an endless loop" in err and "trips.py" in err
+
+
+def test_a_review_is_not_taken_for_a_plug_in_that_hangs(monkeypatch):
+    class Idle(Policy):
+        def choose(self, board, rng):
+            return None
+
+    events = []
+    monkeypatch.setattr(games, "_loss", lambda *_: events.append("review"))
+    (idle,) = make_players([Idle], [], Rules())
+    games.GameExaminer(Group.of(idle), idle, idle, nodes=1, last_reviewed=0).examine(SEED, 0, events.append)
+    assert events[0] is True and events[-2:] == [False, "review"]
 
 
 @pytest.mark.usefixtures("workers_here")

@@ -203,5 +203,5 @@ def test_decisions_and_takeovers_in_games_of_any_shape(policy):
         each, baseline = make_players([policy, "tips:bounce=off"], [], shared)
         examiner = GameExaminer(Group.of(each), each, baseline, nodes=0, last_reviewed=0)
         for entry, theirs in enumerate(baseline.play(book, book.entries, shared)):
-            own, found = examiner.examine(book, entry, lambda: None)
+            own, found = examiner.examine(book, entry, lambda _: None)
             assert found.decisions["charge"].sum() == int(theirs["end"] == WON) - int(own["end"] == WON)

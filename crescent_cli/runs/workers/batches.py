@@ -33,8 +33,8 @@ class Examiner(Protocol):
     def prepare(self) -> None:
         """As a `Player` does."""
 
-    def examine(self, source: Source, deal: int, playing: Callable[[], None]) -> tuple[Any, Any]:
-        """A game's outcome and its findings. `playing` is called first, and whenever a plug-in begins."""
+    def examine(self, source: Source, deal: int, begins: Callable[[bool], None]) -> tuple[Any, Any]:
+        """A game's outcome and its findings. `begins` is told whether each stage is a plug-in's."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,8 @@ class InHand(NamedTuple):
     seconds: float = 0.0
     place: str | None = None
     """Where in a plug-in's source it is."""
+    may_hang: bool = True
+    """False if the work is known not to be a plug-in's."""
 
     def __str__(self) -> str:
         details = [f"{self.seconds:,.0f} s so far"] if self.seconds >= 1 else []

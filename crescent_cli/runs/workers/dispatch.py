@@ -71,7 +71,7 @@ class _SlowWatch:
     def look_at(self, plugins: set[Group]) -> None:
         if not plugins or time.monotonic() < self._next_look:
             return
-        held_by_plugins = [held for held in self._pool.in_hand() if held.group in plugins]
+        held_by_plugins = [held for held in self._pool.in_hand() if held.group in plugins and held.may_hang]
         for held in held_by_plugins:
             self._warn_of(held)
         # Asking a cluster has its cost, and nothing can become slow before this.

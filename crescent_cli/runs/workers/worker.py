@@ -73,11 +73,12 @@ class _Reporter:
         self._deal: tuple[int, float] | None = None
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def playing(self, batch: Batch, deals: Sequence[int]) -> None:
+    def playing(self, batch: Batch, deals: Sequence[int], may_hang: bool = True) -> None:
         with self._lock:
             self._batch = batch
             self._deal = None
-            self._write(InHand(batch.group, in_words(batch.source, deals, with_seed=True)))
+            games = in_words(batch.source, deals, with_seed=True)
+            self._write(InHand(batch.group, games, may_hang=may_hang))
 
     def answer(self, result: Result) -> None:
         with self._lock:
@@ -176,9 +177,10 @@ def _has_run_long(result: Result, records: list[logging.LogRecord]) -> bool:
 
 
 def _examine(batch: Batch, records: list[logging.LogRecord], reporter: _Reporter) -> Result:
-    def playing(deal: int) -> None:
-        reporter.playing(batch, [deal])
-        reporter.starting(deal)
+    def begins(deal: int, is_a_plugin: bool) -> None:
+        reporter.playing(batch, [deal], may_hang=is_a_plugin)
+        if is_a_plugin:
+            reporter.starting(deal)
 
     result = Result(value=[])
     outcomes = []
@@ -186,7 +188,7 @@ def _examine(batch: Batch, records: list[logging.LogRecord], reporter: _Reporter
         examiner = cast(Examiner, prepared_player(batch.player, batch.prepared))
         began = time.perf_counter()
         for deal in batch.deals:
-            outcome, findings = examiner.examine(batch.source, deal, partial(playing, deal))
+            outcome, findings = examiner.examine(batch.source, deal, partial(begins, deal))
             outcomes.append(outcome)
             result.value.append(findings)
             result.seconds = time.perf_counter() - began
