@@ -22,7 +22,6 @@ from crescent_cli.game.steps import find_step
 from crescent_cli.policies.players import Player
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.recreating import Replay, as_row, checked
-from crescent_cli.runs.workers.worker import say_compiling
 
 
 class Reshuffle(NamedTuple):
@@ -70,7 +69,6 @@ class GameExaminer:
         def compiling() -> None:
             nonlocal is_timed
             is_timed = False
-            say_compiling()
 
         with when_compiling(compiling):
             began = time.perf_counter()
