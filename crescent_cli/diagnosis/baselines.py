@@ -1,5 +1,6 @@
 """Which groups are diagnosed, and which player each is held against."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from crescent_cli.errors import InputError
 from crescent_cli.policies.pairing import is_solver
 from crescent_cli.policies.players import Player, make_players
 from crescent_cli.reports.analysis.tallies import tally
-from crescent_cli.runs.groups import Group
+from crescent_cli.runs.groups import OTHER_ROLE, Group
 from crescent_cli.runs.labels import Labels
 from crescent_cli.runs.lookup import matching, resolve_group
 from crescent_cli.runs.replay import Replayer
@@ -79,6 +80,19 @@ def _best(run: Run, players: dict[Group, Player]) -> Group:
     return min(level or [leader], key=lambda group: players[group].has_plugin)
 
 
+def names_of(run: Run, pairs: list[Matchup]) -> dict[Group, tuple[str, str]]:
+    """What sentences call each group and its baseline. All that share a baseline are told apart."""
+    held_against = defaultdict[Group, list[Group]](list)
+    for own, baseline in pairs:
+        if baseline:
+            held_against[baseline.group].append(own.group)
+    found: dict[Group, tuple[str, str]] = {}
+    for base, groups in held_against.items():
+        names = spoken_names(run, [*groups, base])
+        found |= {group: (names[group], names[base]) for group in groups}
+    return found
+
+
 def spoken_names(run: Run, groups: Iterable[Group]) -> dict[Group, str]:
     """What sets each of some groups apart from the others. They need not all be in the run."""
     rivals = list(dict.fromkeys(groups))
@@ -86,9 +100,7 @@ def spoken_names(run: Run, groups: Iterable[Group]) -> dict[Group, str]:
     names = {}
     for group in rivals:
         label = labels.apart(group, rivals) if len(rivals) > 1 else labels[group.id]
-        if label.policy:
-            label = label._replace(policy=str(labels.without_file(labels.player(group, "policy"))))
-        if label.strategy:
-            label = label._replace(strategy=str(labels.without_file(labels.player(group, "strategy"))))
-        names[group] = label.text
+        roles = [role for role in OTHER_ROLE if getattr(label, role)]
+        players = {role: str(labels.without_file(labels.player(group, role))) for role in roles}
+        names[group] = label._replace(**players).text
     return names

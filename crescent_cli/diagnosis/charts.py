@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from crescent_cli.diagnosis.running import Examined
-from crescent_cli.diagnosis.summary import as_told, habit_in_words, names_in
+from crescent_cli.diagnosis.summary import as_told, habit_in_words
 from crescent_cli.diagnosis.tally import Tally
 from crescent_cli.reports.charts import diagnosis_plots as plots
 from crescent_cli.reports.charts.gallery import Chart
@@ -28,7 +28,7 @@ def charts_of(examined: Examined, width: float) -> Iterator[Chart]:
         own = matchup.own
         tally = examined.tallies[own.group]
         if matchup.has_rival and tally.habit_counts.any():
-            panels.append(Panel(" against ".join(names_in(examined, matchup)), _marks(tally)))
+            panels.append(Panel(" against ".join(examined.names[own.group]), _marks(tally)))
         if tally.allowed.any():
             timings.append(plots.Timing(examined.labels[own.group.id].text, _moments(tally)))
     for name, some in _in_charts("habits", panels):

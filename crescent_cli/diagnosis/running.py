@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from crescent_cli.diagnosis.baselines import Matchup, chosen_groups, matchups, named_baseline
+from crescent_cli.diagnosis.baselines import Matchup, chosen_groups, matchups, named_baseline, names_of
 from crescent_cli.diagnosis.request import Request
 from crescent_cli.diagnosis.rounds import Rounds
 from crescent_cli.diagnosis.tally import Tally
@@ -26,6 +26,8 @@ class Examined(NamedTuple):
     labels: Labels
     request: Request
     matchups: list[Matchup]
+    names: dict[Group, tuple[str, str]]
+    """What sentences call each group and its baseline."""
     tallies: dict[Group, Tally]
     warnings: list[str]
 
@@ -60,7 +62,10 @@ def examine_run(path: str | os.PathLike[str] | None, request: Request) -> Examin
                 raise
             leave_out(error.group, error)
         else:
-            return Examined(run, replayer.labels, request, pairs, rounds.tallies, warnings + rounds.warnings)
+            warnings += rounds.warnings
+            return Examined(
+                run, replayer.labels, request, pairs, names_of(run, pairs), rounds.tallies, warnings
+            )
 
 
 def _has_a_variant(group: Group, run: Run) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from crescent_cli import wording
 from crescent_cli.books.names import short_name
-from crescent_cli.diagnosis.baselines import Matchup, Side, spoken_names
+from crescent_cli.diagnosis.baselines import Matchup, Side
 from crescent_cli.diagnosis.habits import HABITS, NAMES, OTHER
 from crescent_cli.diagnosis.running import Examined
 from crescent_cli.diagnosis.tally import Estimate, Tally
@@ -22,19 +22,6 @@ class Summary(NamedTuple):
     """Where that game shows the habit. It need not be the losing move."""
 
 
-def names_in(examined: Examined, matchup: Matchup) -> tuple[str, str]:
-    """What sentences call a group and its baseline. All that share a baseline are told apart."""
-    own, baseline = matchup
-    assert baseline
-    rivals = [each.own.group for each in examined.matchups if _against(each) == baseline.group]
-    names = spoken_names(examined.run, [*rivals, baseline.group])
-    return names[own.group], names[baseline.group]
-
-
-def _against(matchup: Matchup) -> Group | None:
-    return matchup.baseline.group if matchup.baseline else None
-
-
 def habit_in_words(tally: Tally, habit: int) -> str:
     if NAMES[habit] == "reshuffled_late" and not tally.spent.any():
         return "leaving its reshuffles unused"
@@ -43,7 +30,7 @@ def habit_in_words(tally: Tally, habit: int) -> str:
 
 def as_told(examined: Examined) -> list[Matchup]:
     """The order for people: first the groups that are held against another of the groups."""
-    baselines = set(map(_against, examined.matchups))
+    baselines = {baseline.group for _, baseline in examined.matchups if baseline}
     return sorted(examined.matchups, key=lambda each: (not each.baseline, each.own.group in baselines))
 
 
@@ -61,7 +48,7 @@ def _summary(examined: Examined, matchup: Matchup) -> Summary:
         stronger = "sampler:effort=64" if own.group.rules.face_down else "master:horizon=30"
         advice = f"To see its habits, add a stronger one to the run, such as {stronger}."
         return Summary(f"{won} It is the default player itself. {advice}")
-    name, their_name = names_in(examined, matchup)
+    name, their_name = examined.names[own.group]
     gap = tally.gap()
     first = tally.clearly_first()
     sentences = [_difference(name, their_name, gap)]

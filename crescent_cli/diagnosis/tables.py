@@ -10,7 +10,7 @@ from crescent_cli.diagnosis import REVIEWED_GAMES
 from crescent_cli.diagnosis.findings import Frames
 from crescent_cli.diagnosis.habits import HABITS
 from crescent_cli.diagnosis.running import Examined
-from crescent_cli.diagnosis.summary import as_told, names_in
+from crescent_cli.diagnosis.summary import as_told
 from crescent_cli.diagnosis.tally import FEW
 from crescent_cli.reports.formats.tables import TitledTable
 from crescent_cli.runs.groups import Group
@@ -66,18 +66,9 @@ def _gaps(examined: Examined) -> Iterator[TitledTable]:
     for matchup in as_told(examined):
         if matchup.has_rival:
             tally = examined.tallies[matchup.own.group]
-            gap = tally.gap()
-            rate = tally.wins / tally.games
-            name = " against ".join(names_in(examined, matchup))
-            their_rate = round(tally.wins + gap.size * tally.games) / tally.games
-            rows.append(
-                [
-                    name,
-                    f"{tally.games:,}",
-                    *map(wording.percent, (rate, their_rate)),
-                    *wording.points(*gap, "-"),
-                ]
-            )
+            name = " against ".join(examined.names[matchup.own.group])
+            rates = [wording.percent(wins / tally.games) for wins in (tally.wins, tally.baseline_wins)]
+            rows.append([name, f"{tally.games:,}", *rates, *wording.points(*tally.gap(), "-")])
     if rows:
         headings = ["Group", "Games", "Won", "Baseline won", "Gap", "95% interval"]
         yield TitledTable("How wide is the gap?", headings, rows, [_GAPS])

@@ -66,6 +66,10 @@ class Tally:
     def wins(self) -> int:
         return sum(won for won, _ in self.results.values())
 
+    @property
+    def baseline_wins(self) -> int:
+        return sum(bool(won) for _, won in self.results.values())
+
     def add(self, deal: int, won: bool, found: Findings) -> None:
         examined = found.decisions[found.decisions["habit"] != NOT_EXAMINED]
         charges = np.bincount(examined["habit"], examined["charge"], len(NAMES)).astype(np.int64)

@@ -70,9 +70,9 @@ class Player(ABC):
     def record(self, source: Source, deal: int, rules: Rules) -> Recording:
         """One deal's outcome and moves."""
 
+    @abstractmethod
     def take_over(self, game: Midgame, rules: Rules) -> Recording:
         """Plays a game out. Gives the outcome, whose end alone counts, and the moves that it added."""
-        return self.record(game.positions, game.entry, rules)
 
     @property
     def memory(self) -> int:
