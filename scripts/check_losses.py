@@ -58,34 +58,36 @@ def neighbours(card: Card) -> set[Card]:
     return {Card(card.rank % KING + 1, card.suit), Card((card.rank - 2) % KING + 1, card.suit)}
 
 
-# ---- The anchor rule
+# ---- The finisher rule
 
-Anchor = tuple[str, frozenset[str]]
+Finisher = tuple[str, frozenset[str]]
 """A suit, and the suits that would be under its last card."""
 
 
-def can_be_ordered(board: Board, anchors: Collection[Anchor]) -> bool:
+def can_be_ordered(board: Board, finishers: Collection[Finisher]) -> bool:
     """Whether the suits can finish one after another. The order is built from its end."""
     ends = zip(board.up, board.down, strict=True)
     waiting = {up.suit for up, down in ends if (up.rank, down.rank) != (KING, ACE)}
-    while accepted := {suit for suit, under in anchors if suit in waiting and waiting.isdisjoint(under)}:
+    while accepted := {suit for suit, under in finishers if suit in waiting and waiting.isdisjoint(under)}:
         waiting -= accepted
     return not waiting
 
 
 @lru_cache(maxsize=100_000)
-def anchors_in(pile: tuple[Card, ...], reshuffles: int) -> set[Anchor]:
-    anchors: set[Anchor] = set()
+def finishers_in(pile: tuple[Card, ...], reshuffles: int) -> set[Finisher]:
+    finishers: set[Finisher] = set()
     for height, card in enumerate(pile):
         if height + distance(card) <= reshuffles:
-            anchors.add((card.suit, frozenset()))
+            finishers.add((card.suit, frozenset()))
         elif distance(card) == 0:
-            anchors.add((card.suit, frozenset(under.suit for under in pile[reshuffles:height])))
-    return anchors
+            finishers.add((card.suit, frozenset(under.suit for under in pile[reshuffles:height])))
+    return finishers
 
 
-def fails_anchor_rule(board: Board) -> bool:
-    return not can_be_ordered(board, [a for pile in board.piles for a in anchors_in(pile, board.reshuffles)])
+def fails_finisher_rule(board: Board) -> bool:
+    return not can_be_ordered(
+        board, [a for pile in board.piles for a in finishers_in(pile, board.reshuffles)]
+    )
 
 
 # ---- Stuck cards
@@ -122,7 +124,7 @@ def first_moves(board: Board, held: Collection[Spot] = ()) -> Phases:
     return {spot: first.get(spot, board.reshuffles + 1) for spot in cards}
 
 
-def present_anchors(board: Board, first: Phases) -> dict[Spot, list[Spot]]:
+def present_finishers(board: Board, first: Phases) -> dict[Spot, list[Spot]]:
     """The first two kinds: each Ace and King where it is, with the cards that it must have under it."""
     r = board.reshuffles
     return {
@@ -151,7 +153,7 @@ def later_bottoms(board: Board, pile: Pile, cleared: int, first: Phases) -> set[
     return set[Card]().union(*bottoms[cleared + 1 :])
 
 
-def new_anchors(board: Board, first: Phases) -> dict[str, set[tuple[int, int]]]:
+def new_finishers(board: Board, first: Phases) -> dict[str, set[tuple[int, int]]]:
     """The third kind: by suit, each pile that might make one, with the phase in which it is first cleared."""
     found: dict[str, set[tuple[int, int]]] = {suit: set() for suit in SUITS}
     for pile in spots(board):
@@ -162,34 +164,36 @@ def new_anchors(board: Board, first: Phases) -> dict[str, set[tuple[int, int]]]:
     return found
 
 
-def has_anchors(board: Board, first: Phases) -> bool:
-    present = present_anchors(board, first)
-    new = new_anchors(board, first)
-    anchors = [(spot.card.suit, frozenset(s.card.suit for s in under)) for spot, under in present.items()]
+def has_finishers(board: Board, first: Phases) -> bool:
+    present = present_finishers(board, first)
+    new = new_finishers(board, first)
+    finishers = [(spot.card.suit, frozenset(s.card.suit for s in under)) for spot, under in present.items()]
     for choice in product(*([*new[suit], None] for suit in SUITS)):
         clearings = {suit: clearing for suit, clearing in zip(SUITS, choice, strict=True) if clearing}
         one_phase_a_pile = len(set(clearings.values())) == len({pile for pile, _ in clearings.values()})
-        if one_phase_a_pile and can_be_ordered(board, anchors + [(suit, frozenset()) for suit in clearings]):
+        if one_phase_a_pile and can_be_ordered(
+            board, finishers + [(suit, frozenset()) for suit in clearings]
+        ):
             return True
     return False
 
 
-def sole_anchors(board: Board, first: Phases) -> list[Spot]:
+def sole_finishers(board: Board, first: Phases) -> list[Spot]:
     possible = [
         spot
-        for spot, under in present_anchors(board, first).items()
+        for spot, under in present_finishers(board, first).items()
         if all(each.card.suit != spot.card.suit for each in under)
     ]
     counts = Counter(spot.card.suit for spot in possible)
-    new = new_anchors(board, first)
+    new = new_finishers(board, first)
     return [spot for spot in possible if counts[spot.card.suit] == 1 and not new[spot.card.suit]]
 
 
 def fails_stuck_rule(board: Board) -> bool:
     first = first_moves(board)
-    if any(phase > board.reshuffles for phase in first.values()) or not has_anchors(board, first):
+    if any(phase > board.reshuffles for phase in first.values()) or not has_finishers(board, first):
         return True
-    return not has_anchors(board, first_moves(board, held=sole_anchors(board, first)))
+    return not has_finishers(board, first_moves(board, held=sole_finishers(board, first)))
 
 
 # ---- The search over families
@@ -272,9 +276,9 @@ def play(board: Board, suit: str, route: list[Shift]) -> Board:
 
 def promise(board: Board) -> int:
     """Orders the search, so that it comes on a win sooner. No proof depends on it."""
-    anchors = (anchor for pile in board.piles for anchor in anchors_in(pile[board.reshuffles :], 0))
-    anchored = {suit for suit, under in anchors if suit not in under}
-    return 10 * len(anchored) + 3 * sum(map(bool, board.piles)) - board.cards_left
+    finishers = (finisher for pile in board.piles for finisher in finishers_in(pile[board.reshuffles :], 0))
+    finishable = {suit for suit, under in finishers if suit not in under}
+    return 10 * len(finishable) + 3 * sum(map(bool, board.piles)) - board.cards_left
 
 
 class Search:
@@ -305,7 +309,7 @@ class Search:
                 path.pop()
             elif board.won:
                 return board
-            elif not fails_anchor_rule(board):
+            elif not fails_finisher_rule(board):
                 to_test = self._stuck_rule and board.history[-1:] == (RESHUFFLE,)
                 families = [self._settle(board, suit) for suit in SUITS]
                 if (node := (board.piles, board.up, board.down, board.reshuffles)) not in seen:
@@ -370,8 +374,8 @@ class Check(NamedTuple):
 
 
 def check(board: Board, limit: int = DEFAULT_LIMIT) -> Check:
-    if fails_anchor_rule(board):
-        return Check("anchor rule")
+    if fails_finisher_rule(board):
+        return Check("finisher rule")
     if fails_stuck_rule(board):
         return Check("stuck cards")
     # A short search settles most. The later short ones can hardly prove a loss, but often find a win.

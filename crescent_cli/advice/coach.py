@@ -1,137 +1,182 @@
-"""`play --coach`: after a move that cannot be undone, the rules that it broke and whether it lost."""
+"""`play --coach`: it prices each move that cannot be undone, and speaks of the few that cost something."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
-from operator import eq
+from dataclasses import replace
+from itertools import islice, takewhile
+from operator import attrgetter, eq
 
-from crescent_cli.advice.hints import Adviser, count_unseen
-from crescent_cli.advice.judging import Judged, judge, step_ends, tidied, tidying
-from crescent_cli.background import in_background
-from crescent_cli.engine.policies import NO_MEMORY
-from crescent_cli.engine.policies.asking import decision
-from crescent_cli.engine.policies.playbook import FORBIDDEN, LAST_CHOICE
-from crescent_cli.engine.records import new_record
+from crescent_cli.advice.chances import REAL_COST, Outlooks, count_unseen
+from crescent_cli.advice.choosing import QUICK_NODES
+from crescent_cli.advice.hints import Adviser, undo_command
+from crescent_cli.advice.mistakes import Mistake, Priced
+from crescent_cli.errors import IllegalMoveError
 from crescent_cli.game.board import Board, as_seen
-from crescent_cli.game.cards import SUIT_NAMES
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.game.playback import after, start_of, suits_moved, turning_points
-from crescent_cli.game.playbook import RULES
-from crescent_cli.policies.builtin import Playbook
+from crescent_cli.game.playback import after, turning_points
+from crescent_cli.notation.log import Log
 from crescent_cli.solver.game_solver import Bisection, GameSolver
 from crescent_cli.text import counted
 
-_NODES = 4_000  # for each position
-_SECONDS = 0.25  # for all the positions that one line reaches
+SLIDE = 0.2
+"""What small costs may add up to before it speaks."""
+LEAST_GAIN = 0.04
+"""A play is better only if it keeps this much more of the chance."""
+SUMMED_UP = 3
 
 
-def warm_up() -> None:
+def warm_up(start: Board) -> None:
     """Loading the engine takes longer than a move may, so a throwaway game does that before the first."""
-    Coach().remarks(after(Board.deal(0), [RESHUFFLE]), 0)
+    board = Board.deal(0, rules=replace(start.rules, reshuffles=1))
+    Coach().hint(as_seen(board))
+    Outlooks().after(as_seen(board), [RESHUFFLE])
+    GameSolver(QUICK_NODES).decide(Board.deal(0))
 
 
 class Coach(Adviser):
     """An adviser that also speaks unasked."""
 
-    def remarks(self, board: Board, judged: int) -> list[str]:
-        """On the moves after the first so many. Those that a hint advised are not held to the playbook."""
-        played = board.history
-        start = start_of(board)
-        advised = len(list(takewhile(bool, map(eq, self._line, played))))
-        remarks = list(broken_rules(start, played, max(judged, advised)))
-        boards = {0: start, **dict(turning_points(start, played))}
-        known = max(number for number in boards if number <= judged)
-        if known < max(boards) and not count_unseen(board) and not self.warning(boards[known]):
-            remarks += self._loss({number: boards[number] for number in boards if number >= known}, played)
+    def __init__(self, played: Sequence[Move] = ()) -> None:
+        """It has nothing to say of the moves already played."""
+        super().__init__()
+        self._judged = tuple(played)
+        self._priced: list[Priced] = []  # of the moves that stand
+        self.told: list[Mistake] = []
+        self._slide_from = len(played)  # the number of the last move that needs no more remarks
+
+    def remarks(self, log: Log) -> list[str]:
+        """On the moves that are new since it was last asked. Every turned card must have been named."""
+        played = log.board.history
+        judged = sum(takewhile(bool, map(eq, self._judged, played)))
+        self._judged = played
+        self._priced = [each for each in self._priced if each.number <= judged]
+        self._slide_from = min(self._slide_from, judged)
+        remarks = []
+        for start, moves in _decisions(log):
+            number = len(start.history) + len(moves)
+            if number > judged and not self.warning(start) and (remark := self._remark(log, start, moves)):
+                remarks.append(remark)
+                self._slide_from = number
         return remarks
 
-    def _loss(self, boards: dict[int, Board], played: tuple[Move, ...]) -> list[str]:
-        solver = GameSolver(_NODES, _SECONDS)
-        *earlier, latest = boards.values()
-        if solver.decide(latest).verdict != "unwinnable":
-            return []
-        bisection = Bisection(earlier, solver)
+    def _remark(self, log: Log, start: Board, moves: tuple[Move, ...]) -> str:
+        outlook = self._outlooks.after(start, moves)
+        own = Priced(start, moves, self._outlooks.at(start).chance, outlook.chance)
+        self._priced.append(own)
+        if not outlook.has_a_win and not count_unseen(start) and (loss := self._loss(log)):
+            return loss
+        if own.cost >= REAL_COST and (mistake := self._mistake(log, own)):
+            return self._tell(log, mistake, own.verdict)
+        # Face down, each estimate is a little too hopeful, so even good moves' costs add up.
+        return "" if count_unseen(start) else self._slide(log)
+
+    def _slide(self, log: Log) -> str:
+        recent = [
+            each for each in self._priced if each.number > self._slide_from and not count_unseen(each.start)
+        ]
+        run = max((recent[first:] for first in range(len(recent))), key=_cost_of, default=[])
+        if _cost_of(run) < SLIDE or not (mistakes := self._costliest(log, run, 1)):
+            return ""
+        points = round(100 * _cost_of(run))
+        slide = f"Your last {counted(len(run), 'step')} cost {points} points of chance between them."
+        return self._tell(log, mistakes[0], f"{slide} {mistakes[0].own.name} cost the most.")
+
+    def _loss(self, log: Log) -> str:
+        """A remark, if the last move that was priced leaves a game that is proved lost."""
+        solver = GameSolver(QUICK_NODES)
+        last = self._priced[-1]
+        if solver.decide(after(last.start, last.moves)).verdict != "unwinnable":
+            return ""
+        suspects: list[Priced] = []
+        for each in reversed(self._priced):
+            if count_unseen(each.start):
+                break
+            suspects.insert(0, each)
+            if self._outlooks.at(each.start).has_a_win:
+                break
+        bisection = Bisection([each.start for each in suspects], solver)
         bisection.narrow()
-        lost = list(boards)[bisection.first_lost]
-        self._lost.append(played[:lost])
-        if not bisection.first_lost:
-            return [f"This game was already lost.{self._way_back(latest) or ' No move could have won it.'}"]
-        back = len(played) - lost + 1
-        command = f"undo {back}" if back > 1 else "undo"
-        undo = f"Type {command} to take it back, or why for the reason."
-        if bisection.undecided:
-            return [f"The game is lost after move {lost}, and may have been before it. {undo}"]
-        return [f"Move {lost} lost the game. {undo}"]
+        if bisection.first_lost == 0:
+            self._lost.append(suspects[0].start.history)
+            return f"This game was already lost.{self._way_back(log.seen) or ' No move could have won it.'}"
+        own = suspects[bisection.first_lost - 1]
+        self._lost.append(own.history)
+        if not self._outlooks.at(own.start).has_a_win and bisection.undecided:
+            lost = f"The game is lost after move {own.number}, and may have been before it."
+            return lost + self._way_back(log.seen)
+        own = own._replace(after=0.0, lost=True)
+        self._priced = [*(each for each in self._priced if each.number < own.number), own]
+        return self._tell(log, self._beside_a_hint(log, own), own.verdict)
+
+    def _beside_a_hint(self, log: Log, own: Priced) -> Mistake:
+        board = log.back_to(own.number - 1).seen
+        advice = self._advice(board)
+        length = next(turning_points(board, advice.moves), (0,))[0]
+        better = advice.moves[:length]
+        is_safe = (
+            advice.wins
+            or count_unseen(board)
+            or (better and self._outlooks.after(board, advice.moves).has_a_win)
+        )
+        return Mistake(own, board, better if is_safe else [])
+
+    def _mistake(self, log: Log, own: Priced) -> Mistake | None:
+        """None if a hint would have done no better."""
+        mistake = self._beside_a_hint(log, own)
+        if own.lost:
+            return mistake
+        if not mistake.better:
+            return None
+        gain = self._outlooks.after(mistake.board, mistake.better).chance - own.after
+        return mistake if gain >= LEAST_GAIN else None
+
+    def _costliest(self, log: Log, priced: list[Priced], most: int) -> list[Mistake]:
+        costly = [each for each in priced if each.lost or each.cost >= LEAST_GAIN]
+        costly.sort(key=attrgetter("lost", "cost"), reverse=True)
+        return list(islice(filter(None, (self._mistake(log, each) for each in costly)), most))
+
+    def _tell(self, log: Log, mistake: Mistake, verdict: str) -> str:
+        """The answer is held back, unless the player has tried here before."""
+        has_tried = any(each.own.start.history == mistake.own.start.history for each in self.told)
+        self.told.append(mistake)
+        offer = f"Type {undo_command(log.back_to(mistake.own.number - 1))} to try again"
+        if not mistake.better:
+            offer += ", or why for the reason."
+        elif has_tried:
+            offer += f". Better is to {mistake.answer}"
+        else:
+            offer += ", or better for the answer."
+        return " ".join(filter(None, [verdict, mistake.rule, offer]))
+
+    def answer(self) -> str:
+        """To the last remark."""
+        if not self.told or not (mistake := self.told[-1]).better:
+            raise IllegalMoveError("the coach has no better move to show: type hint for a play from here")
+        return f"In place of move {mistake.own.number}, {mistake.answer}"
+
+    def summary(self, log: Log) -> list[str]:
+        """The costliest of the moves that stand, a line for each."""
+        lines = []
+        for mistake in self._costliest(log, self._priced, SUMMED_UP):
+            answer = f"Better was to {mistake.answer}" if mistake.better else ""
+            lines.append(" ".join(filter(None, [mistake.own.verdict, mistake.rule, answer])))
+        return lines
 
 
-_BETTER = {
-    "clear_cards": "clears more cards",
-    "keep_moving": "leaves more top cards that can move",
-    "dig_deep": "digs a better pile",
-}
+def _cost_of(run: list[Priced]) -> float:
+    return sum(each.cost for each in run)
 
 
-def broken_rules(start: Board, played: Sequence[Move], judged: int = 0) -> Iterator[str]:
-    """A sentence for each, in the steps and reshuffles that end after the first so many moves."""
-    for began, ended in pairwise([0, *step_ends(start, played)]):
-        if ended > judged:
-            faults = _faults(after(start, played[:began]), played[began:ended])
-            yield from (f"Move {ended} {fault}" for fault in faults)
-
-
-def _faults(before: Board, moves: Sequence[Move]) -> Iterator[str]:
-    *preparing, last = moves
-    ready = after(before, preparing)
-    *suits, suit = suits_moved(before, moves)
-    if missed := [move for move in tidying(as_seen(ready)) if suits_moved(ready, [move]) != [suit]]:
-        pile = missed[0].source
-        yield _broke("tidy", f"{ready.top(pile)} in pile {pile} lay on a neighbour and fitted a foundation")
-    # The step begins once the other suits have been moved, and rules 1 and 4 have been followed.
-    start = tidied(after(before, [move for move, own in zip(preparing, suits, strict=True) if own != suit]))
-    while not (best := judge(start, start, advice := playbook_moves(start))) and advice:
-        if last == RESHUFFLE:
-            yield _broke("gather", f"more {SUIT_NAMES[suits_moved(start, advice)[0]]} could be cleared")
-            return
-        start = tidied(after(start, advice))
-    if fault := _fault(start, judge(start, ready, [last]), best):
-        yield fault
-
-
-def _fault(start: Board, own: Judged | None, best: Judged | None) -> str:
-    """Of the player's step beside the playbook's. Without a step, each reshuffles."""
-    if not best:
-        instead = " The playbook would reshuffle"
-    elif own and own.base == best.base:
-        instead = f" The playbook would move {best.base} another way"
-    else:
-        instead = f" The playbook would move {best.base}"
-    if not own:
-        return f"{_broke('reshuffle_first', 'a step was still allowed')}{instead}." if best else ""
-    standing_of_reshuffling = LAST_CHOICE if start.reshuffles else FORBIDDEN
-    if own.standing < (best.standing if best else standing_of_reshuffling):
-        # While a card is unseen, the playbook's choice is not known. What it would never choose still is.
-        return _forbidden(own) + ("" if count_unseen(as_seen(start)) else f"{instead}.")
-    # The guide's version without arithmetic takes the counts in order, so a step that wins that way passes.
-    if not best or own.standing > best.standing or own.counts[:-1] >= best.counts[:-1]:
-        return ""
-    gaps = own.behind(best)
-    rule = list(_BETTER)[gaps.index(max(gaps))]
-    fault = _broke(rule, f"it scores {counted(sum(own.points), 'point')}")
-    return f"{fault}{instead}, which {_BETTER[rule]} and scores {sum(best.points)}." if sum(gaps) > 0 else ""
-
-
-def _forbidden(step: Judged) -> str:
-    if step.anchor:
-        return _broke("keep_anchors", f"{step.anchor} was the anchor of {SUIT_NAMES[step.anchor.card.suit]}")
-    when = "for no gain" if step.standing == FORBIDDEN else "while another step was allowed"
-    return _broke("keep_piles", f"it emptied pile {step.base.pile} {when}")
-
-
-def _broke(rule: str, how: str) -> str:
-    return f"broke rule {list(RULES).index(rule) + 1}: {how}."
-
-
-def playbook_moves(board: Board, **switches: bool) -> list[Move]:
-    """Its next decision. There is none if it would reshuffle, or while a card is unseen."""
-    if count_unseen(as_seen(board)):
-        return []
-    return in_background(lambda: decision(Playbook(**switches).compiled(), board, new_record(NO_MEMORY)))
+def _decisions(log: Log) -> Iterator[tuple[Board, tuple[Move, ...]]]:
+    """The moves up to each that turns a card or cannot be undone, and what was seen before them."""
+    replay = Log(log.start)
+    moves: list[Move] = []
+    for written in log.written:
+        if isinstance(written, Move):
+            seen = replay.seen
+            if not moves:
+                start = seen.copy()
+            moves.append(written)
+            if any(turning_points(seen, [written])):
+                yield start, tuple(moves)
+                moves = []
+        replay.add(written)

@@ -1,7 +1,6 @@
 """`crescent play`."""
 
 import os
-import random
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -12,8 +11,9 @@ import click
 
 from crescent_cli.cli import FAILED
 from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option
-from crescent_cli.cli.playing.commands import InteractiveGame
+from crescent_cli.cli.playing.commands import InteractiveGame, random_game
 from crescent_cli.cli.playing.streams import input_lines, return_to_terminal, waiting_lines
+from crescent_cli.cli.playing.typed_board import ask_for_board
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import StatedRules
 from crescent_cli.notation.boards import split_after_board
@@ -25,20 +25,16 @@ from crescent_cli.notation.moves import rule_among_moves
 from crescent_cli.notation.settings import require_agreement
 from crescent_cli.notation.words import lines_of
 
-_RANDOM_DEALS = 1_000_000
-
 
 @click.command("play", epilog=GAME_HELP)
 @click.argument("game", type=NAME, required=False)
 @moves_option("Play the moves in this file first. They can be undone.")
-@click.option(
-    "--coach", is_flag=True, help="Say when a move breaks a rule of the playbook, or loses the game."
-)
+@click.option("--coach", is_flag=True, help="Say when a move costs much of your chance, or loses the game.")
 @game_options
 def command(game: str | None, move_file: str | None, coach: bool, load: Loader) -> int:
     """Play a game in the terminal.
 
-    Type a move (3-7, 3-upH), a card (7H), reshuffle, undo, hint, solve, why, save FILE, help or quit.
+    Type a move (3-7, 3-upH), a card to dig out (7H), tidy, reshuffle, undo, hint, why, new, help or quit.
     Commands may come from a pipe too. With no GAME, a deal is picked at random. A board file with ?? cards
     follows a face-down game that you play elsewhere: you name each card as it is turned.
 
@@ -52,13 +48,15 @@ def command(game: str | None, move_file: str | None, coach: bool, load: Loader) 
     """
     refuse_two_readers(game, move_file)
     if game is None:
-        game = str(random.randrange(_RANDOM_DEALS))
+        game = random_game()
     name = split_game(game)[0]
     text = None
     first_lines: list[str] = []
-    if name == STANDARD_INPUT:
-        text, first_lines = split_after_board(read_text(name, BOARD_FILE))
     moves = read_moves(move_file)
+    if name == STANDARD_INPUT and sys.stdin.isatty():
+        text = ask_for_board(lambda typed: load(game, moves, text=typed))
+    elif name == STANDARD_INPUT:
+        text, first_lines = split_after_board(read_text(name, BOARD_FILE))
     # Rules that are waiting already count from the first drawing, which must not show face-down cards.
     moves = _with_piped_rules(moves, _leading_rules(first_lines or waiting_lines()))
     start = load(game, moves, text=text)

@@ -39,8 +39,8 @@ _LOSSES = {
     "phase": {str(count): f"Made after {counted(count, 'reshuffle')}" for count in range(10)},
     "habit": {name: f"Made by {words}" for name, words in HABITS.items()},
     "cause": {
-        "no_anchor": "It left a suit with no anchor",
-        "no_anchor_in_time": "It left no way to make an anchor in time",
+        "no_anchor": "It left a suit with no finisher",
+        "no_anchor_in_time": "It left no way to make a finisher in time",
         "no_room": "It left a suit too few places",
         "stuck_cards": "It left cards that can never move",
     },

@@ -65,9 +65,9 @@ BARE = 1  # the path of a chain with no loose card
 ROOT = 0
 
 # An arrangement's key is a sum of these, weighted by its paths and ranks, so a move updates it cheaply.
-PLACE_KEYS, RANK_KEYS, SUIT_KEYS, RULE_KEYS = (
+PLACE_KEYS, RANK_KEYS, SUIT_KEYS, RULE_KEYS, PIN_KEYS = (
     np.array([mix(salt * PLACES + n) | 1 for n in range(PLACES)], np.uint64).view(np.int64)
-    for salt in (1, 2, 3, 4)
+    for salt in (1, 2, 3, 4, 5)
 )
 RANK_UNDER = np.array(
     [[(rank + 1) % RANK_COUNT, (rank - 1) % RANK_COUNT] for rank in range(RANK_COUNT)], np.uint8

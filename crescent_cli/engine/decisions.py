@@ -18,7 +18,7 @@ from crescent_cli.engine.dealer import write_start
 from crescent_cli.engine.face_down.view import VISIBILITY, update_view
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inline, inner, kernel
-from crescent_cli.engine.policies.playbook import anchor_of, has_left, holds_suit, is_finished
+from crescent_cli.engine.policies.playbook.anchors import ANCHORS, find_anchors, holds_suit, is_finished
 from crescent_cli.engine.position import (
     MOVE,
     POSITION,
@@ -33,7 +33,7 @@ from crescent_cli.engine.position import (
     target_of,
 )
 from crescent_cli.engine.records import Array, Record, new_record, record_type
-from crescent_cli.engine.steps import tidy
+from crescent_cli.engine.steps import tidy_above
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import Move
 from crescent_cli.game.playbook import Points
@@ -50,7 +50,7 @@ DECISION = record_type(
 )
 MAX_DECISIONS = 2 * CARDS + MAX_RESHUFFLES * (PILES + 1) + 1
 """Each step ends a chain or turns a card. Only a reshuffle adds chains, and at most one to a pile."""
-_SCRATCH = record_type(after=POSITION, tidying=(MOVE, CARDS), visibility=VISIBILITY)
+_SCRATCH = record_type(after=POSITION, anchors=ANCHORS, tidying=(MOVE, CARDS), visibility=VISIBILITY)
 
 
 class Decisions(NamedTuple):
@@ -106,11 +106,12 @@ def _read_firsts(scratch: Record, views: Array, moves: Moves, bounds: Array, fou
 @inner
 def _read(scratch: Record, view: Position, moves: Moves, first: int, last: int, decision: Record) -> None:
     """The decision that `moves[first:last]` begin with."""
-    after = scratch.after
-    copy_record(after, view)
+    copy_record(scratch.after, view)
+    find_anchors(scratch.anchors, view, True)
+    decision.moves_anchor = False
     at = first
-    while at < last and _prepares(after, moves[at]):
-        move_card(after, moves[at])
+    while at < last and _prepares(scratch.after, moves[at]):
+        _make(scratch, moves[at], decision)
         at += 1
     decision.first = first
     decision.move = at + 1
@@ -131,17 +132,27 @@ def _read_step(scratch: Record, view: Position, moves: Moves, last: int, decisio
     move = moves[decision.move - 1]
     pile = source_of(move)
     suit = suit_of(after.top[pile])
-    move_card(after, move)
-    takes_anchor = has_left(after, pile, anchor_of(view, suit))
+    _make(scratch, move, decision)
     while decision.end < last and _tidies(after, moves[decision.end]):
-        move_card(after, moves[decision.end])
+        _make(scratch, moves[decision.end], decision)
         decision.end += 1
-    tidy(after, scratch.tidying, as_int(0))  # so that players who tidy and who do not are counted alike
-    decision.moves_anchor = takes_anchor and not is_finished(after, suit)
+    # So that players who tidy and who do not are counted alike.
+    tidy_above(scratch.anchors.floors, after, scratch.tidying, as_int(0))
     decision.gained = view.cards_left - after.cards_left
     decision.movable = movable_tops(after)
     decision.left = after.size[pile]
-    decision.same_suit = holds_suit(after, pile, suit)
+    decision.same_suit = holds_suit(after, after.top[pile], as_int(after.size[pile]), suit)
+
+
+@inline
+def _make(scratch: Record, move: int, decision: Record) -> None:
+    """Plays a card's move, and notes if it breaks rule 2."""
+    after = scratch.after
+    source = source_of(move)
+    suit = suit_of(after.top[source])
+    is_anchor = after.size[source] == scratch.anchors.floors[source]
+    move_card(after, move)
+    decision.moves_anchor |= is_anchor and not is_finished(after, suit)
 
 
 @inline

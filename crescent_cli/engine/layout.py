@@ -1,8 +1,8 @@
-"""A position written out flat, pile by pile from the bottom up, and the anchor rule, which reads that.
+"""A position written out flat, pile by pile from the bottom up, and the finisher rule, which reads that.
 
-The anchor rule proves a loss with no search. A suit's last card to leave the piles is its Ace or King, and
+The finisher rule proves a loss with no search. A suit's last card to leave the piles is its Ace or King, and
 whatever lies under that card then belongs to suits that finish later. So the suits must fall into an order,
-each anchored on later ones only. docs/solver.md has the argument.
+each with a finisher that covers later ones only. docs/solver.md has the argument.
 """
 
 import numpy as np
@@ -61,7 +61,7 @@ def reshuffle(layout: Layout) -> None:
 
 @inner
 def arrange_ideally(layout: Layout) -> None:
-    """Makes a layout that, once reshuffled, passes the anchor rule if any arrangement of this one would.
+    """Makes a layout that, once reshuffled, passes the finisher rule if any arrangement of this one would.
 
     No loose card is left in the way. A card that is alone in its pile becomes the neighbour nearer to an Ace
     or King, which might have been put on it.
@@ -83,16 +83,16 @@ def arrange_ideally(layout: Layout) -> None:
 
 
 @kernel
-def unanchored_suits(layout: Layout) -> int:
+def unfinishable_suits(layout: Layout) -> int:
     """The suits, as a mask, of which none can finish after all the others. Unless zero, the game is lost."""
     waiting = as_int(0)
     for i in range(layout.start[PILES]):
         waiting |= 1 << suit_of(layout.faces[i])
-    return unanchored_among(layout, waiting)
+    return unfinishable_among(layout, waiting)
 
 
 @inner
-def unanchored_among(layout: Layout, waiting: int) -> int:
+def unfinishable_among(layout: Layout, waiting: int) -> int:
     """The same for some of the suits that are left, with the others taken to finish later."""
     before = 0
     while waiting and waiting != before:

@@ -50,7 +50,7 @@ from crescent_cli.engine.position import (
     move_code,
     piles_showing,
 )
-from crescent_cli.engine.records import Record, new_record, record_type
+from crescent_cli.engine.records import Array, Record, new_record, record_type
 from crescent_cli.game.rules import PILES
 
 MAX_SUIT_STEPS = 24
@@ -60,6 +60,7 @@ MAX_DECISION = SUIT_COUNT * MAX_SUIT_MOVES
 """A step has one suit's moves and tidies at most 96 cards. A preparation has a route in each suit."""
 MAX_CHAIN = 24  # all of a suit but the foundations' starting cards
 MEMO_BITS = 11
+NO_FLOORS = np.zeros(PILES, np.uint8)
 NO_WAY = -(2**15)
 """Below any merit. Merits fit a lane: they are within 14 * MAX_ARRANGEMENTS of zero."""
 
@@ -242,10 +243,16 @@ def take_step(pos: Position, steps: SuitSteps, index: int, moves: Moves) -> int:
 @inner
 def tidy(pos: Position, moves: Moves, count: int) -> int:
     """Sends loose cards to the foundations while any can go. Writes from `count`; returns the new count."""
+    return tidy_above(NO_FLOORS, pos, moves, count)
+
+
+@inline
+def tidy_above(floors: Array, pos: Position, moves: Moves, count: int) -> int:
+    """As `tidy`, but each pile keeps at least as many cards as its floor."""
     piles = piles_showing(pos, faces_wanted(pos))
     while piles:
         pile, piles = pop_lowest(piles)
-        if is_loose(pos, pile):
+        if is_loose(pos, pile) and pos.size[pile] > floors[pile]:
             move = move_code(pile, foundation_for(pos, pos.top[pile]))
             move_card(pos, move)
             moves[count] = move

@@ -4,15 +4,20 @@ from typing import NamedTuple
 
 RULES = {
     "tidy": "Between steps, play to a foundation every top card that fits one and lies on a neighbour.",
-    "keep_anchors": "Never move a suit's anchor, or the chain that holds it, unless that finishes the suit.",
+    "keep_anchors": "Never move an anchor, until it is the last card of its suit in the piles.",
     "keep_piles": "Empty a pile only if the foundations gain, and only when no other step is allowed.",
-    "gather": "When no step is allowed, make any preparing moves that leave more cards on the foundations.",
-    "reshuffle_first": "If rules 1 to 4 give no move, reshuffle; break rule 2 or 3 only when you cannot.",
+    "gather": "If up to four preparing moves add a card to the foundations, make them before the next step.",
+    "reshuffle_first": (
+        "When no step is allowed, reshuffle. With no reshuffle left, take the best step anyway."
+    ),
     "clear_cards": "Score 3 for each card that the foundations gain, and -3 for each that they lose.",
     "keep_moving": "Score 3 for each pile whose top card can then move.",
     "dig_deep": "Score 1 for each card left in the pile you dug, and 3 more if any is of the moved suit.",
 }
 """By the policy's switch for each. They are numbered from 1 in this order."""
+GATHER_REACH = 4
+FORBIDDEN, LAST_CHOICE, ALLOWED = range(3)
+"""A step's standing under the rules on anchors and on emptying a pile."""
 
 
 class Points(NamedTuple):

@@ -26,7 +26,7 @@ DELIMITERS = "\t,;|"
 _NOTES = re.compile(r"(?:note|comment|remark)s?", re.IGNORECASE)
 _EMPTY_LIST = re.compile(r"\[ *\]")
 _FEWEST_COLUMNS = 4
-_TALLEST_COLUMN = 13  # more rows than this are piles, with some left out
+_TALLEST_COLUMN = 13  # with no heading, more rows than this are piles, with some left out
 
 
 # ---- JSON
@@ -107,7 +107,7 @@ def _cells(line: Line, delimiter: str | None) -> list[_Cell]:
     if delimiter:
         cells = [_Cell(at, at + 1, cell) for at, cell in enumerate(*csv.reader([text], delimiter=delimiter))]
     else:
-        cells = [_Cell(*word.span(), word[0]) for word in re.finditer(r"(?i:pile )?\S+", text)]
+        cells = [_Cell(*word.span(), word[0]) for word in re.finditer(r"(?i:pile )?\S[^\s\[]*", text)]
     return [cell._replace(text=plain) for cell in cells if (plain := respell_cards(tidy(cell.text)))]
 
 
@@ -150,7 +150,8 @@ def column_lines(lines: list[Line]) -> list[Line] | None:
     if sum(len(block.labels) for block in blocks) != PILES or not all(block.rows for block in blocks):
         return None
     rows = blocks[0].rows
-    if len(blocks) == 1 and (len(rows) > _TALLEST_COLUMN or len(_split_row(rows[0])[1]) <= PILES // 2):
+    is_too_tall = len(rows) > _TALLEST_COLUMN and not blocks[0].heading
+    if len(blocks) == 1 and (is_too_tall or len(_split_row(rows[0])[1]) <= PILES // 2):
         return None
     # Names before the rows, such as Top and Bottom, may say which way the piles run.
     names = " ".join(word for row in rows for word in _split_row(row)[0])

@@ -21,6 +21,9 @@ from crescent_cli.notation.moves import (
 from crescent_cli.notation.words import tidy
 from crescent_cli.text import counted, quoted
 
+Entry = tuple[Move | Turn, ...]
+"""What one `undo` takes back: a move, a named card, or the moves of a whole step."""
+
 
 class Log:
     """A board, and the entries that led to it from the start. Only a `View` has cards to be named."""
@@ -28,7 +31,14 @@ class Log:
     def __init__(self, start: Board) -> None:
         self.start = start.copy()
         self.board = start.copy()
-        self.entries: list[Move | Turn] = []
+        self.entries: list[Entry] = []
+        self.undone: list[Entry] = []
+        """Those that `redo` would play again, with the next one last."""
+
+    @property
+    def written(self) -> list[Move | Turn]:
+        """As a move file has them."""
+        return [each for entry in self.entries for each in entry]
 
     @property
     def seen(self) -> Board:
@@ -40,45 +50,64 @@ class Log:
         """The piles whose top card is still to be named."""
         return self.board.turned if isinstance(self.board, View) else ()
 
-    def add(self, entry: Move | Turn) -> None:
-        """Changes nothing if it raises, or if a card is named that is known to be there."""
-        if isinstance(entry, Move):
-            self.board.play(entry)
-            self.entries.append(entry)
-            return
-        top = self.board.top(entry.pile)
-        if isinstance(self.board, View) and top == UNSEEN:
-            self.board.reveal(*entry)
-            self.entries.append(entry)
-        elif top != entry.card:
-            raise InputError(f"pile {entry.pile} shows {top}" if top else f"pile {entry.pile} is empty")
+    def add(self, *entry: Move | Turn) -> None:
+        """Several moves must all be legal. One that raises changes nothing, nor does naming a known card."""
+        if made := tuple(each for each in entry if self._make(each)):
+            self.entries.append(made)
+            self.undone = self.undone[:-1] if self.undone[-1:] == [made] else []
 
-    def undo(self) -> Move | Turn:
+    def _make(self, written: Move | Turn) -> bool:
+        """Whether that changed the board."""
+        if isinstance(written, Move):
+            self.board.play(written)
+            return True
+        top = self.board.top(written.pile)
+        if isinstance(self.board, View) and top == UNSEEN:
+            self.board.reveal(*written)
+        elif top != written.card:
+            raise InputError(f"pile {written.pile} shows {top}" if top else f"pile {written.pile} is empty")
+        return top == UNSEEN
+
+    def undo(self) -> Entry:
         """Reverses the last entry, and returns it."""
         entry = self.entries.pop()
-        if isinstance(entry, Turn) and isinstance(self.board, View):
-            self.board.conceal(entry.pile)
-        else:
-            self.board.undo()
+        for written in reversed(entry):
+            if isinstance(written, Turn) and isinstance(self.board, View):
+                self.board.conceal(written.pile)
+            else:
+                self.board.undo()
+        self.undone.append(entry)
         return entry
+
+    def redo(self) -> Entry:
+        entry = self.undone[-1]
+        self.add(*entry)
+        return entry
+
+    def back_to(self, moves: int) -> "Log":
+        """A copy, undone until at most so many moves stand. Its `undone` has only what that took."""
+        log = self.replayed(self.entries)
+        while len(log.board.history) > moves:
+            log.undo()
+        return log
 
     def corrected(self, turn: Turn) -> "Log":
         """The same game, but with another name given to the card on top of a pile."""
-        slip = Turn(turn.pile, self.board.top(turn.pile) or UNSEEN)
+        slip = (Turn(turn.pile, self.board.top(turn.pile) or UNSEEN),)
         if slip not in self.entries:
             raise InputError(
                 f"you did not name the top card of pile {turn.pile} there: undo, or mend the board file"
             )
         last = len(self.entries) - 1 - self.entries[::-1].index(slip)
         try:
-            return self.replayed([*self.entries[:last], turn, *self.entries[last + 1 :]])
+            return self.replayed([*self.entries[:last], (turn,), *self.entries[last + 1 :]])
         except CrescentError as error:
             raise InputError(f"{turn} does not fit this game: {error}") from None
 
-    def replayed(self, entries: list[Move | Turn]) -> "Log":
+    def replayed(self, entries: list[Entry]) -> "Log":
         log = Log(self.start)
         for entry in entries:
-            log.add(entry)
+            log.add(*entry)
         return log
 
 

@@ -242,7 +242,7 @@ def place_in_words(place: Place) -> str:
 def moves_in_words(board: Board, moves: Iterable[Move]) -> list[str]:
     """Each run of card moves from this position: `6H 5H from pile 3 onto 7H in pile 9`."""
     phrases = []
-    for move, times, before in _runs_played(board, moves):
+    for move, times, before in runs_played(board, moves):
         cards = f"{_cards_moved(before, move, times)} from {place_in_words(move.source)}"
         if move.target in PILE_NUMBERS:
             phrases.append(f"{cards} onto {before.top(move.target)} in {place_in_words(move.target)}")
@@ -266,7 +266,7 @@ def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[
     """
     rows = []
     number = first
-    for move, times, before in _runs_played(board, moves):
+    for move, times, before in runs_played(board, moves):
         rows.append((number, in_runs([move] * times), describe(before, move, times)))
         number += times
     digits = len(str(number - 1))
@@ -274,7 +274,7 @@ def numbered_moves(board: Board, moves: Iterable[Move], first: int = 1) -> list[
     return [f"{number:>{digits}}. {run:<{width}}  # {cards}" for number, run, cards in rows]
 
 
-def _runs_played(board: Board, moves: Iterable[Move]) -> Iterator[tuple[Move, int, Board]]:
+def runs_played(board: Board, moves: Iterable[Move]) -> Iterator[tuple[Move, int, Board]]:
     """As `runs_of`, with the board before each run."""
     for move, times in runs_of(moves):
         yield move, times, board

@@ -62,7 +62,7 @@ class Tips(CompiledPolicy):
     avoid_burying: bool = parameter(True, "Avoid burying a card that is needed soon.")
     bounce: bool = parameter(True, "Bounce neighbouring ranks between piles to dig.")
     take_back: bool = parameter(True, "Take cards back from the foundations to dig.")
-    anchor: bool = parameter(False, "Keep the anchor rule, which is not usual advice.")
+    anchor: bool = parameter(False, "Keep an anchor in each suit, which is not usual advice.")
 
     def compiled(self) -> Any:
         on = Weighted(anchor=ANCHOR_POINTS)
@@ -89,7 +89,7 @@ class Weighted(CompiledPolicy):
     avoid_burying: float = _points(1, "Points off for each card on one that a foundation takes next.")
     bounce: int = _limit("The most moves from pile to pile that may prepare a step.")
     take_back: int = _limit("The most take-backs that may prepare a step.")
-    anchor: float = _points(0, "Points off for each suit that breaks the anchor rule.")
+    anchor: float = _points(0, "Points off for each suit that would have no anchor with no reshuffle left.")
     clear_cards: float = _points(2, "Points for each card on the foundations.")
     movable: float = _points(0, "Points for each top card that has somewhere to go.")
     level: float = _points(0, "Points off for the square of each pile's height.")
@@ -109,7 +109,7 @@ class Playbook(CompiledPolicy):
     """Follows eight rules that a person can learn, each of which can be switched off."""
 
     name = "playbook"
-    version = "1"
+    version = "2"
     tidy: bool = _rule("tidy")
     keep_anchors: bool = _rule("keep_anchors")
     keep_piles: bool = _rule("keep_piles")
@@ -119,10 +119,19 @@ class Playbook(CompiledPolicy):
     keep_moving: bool = _rule("keep_moving")
     dig_deep: bool = _rule("dig_deep")
     add_up: bool = parameter(True, "Add up the last three rules' points. If off, take those rules in order.")
-    reach: int = parameter(10, "The most moves that may prepare a step.", low=0, high=99)
+    reach: int = parameter(99, "The most moves that may prepare a step.", low=0, high=99)
+    pin_anchors: bool = parameter(True, "If off, rule 2 only forbids moving the base of an anchor's chain.")
+    gather_first: bool = parameter(
+        True, "If off, rule 4 waits until no step is allowed, and has the whole reach."
+    )
+    sight: float = parameter(
+        1.0, "It sees a step of k preparing moves with chance sight^k. Try 0.7.", low=0, high=1
+    )
+    slips: float = parameter(0.0, "The chance that it takes the second best step. Try 0.2.", low=0, high=1)
+    look_hard: bool = parameter(True, "See every step before reshuffling or emptying a pile.")
 
     def compiled(self) -> Any:
-        from crescent_cli.engine.policies.playbook import new_playbook
+        from crescent_cli.engine.policies.playbook.policy import new_playbook
 
         worth = playbook.POINTS if self.add_up else playbook.IN_ORDER
         points = playbook.Points(
@@ -208,6 +217,8 @@ class Solver(Configurable):
     )
 
 
+EARLIER_VERSIONS: dict[tuple[object, str], str] = {(Playbook, "1"): "pin_anchors=off,gather_first=off"}
+"""The settings with which a policy plays as an earlier version did. That version's rows spell the others."""
 BUILTIN_POLICIES = (
     RandomMoves,
     FoundationOnly,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.policies.base import find_parameter, parameters_of
+from crescent_cli.policies.builtin import EARLIER_VERSIONS
 from crescent_cli.policies.choices import Choice
 from crescent_cli.policies.parameters import Parameter, Spelling, Value, split_settings
 from crescent_cli.policies.plugins.loading import SourcePlugin, file_plugin, module_plugin
@@ -38,9 +39,11 @@ def origin_named(text: str, role: Role) -> Origin:
     return split_option(text, role).origin
 
 
-def read_stored(origin: Origin, text: str, role: Role) -> Choice:
-    """The choice that a row spells as `text`, given the origin that played it."""
+def read_stored(origin: Origin, text: str, version: str, role: Role) -> Choice:
+    """The choice that a row spells as `text`, given the origin and the version that played it."""
     settings = text.removeprefix(Spelling.parse(text).name).removeprefix(":")
+    if earlier := EARLIER_VERSIONS.get((origin, version)):
+        settings += f",{earlier}"
     return _combinations(origin, settings, role)[0]
 
 

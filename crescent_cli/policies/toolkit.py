@@ -24,7 +24,7 @@ def steps(board: Board) -> list[Step]:
 
 
 def score(board: Board) -> float:
-    """The estimated log-odds of winning: 1000 once won, below -1000 if the anchor rule loses the game."""
+    """The estimated log-odds of winning: 1000 once won, below -1000 if the finisher rule loses it."""
     return _queries().score_of(board)
 
 

@@ -9,6 +9,7 @@ from crescent_cli.errors import CrescentError, IllegalMoveError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.outcomes import ENDS, NULL
+from crescent_cli.game.placed import Placed
 from crescent_cli.game.playback import after
 from crescent_cli.policies.players.base import Recording
 from crescent_cli.runs.formats import COUNT_COLUMNS
@@ -16,7 +17,6 @@ from crescent_cli.runs.groups import Group
 from crescent_cli.runs.workers.dispatch import PlayerError
 from crescent_cli.runs.workers.worker import prepared_player
 from crescent_cli.solver.limits import DEFAULT_NODES
-from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.text import counted
 
 SPARE_NODES = 10 * DEFAULT_NODES

@@ -34,7 +34,7 @@ def require_same_inputs(run: Run, player: Player) -> None:
 
 
 def _choice(run: Run, text: str, key: PluginKey, role: Role, trust_code: bool) -> Choice:
-    return read_stored(_origin(run, text, key, role, trust_code), text, role)
+    return read_stored(_origin(run, text, key, role, trust_code), text, key[1], role)
 
 
 def _origin(run: Run, text: str, key: PluginKey, role: Role, trust_code: bool) -> Origin:

@@ -167,12 +167,12 @@ class Versions:
     def _stored_choice(self, plugin: Plugin, text: str, key: PluginKey, role: Role) -> Choice:
         name, version = key
         if key == plugin.key:
-            return read_stored(plugin, text, role)
+            return read_stored(plugin, text, version, role)
         if name in role.builtins():
             return stored_choice(text, version, role)
         for other in self._candidates.values():  # no code is run that the command does not name
             if self._could_play_as(other, key):
-                return read_stored(other.plugin.known_as(*key), text, role)
+                return read_stored(other.plugin.known_as(*key), text, version, role)
         raise CrescentError(f"{name} is not at hand")
 
     def _could_play_as(self, partner: _Candidate, key: PluginKey) -> bool:

@@ -64,7 +64,7 @@ def _played_in(text: str, board: Board) -> tuple[Board, list[Move]]:
     require_agreement(found.rules, "the move file", own_rules, "the board")
     refuse_unsettled(found.titles, {"order", *found.rules, *own_rules})
     end = play_written(under(found.rules, board), found.moves)
-    played = [entry for entry in end.entries if isinstance(entry, Move)]
+    played = [each for each in end.written if isinstance(each, Move)]
     for _ in played:
         end.board.undo()
     return end.board, played

@@ -10,7 +10,7 @@ from crescent_cli.books.book import Source, seed_of
 from crescent_cli.books.names import in_words
 from crescent_cli.engine.convert import to_moves
 from crescent_cli.engine.dealer import NO_STARTS, Dealer, new_dealer, set_up, set_up_position, to_set_up
-from crescent_cli.engine.layout import LAYOUT, Layout, lay_out, unanchored_suits
+from crescent_cli.engine.layout import LAYOUT, Layout, lay_out, unfinishable_suits
 from crescent_cli.engine.master.choosing import Chooser
 from crescent_cli.engine.master.lines import Line
 from crescent_cli.engine.native.binding import bound
@@ -107,7 +107,7 @@ def _win_easily(
         meter.limit = nodes
         set_up(dealer, starts, numbers[index], pos)
         lay_out(pos, layout)
-        if unanchored_suits(layout):
+        if unfinishable_suits(layout):
             continue
         length = play_until_won(chooser, line, pos, as_int(0), as_int(FIRST_GAMES), meter)
         set_up(dealer, starts, numbers[index], pos)  # as in `_solve`

@@ -7,9 +7,9 @@ from crescent_cli.engine.position import Moves
 from crescent_cli.solver.proofs.exact.search import Exhausted
 from crescent_cli.solver.proofs.lone_suit import Unfinished
 from crescent_cli.solver.proofs.room.search import NoRoom
-from crescent_cli.solver.proofs.stuck import Immovable, Unanchored
+from crescent_cli.solver.proofs.stuck import Immovable, NoFinisher
 
-Proof = Unanchored | Immovable | NoRoom | Unfinished | Exhausted
+Proof = NoFinisher | Immovable | NoRoom | Unfinished | Exhausted
 
 
 class Ending(Enum):
@@ -24,7 +24,7 @@ class Finding(NamedTuple):
     moves: Moves = None
     """If won, the move codes. The caller replays them."""
     proof: Proof | None = None
-    """If lost, the cards that this rests on. None if it is by the plain anchor rule."""
+    """If lost, the cards that this rests on. None if it is by the plain finisher rule."""
     memory_full: bool = False
     """If out of nodes, whether the exact search had already stopped for want of memory."""
 

@@ -8,11 +8,13 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from crescent_cli.game.anchors import anchors_of, may_finish
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUIT_NAMES, Card
 from crescent_cli.game.moves import PILE_NUMBERS, PLACES, RESHUFFLE, Move, Place
+from crescent_cli.game.placed import Placed, top_of
 from crescent_cli.notation.moves import place_in_words
-from crescent_cli.solver.proofs.chains import Placed, distance, is_anchor, low_cards, top_of
+from crescent_cli.solver.proofs.chains import distance, low_cards
 from crescent_cli.solver.reasons import Reason
 from crescent_cli.text import counted, joined
 
@@ -94,8 +96,10 @@ def _lost_by_moving(board: Board, move: Move, suits: str, win: _Win) -> str:
     covered = _Copy(board.pile(move.target)[-1], move.target, len(board.pile(move.target)) - 1)
     leaving = next(play for play in win.plays if play.moved == moved)
     keeps = f"keeps {moved} until move {leaving.number}"
-    if moved.card.suit in suits and is_anchor(board, top):
-        return f"The move took away an anchor: {_as_an_anchor(board, top)}. The win {keeps}."
+    if moved.card.suit in suits and may_finish(board, top):
+        is_anchor = anchors_of(board)[top.card.suit] == top
+        what = f"the anchor of {name}" if is_anchor else "a finisher"
+        return f"The move took away {what}: {_as_a_finisher(board, top)}. The win {keeps}."
 
     meanwhile = list(takewhile(lambda play: play != leaving, win.first_phase))
     use = next((play for play in meanwhile if covered in (play.moved, play.onto)), None)
@@ -113,7 +117,7 @@ def _lost_by_moving(board: Board, move: Move, suits: str, win: _Win) -> str:
 
     losses = []
     if top in low:
-        losses.append(f"took away {moved}, which lay low enough for {name} to build an anchor on it")
+        losses.append(f"took away {moved}, which lay low enough for {name} to build a finisher on it")
     elif landing and move.kind == "foundation":  # on a pile, it would still be a place to land on
         losses.append(f"took away a place for {name} to land on, {moved}")
     if use:
@@ -133,9 +137,9 @@ def _lost_by_moving(board: Board, move: Move, suits: str, win: _Win) -> str:
     return f"The move spent {moved} on {covered.card}, but it is needed elsewhere. The win {joined(facts)}."
 
 
-def _as_an_anchor(board: Board, anchor: Placed) -> str:
-    text = f"{anchor} covered no {SUIT_NAMES[anchor.card.suit]}"
-    if own := [str(card) for card in board.pile(anchor.pile)[:-1] if card.suit == anchor.card.suit]:
+def _as_a_finisher(board: Board, finisher: Placed) -> str:
+    text = f"{finisher} covered no {SUIT_NAMES[finisher.card.suit]}"
+    if own := [str(card) for card in board.pile(finisher.pile)[:-1] if card.suit == finisher.card.suit]:
         return f"{text} but {joined(own)}, which reshuffles would lift from the bottom"
     return text
 
@@ -144,7 +148,7 @@ def _lost_by_reshuffling(board: Board, reason: Reason, win: _Win) -> str:
     low = low_cards(board, reason.suits)
     opening = "The reshuffle came too soon" if win.reshuffle else "The reshuffle was a mistake"
     if bottoms := [str(each) for each in low if not each.height and len(board.pile(each.pile)) > 1]:
-        opening += f": it took {joined(bottoms)} from the bottom, where anchors are made"
+        opening += f": it took {joined(bottoms)} from the bottom, where finishers are made"
     deed = _work_before_reshuffling(board, reason, low, win.first_phase)
     if win.reshuffle:
         return f"{opening}. The win first {deed}, and reshuffles at move {win.reshuffle}."
@@ -155,7 +159,7 @@ def _work_before_reshuffling(board: Board, reason: Reason, low: Sequence[Placed]
     """What bears most on the reason, of all that the win does before it reshuffles."""
     last_plays = {play.moved: play for play in plays}
     for play in last_plays.values():
-        if play.onto in low and play.onto not in last_plays and _builds_towards_an_anchor(play):
+        if play.onto in low and play.onto not in last_plays and _builds_towards_a_finisher(play):
             return f"puts {play.origin} on {play.onto} at move {play.number}"
     for play in plays:
         if play.uncovered in low:
@@ -172,5 +176,5 @@ def _work_before_reshuffling(board: Board, reason: Reason, low: Sequence[Placed]
     return f"makes {counted(len(plays), 'move')}, and {plays[-1].as_a_move()}"
 
 
-def _builds_towards_an_anchor(play: _Play) -> bool:
+def _builds_towards_a_finisher(play: _Play) -> bool:
     return distance(play.moved.card) <= distance(play.onto.card)

@@ -11,17 +11,18 @@ from crescent_cli.engine.search.beam import new_meter
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import NEIGHBOURS, SUIT_NAMES, SUITS
 from crescent_cli.game.moves import FOUNDATIONS
+from crescent_cli.game.placed import Placed, placed_piles
 from crescent_cli.solver.findings import Proof
 from crescent_cli.solver.limits import MIN_MEMORY
-from crescent_cli.solver.proofs.chains import Placed, distance, low_cards, placed_piles
+from crescent_cli.solver.proofs.chains import distance, low_cards
 from crescent_cli.solver.proofs.exact.search import ExactSearch, Exhausted
 from crescent_cli.solver.proofs.lone_suit import Unfinished, lone_suit_proof
 from crescent_cli.solver.proofs.room.search import NoRoom
-from crescent_cli.solver.proofs.stuck import Immovable, Unanchored, simplified, stuck_proof, subsets
+from crescent_cli.solver.proofs.stuck import Immovable, NoFinisher, simplified, stuck_proof, subsets
 from crescent_cli.text import joined
 
 _ORDINALS = ("next", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-_NEED = "need an anchor as their last card: an Ace or King that covers"
+_NEED = "need a finisher as their last card: an Ace or King that covers"
 _MOST_NAMED = 4
 _EXACT_WORK = 4_000_000
 _LONE_NODES = 1_000
@@ -41,7 +42,7 @@ class Reason(NamedTuple):
 
 def why_lost(board: Board, found: Proof | None) -> Reason:
     """The proof that was found first may not be the plainest, so this looks for one that blames one suit."""
-    # The plain anchor rule names no cards, but the one with stuck cards finds all that it does.
+    # The plain finisher rule names no cards, but the one with stuck cards finds all that it does.
     proof = stuck_proof(board) or found
     writer = _Writer(board)
     if isinstance(proof, Exhausted) and not proof.by_cases:
@@ -50,10 +51,10 @@ def why_lost(board: Board, found: Proof | None) -> Reason:
     if isinstance(proof, NoRoom) or (isinstance(proof, Exhausted) and len(proof.suits) != 1):
         proof = lone_suit_proof(board, new_meter(), _LONE_NODES, _MEMORY) or proof
     match proof:
-        case Unanchored():
+        case NoFinisher():
             proof = simplified(board, proof)
             suits = proof.suits
-            text = writer.unanchored(proof)
+            text = writer.unfinishable(proof)
         case Immovable():
             suits, text = writer.immovable(proof)
         case NoRoom():
@@ -82,15 +83,17 @@ class _Writer:
         self.named: list[Placed] = []
         self.cause = "stuck_cards"  # until the words say otherwise
 
-    def unanchored(self, proof: Unanchored) -> str:
-        text = self._no_anchor("They", proof.suits, proof.blocked)
+    def unfinishable(self, proof: NoFinisher) -> str:
+        text = self._no_finisher("They", proof.suits, proof.blocked)
         facts = [f"{_piles(proof.contested)} cannot serve enough of them"] if proof.contested else []
         for phase in sorted(set(proof.late.values())):
             highest = {each.pile: each for each in proof.late if proof.late[each] == phase}
             when = f"before the {_ORDINALS[phase - 1]} reshuffle" if phase <= self._reshuffles else "at all"
             facts.append(f"{self._name(highest.values())} cannot move {when}")
         held = (
-            f", unless a suit gives up its only anchor, {self._name(proof.held, 'or')}" if proof.held else ""
+            f", unless a suit gives up its only finisher, {self._name(proof.held, 'or')}"
+            if proof.held
+            else ""
         )
         return f"{text}. But {joined(facts)}{held}" if facts else text
 
@@ -101,7 +104,7 @@ class _Writer:
             stuck |= {each.pile: each for each in sorted(lowest_copies.values(), key=_HEIGHT)}
         if blamed := proof.suits:
             suits, blocked = self._if_nothing_moves(blamed)
-            text = self._no_anchor("They" if suits == blamed else _suits(suits), suits, blocked)
+            text = self._no_finisher("They" if suits == blamed else _suits(suits), suits, blocked)
             if len(blamed) > 1:
                 names = joined((SUIT_NAMES[suit] for suit in blamed), "or")
                 text += f". But every way to play leaves {names} without one"
@@ -122,12 +125,12 @@ class _Writer:
         if buried != shown:
             facts.append(f"{self._name(set(shown) - set(buried))} cannot move")
         when = "Until the next reshuffle" if self._reshuffles else "To the end"
-        unless = ", unless a suit first loses its anchor" if proof.cut_short else ""
+        unless = ", unless a suit first loses its finisher" if proof.cut_short else ""
         return blamed, f"{text}. {when}, {joined(facts)}{unless}" if facts else text
 
     def unfinished(self, proof: Unfinished) -> str:
         if blocked := self._if_nothing_moves(proof.suit)[1]:
-            text = self._no_anchor("They", proof.suit, blocked)
+            text = self._no_finisher("They", proof.suit, blocked)
             return f"{text}. But no way to play does that and also gets every {_one(proof.suit)} out"
         self.cause = "no_room"
         piles = sorted({each.pile for each in self._cards if each.card.suit == proof.suit})
@@ -156,14 +159,14 @@ class _Writer:
         self.cause = "no_room"
         held, suit, cards, circular = proof.shortages[0]
         text = f"They {_NEED} only suits that finish later. "
-        text += "Every choice of anchors fails. For one, with" if len(proof.shortages) > 1 else "With"
+        text += "Every choice of finishers fails. For one, with" if len(proof.shortages) > 1 else "With"
         if held := [each for each in held if each.height or self._reshuffles]:
             built = ", or to build one on" if any(distance(each.card) for each in held) else ""
-            text += f" {self._name(held)} kept as anchors{built}, "
+            text += f" {self._name(held)} kept as finishers{built}, "
         elif self._reshuffles > 1:
             text += " bottom cards as the only source of some, "
         else:
-            text += " the anchors at the bottom of their piles, "
+            text += " the finishers at the bottom of their piles, "
         text += self._name(cards[:_MOST_NAMED])
         if len(cards) > _MOST_NAMED:
             text += ", among others,"
@@ -171,13 +174,13 @@ class _Writer:
         text += f" must move{when}, but "
         return text + ("it stays buried" if circular else f"{SUIT_NAMES[suit]} run out of places")
 
-    def _no_anchor(self, subject: str, suits: str, blocked: dict[Placed, Placed]) -> str:
+    def _no_finisher(self, subject: str, suits: str, blocked: dict[Placed, Placed]) -> str:
         """What the suits need, why their Aces and Kings will not do, and how they might get one that will."""
         facts = [
-            f"{self._name([anchor])} covers {self._card(blocked[anchor])}"
-            if anchor.height >= self._reshuffles
-            else f"{self._name([anchor])} will cover {self._card(blocked[anchor])} once reshuffled"
-            for anchor in sorted(blocked, key=lambda each: (each.card.suit, each.card.rank))
+            f"{self._name([finisher])} covers {self._card(blocked[finisher])}"
+            if finisher.height >= self._reshuffles
+            else f"{self._name([finisher])} will cover {self._card(blocked[finisher])} once reshuffled"
+            for finisher in sorted(blocked, key=lambda each: (each.card.suit, each.card.rank))
         ]
         founded = [
             card for place in FOUNDATIONS for card in self._board.pile(place)[1:] if not distance(card)
@@ -202,18 +205,18 @@ class _Writer:
         return f"{text}Moving an Ace or King cannot help, since it would land on its own suit{later}"
 
     def _if_nothing_moves(self, suits: str) -> tuple[str, dict[Placed, Placed]]:
-        """The fewest of these suits that reshuffles alone leave with no anchor, and what blocks them then."""
+        """The fewest of these suits that reshuffles alone leave with no finisher, and what blocks them."""
         turns = (self._reshuffles % (len(pile) or 1) for pile in self._piles)
         piles = [pile[turn:] + pile[:turn] for pile, turn in zip(self._piles, turns, strict=True)]
         for some in subsets(suits):
             covered = {
-                anchor: [each for each in pile[:height] if each.card.suit in some]
+                finisher: [each for each in pile[:height] if each.card.suit in some]
                 for pile in piles
-                for height, anchor in enumerate(pile)
-                if anchor.card.suit in some and not distance(anchor.card)
+                for height, finisher in enumerate(pile)
+                if finisher.card.suit in some and not distance(finisher.card)
             }
             if covered and all(covered.values()):
-                return some, {anchor: max(cards, key=_HEIGHT) for anchor, cards in covered.items()}
+                return some, {finisher: max(cards, key=_HEIGHT) for finisher, cards in covered.items()}
         return suits, {}
 
     def _name(self, cards: Iterable[Placed], joint: str = "and") -> str:

@@ -1,15 +1,14 @@
 """The solver's first try: `master`'s game, and then that game again and again, with noise in its scores."""
 
-from crescent_cli.engine.dealer import mix
 from crescent_cli.engine.master.choosing import Chooser, new_chooser
-from crescent_cli.engine.master.lines import LINE, LOST_POINTS, Line, play_ahead
+from crescent_cli.engine.master.lines import LINE, LOST_POINTS, Line, play_out
 from crescent_cli.engine.master.tuning import POINTS
 from crescent_cli.engine.native.binding import bound
-from crescent_cli.engine.native.intrinsics import as_int, copy_record
+from crescent_cli.engine.native.intrinsics import as_int
 from crescent_cli.engine.native.jit import kernel
 from crescent_cli.engine.position import POSITION, Moves, Position
 from crescent_cli.engine.records import new_record
-from crescent_cli.engine.search.beam import MAX_PLAN, Meter, new_meter
+from crescent_cli.engine.search.beam import Meter, new_meter
 
 GAME_NODES = 8
 """A game takes about as long as this many of a beam's nodes."""
@@ -41,11 +40,7 @@ def play_until_won(chooser: Chooser, line: Line, start: Position, first: int, st
         meter.nodes += allowed
         if allowed < GAME_NODES:
             break
-        copy_record(line.pos, start)
-        line.mind.phases_left = 0
-        line.mind.noise = min(FIRST_NOISE + number * NOISE_GROWTH, MOST_NOISE) if number else 0
-        line.mind.random = mix(number)
-        play_ahead(chooser, line, as_int(MAX_PLAN))
-        if line.pos.cards_left == 0:
+        noise = min(FIRST_NOISE + number * NOISE_GROWTH, MOST_NOISE) if number else 0
+        if play_out(chooser, line, start, number, noise):
             return as_int(line.start[line.decisions])
     return 0

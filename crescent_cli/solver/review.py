@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.placed import Placed
 from crescent_cli.game.playback import achievement, after, reverse, suits_moved, turning_points
 from crescent_cli.notation.moves import describe, moves_in_a_sentence, numbered_moves
 from crescent_cli.solver.game_solver import Bisection, GameSolver, reason_for, shared_fields, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
 from crescent_cli.solver.mistakes import taken_away
-from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.solver.reasons import Reason
 from crescent_cli.text import counted
 

@@ -12,7 +12,7 @@ import numpy as np
 from crescent_cli.engine.cards import SUIT_COUNT, face_of, suit_of
 from crescent_cli.engine.convert import to_codes, to_moves, to_position
 from crescent_cli.engine.dealer import mix
-from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
+from crescent_cli.engine.layout import LAYOUT, lay_out, unfinishable_suits
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, has_bit, lowest_bit, wrapping_add
 from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
 from crescent_cli.engine.native.lanes import lanes_from, piles_where
@@ -143,7 +143,7 @@ def _rank_child(search: BeamSearch, next_level: Shortlist) -> None:
         beam.offer_end(search, child, -fewest)
     elif score > LOST_SCORE and has_room_for(next_level, merit):
         lay_out(child.pos, state.layout)
-        if not unanchored_suits(state.layout):
+        if not unfinishable_suits(state.layout):
             offer(next_level, child, merit)
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from crescent_cli.game.board import Board, with_rules
 from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.placed import Placed
 from crescent_cli.game.rules import MAX_RESHUFFLES
 from crescent_cli.solver.game_solver import (
     Answer,
@@ -17,7 +18,6 @@ from crescent_cli.solver.game_solver import (
     shared_fields,
     shorten,
 )
-from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.solver.shortening import THOROUGH
 from crescent_cli.text import counted
 

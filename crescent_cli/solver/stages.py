@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.convert import to_board, to_position
-from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
+from crescent_cli.engine.layout import LAYOUT, lay_out, unfinishable_suits
 from crescent_cli.engine.position import MOVE, Moves, Position
 from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.beam import Meter, nodes_left, spend
@@ -114,7 +114,7 @@ class StagedSearch:
         if pos["cards_left"] == 0:
             return Finding(Ending.WON, np.empty(0, MOVE))
         lay_out(pos, self._layout)
-        if unanchored_suits(self._layout):
+        if unfinishable_suits(self._layout):
             return Finding(Ending.LOST)
         methods = _Methods(pos, meter, self.restarts, self._memory)
         for stage in _stages():

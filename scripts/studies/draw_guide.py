@@ -11,11 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
 from crescent_cli import RESHUFFLE, Board, Card, Move, Rules
-from crescent_cli.advice.coach import playbook_moves
+from crescent_cli.engine.policies import NO_MEMORY
+from crescent_cli.engine.policies.asking import decision as decision_of
+from crescent_cli.engine.records import new_record
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import Place
 from crescent_cli.game.playback import after
 from crescent_cli.game.playbook import RULES
+from crescent_cli.policies.builtin import Playbook
 from crescent_cli.policies.players import make_players
 from crescent_cli.reports.charts.style import BLUE, GREY, INK, NARROW, ORANGE, save, styled
 
@@ -64,7 +67,7 @@ class Panel(NamedTuple):
 
 
 def decision(board: Board, **switches: bool) -> list[Move]:
-    return playbook_moves(board, **switches) or [RESHUFFLE]
+    return decision_of(Playbook(**switches).compiled(), board, new_record(NO_MEMORY)) or [RESHUFFLE]
 
 
 def panels(name: str, scene: Scene) -> list[Panel]:

@@ -15,15 +15,24 @@ from scripts.studies.study import Study, study_command
 
 ALL_RULES = "All eight rules"
 NO_SUMS = "Without arithmetic"
-SHORT_REACH = "Reach 6"
+FALLIBLE = "Fallible"
+FALLIBLE_SETTINGS = "sight=0.7,slips=0.2"
 WITHOUT_A_RULE = {f"Without rule {number}, `{rule}`": f"{rule}=off" for number, rule in enumerate(RULES, 1)}
 PLAYBOOKS = {
     **WITHOUT_A_RULE,
     NO_SUMS: "add_up=off",
-    f"{NO_SUMS}, reach 6": "add_up=off,reach=6",
-    **{f"Reach {reach}": f"reach={reach}" for reach in (3, 6, 99)},
+    **{f"Reach {reach}": f"reach={reach}" for reach in (3, 6, 10)},
+    "Preparing moves may shift an anchor": "pin_anchors=off",
+    "Gathering only when stuck": "gather_first=off",
+    FALLIBLE: FALLIBLE_SETTINGS,
+    f"{FALLIBLE}, without arithmetic": f"{FALLIBLE_SETTINGS},add_up=off",
+    f"{FALLIBLE}, without looking hard": f"{FALLIBLE_SETTINGS},look_hard=off",
 }
-REPLAYED = (ALL_RULES, NO_SUMS, SHORT_REACH)
+REPLAYED = (ALL_RULES, NO_SUMS, FALLIBLE)
+READERS = {
+    "The short version": ("scripts.studies.readers:ShortReader", "playbook:add_up=off"),
+    "The eight rules": ("scripts.studies.readers:FullReader", "playbook"),
+}
 
 ADVICE = {
     "bounce": "bouncing between piles",
@@ -34,7 +43,7 @@ ADVICE = {
 }
 ALL_ADVICE = "All five pieces"
 NO_ADVICE = "Without any of the advice"
-ANCHOR = "Plus the anchor rule"
+ANCHOR = "Plus keeping anchors"
 TIPS = {
     **{f"Without {name}": f"{switch}=off" for switch, name in ADVICE.items()},
     NO_ADVICE: ",".join(f"{switch}=off" for switch in ADVICE),
@@ -88,9 +97,22 @@ def table(policy: str, with_transfers: Trial, without: Trial) -> str:
     )
 
 
+def readers_table(study: Study, deals: int) -> str:
+    rows = []
+    for label, (reader, policy) in READERS.items():
+        games = study.simulate(deals, "readers", policy=[reader, policy])
+        theirs, ours = games["policy"].unique()
+        (gap,) = (gap for gap in gaps(games.attrs["run"], baseline=ours) if gap.pair.a.policy == theirs)
+        rows.append([label, gap.won, gap.baseline_won, *gap.pair.points()])
+    return markdown_table(
+        ["Text", "The plain player wins", "`playbook` wins", "Points", "95% interval"], rows
+    )
+
+
 @study_command("playbook", __doc__)
 @click.option("--deals", default=20_000, show_default=True)
-def main(study: Study, deals: int) -> None:
+@click.option("--reader-deals", default=6_000, show_default=True, help="For the slow, plain players.")
+def main(study: Study, deals: int, reader_deals: int) -> None:
     book, strict_book = (play(study, deals, "playbook", ALL_RULES, PLAYBOOKS, on) for on in (True, False))
     tips, strict_tips = (play(study, deals, "tips", ALL_ADVICE, TIPS, on) for on in (True, False))
     face_down = Count.of(study.simulate(deals, f"{deals}-face-down", policy="playbook", face_down=True))
@@ -105,17 +127,21 @@ def main(study: Study, deals: int) -> None:
         f"`playbook` follows [eight rules that a person can learn](../docs/how-to-win.md), and wins "
         f"{book.won(ALL_RULES)} of deals (95% interval {Count.of(book.games[ALL_RULES]).interval_text}), or "
         f"{strict_book.won(ALL_RULES)} without transfers. Without arithmetic it wins {book.won(NO_SUMS)}. "
-        f"Its *reach* is the most moves that may prepare a step: 10 by default, and with 6 it wins "
-        f"{book.won(SHORT_REACH)}. The usual advice wins {tips.won(ALL_ADVICE)}.",
-        plots.differences(chart, "Win rate against the playbook with all eight rules and a reach of 10"),
+        f"A model of a fallible player wins {book.won(FALLIBLE)}. The usual advice wins {tips.won(ALL_ADVICE)}.",
+        plots.differences(chart, "Win rate against the playbook with all eight rules"),
         table("playbook", book, strict_book),
+        "The *reach* is the most moves that may prepare a step. The fallible player is "
+        f"[`playbook:{FALLIBLE_SETTINGS}`](../docs/policies.md#playbook).",
         f"[Face down](../docs/face-down.md), where it sees only the cards that have been on top, `playbook` "
         f"wins {face_down.rate_text} (95% interval {face_down.interval_text}).",
+        "## Is the guide true as written?",
+        "`scripts/studies/readers.py` has a plain Python player for each version of the guide. Each follows its "
+        f"text sentence by sentence, and breaks ties at random. They played the first {reader_deals:,} deals.",
+        readers_table(study, reader_deals),
         "## The usual advice",
         "`tips` is [one reading of that advice](../docs/policies.md#tips), with untuned weights: another "
         f"reading may be worth more. Each piece is measured with the other four in place. {' '.join(advice)} "
-        "The [anchor rule](../docs/solver.md#the-anchor-rule), which is not usual advice, "
-        f"{tips.gaps[ANCHOR].worth()}.",
+        f"Keeping anchors, which is not usual advice, {tips.gaps[ANCHOR].worth()}.",
         table("tips", tips, strict_tips),
         "## Method",
         f"Every row plays the first {deals:,} deals of seed {study.seed}, face up, with three reshuffles and "
@@ -123,7 +149,7 @@ def main(study: Study, deals: int) -> None:
         "seeds of 1000 and up.",
         "Points are percentage points of win rate against the table's first row on the same deals, with "
         "Tango's interval. The rules depend on each other, so their worths do not add up.",
-        f"All {replayed:,} face-up wins of `playbook`, `playbook:add_up=off` and `playbook:reach=6`, "
+        f"All {replayed:,} face-up wins of `playbook`, `playbook:add_up=off` and the fallible player, "
         "with and without transfers, were replayed on the plain `Board`. No person's play has been measured.",
     )
 

@@ -24,7 +24,7 @@ from crescent_cli.solver.limits import DEFAULT_NODES
 from crescent_cli.solver.proofs.exact.search import Exhausted
 from crescent_cli.solver.proofs.lone_suit import Unfinished
 from crescent_cli.solver.proofs.room.search import NoRoom
-from crescent_cli.solver.proofs.stuck import Immovable, Unanchored
+from crescent_cli.solver.proofs.stuck import Immovable, NoFinisher
 from crescent_cli.text import counted
 from scripts.check_losses import check
 from scripts.studies.counts import Count
@@ -150,8 +150,8 @@ def checked(seed: int, deal: int, answer: Answer) -> Row:
 def name_of(proof: Proof | None) -> str:
     match proof:
         case None:
-            return "anchor rule"
-        case Unanchored() | Immovable():
+            return "finisher rule"
+        case NoFinisher() | Immovable():
             return "stuck cards"
         case NoRoom():
             return "room test"

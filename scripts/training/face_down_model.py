@@ -33,8 +33,8 @@ BLOCKS = factors.BLOCKS + list(zip(features.BLOCKS, _SUBSETS, strict=True))
 
 def _mirrored_rows() -> Array:
     added = factors.row_numbers(BLOCKS)[len(factors.BLOCKS) :]
-    over_unseen, hidden, cover, up, down, rank, wait, count, anchor = added
-    mirrored = [over_unseen[::-1], hidden, cover, down, up, rank[::-1], wait, count, anchor.swapaxes(0, 1)]
+    over_unseen, hidden, cover, up, down, rank, wait, count, finisher = added
+    mirrored = [over_unseen[::-1], hidden, cover, down, up, rank[::-1], wait, count, finisher.swapaxes(0, 1)]
     return np.concatenate([factors.mirrored_rows(), *(block.ravel() for block in mirrored)])
 
 

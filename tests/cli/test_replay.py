@@ -18,9 +18,9 @@ from crescent_cli import (
     simulate,
 )
 from crescent_cli.cli import run
+from crescent_cli.game.placed import placed_piles
 from crescent_cli.runs.replay import Replayer
 from crescent_cli.runs.storage.reading import open_run
-from crescent_cli.solver.proofs.chains import placed_piles
 from crescent_cli.solver.solve import Solution, solve
 
 PLUGIN = """

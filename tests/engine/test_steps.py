@@ -57,7 +57,7 @@ def test_a_step_digs_with_take_backs_where_the_rules_allow(takeback, found):
     assert any(after(board, step.moves).pile(1)[-1] == Card(9, "C") for step in steps(board)) == found
 
 
-def test_the_score_knows_a_won_game_and_the_anchor_rule():
+def test_the_score_knows_a_won_game_and_the_finisher_rule():
     assert score(endgame()) == 1000
     assert score(endgame("QH KH", up="JH", reshuffles=0)) < -1000
     assert -1000 < score(endgame("KH QH", up="JH", reshuffles=0)) < 1000

@@ -165,7 +165,7 @@ def test_the_second_prover_confirms_each_kind_of_loss_or_lists_it(script):
     listed = pd.read_csv(ROOT / "results/winnability-not-won.csv").query("nodes < 250")
     file = losses_file(*listed.groupby("proof").head(2)["deal"], 550894, 573173)
     assert script("check_losses", file).split()[1:] == (
-        ["8", "of", "8", "losses.", "stuck", "cards:", "4", "anchor", "rule:", "2", "search:", "2"]
+        ["8", "of", "8", "losses.", "stuck", "cards:", "4", "finisher", "rule:", "2", "search:", "2"]
     )
     searched = listed.query("proof == 'exact search'")["deal"].iloc[0]
     assert f"Not confirmed within the limit: 0:{searched}," in script("check_losses", file, "--limit", 5)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from crescent_cli import RESHUFFLE, Board, Card, Move, Rules
 from crescent_cli.game.cards import ACE_TO_KING, SUITS
+from crescent_cli.game.placed import Placed, placed_piles
 from crescent_cli.game.rules import PILES
-from crescent_cli.solver.proofs.chains import Placed, placed_piles
 
 
 def backward_game(rng, rules):
@@ -64,7 +64,7 @@ class Moment(NamedTuple):
 class Ending(NamedTuple):
     """A suit's last card, as it leaves the piles."""
 
-    anchor: Placed | None  # None if it had moved before
+    finisher: Placed | None  # None if it had moved before
     pile: int
     under: list
 

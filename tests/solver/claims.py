@@ -5,12 +5,12 @@ from random import Random
 
 from crescent_cli import RESHUFFLE
 from crescent_cli.engine.convert import to_position
-from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
+from crescent_cli.engine.layout import LAYOUT, lay_out, unfinishable_suits
 from crescent_cli.engine.records import new_record
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, NEIGHBOURS
 from crescent_cli.game.moves import FOUNDATIONS
+from crescent_cli.game.placed import placed_piles
 from crescent_cli.game.playback import after
-from crescent_cli.solver.proofs.chains import placed_piles
 
 CARD = r"\b([2-9ATJQK][CDHS])"
 IN_PILE = rf"{CARD} in pile (\d+)"
@@ -61,13 +61,13 @@ def excuse(condition, named):
     held = [named[card, int(pile)] for card, pile in re.findall(IN_PILE, condition)]
 
     def is_given_up(game, piles):
-        return any(anchor not in piles[anchor.pile] for anchor in held)
+        return any(finisher not in piles[finisher.pile] for finisher in held)
 
     def is_lost(game, piles):
         lay_out(to_position(game), layout := new_record(LAYOUT))
-        return unanchored_suits(layout)
+        return unfinishable_suits(layout)
 
-    return is_lost if condition == "a suit first loses its anchor" else is_given_up
+    return is_lost if condition == "a suit first loses its finisher" else is_given_up
 
 
 def check(board, reason, games=12):

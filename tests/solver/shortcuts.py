@@ -78,7 +78,7 @@ def short_keys(board):
     )
 
 
-def anchors_despite_reshuffles(board):
+def finishers_despite_reshuffles(board):
     lowest = [next(card for card in pile if card.suit == each.suit) for pile in board.piles for each in pile]
     return {card.suit for card in lowest} == {card.suit for card in lowest if card.rank in (ACE, KING)}
 
@@ -100,6 +100,6 @@ SHORTCUTS = {
     "always play to the foundation": searching(always_to_foundation),
     # Two positions are taken for one.
     "short hash keys": short_keys,
-    # A reshuffle can make a new anchor.
-    "the plain anchor rule with a reshuffle left": anchors_despite_reshuffles,
+    # A reshuffle can make a new finisher.
+    "the plain finisher rule with a reshuffle left": finishers_despite_reshuffles,
 }

@@ -6,7 +6,7 @@ from random import Random
 
 from crescent_cli import Board, Card, Rules
 from crescent_cli.engine.convert import to_position
-from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
+from crescent_cli.engine.layout import LAYOUT, lay_out, unfinishable_suits
 from crescent_cli.engine.records import new_record
 from crescent_cli.game.cards import ACE, CARDS_BY_NAME, KING, SUITS
 from crescent_cli.game.rules import PILES
@@ -37,7 +37,7 @@ def tight_position(rng, rules, longest):
 
 def tight_positions(rules, longest=9):
     rng = Random(str(rules))
-    return (board for _ in count() if not unanchored(board := tight_position(rng, rules, longest)))
+    return (board for _ in count() if not unfinishable(board := tight_position(rng, rules, longest)))
 
 
 def small_position(rng, rules, long_suit):
@@ -57,10 +57,10 @@ def small_position(rng, rules, long_suit):
     return Board(piles, up=up, down=down, rules=rules)
 
 
-def unanchored(board):
+def unfinishable(board):
     layout = new_record(LAYOUT)
     lay_out(to_position(board), layout)
-    mask = unanchored_suits(layout)
+    mask = unfinishable_suits(layout)
     return "".join(suit for bit, suit in enumerate(SUITS) if mask >> bit & 1)
 
 

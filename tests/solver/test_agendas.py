@@ -3,7 +3,7 @@
 from itertools import count, islice
 
 import pytest
-from small_games import all_rules, odd_boards, unanchored, wins
+from small_games import all_rules, odd_boards, unfinishable, wins
 
 from crescent_cli import RESHUFFLE, Board, Rules
 from crescent_cli.engine.convert import to_moves
@@ -22,7 +22,7 @@ def first_win(board, most_tries=2):
 @pytest.mark.parametrize("rules", [*all_rules([0]), Rules(1)], ids=str)
 def test_its_wins_replay(rules):
     boards = (Board.deal(index, seed=1004, rules=rules) for index in count())
-    results = ((board, first_win(board)) for board in boards if not unanchored(board))
+    results = ((board, first_win(board)) for board in boards if not unfinishable(board))
     board, moves = next(pair for pair in islice(results, 20) if pair[1])
     assert wins(board, moves)
 

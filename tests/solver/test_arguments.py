@@ -15,9 +15,10 @@ from small_games import all_rules, board_with, wins
 from crescent_cli import Board, Rules
 from crescent_cli.engine.convert import to_moves, to_position
 from crescent_cli.engine.search.beam import new_meter
+from crescent_cli.game.placed import placed_piles
 from crescent_cli.solver.limits import DEFAULT_MEMORY
 from crescent_cli.solver.proofs import stuck
-from crescent_cli.solver.proofs.chains import chains_of, placed_piles
+from crescent_cli.solver.proofs.chains import chains_of
 from crescent_cli.solver.proofs.room.outlines import members, outlines_of
 from crescent_cli.solver.stages import StagedSearch
 from scripts import check_losses as second
@@ -27,7 +28,7 @@ pytestmark = pytest.mark.slow
 GAMES = 25 * int(os.environ.get("CRESCENT_SOUNDNESS_SCALE", "1"))
 """Under each of the rules."""
 ON_STUCK_CARDS = 1681, 3795
-"""Rare deals, where a reshuffle puts an anchor on cards that could not move in time."""
+"""Rare deals, where a reshuffle puts a finisher on cards that could not move in time."""
 
 
 @cache
@@ -39,17 +40,17 @@ def games():
     for board in (Board.deal(deal, seed=1003, rules=Rules(1 + deal % 3)) for deal in deals):
         if (moves := search.solve(to_position(board), new_meter(300)).moves) is not None:
             made.append((board, to_moves(moves)))
-    return [(board, Story(board, line), anchors_of(board)) for board, line in made if not board.won]
+    return [(board, Story(board, line), finishers_of(board)) for board, line in made if not board.won]
 
 
-def anchors_of(board):
-    return stuck._Anchors(placed_piles(board), board.reshuffles, stuck.late_cards(board))
+def finishers_of(board):
+    return stuck._Finishers(placed_piles(board), board.reshuffles, stuck.late_cards(board))
 
 
 def test_no_card_moves_earlier_than_the_rule_allows():
     in_time = Counter()
-    for board, story, anchors in games():
-        for held in ((), anchors.sole()):
+    for board, story, finishers in games():
+        for held in ((), finishers.sole()):
             for card, phase in stuck.late_cards(board, held).items():
                 assert story.first_move[card].phase >= phase, (board, card)
                 in_time[bool(held)] += story.first_move[card].phase == phase
@@ -57,52 +58,52 @@ def test_no_card_moves_earlier_than_the_rule_allows():
 
 
 def test_a_held_card_leaves_last():
-    held = [(story, card) for _, story, anchors in games() for card in anchors.sole()]
-    assert len(held) > 100 and all(story.endings[card.card.suit].anchor == card for story, card in held)
+    held = [(story, card) for _, story, finishers in games() for card in finishers.sole()]
+    assert len(held) > 100 and all(story.endings[card.card.suit].finisher == card for story, card in held)
 
 
-def test_an_anchor_that_has_not_moved_has_the_predicted_cards_under_it():
+def test_a_finisher_that_has_not_moved_has_the_predicted_cards_under_it():
     kinds = Counter()
-    for board, story, anchors in games():
-        under = anchors._under
+    for board, story, finishers in games():
+        under = finishers._under
         for ending in story.endings.values():
-            if ending.anchor:
-                assert set(under[ending.anchor]) <= set(ending.under), board
-                kinds[ending.anchor.height < board.reshuffles] += bool(under[ending.anchor])
+            if ending.finisher:
+                assert set(under[ending.finisher]) <= set(ending.under), board
+                kinds[ending.finisher.height < board.reshuffles] += bool(under[ending.finisher])
     assert kinds[False] > 20 and kinds[True]
 
 
-def test_every_new_anchor_comes_from_a_predicted_pile_and_phase():
+def test_every_new_finisher_comes_from_a_predicted_pile_and_phase():
     made = Counter()
-    for board, story, anchors in games():
-        piles = {suit: ending.pile for suit, ending in story.endings.items() if not ending.anchor}
-        assert all((pile, story.cleared.get(pile)) in anchors._new[suit] for suit, pile in piles.items()), (
+    for board, story, finishers in games():
+        piles = {suit: ending.pile for suit, ending in story.endings.items() if not ending.finisher}
+        assert all((pile, story.cleared.get(pile)) in finishers._new[suit] for suit, pile in piles.items()), (
             board
         )
-        assert set(piles) in anchors._served("CDHS"), board
+        assert set(piles) in finishers._served("CDHS"), board
         made[len(piles)] += 1
     assert made[1] > 50 and made[2] > 5
 
 
 def never_taken_back(monkeypatch):
-    sound = stuck._Anchors._new_bottoms
+    sound = stuck._Finishers._new_bottoms
 
-    def unsound(anchors, pile, cleared):
-        on_piles = {each.card for each in anchors._under}
-        return {card for card in sound(anchors, pile, cleared) if card in on_piles}
+    def unsound(finishers, pile, cleared):
+        on_piles = {each.card for each in finishers._under}
+        return {card for card in sound(finishers, pile, cleared) if card in on_piles}
 
-    monkeypatch.setattr(stuck._Anchors, "_new_bottoms", unsound)
+    monkeypatch.setattr(stuck._Finishers, "_new_bottoms", unsound)
 
 
 def one_suit_a_pile(monkeypatch):
-    sound = stuck._Anchors._served
+    sound = stuck._Finishers._served
 
-    def unsound(anchors, suits):
-        for served in sound(anchors, suits):
-            if len({pile for suit in served for pile, _ in anchors._new[suit]}) >= len(served):
+    def unsound(finishers, suits):
+        for served in sound(finishers, suits):
+            if len({pile for suit in served for pile, _ in finishers._new[suit]}) >= len(served):
                 yield served
 
-    monkeypatch.setattr(stuck._Anchors, "_served", unsound)
+    monkeypatch.setattr(stuck._Finishers, "_served", unsound)
 
 
 CORNERS = {
@@ -137,13 +138,13 @@ def test_every_line_fits_an_outline():
 
 
 def test_the_second_prover_takes_the_same_steps():
-    for board, _, anchors in games()[::5]:
+    for board, _, finishers in games()[::5]:
         first = second.first_moves(board)
-        held = second.sole_anchors(board, first)
-        assert set(held) == set(anchors.sole())
+        held = second.sole_finishers(board, first)
+        assert set(held) == set(finishers.sole())
         for some in ((), held):
             late = {card: phase for card, phase in second.first_moves(board, some).items() if phase}
             assert late == stuck.late_cards(board, some), board
-        assert second.present_anchors(board, first) == anchors._under
-        assert second.new_anchors(board, first) == anchors._new
-        assert not second.fails_anchor_rule(board) and not second.fails_stuck_rule(board)
+        assert second.present_finishers(board, first) == finishers._under
+        assert second.new_finishers(board, first) == finishers._new
+        assert not second.fails_finisher_rule(board) and not second.fails_stuck_rule(board)

@@ -7,7 +7,7 @@ from itertools import islice
 from unittest.mock import Mock
 
 import pytest
-from small_games import after, all_rules, brute_force, key, tight_positions, unanchored, wins
+from small_games import after, all_rules, brute_force, key, tight_positions, unfinishable, wins
 
 from crescent_cli import RESHUFFLE, Board, Rules
 from crescent_cli.engine.convert import layout_to_board, to_moves, to_position
@@ -52,7 +52,7 @@ def whole_phase(board):
 
 
 @pytest.mark.parametrize("rules", all_rules([2]), ids=str)
-def test_every_position_after_the_reshuffle_is_a_case_or_fails_the_anchor_rule(rules):
+def test_every_position_after_the_reshuffle_is_a_case_or_fails_the_finisher_rule(rules):
     boards, checked = tight_positions(rules, longest=13), 0
     while checked < POSITIONS:
         phase = whole_phase(board := next(boards))
@@ -62,8 +62,8 @@ def test_every_position_after_the_reshuffle_is_a_case_or_fails_the_anchor_rule(r
                 if (layout := search.advance_in_phase(work=10)) is not None:
                     listed.append(reduce(after, to_moves(search.line()), board))
                     assert layout_to_board(layout, rules) == listed[-1]
-            reshuffled = [after(each, RESHUFFLE) for each in phase if not unanchored(each)]
-            expected = {key(each) for each in reshuffled if not unanchored(each)}
+            reshuffled = [after(each, RESHUFFLE) for each in phase if not unfinishable(each)]
+            expected = {key(each) for each in reshuffled if not unfinishable(each)}
             assert search.lost and Counter(map(key, listed)) == Counter(expected), board
             checked += len(expected) > 1
 

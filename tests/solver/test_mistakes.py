@@ -56,7 +56,7 @@ class Claims:
         assert (card, int(pile), suit) == (self.top(self.move.source), self.move.source, SUIT_NAMES[card[1]])
         assert self.move.kind == "foundation" and self.first_use(int(pile)).target == int(pile)
 
-    def anchor(self, card, pile, suit):
+    def finisher(self, card, pile, suit):
         assert (card, int(pile), card[0] in "AK") == (self.top(self.move.source), self.move.source, True)
         covered = self.start.pile(int(pile))[self.start.reshuffles : -1]
         assert suit == SUIT_NAMES[card[1]] and all(each.suit != card[1] for each in covered)
@@ -155,13 +155,13 @@ class Claims:
 
 
 PATTERNS = {
-    "anchor": rf"took away an anchor: {IN_PILE} covered no (\w+)",
+    "finisher": rf"took away a finisher: {IN_PILE} covered no (\w+)",
     "lifted": r"but (.*), which reshuffles would lift from the bottom",
     "buried": rf"a card that the reshuffle covered with {CARD}",
     "covered": rf"covered {CARD} (?:in|on) {PLACE}",
     "needs": "which the win needs",
     "landing": rf"took away a place for (\w+) to land on, {IN_PILE}",
-    "low": rf"took away {IN_PILE}, which lay low enough for (\w+) to build an anchor on it",
+    "low": rf"took away {IN_PILE}, which lay low enough for (\w+) to build a finisher on it",
     "too_soon": rf"took {CARD} out of its pile too soon",
     "spent": rf"spent {IN_PILE} on {CARD}, but it is needed elsewhere",
     "puts": rf"puts {CARD} from {PLACE} on {CARD}(?: in pile (\d+))? {AT}",
@@ -170,7 +170,7 @@ PATTERNS = {
     "keeps": rf"keeps {IN_PILE} until move (\d+)",
     "reshuffles": rf"reshuffles {AT}",
     "reshuffled": "The reshuffle (came too soon|was a mistake)",
-    "bottoms": "it took (.*) from the bottom, where anchors are made",
+    "bottoms": "it took (.*) from the bottom, where finishers are made",
 }
 
 
@@ -183,7 +183,7 @@ def reviewed(policy, seed, deal, rules=Rules(), nodes=None):  # noqa: B008
 @pytest.mark.parametrize(
     ("policy", "rules", "expected"),
     [
-        ("tips", Rules(), {"covered", "needs", "anchor", "low", "puts", "moves", "keeps"}),
+        ("tips", Rules(), {"covered", "needs", "finisher", "low", "puts", "moves", "keeps"}),
         ("greedy", Rules(), {"reshuffled", "reshuffles", "bottoms", "uncovers"}),
         ("tips", Rules(2, takeback=False), {"landing", "covered"}),
         ("foundation-only", Rules(transfer=False), {"puts", "reshuffled"}),
@@ -233,9 +233,9 @@ def test_the_checks_catch_a_false_sentence():
 @pytest.mark.parametrize(
     ("piles", "reshuffles", "move", "words"),
     [
-        (["KH", "QH", "KS QS"], 0, "1-2", "an anchor: KH in pile 1 covered no hearts."),
+        (["KH", "QH", "KS QS"], 0, "1-2", "a finisher: KH in pile 1 covered no hearts."),
         (["JH KH", "KS QH"], 1, "1-2", "covered no hearts but JH, which reshuffles would lift"),
-        (["KH QH"], 1, "reshuffle", "it took KH in pile 1 from the bottom, where anchors are made"),
+        (["KH QH"], 1, "reshuffle", "it took KH in pile 1 from the bottom, where finishers are made"),
     ],
 )
 def test_what_a_move_took_away(piles, reshuffles, move, words):

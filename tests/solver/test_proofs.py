@@ -13,7 +13,7 @@ from small_games import (
     brute_force,
     odd_boards,
     small_position,
-    unanchored,
+    unfinishable,
     wins,
 )
 from support import board_from, vectors
@@ -86,7 +86,7 @@ def known_wins():
         )
     for rules in all_rules([0, 1, 3]):
         boards = (Board.deal(index, seed=1001, rules=rules) for index in range(500))
-        solutions = ((board, solve(board, nodes=500)) for board in boards if not unanchored(board))
+        solutions = ((board, solve(board, nodes=500)) for board in boards if not unfinishable(board))
         yield next((board, each.moves) for board, each in solutions if each.moves)
 
 
@@ -114,12 +114,12 @@ def test_no_position_on_a_winning_line_is_called_lost():
         (["TH JH 9H QH KH"], 2, "H"),
     ],
 )
-def test_the_anchor_rule(piles, reshuffles, suits):
-    assert unanchored(board_with(piles, reshuffles)) == suits
+def test_the_finisher_rule(piles, reshuffles, suits):
+    assert unfinishable(board_with(piles, reshuffles)) == suits
 
 
-def test_the_anchor_rule_settles_most_deals_without_reshuffles():
-    lost = sum(bool(unanchored(Board.deal(index, seed=1001, rules=Rules(0)))) for index in range(400))
+def test_the_finisher_rule_settles_most_deals_without_reshuffles():
+    lost = sum(bool(unfinishable(Board.deal(index, seed=1001, rules=Rules(0)))) for index in range(400))
     assert 0.7 < lost / 400 < 0.82
 
 

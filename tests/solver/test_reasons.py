@@ -8,8 +8,8 @@ from plugin_kit import player
 from small_games import all_rules, board_with, key, single_moves, small_position, tight_position
 
 from crescent_cli import Board, Rules
+from crescent_cli.game.placed import placed_piles
 from crescent_cli.solver.game_solver import GameSolver, reason_for
-from crescent_cli.solver.proofs.chains import placed_piles
 from crescent_cli.solver.reasons import Reason
 from crescent_cli.solver.review import review
 
@@ -44,8 +44,8 @@ def can_finish(board, suits, limit=400):
         (31752, 3, "But AH in pile 2 cannot move before the third reshuffle"),
         (26843, 3, "Until the next reshuffle, QH in pile 5 stays buried by 8D"),
         (573173, 3, "pile 10 cannot serve enough of them"),
-        (74, 0, "With AD in pile 10 and KC in pile 16 kept as anchors"),
-        (980, 1, "unless a suit gives up its only anchor"),
+        (74, 0, "With AD in pile 10 and KC in pile 16 kept as finishers"),
+        (980, 1, "unless a suit gives up its only finisher"),
         (1202, 1, "JH in pile 5 can never move: it needs TH or QH to land on"),
     ],
 )
@@ -55,10 +55,10 @@ def test_lost_deals(deal, reshuffles, words):
     assert words in found.text
 
 
-def test_a_card_that_an_anchor_holds_down():
+def test_a_card_that_a_finisher_holds_down():
     board = Board.deal(30, seed=1004, rules=Rules(1))
     check(board, found := reason(board))
-    assert "Every choice of anchors fails" in found.text and found.text.endswith("but it stays buried")
+    assert "Every choice of finishers fails" in found.text and found.text.endswith("but it stays buried")
 
 
 def test_a_loss_with_nine_reshuffles():
@@ -71,7 +71,7 @@ def test_a_loss_with_nine_reshuffles():
 
 def test_suits_that_wait_for_each_other():
     assert reason(board_with(["QS KH", "QH KS"], 0)).text == (
-        "hearts and spades cannot both finish. They need an anchor as their last card: an Ace or King that "
+        "hearts and spades cannot both finish. They need a finisher as their last card: an Ace or King that "
         "covers only suits that finish later. They cannot each have one: KH in pile 1 covers QS, "
         "KS in pile 2 covers QH, AH is on a foundation and AS is on a foundation. Moving an Ace or King "
         "cannot help, since it would land on its own suit"
@@ -86,7 +86,8 @@ def test_the_checks_catch_false_claims():
         check(board, Reason(f"But {top} cannot move before the next reshuffle", "C", (top,)))
     with pytest.raises(AssertionError, match="moved"):
         check(
-            board, Reason(f"To the end, {top} cannot move, unless a suit first loses its anchor", "C", (top,))
+            board,
+            Reason(f"To the end, {top} cannot move, unless a suit first loses its finisher", "C", (top,)),
         )
     assert can_finish(board_with(["KH QH", "QS KS"], 0), "H")
     assert not can_finish(board_with(["KH QH", "QS KS"], 0), "S")
@@ -116,7 +117,7 @@ def test_lost_games():
             claims += check(board, lost := reason(board))
             assert (found.reason, found.named) == (lost.text, lost.named)
             reasons[deal] = found.reason
-    assert reasons[6].endswith(", unless a suit first loses its anchor") and claims >= 5
+    assert reasons[6].endswith(", unless a suit first loses its finisher") and claims >= 5
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""The anchor rule with stuck cards, and the room test: they call no winnable position lost."""
+"""The finisher rule with stuck cards, and the room test: they call no winnable position lost."""
 
 import os
 from collections import Counter
@@ -7,11 +7,11 @@ from itertools import count, islice, product
 from random import Random
 
 import pytest
-from small_games import after, all_rules, brute_force, tight_position, tight_positions, unanchored
+from small_games import after, all_rules, brute_force, tight_position, tight_positions, unfinishable
 
 from crescent_cli import RESHUFFLE, Board, Card, Rules
 from crescent_cli.engine.convert import to_moves, to_position
-from crescent_cli.engine.layout import LAYOUT, arrange_ideally, lay_out, reshuffle, unanchored_suits
+from crescent_cli.engine.layout import LAYOUT, arrange_ideally, lay_out, reshuffle, unfinishable_suits
 from crescent_cli.engine.native.jit import kernel
 from crescent_cli.engine.records import new_record
 from crescent_cli.engine.search.beam import new_meter
@@ -74,16 +74,16 @@ def reshuffle_ideally(layout):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", all_rules([1, 2, 3]), ids=str)
-def test_the_ideal_arrangement_passes_the_anchor_rule_whenever_a_real_one_does(rules):
+def test_the_ideal_arrangement_passes_the_finisher_rule_whenever_a_real_one_does(rules):
     """Along random play, so that there are long chains and bare piles."""
     rng, layout, answers = Random(0), new_record(LAYOUT), Counter()
     for board in islice(tight_positions(rules, longest=21), 100 * SCALE):
         lay_out(to_position(board), layout)
         reshuffle_ideally(layout)
-        hopeful = not unanchored_suits(layout)
+        hopeful = not unfinishable_suits(layout)
         chains = len(chains_of(board))
         for _ in range(30):
-            answers[hopeful, not unanchored(after(board, RESHUFFLE))] += 1
+            answers[hopeful, not unfinishable(after(board, RESHUFFLE))] += 1
             rearranged = [after(board, move) for move in board.legal_moves if move != RESHUFFLE]
             board = rng.choice([board, *(each for each in rearranged if len(chains_of(each)) == chains)])
     assert answers[True, True] and answers[False, False] and not answers[False, True]
@@ -133,12 +133,12 @@ def without_the_newest_top(showing, pile, phase, moved):
     return (each for each in showing(pile, phase, moved) if each.height != phase - 1)
 
 
-def with_one_more_under(kept_under, anchors, anchor, pile):
-    return kept_under(anchors, anchor, pile) + pile[:1] * bool(anchor.height)
+def with_one_more_under(kept_under, finishers, finisher, pile):
+    return kept_under(finishers, finisher, pile) + pile[:1] * bool(finisher.height)
 
 
-def holding_both_anchors(_, anchors):
-    return tuple(anchor for anchor in anchors._under if not anchors._new[anchor.card.suit])
+def holding_both_finishers(_, finishers):
+    return tuple(finisher for finisher in finishers._under if not finishers._new[finisher.card.suit])
 
 
 def without_new_bottoms(*_):
@@ -158,9 +158,9 @@ def always_falling(next_cuts, *arguments):
     return [cut for cut in next_cuts(*arguments) if cut.falling]
 
 
-def under_the_bottom_card(anchors, board, chains, suit, later):
+def under_the_bottom_card(finishers, board, chains, suit, later):
     bottoms = {1 << number: board.pile(chain.base.pile)[0] for number, chain in enumerate(chains)}
-    found = anchors(board, chains, suit, later)
+    found = finishers(board, chains, suit, later)
     return [(held, due) for held, due in found if not held or bottoms[held].suit in later]
 
 
@@ -174,9 +174,9 @@ def mutate(monkeypatch, owner, name, mutant):
     ("owner", "name", "mutant"),
     [
         (stuck, "_showing", without_the_newest_top),
-        (stuck._Anchors, "_kept_under", with_one_more_under),
-        (stuck._Anchors, "sole", holding_both_anchors),
-        (stuck._Anchors, "_new_bottoms", without_new_bottoms),
+        (stuck._Finishers, "_kept_under", with_one_more_under),
+        (stuck._Finishers, "sole", holding_both_finishers),
+        (stuck._Finishers, "_new_bottoms", without_new_bottoms),
         (stuck, "late_cards", a_phase_later),
     ],
 )
@@ -193,7 +193,7 @@ def test_an_off_by_one_in_the_rule_with_stuck_cards_is_caught(monkeypatch, owner
     doubted = (
         board
         for board in boards
-        if not unanchored(board) and called_lost(board) and not stuck.stuck_proof(board)
+        if not unfinishable(board) and called_lost(board) and not stuck.stuck_proof(board)
     )
     assert any(search.solve(to_position(board), new_meter(500)).moves is not None for board in doubted)
 
@@ -203,7 +203,7 @@ def test_an_off_by_one_in_the_rule_with_stuck_cards_is_caught(monkeypatch, owner
     [
         (automaton, "_next_cuts", with_one_support_less),
         (automaton, "_next_cuts", always_falling),
-        (outlines, "_anchors", under_the_bottom_card),
+        (outlines, "_finishers", under_the_bottom_card),
     ],
 )
 def test_an_off_by_one_in_the_room_test_is_caught(monkeypatch, owner, name, mutant):
@@ -246,24 +246,24 @@ def test_the_automaton_finds_room_exactly_where_brute_force_does():
 
 def test_the_rule_with_stuck_cards_loses_all_that_the_plain_rule_does():
     boards = [tight_position(Random(seed), Rules(seed % 4), 9) for seed in range(400)]
-    proofs = [stuck.stuck_proof(board) for board in boards if unanchored(board)]
-    assert len(proofs) > 50 and all(isinstance(proof, stuck.Unanchored) for proof in proofs)
+    proofs = [stuck.stuck_proof(board) for board in boards if unfinishable(board)]
+    assert len(proofs) > 50 and all(isinstance(proof, stuck.NoFinisher) for proof in proofs)
 
 
 @pytest.mark.parametrize(("deal", "suit"), [(31752, "H"), (31857, "C"), (37923, "H"), (308898, "C")])
 def test_deals_that_only_stuck_cards_lose(deal, suit):
     board = Board.deal(deal)
     proof = stuck.simplified(board, stuck.stuck_proof(board))
-    assert not unanchored(board) and proof.suits == suit and proof.late
+    assert not unfinishable(board) and proof.suits == suit and proof.late
     assert {each.card for each in proof.blocked} == {Card(1, suit), Card(13, suit)}
 
 
-def test_two_suits_cannot_both_get_their_anchor_from_one_pile():
+def test_two_suits_cannot_both_get_their_finisher_from_one_pile():
     proof = stuck.stuck_proof(Board.deal(573173))
     assert (proof.suits, proof.contested) == ("CD", [10])
 
 
-def test_a_suits_only_anchor_holds_down_the_cards_under_it():
+def test_a_suits_only_finisher_holds_down_the_cards_under_it():
     proof = stuck.stuck_proof(Board.deal(550894))
     assert (proof.suits, list(map(str, proof.held))) == ("H", ["KS in pile 6"])
 

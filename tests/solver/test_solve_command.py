@@ -36,7 +36,7 @@ def test_a_part_played_board_is_solved_under_its_own_rules(cli):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["1000:0", "--reshuffles", 0], "is unwinnable: hearts cannot finish. They need an anchor"),
+        (["1000:0", "--reshuffles", 0], "is unwinnable: hearts cannot finish. They need a finisher"),
         (["1000:196", "--reshuffles", 0], "cannot finish. The cards get in each other's way"),
         (
             ["1000:3", "--nodes", 5, "--memory", "0.5 GiB"],

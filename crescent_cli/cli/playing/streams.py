@@ -6,6 +6,7 @@ import os
 import select
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import cast
 
@@ -23,11 +24,17 @@ def input_lines() -> Iterator[str]:
     """Each line of standard input as it comes, with a prompt and line editing on a terminal."""
     if not sys.stdin.isatty():
         return _piped_lines()
+    edit_lines()
+    return iter(_typed_line, None)  # a generator would end at Ctrl-C
+
+
+@cache
+def edit_lines() -> None:
+    """Readies the terminal for `input`. A stream that has been read from cannot be readied again."""
     with contextlib.suppress(ImportError):  # Windows has its own line editing
         import readline  # noqa: F401
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
-    return iter(_typed_line, None)  # a generator would end at Ctrl-C
 
 
 def waiting_lines() -> list[str]:

@@ -64,6 +64,6 @@ def _evaluate_view(weights: Weights, sums: Sums, view: Position, unseen: UnseenC
     if view.cards_left == 0:
         return WON_SCORE
     network = network_for(weights, view)
-    unanchored = _add_all_rows(view, unseen, (sums, network))
+    unfinishable = _add_all_rows(view, unseen, (sums, network))
     score = score_from(sums, network)
-    return LOST_SCORE - view.cards_left * SCORE_SCALE if unanchored and view.reshuffles == 0 else score
+    return LOST_SCORE - view.cards_left * SCORE_SCALE if unfinishable and view.reshuffles == 0 else score

@@ -79,7 +79,7 @@ BLOCKS = (
     {"rank": RANK_COUNT, "pair": FLAG, "place": FLAG, "turns": TURNS, "total": TOTALS},
     {"wait": WAITS, "place": FLAG, "turns": TURNS, "height": MEANS},
     {"count": SUIT_TOTALS, "turns": TURNS},
-    {"ace": WAYS_TO_LIE, "king": WAYS_TO_LIE, "anchored": FLAG},
+    {"ace": WAYS_TO_LIE, "king": WAYS_TO_LIE, "finishable": FLAG},
 )
 """The blocks that follow the face-up ones, by their measures."""
 (
@@ -91,7 +91,7 @@ BLOCKS = (
     UNSEEN_RANK_BLOCK,
     UNSEEN_WAIT_BLOCK,
     COUNT_BLOCK,
-    ANCHOR_BLOCK,
+    FINISHER_BLOCK,
     ROWS,
 ) = accumulate((prod(measures.values()) for measures in BLOCKS), initial=face_up.ROWS)
 
@@ -128,7 +128,7 @@ def _summary(unseen: UnseenCards, turned: Lanes, depths: Lanes, heights: Lanes) 
 def describer(note_rows: Callable[..., None]) -> Callable[[Position, UnseenCards, Any], int]:
     """Compiles `describe(view, unseen, reader)`, which reports rows as the face-up one does.
 
-    It returns the suits that have no anchor.
+    It returns the suits that have no finisher.
     """
 
     @pasted
@@ -206,21 +206,21 @@ def describer(note_rows: Callable[..., None]) -> Callable[[Position, UnseenCards
         cover = cover * HEIGHTS + min(hidden, HEIGHTS - 1)
         piles = piles_where(hidden | capped)
         suits_under = suits_under_ends(view, unseen, with_ends)
-        unanchored = unanchored_suits(view, suits_under, unseen)
+        unfinishable = unfinishable_suits(view, suits_under, unseen)
         for suit in range(SUIT_COUNT):
             suited = ((ranks_above >> (RANK_BITS * suit)) & RANK_MASK) != 0
             describe_hidden(unseen, suit, piles, site + suited, cover, reader)
             describe_unseen(view, unseen, suit, placeable, summary, reader)
             ace = way_to_lie(suits_under, unseen, suit * SUIT_STRIDE + ACE_INDEX)
             king = way_to_lie(suits_under, unseen, suit * SUIT_STRIDE + KING_INDEX)
-            row = (ace * WAYS_TO_LIE + king) * FLAG + (not has_bit(unanchored, suit))
-            note_rows(reader, suit, (ANCHOR_BLOCK + row,))
-        return unanchored
+            row = (ace * WAYS_TO_LIE + king) * FLAG + (not has_bit(unfinishable, suit))
+            note_rows(reader, suit, (FINISHER_BLOCK + row,))
+        return unfinishable
 
     return describe
 
 
-# ---- The anchor rule, as far as the seen cards tell. An unseen Ace or King may be an anchor.
+# ---- The finisher rule, as far as the seen cards tell. An unseen Ace or King may be a finisher.
 
 # `suits_under` has a byte for each Ace and King: the suits seen under it, and ON_A_PILE if it is seen.
 ON_A_PILE = 1 << SUIT_COUNT
@@ -256,7 +256,7 @@ def way_to_lie(suits_under: int, unseen: UnseenCards, face: int) -> int:
 
 
 @inline
-def unanchored_suits(view: Position, suits_under: int, unseen: UnseenCards) -> int:
+def unfinishable_suits(view: Position, suits_under: int, unseen: UnseenCards) -> int:
     """The suits, as a mask, that no order can finish without another reshuffle."""
     waiting = before = 0
     for suit in range(SUIT_COUNT):
@@ -266,6 +266,6 @@ def unanchored_suits(view: Position, suits_under: int, unseen: UnseenCards) -> i
         for suit in range(SUIT_COUNT):
             for face in (suit * SUIT_STRIDE + ACE_INDEX, suit * SUIT_STRIDE + KING_INDEX):
                 under = suits_under >> _SHIFT[face]
-                anchors = has_bit(unseen.faces, face) | (under & (ON_A_PILE | waiting) == ON_A_PILE)
-                waiting &= ~(anchors << suit)
+                finishes = has_bit(unseen.faces, face) | (under & (ON_A_PILE | waiting) == ON_A_PILE)
+                waiting &= ~(finishes << suit)
     return waiting

@@ -4,15 +4,17 @@ It runs a beam over the steps that can be foreseen: a line ends where it turns a
 game. The score of such an end is already the mean over the cards that may turn up, so none need be dealt.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from crescent_cli.engine.cards import UNSEEN_CARD
+from crescent_cli.engine.convert import to_position
 from crescent_cli.engine.face_down import evaluation
 from crescent_cli.engine.face_down.view import count_unseen
-from crescent_cli.engine.native.intrinsics import copy_record
-from crescent_cli.engine.native.jit import inner, pasted
+from crescent_cli.engine.native.intrinsics import as_int, copy_record
+from crescent_cli.engine.native.jit import inner, kernel, pasted
 from crescent_cli.engine.network.evaluation import (
     LOST_SCORE,
     PHASES,
@@ -27,11 +29,13 @@ from crescent_cli.engine.position import POSITION, Moves, Position, piles_showin
 from crescent_cli.engine.records import new_record, record_type
 from crescent_cli.engine.search import beam
 from crescent_cli.engine.search.beam import PLAN, RESHUFFLE_CHOICE, BeamSearch, Meter, Plan, new_meter
-from crescent_cli.engine.search.planner import GOOD_ENOUGH
+from crescent_cli.engine.search.planner import GOOD_ENOUGH, Planner
 from crescent_cli.engine.search.shortlist import Node, Shortlist, offer
+from crescent_cli.engine.steps import tidy
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import View
 from crescent_cli.game.moves import RESHUFFLE, Move
+from crescent_cli.game.playback import after
 
 SURE = 7 * SCORE_SCALE // 2
 """A 97% chance. A step this good is taken without a search."""
@@ -146,3 +150,19 @@ def advise(view: View) -> Advice:
     if memory["prepared"] and view.reshuffles:
         moves.append(RESHUFFLE)
     return Advice(moves, chance(int(policy.search.state["best"]) / SCORE_SCALE))
+
+
+def chance_at_a_turn(view: View, moves: Sequence[Move]) -> float:
+    """After moves of which the last turns a card or reshuffles, and before what it turns is seen."""
+    reshuffles = moves[-1] == RESHUFFLE
+    end = to_position(after(view, moves[:-1] if reshuffles else moves))
+    return chance(_score_at_a_turn(new_sampler(1).search.planner, end, reshuffles) / SCORE_SCALE)
+
+
+@kernel
+def _score_at_a_turn(planner: Planner, view: Position, reshuffles: bool) -> int:
+    count_unseen(view, planner.scratch.unseen)
+    if reshuffles:
+        return evaluation.score_view_reshuffled(planner, view)
+    tidy(view, planner.scratch.moves, as_int(0))  # as its own steps end
+    return evaluation.evaluate_view(planner, view)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from crescent_cli.engine.dealer import mix
 from crescent_cli.engine.master.choosing import MIND, NO_MERIT, Chooser, catch_up, choose
 from crescent_cli.engine.master.tuning import SCORE_PER_POINT
-from crescent_cli.engine.native.intrinsics import as_int
-from crescent_cli.engine.native.jit import inner
+from crescent_cli.engine.native.intrinsics import as_int, copy_record
+from crescent_cli.engine.native.jit import inline, inner
 from crescent_cli.engine.network.evaluation import LOST_SCORE
 from crescent_cli.engine.policies import ASKS_TO_RESHUFFLE
-from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, move_card, reshuffle
+from crescent_cli.engine.position import MOVE, POSITION, RESHUFFLE_CODE, Position, move_card, reshuffle
 from crescent_cli.engine.records import Record, record_type
 from crescent_cli.engine.search.beam import MAX_PLAN
 from crescent_cli.engine.steps import MAX_DECISION
@@ -32,7 +33,7 @@ Line = Record
 def play_ahead(chooser: Chooser, line: Line, horizon: int) -> int:
     """Plays from the line's position and mind, for up to `horizon` decisions. Returns the score at the end.
 
-    It stops once the anchor rule has lost the game. A line that ends stuck has NO_MERIT.
+    It stops once the finisher rule has lost the game. A line that ends stuck has NO_MERIT.
     """
     pos, mind = line.pos, line.mind
     line.decisions = 0
@@ -56,3 +57,14 @@ def play_ahead(chooser: Chooser, line: Line, horizon: int) -> int:
         if mind.score < LOST_POINTS:
             break
     return mind.score
+
+
+@inline
+def play_out(chooser: Chooser, line: Line, start: Position, number: int, noise: int) -> bool:
+    """Plays a whole game, whose number seeds its noise. Says whether it was won."""
+    copy_record(line.pos, start)
+    line.mind.phases_left = 0
+    line.mind.noise = noise
+    line.mind.random = mix(number)
+    play_ahead(chooser, line, as_int(MAX_PLAN))
+    return line.pos.cards_left == 0

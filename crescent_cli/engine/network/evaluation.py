@@ -37,7 +37,7 @@ WEIGHT_BITS = 10
 SCORE_SCALE = TABLE_SCALE * WEIGHT_SCALE
 WON_SCORE = 1000 * SCORE_SCALE
 LOST_SCORE = -WON_SCORE
-"""At or below this, the anchor rule has lost the game."""
+"""At or below this, the finisher rule has lost the game."""
 
 
 def weights_type(rows: int) -> np.dtype:

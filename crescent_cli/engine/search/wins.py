@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 from crescent_cli.engine.dealer import draw, mix
-from crescent_cli.engine.layout import LAYOUT, lay_out, unanchored_suits
+from crescent_cli.engine.layout import LAYOUT, lay_out, unfinishable_suits
 from crescent_cli.engine.native.binding import bound
 from crescent_cli.engine.native.intrinsics import copy_record, wrapping_add
 from crescent_cli.engine.native.jit import inline, kernel, pasted
@@ -135,10 +135,10 @@ def _offer_child(search: beam.BeamSearch, next_level: Shortlist) -> None:
     score = evaluate(search.planner.scorer, search.state.child.pos)
     if score > LOST_SCORE:
         score += draw(wrapping_add(mix(state.seed), score), state.noise)
-        # The score has only the anchor rule's simplest case. The whole rule is worth its cost for these few.
+        # The score has only the finisher rule's simplest case. The whole rule is worth it for these few.
         if has_room_for(next_level, score):
             lay_out(state.child.pos, state.layout)
-            if unanchored_suits(state.layout):
+            if unfinishable_suits(state.layout):
                 score += 2 * LOST_SCORE
     if score > LOST_SCORE or state.patient:
         offer(next_level, state.child, score)

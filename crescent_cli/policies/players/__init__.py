@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import Rules
-from crescent_cli.policies.builtin import Solver
+from crescent_cli.policies.builtin import EARLIER_VERSIONS, Solver
 from crescent_cli.policies.choices import Choice, Item, choice_of
 from crescent_cli.policies.option_text import origin_named, read_choices, read_stored
 from crescent_cli.policies.pairing import is_solver, refuse_if_senseless
@@ -61,7 +61,7 @@ def _read_all(items: Iterable[Item], role: Role) -> list[Choice]:
 
 
 def stored_choice(name: str, version: str, role: Role) -> Choice:
-    return read_stored(stored_origin(name, version, role), name, role)
+    return read_stored(stored_origin(name, version, role), name, version, role)
 
 
 def stored_origin(name: str, version: str, role: Role) -> Origin:
@@ -74,7 +74,8 @@ def stored_origin(name: str, version: str, role: Role) -> Origin:
     if isinstance(origin, Plugin) and origin.source_version == source_version_of(version):
         origin = origin.known_as(origin.name, version)
     # Checked before loading, so that a row never runs code other than the code that made it.
-    if origin.version != version and not is_earlier_solver(name, version):
+    is_at_hand = origin.version == version or (origin, version) in EARLIER_VERSIONS
+    if not is_at_hand and not is_earlier_solver(name, version):
         raise OtherVersionError(origin, version, role)
     return origin
 

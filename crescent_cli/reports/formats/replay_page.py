@@ -9,10 +9,10 @@ from jinja2 import Environment
 from crescent_cli.engine.network.evaluation import chance
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import PLACES, Move
+from crescent_cli.game.placed import Placed
 from crescent_cli.game.playback import after, positions
 from crescent_cli.game.rules import unusual_phrases
 from crescent_cli.policies.toolkit import score
-from crescent_cli.solver.proofs.chains import Placed
 from crescent_cli.solver.review import Review, explain
 from crescent_cli.text import counted
 

@@ -1,4 +1,4 @@
-"""Tries at one position. An agenda digs out what the anchors need, and a beam plays on from there.
+"""Tries at one position. An agenda digs out what the finishers need, and a beam plays on from there.
 
 A try repairs an agenda until it has room, and then shakes it until real moves can follow it. Room is not
 enough, because cards may be unable to get to it: about half the time, a suit's route fails.

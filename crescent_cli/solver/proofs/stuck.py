@@ -1,4 +1,4 @@
-"""The anchor rule with stuck cards: an anchor that needs a card to move in time, when it cannot, is none.
+"""The finisher rule with stuck cards: a finisher that needs a card to move in time, when it cannot, is none.
 
 It holds under every rule option, and docs/solver.md has the argument. Phase k is the play after k of the
 reshuffles that are left. Few deals get this far, so it is plain Python.
@@ -12,7 +12,8 @@ from typing import NamedTuple
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import CARDS_BY_NAME, NEIGHBOURS, SUITS, Card
 from crescent_cli.game.moves import FOUNDATIONS
-from crescent_cli.solver.proofs.chains import Placed, distance, placed_piles
+from crescent_cli.game.placed import Placed, placed_piles
+from crescent_cli.solver.proofs.chains import distance
 
 _MOVABLE_COPIES = {card: 2 if distance(card) else 1 for card in CARDS_BY_NAME.values()}
 
@@ -20,18 +21,18 @@ Late = dict[Placed, int]
 """Cards that cannot move in phase 0, each with the first phase in which it might."""
 
 
-class Unanchored(NamedTuple):
-    """These suits cannot all have an anchor."""
+class NoFinisher(NamedTuple):
+    """These suits cannot all have a finisher."""
 
     suits: str
     blocked: dict[Placed, Placed]
     """Their Aces and Kings, each with a card of those suits that would be under it at the end."""
     contested: list[int]
-    """The piles that could make a new anchor for some of them, but not for enough of them at once."""
+    """The piles that could make a new finisher for some of them, but not for enough of them at once."""
     late: Late
     """The stuck cards that this rests on."""
     held: tuple[Placed, ...] = ()
-    """Suits' only anchors, if it is their staying in place that makes those cards stuck."""
+    """Suits' only finishers, if it is their staying in place that makes those cards stuck."""
 
 
 class Immovable(NamedTuple):
@@ -40,33 +41,33 @@ class Immovable(NamedTuple):
     cards: list[Placed]
 
 
-def stuck_proof(board: Board) -> Unanchored | Immovable | None:
-    """Why the game is lost, if this rule shows it. It shows all that the plain anchor rule does."""
+def stuck_proof(board: Board) -> NoFinisher | Immovable | None:
+    """Why the game is lost, if this rule shows it. It shows all that the plain finisher rule does."""
     piles = placed_piles(board)
     late = late_cards(board)
-    if proof := _unanchored(piles, board.reshuffles, late):
+    if proof := _unfinishable(piles, board.reshuffles, late):
         return proof
     if highest := {each.pile: each for each, phase in late.items() if phase > board.reshuffles}:
         return Immovable(list(highest.values()))
-    held = _Anchors(piles, board.reshuffles, late).sole()
-    if held and (proof := _unanchored(piles, board.reshuffles, late_cards(board, held))):
+    held = _Finishers(piles, board.reshuffles, late).sole()
+    if held and (proof := _unfinishable(piles, board.reshuffles, late_cards(board, held))):
         return proof._replace(held=held)
     return None
 
 
-def _unanchored(piles: list[list[Placed]], reshuffles: int, late: Late) -> Unanchored | None:
+def _unfinishable(piles: list[list[Placed]], reshuffles: int, late: Late) -> NoFinisher | None:
     present = [suit for suit in SUITS if any(each.card.suit == suit for pile in piles for each in pile)]
-    anchors = _Anchors(piles, reshuffles, late)
+    finishers = _Finishers(piles, reshuffles, late)
     # The smallest set of suits is the easiest to check.
-    return next(filter(None, map(anchors.lacking, subsets("".join(present)))), None)
+    return next(filter(None, map(finishers.lacking, subsets("".join(present)))), None)
 
 
-def simplified(board: Board, proof: Unanchored) -> Unanchored:
+def simplified(board: Board, proof: NoFinisher) -> NoFinisher:
     """Leaves out the stuck cards that a proof can do without. This takes longer than finding it."""
     piles = placed_piles(board)
     for each in proof.late:
         fewer = {other: phase for other, phase in proof.late.items() if other != each}
-        simpler = _Anchors(piles, board.reshuffles, fewer).lacking(proof.suits)
+        simpler = _Finishers(piles, board.reshuffles, fewer).lacking(proof.suits)
         if simpler and simpler.contested == proof.contested:
             proof = simpler._replace(held=proof.held)
     return proof
@@ -115,7 +116,7 @@ def _showing(pile: list[Placed], phase: int, moved: Container[Placed]) -> Iterat
                 return
 
 
-class _Anchors:
+class _Finishers:
     """Every way in which a suit might end."""
 
     def __init__(self, piles: list[list[Placed]], reshuffles: int, late: Late) -> None:
@@ -127,7 +128,7 @@ class _Anchors:
         self._under = {
             each: self._kept_under(each, pile) for pile in piles for each in pile if not distance(each.card)
         }
-        # By suit, the piles that might make it a new anchor, and the phase in which they must be cleared.
+        # By suit, the piles that might make it a new finisher, and the phase in which they must be cleared.
         self._new: dict[str, set[tuple[int, int]]] = {suit: set() for suit in SUITS}
         for pile in piles:
             for phase in range(min(reshuffles, len(pile))):
@@ -135,27 +136,28 @@ class _Anchors:
                     if not distance(card):
                         self._new[card.suit].add((pile[0].pile, phase))
 
-    def lacking(self, suits: str) -> Unanchored | None:
-        """A proof, if some of these suits block each other whichever of them get new anchors."""
+    def lacking(self, suits: str) -> NoFinisher | None:
+        """A proof, if some of these suits block each other whichever of them get new finishers."""
         knots = {some: blocked for some in subsets(suits) if (blocked := self._blocked(some)) is not None}
         if not all(any(not set(knot) & served for knot in knots) for served in self._served(suits)):
             return None
-        blocked = {anchor: card for knot in reversed(knots.values()) for anchor, card in knot.items()}
+        blocked = {finisher: card for knot in reversed(knots.values()) for finisher, card in knot.items()}
         contested = sorted({pile for suit in suits for pile, _ in self._new[suit]})
-        return Unanchored(suits, blocked, contested, self._late)
+        return NoFinisher(suits, blocked, contested, self._late)
 
     def sole(self) -> tuple[Placed, ...]:
         """The Aces and Kings that are the only way to end their suits."""
         usable = [
-            anchor
-            for anchor, under in self._under.items()
-            if not self._new[anchor.card.suit] and all(each.card.suit != anchor.card.suit for each in under)
+            finisher
+            for finisher, under in self._under.items()
+            if not self._new[finisher.card.suit]
+            and all(each.card.suit != finisher.card.suit for each in under)
         ]
-        counts = Counter(anchor.card.suit for anchor in usable)
-        return tuple(anchor for anchor in usable if counts[anchor.card.suit] == 1)
+        counts = Counter(finisher.card.suit for finisher in usable)
+        return tuple(finisher for finisher in usable if counts[finisher.card.suit] == 1)
 
     def _served(self, suits: str) -> Iterator[set[str]]:
-        """The sets of suits that might get new anchors together. A pile is first cleared only once."""
+        """The sets of suits that might get new finishers together. A pile is first cleared only once."""
         yield set()
         for some in subsets(suits):
             choices = product(*(self._new[suit] for suit in some))
@@ -165,17 +167,19 @@ class _Anchors:
     def _blocked(self, suits: str) -> dict[Placed, Placed] | None:
         """A card of these suits under each of their Aces and Kings, if there is one."""
         blockers = {
-            anchor: [each for each in under if each.card.suit in suits]
-            for anchor, under in self._under.items()
-            if anchor.card.suit in suits
+            finisher: [each for each in under if each.card.suit in suits]
+            for finisher, under in self._under.items()
+            if finisher.card.suit in suits
         }
-        return {anchor: under[-1] for anchor, under in blockers.items()} if all(blockers.values()) else None
+        return (
+            {finisher: under[-1] for finisher, under in blockers.items()} if all(blockers.values()) else None
+        )
 
-    def _kept_under(self, anchor: Placed, pile: list[Placed]) -> list[Placed]:
-        if anchor.height >= self._reshuffles:
-            return pile[self._reshuffles : anchor.height]
+    def _kept_under(self, finisher: Placed, pile: list[Placed]) -> list[Placed]:
+        if finisher.height >= self._reshuffles:
+            return pile[self._reshuffles : finisher.height]
         # A reshuffle puts it on whatever has not left by the phase in which it is the bottom card.
-        return [each for each in pile[self._reshuffles :] if self._late.get(each, 0) > anchor.height]
+        return [each for each in pile[self._reshuffles :] if self._late.get(each, 0) > finisher.height]
 
     def _new_bottoms(self, pile: list[Placed], cleared: int) -> set[Card]:
         """The later bottom cards of a pile whose cards above the bottom have first all left in this phase."""

@@ -83,7 +83,7 @@ def test_no_view_along_a_win_is_called_lost():
     assert wins
 
 
-def test_the_anchor_rule_loses_a_view_only_on_what_is_seen():
+def test_the_finisher_rule_loses_a_view_only_on_what_is_seen():
     buried = [Card(5, "C"), Card(1, "C"), Card(13, "C")]
     rest = [[UNSEEN] * 92 + [Card(7, "H")], *[[]] * 14]
     assert scores(View([buried, *rest], rules=Rules(0)))[0] <= LOST_SCORE

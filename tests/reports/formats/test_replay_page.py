@@ -8,9 +8,9 @@ from scipy.special import expit
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules, score
 from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS
+from crescent_cli.game.placed import placed_piles
 from crescent_cli.notation.inputs import load_game
 from crescent_cli.reports.formats.replay_page import ShownGame, replay_page, review_page
-from crescent_cli.solver.proofs.chains import placed_piles
 from crescent_cli.solver.review import Review, explain
 from crescent_cli.solver.solve import Solution
 

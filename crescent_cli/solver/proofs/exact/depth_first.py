@@ -13,8 +13,8 @@ from crescent_cli.engine.layout import (
     Layout,
     arrange_ideally,
     reshuffle,
-    unanchored_among,
-    unanchored_suits,
+    unfinishable_among,
+    unfinishable_suits,
 )
 from crescent_cli.engine.native.intrinsics import as_int, copy_record, lowest_bit, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner, kernel, pasted
@@ -107,8 +107,8 @@ def _enter_layout(search: SearchState, tables: Tables) -> None:
 
 @inline
 def _fails(search: SearchState, tables: Tables, layout: Layout) -> bool:
-    """Whether it fails the anchor rule. The phase notes which suits did, so that a loss can be explained."""
-    failing = unanchored_suits(layout)
+    """Whether it fails the finisher rule. The phase notes which suits did, to explain a loss."""
+    failing = unfinishable_suits(layout)
     phase = tables.phases[layout.reshuffles]
     if failing and search.blaming:
         _blame(phase, layout, failing)
@@ -123,8 +123,8 @@ def _blame(phase: Phase, layout: Layout, failing: int) -> None:
     alone = 0
     knot = failing
     for suit in range(SUIT_COUNT):
-        alone |= unanchored_among(layout, failing & (1 << suit))
-        knot = unanchored_among(layout, knot & ~(1 << suit)) or knot
+        alone |= unfinishable_among(layout, failing & (1 << suit))
+        knot = unfinishable_among(layout, knot & ~(1 << suit)) or knot
     if alone:
         phase.failed_alone |= 1 << alone
     else:

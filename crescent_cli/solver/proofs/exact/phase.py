@@ -31,8 +31,8 @@ PHASE = record_type(
     pile=(np.int8, CARDS),
     index=(np.int8, (SUIT_COUNT, TAGS)),  # by suit and tag
     kept=(np.int64, PILES),  # the faces at or under its top base, in every position composed
-    failed_alone=np.int64,  # a bit for each mask of suits that, in some position, each had no anchor
-    failed_together=np.int64,  # the suits that, in other positions, blocked each other's anchors
+    failed_alone=np.int64,  # a bit for each mask of suits that, in some position, each had no finisher
+    failed_together=np.int64,  # the suits that, in other positions, blocked each other's finishers
     # Scratch space for `compose`, by pile.
     base=(np.int64, PILES),
     codes=(np.int64, PILES),

@@ -46,14 +46,14 @@ in a phase. The phase's first node and the frame being prepared make two more.""
 
 
 class Exhausted(NamedTuple):
-    """Every line gets stuck, or fails the anchor rule."""
+    """Every line gets stuck, or fails the finisher rule."""
 
     suits: str
-    """Every line leaves one of these without an anchor. Empty if some line keeps them to the last phase."""
+    """Every line leaves one of these without a finisher. Empty if some line keeps them to the last phase."""
     kept: list[int]
     """By pile, the faces that no line moves from it before the next reshuffle, as a mask."""
     cut_short: bool
-    """Whether some lines failed the anchor rule before that reshuffle, and so may go on to move them."""
+    """Whether some lines failed the finisher rule before that reshuffle, and so may go on to move them."""
     by_cases: bool = False
     """Whether the positions after that reshuffle were each proved lost on their own."""
 

@@ -1,4 +1,4 @@
-"""Outlines: the ways in which a win could get and use its anchors.
+"""Outlines: the ways in which a win could get and use its finishers.
 
 Chains are numbered as in `chains_of`, and a set of them is a mask.
 """
@@ -8,16 +8,18 @@ from functools import cache
 from itertools import permutations, product
 from typing import NamedTuple
 
+from crescent_cli.game.anchors import may_finish
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
-from crescent_cli.solver.proofs.chains import Chain, distance, is_anchor, low_cards, placed_piles
+from crescent_cli.game.placed import placed_piles
+from crescent_cli.solver.proofs.chains import Chain, distance, low_cards
 
 LAST_RESHUFFLES = 1
-"""With no more left than this, the anchors are settled in the present phase."""
+"""With no more left than this, the finishers are settled in the present phase."""
 
 
 class Outline(NamedTuple):
-    """What one choice of anchors asks of the play before the next reshuffle, or the end."""
+    """What one choice of finishers asks of the play before the next reshuffle, or the end."""
 
     held: int
     """The chains that leave only as the last of their suit."""
@@ -51,19 +53,19 @@ def _choices(board: Board, chains: Sequence[Chain], suits: set[str]) -> Iterator
     if board.reshuffles > LAST_RESHUFFLES:
         yield from product(*([(0, due) for due in _first_digs(board, chains, suit)] for suit in suits))
         return
-    anchors = cache(lambda suit, later: list(_anchors(board, chains, suit, later)))
+    finishers = cache(lambda suit, later: list(_finishers(board, chains, suit, later)))
     for order in permutations(suits):
-        yield from product(*(anchors(suit, frozenset(order[at + 1 :])) for at, suit in enumerate(order)))
+        yield from product(*(finishers(suit, frozenset(order[at + 1 :])) for at, suit in enumerate(order)))
 
 
 def _first_digs(board: Board, chains: Sequence[Chain], suit: str) -> Iterator[int]:
-    """The chains due, for each way in which a suit might still pass the anchor rule after the reshuffle."""
+    """The chains due, for each way in which a suit might still pass the finisher rule after the reshuffle."""
     lows = low_cards(board, suit)
     own = (each for pile in placed_piles(board) for each in pile[1:] if each.card.suit == suit)
-    if any(each in lows or is_anchor(board, each) for each in own):
+    if any(each in lows or may_finish(board, each) for each in own):
         yield 0
         return
-    # Only bottom cards are left. Once on top, one must be low enough, or be an anchor.
+    # Only bottom cards are left. Once on top, one must be low enough, or be a finisher.
     for bottom in lows:
         ranks = distance(bottom.card)
         yield sum(
@@ -75,7 +77,7 @@ def _first_digs(board: Board, chains: Sequence[Chain], suit: str) -> Iterator[in
         )
 
 
-def _anchors(
+def _finishers(
     board: Board, chains: Sequence[Chain], suit: str, later: Container[str]
 ) -> Iterator[tuple[int, int]]:
     """The chain held and the chains due, for each way to end a suit before the `later` ones."""

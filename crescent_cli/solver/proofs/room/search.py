@@ -18,7 +18,8 @@ from crescent_cli.engine.records import Array, Record, new_record, record_type
 from crescent_cli.engine.search.beam import Meter, nodes_left, spend
 from crescent_cli.game.board import Board
 from crescent_cli.game.cards import SUITS
-from crescent_cli.solver.proofs.chains import Chain, Placed, chains_of
+from crescent_cli.game.placed import Placed
+from crescent_cli.solver.proofs.chains import Chain, chains_of
 from crescent_cli.solver.proofs.room.automaton import COPIES, Automaton, has_room, rank_counts, room_automaton
 from crescent_cli.solver.proofs.room.outlines import Outline, members, outlines_of
 
