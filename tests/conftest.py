@@ -92,7 +92,7 @@ def terminal(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     started = []
 
-    def start(*arguments, **variables):
+    def start(*arguments, prompt="\n> ", **variables):
         environment = os.environ | {
             "TERM": "xterm",
             "NO_COLOR": "",
@@ -104,7 +104,7 @@ def terminal(tmp_path, monkeypatch):
             Terminal(sys.executable, command, env=environment | variables, encoding="utf-8", timeout=300)
         )
         started[-1].delaybeforesend = None
-        started[-1].answer()
+        started[-1].expect_exact(prompt)
         return started[-1]
 
     yield start

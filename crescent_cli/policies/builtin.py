@@ -1,6 +1,7 @@
 """The built-in policies' names and parameters. Any change to their play needs a new version."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from crescent_cli.game import playbook
 from crescent_cli.policies.base import MAX_MOVE_LIMIT, CompiledPolicy, Configurable, parameters_of
@@ -217,8 +218,16 @@ class Solver(Configurable):
     )
 
 
-EARLIER_VERSIONS: dict[tuple[object, str], str] = {(Playbook, "1"): "pin_anchors=off,gather_first=off"}
-"""The settings with which a policy plays as an earlier version did. That version's rows spell the others."""
+class EarlierVersion(NamedTuple):
+    settings: str
+    """With these, and those that its rows spell out, today's policy plays as that version did."""
+    defaults: Mapping[str, str]
+    """Those that have changed since, as it had them."""
+
+
+EARLIER_VERSIONS = {
+    (Playbook.name, "1"): EarlierVersion("pin_anchors=off,gather_first=off", {"reach": "10"}),
+}
 BUILTIN_POLICIES = (
     RandomMoves,
     FoundationOnly,

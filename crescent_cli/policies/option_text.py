@@ -42,8 +42,8 @@ def origin_named(text: str, role: Role) -> Origin:
 def read_stored(origin: Origin, text: str, version: str, role: Role) -> Choice:
     """The choice that a row spells as `text`, given the origin and the version that played it."""
     settings = text.removeprefix(Spelling.parse(text).name).removeprefix(":")
-    if earlier := EARLIER_VERSIONS.get((origin, version)):
-        settings += f",{earlier}"
+    if earlier := EARLIER_VERSIONS.get((origin.name, version)):
+        settings += f",{earlier.settings}"
     return _combinations(origin, settings, role)[0]
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import SWITCHES, Rules
+from crescent_cli.policies.builtin import EARLIER_VERSIONS
 from crescent_cli.policies.parameters import Spelling, spell
 from crescent_cli.policies.registry import POLICY, STRATEGY, Role
 from crescent_cli.policies.strategies import Own
@@ -158,8 +159,11 @@ def _shorten(versions: set[tuple[str, str]], role: Role, defaults: Defaults) -> 
     candidates = {}
     for text, version in versions:
         spelling = spellings[text]
-        family = [other for other in spellings.values() if other.name == spelling.name]
-        stored = defaults.get((spelling.name, version), {})
+        # A built-in's versions play differently whatever their parameters, so they are no sweep.
+        kin = [other for other, its in versions if its == version or spelling.name not in role.builtins()]
+        family = [spellings[other] for other in kin if spellings[other].name == spelling.name]
+        earlier = EARLIER_VERSIONS.get((spelling.name, version))
+        stored = earlier.defaults if earlier else defaults.get((spelling.name, version), {})
         brief = Name(spelling.without(_needless(spelling, family, role, stored)), version)
         full = Name(spelling, version, len(version))
         candidates[text, version] = [brief, brief._replace(digits=SHOWN_DIGITS), full]

@@ -1,5 +1,6 @@
 """Draws the pictures of docs/how-to-win.md, each from a game of `playbook`."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,6 @@ from crescent_cli.engine.records import new_record
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import Place
 from crescent_cli.game.playback import after
-from crescent_cli.game.playbook import RULES
 from crescent_cli.policies.builtin import Playbook
 from crescent_cli.policies.players import make_players
 from crescent_cli.reports.charts.style import BLUE, GREY, INK, NARROW, ORANGE, save, styled
@@ -35,25 +35,28 @@ class Scene(NamedTuple):
 
 
 SCENES = {
-    "step": Scene(4, 115),
-    "tidy": Scene(1, 55),
-    "keep_anchors": Scene(104, 108, marked="AH"),
-    "keep_piles": Scene(5, 114),
-    "gather": Scene(10, 218),
-    "reshuffle_first": Scene(26, 198),
-    "clear_cards": Scene(0, 89),
-    "keep_moving": Scene(99, 13, marked="QH", also=("downH",)),
-    "dig_deep": Scene(5, 35),
+    "dig": Scene(49, 159, marked="7S"),
+    "tidy": Scene(14, 151),
+    "keep_anchors": Scene(3, 174, marked="AS"),
+    "keep_piles": Scene(26, 106),
+    "gather": Scene(33, 85),
+    "reshuffle_first": Scene(5, 148),
+    "clear_cards": Scene(17, 158),
+    "keep_moving": Scene(9, 139, marked="4D", also=("upD",)),
+    "dig_deep": Scene(5, 40),
 }
-"""By the rule that decides there. The first only shows what a step is."""
-NO_RIVAL = ("step", "tidy", "gather")
+"""By the rule that decides there. The first shows a step, a move at a time."""
+NO_RIVAL = ("dig", "tidy", "gather")
 """These are plain enough without the moves that the policy would otherwise make."""
+MOVES_CALLED = {"takeback": "Take back", "transfer": "Transfer", "foundation": "Play", "pile": "Move"}
+PANELS_IN_A_ROW = 2
 
 # Lengths are in inches.
 CARD_WIDTH, CARD_HEIGHT = 0.46, 0.56
 FAN = 0.25
 """How much of a covered card shows."""
-HEADING = 0.62
+HEADING = 0.52
+SHORTEST_ARROW = 0.4
 SYMBOLS = dict(zip(SUITS, "♣♦♥♠", strict=True))
 RED, GOLD, PALE = "#c00000", "#ffe08a", "#e4f1e8"
 
@@ -76,18 +79,19 @@ def panels(name: str, scene: Scene) -> list[Panel]:
     _, game = player.record(SEED, scene.deal, Rules())
     board = after(Board.deal(scene.deal, seed=SEED), game[: scene.moves_made])
     played = decision(board)
-    rival = decision(board, **{name: False}) if name in RULES else []
+    rival = decision(board, **{name: False}) if name not in NO_RIVAL else []
     if played == rival or played != decision(board, add_up=False):
         raise click.ClickException(f"`{name}` no longer decides {scene}, with arithmetic and without")
 
     def showing(heading: str, colour: str, moves: list[Move]) -> Panel:
         sources, targets = zip(*moves, strict=True)
-        # The pile that is dug stands between its targets, so that no arrow crosses a pile.
-        first = targets[:1] if len(set(targets)) > 1 else ()
-        return Panel(
-            heading, colour, board, list(dict.fromkeys([*first, *sources, *targets, *scene.also])), moves
-        )
+        # A place that all the moves share stands in the middle, so that no arrow crosses a pile.
+        first = targets[:1] if len(set(targets)) > 1 else (sources[0], targets[0])
+        places = list(dict.fromkeys([*first, *sources, *targets, *scene.also]))
+        return Panel(heading, colour, board, places, moves)
 
+    if name == "dig":
+        return one_by_one(board, played)
     if name in NO_RIVAL:
         return [showing("Play", BLUE, played)]
     refused = showing("Not this", ORANGE, rival)
@@ -98,6 +102,19 @@ def panels(name: str, scene: Scene) -> list[Panel]:
         chosen,
         refused._replace(places=chosen.places) if {*chosen.places} == {*refused.places} else refused,
     ]
+
+
+def one_by_one(board: Board, moves: list[Move]) -> list[Panel]:
+    """A panel for each move, and one for the end. Arrows are short if piles stand outside the foundations."""
+    places = list(dict.fromkeys(place for move in moves for place in move))
+    first_pile, *other_piles = (place for place in places if isinstance(place, int))
+    places = [first_pile, *(place for place in places if isinstance(place, str)), *other_piles]
+    drawn = []
+    for made, move in enumerate(moves):
+        now = after(board, moves[:made])
+        heading = f"{made + 1}. {MOVES_CALLED[move.kind]} {card_name(now.pile(move.source)[-1])}"
+        drawn.append(Panel(heading, BLUE, now, places, [move]))
+    return [*drawn, Panel("Done", GREY, after(board, moves), places)]
 
 
 def card_name(card: Card) -> str:
@@ -113,12 +130,16 @@ def shown(board: Board, place: Place) -> tuple[Card, ...]:
 def picture(drawn: list[Panel], marked: str) -> Figure:
     tallest = max(len(shown(panel.board, place)) for panel in drawn for place in panel.places)
     height = HEADING + FAN * (tallest - 1) + CARD_HEIGHT + 0.08
-    figure = Figure(figsize=(NARROW, height))
-    width = NARROW / len(drawn)
+    columns = min(len(drawn), PANELS_IN_A_ROW)
+    rows = math.ceil(len(drawn) / columns)
+    figure = Figure(figsize=(NARROW, rows * height))
+    width = NARROW / columns
     for index, panel in enumerate(drawn):
-        axes = figure.add_axes((index / len(drawn), 0, 1 / len(drawn), 1), xlim=(0, width), ylim=(height, 0))
+        row, column = divmod(index, columns)
+        box = column / columns, 1 - (row + 1) / rows, 1 / columns, 1 / rows
+        axes = figure.add_axes(box, xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
-        if index:
+        if column:
             axes.axvline(0, 0.03, 0.97, color=GREY, linewidth=0.6, clip_on=False)
         draw_panel(axes, panel, width, marked)
     return figure
@@ -132,15 +153,16 @@ def draw_panel(axes: Axes, panel: Panel, width: float, marked: str) -> None:
     }
     axes.text(width / 2, 0.2, panel.heading, ha="center", size=12, weight="bold", color=panel.colour)
     for place, x in middles.items():
-        label, face = ("pile", "white") if isinstance(place, int) else (f"{place[:-1]}\nfoundation", PALE)
+        label, face = ("pile", "white") if isinstance(place, int) else (place[:-1], PALE)
         axes.text(x, HEADING - 0.04, label, ha="center", va="bottom", size=8.5, color=GREY, linespacing=0.95)
         for height, card in enumerate(shown(panel.board, place)):
-            draw_card(axes, card, x, HEADING + FAN * height, GOLD if str(card) == marked else face)
+            is_marked = str(card) == marked and isinstance(place, int)
+            draw_card(axes, card, x, HEADING + FAN * height, GOLD if is_marked else face)
     for made, (source, target) in enumerate(panel.moves):
         now = after(panel.board, panel.moves[:made])
-        side = np.sign(middles[target] - middles[source]) * CARD_WIDTH / 2
-        start = middles[source] + side, HEADING + FAN * (len(shown(now, source)) - 0.4)
-        end = middles[target] - side, HEADING + FAN * (len(shown(now, target)) + 0.4)
+        side = np.sign(middles[target] - middles[source]) * min(CARD_WIDTH, spacing - SHORTEST_ARROW) / 2
+        start = middles[source] + side, HEADING + FAN * (len(shown(now, source)) + 0.6)
+        end = middles[target] - side, HEADING + FAN * (len(shown(now, target)) + 0.6)
         arrow = FancyArrowPatch(start, end, arrowstyle="-|>", mutation_scale=13, shrinkA=0, shrinkB=0)
         axes.add_patch(arrow).set(color=panel.colour, linewidth=2)
         if len(panel.moves) > 1:

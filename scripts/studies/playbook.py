@@ -11,6 +11,7 @@ from crescent_cli.game.playbook import RULES
 from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 from scripts.studies.counts import Contrast, Count, gaps
+from scripts.studies.readers import MOST_ARRANGEMENTS
 from scripts.studies.study import Study, study_command
 
 ALL_RULES = "All eight rules"
@@ -111,7 +112,7 @@ def readers_table(study: Study, deals: int) -> str:
 
 @study_command("playbook", __doc__)
 @click.option("--deals", default=20_000, show_default=True)
-@click.option("--reader-deals", default=6_000, show_default=True, help="For the slow, plain players.")
+@click.option("--reader-deals", default=5_000, show_default=True, help="For the slow, plain players.")
 def main(study: Study, deals: int, reader_deals: int) -> None:
     book, strict_book = (play(study, deals, "playbook", ALL_RULES, PLAYBOOKS, on) for on in (True, False))
     tips, strict_tips = (play(study, deals, "tips", ALL_ADVICE, TIPS, on) for on in (True, False))
@@ -127,7 +128,8 @@ def main(study: Study, deals: int, reader_deals: int) -> None:
         f"`playbook` follows [eight rules that a person can learn](../docs/how-to-win.md), and wins "
         f"{book.won(ALL_RULES)} of deals (95% interval {Count.of(book.games[ALL_RULES]).interval_text}), or "
         f"{strict_book.won(ALL_RULES)} without transfers. Without arithmetic it wins {book.won(NO_SUMS)}. "
-        f"A model of a fallible player wins {book.won(FALLIBLE)}. The usual advice wins {tips.won(ALL_ADVICE)}.",
+        f"A model of a fallible player wins {book.won(FALLIBLE)}. "
+        f"The usual advice wins {tips.won(ALL_ADVICE)}.",
         plots.differences(chart, "Win rate against the playbook with all eight rules"),
         table("playbook", book, strict_book),
         "The *reach* is the most moves that may prepare a step. The fallible player is "
@@ -135,8 +137,10 @@ def main(study: Study, deals: int, reader_deals: int) -> None:
         f"[Face down](../docs/face-down.md), where it sees only the cards that have been on top, `playbook` "
         f"wins {face_down.rate_text} (95% interval {face_down.interval_text}).",
         "## Is the guide true as written?",
-        "`scripts/studies/readers.py` has a plain Python player for each version of the guide. Each follows its "
-        f"text sentence by sentence, and breaks ties at random. They played the first {reader_deals:,} deals.",
+        "`scripts/studies/readers.py` has a plain Python player for each version of the guide. Each "
+        "follows its text sentence by sentence, and breaks ties at random. "
+        f"It stops looking after {MOST_ARRANGEMENTS:,} arrangements of a suit. "
+        f"They played the first {reader_deals:,} deals.",
         readers_table(study, reader_deals),
         "## The usual advice",
         "`tips` is [one reading of that advice](../docs/policies.md#tips), with untuned weights: another "

@@ -6,6 +6,7 @@ leaves a tie, `pick` settles it. The options come in the order of the guide's fi
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import islice
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -20,6 +21,9 @@ Anchors = dict[Place, int]
 Stacks = tuple[bytes, ...]
 """The ranks in each of a suit's places, from the lowest card that preparing moves can uncover."""
 Route = tuple[Move, ...]
+
+MOST_ARRANGEMENTS = 10_000
+"""The one limit that the guide lacks. A rare suit has millions, which would take many minutes."""
 
 
 class Suit(NamedTuple):
@@ -226,7 +230,7 @@ def arrangements(suit: Suit, reach: int) -> Iterator[tuple[Route, Stacks, bytes]
     up = len(suit.places) - 2
     found: list[tuple[Route, Stacks]] = [((), suit.stacks)]
     seen = {suit.stacks}
-    for route, stacks in found:
+    for route, stacks in islice(found, MOST_ARRANGEMENTS):
         tops = bytes([stack[-1] for stack in stacks])
         yield route, stacks, tops
         # "A preparing move shifts a card that lies on a neighbour, or a foundation's top card."

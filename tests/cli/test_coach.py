@@ -4,87 +4,100 @@ import re
 from random import Random
 
 import pytest
-from plugin_kit import SEED, player
+from plugin_kit import SEED
 from positions import endgame, layout
 
-from crescent_cli import RESHUFFLE, Board, Rules, score, steps
-from crescent_cli.advice.coach import broken_rules
+import crescent_cli
+from crescent_cli import RESHUFFLE, Board, Move, Rules, steps
+from crescent_cli.advice.chances import Outlooks
+from crescent_cli.advice.coach import Coach
 from crescent_cli.advice.hints import Adviser
-from crescent_cli.engine.network.evaluation import chance
-from crescent_cli.game.playback import after
+from crescent_cli.advice.mistakes import Mistake, Priced
+from crescent_cli.game.anchors import anchors_of
+from crescent_cli.game.playback import after, before_each
 from crescent_cli.game.playbook import RULES
+from crescent_cli.notation.log import Log
 
 LOSABLE = endgame("KH", "QH", "KC QC", up="JH JC", reshuffles=0)
 TABLE = layout("9D 6H", "7H", "2C", "TD", "TD", "JD", "", "3S 9C", up="5H")
+AS_IN_1_2 = "playbook:pin_anchors=off,gather_first=off,reach=10"
 
 
 @pytest.fixture
-def coach(play, monkeypatch):
-    """What the coach says of these lines. Only its nodes limit it, however busy the machine is."""
-    monkeypatch.setattr("crescent_cli.advice.coach._SECONDS", 600)
+def coach(play):
+    """What the coach says of these lines."""
     return lambda board, *lines: re.findall("Coach: (.*)", play(board, *lines, options=["--coach"])[0])
 
 
-def game(policy, deal, rules):
-    return Board.deal(deal, seed=SEED, rules=rules), player(policy, rules=rules).record(SEED, deal, rules)[1]
-
-
-def rules_broken(policy, deal, rules):
-    return {int(re.search(r"rule (\d)", fault)[1]) for fault in broken_rules(*game(policy, deal, rules))}
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("rules", [Rules(), Rules(1, transfer=False), Rules(takeback=False)], ids=repr)
-def test_the_playbook_breaks_no_rule(rules):
-    assert [rules_broken("playbook", deal, rules) for deal in range(2)] == [set()] * 2
+def watched(start, policy):
+    """The coach of a game, its log, and the remarks."""
+    log, coach, remarks = Log(start), Coach(), []
+    for move in crescent_cli.play(start, policy).history:
+        log.add(move)
+        remarks += coach.remarks(log)
+    return coach, log, remarks
 
 
 @pytest.mark.slow
-def test_nor_does_its_version_without_arithmetic():
-    assert [rules_broken("playbook:add_up=off", deal, Rules()) for deal in range(3)] == [set()] * 3
+def test_it_hardly_speaks_on_the_solver_s_wins():
+    assert sum(len(watched(Board.deal(deal, seed=SEED), "solver")[2]) for deal in range(2)) <= 2
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("switch", RULES)
-def test_a_game_with_a_rule_switched_off_is_caught_breaking_it(switch):
-    named = 2 if switch == "reshuffle_first" else list(RULES).index(switch) + 1
-    assert named in rules_broken(f"playbook:{switch}=off", 20, Rules())
+def test_it_speaks_of_real_costs_and_recommends_the_hint_which_wins():
+    coach, log, remarks = watched(Board.deal(2, seed=1003), "tips")
+    assert re.match(
+        r"Move 15 .* from 8\d% to 6\d%. AH in pile 3 was the anchor of hearts .rule 2", remarks[0]
+    )
+    assert "lost the game" in remarks[-1] and len(remarks) == len(coach.told) < 6
+    for _, board, better in coach.told:
+        assert better and Adviser().hint(board).moves[: len(better)] == better
+        assert crescent_cli.solve(after(board, better))["verdict"] == "winnable"
+    first, *others = coach.summary(log)
+    assert "lost the game. Better was to move" in first and len(others) == 2
 
 
-@pytest.mark.parametrize(
-    ("board", "line", "words"),
-    [
-        (
-            LOSABLE,
-            "1-2",
-            "rule 2: KH in pile 1 was the anchor of hearts. The playbook would move QH in pile 2.",
-        ),
-        (LOSABLE, "1-2", "rule 1: QC in pile 3 lay on a neighbour and fitted a foundation."),
-        (TABLE, "4-6", "rule 3: it emptied pile 4 for no gain. The playbook would move 6H in pile 1."),
-        (TABLE, "3-upC", "rule 3: it emptied pile 3 while another step was allowed."),
-        (TABLE, "reshuffle", "rule 5: a step was still allowed. The playbook would move 6H in pile 1."),
-        (Board.deal(0, seed=1003), "5-9", "QC in pile 2, which clears more cards and scores 41."),
-    ],
-)
-def test_a_broken_rule_is_named_with_its_cards(coach, board, line, words):
-    assert words in " ".join(coach(board, line))
+@pytest.mark.slow
+def test_small_costs_that_add_up_draw_a_remark_too():
+    slide = watched(Board.deal(0, seed=1003), "tips")[2][0]
+    assert re.match(r"Your last \d+ steps cost 2\d points .* cost the most.*Type undo \d+ to try", slide)
+
+
+@pytest.mark.slow
+def test_where_the_playbook_s_move_loses_it_faults_that_and_not_the_winning_one(coach):
+    start = Board.deal(10, seed=21)
+    board = after(start, crescent_cli.play(start, AS_IN_1_2).history[:20])
+    assert coach(board, "10-downH") == []
+    assert "lost the game" in coach(board, "9-downD")[0]
+
+
+def test_it_offers_the_undo_first_and_the_answer_when_asked_or_at_a_second_try(coach, play):
+    told = (
+        "Move 1 (KH from pile 1 onto QH in pile 2) lost the game. KH in pile 1 was the anchor of hearts "
+        "(rule 2). Type undo to try again"
+    )
+    assert coach(LOSABLE, "1-2")[0] == f"{told}, or better for the answer."
+    assert f"{told}. Better is to move " in " ".join(coach(LOSABLE, "1-2", "undo", "1-2"))
+    out, _ = play(LOSABLE, "1-2", "undo", "better", "hint", options=["--coach"])
+    better = re.search(r"In place of move 1, move .*: (.*)\.", out)[1]
+    assert f"Hint: {better}" in out
+
+
+def test_better_needs_a_remark(play):
+    assert "Error: better answers the coach" in play(LOSABLE, "better")[0]
+    assert "Error: the coach has no better move" in play(LOSABLE, "b", options=["--coach"])[0]
 
 
 def test_it_is_silent_on_good_moves_on_moves_that_can_be_undone_and_without_its_flag(coach, play):
-    assert coach(LOSABLE, "3-upC", "upC-3", "3-upC x2", "2-upH", "1-upH") == []
+    moves = "3-upC", "upC-3", "3-upC x2", "2-upH", "1-upH"
+    assert coach(LOSABLE, *moves) == ["No move of that win cost much."]
     assert "Coach" not in play(LOSABLE, "1-2")[0]
 
 
-def test_a_losing_move_is_told_once_with_the_way_back(coach):
-    def losses(*lines):
-        return [remark for remark in coach(LOSABLE, *lines) if "broke" not in remark]
-
-    assert losses("1-2", "3-upC x2") == [
-        "Move 1 lost the game. Type undo to take it back, or why for the reason."
-    ]
-    assert losses("3-upC 1-2 3-upC")[0].startswith("Move 2 lost the game. Type undo 2 to")
-    assert losses("1-2", "undo", "2-upH") == losses("1-2")
-    assert losses("1-2", "undo", "1-2") == losses("1-2") * 2
+def test_a_loss_is_told_once_and_summed_up_when_the_game_ends_or_is_left(coach, play):
+    told, summed_up = coach(LOSABLE, "3-upC 1-2 3-upC")
+    assert told.startswith("Move 2 (") and "Type undo 2 to" in told and summed_up == "Your costliest move:"
+    assert len(coach(LOSABLE, "1-2")) == 1 and len(coach(LOSABLE, "1-2", "new 3")) == 2
 
 
 def test_no_move_is_blamed_for_a_game_that_was_already_lost(coach):
@@ -92,57 +105,85 @@ def test_no_move_is_blamed_for_a_game_that_was_already_lost(coach):
     assert coach(lost, "3-upC", "2-upC") == ["This game was already lost. No move could have won it."]
 
 
-def test_a_hint_is_not_held_to_the_playbook(coach):
-    board = Board.deal(17)
-    assert not any("broke" in remark for remark in coach(board, *["follow"] * 12))
-    moves = []
-    for _ in range(12):
-        moves += Adviser().hint(after(board, moves)).moves
-    assert any("broke" in remark for remark in coach(board, *map(str, moves)))
+@pytest.mark.slow
+def test_it_never_faults_a_hint(coach):
+    assert coach(Board.deal(17), *["follow"] * 25) == []
 
 
-@pytest.mark.parametrize("deal", [0, 1])
-def test_it_never_speaks_from_an_unseen_card(coach, deal):
-    start, rng = Board.deal(deal, seed=SEED, rules=Rules(face_down=True)), Random(deal)
-    end = start.copy()
-    while len(end.history) < 60 and end.legal_moves:
-        end.play(rng.choice(end.legal_moves))
-    moves = end.history
+@pytest.mark.parametrize(
+    ("own", "better", "rule"),
+    [
+        ("4-6", "1-upH", "It emptied pile 4 while another step was allowed (rule 3)."),
+        ("4-6", "reshuffle", "It emptied pile 4 for no gain (rule 3)."),
+        ("reshuffle", "1-upH", "A step was still allowed (rule 5)."),
+        ("1-2", "1-upH", ""),  # both tidy to the same position
+        ("1-upH", "3-upC", ""),
+        ("1-upH", "reshuffle", ""),
+    ],
+)
+def test_a_rule_is_named_only_if_it_tells_the_two_plays_apart(own, better, rule):
+    own = Priced(TABLE, (Move.parse(own),), 0.9, 0.5)
+    assert Mistake(own, TABLE, [Move.parse(better)]).rule == rule
+
+
+def test_the_answer_gives_the_card_the_target_and_the_route():
+    board = layout("2C 9H 8H", "7H", "TH")
+    mistake = Mistake(Priced(board, (RESHUFFLE,), 0.9, 0.5), board, [Move(1, 2), Move(1, 3)])
+    assert mistake.answer == (
+        "move 9H from pile 1 onto TH in pile 3. First move 8H from pile 1 onto 7H in pile 2. In all: 1-2 1-3."
+    )
+
+
+@pytest.mark.slow
+def test_it_never_speaks_from_an_unseen_card(coach):
+    start = Board.deal(13, seed=1003, rules=Rules(face_down=True))
+    moves = crescent_cli.play(start, "tips").history[:45]
+    end = after(start, moves)
     assert any(end.unseen)
     remarks = coach(start, *map(str, moves))
-    assert remarks and not any("lost" in remark or "would" in remark for remark in remarks)
-    for seed in range(2):
-        other = end.view().sample(Random(seed))
-        for _ in moves:
-            other.undo()
-        assert other != start and coach(other, *map(str, moves)) == remarks
-
-
-def test_face_down_an_anchor_is_named_only_if_no_unseen_card_could_change_that(coach):
-    def remarks(*piles):
-        return coach(Board.parse(f"face-down: yes\n{layout(*piles, reshuffles=1)}"), "1-2")
-
-    assert remarks("9C KH", "QH", "5D 2H AH") == []  # the Ace covers unseen cards
-    assert remarks("9C 4D KH", "QH", "AH") == []
-    assert remarks("9C KH", "QH") == []  # the Ace is unseen
-    assert remarks("KH", "QH", "9C AH") == ["Move 1 broke rule 2: KH in pile 1 was the anchor of hearts."]
-
-
-def test_a_companion_is_coached_once_the_turned_card_is_named(coach):
-    view = Board.parse(f"face-down: yes\n{layout('9C 2H', '3C', '2C')}").view()
-    assert coach(view, "3-2", "1-upH") == []
-    assert coach(view, "3-2", "1-upH", "9C")[0].startswith("Move 2 broke rule 1: 2C in pile 2")
+    assert remarks and not any("lost" in remark for remark in remarks)
+    other = end.view().sample(Random(0))
+    for _ in moves:
+        other.undo()
+    assert other != start and coach(other, *map(str, moves)) == remarks
+    # A companion is told the same, but its named cards are entries to undo too.
+    lines = []
+    for move, board in before_each(start, moves):
+        turned = after(board.view(), [move]).turned
+        lines += [str(move), *(f"{pile}={after(board, [move]).top(pile)}" for pile in turned)]
+    told = coach(start.view(), *lines)
+    assert [each.partition(" Type")[0] for each in told] == [each.partition(" Type")[0] for each in remarks]
 
 
 def test_a_hint_says_what_it_achieves_and_the_chance(play):
     board = Board.deal(0, seed=1003)
-    percent = round(100 * chance(score(after(board, Adviser().hint(board).moves))))
-    assert (
-        "It clears 1 card and uncovers JS in pile 1. It protects the anchor AC in pile 7. "
-        f"The engine estimates its chance of winning at {percent}%."
-    ) in play(board, "hint")[0]
+    percent = round(100 * Outlooks().after(board, Adviser().hint(board).moves).chance)
+    assert re.search(
+        rf"It .*uncovers \w\w in pile \d+\. .*The engine estimates its chance of winning at {percent}%\.",
+        play(board, "hint")[0],
+    )
     assert "It clears 2 cards and empties pile 1. That wins" in play(endgame("KH QH", up="JH"), "hint")[0]
     assert "turns a card in pile" in play(Board.deal(17, rules=Rules(face_down=True)), "hint")[0]
+
+
+@pytest.mark.slow
+def test_hints_name_only_the_anchors_that_the_board_marks():
+    board, named = Board.deal(3), 0
+    while (hint := Adviser().hint(board)).moves:
+        for cards in re.findall(r"protects the anchors? ([^.]*)", hint.note):
+            named += 1
+            assert set(re.split(", | and ", cards)) <= set(map(str, anchors_of(board).values()))
+        board = after(board, hint.moves)
+    assert named
+
+
+def test_a_hint_drops_the_engine_s_choice_if_that_loses(monkeypatch):
+    monkeypatch.setattr("crescent_cli.engine.master.policy.advise", lambda board: [Move(1, 2)])
+    assert Adviser().hint(LOSABLE).moves[0] != Move(1, 2)
+    # Where no game that is played on wins, the solver has the say.
+    monkeypatch.setattr("crescent_cli.engine.master.playouts.share_won", lambda board: 0.0)
+    hint = Adviser().hint(LOSABLE)
+    assert after(LOSABLE, hint.moves).won and "This line wins" in hint.note
 
 
 def test_a_hint_may_be_to_reshuffle_while_a_step_is_left():
@@ -160,4 +201,4 @@ def test_help_explains_the_anchor_and_the_playbook(play):
     out, _ = play(TABLE, "help", "help anchor", "Help Playbook", "help me")
     assert all(rule in " ".join(out.split()) for rule in RULES.values()) and "help anchor  " in out
     assert max(map(len, out.splitlines())) <= 80
-    assert "covers none is an anchor" in out and "or anchor or playbook, not 'me'" in out
+    assert "covers none of that suit" in out and "or anchor or playbook, not 'me'" in out

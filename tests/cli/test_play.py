@@ -212,8 +212,8 @@ def test_a_game_lost_from_the_start_is_never_told_to_undo(play):
 
 
 def test_hints_say_so_once_a_game_is_proved_lost(play):
-    assert "proved lost" not in play(LOST, "hint")[0]
     for command in ("hint", "follow"):
+        assert play(LOST, command)[0].count("proved lost") == 1
         assert play(LOST, "solve", command)[0].count("proved lost") == 1
 
 

@@ -20,15 +20,14 @@ def on_a_terminal(*arguments, **variables):
     return pexpect.spawn(sys.executable, command, env=environment, cwd=ROOT, encoding="utf-8").read()
 
 
-def test_show_draws_the_piles_in_two_rows_of_eight(cli):
+def test_show_draws_the_piles_side_by_side_and_marks_the_anchors(cli):
     board = Board.deal(17)
     status, out, _ = cli("show", 17)
-    heading, foundations, *rows = out.split("\n\n")
+    heading, foundations, piles = out.split("\n\n")
     assert (status, heading) == (0, "Game 17: 96 cards left, 3 reshuffles left")
-    assert " ".join(re.findall(r"\w+", foundations)) == "up AC AD AH AS down KC KD KH KS"
-    columns = [column for row in rows for column in zip(*map(str.split, row.splitlines()), strict=True)]
-    assert len(rows) == 2
-    assert columns == [
+    assert " ".join(re.findall(r"\w+", foundations.partition("#")[0])) == "up AC AD AH AS down KC KD KH KS"
+    assert re.findall(r"(\w+)\*", piles) == ["AD", "KH", "AS", "AC"]
+    assert list(zip(*map(str.split, piles.replace("*", " ").splitlines()), strict=True)) == [
         (str(number), *map(str, pile[:-1]), f"[{pile[-1]}]") for number, pile in enumerate(board.piles, 1)
     ]
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from plugin_kit import SEED
 from run_kit import snapshot
 
 import crescent_cli
@@ -29,6 +28,7 @@ from crescent_cli.game.playback import after
 
 pytestmark = pytest.mark.slow
 NODES = 300
+SEED = 1001  # on which `playbook` loses one of the first ten deals
 
 
 @pytest.fixture(scope="module")

@@ -8,11 +8,12 @@ from plugin_kit import SEED
 
 import crescent_cli
 from crescent_cli import RESHUFFLE, Board, Policy, ReshuffleStrategy, Rules, play, replay, simulate, steps
-from crescent_cli.advice.judging import judge, step_ends
+from crescent_cli.advice.by_the_rules import anchors_moved, judge
 from crescent_cli.books.starts import to_board
 from crescent_cli.diagnosis import takeovers
 from crescent_cli.engine.decisions import MAX_DECISIONS, STEP, decisions_in
-from crescent_cli.game.playback import after
+from crescent_cli.game.board import with_rules
+from crescent_cli.game.playback import after, turning_points
 from crescent_cli.game.playbook import Points
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("workers_here")]
@@ -176,11 +177,13 @@ def test_the_compiled_cuts_agree_with_the_plain_board(policy, rules):
         if rules.face_down:
             continue
         stops = [] if end.won else [len(end.history) + 1]
-        assert made["move"].tolist() == step_ends(start, end.history) + stops
+        # With take-backs, a card that goes to a foundation ends no step.
+        steps = turning_points(with_rules(start, takeback=True), end.history)
+        assert made["move"].tolist() == [number for number, _ in steps] + stops
         for board, own in zip(boards, made, strict=True):
             if own["kind"] == STEP and own["end"] == own["move"]:
-                judged = judge(board, board, end.history[own["first"] : own["end"]])
-                assert judged.counts == Points(*(own[name] for name in Points._fields))
-                assert bool(judged.anchor) == own["moves_anchor"]
+                moves = end.history[own["first"] : own["end"]]
+                assert judge(board, moves).counts == Points(*(own[name] for name in Points._fields))
+                assert bool(anchors_moved(board, moves)) == own["moves_anchor"]
             elif own["kind"] != STEP:
                 assert end.history[own["move"] - 1 : own["move"]] in ((), (RESHUFFLE,))

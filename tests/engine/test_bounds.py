@@ -92,9 +92,10 @@ def test_every_player_under_every_rule(policy):
 
 
 @pytest.mark.parametrize("reach", [0, 99])
-@pytest.mark.parametrize("on", [True, False])
-def test_the_playbook_at_its_extremes(reach, on):
-    policy = Playbook(reach=reach, **dict.fromkeys([*RULES, "add_up"], on)).compiled()
+@pytest.mark.parametrize(("on", "sight", "slips"), [(True, 1.0, 0.0), (False, 1.0, 1.0), (True, 0.0, 1.0)])
+def test_the_playbook_at_its_extremes(reach, on, sight, slips):
+    switches = dict.fromkeys([*RULES, "add_up", "pin_anchors", "gather_first", "look_hard"], on)
+    policy = Playbook(reach=reach, sight=sight, slips=slips, **switches).compiled()
     decided = 0
     for rules in EVERY_RULE:
         for board in [Board.deal(reach, seed=1000, rules=rules), *odd_boards(rules)]:

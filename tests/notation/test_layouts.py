@@ -2,7 +2,9 @@
 
 import io
 import json
+import os
 from itertools import zip_longest
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +13,9 @@ from positions import any_position, known_win, scattered
 from crescent_cli import Board, InputError, Rules
 from crescent_cli.cli.board_view import BoardView
 from crescent_cli.game.board import View
+from crescent_cli.game.playback import after
 from crescent_cli.notation.boards import format_board
+from crescent_cli.notation.files import without_control_codes
 from crescent_cli.notation.inputs import load_game
 
 FRESH = Board.deal(1001)
@@ -80,6 +84,31 @@ def test_a_column_of_notes_is_skipped():
 def test_a_drawing_reads_back_with_its_rules(board):
     BoardView(drawing := io.StringIO()).draw(board, "Game #1")
     assert Board.parse(drawing.getvalue()) == board
+
+
+def test_a_drawing_in_colour_reads_back_though_its_top_cards_touch():
+    class Screen(io.StringIO):
+        encoding = "utf-8"
+
+        def isatty(self):
+            return True
+
+    for board in (FRESH, PLAYED, *(Board.deal(deal) for deal in range(1000, 1030))):
+        board = after(board, board.legal_moves[:1])
+        with patch.dict(os.environ, NO_COLOR="", TERM="xterm"):
+            BoardView(drawing := Screen()).draw(board, "Game")
+        assert "♥" in drawing.getvalue()
+        assert Board.parse(without_control_codes(drawing.getvalue())) == board
+
+
+def test_the_two_rows_that_release_1_2_drew_read_back():
+    def rows(first):
+        piles = [[f" {card}" for card in pile[:-1]] + [f"[{pile[-1]}]"] for pile in NAMES[first : first + 8]]
+        numbers = [f" {number:>2}" for number in NUMBERS[first : first + 8]]
+        return ["", *("".join(map("{:9}".format, row)) for row in (numbers, *zip(*piles, strict=True)))]
+
+    heading = ["Game 1001: 96 cards left, 3 reshuffles left", "", " up      [AC]     [AD]     [AH]     [AS]"]
+    assert Board.parse("\n".join([*heading, *rows(0), *rows(8)])) == FRESH
 
 
 def test_what_show_prints_as_json_reads_back(cli):

@@ -20,6 +20,7 @@ from crescent_cli.policies.registry import POLICY, STRATEGY
 from crescent_cli.version import ENGINE_VERSION
 
 RULES = [Rules(), Rules(1), Rules(2, transfer=False), Rules(2, takeback=False), Rules(4, False, False)]
+AS_VERSION_1 = "pin_anchors=off,gather_first=off"
 # By policy and strategy: their two versions, and the fingerprint.
 PLAYERS = {
     ("random", "when-stuck"): ("1", "1", "e15d815f4721"),
@@ -31,8 +32,11 @@ PLAYERS = {
         "1",
         "3ee4bea7d6e7",
     ),
-    ("playbook", "when-stuck"): ("1", "1", "185324fdb11c"),
-    ("playbook:add_up=off,reach=6", "when-stuck"): ("1", "1", "b3bb1fb6309e"),
+    ("playbook", "when-stuck"): ("2", "1", "7c522c010b0c"),
+    ("playbook:add_up=off,sight=0.7,slips=0.2", "when-stuck"): ("2", "1", "fbc869ded31b"),
+    # These two are version 1's games.
+    (f"playbook:{AS_VERSION_1},reach=10", "when-stuck"): ("2", "1", "185324fdb11c"),
+    (f"playbook:{AS_VERSION_1},add_up=off,reach=6", "when-stuck"): ("2", "1", "b3bb1fb6309e"),
     ("expert", "when-stuck"): ("1", "1", "ce01981bb9b7"),
     ("master", "when-stuck"): ("1", "1", "a124ea862b30"),
     ("master:horizon=30", "when-stuck"): ("1", "1", "a6a0365dadbb"),

@@ -4,6 +4,7 @@ import importlib
 import io
 import json
 import multiprocessing.dummy
+import re
 import shutil
 import subprocess
 import sys
@@ -238,12 +239,12 @@ def test_the_reshuffle_study_agrees_with_the_report(script, tmp_path):
 
 
 def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
-    script("studies.playbook", *SMALL, "--deals", 50)
+    script("studies.playbook", *SMALL, "--deals", 50, "--reader-deals", 4)
     text, replayed = page(tmp_path, "playbook"), 0
     for part, column in (("", 1), ("-no-transfer", 4)):
         runs = [f"results/runs/study-playbook-{policy}-50{part}-seed1000" for policy in ("playbook", "tips")]
         wins = crescent_cli.report(*runs).groups.set_index("label")["wins"]
-        wins.index = wins.index.str.replace("[:,]reach=10", "", regex=True)
+        wins.index = wins.index.str.replace("[:,]reach=99|[:,]sight=1.0|,slips=0.0", "", regex=True)
         assert set(crescent_cli.load(*runs)["transfer"]) == {not part}
         for label, group, baseline in (
             ("Without rule 2, `keep_anchors`", "playbook:keep_anchors=false", "playbook"),
@@ -251,8 +252,17 @@ def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
             ("Without bouncing between piles", "tips:bounce=false", "tips"),
         ):
             assert float(cells(text, label)[column]) == 2 * (wins[group] - wins[baseline]) < 0
-        replayed += wins[["playbook", "playbook:add_up=false", "playbook:reach=6"]].sum()
+        replayed += wins[["playbook", "playbook:add_up=false", "playbook:sight=0.7,slips=0.2"]].sum()
     assert f"All {replayed} face-up wins" in text
+    readers = crescent_cli.load("results/runs/study-playbook-readers-seed1000")
+    won = readers[readers["policy"].str.contains("ShortReader")]["won"]
+    assert float(cells(text, "The short version")[0].removesuffix("%")) == 100 * won.mean()
+
+
+def test_the_coach_s_check_counts_its_remarks_and_has_the_solver_judge_them(script):
+    out = script("checks.coach", "--games", 2, "--seed", 1003, "--workers", 1)
+    recommended, hinted, won, lost = map(int, re.findall(r"\d+", out.splitlines()[-1]))
+    assert recommended == hinted == won > 0 == lost
 
 
 def test_the_guide_s_pictures_are_drawn_only_where_their_rules_decide(script, tmp_path, monkeypatch):

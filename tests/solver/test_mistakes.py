@@ -10,6 +10,7 @@ from plugin_kit import player
 from small_games import board_with, wins
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules
+from crescent_cli.game.anchors import anchors_of
 from crescent_cli.game.cards import SUIT_NAMES
 from crescent_cli.game.playback import after, turning_points
 from crescent_cli.solver.reasons import Reason
@@ -60,6 +61,10 @@ class Claims:
         assert (card, int(pile), card[0] in "AK") == (self.top(self.move.source), self.move.source, True)
         covered = self.start.pile(int(pile))[self.start.reshuffles : -1]
         assert suit == SUIT_NAMES[card[1]] and all(each.suit != card[1] for each in covered)
+
+    def anchor(self, suit, card, pile, covered_suit):
+        self.finisher(card, pile, covered_suit)
+        assert suit == covered_suit and str(anchors_of(self.start)[card[1]]) == f"{card} in pile {pile}"
 
     def lifted(self, cards):
         bottom = self.start.pile(self.move.source)[: self.start.reshuffles]
@@ -155,6 +160,7 @@ class Claims:
 
 
 PATTERNS = {
+    "anchor": rf"took away the anchor of (\w+): {IN_PILE} covered no (\w+)",
     "finisher": rf"took away a finisher: {IN_PILE} covered no (\w+)",
     "lifted": r"but (.*), which reshuffles would lift from the bottom",
     "buried": rf"a card that the reshuffle covered with {CARD}",
@@ -183,7 +189,7 @@ def reviewed(policy, seed, deal, rules=Rules(), nodes=None):  # noqa: B008
 @pytest.mark.parametrize(
     ("policy", "rules", "expected"),
     [
-        ("tips", Rules(), {"covered", "needs", "finisher", "low", "puts", "moves", "keeps"}),
+        ("tips", Rules(), {"covered", "needs", "anchor", "low", "puts", "moves", "keeps"}),
         ("greedy", Rules(), {"reshuffled", "reshuffles", "bottoms", "uncovers"}),
         ("tips", Rules(2, takeback=False), {"landing", "covered"}),
         ("foundation-only", Rules(transfer=False), {"puts", "reshuffled"}),
@@ -233,7 +239,7 @@ def test_the_checks_catch_a_false_sentence():
 @pytest.mark.parametrize(
     ("piles", "reshuffles", "move", "words"),
     [
-        (["KH", "QH", "KS QS"], 0, "1-2", "a finisher: KH in pile 1 covered no hearts."),
+        (["KH", "QH", "KS QS"], 0, "1-2", "the anchor of hearts: KH in pile 1 covered no hearts."),
         (["JH KH", "KS QH"], 1, "1-2", "covered no hearts but JH, which reshuffles would lift"),
         (["KH QH"], 1, "reshuffle", "it took KH in pile 1 from the bottom, where finishers are made"),
     ],

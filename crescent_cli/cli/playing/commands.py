@@ -4,6 +4,7 @@ import random
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import CARDS, Rules
 from crescent_cli.notation.boards import format_board
 from crescent_cli.notation.files import source_name
-from crescent_cli.notation.games import dealt_games, game_title
+from crescent_cli.notation.games import UnknownGameError, dealt_games, game_title
 from crescent_cli.notation.log import Log, typed_cards
 from crescent_cli.notation.moves import (
     Turn,
@@ -273,8 +274,12 @@ class InteractiveGame:
     def _new(self, argument: str) -> None:
         """Under the same rules. A part-played board does not say how many reshuffles its game began with."""
         rules = self._log.start.rules
+        if not self._is_a_deal:
+            rules = replace(rules, reshuffles=Rules().reshuffles)
         game = argument or random_game()
-        dealt = dealt_games(game, rules if self._is_a_deal else replace(rules, reshuffles=Rules().reshuffles))
+        dealt = None
+        with suppress(UnknownGameError):
+            dealt = dealt_games(game, rules)
         if not dealt or len(dealt.numbers) > 1:
             raise InputError(f"new takes nothing after it, or a deal such as 17, not {quoted(argument)}")
         if self._leaves("new"):

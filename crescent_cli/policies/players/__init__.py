@@ -74,7 +74,7 @@ def stored_origin(name: str, version: str, role: Role) -> Origin:
     if isinstance(origin, Plugin) and origin.source_version == source_version_of(version):
         origin = origin.known_as(origin.name, version)
     # Checked before loading, so that a row never runs code other than the code that made it.
-    is_at_hand = origin.version == version or (origin, version) in EARLIER_VERSIONS
+    is_at_hand = origin.version == version or (origin.name, version) in EARLIER_VERSIONS
     if not is_at_hand and not is_earlier_solver(name, version):
         raise OtherVersionError(origin, version, role)
     return origin
