@@ -20,9 +20,11 @@ REAL_COST = 0.08
 
 
 class Outlook(NamedTuple):
-    chance: float
+    """The better of two is the greater."""
+
     has_a_win: bool
     """Whether some game from here was won. If so, no search could prove the position lost."""
+    chance: float
 
 
 def count_unseen(board: Board) -> int:
@@ -46,19 +48,19 @@ class Outlooks:
         if not (isinstance(end, View) and count_unseen(end) and (end.turned or moves[-1] == RESHUFFLE)):
             return self.at(end)
         estimate = imported("crescent_cli.engine.face_down.sampler").chance_at_a_turn
-        return Outlook(in_background(partial(estimate, board.copy(), moves)), has_a_win=False)
+        return Outlook(has_a_win=False, chance=in_background(partial(estimate, board.copy(), moves)))
 
 
 def _face_up(board: Board) -> Outlook:
-    # The score expects a board to be tidy, anchors and all.
-    boards = board.copy(), after(board, tidying(board, anchors=[]))
-    scored = imported("crescent_cli.engine.network.evaluation").chance(
-        in_background(lambda: max(map(score, boards)))
-    )
-    played = in_background(partial(imported("crescent_cli.engine.master.playouts").share_won, boards[0]))
-    return Outlook((scored + played) / 2, has_a_win=played > 0)
+    chance = imported("crescent_cli.engine.network.evaluation").chance
+    share_won = imported("crescent_cli.engine.master.playouts").share_won
+    board = board.copy()  # the player may go on while a search that was cancelled still reads it
+    tidied = after(board, tidying(board, anchors=[]))  # anchors and all, as the score has learned it
+    scored = chance(in_background(lambda: max(score(board), score(tidied))))
+    played = in_background(partial(share_won, board))
+    return Outlook(has_a_win=played > 0, chance=(scored + played) / 2)
 
 
 def _face_down(view: View) -> Outlook:
     advise = imported("crescent_cli.engine.face_down.sampler").advise
-    return Outlook(in_background(partial(advise, view.copy())).chance, has_a_win=False)
+    return Outlook(has_a_win=False, chance=in_background(partial(advise, view.copy())).chance)

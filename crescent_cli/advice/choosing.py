@@ -42,10 +42,10 @@ def choose(board: Board, outlooks: Outlooks) -> Advice:
         plays = [in_background(partial(advise, board.copy())) or step]  # the engine may miss the only step
     outlook = outlooks.after(board, plays[0])
     if not outlook.has_a_win or outlooks.at(board).chance - outlook.chance >= REAL_COST / 2:
-        plays += filter(
-            None, [*(each.moves for each in in_background(partial(steps, board.copy()))), reshuffle]
-        )
-        plays.sort(key=lambda moves: outlooks.after(board, moves)[::-1], reverse=True)
+        plays += [each.moves for each in in_background(partial(steps, board.copy()))]
+        if reshuffle:
+            plays.append(reshuffle)
+        plays.sort(key=partial(outlooks.after, board), reverse=True)
     if outlooks.after(board, plays[0]).has_a_win:
         return Advice(plays[0], _note(board, plays[0], outlooks, has_step=bool(step)))
     return _by_searching(board, plays, outlooks, has_step=bool(step))

@@ -63,16 +63,17 @@ class Priced(NamedTuple):
 class Mistake(NamedTuple):
     own: Priced
     board: Board
-    """Where undoing it leads, as it was seen. Some of its preparing moves may stand."""
+    """Where undoing it leads, as it was seen. That may be before its preparing moves, or after some."""
     better: list[Move]
     """What a hint gives there, up to its first move that cannot be undone. Empty if it may lose too."""
 
     @property
     def rule(self) -> str:
         """A sentence, if the move breaks a rule of the playbook that the better play keeps."""
-        start = self.own.start
+        start = min(self.own.start, self.board, key=lambda board: len(board.history))
+        own = self.own.history[len(start.history) :]
         better = [*self.board.history[len(start.history) :], *self.better]
-        broken = _broken_rule(start, self.own.moves, better) if self.better else None
+        broken = _broken_rule(start, own, better) if self.better else None
         return f"{broken[1]} (rule {list(RULES).index(broken[0]) + 1})." if broken else ""
 
     @property

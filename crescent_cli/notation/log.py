@@ -70,14 +70,13 @@ class Log:
 
     def undo(self) -> Entry:
         """Reverses the last entry, and returns it."""
-        entry = self.entries.pop()
-        for written in reversed(entry):
+        self.undone.append(self.entries.pop())
+        for written in reversed(self.undone[-1]):
             if isinstance(written, Turn) and isinstance(self.board, View):
                 self.board.conceal(written.pile)
             else:
                 self.board.undo()
-        self.undone.append(entry)
-        return entry
+        return self.undone[-1]
 
     def redo(self) -> Entry:
         entry = self.undone[-1]

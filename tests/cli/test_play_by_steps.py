@@ -120,6 +120,8 @@ def test_one_letter_is_a_command_only_on_its_own(play):
 def test_new_starts_another_deal_under_the_same_rules(cli, play):
     cli("play", "17,reshuffles=1,transfer=no", input="r\nnew 5\nsave end.txt")
     assert load_game("end.txt") == Board.deal(5, rules=Rules(1, transfer=False))
+    cli("play", "17", input="new 5\ntransfer: no\nsave! end.txt")
+    assert load_game("end.txt") == Board.deal(5, rules=Rules(transfer=False))
     out, board = play(after(BURIED, "reshuffle"), "new")
     assert board == Board.deal(int(re.findall(r"Game (\d+):", out)[-1]))
 

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from crescent_cli.advice.by_the_rules import gathering, tidying
@@ -15,7 +15,7 @@ from crescent_cli.cli.playing.advising import Advising, ending
 from crescent_cli.cli.playing.help import help_on
 from crescent_cli.cli.playing.streams import Saver
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
-from crescent_cli.game.board import Board, View
+from crescent_cli.game.board import Board, View, with_rules
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import CARDS, Rules
 from crescent_cli.notation.boards import format_board
@@ -49,6 +49,7 @@ class InteractiveGame:
         self.failed_to_save = False
         self._view = BoardView(sys.stdout)
         self._has_coach = coach
+        self._is_the_first_game = True
         self._take_up(log, title, source)
         self._warned = ""  # the command that may leave the game unsaved, if it is the next one
         self._commands: dict[str, Callable[[], None]] = {
@@ -107,13 +108,14 @@ class InteractiveGame:
         """Carries out one line. A mistake is explained, and the game goes on."""
         if not line.strip():
             return
-        log, written = self._log, self._log.written
+        log = self._log
+        entries = log.entries.copy()
         problem = ""
         try:
             self._dispatch(line)
         except CrescentError as error:
             problem = str(error)
-        if (self._log is not log or self._log.written != written) and not self._log.turned:
+        if (self._log is not log or log.entries != entries) and not self._log.turned:
             self._draw()
             self._advising.remark(self._log)
         if problem:
@@ -122,7 +124,9 @@ class InteractiveGame:
             self._ask_for_cards()
 
     def start_from(self, start: Board) -> None:
-        """Goes on with the same cards under other rules."""
+        """Goes on with the same cards, under the rules of `start`, which is the first game's."""
+        if not self._is_the_first_game:
+            start = with_rules(self._log.start, **asdict(start.rules))
         if start != self._log.start:
             self._log = Log(start).replayed(self._log.entries)
             self._forget_advice()
@@ -283,6 +287,7 @@ class InteractiveGame:
         if not dealt or len(dealt.numbers) > 1:
             raise InputError(f"new takes nothing after it, or a deal such as 17, not {quoted(argument)}")
         if self._leaves("new"):
+            self._is_the_first_game = False
             self._take_up(Log(next(dealt.boards())), game_title(game), None)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from crescent_cli.cli.playing.help import wrapped
 from crescent_cli.cli.playing.streams import edit_lines
 from crescent_cli.errors import InputError
-from crescent_cli.game.rules import PILES
+from crescent_cli.game.rules import PILE_SIZE, PILES
 from crescent_cli.notation.draft import MOST_LINES, new_draft
 from crescent_cli.notation.files import STANDARD_INPUT, source_name
 from crescent_cli.notation.words import lines_of
@@ -24,26 +24,29 @@ _LABEL = re.compile(r"\s*(?:pile\s*)?(\w+)\s*:", re.IGNORECASE)
 
 
 def ask_for_board(read: Callable[[str], object]) -> str:
-    """The text, once `read` takes it. That error is raised only if Ctrl-D follows it at once."""
+    """The text, once `read` takes it, or the player gives up."""
     edit_lines()
     print(wrapped(_INSTRUCTIONS))
     lines: list[str] = []
     refused = None
+    last = ""
     while len(lines) < MOST_LINES:
         try:
-            line = input(f"line {len(lines) + 1}> ")
+            line = input(f"line {len(lines) + 1}> ").rstrip()
         except EOFError:
             print()
             if lines == refused or not lines:
                 break
-            line = ""
-        if line.strip():
+            line = last = ""
+        may_be_whole = len(lines) >= PILE_SIZE or not last  # a drawing has empty lines above its piles
+        if line:
             _check_alone(_add(lines, line), lines)
-        elif lines and lines != refused:
+        elif lines and lines != refused and may_be_whole:
             if not (problem := _problem(read, lines)):
                 break
             refused = lines.copy()
             print(wrapped(f"Error: {problem}. Add what is missing. {_REMEDY} Ctrl-D gives up."))
+        last = line
     return "\n".join(lines)
 
 
