@@ -151,7 +151,7 @@ class Coach(Adviser):
         """To the last remark."""
         if not self.told or not (mistake := self.told[-1]).better:
             raise IllegalMoveError("the coach has no better move to show: type hint for a play from here")
-        return f"In place of move {mistake.own.number}, {mistake.answer}"
+        return f"The better play at move {mistake.own.number} is to {mistake.answer}"
 
     def summary(self, log: Log) -> list[str]:
         """The costliest of the moves that stand, a line for each."""

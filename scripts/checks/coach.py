@@ -9,11 +9,10 @@ import click
 
 import crescent_cli
 from crescent_cli import Board, Move
-from crescent_cli.advice.by_the_rules import tidying
+from crescent_cli.advice.chances import Outlooks
 from crescent_cli.advice.coach import Coach
 from crescent_cli.advice.hints import Adviser
 from crescent_cli.engine.master.playouts import share_won
-from crescent_cli.engine.network.evaluation import chance
 from crescent_cli.game.playback import after, turning_points
 from crescent_cli.notation.log import Log
 from crescent_cli.solver.game_solver import GameSolver
@@ -22,10 +21,7 @@ PLAYERS = ("playbook:sight=0.7,slips=0.2,look_hard=off", "tips", "playbook", "pl
 """They take turns, so that mistakes of every size are made."""
 BLUNDER = 0.2
 JUDGE_NODES = 100_000
-MEASURES = {
-    "the engine's score": lambda board: chance(crescent_cli.score(after(board, tidying(board, anchors=[])))),
-    "playing on": share_won,
-}
+MEASURES = ("the chance that hints give", "playing on alone", "the score alone")
 
 
 def watched(policy: str, seed: int, deal: int) -> tuple[Board, tuple[Move, ...], Coach, list[int]]:
@@ -61,12 +57,16 @@ def examined(policy: str, seed: int, deal: int) -> Counter[str]:
 def blunders(start: Board, played: tuple[Move, ...]) -> Iterator[tuple[str, int]]:
     """By each measure, the moves that lose that much of the chance, until no game from there is won."""
     rows = []
+    outlooks = Outlooks()
     for number, board in [(0, start), *turning_points(start, played)]:
-        rows.append((number, {name: measure(board) for name, measure in MEASURES.items()}))
-        if not rows[-1][1]["playing on"]:
+        both, played_on = outlooks.at(board).chance, share_won(board)
+        rows.append((number, (both, played_on, 2 * both - played_on)))
+        if not played_on:
             break
     for (_, before), (number, later) in pairwise(rows):
-        yield from ((name, number) for name in MEASURES if before[name] - later[name] >= BLUNDER)
+        for name, was, now in zip(MEASURES, before, later, strict=True):
+            if was - now >= BLUNDER:
+                yield name, number
 
 
 @click.command(help=__doc__)

@@ -112,7 +112,7 @@ def readers_table(study: Study, deals: int) -> str:
 
 @study_command("playbook", __doc__)
 @click.option("--deals", default=20_000, show_default=True)
-@click.option("--reader-deals", default=5_000, show_default=True, help="For the slow, plain players.")
+@click.option("--reader-deals", default=8_000, show_default=True, help="For the slow, plain players.")
 def main(study: Study, deals: int, reader_deals: int) -> None:
     book, strict_book = (play(study, deals, "playbook", ALL_RULES, PLAYBOOKS, on) for on in (True, False))
     tips, strict_tips = (play(study, deals, "tips", ALL_ADVICE, TIPS, on) for on in (True, False))

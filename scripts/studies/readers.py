@@ -5,7 +5,7 @@ leaves a tie, `pick` settles it. The options come in the order of the guide's fi
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 from random import Random
 from typing import NamedTuple, TypeVar
@@ -217,7 +217,7 @@ def suit_on(board: Board, table: Table, anchors: Anchors, suit: str) -> Suit:
     return Suit((*piles, *foundations), ranks, board.takeback, board.transfer)
 
 
-@cache
+@lru_cache(maxsize=100_000)
 def targets(tops: bytes, rank: int) -> tuple[int, ...]:
     """The places, in a suit's order, that take a card of this rank."""
     up, down = len(tops) - 2, len(tops) - 1

@@ -79,7 +79,7 @@ def test_it_offers_the_undo_first_and_the_answer_when_asked_or_at_a_second_try(c
     assert coach(LOSABLE, "1-2")[0] == f"{told}, or better for the answer."
     assert f"{told}. Better is to move " in " ".join(coach(LOSABLE, "1-2", "undo", "1-2"))
     out, _ = play(LOSABLE, "1-2", "undo", "better", "hint", options=["--coach"])
-    better = re.search(r"In place of move 1, move .*: (.*)\.", out)[1]
+    better = re.search(r"The better play at move 1 is to move .*: (.*)\.", out)[1]
     assert f"Hint: {better}" in out
 
 

@@ -18,7 +18,7 @@ _INSTRUCTIONS = (
     "'1: 8S KC 4H QS 8S 5H'. Write ?? for a hidden card, and - for an empty pile. A part-played game also "
     "needs lines such as 'up: 3C AD AH 5S', 'down: KC QD KH KS' and 'reshuffles: 2'. End with an empty line."
 )
-_REMEDY = "To replace a line, type its number and the new text, as in 'line 5: ...'."
+_REMEDY = "Type a line that is missing, or replace one as in 'line 5: ...'. Ctrl-D gives up."
 _BY_NUMBER = re.compile(r"\s*line\s*(?P<number>[0-9]{1,3})\b[:.]?(?P<text>.*)", re.IGNORECASE)
 _LABEL = re.compile(r"\s*(?:pile\s*)?(\w+)\s*:", re.IGNORECASE)
 
@@ -45,7 +45,7 @@ def ask_for_board(read: Callable[[str], object]) -> str:
             if not (problem := _problem(read, lines)):
                 break
             refused = lines.copy()
-            print(wrapped(f"Error: {problem}. Add what is missing. {_REMEDY} Ctrl-D gives up."))
+            print(wrapped(f"Error: {problem}. {_REMEDY}"))
         last = line
     return "\n".join(lines)
 
