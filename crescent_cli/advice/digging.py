@@ -72,11 +72,12 @@ def shortest_step(board: Board, card: Placed, accepts: Accepts) -> list[Move]:
 
     No preparing move shifts an anchor, unless there is no other way.
     """
+    routes = []
     anchor = anchors_of(board).get(card.card.suit)
-    for pinned in ([card, anchor], [card]) if anchor and anchor != base_of(board, anchor.pile) else ([card],):
-        if routes := list(_shortest_routes(board, card, pinned, accepts)):
-            return max(routes, key=lambda moves: sum(judge(board, moves).points))
-    return []
+    if anchor and anchor.height > base_of(board, anchor.pile).height:
+        routes = list(_shortest_routes(board, card, [card, anchor], accepts))
+    routes = routes or list(_shortest_routes(board, card, [card], accepts))
+    return max(routes, key=lambda moves: sum(judge(board, moves).points), default=[])
 
 
 def _shortest_routes(

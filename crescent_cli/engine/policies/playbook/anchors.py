@@ -8,12 +8,7 @@ import numpy as np
 from crescent_cli.engine.cards import ACES, KINGS, RANK_COUNT, SUIT_COUNT, face_of, faces_of_suit, suit_of
 from crescent_cli.engine.native.intrinsics import as_int, has_bit
 from crescent_cli.engine.native.jit import inline, inner
-from crescent_cli.engine.position import (
-    DOWN,
-    PLACES,
-    UP,
-    Position,
-)
+from crescent_cli.engine.position import DOWN, PLACES, UP, Position
 from crescent_cli.engine.records import Record, record_type
 from crescent_cli.game.rules import CARDS, PILES
 
