@@ -67,6 +67,8 @@ def _ways_to_type(board: Board, step: list[Move]) -> Iterator[tuple[str, list[Mo
 def main(games: int, seed: int) -> None:
     played = (typed_game(Board.deal(deal, seed=seed)) for deal in range(games))
     keys = [sum(len(line) + 1 for line in lines) for end, lines in played if end.won]
+    if not keys:
+        raise click.ClickException("no game was won: ask for more")
     click.echo(
         f"Won {len(keys)} of {games} games, in a median of {median(keys):.0f} keys. The most: {max(keys)}"
     )

@@ -43,6 +43,7 @@ LEAST = {
 LEAST_OF = {
     "benchmarks policies": ["--policy", "greedy", "100"],
     "benchmarks diagnose": ["--games", "2"],
+    "checks.keystrokes": ["--games", "2"],
     "benchmarks scale": ["--deals", "100"],
     "benchmarks face-down": ["--effort", "1", "5"],
 }
@@ -52,6 +53,7 @@ RUN_BY_THEIR_OWN_TESTS = {
     *(f"studies.{name}" for name in ("ladder", "playbook", "reshuffles", "rules", "winnability")),
     "training.master",
     "check_losses",
+    "checks.coach",
 }
 """`test_scripts.py` runs these, and checks what they write."""
 
