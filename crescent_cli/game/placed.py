@@ -29,7 +29,7 @@ def placed_piles(board: Board) -> list[list[Placed]]:
 
 
 def base_of(board: Board, pile: int) -> Placed:
-    """The highest card that does not lie on a neighbour. The pile must not be empty."""
+    """The topmost card that does not lie on a neighbour. The pile must not be empty."""
     cards = board.pile(pile)
     height = len(cards) - 1
     while height and cards[height].is_neighbour(cards[height - 1]):

@@ -6,7 +6,7 @@ RULES = {
     "tidy": "Between steps, play to a foundation every top card that fits one and lies on a neighbour.",
     "keep_anchors": "Never move an anchor, until it is the last card of its suit in the piles.",
     "keep_piles": "Empty a pile only if the foundations gain, and only when no other step is allowed.",
-    "gather": "If up to four preparing moves add a card to the foundations, make them before the next step.",
+    "gather": "If up to four preparing moves leave more cards on the foundations, make them before a step.",
     "reshuffle_first": (
         "When no step is allowed, reshuffle. With no reshuffle left, take the best step anyway."
     ),

@@ -95,7 +95,7 @@ class ShortReader(Policy):
         return move, *self.tidying(moved(table, [move]), anchors)
 
     def gathering(self, board: Board, table: Table, anchors: Anchors) -> Route:
-        # "If up to four preparing moves add a card to the foundations, make them before the next step."
+        # "If up to four preparing moves leave more cards on the foundations, make them before a step."
         suits = (suit_on(board, table, anchors, suit) for suit in SUITS)
         routes = [route for suit in suits for route in gaining_routes(suit, min(self.reach, 4))]
         return self.pick(routes) if routes else ()
@@ -170,7 +170,7 @@ def aces_and_kings(table: Table, suit: str) -> list[tuple[int, Place]]:
 
 
 def base(pile: tuple[Card, ...]) -> int:
-    # "A pile's base is its highest card that does not lie on a neighbour."
+    # "A pile's base is its topmost card that does not lie on a neighbour."
     height = len(pile) - 1
     while height > 0 and pile[height] in NEIGHBOURS[pile[height - 1]]:
         height -= 1

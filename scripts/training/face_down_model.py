@@ -26,7 +26,7 @@ _SUBSETS = [
     ["rank pair", "phase rank pair", "phase place turns total", "phase rank total"],
     ["wait", "phase wait", "phase wait height", "wait place turns"],
     ["count", "phase count", "phase turns", "phase"],
-    ["ace", "phase ace", "phase king", "phase anchored"],
+    ["ace", "phase ace", "phase king", "phase finishable"],
 ]
 BLOCKS = factors.BLOCKS + list(zip(features.BLOCKS, _SUBSETS, strict=True))
 

@@ -53,7 +53,7 @@ def test_every_other_figure_is_the_study_s():
         "The eight rules win **{}**": row("All eight rules")[0],
         "it wins **{}**, or": row("Fallible")[0],
         "or {} without": row("Fallible, without arithmetic")[0],
-        "does not, it wins {}": row("Fallible, without looking hard")[0],
+        "does not look hard, it wins {}": row("Fallible, without looking hard")[0],
         "and together they win {}": row("All eight rules")[3],
         "Then they win {}": re.search(rf"\[Face down\].*? wins ({RATE})", STUDY)[1],
         "six preparing moves the rules win {}": row("Reach 6")[0],

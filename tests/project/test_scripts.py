@@ -244,7 +244,9 @@ def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
     for part, column in (("", 1), ("-no-transfer", 4)):
         runs = [f"results/runs/study-playbook-{policy}-50{part}-seed1000" for policy in ("playbook", "tips")]
         wins = crescent_cli.report(*runs).groups.set_index("label")["wins"]
-        wins.index = wins.index.str.replace("[:,]reach=99|[:,]sight=1.0|,slips=0.0", "", regex=True)
+        wins.index = wins.index.str.replace("reach=99,|,?sight=1.0,slips=0.0", "", regex=True).str.rstrip(
+            ":,"
+        )
         assert set(crescent_cli.load(*runs)["transfer"]) == {not part}
         for label, group, baseline in (
             ("Without rule 2, `keep_anchors`", "playbook:keep_anchors=false", "playbook"),

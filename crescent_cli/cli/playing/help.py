@@ -46,7 +46,7 @@ it is the one with fewer cards under it, or the King if they are level. The boar
 An anchor that moves to another pile lands on its own suit. Only a reshuffle can mend that: put a King on a
 bottom Queen, say, and then reshuffle."""
 _STEP = """\
-A pile's base is its highest card that does not lie on a neighbour. A preparing move shifts a card that lies
+A pile's base is its topmost card that does not lie on a neighbour. A preparing move shifts a card that lies
 on a neighbour, or a foundation's top card. A step is as few preparing moves as will do, all in one suit, and
 then the move of a base. Take the allowed step with the most points, counted once you have tidied."""
 _HABIT = "Look hard at every pile before you reshuffle or empty one. Type help anchor for rule 2."
