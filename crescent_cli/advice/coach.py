@@ -12,7 +12,7 @@ from crescent_cli.advice.mistakes import Mistake, Priced
 from crescent_cli.errors import IllegalMoveError
 from crescent_cli.game.board import Board, as_seen
 from crescent_cli.game.moves import RESHUFFLE, Move
-from crescent_cli.game.playback import after, turning_points
+from crescent_cli.game.playback import after, first_step, turning_points
 from crescent_cli.notation.log import Log
 from crescent_cli.solver.game_solver import Bisection, GameSolver
 from crescent_cli.text import counted
@@ -66,10 +66,10 @@ class Coach(Adviser):
             return loss
         if own.cost >= REAL_COST and (mistake := self._mistake(log, own)):
             return self._tell(log, mistake, own.verdict)
-        # Face down, each estimate is a little too hopeful, so even good moves' costs add up.
-        return "" if count_unseen(start) else self._slide(log)
+        return self._slide(log)
 
     def _slide(self, log: Log) -> str:
+        # Face down, each estimate is a little too hopeful, so even good moves' costs would add up.
         recent = [
             each for each in self._priced if each.number > self._slide_from and not count_unseen(each.start)
         ]
@@ -110,8 +110,7 @@ class Coach(Adviser):
     def _beside_a_hint(self, log: Log, own: Priced) -> Mistake:
         board = log.back_to(own.number - 1).seen
         advice = self._advice(board)
-        length = next(turning_points(board, advice.moves), (0,))[0]
-        better = advice.moves[:length]
+        better = first_step(board, advice.moves)
         is_safe = (
             advice.wins
             or count_unseen(board)

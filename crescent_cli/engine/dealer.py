@@ -72,6 +72,14 @@ def draw(state: int, count: int) -> int:
     return shift_right(shift_right(mix(state), 32) * count, 32)
 
 
+@inline
+def mixed_with_tops(state: int, pos: Position) -> int:
+    """A generator's state that also depends on the piles' top cards."""
+    for pile in range(PILES):
+        state = mix(wrapping_add(advance(state), face_of(pos.top[pile])))
+    return state
+
+
 @inner
 def deal(dealer: Dealer, index: int, pos: Position) -> int:
     """Sets `pos` to a deal. Returns the generator's final state, which may seed a policy."""

@@ -53,6 +53,12 @@ def turning_points(start: Board, moves: Sequence[Move]) -> Iterator[tuple[int, B
             yield number, board.copy()
 
 
+def first_step(start: Board, moves: Sequence[Move]) -> list[Move]:
+    """The moves up to the first that no move can undo. None of them if there is no such move."""
+    length, _ = next(turning_points(start, moves), (0, start))
+    return list(moves[:length])
+
+
 def suits_moved(start: Board, moves: Sequence[Move]) -> list[str]:
     """The suit of each move's card, or nothing for a reshuffle."""
     played = before_each(start, moves)

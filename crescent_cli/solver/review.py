@@ -7,7 +7,7 @@ from typing import Any, Literal
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.placed import Placed
-from crescent_cli.game.playback import achievement, after, reverse, suits_moved, turning_points
+from crescent_cli.game.playback import achievement, after, first_step, reverse, suits_moved, turning_points
 from crescent_cli.notation.moves import describe, moves_in_a_sentence, numbered_moves
 from crescent_cli.solver.game_solver import Bisection, GameSolver, reason_for, shared_fields, shorten
 from crescent_cli.solver.limits import REVIEW_NODES, require_every_card
@@ -132,7 +132,7 @@ def review_with(
 
 def _first_step_first(board: Board, win: list[Move]) -> list[Move]:
     """Other suits' preparing moves can wait until after the win's first step, unless that is a reshuffle."""
-    length = _first_step_length(board, win)
+    length = len(first_step(board, win))
     if not length or win[length - 1] == RESHUFFLE:
         return win
     suits = suits_moved(board, win[:length])
@@ -151,7 +151,7 @@ def explain(review: Review) -> list[str]:
         sentences.append(f"The solver could not decide {_positions(review.undecided)}: {review.limit}.")
     if review.last_winnable is not None and review.moves:
         lead = "The better" if review.losing_move else f"From {_position(review.last_winnable)}, a good"
-        step = _first_step(review.board_after(review.last_winnable), review.moves)
+        step = _first_step_in_words(review.board_after(review.last_winnable), review.moves)
         sentences.append(
             f"{lead} step is to {step}. It begins a win in {counted(len(review.moves), 'move')}."
         )
@@ -160,14 +160,10 @@ def explain(review: Review) -> list[str]:
     return sentences
 
 
-def _first_step(board: Board, win: list[Move]) -> str:
-    step = win[: _first_step_length(board, win)]
+def _first_step_in_words(board: Board, win: list[Move]) -> str:
+    step = first_step(board, win)
     words = moves_in_a_sentence(board, step)
     return words if step[-1] == RESHUFFLE else f"{words}. That {achievement(board, step)}"
-
-
-def _first_step_length(board: Board, win: list[Move]) -> int:
-    return next(turning_points(board, win), (0,))[0]
 
 
 def _verdict(review: Review) -> str:

@@ -3,17 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from statistics import median
-from typing import TypeVar
 
 import click
 
 from crescent_cli import RESHUFFLE, Board, CrescentError, Move
 from crescent_cli.advice.by_the_rules import gathering, tidying
 from crescent_cli.advice.digging import dig, typed_step
-from crescent_cli.game.playback import after, turning_points
-from scripts.studies.readers import FullReader
-
-Option = TypeVar("Option")
+from crescent_cli.game.playback import after, first_step
+from scripts.studies.readers import FullReader, Option
 
 
 class Typist(FullReader):
@@ -39,7 +36,7 @@ def _next_line(board: Board) -> tuple[str, list[Move]]:
     wanted = list(Typist().decide(board))
     if not wanted:
         return "r", [RESHUFFLE] if board.reshuffles else []
-    step = wanted[: next(turning_points(board, wanted))[0]]
+    step = first_step(board, wanted)
     goal = after(board, wanted)
     for line, moves in _ways_to_type(board, step):
         if (end := after(board, moves)) == after(board, step) or after(end, tidying(end)) == goal:

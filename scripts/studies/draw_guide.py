@@ -18,6 +18,7 @@ from crescent_cli.engine.records import new_record
 from crescent_cli.game.cards import SUITS
 from crescent_cli.game.moves import Place
 from crescent_cli.game.playback import after
+from crescent_cli.game.playbook import RULES
 from crescent_cli.policies.builtin import Playbook
 from crescent_cli.policies.players import make_players
 from crescent_cli.reports.charts.style import BLUE, GREY, INK, NARROW, ORANGE, save, styled
@@ -79,7 +80,8 @@ def panels(name: str, scene: Scene) -> list[Panel]:
     _, game = player.record(SEED, scene.deal, Rules())
     board = after(Board.deal(scene.deal, seed=SEED), game[: scene.moves_made])
     played = decision(board)
-    rival = decision(board, **{name: False}) if name not in NO_RIVAL else []
+    without = [name, "gather"] if name == "tidy" else [name]  # gathering would tidy too
+    rival = decision(board, **dict.fromkeys(without, False)) if name in RULES else []
     if played == rival or played != decision(board, add_up=False):
         raise click.ClickException(f"`{name}` no longer decides {scene}, with arithmetic and without")
 

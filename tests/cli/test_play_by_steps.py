@@ -9,6 +9,7 @@ from positions import endgame, layout, scattered
 
 from crescent_cli import Board, Rules
 from crescent_cli.cli.board_view import BoardView
+from crescent_cli.game import playback
 from crescent_cli.game.anchors import anchors_of
 from crescent_cli.notation.inputs import load_game
 from scripts.checks.keystrokes import typed_game
@@ -17,10 +18,7 @@ BURIED = layout("2C 9H 8H", "7H", "TH", "3D 5S", "4S 3S", down="JH")
 
 
 def after(board, moves):
-    board = board.copy()
-    for move in moves.split():
-        board.play(move)
-    return board
+    return playback.after(board, moves.split())
 
 
 @pytest.mark.parametrize(

@@ -51,12 +51,12 @@ class Advising:
             with compiling_notice():
                 imported("crescent_cli.advice.coach").warm_up(log.start)
 
-    def remark(self, log: Log) -> None:
+    def remark(self, log: Log, *, has_ended: bool) -> None:
         if self._coach:
             with compiling_notice():
                 for remark in self._coach.remarks(log):
                     _say(f"Coach: {remark}")
-            if ending(log):
+            if has_ended:
                 self.sum_up(log)
 
     def sum_up(self, log: Log) -> None:

@@ -52,7 +52,7 @@ class InteractiveGame:
         self._is_the_first_game = True
         self._take_up(log, title, source)
         self._warned = ""  # the command that may leave the game unsaved, if it is the next one
-        self._commands: dict[str, Callable[[], None]] = {
+        self._commands: dict[str, Callable[[], object]] = {
             **dict.fromkeys(("moves", "legal"), self._list_legal_moves),
             **dict.fromkeys(("show", "board"), lambda: self._draw(whole=True)),
             **dict.fromkeys(("quit", "q", "exit"), self._quit),
@@ -116,8 +116,8 @@ class InteractiveGame:
         except CrescentError as error:
             problem = str(error)
         if (self._log is not log or log.entries != entries) and not self._log.turned:
-            self._draw()
-            self._advising.remark(self._log)
+            has_ended = self._draw()
+            self._advising.remark(self._log, has_ended=has_ended)
         if problem:
             print(f"Error: {problem}")
         if self.open:
@@ -165,13 +165,14 @@ class InteractiveGame:
                     self._require_named_cards(f"{quoted(word)} was not played: ")
                     self._play(typed_step(self._log.seen, word))
 
-    def _draw(self, *, whole: bool = False) -> None:
-        """Draws the board, and says so if the game has ended."""
+    def _draw(self, *, whole: bool = False) -> bool:
+        """Draws the board, and says so if the game has ended. Returns whether it has."""
         print()
         self._view.draw(self._log.seen, self._title, whole=whole)
         print()
         if ended := ending(self._log):
             print(ended)
+        return bool(ended)
 
     # ---- Moves and turned cards
 

@@ -14,8 +14,8 @@ from crescent_cli.engine.cards import (
     neighbours_of,
     suit_of,
 )
-from crescent_cli.engine.dealer import advance, draw, mix
-from crescent_cli.engine.native.intrinsics import as_int, either, lowest_bit, wrapping_add
+from crescent_cli.engine.dealer import advance, draw, mixed_with_tops
+from crescent_cli.engine.native.intrinsics import as_int, either, lowest_bit
 from crescent_cli.engine.native.jit import inline
 from crescent_cli.engine.native.lanes import faces_among
 from crescent_cli.engine.policies import NO_MEMORY, Memory
@@ -46,8 +46,7 @@ class RandomMoves(NamedTuple):
     @staticmethod
     def decide(policy: "RandomMoves", pos: Position, memory: Memory, moves: Moves) -> int:
         if memory.phases_left == 0:
-            for pile in range(PILES):
-                memory.generator = mix(wrapping_add(advance(memory.generator), face_of(pos.top[pile])))
+            memory.generator = mixed_with_tops(memory.generator, pos)
         if memory.phases_left != pos.reshuffles + 1:
             memory.phases_left = pos.reshuffles + 1
             memory.idle_moves = 0

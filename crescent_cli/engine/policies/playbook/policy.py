@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.engine.arrangements import ROOT, places_for, write_route
-from crescent_cli.engine.cards import SUIT_COUNT, face_of
-from crescent_cli.engine.dealer import advance, draw, mix
-from crescent_cli.engine.native.intrinsics import as_int, copy_record, pop_lowest, wrapping_add
+from crescent_cli.engine.cards import SUIT_COUNT
+from crescent_cli.engine.dealer import advance, draw, mixed_with_tops
+from crescent_cli.engine.native.intrinsics import as_int, copy_record, pop_lowest
 from crescent_cli.engine.native.jit import inline, inner, pasted
 from crescent_cli.engine.policies import NO_MEMORY, Memory
 from crescent_cli.engine.policies.playbook.anchors import (
@@ -220,9 +220,7 @@ def _try_step(policy: PlaybookPlayer, pos: Position, count: int, suit: int) -> i
 @inline
 def _begin_look(scratch: Record, pos: Position, sight: float) -> None:
     scratch.sight = sight
-    scratch.generator = pos.cards_left
-    for pile in range(PILES):
-        scratch.generator = mix(wrapping_add(advance(scratch.generator), face_of(pos.top[pile])))
+    scratch.generator = mixed_with_tops(as_int(pos.cards_left), pos)
 
 
 @inline
