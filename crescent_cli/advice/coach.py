@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 from operator import attrgetter, eq
+from typing import NamedTuple
 
 from crescent_cli.advice.chances import REAL_COST, Outlooks, count_unseen
 from crescent_cli.advice.choosing import QUICK_NODES
-from crescent_cli.advice.hints import Adviser, undo_command
+from crescent_cli.advice.hints import Adviser
 from crescent_cli.advice.mistakes import Mistake, Priced
-from crescent_cli.errors import IllegalMoveError
+from crescent_cli.background import imported
 from crescent_cli.game.board import Board, as_seen
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.playback import after, first_step, turning_points
 from crescent_cli.notation.log import Log
-from crescent_cli.solver.game_solver import Bisection, GameSolver
 from crescent_cli.text import counted
 
 SLIDE = 0.2
@@ -22,6 +22,15 @@ SLIDE = 0.2
 LEAST_GAIN = 0.04
 """A play is better only if it keeps this much more of the chance."""
 SUMMED_UP = 3
+_SOLVING = "crescent_cli.solver.game_solver"
+
+
+class Remark(NamedTuple):
+    text: str
+    mistake: Mistake | None = None
+    """None if the game is lost, and no move is known to be the cause."""
+    is_a_second_try: bool = False
+    """The player has gone wrong here before, so the answer is no longer held back."""
 
 
 def warm_up(start: Board) -> None:
@@ -29,21 +38,24 @@ def warm_up(start: Board) -> None:
     board = Board.deal(0, rules=replace(start.rules, reshuffles=1))
     Coach().hint(as_seen(board))
     Outlooks().after(as_seen(board), [RESHUFFLE])
-    GameSolver(QUICK_NODES).decide(Board.deal(0))
+    imported(_SOLVING).GameSolver(QUICK_NODES).decide(Board.deal(0))
 
 
 class Coach(Adviser):
     """An adviser that also speaks unasked."""
 
     def __init__(self, played: Sequence[Move] = ()) -> None:
-        """It has nothing to say of the moves already played."""
         super().__init__()
+        self.watch_from(played)
+
+    def watch_from(self, played: Sequence[Move]) -> None:
+        """It has nothing to say of the moves already played."""
         self._judged = tuple(played)
         self._priced: list[Priced] = []  # of the moves that stand
         self.told: list[Mistake] = []
         self._slide_from = len(played)  # the number of the last move that needs no more remarks
 
-    def remarks(self, log: Log) -> list[str]:
+    def remarks(self, log: Log) -> list[Remark]:
         """On the moves that are new since it was last asked. Every turned card must have been named."""
         played = log.board.history
         judged = sum(takewhile(bool, map(eq, self._judged, played)))
@@ -58,34 +70,35 @@ class Coach(Adviser):
                 self._slide_from = number
         return remarks
 
-    def _remark(self, log: Log, start: Board, moves: tuple[Move, ...]) -> str:
+    def _remark(self, log: Log, start: Board, moves: tuple[Move, ...]) -> Remark | None:
         outlook = self._outlooks.after(start, moves)
         own = Priced(start, moves, self._outlooks.at(start).chance, outlook.chance)
         self._priced.append(own)
         if not outlook.has_a_win and not count_unseen(start) and (loss := self._loss(log)):
             return loss
         if own.cost >= REAL_COST and (mistake := self._mistake(log, own)):
-            return self._tell(log, mistake, own.verdict)
+            return self._tell(mistake, own.verdict)
         return self._slide(log)
 
-    def _slide(self, log: Log) -> str:
+    def _slide(self, log: Log) -> Remark | None:
         # Face down, each estimate is a little too hopeful, so even good moves' costs would add up.
         recent = [
             each for each in self._priced if each.number > self._slide_from and not count_unseen(each.start)
         ]
         run = max((recent[first:] for first in range(len(recent))), key=_cost_of, default=[])
         if _cost_of(run) < SLIDE or not (mistakes := self._costliest(log, run, 1)):
-            return ""
+            return None
         points = round(100 * _cost_of(run))
         slide = f"Your last {counted(len(run), 'step')} cost {points} points of chance between them."
-        return self._tell(log, mistakes[0], f"{slide} {mistakes[0].own.name} cost the most.")
+        return self._tell(mistakes[0], f"{slide} {mistakes[0].own.name} cost the most.")
 
-    def _loss(self, log: Log) -> str:
+    def _loss(self, log: Log) -> Remark | None:
         """A remark, if the last move that was priced leaves a game that is proved lost."""
-        solver = GameSolver(QUICK_NODES)
+        solving = imported(_SOLVING)
+        solver = solving.GameSolver(QUICK_NODES)
         last = self._priced[-1]
         if solver.decide(after(last.start, last.moves)).verdict != "unwinnable":
-            return ""
+            return None
         suspects: list[Priced] = []
         for each in reversed(self._priced):
             if count_unseen(each.start):
@@ -93,19 +106,20 @@ class Coach(Adviser):
             suspects.insert(0, each)
             if self._outlooks.at(each.start).has_a_win:
                 break
-        bisection = Bisection([each.start for each in suspects], solver)
+        bisection = solving.Bisection([each.start for each in suspects], solver)
         bisection.narrow()
         if bisection.first_lost == 0:
             self._lost.append(suspects[0].start.history)
-            return f"This game was already lost.{self._way_back(log.seen) or ' No move could have won it.'}"
+            if self.may_have_a_losing_move(log.seen):
+                return Remark("This game was already lost.")
+            return Remark("This game was already lost. No move could have won it.")
         own = suspects[bisection.first_lost - 1]
         self._lost.append(own.history)
         if not self._outlooks.at(own.start).has_a_win and bisection.undecided:
-            lost = f"The game is lost after move {own.number}, and may have been before it."
-            return lost + self._way_back(log.seen)
+            return Remark(f"The game is lost after move {own.number}, and may have been before it.")
         own = own._replace(after=0.0, lost=True)
         self._priced = [*(each for each in self._priced if each.number < own.number), own]
-        return self._tell(log, self._beside_a_hint(log, own), own.verdict)
+        return self._tell(self._beside_a_hint(log, own), own.verdict)
 
     def _beside_a_hint(self, log: Log, own: Priced) -> Mistake:
         board = log.back_to(own.number - 1).seen
@@ -133,32 +147,20 @@ class Coach(Adviser):
         costly.sort(key=attrgetter("lost", "cost"), reverse=True)
         return list(islice(filter(None, (self._mistake(log, each) for each in costly)), most))
 
-    def _tell(self, log: Log, mistake: Mistake, verdict: str) -> str:
-        """The answer is held back, unless the player has tried here before."""
+    def _tell(self, mistake: Mistake, verdict: str) -> Remark:
         has_tried = any(each.own.start.history == mistake.own.start.history for each in self.told)
         self.told.append(mistake)
-        offer = f"Type {undo_command(log.back_to(mistake.own.number - 1))} to try again"
-        if not mistake.better:
-            offer += ", or why for the reason."
-        elif has_tried:
-            offer += f". Better is to {mistake.answer}"
-        else:
-            offer += ", or better for the answer."
-        return " ".join(filter(None, [verdict, mistake.rule, offer]))
+        return Remark(" ".join(filter(None, [verdict, mistake.rule])), mistake, has_tried)
 
-    def answer(self) -> str:
-        """To the last remark."""
-        if not self.told or not (mistake := self.told[-1]).better:
-            raise IllegalMoveError("the coach has no better move to show: type hint for a play from here")
-        return f"The better play at move {mistake.own.number} is to {mistake.answer}"
-
-    def summary(self, log: Log) -> list[str]:
-        """The costliest of the moves that stand, a line for each."""
+    def summary(self, log: Log) -> tuple[str, list[str]]:
+        """A heading, if there is anything to say, and a line for each of the costliest moves that stand."""
         lines = []
         for mistake in self._costliest(log, self._priced, SUMMED_UP):
             answer = f"Better was to {mistake.answer}" if mistake.better else ""
             lines.append(" ".join(filter(None, [mistake.own.verdict, mistake.rule, answer])))
-        return lines
+        if lines:
+            return f"Your costliest {'moves' if len(lines) > 1 else 'move'}:", lines
+        return "No move of that win cost much." if log.board.won else "", []
 
 
 def _cost_of(run: list[Priced]) -> float:

@@ -5,7 +5,7 @@ The engine is imported and called in the background, so that Ctrl-C ends only th
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from crescent_cli.advice.chances import Outlooks, count_unseen
 from crescent_cli.advice.choosing import Advice, choose
@@ -19,9 +19,10 @@ from crescent_cli.notation.log import Log
 from crescent_cli.notation.moves import runs_of
 from crescent_cli.text import counted, joined
 
+if TYPE_CHECKING:
+    from crescent_cli.solver.review import Review
+
 _RUNS_IN_A_WINNING_HINT = 8
-_LONGER = 4  # times the seconds that did not suffice
-_FOLLOW = "Hints now follow that line, and hint all shows it."
 
 
 class Hint(NamedTuple):
@@ -29,6 +30,22 @@ class Hint(NamedTuple):
 
     moves: list[Move]
     note: str = ""
+
+
+class Prospect(NamedTuple):
+    """Whether a game can still be won."""
+
+    verdict: str
+    sentence: str
+
+
+class Explanation(NamedTuple):
+    """Where a game was thrown away."""
+
+    review: "Review"
+    sentences: list[str]
+    back: Log | None
+    """The game, undone until it is known to be winnable. None if there is no win to play."""
 
 
 class Adviser:
@@ -77,58 +94,41 @@ class Adviser:
             return Hint(moves, length if whole else f"{_purpose(board, moves)}{length}")
         return Hint(rest, _purpose(board, rest) + (self.warning(board) or self._note))
 
+    def _is_proved_lost(self, board: Board) -> bool:
+        return not count_unseen(board) and any(board.history[: len(lost)] == lost for lost in self._lost)
+
     def warning(self, board: Board) -> str:
         """Says that the game is lost, if that has been proved."""
-        if count_unseen(board) or not any(board.history[: len(lost)] == lost for lost in self._lost):
-            return ""
-        return f"This game is proved lost, so no hint can win it.{self._way_back(board)}"
+        return "This game is proved lost, so no hint can win it." if self._is_proved_lost(board) else ""
 
-    def _way_back(self, board: Board) -> str:
-        hopeless = not board.history or () in self._lost
-        return "" if hopeless else " Type why to find the move that lost it."
+    def may_have_a_losing_move(self, board: Board) -> bool:
+        """The game is proved lost, but its start is not."""
+        return self._is_proved_lost(board) and () not in self._lost
 
-    def verdict(self, board: Board, seconds: float) -> str:
-        """Whether the game can still be won, in words. After a yes, hints follow the winning line."""
+    def prospect(self, board: Board, seconds: float) -> Prospect:
+        """After a yes, hints follow the winning line."""
         solution = imported("crescent_cli.solver.solve").solve(board.copy(), timeout=seconds)
+        finding = solution.reason
         if solution.verdict == "winnable":
             self._advise(board.history, list(solution.moves), wins=True)
-            return (
-                f"Winnable: this game can still be won, in {counted(len(solution.moves), 'move')}. {_FOLLOW}"
-            )
-        if solution.verdict == "unwinnable":
+            finding = f"this game can still be won, in {counted(len(solution.moves), 'move')}"
+        elif solution.verdict == "unwinnable":
             self._lost.append(board.history)
-            return f"Unwinnable: {solution.reason}.{self._way_back(board)}"
-        return f"Unknown: {solution.reason}. Give it longer with: solve {seconds * _LONGER:g}"
+        return Prospect(solution.verdict, f"{solution.verdict.capitalize()}: {finding}.")
 
-    def why(self, log: Log, seconds: float) -> str:
-        """Where the game was thrown away, in words. From the last winnable position, hints follow the win."""
+    def why(self, log: Log, seconds: float) -> Explanation:
+        """From the last winnable position, hints then follow the win."""
         reviewing = imported("crescent_cli.solver.review")
-        board = log.seen
-        played = board.history
-        found = reviewing.review(start_of(board), played, timeout=seconds)
-        sentences = reviewing.explain(found)
+        played = log.board.history
+        found = reviewing.review(start_of(log.seen), played, timeout=seconds)
         if found.first_lost is not None:
             self._lost.append(played[: found.first_lost])
+        back = None
         if found.last_winnable is not None and found.moves:
             back = log.back_to(found.last_winnable)
             kept = back.board.history  # a step is undone whole, so the line may begin with some of it
             self._advise(kept, [*played[len(kept) : found.last_winnable], *found.moves], wins=True)
-            if not back.undone:
-                sentences.append(_FOLLOW)
-            elif board.face_down:
-                sentences += found.numbered_win()
-            else:
-                sentences.append(
-                    f"Type {undo_command(back)} to go back there. Hints will then follow that line."
-                )
-        if found.undecided:
-            sentences.append(f"Give it longer with: why {seconds * _LONGER:g}")
-        return "\n".join(sentences)
-
-
-def undo_command(back: Log) -> str:
-    """What to type to get to a game that `Log.back_to` gave."""
-    return f"undo {len(back.undone)}" if len(back.undone) > 1 else "undo"
+        return Explanation(found, reviewing.explain(found), back)
 
 
 def _purpose(board: Board, moves: list[Move]) -> str:

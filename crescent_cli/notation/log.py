@@ -83,9 +83,17 @@ class Log:
         self.add(*entry)
         return entry
 
+    def copy(self) -> "Log":
+        log = Log(self.start)
+        log.board = self.board.copy()
+        log.entries = self.entries.copy()
+        log.undone = self.undone.copy()
+        return log
+
     def back_to(self, moves: int) -> "Log":
         """A copy, undone until at most so many moves stand. Its `undone` has only what that took."""
-        log = self.replayed(self.entries)
+        log = self.copy()
+        log.undone = []
         while len(log.board.history) > moves:
             log.undo()
         return log
@@ -165,7 +173,7 @@ def resolve(board: Board, word: str) -> Move:
     targets = _places(board, target) if dash else PLACES
     moves = [Move(origin, place) for origin in sources for place in targets]
     if not dash and all(map(board.why_illegal, moves)):
-        raise IllegalMoveError(_why_stuck(board, sources[0]))
+        raise IllegalMoveError(why_stuck(board, sources[0]))
     return _only_legal(board, word, moves)
 
 
@@ -199,7 +207,7 @@ def _within_a_suit(board: Board, move: Move) -> bool:
     return bool(card and top and card.suit == top.suit and move.source != move.target)
 
 
-def _why_stuck(board: Board, place: Place) -> str:
+def why_stuck(board: Board, place: Place) -> str:
     card = board.top(place)
     if card is None:
         return f"pile {place} is empty"

@@ -34,7 +34,7 @@ def watched(start, policy):
     log, coach, remarks = Log(start), Coach(), []
     for move in crescent_cli.play(start, policy).history:
         log.add(move)
-        remarks += coach.remarks(log)
+        remarks += [remark.text for remark in coach.remarks(log)]
     return coach, log, remarks
 
 
@@ -53,14 +53,14 @@ def test_it_speaks_of_real_costs_and_recommends_the_hint_which_wins():
     for _, board, better in coach.told:
         assert better and Adviser().hint(board).moves[: len(better)] == better
         assert crescent_cli.solve(after(board, better))["verdict"] == "winnable"
-    first, *others = coach.summary(log)
+    _, (first, *others) = coach.summary(log)
     assert "lost the game. Better was to move" in first and len(others) == 2
 
 
 @pytest.mark.slow
 def test_small_costs_that_add_up_draw_a_remark_too():
     slide = watched(Board.deal(0, seed=1003), "tips")[2][0]
-    assert re.match(r"Your last \d+ steps cost 2\d points .* cost the most.*Type undo \d+ to try", slide)
+    assert re.match(r"Your last \d+ steps cost 2\d points .* cost the most", slide)
 
 
 @pytest.mark.slow

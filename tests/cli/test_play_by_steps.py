@@ -88,8 +88,8 @@ def test_why_counts_a_step_as_one_undo_and_hints_win_from_there(play):
         ("dig 1 there", "dig takes a pile's number"),
         ("tidy up", "tidy takes nothing after it"),
         ("redo x", "redo takes a number"),
-        ("new game", "new takes nothing after it, or a deal"),
-        ("new 1-9", "new takes nothing after it, or a deal"),
+        ("new game", "a new game needs a deal"),
+        ("new 1-9", "a new game needs a deal"),
     ],
 )
 def test_a_step_that_cannot_be_made_changes_nothing(play, typed, answer):

@@ -1,1 +1,1 @@
-"""The parts of `crescent play`."""
+"""The parts of `crescent play`: one game, and its two faces."""

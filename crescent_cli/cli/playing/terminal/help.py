@@ -2,11 +2,11 @@
 
 import textwrap
 
+from crescent_cli.cli.playing.game import SOLVE_SECONDS
 from crescent_cli.errors import InputError
 from crescent_cli.game.playbook import RULES
 from crescent_cli.text import quoted
 
-SOLVE_SECONDS = 30
 _WIDTH = 79
 
 HELP = f"""\

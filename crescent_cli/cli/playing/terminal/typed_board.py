@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Callable
 
-from crescent_cli.cli.playing.help import wrapped
-from crescent_cli.cli.playing.streams import edit_lines
+from crescent_cli.cli.playing.terminal.help import wrapped
+from crescent_cli.cli.playing.terminal.streams import edit_lines
 from crescent_cli.errors import InputError
 from crescent_cli.game.rules import PILE_SIZE, PILES
 from crescent_cli.notation.draft import MOST_LINES, new_draft
