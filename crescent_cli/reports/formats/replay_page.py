@@ -1,10 +1,7 @@
 """One self-contained page that steps through games, forward and back."""
 
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
 from typing import Any, NamedTuple
-
-from jinja2 import Environment
 
 from crescent_cli.engine.network.evaluation import chance
 from crescent_cli.game.board import Board
@@ -13,10 +10,11 @@ from crescent_cli.game.placed import Placed
 from crescent_cli.game.playback import after, positions
 from crescent_cli.game.rules import unusual_phrases
 from crescent_cli.policies.toolkit import score
+from crescent_cli.reports.formats.board_page import TEMPLATES, board_page
 from crescent_cli.solver.review import Review, explain
 from crescent_cli.text import counted
 
-_SCRIPTS = ("board.js", "words.js", "graph.js", "page.js")
+_SCRIPTS = ("positions.js", "words.js", "graph.js", "page.js")
 
 
 class ShownGame(NamedTuple):
@@ -87,8 +85,4 @@ def _line(start: Board, moves: Sequence[Move], ending: str, unless_won: str = "L
 
 
 def _render(games: list[dict[str, Any]]) -> str:
-    def asset(name: str) -> str:
-        return (files(__package__) / "templates" / "replay" / name).read_text(encoding="utf-8")
-
-    template = Environment(autoescape=True, keep_trailing_newline=True).from_string(asset("page.html"))
-    return template.render(games=games, style=asset("page.css"), script="\n".join(map(asset, _SCRIPTS)))
+    return board_page(TEMPLATES / "replay", _SCRIPTS, games=games)

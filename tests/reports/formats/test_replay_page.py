@@ -46,6 +46,8 @@ EVERY_MOVE = """(total) => Array.from({length: total}, () => {
     document.getElementById("forward").click();
     return state;
 })"""
+LOWEST_BUTTON = """Math.min(...[...document.querySelectorAll("button, select, input")]
+    .map((node) => node.offsetHeight).filter(Boolean))"""
 SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("main *, aside *")].map(
     (node) => parseFloat(getComputedStyle(node).fontSize)))"""
 
@@ -384,13 +386,42 @@ def test_a_phone_s_first_screen_has_the_title_the_finding_and_the_whole_deal(vis
     assert all(on_screen(page, part) for part in ("#title", "#verdict", "#piles", "#legend", "#forward"))
     shown = [page.inner_text("#verdict"), *page.locator("#note p").all_inner_texts()]
     assert shown == page.evaluate("(texts) => texts.map(withSymbols)", explain(review))
-    assert not on_screen(page, "#note")
-    page.click("#why")
-    assert on_screen(page, "#note")
-    assert page.locator("#graph").is_visible()
+    assert not on_screen(page, "#note") and page.locator("#graph").is_visible()
+    assert page.evaluate(LOWEST_BUTTON) >= 44
 
     page = visit(replay_page([ShownGame(title, start, [], LONG, named)]), size)
     assert on_screen(page, "#cue") and page.inner_text("#move") == LONG
+
+
+@pytest.mark.parametrize("size", PHONES, ids=str)
+def test_why_shows_the_reason_together_with_the_cards_that_it_names(visit, size):
+    named = (placed_piles(after(WIN[:3]))[12][0],)
+    review = replace(review_of(WIN[:9], 2, 3, WIN[2:8]), reason=LONG, named=named)
+    page = visit(review_page(GAME, review), size)
+    page.click("#switch")
+    page.click("#why")
+    assert all(on_screen(page, part) for part in ("#note p", ".card.named", "#piles", "#foundations"))
+    assert page.evaluate(SHOWN_CARDS) == cards_of(after(WIN[:3]))
+    page.click("#why")
+    assert on_screen(page, "#forward") and not on_screen(page, "#note")
+
+
+@pytest.mark.parametrize("sizes", [PHONES, PHONES[::-1]], ids=str)
+def test_turning_a_phone_keeps_the_move_in_view(visit, sizes):
+    board, moves = layout(up="6S"), [Move(16, "upS")]
+    page = visit(replay_page([ShownGame("Tall", board, moves, "")]), sizes[0])
+    page.evaluate("scrollTo(0, 60)")
+    page.set_viewport_size({"width": sizes[1][0], "height": sizes[1][1]})
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert_every_move_can_be_followed(page.evaluate, board, moves)
+
+
+@pytest.mark.parametrize("size", PHONES, ids=str)
+def test_a_long_ending_is_not_cut(visit, size):
+    page = visit(replay_page([ShownGame(GAME, load_game(GAME), WIN[:3], LONG[:200])] * 2), size)
+    page.keyboard.press("End")
+    assert all(on_screen(page, part) for part in ("#cue", "#move", "#forward"))
+    assert page.evaluate(LOWEST_BUTTON) >= 44
 
 
 def named_cards(page):

@@ -5,11 +5,15 @@ const PAGE = 10;
 const ADDRESS = { burst: 60, period: 10_000, delay: 300 };
 // A window this low has no room for the graph as well as the cards.
 const LOW_WINDOW = matchMedia("screen and (max-height: 30rem), screen and (max-height: 44rem) and (max-width: 40rem)");
+const SIDEWAYS = matchMedia("screen and (orientation: landscape)");
+// The reason has a column of its own here.
+const WIDE_WINDOW = matchMedia("screen and (orientation: landscape) and (min-width: 66rem)");
 
 const games = JSON.parse(byId("games").textContent);
 let game, line, played, peeking = false;
 let autoplayTimer, addressTimer, recentAddresses = 0;
 
+const isReasoning = () => document.body.matches(".reasoning");
 const inBetterLine = () => line !== game.lines[0];
 const isLosingMove = (number) => !inBetterLine() && number === game.review?.losingMove;
 const isBetterMove = (number) => inBetterLine() && number === turningPoint() + 1;
@@ -30,9 +34,9 @@ function open(gameIndex, lineIndex) {
   const nothingToPlay = game.lines.every((each) => !each.moves.length);
   // A review's verdict, or how a game was lost, goes above the board. With no moves, the cue says it all.
   const notes = nothingToPlay ? [] : game.notes.map(withSymbols);
-  byId("finding").hidden = nothingToPlay || (!game.review && !game.takeover && line.result === "Won");
-  byId("verdict").textContent = byId("finding").hidden ? "" : notes.shift();
-  byId("why").hidden = !game.takeover && (game.review?.firstLost ?? null) === null;
+  byId("verdict").hidden = nothingToPlay || (!game.review && !game.takeover && line.result === "Won");
+  byId("verdict").textContent = byId("verdict").hidden ? "" : notes.shift();
+  byId("why").hidden = nothingToPlay || (!game.takeover && (game.review?.firstLost ?? null) === null);
   byId("note").replaceChildren(...[...notes, ...rules].map((note) => element("p", "", note)));
   byId("legend").hidden = !game.named.length;
   document.body.classList.toggle("still", nothingToPlay);
@@ -41,6 +45,7 @@ function open(gameIndex, lineIndex) {
   listMoves();
   byId("graph").hidden = !game.review || nothingToPlay;
   byId("review").hidden = byId("graph").hidden && !game.takeover;
+  document.body.classList.toggle("reviewing", !byId("review").hidden);
   byId("switch").textContent = inBetterLine() ? "As played" : game.takeover ? "Baseline" : "Better line";
   if (game.review) openReview();
   if (game.takeover) byId("turning").textContent = "The decision";
@@ -55,7 +60,8 @@ function openReview() {
 }
 
 function placeGraph() {
-  (LOW_WINDOW.matches ? byId("note") : byId("review").firstElementChild).after(byId("graph"));
+  if (LOW_WINDOW.matches) byId("moves").before(byId("graph"));
+  else byId("review").append(byId("graph"));
 }
 
 function suspicion() {
@@ -108,13 +114,36 @@ function drawControls(scrollList) {
 }
 
 function show(wanted, scrollList = true) {
+  if (isReasoning()) showReason(false);
   played = Math.max(0, Math.min(line.moves.length, wanted));
-  drawBoard(line.positions[played], line.moves[played] ?? "", peeking, namedAt(played));
+  drawPosition(line.positions[played], line.moves[played] ?? "", peeking, namedAt(played));
   drawCue();
   drawControls(scrollList);
   if (game.review) drawCursor(game, line, played);
   revealMove();
-  fadePiles();
+}
+
+function revealMove() {
+  byId("piles").scrollTop = 0;
+  revealCards(".target", ".next", ...(isReasoning() ? [".named"] : []));
+}
+
+/** Puts the reason under the board, or back in its place. */
+function showReason(wanted) {
+  document.body.classList.toggle("reasoning", wanted);
+  byId("why").textContent = wanted ? "Hide" : "Why?";
+  byId("why").setAttribute("aria-expanded", wanted);
+  if (wanted) byId("board").after(byId("note"));
+  else document.querySelector("aside").prepend(byId("note"));
+}
+
+function toggleReason() {
+  if (isReasoning()) return show(played);
+  if (inBetterLine()) visit(games.indexOf(game), 0);
+  jumpTo(game.review?.firstLost ?? turningPoint()); // the position that the reason speaks of
+  showReason(true);
+  if (game.review) drawPosition(line.positions[played], "", peeking, namedAt(played));
+  revealMove();
 }
 
 // ---- The address: #game=2&line=better&move=17, where the move is the one to play next
@@ -217,7 +246,7 @@ byId("game").onchange = (event) => visit(event.target.selectedIndex, 0);
 byId("switch").onclick = () => visit(games.indexOf(game), inBetterLine() ? 0 : 1);
 byId("turning").onclick = () => (inBetterLine() ? visit(games.indexOf(game), 0) : jumpTo(turningPoint()));
 byId("graph").onclick = (event) => jumpTo(moveUnderPointer(game, event));
-byId("why").onclick = () => byId("note").scrollIntoView({ block: "nearest" });
+byId("why").onclick = toggleReason;
 byId("peek").onclick = () => {
   peeking = !peeking;
   byId("peek").setAttribute("aria-pressed", peeking);
@@ -232,13 +261,14 @@ byId("moves").onclick = (event) => {
 // Paper gets what copying a game takes: the first position, and the list of all the moves.
 addEventListener("beforeprint", () => {
   pause();
-  drawBoard(line.positions[0], "", peeking, namedAt(0));
+  drawPosition(line.positions[0], "", peeking, namedAt(0));
 });
 addEventListener("afterprint", () => show(played));
 addEventListener("hashchange", readAddress);
 addEventListener("pageshow", (event) => event.persisted && readAddress());
-addEventListener("resize", fadePiles);
-byId("piles").onscroll = fadePiles;
+watchPiles(revealMove);
+SIDEWAYS.addEventListener("change", () => scrollTo(0, 0));
+WIDE_WINDOW.addEventListener("change", () => showReason(false));
 LOW_WINDOW.addEventListener("change", placeGraph);
 placeGraph();
 readAddress();

@@ -1,13 +1,6 @@
 // ---- Moves and positions in words
 
-// The selector keeps phones from drawing a suit as an emoji.
-const SYMBOLS = { C: "\u2663\ufe0e", D: "\u2666\ufe0e", H: "\u2665\ufe0e", S: "\u2660\ufe0e" };
-
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-const withSymbols = (text) =>
-  text.replace(/\b([2-9ATJQK])([CDHS])\b/g, (_, rank, suit) => rank.replace("T", "10") + SYMBOLS[suit]);
-const shortPlaceName = (place) => (isPile(place) ? `pile\u00a0${place}` : place.slice(0, -1));
-const placeName = (place) => (isPile(place) ? shortPlaceName(place) : `the ${shortPlaceName(place)} foundation`);
 
 function topCard({ places }, place, className = "") {
   const { name } = places[place].at(-1);
