@@ -1,8 +1,10 @@
 """Compiling and searching on another thread, because the main one must be free to notice Ctrl-C."""
 
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
@@ -11,6 +13,22 @@ Result = TypeVar("Result")
 
 TICK_SECONDS = 0.05
 _THREAD_NAME = "crescent-background"
+_STOP: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+
+
+@contextmanager
+def stopped_by(stop: threading.Event) -> Iterator[None]:
+    """Ctrl-C for another thread: once `stop` is set, `in_background` raises `CancelledError` in the block."""
+    token = _STOP.set(stop)
+    try:
+        yield
+    finally:
+        _STOP.reset(token)
+
+
+def _raise_if_stopped() -> None:
+    if (stop := _STOP.get()) and stop.is_set():
+        raise CancelledError
 
 
 def in_background(
@@ -20,6 +38,7 @@ def in_background(
 
     `left_running` gives only the threads that have the default name.
     """
+    _raise_if_stopped()
     future: Future[Result] = Future()
     running = threading.Lock()  # Ctrl-C can break a future's own wait, which is written in Python
     running.acquire()
@@ -34,6 +53,7 @@ def in_background(
     thread = threading.Thread(target=run, name=thread_name, daemon=True)
     thread.start()
     while not running.acquire(timeout=TICK_SECONDS):  # an endless wait can sleep through Ctrl-C
+        _raise_if_stopped()
         tick()
     thread.join()
     return future.result()

@@ -14,7 +14,7 @@ def lock_for(path: Path, lease: Path, lease_seconds: float) -> filelock.BaseFile
 
     Any other `OSError` is raised. A lock file that we may not open can be another user's, and held.
     """
-    lock = filelock.FileLock(path, fallback_to_soft=False)
+    lock = filelock.FileLock(path, fallback_to_soft=False, thread_local=False)
     try:
         with lock.acquire(blocking=False):
             return lock

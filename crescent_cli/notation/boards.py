@@ -14,8 +14,8 @@ from crescent_cli.notation.draft import (
     LONGEST_LINE,
     MOST_LINES,
     Draft,
-    explain_miscount,
     first_lines,
+    miscount_error,
     new_draft,
     piles_of,
 )
@@ -108,7 +108,7 @@ def _build(draft: Draft, piles: list[list[Card]], stated: StatedRules) -> Board:
     try:
         board = (View if hidden else Board)(piles, up=up, down=down, rules=rules)
     except InputError as miscount:
-        raise InputError(explain_miscount(draft, str(miscount))) from None
+        raise miscount_error(draft, str(miscount)) from None
     if isinstance(board, View):
         if sealed is None:
             return board

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.cards import ACE, KING, UNSEEN, Card
+from crescent_cli.game.checks import TWO_DECKS
 from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.game.rules import PILE_SIZE, PILES
 from crescent_cli.game.shuffle import PACK
@@ -200,11 +201,38 @@ def _explain_too_few_piles(draft: Draft) -> str:
     return f"{where}: found {counted(len(piles), 'pile')}, but a board has {PILES}: {remedy}{note}"
 
 
-def explain_miscount(draft: Draft, miscount: str) -> str:
+class Surplus(NamedTuple):
+    card: Card
+    copies: int
+    lines: list[Line]
+
+
+class MiscountError(InputError):
+    """A board does not have two of each card."""
+
+    def __init__(self, message: str, missing: Iterable[Card] = (), surplus: Iterable[Surplus] = ()) -> None:
+        super().__init__(message)
+        self.missing = list(missing)
+        """Empty if unseen cards may stand for them."""
+        self.surplus = list(surplus)
+
+
+def miscount_error(draft: Draft, complaint: str) -> MiscountError:
     """Adds the likely cause, and the lines to look at, to the board's own complaint."""
     on_piles = Counter(card for pile in draft.piles for card in pile.cards)
     unseen = on_piles.pop(UNSEEN, 0)
     expected = Counter(PACK) - _played_to_foundations(draft)
+    surplus = [
+        Surplus(card, TWO_DECKS[card] + extra, [pile.line for pile in draft.piles if card in pile.cards])
+        for card, extra in (on_piles - expected).items()
+    ]
+    missing = [] if unseen else (expected - on_piles).elements()
+    return MiscountError(_explain_miscount(draft, complaint, on_piles, expected, unseen), missing, surplus)
+
+
+def _explain_miscount(
+    draft: Draft, miscount: str, on_piles: Counter[Card], expected: Counter[Card], unseen: int
+) -> str:
     if surplus := on_piles - expected:
         places = [f"{card} is on {_lines_holding(draft, card)}" for card in list(surplus)[:_CARDS_LOCATED]]
         return f"{miscount}: {'; '.join(places)}"
