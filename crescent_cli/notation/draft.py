@@ -204,7 +204,8 @@ def _explain_too_few_piles(draft: Draft) -> str:
 class Surplus(NamedTuple):
     card: Card
     copies: int
-    lines: list[Line]
+    lines: dict[int, Line]
+    """Those that hold it, by their pile's number."""
 
 
 class MiscountError(InputError):
@@ -222,10 +223,11 @@ def miscount_error(draft: Draft, complaint: str) -> MiscountError:
     on_piles = Counter(card for pile in draft.piles for card in pile.cards)
     unseen = on_piles.pop(UNSEEN, 0)
     expected = Counter(PACK) - _played_to_foundations(draft)
-    surplus = [
-        Surplus(card, TWO_DECKS[card] + extra, [pile.line for pile in draft.piles if card in pile.cards])
-        for card, extra in (on_piles - expected).items()
-    ]
+    surplus = []
+    for card, extra in (on_piles - expected).items():
+        piles = enumerate(_by_number(draft), start=1)
+        lines = {number: pile.line for number, pile in piles if card in pile.cards}
+        surplus.append(Surplus(card, TWO_DECKS[card] + extra, lines))
     missing = [] if unseen else (expected - on_piles).elements()
     return MiscountError(_explain_miscount(draft, complaint, on_piles, expected, unseen), missing, surplus)
 

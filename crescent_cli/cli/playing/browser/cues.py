@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from crescent_cli.advice.chances import count_unseen
 from crescent_cli.cli.playing.game import SOLVE_SECONDS, Game
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.moves import Move, Place
@@ -32,7 +33,7 @@ WHY = Offer("Why did I lose?", f"why/{SOLVE_SECONDS}")
 class Cue:
     paragraphs: Sequence[str] = ()
     offers: Sequence[Offer] = ()
-    tone: Literal["plain", "waiting", "good", "bad", "explaining"] = "plain"
+    tone: Literal["plain", "waiting", "asking", "good", "bad", "explaining", "ended"] = "plain"
     plan: Sequence[Move] = ()
     """Moves to list, and to draw on the cards."""
     chosen: Spot | None = None
@@ -58,9 +59,9 @@ def sentence(message: str) -> str:
 
 
 def standing(game: Game, *news: str) -> Cue:
-    """The news, and then the game's ending or its question, if it has one."""
+    """The game's ending, or else the news, with any question about a turned card."""
     if game.log.board.won:
-        return Cue([game.ending], [Offer("Play another", "new")], "good")
+        return Cue([game.ending], [Offer("Play another", "new")], "ended")
     if ending := game.ending:
-        return Cue([*news, ending], [] if game.cannot_search("") else [WHY], "bad")
-    return Cue([*news, game.question] if game.question else news)
+        return Cue([ending], [] if count_unseen(game.log.seen) else [WHY], "ended")
+    return Cue([game.question, *news], tone="asking") if game.question else Cue(news)

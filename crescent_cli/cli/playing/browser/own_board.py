@@ -63,8 +63,10 @@ def _without_options(message: str) -> str:
 
 def _surplus(surplus: Surplus) -> dict[str, Any]:
     """A pile that was put together from a table has a name, and no line of its own to go to."""
-    lines = [line.number for line in surplus.lines if not line.name]
-    return {"name": str(surplus.card), "copies": surplus.copies, "lines": lines}
+    piles = [
+        {"pile": pile, "line": None if line.name else line.number} for pile, line in surplus.lines.items()
+    ]
+    return {"name": str(surplus.card), "copies": surplus.copies, "piles": piles}
 
 
 def _as_read(found: BoardFile) -> str:

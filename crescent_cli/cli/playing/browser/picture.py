@@ -15,6 +15,8 @@ from crescent_cli.notation.log import Log
 from crescent_cli.notation.moves import moves_in_words, runs_played
 from crescent_cli.text import counted, printable
 
+_MOST_NUMBERED = 9  # a card has room for one digit, and later moves come up as the first are played
+
 
 def picture(table: Table) -> dict[str, Any]:
     log, cue, game = table.log, table.cue, table.game
@@ -71,7 +73,8 @@ def _places(log: Log, cue: Cue) -> dict[str, list[dict[str, Any]]]:
             cards[spot]["marks"].append(mark)
     if len(cue.plan) > 1:
         for number, spot in _numbered(board, cue.plan):
-            cards[spot].setdefault("number", number)
+            if number <= _MOST_NUMBERED:
+                cards[spot].setdefault("number", number)
     return {
         str(place): [cards[Spot(place, height)] for height in range(len(board.pile(place)))]
         for place in PLACES

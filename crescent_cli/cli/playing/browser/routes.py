@@ -41,7 +41,8 @@ class Routes:
         self.blueprint.add_url_rule("/", "page", lambda: page)
         self.blueprint.add_url_rule("/guide", "guide", guide)
         self.blueprint.add_url_rule("/table", "table", self._reply)
-        for rule, action in (self._playing() | self._advising() | self._filing()).items():
+        moves = {rule: self._on_the_drawn_position(action) for rule, action in self._playing().items()}
+        for rule, action in (moves | self._advising() | self._filing()).items():
             self.blueprint.add_url_rule(f"/{rule}", rule, self._posted(action), methods=["POST"])
 
     def _playing(self) -> dict[str, Action]:
@@ -81,14 +82,20 @@ class Routes:
             "record": self._record,
         }
 
+    def _on_the_drawn_position(self, action: Action) -> Action:
+        def checked(**arguments: Any) -> Reply | None:
+            if request.args.get("position", self._table.position, int) != self._table.position:
+                raise InputError("the board had just changed, perhaps in another tab: try again")
+            return action(**arguments)
+
+        return checked
+
     def _posted(self, action: Action) -> Callable[..., Reply]:
         def carry_out(**arguments: Any) -> Reply:
             table = self._table
             with table.lock:
                 extras = None
                 try:
-                    if request.args.get("position", table.position, int) != table.position:
-                        raise InputError("the board had just changed, perhaps in another tab: try again")
                     extras = action(**arguments)
                 except CrescentError as error:
                     table.refuse(error)

@@ -18,7 +18,7 @@ async function nameCards(event) {
   const typed = byId("named").value;
   byId("named").value = "";
   const before = table.position;
-  const reply = await act("name", typed);
+  const reply = await post("name", typed);
   if (reply?.position === before) byId("named").value ||= typed; // it was refused, so it can be mended
   else setCorrecting(false);
 }
@@ -83,9 +83,9 @@ async function playOwnBoard() {
 function drawFindings(reply) {
   const { text, message, isWhole, missing, surplus } = reply?.board ?? { text: GONE, message: GONE, missing: [], surplus: [] };
   const card = (name) => element("b", `suit-${name[1]}`, `${withSymbols(name)} `);
-  const rows = surplus.map(({ name, copies, lines }) => {
+  const rows = surplus.map(({ name, copies, piles }) => {
     const times = copies === 3 ? "three" : copies;
-    return element("p", "surplus", card(name), `is there ${times} times. `, ...lines.map((line) => lineButton(line, name)));
+    return element("p", "surplus", card(name), `is there ${times} times. `, ...piles.map((pile) => pileButton(pile, name)));
   });
   if (missing.length) rows.unshift(element("p", "missing", "Missing: ", ...missing.map(card)));
   byId("findings").className = isWhole ? "good" : "bad";
@@ -93,9 +93,10 @@ function drawFindings(reply) {
   byId("play-own").ariaDisabled = !isWhole;
 }
 
-/** It selects the card in that line, or the whole line if the card is spelled another way there. */
-function lineButton(number, name) {
-  const button = element("button", "", `Line ${number}`);
+/** It selects the card in that pile's line, or the whole line if the card is spelled another way there. */
+function pileButton({ pile, line: number }, name) {
+  if (!number) return `Pile ${pile}. `;
+  const button = element("button", "", `Pile ${pile}`);
   button.onclick = () => {
     const box = byId("typed");
     const lines = box.value.split("\n");

@@ -45,7 +45,7 @@ function onShortcut(event) {
   if (event.target.matches("input, textarea") || document.querySelector("dialog[open]") || event.altKey) return;
   const key = event.key.toLowerCase();
   if (event.ctrlKey || event.metaKey) {
-    if (key === "z") act(event.shiftKey ? "redo" : "undo");
+    if (key === "z") post(event.shiftKey ? "redo" : "undo");
   } else if (key === "escape") {
     post("cancel");
   } else if (!event.repeat || "uy".includes(key)) {

@@ -1,7 +1,7 @@
 // ---- What each control does
 
 document.addEventListener("click", ({ target }) => {
-  if (target.dataset.action) act(target.dataset.action, target.dataset.text);
+  if (target.dataset.action) post(target.dataset.action, target.dataset.text);
   if ("closes" in target.dataset) target.closest("dialog").close();
   if ("opensOwn" in target.dataset) openOwnBoard();
 });
@@ -26,7 +26,7 @@ byId("play-own").onclick = playOwnBoard;
 
 byId("naming").onsubmit = nameCards;
 byId("naming").onclick = onKeypad;
-byId("unname").onclick = () => act("undo");
+byId("unname").onclick = () => post("undo");
 byId("correct").onclick = () => {
   setCorrecting(byId("correct").ariaPressed !== "true");
   byId("naming").scrollIntoView({ block: "nearest" });

@@ -7,7 +7,7 @@ let movedByLastClick = false;
 
 function report(action, node) {
   const { height } = node.dataset;
-  return act(`${action}/${node.closest(".place").dataset.place}`, "", height ? { height } : {});
+  return post(`${action}/${node.closest(".place").dataset.place}`, "", height ? { height } : {});
 }
 
 async function onBoardClick(event) {

@@ -2,7 +2,8 @@
 
 const POLL = { busy: 60, idle: 1000 }; // milliseconds: while advice is on its way, and for another tab's moves
 const PATIENCE = 20_000;
-const GONE = "The server has gone. Its terminal has the command that resumes this game. If it was killed, run the same command again.";
+const GONE = "The server has gone.";
+const HOW_TO_RESUME = "Its terminal has the command that resumes this game. If it was killed, run the same command again.";
 
 let table; // the latest reply
 let lastRequest = Promise.resolve();
@@ -14,7 +15,7 @@ function request(address, options) {
   lastRequest = lastRequest.then(async () => {
     const reply = await fetchReply(address(), options);
     document.body.classList.toggle("gone", !reply);
-    drawWarning(reply ? reply.warning : GONE);
+    setText("warning", reply ? reply.warning : table?.isUnsaved ? `${GONE} ${HOW_TO_RESUME}` : GONE);
     clearTimeout(pollTimer);
     pollTimer = setTimeout(poll, reply?.isBusy ? POLL.busy : POLL.idle);
     if (reply) drawTable((table = reply));
@@ -35,15 +36,14 @@ async function fetchReply(address, options) {
 
 const poll = () => request(() => "table");
 
-async function post(action, body = "", fields = () => ({})) {
-  byId("board").setAttribute("aria-busy", ++unanswered > 0);
-  const reply = await request(() => `${action}?${new URLSearchParams(fields())}`, { method: "POST", body });
-  byId("board").setAttribute("aria-busy", --unanswered > 0);
+/** It says which position was drawn, so that the server can refuse a move that was meant for another. */
+async function post(action, body = "", fields = {}) {
+  byId("board").ariaBusy = ++unanswered > 0;
+  const address = () => `${action}?${new URLSearchParams({ ...fields, position: table?.position })}`;
+  const reply = await request(address, { method: "POST", body });
+  byId("board").ariaBusy = --unanswered > 0;
   return reply;
 }
-
-/** For what is meant for the position that is drawn. The server refuses it if that has changed. */
-const act = (action, body, fields) => post(action, body, () => ({ ...fields, position: table?.position }));
 
 function download({ name, text }) {
   const link = Object.assign(element("a"), { download: name, href: URL.createObjectURL(new Blob([text], { type: "text/plain" })) });

@@ -40,10 +40,6 @@ function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
-function drawWarning(text) {
-  setText("warning", text);
-}
-
 /** The top card and the base are buttons. A foundation shows only its top card. */
 function finishPlace(place, cards) {
   const name = place.dataset.place;

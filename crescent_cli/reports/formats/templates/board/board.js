@@ -48,6 +48,7 @@ function drawBoard(places, move, finish = () => {}) {
   for (const name of [...FOUNDATIONS, ...PILES]) {
     const [old, fresh] = [byId(`place-${name}`), drawPlace(name, places[name], move)];
     finish(fresh, places[name]);
+    fresh.classList.toggle("cut", !!old?.matches(".cut"));
     if (!old) byId(isPile(name) ? "piles" : "foundations").append(fresh);
     else if (!old.isEqualNode(fresh)) old.replaceWith(fresh);
   }
