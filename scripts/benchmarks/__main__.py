@@ -6,7 +6,17 @@ their median, and the programs that are compared take turns.
 
 import click
 
-from scripts.benchmarks import answers, diagnosing, face_down, first_wait, master, plug_ins, policies, scale
+from scripts.benchmarks import (
+    answers,
+    browser,
+    diagnosing,
+    face_down,
+    first_wait,
+    master,
+    plug_ins,
+    policies,
+    scale,
+)
 from scripts.benchmarks.cost import machine
 
 TABLES = {
@@ -18,6 +28,7 @@ TABLES = {
     "report": scale.many_groups,
     "diagnose": diagnosing.command,
     "answers": answers.command,
+    "browser": browser.command,
     "face-down": face_down.command,
 }
 

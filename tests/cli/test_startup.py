@@ -11,7 +11,7 @@ from support import ROOT
 from crescent_cli import __version__
 from crescent_cli.cli import COMMANDS
 
-HEAVY = ("numpy", "numba", "pandas", "pyarrow", "scipy", "matplotlib")
+HEAVY = ("numpy", "numba", "pandas", "pyarrow", "scipy", "matplotlib", "flask", "waitress")
 LOADED_BY_COMMAND = f"""
 import sys
 from crescent_cli.cli import run

@@ -23,8 +23,8 @@ from scripts.benchmarks.__main__ import TABLES
 README = ROOT / "README.md"
 PAGES = [README, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("results/*.md"))]
 INSTALL = re.compile(r"^python3 -m venv .*? pip install [^&]*&& ", re.MULTILINE)
-NOT_RUN = re.compile(r"^dask |DASK_|\bpytest\b", re.MULTILINE)
-"""What needs a cluster, and this suite itself."""
+NOT_RUN = re.compile(r"^dask |DASK_|\bpytest\b| --browser", re.MULTILINE)
+"""What needs a cluster, this suite itself, and what serves until it is stopped."""
 
 MOST = {"--games ": 4, "games=": 4, "--deals ": 30, "simulate(": 30, "--nodes ": 20_000, "nodes=": 20_000}
 """No example's number after these words is larger."""
@@ -43,6 +43,7 @@ LEAST = {
 LEAST_OF = {
     "benchmarks policies": ["--policy", "greedy", "100"],
     "benchmarks diagnose": ["--games", "2"],
+    "benchmarks browser": ["--games", "1"],
     "checks.keystrokes": ["--games", "2"],
     "benchmarks scale": ["--deals", "100"],
     "benchmarks face-down": ["--effort", "1", "5"],

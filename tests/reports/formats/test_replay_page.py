@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 from positions import known_win, layout
 from scipy.special import expit
+from support import SHOWN_CARDS, cards_of
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules, score
-from crescent_cli.game.moves import FOUNDATIONS, PILE_NUMBERS
+from crescent_cli.game.moves import PILE_NUMBERS
 from crescent_cli.game.placed import placed_piles
 from crescent_cli.notation.inputs import load_game
 from crescent_cli.reports.formats.replay_page import ShownGame, replay_page, review_page
@@ -20,9 +21,6 @@ GAME, WIN = known_win()
 MARKUP = '</script><img src=x onerror="alert(1)"> & {{ 1 }}'
 PHONES = [(375, 553), (844, 340)]
 LONG = " ".join(["clubs cannot finish now"] * 18)  # as long as a reason gets
-SHOWN_CARDS = """() => Object.fromEntries([...document.querySelectorAll(".place")].map(
-    (place) => [place.dataset.place, [...place.querySelectorAll(".card")].map((card) => card.dataset.card)]
-))"""
 # Presses Forward to the end. In view means wholly inside the window, not covered, and with no text cut off.
 EVERY_MOVE = """(total) => Array.from({length: total}, () => {
     const all = (selector) => [...document.querySelectorAll(selector)];
@@ -83,11 +81,6 @@ def three_games():
 @pytest.fixture
 def page(visit, three_games):
     return visit(three_games)
-
-
-def cards_of(board):
-    piles = {str(number): list(map(str, board.pile(number))) for number in PILE_NUMBERS}
-    return piles | {name: [str(board.top(name))] for name in FOUNDATIONS}
 
 
 def after(moves, **rules):

@@ -1,6 +1,7 @@
 """The table as the page is sent it. Every card here comes from the board as it is seen."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from crescent_cli.cli.playing.browser.cues import Cue
@@ -72,8 +73,8 @@ def _places(log: Log, cue: Cue) -> dict[str, list[dict[str, Any]]]:
         for spot in spots:
             cards[spot]["marks"].append(mark)
     if len(cue.plan) > 1:
-        for number, spot in _numbered(board, cue.plan):
-            if number <= _MOST_NUMBERED:
+        for number, spots in enumerate(islice(_moved(board, cue.plan), _MOST_NUMBERED), start=1):
+            for spot in spots:
                 cards[spot].setdefault("number", number)
     return {
         str(place): [cards[Spot(place, height)] for height in range(len(board.pile(place)))]
@@ -85,9 +86,9 @@ def _marks(log: Log, cue: Cue) -> dict[str, Sequence[Spot]]:
     board = log.seen
     piles = [pile for pile in PILE_NUMBERS if board.pile(pile)]
     asked = [top_spot(board, pile) for pile in log.turned[:1]]
-    losing = [spot for _, spot in _numbered(board, cue.plan)][-1:] if cue.earlier else []
+    losing = list(_moved(board, cue.plan))[-1][-1:] if cue.earlier and cue.plan else []
     return {
-        "losing": [] if RESHUFFLE in cue.plan[-1:] else losing,
+        "losing": losing,
         "base": [Spot(pile, base_of(board, pile).height) for pile in piles],
         "anchor": [Spot(each.pile, each.height) for each in anchors_of(board).values()],
         "chosen": [cue.chosen] if cue.chosen else asked,
@@ -96,10 +97,9 @@ def _marks(log: Log, cue: Cue) -> dict[str, Sequence[Spot]]:
     }
 
 
-def _numbered(board: Board, plan: Sequence[Move]) -> Iterator[tuple[int, Spot]]:
-    """Each card that the plan moves, with the number of its line in the list."""
-    for number, (move, times, before) in enumerate(runs_played(board, plan), start=1):
-        if move != RESHUFFLE:
-            played = plan[: len(before.history) - len(board.history)]
-            for height in range(len(before.pile(move.source)))[::-1][:times]:
-                yield number, spot_before(board, played, Spot(move.source, height))
+def _moved(board: Board, plan: Sequence[Move]) -> Iterator[list[Spot]]:
+    """For each line in the list of the plan's moves, where its cards lie now, in the order that they move."""
+    for move, times, before in runs_played(board, plan):
+        played = plan[: len(before.history) - len(board.history)]
+        heights = [] if move == RESHUFFLE else range(len(before.pile(move.source)))[-times:]
+        yield [spot_before(board, played, Spot(move.source, height)) for height in reversed(heights)]

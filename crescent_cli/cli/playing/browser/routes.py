@@ -142,7 +142,7 @@ class Routes:
         text = str(game.log.seen)
         if text == format_board(game.log.board):
             game.mark_saved()
-            self._table.say(Cue(["Saved the board. Give that file to crescent play to resume."]))
+            self._table.tell("Saved the board. Give that file to crescent play to resume.")
         else:
             resuming = (
                 f"The whole game is in the folder that you started in. Resume it with: {write_game(game)}"
@@ -160,7 +160,7 @@ class Routes:
             resuming = f"To resume, play {game.deal or 'the same board'} with --moves {name}"
         else:
             resuming = "They need the board that you began with, so use Save to keep the game."
-        self._table.say(Cue([f"Recorded the moves. {resuming}"]))
+        self._table.tell(f"Recorded the moves. {resuming}")
         return {"download": {"name": name, "text": f"{game.record}\n"}}
 
 

@@ -13,7 +13,6 @@ import click
 from waitress.server import create_server
 
 from crescent_cli.cli.options import Loader
-from crescent_cli.cli.playing.browser.cues import standing
 from crescent_cli.cli.playing.browser.gate import HOST, MOST_BYTES, Gate
 from crescent_cli.cli.playing.browser.keeping import Journal, write_game, write_new
 from crescent_cli.cli.playing.browser.own_board import OwnBoard
@@ -64,7 +63,7 @@ class Server:
         recovered, own_board.text = journal.recover(coached=game.coached)
         self.table = Table(recovered or game)
         if recovered:
-            self.table.say(standing(recovered, _RESUMED))
+            self.table.tell(_RESUMED)
         self._own_board = own_board
         self._journal = journal
         gate = Gate(listener.getsockname()[1])

@@ -13,7 +13,7 @@ from crescent_cli.cli.playing.game import PLAYS_BY_RULE, Game
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move, Place
-from crescent_cli.game.playback import after
+from crescent_cli.game.playback import after, before_each
 from crescent_cli.notation.log import Log, typed_cards
 from crescent_cli.notation.moves import Turn, moves_in_words
 from crescent_cli.text import counted, quoted
@@ -38,7 +38,7 @@ class Table:
         self.game = game
         self.position += 1
         self.switch_coach(game.coached)
-        self.say(standing(game, _COMPANION_WELCOME if game.is_companion else _WELCOME))
+        self.tell(_COMPANION_WELCOME if game.is_companion else _WELCOME)
 
     # ---- What is shown
 
@@ -69,8 +69,12 @@ class Table:
             question = [self.game.question] if self.game.question else []
             self._passing = replace(cue, paragraphs=[*cue.paragraphs, *question], offers=self._cue.offers)
 
+    def tell(self, *news: str) -> None:
+        self.say(standing(self.game, *news))
+
     def cancel(self) -> None:
-        self.say(standing(self.game))
+        """Ends a search, puts down a chosen card, or leaves an earlier position."""
+        self.tell()
 
     # ---- Moves
 
@@ -101,8 +105,8 @@ class Table:
     def play(self, moves: Sequence[Move]) -> None:
         """As one entry. If they begin the plan that is drawn, the rest of it stays."""
         board = self._board()
-        for count, move in enumerate(moves):
-            if reason := after(board, moves[:count]).why_illegal(move):
+        for move, before in before_each(board, moves):
+            if reason := before.why_illegal(move):
                 raise IllegalMoveError(reason)
         plan = list(self._cue.plan)
         rest = plan[len(moves) :] if plan[: len(moves)] == list(moves) else []
@@ -152,7 +156,7 @@ class Table:
 
     def _changed(self, *news: str) -> None:
         self.position += 1
-        self.say(standing(self.game, *news))
+        self.tell(*news)
         if self.coaching and not self._stands(self.coaching):
             self.coaching = None
         if self.game.coached and not self.game.log.turned:
@@ -181,9 +185,7 @@ class Table:
         self.coaching = None
         if on:
             self.thinker.start(partial(_ready_coach, self.game.snapshot()), lambda _: None)
-        self.say(
-            standing(self.game, "The coach will speak if a move costs you." if on else "The coach is off.")
-        )
+        self.tell("The coach will speak if a move costs you." if on else "The coach is off.")
 
     def hush(self) -> None:
         self.coaching = None
