@@ -1,6 +1,7 @@
 """Compiling and searching on another thread, because the main one must be free to notice Ctrl-C."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 TICK_SECONDS = 0.05
+_WAKING_SECONDS = 1e-5
 _THREAD_NAME = "crescent-background"
 _STOP: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 
@@ -57,6 +59,14 @@ def in_background(
         tick()
     thread.join()
     return future.result()
+
+
+def give_way() -> None:
+    """For a loop of many brief kernels. Each frees the GIL too briefly for a waiting thread to take it.
+
+    They also keep that thread from asking for it, so it could wait for seconds to answer a tap or Ctrl-C.
+    """
+    time.sleep(_WAKING_SECONDS)
 
 
 def imported(name: str) -> ModuleType:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crescent_cli.background import give_way
 from crescent_cli.engine.convert import to_board, to_position
 from crescent_cli.engine.layout import LAYOUT, lay_out, unfinishable_suits
 from crescent_cli.engine.position import MOVE, Moves, Position
@@ -84,6 +85,7 @@ STUCK_RULE_NODES = 40
 BEAM_SHARE = 1 / 4
 """Of the memory. The exact search has the rest, or half of it if there may be cases."""
 _NODES_PER_LOOK = 4096  # at the meter, which another thread may have turned down
+_CASES_PER_PAUSE = 8
 
 
 def _stages() -> Iterator[Stage]:
@@ -137,6 +139,7 @@ class _Methods:
         self._beam_memory = int(memory * BEAM_SHARE)
         self._exact_memory = (memory - self._beam_memory) // (2 if pos["reshuffles"] else 1)
         self._games_played = 0
+        self._cases_judged = count()
         self.exact_is_full = False
 
     def take_turns(self, stage: Stage) -> Finding | None:
@@ -206,6 +209,8 @@ class _Methods:
         return self._cases.advance(stage.case_nodes) if self._board.reshuffles else None
 
     def _judge_case(self, case: Board) -> Finding | None:
+        if next(self._cases_judged) % _CASES_PER_PAUSE == 0:
+            give_way()
         # No beam is running, so its memory is free.
         return _Methods(to_position(case), self._meter, self._restarts, self._beam_memory).take_turns(
             CASE_STAGE

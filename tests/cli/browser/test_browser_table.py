@@ -85,6 +85,8 @@ def test_a_buried_base_or_a_card_under_it_offers_the_step_which_is_undone_whole(
         ([(1, None), ("upH", None)], "upH takes 2H next"),
         ([(5, None)], "4S cannot move"),
         ([(7, None)], "pile 7 is empty"),
+        ([(7, -2)], "pile 7 is empty"),
+        ([(5, 99)], "4S cannot move"),
         ([(1, 1), (5, None)], "no route was found that takes 9H there"),
     ],
 )

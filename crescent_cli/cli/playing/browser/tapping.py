@@ -32,7 +32,7 @@ def tap(board: Board, choice: Cue | None, place: Place, height: int | None) -> M
 def _meant(board: Board, place: Place, height: int | None) -> Spot:
     """Every card under a base stands for that base, which gives a thumb a larger mark."""
     top = top_spot(board, place)
-    if height is None or height >= top.height or place not in PILE_NUMBERS:
+    if height is None or height not in range(top.height) or place not in PILE_NUMBERS:
         return top
     return Spot(place, max(height, base_of(board, int(place)).height))
 
