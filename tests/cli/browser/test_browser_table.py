@@ -26,10 +26,11 @@ def table_of(board, **options):
 
 
 def settled(table):
-    while table.thinker.is_busy:
+    while True:
+        with table.lock:
+            if not table.thinker.is_busy:
+                return picture(table)
         time.sleep(0.005)
-    with table.lock:
-        return picture(table)
 
 
 def marked(table, mark):
@@ -162,6 +163,17 @@ def test_advice_for_a_position_that_has_gone_is_never_shown(monkeypatch):
     moved.set()
     table.thinker.start(lambda: None, lambda _: None)
     assert settled(table)["move"] == ""
+
+
+def test_a_card_that_is_chosen_while_advice_is_on_its_way_stays_chosen():
+    table = table_of(LOSABLE)
+    with table.lock:
+        table.hint()
+        table.lift(1, None)
+        assert picture(table)["cue"]["offers"][0]["label"] == "Cancel"
+    assert settled(table)["cue"]["paragraphs"][0].startswith("Hint") and marked(table, "chosen") == ["KH@1"]
+    table.tap(2, None)
+    assert played(table) == "1-2"
 
 
 def test_a_failure_of_the_engine_is_told(monkeypatch):

@@ -6,9 +6,10 @@ from typing import Any
 
 from flask import Blueprint, abort, request
 
-from crescent_cli.cli.playing.browser.cues import Cue, sentence
+from crescent_cli.cli.playing.browser.cues import sentence
+from crescent_cli.cli.playing.browser.downloads import record, save
 from crescent_cli.cli.playing.browser.guide import guide
-from crescent_cli.cli.playing.browser.keeping import Journal, file_name, write_game
+from crescent_cli.cli.playing.browser.keeping import Journal
 from crescent_cli.cli.playing.browser.own_board import OwnBoard
 from crescent_cli.cli.playing.browser.picture import picture
 from crescent_cli.cli.playing.browser.table import Table
@@ -16,10 +17,9 @@ from crescent_cli.cli.playing.game import PLAYS_BY_RULE, SOLVE_SECONDS
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.cards import RANKS, SUITS
 from crescent_cli.game.moves import PLACES, RESHUFFLE, Move, Place
-from crescent_cli.notation.boards import format_board
 from crescent_cli.reports.formats.board_page import board_page
 
-_SCRIPTS = ("server.js", "table.js", "pointer.js", "keyboard.js", "dialogs.js", "page.js")
+_SCRIPTS = ("server.js", "table.js", "pointer.js", "keyboard.js", "naming.js", "dialogs.js", "page.js")
 _PLACES = {str(place): place for place in PLACES}
 _MOST_MOVES = 500  # in one request: more than any hint or step has
 _SECONDS = "<int(min=1, max=999999):seconds>"
@@ -78,8 +78,8 @@ class Routes:
             "board/check": lambda: self._check(_text()),
             "board/copy": lambda: self._check(str(self._table.log.seen)),
             "board/play": self._play_own_board,
-            "save": self._save,
-            "record": self._record,
+            "save": lambda: {"download": save(self._table)},
+            "record": lambda: {"download": record(self._table)},
         }
 
     def _on_the_drawn_position(self, action: Action) -> Action:
@@ -115,8 +115,6 @@ class Routes:
         except CrescentError as error:
             self._warning = f"{sentence(str(error))} Use Save or Record."
 
-    # ---- Other games
-
     def _deal(self) -> Reply | None:
         try:
             self._table.begin(self._table.game.another(_text().strip()))
@@ -133,35 +131,6 @@ class Routes:
         if reply["board"]["isWhole"]:
             self._table.begin(self._own_board.game(coached=self._table.game.coached))
         return reply
-
-    # ---- Downloads
-
-    def _save(self) -> Reply:
-        """Sealed cards are easily read, so a game that has any is kept whole on the server's side alone."""
-        game = self._table.game
-        text = str(game.log.seen)
-        if text == format_board(game.log.board):
-            game.mark_saved()
-            self._table.tell("Saved the board. Give that file to crescent play to resume.")
-        else:
-            resuming = (
-                f"The whole game is in the folder that you started in. Resume it with: {write_game(game)}"
-            )
-            self._table.say(
-                Cue(["Saved the board, with ?? for each unseen card.", resuming], tone="explaining")
-            )
-        return {"download": {"name": file_name(game, "board"), "text": f"{text}\n"}}
-
-    def _record(self) -> Reply:
-        game = self._table.game
-        name = file_name(game, "moves")
-        if game.deal or game.source:
-            game.mark_saved()
-            resuming = f"To resume, play {game.deal or 'the same board'} with --moves {name}"
-        else:
-            resuming = "They need the board that you began with, so use Save to keep the game."
-        self._table.tell(f"Recorded the moves. {resuming}")
-        return {"download": {"name": name, "text": f"{game.record}\n"}}
 
 
 def _text() -> str:

@@ -1,7 +1,6 @@
 """Loading a game for the browser, and serving it until Ctrl-C."""
 
 import logging
-import os
 import socket
 import sys
 import threading
@@ -54,7 +53,7 @@ def _listening(port: int) -> socket.socket:
     try:
         return socket.create_server((HOST, port))
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
+        cause = str(error.strerror).partition(" (")[0]  # the rest repeats the address
         raise InputError(f"cannot serve on port {port}: {cause}. Choose another --port, or none") from error
 
 

@@ -48,10 +48,13 @@ class Table:
 
     @property
     def cue(self) -> Cue:
-        """A hint stays on the cards while one of them is chosen, or a move is refused."""
-        if not self._passing:
-            return self._cue
-        return replace(self._passing, plan=self._passing.plan or self._cue.plan)
+        """Advice stays while a card is chosen, and its moves stay drawn while a move is refused."""
+        advice, passing = self._cue, self._passing
+        if not passing:
+            return advice
+        if passing.chosen and not passing.plan and advice.offers:
+            return replace(advice, chosen=passing.chosen, targets=passing.targets)
+        return replace(passing, plan=passing.plan or advice.plan)
 
     def say(self, cue: Cue) -> None:
         """Replaces the last advice, and cancels the search for any other."""
@@ -177,7 +180,13 @@ class Table:
     def _ask(self, doing: str, answer: Callable[[Game], Cue]) -> None:
         self._board()
         self.say(Cue([f"{doing}\u2026"], [Offer("Cancel", "cancel")], "waiting"))
-        self._search = self.thinker.start(partial(answer, self.game.snapshot()), self.say)
+        self._search = self.thinker.start(partial(answer, self.game.snapshot()), self._answer)
+
+    def _answer(self, cue: Cue) -> None:
+        """A card that was chosen meanwhile stays so, or the tap on its target would move that instead."""
+        choice = self._passing if self._passing and self._passing.chosen and not cue.earlier else None
+        self.say(cue)
+        self._passing = choice
 
     def switch_coach(self, on: bool) -> None:
         self.thinker.cancel_all()
