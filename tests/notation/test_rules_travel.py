@@ -34,7 +34,7 @@ def test_a_record_states_its_rules_and_every_reader_obeys_them(cli, flags):
 
 
 def test_rules_that_come_down_the_pipe_late_are_obeyed_too(cli, monkeypatch):
-    monkeypatch.setattr("crescent_cli.cli.play.waiting_lines", list)
+    monkeypatch.setattr("crescent_cli.cli.playing.terminal.loop.waiting_lines", list)
     assert cli("play", 17, input="reshuffles: 1\n3-8\nsave end").status == 0
     assert shown(cli, "end").reshuffles == 1
     assert cli("play", 17, "--reshuffles", 2, input="reshuffles: 1\n3-8").status == 2

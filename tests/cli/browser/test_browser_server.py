@@ -133,11 +133,19 @@ def test_a_board_from_a_pipe_and_one_that_is_half_typed_are_kept_too(serve, tmp_
     assert typed.read_text() == "1: 7H 8H\n" and typed.name in printed
 
 
+def test_for_a_board_that_is_to_be_typed_the_page_opens_there(terminal):
+    served = terminal("-", "--browser", prompt="/#board\r\n", BROWSER="true")
+    assert served.before.startswith("http://127.0.0.1:")
+    served.sendintr()
+    assert served.wait() == 0
+
+
 def test_nothing_is_written_for_a_game_that_is_won_or_saved(serve):
     won, saved = serve(endgame("KH", up="QH")), serve(17)
     assert "You won" in won.post("tap/1")["cue"]["paragraphs"][0]
     saved.post("reshuffle")
     saved.post("save")
+    saved.post("board/copy")
     assert [won.stop()[0], saved.stop()[0], os.listdir()] == ["", "", ["start.txt"]]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from crescent_cli.cli.playing.browser.cues import sentence
 from crescent_cli.cli.playing.game import Game
 from crescent_cli.errors import InputError
+from crescent_cli.game.board import Board
 from crescent_cli.game.rules import StatedRules, unusual_phrases
 from crescent_cli.notation.boards import BoardFile, parse_board
 from crescent_cli.notation.draft import MiscountError, Surplus
@@ -24,7 +25,7 @@ class OwnBoard:
     def __init__(self, order: Order | None = None, **rules: Any) -> None:
         """These are the command's options. They settle only what the text leaves open."""
         self.text = ""
-        self._played = ""
+        self._played = ""  # the text that a game holds
         self._order = order
         self._rules: StatedRules = rules
 
@@ -32,6 +33,10 @@ class OwnBoard:
     def unplayed(self) -> str:
         """The text, if it is work that no game holds."""
         return self.text if self.text.strip() and self.text != self._played else ""
+
+    def copy(self, board: Board) -> None:
+        """To be corrected. Until it is, the game on the table holds it."""
+        self.text = self._played = str(board)
 
     def _read(self) -> BoardFile:
         text = without_control_codes(self.text)

@@ -74,9 +74,9 @@ class Routes:
     def _filing(self) -> dict[str, Action]:
         return {
             "new": self._deal,
-            "board": lambda: {"board": self._own_board.findings()},
+            "board": self._findings,
             "board/check": lambda: self._check(_text()),
-            "board/copy": lambda: self._check(str(self._table.log.seen)),
+            "board/copy": self._copy,
             "board/play": self._play_own_board,
             "save": lambda: {"download": save(self._table)},
             "record": lambda: {"download": record(self._table)},
@@ -124,6 +124,13 @@ class Routes:
 
     def _check(self, text: str) -> Reply:
         self._own_board.text = text
+        return self._findings()
+
+    def _copy(self) -> Reply:
+        self._own_board.copy(self._table.log.seen)
+        return self._findings()
+
+    def _findings(self) -> Reply:
         return {"board": self._own_board.findings()}
 
     def _play_own_board(self) -> Reply:

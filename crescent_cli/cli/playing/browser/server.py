@@ -6,7 +6,6 @@ import sys
 import threading
 import webbrowser
 from contextlib import suppress
-from typing import Any
 
 import click
 from waitress.server import create_server
@@ -35,18 +34,23 @@ def play_in_browser(given: str | None, moves: GivenMoves, load: Loader, *, coach
     is_to_be_typed = origin == STANDARD_INPUT and sys.stdin.isatty()
     if is_to_be_typed and moves.path:
         raise InputError("--moves needs a board to start from: give its file in place of -")
-    is_random = given is None or is_to_be_typed
-    name = random_game() if given is None or is_to_be_typed else given
-    game = Game(play_written(load(name, moves), moves.file.moves), name, coached=coached)
-    if origin == STANDARD_INPUT and not is_to_be_typed:
-        game.mark_unsaved()  # a pipe leaves no file to come back to
-    start = game.log.start.rules if is_random else format_board(game.log.start)
+    game = _first_game(None if is_to_be_typed else given, moves, load, coached)
+    # A deal that is picked at random differs each time, though the command is the same.
+    start = format_board(game.log.start) if game.name == given else game.log.start.rules
+    journal = Journal((given, start, game.record))
     with _listening(port) as listener:
-        server = Server(
-            listener, game, OwnBoard(**load.keywords | rules), Journal((given, start, game.record))
+        _Server(listener, game, OwnBoard(**load.keywords | rules), journal).run(
+            "#board" if is_to_be_typed else ""
         )
-        server.run("#board" if is_to_be_typed else "")
     return 0
+
+
+def _first_game(given: str | None, moves: GivenMoves, load: Loader, coached: bool) -> Game:
+    name = random_game() if given is None else given
+    game = Game(play_written(load(name, moves), moves.file.moves), name, coached=coached)
+    if split_game(name)[0] == STANDARD_INPUT:
+        game.mark_unsaved()  # a pipe leaves no file to come back to
+    return game
 
 
 def _listening(port: int) -> socket.socket:
@@ -57,40 +61,40 @@ def _listening(port: int) -> socket.socket:
         raise InputError(f"cannot serve on port {port}: {cause}. Choose another --port, or none") from error
 
 
-class Server:
+class _Server:
     def __init__(self, listener: socket.socket, game: Game, own_board: OwnBoard, journal: Journal) -> None:
         recovered, own_board.text = journal.recover(coached=game.coached)
-        self.table = Table(recovered or game)
+        self._table = Table(recovered or game)
         if recovered:
-            self.table.tell(_RESUMED)
+            self._table.tell(_RESUMED)
         self._own_board = own_board
         self._journal = journal
         gate = Gate(listener.getsockname()[1])
-        self.address = gate.address
-        application = gate.application(Routes(self.table, own_board, journal, gate.nonce).blueprint)
+        self._address = gate.address
+        application = gate.application(Routes(self._table, own_board, journal, gate.nonce).blueprint)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever two requests meet
-        self.http: Any = create_server(application, sockets=[listener], max_request_body_size=MOST_BYTES)
+        self._http = create_server(application, sockets=[listener], max_request_body_size=MOST_BYTES)
 
     def run(self, fragment: str) -> None:
+        address = self._address + fragment
+        # A browser may not return until it is closed.
+        opening = threading.Thread(target=webbrowser.open, args=[address], daemon=True)
         with Signals() as signals:
             try:
                 with suppress(KeyboardInterrupt), signals.allowed():
-                    print(self.address + fragment, flush=True)
+                    print(address, flush=True)
                     click.echo("Play at that address. Ctrl-C stops the server, and keeps the game.", err=True)
-                    # A browser may not return until it is closed.
-                    threading.Thread(
-                        target=webbrowser.open, args=[self.address + fragment], daemon=True
-                    ).start()
-                    self.http.run()
+                    opening.start()
+                    self._http.run()
             finally:
-                self.close()
+                self._close()
 
-    def close(self) -> None:
+    def _close(self) -> None:
         """The journal goes last, so that it outlives any failure here."""
-        self.http.task_dispatcher.shutdown()
-        with self.table.lock:
-            self.table.thinker.cancel_all()
-            game, typed = self.table.game, self._own_board.unplayed
+        self._http.task_dispatcher.shutdown()
+        with self._table.lock:
+            self._table.thinker.cancel_all()
+            game, typed = self._table.game, self._own_board.unplayed
             try:
                 if game.is_unsaved:
                     print(f"The game is saved. To resume it:\n{write_game(game)}", flush=True)
