@@ -146,7 +146,15 @@ def chromium():
         yield browser
 
 
+@pytest.fixture(scope="module")
+def window(chromium):
+    """A module's tests share it, since opening one costs as much as most of them do."""
+    with chromium.new_context(has_touch=True, reduced_motion="reduce") as context:
+        context.new_page()  # or it would close with each test's tab
+        yield context
+
+
 @pytest.fixture
-def browser_page(chromium):
-    with chromium.new_page() as page:
+def browser_page(window):
+    with window.new_page() as page:
         yield page

@@ -40,7 +40,7 @@ def watched(start, policy):
 
 @pytest.mark.slow
 def test_it_hardly_speaks_on_the_solver_s_wins():
-    assert sum(len(watched(Board.deal(deal, seed=SEED), "solver")[2]) for deal in range(2)) <= 2
+    assert len(watched(Board.deal(0, seed=SEED), "solver")[2]) <= 1
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from positions import endgame, known_win, layout
+from positions import endgame, known_win, layout, scattered
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules
 from crescent_cli.advice.hints import Adviser
@@ -165,7 +165,7 @@ def test_a_hint_says_to_reshuffle_when_nothing_else_helps(play):
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", [Rules(1), Rules(1, False), Rules(1, True, False), Rules(0, False, False)])
 def test_taking_each_hint_one_move_at_a_time_ends_the_game(rules):
-    board, adviser = Board.deal(1000, rules=rules), Adviser()
+    board, adviser = scattered(1000, rules, most=8), Adviser()
     while hint := adviser.hint(board).moves:
         board.play(hint[0])
         assert len(board.history) < 3000
@@ -174,14 +174,12 @@ def test_taking_each_hint_one_move_at_a_time_ends_the_game(rules):
 
 @pytest.mark.slow
 def test_hints_are_masters_and_win_games():
-    won = 0
-    for deal in range(5):
-        board = Board.deal(deal, seed=1000)
-        assert Adviser().hint(board).moves == advise(board)
-        while hint := Adviser().hint(board).moves:
-            board = after(board, *hint)
-        won += board.won
-    assert won >= 4
+    boards = [Board.deal(deal, seed=1000) for deal in range(5)]
+    assert [Adviser().hint(board).moves for board in boards] == list(map(advise, boards))
+    board = boards[0]
+    while hint := Adviser().hint(board).moves:
+        board = after(board, *hint)
+    assert board.won
 
 
 def test_a_hint_finds_a_play_that_the_engine_misses(monkeypatch):

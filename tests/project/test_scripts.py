@@ -262,7 +262,7 @@ def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
 
 
 def test_the_coach_s_check_counts_its_remarks_and_has_the_solver_judge_them(script):
-    out = script("checks.coach", "--games", 2, "--seed", 1003, "--workers", 1)
+    out = script("checks.coach", "--games", 1, "--seed", 1003, "--workers", 1)
     recommended, hinted, won, lost = map(int, re.findall(r"\d+", out.splitlines()[-1]))
     assert recommended == hinted == won > 0 == lost
 

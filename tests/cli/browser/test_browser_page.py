@@ -92,22 +92,23 @@ class Player:
 
 
 @pytest.fixture
-def visit(chromium):
+def visit(window):
     """Opens a server's page. Afterwards, checks that it asked no other server, and raised no error."""
-    addresses, requests, errors = [], [], []
-    with chromium.new_context(has_touch=True) as context:
-        context.on("request", lambda request: requests.append(request.url))
-        context.on("weberror", lambda error: errors.append(error.error))
-        context.on("dialog", lambda dialog: (errors.append(dialog.message), dialog.dismiss()))
+    players, requests, errors = [], [], []
 
-        def open_page(served, size=(1280, 800)):
-            addresses.append(served.address)
-            page = context.new_page()
-            page.set_viewport_size({"width": size[0], "height": size[1]})
-            return Player(page, served)
+    def open_page(served, size=(1280, 800)):
+        page = window.new_page()
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        players.append(Player(page, served))
+        return players[-1]
 
-        yield open_page
-    assert [url for url in requests if not url.startswith((*addresses, "blob:", "data:"))] == errors == []
+    yield open_page
+    for player in players:
+        player.page.close()
+    own = (*(player.served.address for player in players), "blob:", "data:")
+    assert [url for url in requests if not url.startswith(own)] == errors == []
 
 
 def test_a_whole_deal_is_won_by_taps_alone_and_every_card_stays_readable_on_a_phone(serve, visit):

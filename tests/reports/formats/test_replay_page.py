@@ -197,7 +197,10 @@ def test_keys_and_buttons_step_forward_and_back(page):
     assert "2 reshuffles left" in page.inner_text("#left")
 
 
-def test_space_plays_whatever_was_clicked_last_and_at_the_chosen_speed(page):
+def test_space_plays_whatever_was_clicked_last_and_at_the_chosen_speed(chromium, three_games, tmp_path):
+    (tmp_path / "page.html").write_text(three_games, encoding="utf-8")
+    page = chromium.new_page()  # in a window of its own, since a clock is the whole window's
+    page.goto((tmp_path / "page.html").as_uri())
     page.clock.install(time=0)
     page.clock.pause_at(60)
     page.click("#forward")
