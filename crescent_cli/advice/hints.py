@@ -5,7 +5,7 @@ The engine is imported and called in the background, so that Ctrl-C ends only th
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from crescent_cli.advice.chances import Outlooks, count_unseen
 from crescent_cli.advice.choosing import Advice, choose
@@ -14,7 +14,7 @@ from crescent_cli.game.anchors import anchors_of
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.placed import top_of
-from crescent_cli.game.playback import achievement, start_of
+from crescent_cli.game.playback import achievement, first_step, start_of
 from crescent_cli.notation.log import Log
 from crescent_cli.notation.moves import runs_of
 from crescent_cli.text import counted, joined
@@ -22,6 +22,7 @@ from crescent_cli.text import counted, joined
 if TYPE_CHECKING:
     from crescent_cli.solver.review import Review
 
+WinPart = Literal["step", "some", "all"]
 _RUNS_IN_A_WINNING_HINT = 8
 
 
@@ -80,18 +81,17 @@ class Adviser:
         self._advised_from = len(played)
         self._line_wins = wins
 
-    def hint(self, board: Board, *, whole: bool = False) -> Hint:
-        """A step, or the next part of a win that has been found. With `whole`, all of that win."""
+    def hint(self, board: Board, *, part: WinPart = "some") -> Hint:
+        """A step, or the next `part` of a win that has been found."""
         rest, self._note, wins, lost = self._advice(board)
         if not self._rest_of_line(board):
             self._advise(board.history, rest, wins=wins)
         if lost:
             self._lost.append(board.history)
         if wins:
-            runs = islice(runs_of(rest), None if whole else _RUNS_IN_A_WINNING_HINT)
-            moves = rest[: sum(times for _, times in runs)]
+            moves = _part_of_a_win(board, rest, part)
             length = f"This line wins in {counted(len(rest), 'move')}."
-            return Hint(moves, length if whole else f"{_purpose(board, moves)}{length}")
+            return Hint(moves, length if part == "all" else f"{_purpose(board, moves)}{length}")
         return Hint(rest, _purpose(board, rest) + (self.warning(board) or self._note))
 
     def _is_proved_lost(self, board: Board) -> bool:
@@ -129,6 +129,14 @@ class Adviser:
             kept = back.board.history  # a step is undone whole, so the line may begin with some of it
             self._advise(kept, [*played[len(kept) : found.last_winnable], *found.moves], wins=True)
         return Explanation(found, reviewing.explain(found), back)
+
+
+def _part_of_a_win(board: Board, win: list[Move], part: WinPart) -> list[Move]:
+    if part == "step":
+        return first_step(board, win)
+    if part == "some":
+        return win[: sum(times for _, times in islice(runs_of(win), _RUNS_IN_A_WINNING_HINT))]
+    return win
 
 
 def _purpose(board: Board, moves: list[Move]) -> str:

@@ -50,7 +50,7 @@ def examined(policy: str, seed: int, deal: int) -> Counter[str]:
         if better:
             counts["recommended"] += 1
             counts[GameSolver(JUDGE_NODES).decide(after(board, better)).verdict] += 1
-            counts["hinted"] += Adviser().hint(board, whole=True).moves[: len(better)] == better
+            counts["hinted"] += Adviser().hint(board, part="all").moves[: len(better)] == better
     return counts
 
 

@@ -74,11 +74,6 @@ class Player:
         if sum(each.source == move.source for each in board.legal_moves) > 1:
             self.tap(move.target)
 
-    def follow_hints(self):
-        while "You won" not in self.cue:
-            self.press("Hint")
-            self.press("Play it")
-
     def shows(self, board):
         return self.page.evaluate(SHOWN_CARDS) == cards_of(board)
 
@@ -153,7 +148,14 @@ def test_a_lost_game_is_recovered_through_why(serve, visit):
     player.press("Play on from here")
     player.press("Can I still win?")
     assert player.cue.startswith("Winnable") and player.shows(before)
-    player.follow_hints()
+    player.press("Hint")
+    assert "This line wins" in player.cue and player.marked("next")
+    player.press("Play it")
+    while player.served.table()["cue"]["tone"] != "ended":  # the same two buttons, without the wait for a tap
+        player.served.post("hint")
+        (offer,) = player.served.table()["cue"]["offers"]
+        player.served.post(offer["action"], offer["text"])
+    expect(player.page.locator("#cue")).to_contain_text("You won")
 
 
 def test_a_card_is_dragged_by_mouse_or_thumb_and_an_illegal_drop_names_its_rule(serve, visit):

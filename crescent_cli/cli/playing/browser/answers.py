@@ -16,7 +16,7 @@ _UNDERSTOOD = Offer("OK", "hush")
 
 
 def hint(game: Game) -> Cue:
-    moves, note = game.adviser.hint(game.log.seen)
+    moves, note = game.adviser.hint(game.log.seen, part="step")
     return plan_cue(f"Hint: {note}", moves) if moves else standing(game)
 
 

@@ -92,7 +92,7 @@ class Advising:
         if argument not in ("", "all"):
             raise InputError(f"hint takes nothing after it, or all, not {quoted(argument)}")
         with compiling_notice():
-            moves, note = self._game.adviser.hint(board, whole=bool(argument))
+            moves, note = self._game.adviser.hint(board, part="all" if argument else "some")
         note += self._way_back()
         if not moves:
             print(ending(self._game))
