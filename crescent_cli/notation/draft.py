@@ -228,24 +228,25 @@ def miscount_error(draft: Draft, complaint: str) -> MiscountError:
         piles = enumerate(_by_number(draft), start=1)
         lines = {number: pile.line for number, pile in piles if card in pile.cards}
         surplus.append(Surplus(card, TWO_DECKS[card] + extra, lines))
-    missing = [] if unseen else (expected - on_piles).elements()
-    return MiscountError(_explain_miscount(draft, complaint, on_piles, expected, unseen), missing, surplus)
+    missing = list((expected - on_piles).elements())
+    if surplus:
+        places = [f"{card} is on {_lines_holding(draft, card)}" for card, _, _ in surplus[:_CARDS_LOCATED]]
+        message = f"{complaint}: {'; '.join(places)}"
+    else:
+        message = _explain_shortage(draft, complaint, missing)
+    return MiscountError(message, [] if unseen else missing, surplus)
 
 
-def _explain_miscount(
-    draft: Draft, miscount: str, on_piles: Counter[Card], expected: Counter[Card], unseen: int
-) -> str:
-    if surplus := on_piles - expected:
-        places = [f"{card} is on {_lines_holding(draft, card)}" for card in list(surplus)[:_CARDS_LOCATED]]
-        return f"{miscount}: {'; '.join(places)}"
-    if all(len(pile.cards) == 1 for pile in draft.piles) and (expected - on_piles).total() > PILES:
+def _explain_shortage(draft: Draft, complaint: str, missing: list[Card]) -> str:
+    if all(len(pile.cards) == 1 for pile in draft.piles) and len(missing) > PILES:
         return "each pile has only one card: write ?? for each hidden one, as in '1: ?? ?? ?? ?? ?? 7H'"
-    missing = list(map(str, (expected - on_piles).elements()))
-    lack = f"the board lacks {', '.join(missing[:_CARDS_LOCATED])}"
+    cards = [card for pile in draft.piles for card in pile.cards]
+    unseen = UNSEEN in cards
+    lack = f"the board lacks {', '.join(map(str, missing[:_CARDS_LOCATED]))}"
     if len(missing) > _CARDS_LOCATED:
         lack += f" and {len(missing) - _CARDS_LOCATED} more"
     if unseen:
-        lack = miscount
+        lack = complaint
     absent = " and ".join(f"'{name}:'" for name in FOUNDATION_SETTINGS if name not in draft.settings)
     short = [pile for pile in draft.piles if len(pile.cards) != PILE_SIZE]
     if len(short) == 1:
@@ -255,7 +256,7 @@ def _explain_miscount(
     advice = f"A part-played board needs its foundations' top cards, after {absent}"
     if unseen or len(short) == 1:
         return f"{lack}. {advice}"
-    return f"the piles hold only {on_piles.total()} of a deal's {len(PACK)} cards. {advice}"
+    return f"the piles hold only {len(cards)} of a deal's {len(PACK)} cards. {advice}"
 
 
 def _played_to_foundations(draft: Draft) -> Counter[Card]:

@@ -41,7 +41,7 @@ def test_it_prints_its_address_first_opens_it_and_listens_only_there(serve, tmp_
     opener.write_text('#!/bin/sh\necho "$1" > opening && mv opening opened\n')
     opener.chmod(0o755)
     served = serve(17, variables={"BROWSER": str(opener)})
-    listening = [each for each in psutil.Process(served.process.pid).net_connections() if not each.raddr]
+    listening = [each for each in psutil.net_connections() if each.pid == served.process.pid]
     assert [each.laddr for each in listening] == [("127.0.0.1", served.url.port)]
     assert len(served.url.path) > 32 and served.url.path != serve(17).url.path
     deadline = time.monotonic() + 60

@@ -9,7 +9,7 @@ from flask import Blueprint, abort, request
 from crescent_cli.cli.playing.browser.cues import sentence
 from crescent_cli.cli.playing.browser.downloads import record, save
 from crescent_cli.cli.playing.browser.guide import guide
-from crescent_cli.cli.playing.browser.keeping import Journal
+from crescent_cli.cli.playing.browser.journal import Journal
 from crescent_cli.cli.playing.browser.own_board import OwnBoard
 from crescent_cli.cli.playing.browser.picture import picture
 from crescent_cli.cli.playing.browser.table import Table

@@ -12,7 +12,8 @@ from waitress.server import create_server
 
 from crescent_cli.cli.options import Loader
 from crescent_cli.cli.playing.browser.gate import HOST, MOST_BYTES, Gate
-from crescent_cli.cli.playing.browser.keeping import Journal, write_game, write_new
+from crescent_cli.cli.playing.browser.journal import Journal
+from crescent_cli.cli.playing.browser.keeping import write_game, write_new
 from crescent_cli.cli.playing.browser.own_board import OwnBoard
 from crescent_cli.cli.playing.browser.routes import Routes
 from crescent_cli.cli.playing.browser.table import Table
