@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board, View
 from crescent_cli.game.cards import UNSEEN, Card
-from crescent_cli.game.rules import PILES, Rules, StatedRules
+from crescent_cli.game.rules import PILES, Rules, StatedRules, unusual_phrases
 from crescent_cli.notation.draft import (
     LONGEST_LINE,
     MOST_LINES,
@@ -30,6 +30,7 @@ from crescent_cli.notation.settings import (
 )
 from crescent_cli.notation.titles import refuse_top_first, refuse_unsettled
 from crescent_cli.notation.words import Line, lines_of, split_comment, split_lines
+from crescent_cli.text import counted
 
 
 class BoardFile(NamedTuple):
@@ -40,6 +41,13 @@ class BoardFile(NamedTuple):
     order: Order | None
     """None if nothing says, so that the bottom card came first."""
     titles: list[Line]
+
+    @property
+    def reading(self) -> list[str]:
+        """How it was read, in phrases: the order of the cards, and the rules."""
+        first = "top" if self.order == "top-first" else "bottom"
+        reshuffles = counted(self.board.reshuffles, "reshuffle")
+        return [f"{first} card first", reshuffles, *unusual_phrases(self.board.rules)]
 
 
 def given_order(top_first: bool, bottom_first: bool) -> Order | None:

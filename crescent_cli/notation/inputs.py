@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.rules import Rules, StatedRules, unusual_phrases
+from crescent_cli.game.rules import Rules, StatedRules
 from crescent_cli.notation import files
 from crescent_cli.notation.boards import BoardFile, parse_board
 from crescent_cli.notation.games import Dealt, Given, dealt_games, split_game
@@ -13,7 +13,7 @@ from crescent_cli.notation.moves import MoveFile, parse_moves
 from crescent_cli.notation.settings import Order, require_agreement
 from crescent_cli.notation.titles import refuse_unsettled
 from crescent_cli.notation.words import Line
-from crescent_cli.text import counted, joined, quoted
+from crescent_cli.text import joined, quoted
 
 
 class GivenMoves(NamedTuple):
@@ -92,11 +92,7 @@ def _read_board(path: str, text: str | None, order: Order | None, rules: StatedR
         text = files.read_text(path, files.BOARD_FILE)
     with files.naming_file(path):
         found = parse_board(text, order, **rules)
-    board = found.board
-    first = "top" if found.order == "top-first" else "bottom"
-    assumed = [f"{first} card first", counted(board.reshuffles, "reshuffle"), *unusual_phrases(board.rules)]
-    if not board.face_down:
-        assumed.append("face up")
+    assumed = found.reading if found.board.face_down else [*found.reading, "face up"]
     _note_titles(path, found.titles, f", and assumed {', '.join(assumed)}")
     return found
 

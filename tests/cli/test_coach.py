@@ -58,9 +58,10 @@ def test_it_speaks_of_real_costs_and_recommends_the_hint_which_wins():
 
 
 @pytest.mark.slow
-def test_small_costs_that_add_up_draw_a_remark_too():
-    slide = watched(Board.deal(0, seed=1003), "tips")[2][0]
-    assert re.match(r"Your last \d+ steps cost 2\d points .* cost the most", slide)
+def test_small_costs_that_add_up_draw_a_remark_too(coach):
+    start = Board.deal(0, seed=1003)
+    slide = coach(start, *map(str, crescent_cli.play(start, "tips").history))[0]
+    assert re.match(r"Your last \d+ steps cost 2\d points .* cost the most.*Type undo \d+ to try", slide)
 
 
 @pytest.mark.slow

@@ -24,6 +24,8 @@ SOLVE_SECONDS = 30
 LONGER = 4
 """Times the seconds that did not suffice, for another search."""
 OVER = "The game is over: no reshuffle is left, and any move that remains only goes round in circles."
+COMPANION_WELCOME = "Make each move in your own game too. You will be asked for each card that it turns."
+HINTS_STILL_WORK = "A hint estimates your chance from the cards that you have seen."
 PLAYS_BY_RULE: dict[str, Callable[[Board], list[Move]]] = {"tidy": tidying, "gather": gathering}
 _RANDOM_DEALS = 1_000_000
 

@@ -11,10 +11,11 @@ TEMPLATES = files(__package__) / "templates"
 
 
 def board_page(folder: Traversable, scripts: Iterable[str], **values: Any) -> str:
-    """Fills in the folder's `page.html`. Its `page.css` and its scripts come after the board's own."""
+    """Puts the folder's `page.html` in the frame. Its `page.css` and scripts come after the board's own."""
     board = TEMPLATES / "board"
     environment = Environment(autoescape=True, keep_trailing_newline=True)
     return environment.from_string(_text_of(folder / "page.html")).render(
+        frame=environment.from_string(_text_of(board / "frame.html")),
         board=_text_of(board / "board.html"),
         style=_text_of(board / "board.css", folder / "page.css"),
         script=_text_of(board / "board.js", *(folder / name for name in scripts)),

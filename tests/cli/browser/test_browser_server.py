@@ -200,7 +200,7 @@ def test_a_wheel_serves_the_page_and_the_guide_away_from_the_checkout(serve, tmp
         wheel.extractall("site")
     assert (tmp_path / "site/crescent_cli_guide/pictures/dig.png").exists()
     words = tmp_path / "site/crescent_cli/cli/playing/browser/page/page.html"
-    words.write_text(words.read_text().replace("<title>", "<title>From the wheel"))
+    words.write_text(words.read_text().replace("<main>", "<main>From the wheel"))
     served = serve(17, variables={"PYTHONPATH": str(tmp_path / "site")}, stdin=subprocess.DEVNULL)
     page, guide = (served.request("GET", path).read().decode() for path in ("", "guide"))
     assert "From the wheel" in page and "function drawBoard" in page

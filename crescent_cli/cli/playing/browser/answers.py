@@ -6,7 +6,7 @@ from typing import NamedTuple
 from crescent_cli.advice.coach import Remark
 from crescent_cli.advice.hints import Explanation
 from crescent_cli.cli.playing.browser.cues import HINT, WHY, Cue, Offer, plan_cue, standing
-from crescent_cli.cli.playing.game import LONGER, Game
+from crescent_cli.cli.playing.game import HINTS_STILL_WORK, LONGER, Game
 from crescent_cli.game.moves import Move
 from crescent_cli.game.placed import Spot, spot_before
 from crescent_cli.notation.log import Log
@@ -23,8 +23,8 @@ def hint(game: Game) -> Cue:
 def prospect(game: Game, seconds: int) -> Cue:
     if game.ending:
         return standing(game)
-    if game.cannot_search("the solver"):
-        return _without_every_card(game)
+    if refusal := _without_every_card(game):
+        return refusal
     verdict, sentence = game.adviser.prospect(game.log.seen, seconds)
     if verdict == "winnable":
         return Cue([f"{sentence} Hints now follow that win."], [HINT], "good")
@@ -35,8 +35,8 @@ def prospect(game: Game, seconds: int) -> Cue:
 
 def why(game: Game, seconds: int) -> Cue:
     """If some moves must be undone to win, it shows the position before them, and draws the losing one."""
-    if game.cannot_search("the solver"):
-        return _without_every_card(game)
+    if refusal := _without_every_card(game):
+        return refusal
     found = game.adviser.why(game.log, seconds)
     longer = [_longer("why", seconds)] if found.review.undecided else []
     if found.back and found.back.undone:
@@ -56,9 +56,9 @@ def _going_back(found: Explanation, back: Log, longer: list[Offer]) -> Cue:
     return Cue(found.sentences, offers, "explaining", plan=losing, named=named, earlier=back)
 
 
-def _without_every_card(game: Game) -> Cue:
-    remedy = "A hint estimates your chance from the cards that you have seen."
-    return Cue([f"{game.cannot_search('the solver')} {remedy}"], [HINT])
+def _without_every_card(game: Game) -> Cue | None:
+    reason = game.cannot_search("the solver")
+    return Cue([f"{reason} {HINTS_STILL_WORK}"], [HINT]) if reason else None
 
 
 def _longer(action: str, seconds: int) -> Offer:

@@ -7,7 +7,7 @@ from crescent_cli.cli.playing.browser.cues import sentence
 from crescent_cli.cli.playing.game import Game
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
-from crescent_cli.game.rules import StatedRules, unusual_phrases
+from crescent_cli.game.rules import StatedRules
 from crescent_cli.notation.boards import BoardFile, parse_board
 from crescent_cli.notation.draft import MiscountError, Surplus
 from crescent_cli.notation.files import STANDARD_INPUT, without_control_codes
@@ -75,8 +75,6 @@ def _surplus(surplus: Surplus) -> dict[str, Any]:
 
 
 def _as_read(found: BoardFile) -> str:
-    board = found.board
-    first = "top" if found.order == "top-first" else "bottom"
-    facts = [counted(board.cards_left, "card"), f"{first} card first", counted(board.reshuffles, "reshuffle")]
+    facts = [counted(found.board.cards_left, "card"), *found.reading]
     skipped = "".join(f" Skipped the title on {title.place}." for title in found.titles)
-    return f"The board adds up: {', '.join(facts + unusual_phrases(board.rules))}.{skipped}"
+    return f"The board adds up: {', '.join(facts)}.{skipped}"

@@ -12,7 +12,6 @@ from crescent_cli.game.board import Board
 from crescent_cli.game.moves import PILE_NUMBERS, PLACES, RESHUFFLE, Move
 from crescent_cli.game.placed import Spot, base_of, spot_before, top_spot
 from crescent_cli.game.rules import unusual_phrases
-from crescent_cli.notation.log import Log
 from crescent_cli.notation.moves import moves_in_words, runs_played
 from crescent_cli.text import counted, printable
 
@@ -30,7 +29,7 @@ def picture(table: Table) -> dict[str, Any]:
         "position": table.position,
         "title": printable(game.title),
         "status": ", ".join(status + unusual_phrases(board.rules)),
-        "places": _places(log, cue),
+        "places": _places(board, cue, log.turned),
         "move": str(cue.plan[0]) if cue.plan and not (cue.earlier and len(cue.plan) > 1) else "",
         "cue": words,
         "coaching": _words(board, table.coaching.cue) if table.coaching else None,
@@ -62,14 +61,13 @@ def _run_in_words(board: Board, move: Move, times: int) -> str:
     return "Reshuffle" if move == RESHUFFLE else moves_in_words(board, [move] * times)[0]
 
 
-def _places(log: Log, cue: Cue) -> dict[str, list[dict[str, Any]]]:
-    board = log.seen
+def _places(board: Board, cue: Cue, turned: Sequence[int]) -> dict[str, list[dict[str, Any]]]:
     cards: dict[Spot, dict[str, Any]] = {
         Spot(place, height): {"name": str(card), "marks": []}
         for place in PLACES
         for height, card in enumerate(board.pile(place))
     }
-    for mark, spots in _marks(log, cue).items():
+    for mark, spots in _marks(board, cue, turned).items():
         for spot in spots:
             cards[spot]["marks"].append(mark)
     if len(cue.plan) > 1:
@@ -82,10 +80,9 @@ def _places(log: Log, cue: Cue) -> dict[str, list[dict[str, Any]]]:
     }
 
 
-def _marks(log: Log, cue: Cue) -> dict[str, Sequence[Spot]]:
-    board = log.seen
+def _marks(board: Board, cue: Cue, turned: Sequence[int]) -> dict[str, Sequence[Spot]]:
     piles = [pile for pile in PILE_NUMBERS if board.pile(pile)]
-    asked = [top_spot(board, pile) for pile in log.turned[:1]]
+    asked = [top_spot(board, pile) for pile in turned[:1]]
     losing = list(_moved(board, cue.plan))[-1][-1:] if cue.earlier and cue.plan else []
     return {
         "losing": losing,

@@ -9,7 +9,7 @@ from crescent_cli.advice.coach import warm_up
 from crescent_cli.cli.playing.browser import answers, tapping
 from crescent_cli.cli.playing.browser.cues import HINT, Cue, Offer, plan_cue, refusal, standing
 from crescent_cli.cli.playing.browser.thinker import Thinker
-from crescent_cli.cli.playing.game import PLAYS_BY_RULE, Game
+from crescent_cli.cli.playing.game import COMPANION_WELCOME, PLAYS_BY_RULE, Game
 from crescent_cli.errors import CrescentError, IllegalMoveError, InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.moves import RESHUFFLE, Move, Place
@@ -19,7 +19,6 @@ from crescent_cli.notation.moves import Turn, moves_in_words
 from crescent_cli.text import counted, quoted
 
 _WELCOME = "Tap a card and then its target, or drag it. Tap a buried card to dig."
-_COMPANION_WELCOME = "Make each move in your own game too. You will be asked for each card that it turns."
 
 
 class Table:
@@ -38,7 +37,7 @@ class Table:
         self.game = game
         self.position += 1
         self.switch_coach(game.coached)
-        self.tell(_COMPANION_WELCOME if game.is_companion else _WELCOME)
+        self.tell(COMPANION_WELCOME if game.is_companion else _WELCOME)
 
     # ---- What is shown
 

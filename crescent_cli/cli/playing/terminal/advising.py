@@ -6,7 +6,7 @@ import sys
 from crescent_cli.advice.chances import count_unseen
 from crescent_cli.advice.coach import Remark, warm_up
 from crescent_cli.cli.output import compiling_notice
-from crescent_cli.cli.playing.game import LONGER, SOLVE_SECONDS, Game
+from crescent_cli.cli.playing.game import HINTS_STILL_WORK, LONGER, SOLVE_SECONDS, Game
 from crescent_cli.cli.playing.terminal.help import wrapped
 from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.moves import RESHUFFLE, Move
@@ -157,7 +157,7 @@ class Advising:
             if command == "why" and not self._game.is_companion:
                 print("To look at them all, record your moves and give them to `crescent review`.")
             else:
-                print("A hint estimates your chance from the cards that you have seen.")
+                print(HINTS_STILL_WORK)
             return None
         seconds = float(argument or SOLVE_SECONDS)
         if sys.stdin.isatty():

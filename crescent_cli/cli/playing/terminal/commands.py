@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from crescent_cli.advice.digging import dig, typed_step
 from crescent_cli.cli.board_view import BoardView
-from crescent_cli.cli.playing.game import PLAYS_BY_RULE, Game
+from crescent_cli.cli.playing.game import COMPANION_WELCOME, PLAYS_BY_RULE, Game
 from crescent_cli.cli.playing.terminal.advising import Advising, ending
 from crescent_cli.cli.playing.terminal.help import help_on
 from crescent_cli.cli.playing.terminal.streams import Saver
@@ -80,7 +80,7 @@ class Terminal:
         self._advising.warm_up()
         print("Type a move such as 3-7 or 3-upH, a card such as 7H, or help.")
         if self._game.is_companion:
-            print("Make each move in your own game too. You will be asked for each card that it turns.")
+            print(COMPANION_WELCOME)
         self._draw()
         self._ask_for_cards()
 
