@@ -1,5 +1,6 @@
 """`crescent diagnose`."""
 
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import click
 
 from crescent_cli.cli import options
 from crescent_cli.cli.options import COUNT, PATH
-from crescent_cli.cli.output import results, runs_to_read, warn, width_of
+from crescent_cli.cli.output import results, runs_to_read, saying_how_to_go_on, warn, width_of
 from crescent_cli.cli.plotting import Plots, plots_options, table_option
 from crescent_cli.diagnosis import GAMES, NODES
 
@@ -38,7 +39,8 @@ def command(
 
     A baseline takes over after each of a group's decisions, which splits the gap in wins among its habits.
     The baseline itself, or a group alone, is held against the default policy. With no RUN, it reads the one
-    that `simulate` last worked on. It changes nothing in the run.
+    that `simulate` last worked on. It changes nothing in the run. If it is interrupted, the same
+    command goes on.
 
     \b
     Examples:
@@ -48,15 +50,16 @@ def command(
     """
     from crescent_cli.diagnosis.formats import write
     from crescent_cli.diagnosis.request import make_request
-    from crescent_cli.diagnosis.running import examine_run
+    from crescent_cli.diagnosis.running import examining
     from crescent_cli.runs import logs
 
     request = make_request(keeps_decisions=table == "decisions", **given)
     (run,) = runs_to_read([path] if path else [], out=out, plots=plots.folder)
     plots.check()
-    with results(out) as stream:
+    # The journals outlive `results`, which writes the file as it ends.
+    with saying_how_to_go_on(), ExitStack() as journals, results(out) as stream:
         with logs.logging_to(verbose, None):
-            examined = examine_run(run, request)
+            examined = journals.enter_context(examining(run, request))
         if plots.folder:
             from crescent_cli.diagnosis.charts import charts_of
 

@@ -13,7 +13,7 @@ from crescent_cli.diagnosis import GAMES, NODES
 from crescent_cli.diagnosis.findings import DECISION_COLUMNS, decision_frames, frames_of
 from crescent_cli.diagnosis.formats import TITLE, written
 from crescent_cli.diagnosis.request import make_request
-from crescent_cli.diagnosis.running import Examined, examine_run
+from crescent_cli.diagnosis.running import Examined, examining
 from crescent_cli.errors import InputError
 from crescent_cli.reports.formats import documents
 
@@ -70,7 +70,7 @@ def diagnose(
     names = texts("group", group)
     baseline = name_or_none("baseline", baseline)
     request = make_request(names, baseline, games, nodes, workers, trust_code is True, keeps_decisions=True)
-    examined = examine_run(run, request)
-    for warning in examined.warnings:
-        warnings.warn(warning, stacklevel=2)
-    return Diagnosis(examined)
+    with examining(run, request) as examined:
+        for warning in examined.warnings:
+            warnings.warn(warning, stacklevel=2)
+        return Diagnosis(examined)

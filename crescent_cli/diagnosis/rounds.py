@@ -1,5 +1,6 @@
 """Has `simulate`'s workers examine each group's games, in rounds, until its answer is clear."""
 
+import math
 from contextlib import ExitStack
 from itertools import chain
 
@@ -8,6 +9,7 @@ from crescent_cli.diagnosis import REVIEWED_GAMES
 from crescent_cli.diagnosis.baselines import Matchup
 from crescent_cli.diagnosis.forecast import Forecast, GamesToCome
 from crescent_cli.diagnosis.games import GameExaminer
+from crescent_cli.diagnosis.journal import Finished, Journal
 from crescent_cli.diagnosis.request import Request
 from crescent_cli.diagnosis.tally import Tally
 from crescent_cli.errors import CrescentError
@@ -48,9 +50,10 @@ class Rounds:
             for own, baseline in pairs
             if baseline
         }
+        self.journals = {group: Journal(self._run, each) for group, each in self._examiners.items()}
         self._unsettled = list(self._examiners)
         self._forecast = Forecast()
-        self.tallies = {own.group: Tally(request.keeps_decisions) for own, _ in pairs}
+        self.tallies = {own.group: Tally(request.keeps_decisions, self._looks(own.group)) for own, _ in pairs}
         self.warnings: list[str] = []
 
     def play(self) -> None:
@@ -59,6 +62,8 @@ class Rounds:
         if not self._examiners:
             return
         dispatcher = self._start_workers()
+        if any(any(journal.read()) for journal in self.journals.values()):
+            say("Going on from the games that were finished before.")
         self._play_round(dispatcher, 0, TIMED_GAMES)
         done, wanted = TIMED_GAMES, FIRST_LOOK
         while self._unsettled:
@@ -67,12 +72,29 @@ class Rounds:
             done, wanted = wanted, 2 * wanted
             self._unsettled = [group for group in self._unsettled if self._needs_more(group, done)]
 
+    def forget(self, culprit: Group | None) -> None:
+        """A player that fails may have changed, so nothing that it had a part in is kept."""
+        for group, journal in self.journals.items():
+            if culprit in (group, self._baselines[group].group):
+                journal.delete()
+
     def _play_round(self, dispatcher: Dispatcher, done: int, wanted: int) -> None:
-        missing = {
-            group: ranges.without(self._first(group, wanted), self._first(group, done))
-            for group in self._unsettled
-        }
+        missing = {}
+        for group in self._unsettled:
+            games = ranges.without(self._first(group, wanted), self._first(group, done))
+            missing[group] = ranges.without(games, self._recall(group, games))
         dispatcher.play(self._examiners, missing, self._foretell)
+
+    def _recall(self, group: Group, games: ranges.Ranges) -> ranges.Ranges:
+        """Counts those of a round's games that the journal has. Later ones must not sway this look."""
+        recalled = []
+        for game in self.journals[group].read():
+            deal = range(game.deal, game.deal + 1)
+            if ranges.within(games, deal) and game.deal not in self.tallies[group].results:
+                self.tallies[group].add(*game)
+                recalled.append(deal)
+        self._bar.update(len(recalled))
+        return ranges.merged(recalled)
 
     def _needs_more(self, group: Group, done: int) -> bool:
         if not self.tallies[group].games:
@@ -82,6 +104,11 @@ class Rounds:
 
     def _first(self, group: Group, games: int) -> ranges.Ranges:
         return ranges.first(self._run.counted(group), min(games, self._request.games))
+
+    def _looks(self, group: Group) -> int:
+        """The most that there can be."""
+        games = ranges.size(self._first(group, self._request.games))
+        return 1 + max(0, math.ceil(math.log2(games / FIRST_LOOK)))
 
     def _to_come(self, group: Group, wanted: int) -> int:
         return max(ranges.size(self._first(group, wanted)) - self.tallies[group].games, 0)
@@ -109,10 +136,12 @@ class Rounds:
 
     def _keep(self, group: Group, chunks: list[Chunk], result: Result) -> None:
         deals, outcomes = joined(chunks)
+        finished = []
         for deal, outcome, found in zip(deals.tolist(), outcomes, result.value, strict=True):
             replayed = as_row(outcome, deal)
             self._require_as_stored(group, replayed)
             self.tallies[group].add(deal, replayed["won"], found)
+            finished.append(Finished(deal, replayed["won"], found))
             if found.seconds:
                 self._forecast.add(group, found.seconds)
             baseline = self._baselines[group]
@@ -120,6 +149,7 @@ class Rounds:
             if baseline.group in self._run.groups and not is_solver(baseline.player.policy_choice):
                 _, baseline_won = self.tallies[group].results[deal]
                 self._require_as_stored(baseline.group, {"deal": deal, "won": baseline_won})
+        self.journals[group].append(finished)
         self._bar.update(len(deals))
 
     def _require_as_stored(self, group: Group, replayed: Row) -> None:

@@ -2,10 +2,12 @@
 
 import os
 from collections import Counter
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from crescent_cli.diagnosis.baselines import Matchup, chosen_groups, matchups, named_baseline, names_of
+from crescent_cli.diagnosis.journal import Journal
 from crescent_cli.diagnosis.request import Request
 from crescent_cli.diagnosis.rounds import Rounds
 from crescent_cli.diagnosis.tally import Tally
@@ -15,7 +17,7 @@ from crescent_cli.policies.plugins.loading import source_version_of
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.labels import Labels
 from crescent_cli.runs.replay import Replayer
-from crescent_cli.runs.signals import Signals
+from crescent_cli.runs.signals import Interrupted, Signals
 from crescent_cli.runs.storage.latest import latest_run
 from crescent_cli.runs.storage.reading import Run, open_run
 from crescent_cli.runs.workers.dispatch import PlayerError
@@ -32,7 +34,20 @@ class Examined(NamedTuple):
     warnings: list[str]
 
 
-def examine_run(path: str | os.PathLike[str] | None, request: Request) -> Examined:
+@contextmanager
+def examining(path: str | os.PathLike[str] | None, request: Request) -> Iterator[Examined]:
+    """Give the answer inside the block. Until that ends, the same request goes on where this one stopped."""
+    journals: list[Journal] = []
+    try:
+        yield _examine(path, request, journals)
+    except KeyboardInterrupt:
+        raise Interrupted("Interrupted. Run the same command again to go on.") from None
+    for journal in journals:
+        journal.delete()
+
+
+def _examine(path: str | os.PathLike[str] | None, request: Request, journals: list[Journal]) -> Examined:
+    """Adds the journals that it writes to that list."""
     replayer = Replayer(run := open_run(path or latest_run()), request.trust_code)
     chosen = chosen_groups(replayer, request.names)
     baseline = None if request.baseline is None else named_baseline(replayer, request.baseline, chosen)
@@ -55,8 +70,10 @@ def examine_run(path: str | os.PathLike[str] | None, request: Request) -> Examin
         try:
             with Signals() as signals, ExitStack() as stack:
                 rounds = Rounds(replayer, request, pairs, signals, stack)
+                journals += rounds.journals.values()
                 rounds.play()
         except PlayerError as error:
+            rounds.forget(error.group)
             is_needed = baseline is not None and error.group == baseline.group
             if is_needed or error.group not in chosen or not _has_a_variant(error.group, run):
                 raise

@@ -11,6 +11,7 @@ from crescent_cli.diagnosis.games import Findings
 from crescent_cli.diagnosis.habits import NAMES, NOT_EXAMINED, OTHER
 from crescent_cli.game.rules import CARDS, MAX_RESHUFFLES
 from crescent_cli.reports.analysis.statistics import paired_mean, tango
+from crescent_cli.runs.sequential import LEVEL
 
 FEW = 20
 """Games. A figure that rests on fewer is marked as uncertain."""
@@ -41,7 +42,9 @@ class Example(NamedTuple):
 
 
 class Tally:
-    def __init__(self, keeps_decisions: bool) -> None:
+    def __init__(self, keeps_decisions: bool, looks: int) -> None:
+        """Play may stop at any of so many `looks`. They share the chance that an interval misses."""
+        self._level = LEVEL / looks
         self.results: dict[int, tuple[bool, bool | None]] = {}
         """By deal, whether the group won, and whether the baseline did."""
         self.losses: dict[int, dict[str, Any]] = {}
@@ -108,11 +111,12 @@ class Tally:
         """The baseline's win rate less the group's."""
         pairs = Counter(self.results.values())
         only_theirs, only_own = pairs[False, True], pairs[True, False]
-        return Estimate((only_theirs - only_own) / self.games, *tango(only_theirs, only_own, self.games))
+        interval = tango(only_theirs, only_own, self.games, level=self._level)
+        return Estimate((only_theirs - only_own) / self.games, *interval)
 
     def cost(self, habit: int) -> Estimate:
         size, low, high, _ = paired_mean(
-            int(self._charges[habit]), int(self._products[habit, habit]), self.games
+            int(self._charges[habit]), int(self._products[habit, habit]), self.games, self._level
         )
         return Estimate(size, low, high)
 

@@ -57,12 +57,17 @@ def cache_root() -> Path:
 
 
 @cache
-def _layer_folder(layer: str, compiler: str) -> str:
+def source_digest(layers: tuple[str, ...] = (".",), compiler: str = "") -> str:
+    """Of the source of some of the package's layers, or else of all of it."""
     digest = hashlib.sha256(compiler.encode())
-    for name in _LAYERS[: _LAYERS.index(layer) + 1]:
-        for source in sorted((_PACKAGE / name).rglob("*.py")):
+    for layer in layers:
+        for source in sorted((_PACKAGE / layer).rglob("*.py")):
             digest.update(source.read_bytes())
-    return f"{layer}-{digest.hexdigest()[:16]}"
+    return digest.hexdigest()[:16]
+
+
+def _layer_folder(layer: str, compiler: str) -> str:
+    return f"{layer}-{source_digest(_LAYERS[: _LAYERS.index(layer) + 1], compiler)}"
 
 
 def _warn_of(error: OSError) -> None:

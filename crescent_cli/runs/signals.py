@@ -11,7 +11,7 @@ from crescent_cli.text import listed
 
 
 class Interrupted(KeyboardInterrupt):
-    """A simulation was stopped by a signal. The message says what is stored and how to go on."""
+    """Long work was stopped by a signal. The message says what is stored and how to go on."""
 
     @classmethod
     def with_work_stored(cls, held: Sequence[object], folder: Path) -> "Interrupted":

@@ -1,9 +1,11 @@
 """`diagnose` on the workers: how many games it plays, what it says meanwhile, and how it fails."""
 
 import json
+import math
 import os
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from plugin_kit import SEED, write
@@ -11,8 +13,9 @@ from run_kit import PATIENCE, all_gone, running, wait_until, workers_of
 
 import crescent_cli
 from crescent_cli import Policy, Rules, simulate
-from crescent_cli.diagnosis import forecast, games
+from crescent_cli.diagnosis import forecast, games, journal, rounds
 from crescent_cli.policies.players import make_players
+from crescent_cli.reports.analysis.statistics import tango
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.workers import dispatch
 
@@ -89,6 +92,12 @@ def test_it_stops_once_a_habit_is_first_and_otherwise_goes_on(tmp_path):
     assert found.games.groupby("label", sort=False).size().tolist() == [200, 200, 420]
     assert found.gaps["clearly_first"].fillna("none").tolist() == ["none", "reshuffled_early", "none"]
     assert "To tell, raise --games." in repr(found)
+    # It might have stopped at 200, 400 or 420 games, so each look may miss a third as often.
+    early = found.games[found.games["group"] == found.gaps["group"][1]]
+    sole_wins = (early["baseline_won"] & ~early["won"]).sum(), (early["won"] & ~early["baseline_won"]).sum()
+    low, high = found.gaps.loc[1, ["ci_low", "ci_high"]]
+    assert (low, high) == pytest.approx(tango(*sole_wins, 200, level=0.05 / 3))
+    assert low < tango(*sole_wins, 200)[0]
 
 
 @pytest.mark.usefixtures("workers_here")
@@ -125,6 +134,60 @@ def test_an_edited_plug_in_and_a_damaged_part_are_named(cli):
     part.write_bytes(part.read_bytes()[:-9])
     status, _, err = cli("diagnose", "run")
     assert status and part.name in err and "Traceback" not in err
+
+
+@pytest.fixture
+def examined(monkeypatch, tmp_path):
+    """The deals that are examined from now on. Ctrl-C comes with the first batch after `stop_at` games."""
+    monkeypatch.setattr(journal, "cache_root", lambda: tmp_path / "cache")
+    monkeypatch.setattr(rounds, "FIRST_LOOK", 25)
+    seen = SimpleNamespace(deals=[], stop_at=math.inf)
+    keep = rounds.Rounds._keep
+
+    def keep_or_stop(self, group, chunks, result):
+        if len(seen.deals) >= seen.stop_at:
+            seen.stop_at = math.inf
+            raise KeyboardInterrupt
+        keep(self, group, chunks, result)
+        seen.deals += [deal for chunk in chunks for deal in chunk.deals]
+
+    monkeypatch.setattr(rounds.Rounds, "_keep", keep_or_stop)
+    return seen
+
+
+@pytest.mark.usefixtures("workers_here")
+@pytest.mark.parametrize("chosen", [["--deals", 60], ["pysol:1-60"]])
+def test_after_ctrl_c_the_same_command_goes_on_to_the_same_answer(cli, examined, tmp_path, chosen):
+    cli("simulate", *chosen, "--policy", "expert", "--out", "run", "--workers", 1)
+    command = ["diagnose", "run", "--nodes", 50, "--workers", 1, "--format", "json"]
+    expected = cli(*command).out
+    assert len(examined.deals) == 60
+    examined.deals, examined.stop_at = [], 30
+    status, _, err = cli(*command)
+    assert status == 130 and "Run the same command again" in err
+    (kept,) = (tmp_path / "cache/diagnoses").iterdir()
+    with kept.open("a") as stream:
+        stream.write('\n[59, true, "00')  # as a kill may leave it
+    status, out, err = cli(*command)
+    assert out == expected and "Going on from" in err
+    assert sorted(examined.deals) == list(range(60)) and not kept.exists()
+
+
+@pytest.mark.usefixtures("workers_here")
+def test_what_was_finished_serves_no_other_question(cli, examined):
+    for run, games_of in (("run", "1-9"), ("other", "11-19")):
+        cli("simulate", games_of, "--policy", "tips", "--policy", "greedy", "--out", run, "--workers", 1)
+    usual = ["--group", "greedy", "--nodes", 0, "--workers", 1]
+    examined.stop_at = 2
+    assert cli("diagnose", "run", *usual).status == 130
+    for other in (
+        ["other"],
+        ["run", "--baseline", "tips"],
+        ["run", "--nodes", 1],
+        ["run", "--group", "tips"],
+    ):
+        assert "Going on" not in cli("diagnose", *usual, *other).err
+    assert "Going on" in cli("diagnose", "run", *usual).err
 
 
 def test_ctrl_c_stops_it_and_its_workers(tmp_path_factory, tmp_path):

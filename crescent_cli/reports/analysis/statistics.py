@@ -29,15 +29,18 @@ def _wilson_low(wins: int, deals: int) -> float:
     return (2 * wins + Z**2 - spread) / (2 * (deals + Z**2))
 
 
-def tango(only_a: int, only_b: int, deals: int, undecided: int = 0) -> tuple[float, float]:
+def tango(
+    only_a: int, only_b: int, deals: int, undecided: int = 0, level: float = LEVEL
+) -> tuple[float, float]:
     """Tango's score interval for a's win rate minus b's on the same deals.
 
     Undecided deals all go to b for the lower bound, and all to a for the upper.
     """
-    return _tango_low(only_a, only_b + undecided, deals), -_tango_low(only_b, only_a + undecided, deals)
+    z = NormalDist().inv_cdf(1 - level / 2)
+    return _tango_low(only_a, only_b + undecided, deals, z), -_tango_low(only_b, only_a + undecided, deals, z)
 
 
-def _tango_low(only_a: int, only_b: int, deals: int) -> float:
+def _tango_low(only_a: int, only_b: int, deals: int, z: float) -> float:
     from scipy.optimize import brentq
 
     if only_b == deals:
@@ -45,7 +48,7 @@ def _tango_low(only_a: int, only_b: int, deals: int) -> float:
 
     def excess(gap: float) -> float:
         """Positive where the score test rejects `gap` as too low."""
-        return only_a - only_b - deals * gap - Z * math.sqrt(_variance(only_a, only_b, deals, gap))
+        return only_a - only_b - deals * gap - z * math.sqrt(_variance(only_a, only_b, deals, gap))
 
     # The variance can vanish at the estimate itself, which would be a false root.
     below_estimate = (only_a - only_b - 0.01) / deals
@@ -82,7 +85,9 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def paired_mean(total: int, squares: int, deals: int) -> tuple[float, float, float, float]:
+def paired_mean(
+    total: int, squares: int, deals: int, level: float = LEVEL
+) -> tuple[float, float, float, float]:
     """Mean, Student's interval and p-value of paired differences, from their sum and sum of squares."""
     from scipy.special import stdtr, stdtrit
 
@@ -93,7 +98,7 @@ def paired_mean(total: int, squares: int, deals: int) -> tuple[float, float, flo
     if error == 0:
         # Every deal differs by the same amount. Only the signs are evidence then.
         return mean, mean, mean, mcnemar(deals if total else 0, 0)
-    margin = float(stdtrit(deals - 1, 1 - LEVEL / 2)) * error
+    margin = float(stdtrit(deals - 1, 1 - level / 2)) * error
     return mean, mean - margin, mean + margin, 2 * float(stdtr(deals - 1, -abs(mean) / error))
 
 

@@ -85,7 +85,7 @@ class _SlowWatch:
             self._warned.add((held.group, held.games))
             log.warning(
                 "A plug-in is taking far longer than usual, and may be in an endless loop: %s. "
-                "Ctrl-C stops it, and the run keeps its finished deals.",
+                "Ctrl-C stops it, and finished deals are kept.",
                 held,
             )
 
