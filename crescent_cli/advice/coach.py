@@ -152,11 +152,11 @@ class Coach(Adviser):
         self.told.append(mistake)
         return Remark(" ".join(filter(None, [verdict, mistake.rule])), mistake, has_tried)
 
-    def summary(self, log: Log) -> tuple[str, list[str]]:
+    def summary(self, log: Log, *, typed: bool) -> tuple[str, list[str]]:
         """A heading, if there is anything to say, and a line for each of the costliest moves that stand."""
         lines = []
         for mistake in self._costliest(log, self._priced, SUMMED_UP):
-            answer = f"Better was to {mistake.answer}" if mistake.better else ""
+            answer = f"Better was to {mistake.answer(typed=typed)}" if mistake.better else ""
             lines.append(" ".join(filter(None, [mistake.own.verdict, mistake.rule, answer])))
         if lines:
             return f"Your costliest {'moves' if len(lines) > 1 else 'move'}:", lines

@@ -76,16 +76,15 @@ class Mistake(NamedTuple):
         broken = _broken_rule(start, own, better) if self.better else None
         return f"{broken[1]} (rule {list(RULES).index(broken[0]) + 1})." if broken else ""
 
-    @property
-    def answer(self) -> str:
-        """The better play: its card and target, and then its route."""
+    def answer(self, *, typed: bool) -> str:
+        """The better play: its card and target, and then its route. `typed` adds what a player would type."""
         *preparing, last = self.better
         ready = after(self.board, preparing)
         play = "reshuffle" if last == RESHUFFLE else f"move {moves_in_words(ready, [last])[0]}"
         if not preparing:
-            return f"{play}: {last}." if last != RESHUFFLE else f"{play}."
-        route = ", then ".join(moves_in_words(self.board, preparing))
-        return f"{play}. First move {route}. In all: {in_runs(self.better)}."
+            return f"{play}: {last}." if typed and last != RESHUFFLE else f"{play}."
+        words = f"{play}. First move {', then '.join(moves_in_words(self.board, preparing))}."
+        return f"{words} In all: {in_runs(self.better)}." if typed else words
 
 
 def _broken_rule(start: Board, own: Sequence[Move], better: Sequence[Move]) -> tuple[str, str] | None:

@@ -1,10 +1,12 @@
-"""The GAMEs and the `--list` of a command that takes many games."""
+"""The games that a command line names, and the options that say how they are read."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
+from crescent_cli.game.board import Board
 from crescent_cli.game.rules import StatedRules
 
 if TYPE_CHECKING:
@@ -13,7 +15,23 @@ if TYPE_CHECKING:
     from crescent_cli.notation.settings import Order
 
 
+@dataclass(frozen=True)
+class Loader:
+    """Reads one GAME."""
+
+    order: "Order | None"
+    rules: StatedRules
+
+    def __call__(self, game: str, moves: "GivenMoves", text: str | None = None) -> Board:
+        """Under the rules of the moves that will be played on it. `text` is its file's, if that is read."""
+        from crescent_cli.notation.inputs import load_game
+
+        return load_game(game, moves, text=text, order=self.order, **self.rules)
+
+
 class NamedGames(NamedTuple):
+    """The GAMEs and the `--list` of a command that takes many."""
+
     names: tuple[str, ...]
     list_file: str | None
     order: "Order | None"

@@ -11,16 +11,14 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from crescent_cli.cli.named_games import NamedGames
+from crescent_cli.cli.named_games import Loader, NamedGames
 from crescent_cli.errors import InputError
-from crescent_cli.game.board import Board
 from crescent_cli.game.rules import MAX_RESHUFFLES, SWITCHES, Rules, StatedRules
 from crescent_cli.runs import MAX_WORKERS
 from crescent_cli.solver.limits import MAX_MEMORY, MAX_NODES, MEGABYTE, MIN_MEMORY
 from crescent_cli.text import joined, quoted
 
 Command = Callable[..., Any]
-Loader = functools.partial[Board]
 
 GAME_HELP = (
     "A GAME is a deal of seed 0 (17), a seed and a deal (42:17), a PySolFC game number (pysol:123456), "
@@ -87,11 +85,9 @@ def game_options(command: Command) -> Command:
     @rules_option
     @functools.wraps(command)
     def with_loader(top_first: bool, bottom_first: bool, rules: StatedRules, **options: Any) -> Any:
-        from crescent_cli.notation.boards import given_order
-        from crescent_cli.notation.inputs import load_game  # the commands for runs need no parser
+        from crescent_cli.notation.boards import given_order  # the commands for runs need no parser
 
-        order = given_order(top_first, bottom_first)
-        return command(load=functools.partial(load_game, order=order, **rules), **options)
+        return command(load=Loader(given_order(top_first, bottom_first), rules), **options)
 
     return with_loader
 
@@ -105,8 +101,7 @@ def games_options(command: Command) -> Command:
     @game_options
     @functools.wraps(command)
     def with_games(names: tuple[str, ...], list_file: str | None, load: Loader, **options: Any) -> Any:
-        rules = load.keywords.copy()
-        return command(games=NamedGames(names, list_file, rules.pop("order"), rules), **options)
+        return command(games=NamedGames(names, list_file, load.order, load.rules), **options)
 
     return with_games
 

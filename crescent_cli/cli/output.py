@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TextIO
 
@@ -72,23 +72,38 @@ def results(out: Path | None) -> Iterator[TextIO]:
         return
     if out.is_dir():
         raise InputError(f"--out {out} is a folder: give a file name")
-    # A device or a pipe, such as /dev/stdout, cannot be replaced.
-    in_place = out.exists() and not out.is_file()
     try:
-        # A file with no name leaves nothing behind, however this process ends.
-        data = out.open("wb") if in_place else tempfile.TemporaryFile(dir=out.resolve().parent)  # noqa: SIM115
-    except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror}. Choose another --out") from error
-    try:
-        with io.TextIOWrapper(data, "utf-8", _ESCAPING, newline="") as stream:
+        with ExitStack() as stack:
+            try:
+                stream = stack.enter_context(_whole_file(out))
+            except OSError as error:
+                raise InputError(f"cannot write {out}: {error.strerror}. Choose another --out") from error
             yield stream
-            if not in_place:
-                stream.seek(0)
-                _replace(out.resolve(), data)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise CrescentError(f"cannot finish writing {out}: {error.strerror}") from error
+
+
+def write_lines(path: Path, text: str) -> None:
+    """As `results` would, but any failure is an `OSError`."""
+    with _whole_file(path) as stream:
+        print(text, file=stream)
+
+
+@contextmanager
+def _whole_file(path: Path) -> Iterator[TextIO]:
+    # A device or a pipe, such as /dev/stdout, cannot be replaced.
+    in_place = path.exists() and not path.is_file()
+    # A file with no name leaves nothing behind, however this process ends.
+    with (
+        path.open("wb") if in_place else tempfile.TemporaryFile(dir=path.resolve().parent) as data,
+        io.TextIOWrapper(data, "utf-8", _ESCAPING, newline="") as stream,
+    ):
+        yield stream
+        if not in_place:
+            stream.seek(0)
+            _replace(path.resolve(), data)
 
 
 def _replace(target: Path, contents: IO[bytes]) -> None:

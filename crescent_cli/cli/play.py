@@ -2,7 +2,8 @@
 
 import click
 
-from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option
+from crescent_cli.cli.named_games import Loader
+from crescent_cli.cli.options import GAME_HELP, NAME, game_options, moves_option
 from crescent_cli.cli.playing.game import random_game
 from crescent_cli.cli.playing.terminal.loop import play_in_terminal
 from crescent_cli.errors import InputError

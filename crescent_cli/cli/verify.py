@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from crescent_cli.cli import FAILED
-from crescent_cli.cli.options import GAME_HELP, NAME, Loader, game_options, moves_option, output_options
+from crescent_cli.cli.named_games import Loader
+from crescent_cli.cli.options import GAME_HELP, NAME, game_options, moves_option, output_options
 from crescent_cli.cli.output import results
 from crescent_cli.errors import IllegalMoveError
 from crescent_cli.game.board import Board

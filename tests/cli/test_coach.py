@@ -53,7 +53,7 @@ def test_it_speaks_of_real_costs_and_recommends_the_hint_which_wins():
     for _, board, better in coach.told:
         assert better and Adviser().hint(board).moves[: len(better)] == better
         assert crescent_cli.solve(after(board, better))["verdict"] == "winnable"
-    _, (first, *others) = coach.summary(log)
+    _, (first, *others) = coach.summary(log, typed=True)
     assert "lost the game. Better was to move" in first and len(others) == 2
 
 
@@ -130,9 +130,9 @@ def test_a_rule_is_named_only_if_it_tells_the_two_plays_apart(own, better, rule)
 def test_the_answer_gives_the_card_the_target_and_the_route():
     board = layout("2C 9H 8H", "7H", "TH")
     mistake = Mistake(Priced(board, (RESHUFFLE,), 0.9, 0.5), board, [Move(1, 2), Move(1, 3)])
-    assert mistake.answer == (
-        "move 9H from pile 1 onto TH in pile 3. First move 8H from pile 1 onto 7H in pile 2. In all: 1-2 1-3."
-    )
+    words = "move 9H from pile 1 onto TH in pile 3. First move 8H from pile 1 onto 7H in pile 2."
+    assert mistake.answer(typed=False) == words
+    assert mistake.answer(typed=True) == f"{words} In all: 1-2 1-3."
 
 
 @pytest.mark.slow

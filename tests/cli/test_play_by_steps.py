@@ -2,6 +2,7 @@
 
 import io
 import re
+from pathlib import Path
 
 import pytest
 from plugin_kit import SEED
@@ -157,9 +158,24 @@ def test_a_typed_board_survives_its_typos(terminal):
     game.expect("Error: .*JH")
     game.sendline(f"line 2: {piles[1]}")
     assert "96 cards left" in game.type_in("")
-    game.type_in("save typed.txt")
+    assert "not saved" in game.type_in("quit")
+    game.type_in("3-8")
+    assert "No file holds the board" in game.type_in("record moves.txt")
+    assert "not saved" in game.type_in("quit")
+    for line in ("undo all", "save typed.txt", "redo all", "record moves.txt"):
+        assert "No file" not in game.type_in(line)
     game.leave()
     assert load_game("typed.txt") == Board.deal(17)
+
+
+@pytest.mark.slow
+def test_a_record_does_not_keep_a_game_whose_board_file_was_saved_over(terminal):
+    Path("mine.txt").write_text(str(Board.deal(17)))
+    game = terminal("mine.txt")
+    for line in ("3-8", "save mine.txt", "reshuffle"):
+        game.type_in(line)
+    assert "No file holds the board" in game.type_in("record moves.txt")
+    assert "not saved" in game.type_in("quit")
 
 
 @pytest.mark.slow

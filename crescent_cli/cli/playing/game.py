@@ -15,6 +15,7 @@ from crescent_cli.game.board import Board, View
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.game.rules import CARDS, Rules
 from crescent_cli.game.steps import is_over
+from crescent_cli.notation.files import STANDARD_INPUT
 from crescent_cli.notation.games import dealt_games, game_title, is_dealt_name, split_game
 from crescent_cli.notation.log import Log
 from crescent_cli.notation.moves import Turn, move_file
@@ -40,7 +41,8 @@ class Game:
         self.source = Path(origin) if not self.deal and os.path.isfile(origin) else None
         """The board file that it came from."""
         self.coached = coached
-        self._saved: list[Move | Turn] | None = log.written
+        # A board that was typed or piped leaves no file to come back to.
+        self._saved: list[Move | Turn] | None = None if origin == STANDARD_INPUT else log.written
         self.take_up(log)
 
     def take_up(self, log: Log) -> None:

@@ -3,11 +3,14 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -22,6 +25,7 @@ from crescent_cli.notation.boards import format_board
 
 pytestmark = pytest.mark.slow
 
+NOBODY = 65534
 FACE_DOWN = Board.deal(17, rules=Rules(face_down=True))
 
 
@@ -74,6 +78,29 @@ def test_a_request_without_the_token_or_from_elsewhere_is_refused(serve):
     assert status(served, "POST", "reshuffle", Origin=f"http://127.0.0.1:{port}") == 200
     policy = served.request("GET", "").headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.getuid() != 0, reason="only root can act as another user")
+@pytest.mark.parametrize("waits", [True, False])
+def test_another_user_who_has_read_the_token_gets_nowhere(serve, waits):
+    served = serve(17)
+    request = f"POST {served.url.path}reshuffle HTTP/1.1\r\nHost: {served.url.netloc}\r\n\r\n"
+    os.seteuid(NOBODY)
+    try:
+        theirs = socket.socket()
+    finally:
+        os.seteuid(0)
+    served.process.send_signal(signal.SIGSTOP)  # so that one who does not wait has gone before it looks
+    with theirs:
+        theirs.connect(("127.0.0.1", served.url.port))
+        theirs.sendall(request.encode())
+        if not waits:
+            theirs.close()
+        served.process.send_signal(signal.SIGCONT)
+        if waits:
+            with suppress(ConnectionResetError):
+                assert theirs.recv(1) == b""
+    assert served.post("reshuffle")["reshuffles"] == 2 and served.table()["reshuffles"] == 2
 
 
 def test_no_request_names_a_file_and_bodies_are_limited(serve):
@@ -161,6 +188,15 @@ def test_after_a_kill_the_same_command_goes_on_but_not_while_the_first_lives(ser
     assert second.table()["places"] == before["places"] and second.post("board")["board"]["text"] == "1: 7H"
     assert resumed(serve, second.stop()[0]).table()["places"] == before["places"]
     assert not list(Path().glob(".*"))
+
+
+def test_a_journal_that_release_1_3_wrote_resumes(serve, tmp_path):
+    shutil.copytree(ROOT / "tests/data/browser_journal", tmp_path, dirs_exist_ok=True)
+    served = serve(17)
+    assert served.post("board")["board"]["text"] == "1: 7H"
+    out, _ = served.stop()
+    assert "crescent play 17 --moves" in out
+    assert next(tmp_path.glob("*-moves-*.txt")).read_text().split() == ["3-8", "reshuffle"]
 
 
 def test_a_damaged_journal_is_told_of_and_left(serve):

@@ -200,7 +200,7 @@ def test_a_companion_names_corrects_and_is_refused_a_third_copy():
 
 
 def test_a_typed_board_s_own_rules_come_before_the_command_s():
-    typed = OwnBoard(reshuffles=1, transfer=False)
+    typed = OwnBoard(None, {"reshuffles": 1, "transfer": False})
     typed.text = str(Board.deal(3, rules=Rules(reshuffles=2)))
     assert typed.game(coached=False).log.start.rules == Rules(reshuffles=2, transfer=False)
     typed.text = f"Top card first\n{typed.text}"

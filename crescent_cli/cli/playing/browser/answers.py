@@ -81,7 +81,7 @@ def coaching(game: Game) -> Coaching | None:
     paragraphs = [remark.text for remark in remarks]
     history = game.log.board.history
     if game.ending:
-        heading, lines = game.adviser.summary(game.log)
+        heading, lines = game.adviser.summary(game.log, typed=False)
         paragraphs += [heading, *lines] if heading else []
     if not paragraphs:
         return None
@@ -89,7 +89,7 @@ def coaching(game: Game) -> Coaching | None:
         return Coaching(Cue(paragraphs, [_UNDERSTOOD]), history)
     last = remarks[-1]
     if last.mistake and last.is_a_second_try and last.mistake.better:
-        paragraphs.insert(len(remarks), f"Better is to {last.mistake.answer}")
+        paragraphs.insert(len(remarks), f"Better is to {last.mistake.answer(typed=False)}")
     cue = Cue(paragraphs, [*_remedies(game, last), _UNDERSTOOD], "bad")
     return Coaching(cue, last.mistake.own.history if last.mistake else history)
 

@@ -4,14 +4,15 @@ import secrets
 
 from flask import Blueprint, Flask, Response, abort, request
 
-HOST = "127.0.0.1"
+from crescent_cli.cli.playing.browser.listener import HOST
+
 MOST_BYTES = 100_000
 """In a request's body. A typed board has under 2,000."""
 _REFUSAL = "Open the whole address that crescent printed."
 
 
 class Gate:
-    """The token keeps out other users and sites. `Host` and `Origin` keep out a site that has learned it."""
+    """The token keeps out other sites. `Host` and `Origin` keep out one that has learned it."""
 
     def __init__(self, port: int) -> None:
         self._host = f"{HOST}:{port}".removesuffix(":80")  # as browsers write it

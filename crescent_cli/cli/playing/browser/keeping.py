@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from crescent_cli.cli.output import results
+from crescent_cli.cli.output import write_lines
 from crescent_cli.cli.playing.game import Game
 from crescent_cli.errors import CrescentError
 from crescent_cli.notation.boards import format_board
@@ -31,11 +31,9 @@ def write_new(name: str, text: str) -> Path:
 
 def keep(path: Path, text: str) -> None:
     try:
-        with results(path) as stream:
-            print(text, file=stream)
-    except CrescentError as error:
-        cause = getattr(error.__cause__, "strerror", error)
-        raise CrescentError(f"{CANNOT_KEEP}: {cause}") from error
+        write_lines(path, text)
+    except OSError as error:
+        raise CrescentError(f"{CANNOT_KEEP}: {error.strerror}") from error
 
 
 def write_game(game: Game) -> str:

@@ -22,12 +22,12 @@ _ORDER_OPTION = re.compile(r"--((?:top|bottom)-first)")
 class OwnBoard:
     """The text so far, which outlives a reload."""
 
-    def __init__(self, order: Order | None = None, **rules: Any) -> None:
+    def __init__(self, order: Order | None, rules: StatedRules) -> None:
         """These are the command's options. They settle only what the text leaves open."""
         self.text = ""
         self._played = ""  # the text that a game holds
         self._order = order
-        self._rules: StatedRules = rules
+        self._rules = rules
 
     @property
     def unplayed(self) -> str:
@@ -45,7 +45,6 @@ class OwnBoard:
 
     def game(self, *, coached: bool) -> Game:
         game = Game(Log(self._read().board), STANDARD_INPUT, coached=coached)
-        game.mark_unsaved()
         self._played = self.text
         return game
 

@@ -10,10 +10,11 @@ from contextlib import suppress
 import click
 from waitress.server import create_server
 
-from crescent_cli.cli.options import Loader
-from crescent_cli.cli.playing.browser.gate import HOST, MOST_BYTES, Gate
+from crescent_cli.cli.named_games import Loader
+from crescent_cli.cli.playing.browser.gate import MOST_BYTES, Gate
 from crescent_cli.cli.playing.browser.journal import Journal
 from crescent_cli.cli.playing.browser.keeping import write_game, write_new
+from crescent_cli.cli.playing.browser.listener import listening
 from crescent_cli.cli.playing.browser.own_board import OwnBoard
 from crescent_cli.cli.playing.browser.routes import Routes
 from crescent_cli.cli.playing.browser.table import Table
@@ -39,27 +40,15 @@ def play_in_browser(given: str | None, moves: GivenMoves, load: Loader, *, coach
     # A deal that is picked at random differs each time, though the command is the same.
     start = format_board(game.log.start) if game.name == given else game.log.start.rules
     journal = Journal((given, start, game.record))
-    with _listening(port) as listener:
-        _Server(listener, game, OwnBoard(**load.keywords | rules), journal).run(
-            "#board" if is_to_be_typed else ""
-        )
+    own_board = OwnBoard(load.order, load.rules | rules)
+    with listening(port) as listener:
+        _Server(listener, game, own_board, journal).run("#board" if is_to_be_typed else "")
     return 0
 
 
 def _first_game(given: str | None, moves: GivenMoves, load: Loader, coached: bool) -> Game:
     name = random_game() if given is None else given
-    game = Game(play_written(load(name, moves), moves.file.moves), name, coached=coached)
-    if split_game(name)[0] == STANDARD_INPUT:
-        game.mark_unsaved()  # a pipe leaves no file to come back to
-    return game
-
-
-def _listening(port: int) -> socket.socket:
-    try:
-        return socket.create_server((HOST, port))
-    except OSError as error:
-        cause = str(error.strerror).partition(" (")[0]  # the rest repeats the address
-        raise InputError(f"cannot serve on port {port}: {cause}. Choose another --port, or none") from error
+    return Game(play_written(load(name, moves), moves.file.moves), name, coached=coached)
 
 
 class _Server:

@@ -55,7 +55,7 @@ class Advising:
         if not mistake.better:
             return f"{offer}, or why for the reason."
         if remark.is_a_second_try:
-            return f"{offer}. Better is to {mistake.answer}"
+            return f"{offer}. Better is to {mistake.answer(typed=True)}"
         return f"{offer}, or better for the answer."
 
     def _way_back(self) -> str:
@@ -70,7 +70,7 @@ class Advising:
             return
         self._summed_up = log.board.history
         with compiling_notice():
-            heading, lines = self._game.adviser.summary(log)
+            heading, lines = self._game.adviser.summary(log, typed=True)
         if heading:
             print(f"Coach: {heading}")
         for line in lines:
@@ -83,7 +83,7 @@ class Advising:
         told = self._game.adviser.told
         if not told or not (mistake := told[-1]).better:
             raise IllegalMoveError("the coach has no better move to show: type hint for a play from here")
-        _say(f"The better play at move {mistake.own.number} is to {mistake.answer}")
+        _say(f"The better play at move {mistake.own.number} is to {mistake.answer(typed=True)}")
 
     # ---- Hints
 

@@ -70,6 +70,7 @@ class Terminal:
     def _take_up(self, game: Game) -> None:
         self._game = game
         self._saver = Saver(game.source)
+        self._start_files = {game.source.resolve()} if game.source else set()  # a record needs one
         self._advising = Advising(game)
 
     @property
@@ -196,8 +197,15 @@ class Terminal:
         except CrescentError:
             self.failed_to_save = True
             raise
-        self._game.mark_saved()
         print(f"Saved the {'board' if command == 'save' else 'moves'} to {source_name(str(path))}.")
+        if command == "save" and not self._log.written:
+            self._start_files.add(path.resolve())
+        else:
+            self._start_files.discard(path.resolve())
+        if command == "save" or self._game.deal or self._start_files:
+            self._game.mark_saved()
+        elif sys.stdin.isatty():
+            print("No file holds the board that they start from. To keep it: undo all, save FILE, redo all.")
 
     def _list_legal_moves(self) -> None:
         board = self._log.seen

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from crescent_cli.cli import FAILED
-from crescent_cli.cli.options import Loader
+from crescent_cli.cli.named_games import Loader
 from crescent_cli.cli.playing.game import Game
 from crescent_cli.cli.playing.terminal.commands import Terminal
 from crescent_cli.cli.playing.terminal.streams import input_lines, return_to_terminal, waiting_lines

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import cast
 
-from crescent_cli.cli.output import results
+from crescent_cli.cli.output import write_lines
 from crescent_cli.errors import InputError
 from crescent_cli.notation.files import MILLION_BYTES, MOVE_FILE
 from crescent_cli.notation.words import split_lines
@@ -98,10 +98,8 @@ class Saver:
         if os.path.isdir(path):
             raise InputError(f"{name} is a folder: give a file's name")
         try:
-            with results(path) as stream:
-                print(text, file=stream)
-        except (InputError, OSError) as error:
-            cause = getattr(error.__cause__ or error, "strerror", error)
-            raise InputError(f"cannot write {quoted(name)}: {cause}. Choose another name") from error
+            write_lines(path, text)
+        except OSError as error:
+            raise InputError(f"cannot write {quoted(name)}: {error.strerror}. Choose another name") from error
         self._written_by[os.path.realpath(path)] = command
         return path
