@@ -1,0 +1,1 @@
+"""A check for each long command, and the blows that they share."""
