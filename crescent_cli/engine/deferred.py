@@ -93,11 +93,11 @@ class DeferredBoard(Board):
 
     @property
     def legal_moves(self) -> list[Move]:
-        moves = to_moves(_scratch.moves[: _scratch.list_moves(*self._arguments())])
+        moves = to_moves(_kernels.moves[: _kernels.list_moves(*self._arguments())])
         return moves if self.why_illegal(RESHUFFLE) else [*moves, RESHUFFLE]
 
     def _score(self) -> float:
-        return _scratch.score(*self._arguments())
+        return _kernels.score(*self._arguments())
 
     def _play_unchecked(self, move: Move) -> None:
         if move == RESHUFFLE:
@@ -137,7 +137,7 @@ class DeferredBoard(Board):
         return self._laid_out().__reduce_ex__(protocol)
 
 
-class _Scratch(threading.local):
+class _SnapshotKernels(threading.local):
     """Kernels run without the GIL, so each thread needs its own. Each is compiled when first asked for."""
 
     def __init__(self) -> None:
@@ -153,7 +153,7 @@ class _Scratch(threading.local):
         return bound(_list_moves, (self.moves, self.pos), *_TYPES)
 
 
-_scratch = _Scratch()
+_kernels = _SnapshotKernels()
 _TYPES = np.zeros(1, POSITION), 0, 0, (0, True, True)  # of `_arguments`
 
 

@@ -38,7 +38,7 @@ PLACES_REMEMBERED = 2048
 _TYPES = b"", (0, True, True)  # of `_arguments`
 
 
-class _Scratch(threading.local):
+class _BoardKernels(threading.local):
     """Kernels run without the GIL, so each thread needs its own. Each is compiled when first asked for."""
 
     def __init__(self) -> None:
@@ -54,20 +54,20 @@ class _Scratch(threading.local):
         return bound(_list_steps, (new_planner(), self.pos, self.found), *_TYPES)
 
 
-_scratch = _Scratch()
+_kernels = _BoardKernels()
 
 
 def scored_steps(board: Board) -> Iterator[tuple[list[Move], float]]:
     """Each step's moves and the score after it, in the order found."""
-    count = _scratch.list_steps(*_arguments(board))
-    starts = _scratch.starts[: count + 1].tolist()
-    moves = to_moves(_scratch.moves[: starts[-1]])
+    count = _kernels.list_steps(*_arguments(board))
+    starts = _kernels.starts[: count + 1].tolist()
+    moves = to_moves(_kernels.moves[: starts[-1]])
     lines = [moves[start:end] for start, end in pairwise(starts)]
-    return zip(lines, _scratch.scores[:count].tolist(), strict=True)
+    return zip(lines, _kernels.scores[:count].tolist(), strict=True)
 
 
 def score_of(board: Board) -> float:
-    return board._score() if isinstance(board, DeferredBoard) else _scratch.score(*_arguments(board))
+    return board._score() if isinstance(board, DeferredBoard) else _kernels.score(*_arguments(board))
 
 
 class _PlaceBytes(dict[tuple[Card, ...], bytes]):

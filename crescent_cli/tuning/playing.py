@@ -13,7 +13,7 @@ import numpy as np
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.policies.players import Player
-from crescent_cli.policies.plugins.inputs import Inputs, changed, digests
+from crescent_cli.policies.plugins.inputs import Inputs, changed, digests, require_unchanged
 from crescent_cli.policies.plugins.loaded import Observed
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import Group
@@ -102,11 +102,7 @@ class SearchGames:
     def _note(self, _group: Group, observed: list[Observed]) -> None:
         for plugin, (read, _) in zip(self._plugins, observed, strict=False):
             known = self._inputs.setdefault(plugin.version, {})
-            if different := changed(known, read):
-                raise CrescentError(
-                    f"{listed(different)}, which {plugin.name} reads, changed during the search or differs "
-                    "between workers. Run the same command again"
-                )
+            require_unchanged(known, read, plugin.name)
             if read.keys() - known.keys():
                 known |= read
                 with self._store.writing():

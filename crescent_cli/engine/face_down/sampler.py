@@ -131,25 +131,25 @@ def _keep_level(search: BeamSearch, next_level: Shortlist, meter: Meter) -> None
     pass
 
 
-class Advice(NamedTuple):
+class Suggestion(NamedTuple):
     moves: list[Move]
     """A step, or moves that prepare a reshuffle and then the reshuffle. Empty if neither is left."""
     chance: float
     """An estimate of the chance of winning, and no proof."""
 
 
-def advise(view: View) -> Advice:
+def advise(view: View) -> Suggestion:
     """Depends only on the cards that the view shows and on its rules. Every top card must be known."""
     if view.turned:
         raise InputError(f"the top card of pile {view.turned[0]} has not been named")
     if view.won:
-        return Advice([], 1.0)
+        return Suggestion([], 1.0)
     policy = new_sampler(ADVICE_EFFORT)
     memory = new_record(MEMORY)
     moves = decision(policy, view, memory)
     if memory["prepared"] and view.reshuffles:
         moves.append(RESHUFFLE)
-    return Advice(moves, chance(int(policy.search.state["best"]) / SCORE_SCALE))
+    return Suggestion(moves, chance(int(policy.search.state["best"]) / SCORE_SCALE))
 
 
 def chance_at_a_turn(view: View, moves: Sequence[Move]) -> float:

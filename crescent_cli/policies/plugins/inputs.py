@@ -13,8 +13,10 @@ from stat import S_ISREG
 from types import FrameType
 from typing import Any
 
+from crescent_cli.errors import CrescentError
 from crescent_cli.policies.plugins import sources
 from crescent_cli.policies.plugins.sources import is_own_file, is_plugin_frame
+from crescent_cli.text import listed
 
 Inputs = dict[str, str | None]
 """Each file's digest, or None if there is no such file. A name that starts with `./` is taken from the
@@ -124,3 +126,12 @@ def _digest_of_version(path: Path, _stamp: object) -> str:
 def changed(before: Inputs, now: Inputs) -> list[str]:
     """The files that both know, and that differ, as a message names them."""
     return [name.removeprefix(_HERE) for name in sorted(before.keys() & now) if before[name] != now[name]]
+
+
+def require_unchanged(before: Inputs, now: Inputs, plugin: str) -> None:
+    """While a plug-in plays. Rows from before and after a change must not be mixed."""
+    if different := changed(before, now):
+        raise CrescentError(
+            f"{listed(different)}, which {plugin} reads, changed during the run or differs between workers. "
+            "The deals from before are stored. Run the same command again"
+        )

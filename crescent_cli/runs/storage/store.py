@@ -17,7 +17,7 @@ from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.game.outcomes import NULL
 from crescent_cli.game.rules import Rules
 from crescent_cli.notation.games import MAX_GAMES
-from crescent_cli.policies.plugins.inputs import Inputs, changed
+from crescent_cli.policies.plugins.inputs import Inputs, require_unchanged
 from crescent_cli.policies.plugins.loading import Plugin
 from crescent_cli.runs import ranges
 from crescent_cli.runs.groups import MAX_GROUPS, Group, PluginKey
@@ -122,11 +122,7 @@ class Store:
         """Records the files that a plug-in has read, before any rows that rest on them are added."""
         record = self.manifest.plugins[plugin]
         known = record.inputs or {}
-        if different := changed(known, inputs):
-            raise CrescentError(
-                f"{listed(different)}, which {plugin[0]} reads, changed during the run or differs between "
-                f"workers. The deals from before are stored in {self.folder}. Run the same command again"
-            )
+        require_unchanged(known, inputs, plugin[0])
         if inputs.keys() - known.keys():
             record.inputs = known | inputs
             self._save_manifest()
