@@ -35,7 +35,6 @@ LEAST = {
     "--rounds": 4,
     "--effort": 1,
     "--losses": 1,
-    "--kills": 1,
     "--rows": 256,
     "--groups": 2,
 }
@@ -72,7 +71,11 @@ def anchors(page):
 
 
 def shrunk(text):
-    if "tune" in text:  # its least budget is more than `MOST` allows
+    return "".join(map(shrunk_line, text.splitlines(keepends=True)))
+
+
+def shrunk_line(text):
+    if re.search(r"\btune\b", text):  # its least budget is more than `MOST` allows
         return re.sub(r"(?<=--deals )\d+|(?<=tune\()\d+", str(MIN_BUDGET), text)
     for lead, most in MOST.items():
         text = re.sub(

@@ -35,7 +35,11 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function, **options: Any) -> Function:
-    """A function for compiled callers only. Leaving out the Python wrapper shortens compiling."""
+    """A function for compiled callers only. Leaving out the Python wrapper shortens compiling.
+
+    It is compiled again for each set of argument types, and a literal is a type of its own. So start a
+    counter with `as_int(0)`.
+    """
     options = _options(no_cpython_wrapper=True, **options)
     if "print" in function.__code__.co_names:  # which would hang in a function that is not built on its own
         return cast(Function, _Inner(function, {}, options | {"inline": "never"}))

@@ -1,7 +1,8 @@
 """A group's journal: finished batches that are not yet in a part.
 
-It is a file of records, each a checksum, a first deal, a count and that many outcomes. A crash can tear
-only the last record, and reading stops at the first one that fails its checksum.
+It is a file of records, each a CRC-32 of the rest, a first deal, a count and that many outcomes. A crash can
+tear only the last record, and reading stops at the first one that fails its checksum. A part is synced before
+its journal is deleted, so a crash between the two loses nothing.
 """
 
 import os
