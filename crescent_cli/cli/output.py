@@ -1,28 +1,22 @@
-"""Where a command's result goes, what it shows while it works, and how it ends."""
+"""Where a command's result and its warnings go."""
 
 import io
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TextIO
+from typing import IO, Any, TextIO
 
 import click
 
-from crescent_cli.background import imported
-from crescent_cli.engine.compiling import COMPILING
 from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.runs.signals import Interrupted, Signals
 
-if TYPE_CHECKING:
-    from tqdm import tqdm
-
 # What an encoding lacks, such as the stray bytes of a file's name, is written as an escape.
 _ESCAPING = "backslashreplace"
-_QUIET_SECONDS = 1  # before progress shows
 
 
 class StandardOutputError(Exception):
@@ -159,36 +153,3 @@ def warn(*warnings: str) -> None:
 
 def width_of(stream: TextIO) -> int | None:
     return shutil.get_terminal_size().columns if stream.isatty() else None
-
-
-def compiling_notice() -> AbstractContextManager[None]:
-    """Says so on standard error if anything in the block has to be compiled. Loads numba."""
-    return imported("crescent_cli.engine.native.events").when_compiling(
-        lambda: click.echo(COMPILING, err=True)
-    )
-
-
-@contextmanager
-def showing_progress(label: str, total: int | None = None) -> Iterator[Callable[[int], object]]:
-    """A `progress` for the solver. It draws on a terminal, once the search has lasted a while."""
-    from tqdm import tqdm
-
-    with tqdm(
-        desc=label,
-        total=total,
-        unit=" nodes",
-        unit_scale=True,
-        delay=_QUIET_SECONDS,
-        miniters=0,
-        leave=False,
-        disable=not sys.stderr.isatty(),
-    ) as bar:
-        yield lambda nodes: nodes and bar.update(nodes - bar.n)
-
-
-def counting_games(games: Iterable[Any], total: int) -> "tqdm[Any]":
-    """The same items, counted on a terminal once several have lasted a while."""
-    from tqdm import tqdm
-
-    is_hidden = total < 2 or not sys.stderr.isatty()
-    return tqdm(games, total=total, unit=" games", delay=_QUIET_SECONDS, leave=False, disable=is_hidden)

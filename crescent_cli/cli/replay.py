@@ -8,7 +8,8 @@ import click
 
 from crescent_cli.cli.board_view import BoardView
 from crescent_cli.cli.options import PATH, Limits, limits_option, output_options, trust_option
-from crescent_cli.cli.output import compiling_notice, results
+from crescent_cli.cli.output import results
+from crescent_cli.cli.progress import compiling_notice
 from crescent_cli.cli.review import reviewed
 from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board, as_seen

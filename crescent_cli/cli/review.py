@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from crescent_cli.cli import options
-from crescent_cli.cli.output import compiling_notice, results, showing_progress
+from crescent_cli.cli.output import results
+from crescent_cli.cli.progress import compiling_notice, showing_progress
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import rule_lines
 from crescent_cli.notation.games import game_title

@@ -8,7 +8,8 @@ import click
 from crescent_cli.arguments import whole_number
 from crescent_cli.cli import options
 from crescent_cli.cli.named_games import NamedGames
-from crescent_cli.cli.output import counting_games, results
+from crescent_cli.cli.output import results
+from crescent_cli.cli.progress import counting_games
 from crescent_cli.errors import InputError
 from crescent_cli.runs import MAX_WORKERS
 from crescent_cli.solver.limits import DEFAULT_NODES, require_every_card

@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crescent_cli.cli.options import SEARCH_FURTHER, Limits
-from crescent_cli.cli.output import compiling_notice, showing_progress
+from crescent_cli.cli.progress import compiling_notice, showing_progress
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import rule_lines
 from crescent_cli.notation.files import source_name

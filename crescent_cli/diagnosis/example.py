@@ -16,7 +16,7 @@ from crescent_cli.notation.moves import moves_in_a_sentence
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.recreating import Replay
 from crescent_cli.runs.replay import Replayer
-from crescent_cli.runs.workers.worker import prepared_player
+from crescent_cli.runs.workers.preparing import prepared_player
 from crescent_cli.text import counted
 
 

@@ -100,3 +100,8 @@ def rule_flags(rules: Rules) -> list[str]:
 
 def changed_rules(rules: Rules) -> list[str]:
     return [flag for flag in rule_flags(rules) if flag not in rule_flags(Rules())]
+
+
+def rule_words(rules: Rules) -> list[str]:
+    """The same, as the words of a command."""
+    return " ".join(changed_rules(rules)).split()

@@ -15,7 +15,7 @@ from crescent_cli.policies.players.base import Recording
 from crescent_cli.runs.formats import COUNT_COLUMNS
 from crescent_cli.runs.groups import Group
 from crescent_cli.runs.workers.dispatch import PlayerError
-from crescent_cli.runs.workers.worker import prepared_player
+from crescent_cli.runs.workers.preparing import prepared_player
 from crescent_cli.solver.limits import DEFAULT_NODES
 from crescent_cli.text import counted
 

@@ -10,7 +10,7 @@ from typing import Any
 from crescent_cli.arguments import whole_number
 from crescent_cli.books.book import Book
 from crescent_cli.errors import InputError
-from crescent_cli.game.rules import Rules, changed_rules, unusual_rules, unusual_switches
+from crescent_cli.game.rules import Rules, rule_words, unusual_rules, unusual_switches
 from crescent_cli.game.shuffle import MAX_NUMBER
 from crescent_cli.policies.base import parameters_of
 from crescent_cli.policies.choices import Item
@@ -128,7 +128,7 @@ def _command_line(
         return [word for name in names if options[name] for word in (f"--{name}", str(options[name]))]
 
     words = ["crescent", "simulate", *what, *given("start", "seed")]
-    words += " ".join(changed_rules(rules)).split()
+    words += rule_words(rules)
     for name, items in choices.items():
         words += [word for item in items for word in (f"--{name.replace('_', '-')}", str(item))]
     line = " ".join(map(shell_word, [*words, *given("precision")]))

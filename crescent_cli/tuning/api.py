@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from crescent_cli.game.rules import Rules
+from crescent_cli.policies.registry import POLICY
 from crescent_cli.reports.formats.documents import framed
 from crescent_cli.tuning import BUDGET, running, words
 from crescent_cli.tuning.space import Tunable
@@ -26,8 +27,13 @@ class Tuning:
         self._tuned = tuned
         vars(self).update(words.fields(tuned))
         dimensions = tuned.request.space.dimensions
-        self.parameters = {each.key: value for each, value in zip(dimensions, tuned.winner, strict=True)}
-        """The winner's values of those that were searched."""
+        keys = [each.key for each in dimensions]
+        names = [
+            f"{'policy' if role == POLICY else 'strategy'}_{key}" if keys.count(key) > 1 else key
+            for role, key, _ in dimensions
+        ]
+        self.parameters = dict(zip(names, tuned.winner, strict=True))
+        """The winner's values of those that were searched. A name that both players have says whose it is."""
 
     def __repr__(self) -> str:
         return words.written(self._tuned, "text").rstrip()

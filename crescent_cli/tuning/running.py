@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crescent_cli.arguments import whole_number
-from crescent_cli.game.rules import Rules, changed_rules
+from crescent_cli.game.rules import Rules, rule_words
 from crescent_cli.game.shuffle import MAX_NUMBER
 from crescent_cli.policies.parameters import Spelling
 from crescent_cli.policies.registry import POLICY, STRATEGY
@@ -131,4 +131,4 @@ def _words(space: Space, budget: int) -> list[str]:
         name, given = Spelling.parse(space.option(role, space.defaults))
         searched = {each.key: each.text for each in space.dimensions if each.role == role}
         words += [role.option, str(Spelling(name, {**given, **searched}))]
-    return [*words, "--deals", str(budget), *" ".join(changed_rules(space.rules)).split()]
+    return [*words, "--deals", str(budget), *rule_words(space.rules)]

@@ -77,6 +77,18 @@ def test_a_class_and_a_policy_are_tuned_together():
 
     found = crescent_cli.tune(300, policy="tips:anchor=on/off", reshuffle_strategy=(Thrifty, "keep=0..3"))
     assert found.parameters == {"anchor": True, "keep": 0} and found.clear
+
+
+@pytest.mark.usefixtures("cli", "workers_here")
+def test_a_parameter_that_both_players_have_is_given_for_each():
+    class Waits(ReshuffleStrategy):
+        reach: int = 20
+
+        def should_reshuffle(self, board, stuck):
+            return stuck
+
+    found = crescent_cli.tune(100, policy="playbook:reach=1/2", reshuffle_strategy=(Waits, "reach=20/21"))
+    assert found.parameters["policy_reach"] < 3 and found.parameters["strategy_reach"] >= 20
     assert len(crescent_cli.report(found.run).groups) == 2
 
 

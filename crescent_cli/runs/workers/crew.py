@@ -12,7 +12,7 @@ from crescent_cli.runs.logs import say
 from crescent_cli.runs.signals import Signals
 from crescent_cli.runs.workers.batches import Examiner, InHand
 from crescent_cli.runs.workers.pools import LocalPool, Pool, default_workers
-from crescent_cli.runs.workers.worker import prepare
+from crescent_cli.runs.workers.preparing import prepare
 
 log = logging.getLogger(__name__)
 

@@ -17,25 +17,25 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, lru_cache, partial
+from functools import partial
 from typing import BinaryIO, cast
 
 import numpy as np
 
 from crescent_cli.books.names import in_words
-from crescent_cli.engine.code_cache import taking_turns
-from crescent_cli.engine.compiling import COMPILING
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
 from crescent_cli.garbage import collect_less_at_first
 from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.failures import PluginError, plugin_place
-from crescent_cli.policies.plugins.inputs import watch_reads
 from crescent_cli.policies.plugins.loaded import UnrepeatableError
-from crescent_cli.runs.groups import MAX_GROUPS
 from crescent_cli.runs.workers.batches import BATCH_SECONDS, Batch, Call, Examiner, InHand, Result
+from crescent_cli.runs.workers.preparing import (
+    load_if_compiled,
+    prepared_player,
+)
 
 SLICES = 8
 """A batch is played in slices, with a look at the clock after each."""
@@ -43,8 +43,6 @@ REPEATED_ONE_IN = 100
 """So few of a plug-in's deals are played for a second time, as a check."""
 MAX_RECORDS = 10_000
 WATCH_SECONDS = 0.25
-COMPILING_SECONDS = 180
-"""How long a cluster's worker waits for another to compile, before it compiles for itself."""
 _PR_SET_PDEATHSIG = 1
 
 log = logging.getLogger(__name__)
@@ -129,7 +127,7 @@ def main(imports: list[str]) -> None:
         message = inbox.get()
         if isinstance(message, bytes):
             with suppress(BaseException):  # the first batch will meet it again, and report it
-                _load_if_compiled(pickle.loads(message))
+                load_if_compiled(pickle.loads(message))
             continue
         if isinstance(message, Batch):
             logging.getLogger().setLevel(message.log_level)
@@ -249,50 +247,6 @@ def _noting_failure(result: Result, played: list[bytes]) -> Iterator[None]:
     except BaseException as error:  # this process ignores Ctrl-C, so even that is a failure
         result.failure = f"a worker failed with {error!r}. Run again with -v to see where"
         log.info("The worker's traceback:", exc_info=error)
-
-
-@lru_cache(maxsize=MAX_GROUPS)
-def prepared_player(pickled: bytes, prepared: bool) -> Player:
-    """On a cluster, one worker of each machine compiles, and the others wait and load the result."""
-    player = pickle.loads(pickled)
-    if prepared:
-        player.prepare()
-    elif not _load_if_compiled(player):
-        with taking_turns("compiling", COMPILING_SECONDS):
-            prepare([player], say_compiling)
-    if player.has_plugin:
-        watch_reads()
-    return player
-
-
-@cache
-def say_compiling() -> None:
-    print(COMPILING, file=sys.stderr)
-
-
-def prepare(players: Iterable[Player | Examiner], notify: Callable[[], None]) -> None:
-    """Compiles or loads kernels, calling `notify` first if any has to be compiled."""
-    from crescent_cli.engine.native.events import when_compiling
-
-    with when_compiling(notify):
-        for player in players:
-            player.prepare()
-
-
-class _NotCompiledError(Exception):
-    pass
-
-
-def _load_if_compiled(player: Player) -> bool:
-    """Prepares a player only if that needs no compiling, and says whether it did."""
-
-    def refuse() -> None:
-        raise _NotCompiledError
-
-    with suppress(_NotCompiledError):
-        prepare([player], refuse)
-        return True
-    return False
 
 
 def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:

@@ -5,9 +5,9 @@ import sys
 
 from crescent_cli.advice.chances import count_unseen
 from crescent_cli.advice.coach import Remark, warm_up
-from crescent_cli.cli.output import compiling_notice
 from crescent_cli.cli.playing.game import HINTS_STILL_WORK, LONGER, SOLVE_SECONDS, Game
 from crescent_cli.cli.playing.terminal.help import wrapped
+from crescent_cli.cli.progress import compiling_notice
 from crescent_cli.errors import IllegalMoveError, InputError
 from crescent_cli.game.moves import RESHUFFLE, Move
 from crescent_cli.notation.log import Log
