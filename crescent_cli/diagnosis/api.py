@@ -15,7 +15,7 @@ from crescent_cli.diagnosis.formats import TITLE, written
 from crescent_cli.diagnosis.request import make_request
 from crescent_cli.diagnosis.running import Examined, examining
 from crescent_cli.errors import InputError
-from crescent_cli.reports.formats import documents
+from crescent_cli.reports.formats import pages
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,7 +46,7 @@ class Diagnosis:
         return written(self._examined, "text").rstrip()
 
     def _repr_html_(self) -> str:
-        return documents.framed(TITLE, written(self._examined, "html", framed=True))
+        return pages.framed(TITLE, written(self._examined, "html", framed=True))
 
 
 def diagnose(

@@ -9,7 +9,7 @@ from crescent_cli.diagnosis.findings import DECISION_COLUMNS, Frames, decision_f
 from crescent_cli.diagnosis.running import Examined
 from crescent_cli.diagnosis.summary import summaries
 from crescent_cli.diagnosis.tables import tables
-from crescent_cli.reports.formats import documents
+from crescent_cli.reports.formats import documents, pages
 from crescent_cli.reports.formats.tables import source_facts
 from crescent_cli.reports.pointers import Pointer
 from crescent_cli.text import printable
@@ -34,16 +34,16 @@ def written(examined: Examined, form: str, *, width: int | None = None, framed: 
         return json.dumps(_document(examined, frames), indent=2, allow_nan=False) + "\n"
     page = _page(examined, frames)
     if form == "text":
-        return documents.text_page(page, width)
+        return pages.text_page(page, width)
     if form == "markdown":
-        return documents.markdown_page(page)
+        return pages.markdown_page(page)
     from crescent_cli.diagnosis.charts import charts_of  # matplotlib is slow to import
     from crescent_cli.reports.charts.style import NARROW
 
-    return documents.html_page(page, charts_of(examined, NARROW), framed=framed)
+    return pages.html_page(page, charts_of(examined, NARROW), framed=framed)
 
 
-def _page(examined: Examined, frames: Frames) -> documents.Page:
+def _page(examined: Examined, frames: Frames) -> pages.Page:
     run = examined.run
     facts = {"Run": printable(str(run.path)), **source_facts([run]), **examined.labels.common}
     verdict: list[str | Pointer] = []
@@ -52,7 +52,7 @@ def _page(examined: Examined, frames: Frames) -> documents.Page:
         if summary.example:
             verdict.append(summary.example)
     details = list(tables(examined, frames))
-    return documents.Page(TITLE, facts, [], examined.warnings, verdict, details, verdict_first=True)
+    return pages.Page(TITLE, facts, [], examined.warnings, verdict, details, verdict_first=True)
 
 
 def _document(examined: Examined, frames: Frames) -> dict[str, Any]:

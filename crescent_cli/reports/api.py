@@ -11,7 +11,8 @@ import pandas as pd
 from crescent_cli.arguments import name_or_none, texts
 from crescent_cli.errors import InputError
 from crescent_cli.reports.analysis.summary import Report, summarise
-from crescent_cli.reports.formats.documents import framed, html_report, written
+from crescent_cli.reports.formats.documents import html_report, written
+from crescent_cli.reports.formats.pages import framed
 from crescent_cli.reports.verdict.paragraphs import verdict
 from crescent_cli.runs.groups import OTHER_ROLE
 from crescent_cli.runs.lookup import split_label

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from crescent_cli.game.rules import Rules
 from crescent_cli.policies.registry import POLICY
-from crescent_cli.reports.formats.documents import framed
+from crescent_cli.reports.formats.pages import framed
 from crescent_cli.tuning import BUDGET, running, words
 from crescent_cli.tuning.space import Tunable
 

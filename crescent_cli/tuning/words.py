@@ -5,7 +5,7 @@ from typing import Any
 
 from crescent_cli import wording
 from crescent_cli.policies.registry import POLICY, STRATEGY
-from crescent_cli.reports.formats import documents
+from crescent_cli.reports.formats import pages
 from crescent_cli.reports.pointers import Pointer
 from crescent_cli.runs.labels import describe_rules
 from crescent_cli.text import counted, printable, shell_word, typed
@@ -50,13 +50,13 @@ def written(tuned: Tuned, form: str, *, width: int | None = None, framed: bool =
     if form == "json":
         return json.dumps(fields(tuned), indent=2) + "\n"
     if form == "text":
-        return documents.text_page(_page(tuned), width)
+        return pages.text_page(_page(tuned), width)
     from crescent_cli.tuning.charts import charts  # matplotlib is slow to import
 
-    return documents.html_page(_page(tuned), charts(tuned), framed=framed)
+    return pages.html_page(_page(tuned), charts(tuned), framed=framed)
 
 
-def _page(tuned: Tuned) -> documents.Page:
+def _page(tuned: Tuned) -> pages.Page:
     space, _, seed, folder, *_ = tuned.request
     games = sum(score.games for score in tuned.scores.values())
     facts = {
@@ -75,4 +75,4 @@ def _page(tuned: Tuned) -> documents.Page:
         Pointer("To play the winner", " ".join(options)),
         Pointer("For the test in full", f"crescent report {typed(folder)}"),
     ]
-    return documents.Page(TITLE, facts, [], [], paragraphs)
+    return pages.Page(TITLE, facts, [], [], paragraphs)

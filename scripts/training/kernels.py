@@ -10,7 +10,8 @@ from numba import types
 from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.native.intrinsics import ANY, instruction, load_at, pop_lowest
 from crescent_cli.engine.native.jit import inline
-from crescent_cli.engine.native.lanes import SUIT_UNITS, by_pile, store_at
+from crescent_cli.engine.native.lanes import by_pile, store_at
+from crescent_cli.engine.native.layers import SUIT_UNITS
 from crescent_cli.engine.network.features import Level, describe, rows_by_pile
 from crescent_cli.engine.records import Array, Record, record_type
 

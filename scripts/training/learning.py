@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from crescent_cli.engine.cards import SUIT_COUNT
-from crescent_cli.engine.native.lanes import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
+from crescent_cli.engine.native.layers import HEAD_UNITS, MAX_ACTIVATION, SUIT_UNITS
 from crescent_cli.engine.network.evaluation import PHASES, SCORE_SCALE, TABLE_SCALE, WEIGHT_SCALE
 from crescent_cli.engine.records import Array, aligned_zeros
 from scripts.training import kernels

@@ -13,7 +13,8 @@ from made_up import HOSTILE, group, played, solved, with_skill, write_run
 from markdown_it import MarkdownIt
 
 from crescent_cli.reports.analysis.summary import summarise
-from crescent_cli.reports.formats.documents import escape, written
+from crescent_cli.reports.formats.documents import written
+from crescent_cli.reports.formats.pages import escape
 from crescent_cli.runs.storage.manifest import PluginRecord, read_manifest
 
 A, B = group("a"), group("b")

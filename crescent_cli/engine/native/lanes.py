@@ -5,7 +5,7 @@ Their arithmetic is on 16 bits, an `int` stands for itself in every lane, and a 
 
 import operator
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -28,7 +28,7 @@ def store_at(builder: Any, pointer: Any, value: Any) -> None:
     builder.store(value, builder.bitcast(pointer, value.type.as_pointer()), align=1)
 
 
-def _splat(builder: Any, value: Any, count: int) -> Any:
+def splat(builder: Any, value: Any, count: int) -> Any:
     """A vector with `value` in every lane."""
     single = builder.insert_element(ir.VectorType(value.type, count)(None), value, I32(0))
     return builder.shuffle_vector(single, single, ir.VectorType(I32, count)(None))
@@ -43,14 +43,14 @@ def _call_llvm(builder: Any, name: str, result: Any, args: list[Any]) -> Any:
 def _faces_in_set(builder: Any, cards: Any, faces: Any) -> Any:
     """A vector of flags: whether each of a vector of cards has a face in a set."""
     shown = _faces_of(builder, cards)
-    set_bytes = builder.bitcast(_splat(builder, faces, 2), BYTES)
-    byte = shuffle_bytes(builder, set_bytes, builder.lshr(shown, _splat(builder, I8(3), PILES)))
-    bit = shuffle_bytes(builder, _BYTE_BITS, builder.and_(shown, _splat(builder, I8(7), PILES)))
+    set_bytes = builder.bitcast(splat(builder, faces, 2), BYTES)
+    byte = shuffle_bytes(builder, set_bytes, builder.lshr(shown, splat(builder, I8(3), PILES)))
+    bit = shuffle_bytes(builder, _BYTE_BITS, builder.and_(shown, splat(builder, I8(7), PILES)))
     return builder.icmp_unsigned("!=", builder.and_(byte, bit), BYTES(None))
 
 
 def _faces_of(builder: Any, cards: Any) -> Any:
-    return builder.and_(cards, _splat(builder, I8(_FACE_MASK), PILES))
+    return builder.and_(cards, splat(builder, I8(_FACE_MASK), PILES))
 
 
 def shuffle_bytes(builder: Any, table: Any, indices: Any) -> Any:
@@ -83,7 +83,7 @@ def _as_lanes(builder: Any, value: Any) -> Any:
     if value.type == _VECTOR:
         return value
     resize = builder.trunc if value.type.width > I16.width else builder.zext
-    return _splat(builder, resize(value, I16), PILES)
+    return splat(builder, resize(value, I16), PILES)
 
 
 def _define(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:
@@ -104,7 +104,7 @@ def _compare(sign: str, builder: Any, a: Any, b: Any) -> Any:
     return builder.zext(builder.icmp_signed(sign, a, b), _VECTOR)
 
 
-def _extreme(name: str, builder: Any, a: Any, b: Any) -> Any:
+def extreme(name: str, builder: Any, a: Any, b: Any) -> Any:
     return _call_llvm(builder, f"llvm.{name}.v{a.type.count}i16", a.type, [a, b])
 
 
@@ -113,8 +113,8 @@ for _name in ("add", "sub", "mul", "and_", "or_", "xor"):
 for _function, _sign in ((operator.eq, "=="), (operator.ne, "!="), (operator.gt, ">")):
     _define(_function, partial(_compare, _sign))
 _define(operator.rshift, ir.IRBuilder.lshr)
-_define(min, partial(_extreme, "smin"))
-_define(max, partial(_extreme, "smax"))
+_define(min, partial(extreme, "smin"))
+_define(max, partial(extreme, "smax"))
 
 
 @instruction(_LANES, INT)
@@ -153,11 +153,11 @@ def pick(_: Any, table: Any, indices: Any) -> Any:
             return builder.zext(shuffle_bytes(builder, builder.trunc(args[0], BYTES), wanted), _VECTOR)
         blocks = context.make_array(table)(context, builder, args[0]).data
         found = BYTES(None)
-        block_of = builder.udiv(wanted, _splat(builder, I8(PILES), PILES))
-        within = builder.urem(wanted, _splat(builder, I8(PILES), PILES))
+        block_of = builder.udiv(wanted, splat(builder, I8(PILES), PILES))
+        within = builder.urem(wanted, splat(builder, I8(PILES), PILES))
         for block in range(table.shape[0] // PILES):
             values = shuffle_bytes(builder, load_at(builder, blocks, BYTES, I64(block)), within)
-            is_here = builder.icmp_unsigned("==", block_of, _splat(builder, I8(block), PILES))
+            is_here = builder.icmp_unsigned("==", block_of, splat(builder, I8(block), PILES))
             found = builder.select(is_here, values, found)
         return builder.zext(found, _VECTOR)
 
@@ -202,7 +202,7 @@ def by_pile(builder: Any, lanes: Any) -> Any:
 def faces_among(builder: Any, cards: Any) -> Any:
     """The set of faces of the first sixteen cards of an array, as a mask."""
     faces = builder.zext(_faces_of(builder, load_at(builder, cards, BYTES)), ir.VectorType(I64, PILES))
-    bits = builder.shl(_splat(builder, I64(1), PILES), faces)
+    bits = builder.shl(splat(builder, I64(1), PILES), faces)
     return _call_llvm(builder, f"llvm.vector.reduce.or.v{PILES}i64", I64, [bits])
 
 
@@ -211,55 +211,3 @@ def places_among(builder: Any, cards: Any, faces: Any) -> Any:
     """Which of the first sixteen cards of an array have a face in the set `faces`, as a mask."""
     hits = _faces_in_set(builder, load_at(builder, cards, BYTES), faces)
     return builder.zext(builder.bitcast(hits, I16), I64)
-
-
-# ---- The network's layers. All arithmetic is on integers, so that every processor gives the same score.
-
-SUIT_UNITS = 32
-HEAD_UNITS = 32
-ROW_WORDS = SUIT_UNITS // 4
-MAX_ACTIVATION = 2**13 - 1  # so that the sum over four suits fits 16 bits
-
-_SUIT_VECTOR = ir.VectorType(I16, SUIT_UNITS)
-_HEAD_VECTOR = ir.VectorType(I32, HEAD_UNITS)
-
-
-@instruction(types.void, ANY, INT, ANY, ANY, INT)
-def add_rows(builder: Any, totals: Any, total: Any, table: Any, rows: Any, words: Any) -> None:
-    """`totals[total] += table[list(rows)].sum(axis=0)`, with indices in units of so many 64-bit `words`."""
-
-    def row_at(array: Any, index: Any) -> Any:
-        offset = builder.mul(builder.zext(index, I64), words)
-        return builder.gep(builder.bitcast(array, I64.as_pointer()), [offset])
-
-    terms = [*(row_at(table, row) for row in cgutils.unpack_tuple(builder, rows)), row_at(totals, total)]
-    values = [load_at(builder, term, _SUIT_VECTOR) for term in terms]
-    store_at(builder, terms[-1], reduce(builder.add, values))
-
-
-@instruction(types.void, ANY, ANY)
-def drain_suit(builder: Any, pooled: Any, total: Any) -> None:
-    """`pooled += clip(total, 0, MAX_ACTIVATION)`, and then `total[:] = 0`."""
-    value = load_at(builder, total, _SUIT_VECTOR)
-    for name, bound in (("smax", 0), ("smin", MAX_ACTIVATION)):
-        value = _extreme(name, builder, value, _splat(builder, I16(bound), SUIT_UNITS))
-    store_at(builder, pooled, builder.add(load_at(builder, pooled, _SUIT_VECTOR), value))
-    store_at(builder, total, _SUIT_VECTOR(None))
-
-
-@instruction(types.void, ANY, ANY, ANY)
-def add_products(builder: Any, sums: Any, pooled: Any, weights: Any) -> None:
-    """`sums[j] += pooled[2 * i + k] * weights[i, j, k]` for all i, j and k. Processors multiply in pairs."""
-    narrow, wide = ir.VectorType(I16, 2 * HEAD_UNITS), ir.VectorType(I32, 2 * HEAD_UNITS)
-    total = cgutils.alloca_once_value(builder, load_at(builder, sums, _HEAD_VECTOR))
-    with cgutils.for_range(builder, I64(SUIT_UNITS // 2)) as loop:
-        pair = load_at(builder, pooled, I32, loop.index)
-        inputs = builder.bitcast(_splat(builder, pair, HEAD_UNITS), narrow)
-        column = load_at(builder, weights, narrow, loop.index)
-        products = builder.mul(builder.sext(inputs, wide), builder.sext(column, wide))
-        even, odd = (
-            builder.shuffle_vector(products, products, _HEAD_VECTOR(list(range(k, 2 * HEAD_UNITS, 2))))
-            for k in (0, 1)
-        )
-        builder.store(builder.add(builder.load(total), builder.add(even, odd)), total)
-    store_at(builder, sums, builder.load(total))

@@ -15,14 +15,14 @@ import numpy as np
 from crescent_cli.engine.cards import SUIT_COUNT
 from crescent_cli.engine.native.intrinsics import as_index, as_int, as_int32, pop_lowest
 from crescent_cli.engine.native.jit import inline, pasted, shared
-from crescent_cli.engine.native.lanes import (
+from crescent_cli.engine.native.lanes import store_lanes
+from crescent_cli.engine.native.layers import (
     HEAD_UNITS,
     ROW_WORDS,
     SUIT_UNITS,
     add_products,
     add_rows,
     drain_suit,
-    store_lanes,
 )
 from crescent_cli.engine.network.features import ROWS, Level, describe, suits_without_anchor
 from crescent_cli.engine.position import POSITION, Position
