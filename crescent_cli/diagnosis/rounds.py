@@ -1,8 +1,7 @@
 """Has `simulate`'s workers examine each group's games, in rounds, until its answer is clear."""
 
-import math
 from contextlib import ExitStack
-from itertools import chain
+from itertools import chain, pairwise
 
 from crescent_cli.books.names import in_words
 from crescent_cli.diagnosis import REVIEWED_GAMES
@@ -27,10 +26,18 @@ from crescent_cli.runs.workers.dispatch import Dispatcher
 from crescent_cli.solver.limits import MEGABYTE
 
 FIRST_LOOK = 200
-"""The games of a group that are played before it may stop. They double from there."""
+"""The games of a group that are played before it may stop."""
 TIMED_GAMES = 4
 """Of each group, played before any others, so that the time can be foretold."""
 _SEARCH_MEMORY = 100 * MEGABYTE
+
+
+def _looks(games: int) -> list[int]:
+    """The numbers of games at which a group may stop, if it has so many."""
+    looks = [FIRST_LOOK]
+    while looks[-1] < games:
+        looks.append(2 * looks[-1])
+    return looks
 
 
 class Rounds:
@@ -51,9 +58,10 @@ class Rounds:
             if baseline
         }
         self.journals = {group: Journal(self._run, each) for group, each in self._examiners.items()}
+        self._resumed = {group for group, journal in self.journals.items() if any(journal.read())}
         self._unsettled = list(self._examiners)
         self._forecast = Forecast()
-        self.tallies = {own.group: Tally(request.keeps_decisions, self._looks(own.group)) for own, _ in pairs}
+        self.tallies = {own.group: self._new_tally(own.group) for own, _ in pairs}
         self.warnings: list[str] = []
 
     def play(self) -> None:
@@ -62,15 +70,15 @@ class Rounds:
         if not self._examiners:
             return
         dispatcher = self._start_workers()
-        if any(any(journal.read()) for journal in self.journals.values()):
+        if self._resumed:
             say("Going on from the games that were finished before.")
         self._play_round(dispatcher, 0, TIMED_GAMES)
-        done, wanted = TIMED_GAMES, FIRST_LOOK
-        while self._unsettled:
+        for done, wanted in pairwise([TIMED_GAMES, *_looks(self._request.games)]):
             self._bar.total = self._bar.n + sum(self._to_come(group, wanted) for group in self._unsettled)
             self._play_round(dispatcher, done, wanted)
-            done, wanted = wanted, 2 * wanted
-            self._unsettled = [group for group in self._unsettled if self._needs_more(group, done)]
+            self._unsettled = [group for group in self._unsettled if self._needs_more(group, wanted)]
+            if not self._unsettled:
+                break
 
     def forget(self, culprit: Group | None) -> None:
         """A player that fails may have changed, so nothing that it had a part in is kept."""
@@ -82,7 +90,8 @@ class Rounds:
         missing = {}
         for group in self._unsettled:
             games = ranges.without(self._first(group, wanted), self._first(group, done))
-            missing[group] = ranges.without(games, self._recall(group, games))
+            recalled = self._recall(group, games) if group in self._resumed else []
+            missing[group] = ranges.without(games, recalled)
         dispatcher.play(self._examiners, missing, self._foretell)
 
     def _recall(self, group: Group, games: ranges.Ranges) -> ranges.Ranges:
@@ -105,10 +114,9 @@ class Rounds:
     def _first(self, group: Group, games: int) -> ranges.Ranges:
         return ranges.first(self._run.counted(group), min(games, self._request.games))
 
-    def _looks(self, group: Group) -> int:
-        """The most that there can be."""
+    def _new_tally(self, group: Group) -> Tally:
         games = ranges.size(self._first(group, self._request.games))
-        return 1 + max(0, math.ceil(math.log2(games / FIRST_LOOK)))
+        return Tally(self._request.keeps_decisions, len(_looks(games)))
 
     def _to_come(self, group: Group, wanted: int) -> int:
         return max(ranges.size(self._first(group, wanted)) - self.tallies[group].games, 0)

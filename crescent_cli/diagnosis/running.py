@@ -37,17 +37,16 @@ class Examined(NamedTuple):
 @contextmanager
 def examining(path: str | os.PathLike[str] | None, request: Request) -> Iterator[Examined]:
     """Give the answer inside the block. Until that ends, the same request goes on where this one stopped."""
-    journals: list[Journal] = []
     try:
-        yield _examine(path, request, journals)
+        examined, journals = _examine(path, request)
+        yield examined
     except KeyboardInterrupt:
         raise Interrupted("Interrupted. Run the same command again to go on.") from None
     for journal in journals:
         journal.delete()
 
 
-def _examine(path: str | os.PathLike[str] | None, request: Request, journals: list[Journal]) -> Examined:
-    """Adds the journals that it writes to that list."""
+def _examine(path: str | os.PathLike[str] | None, request: Request) -> tuple[Examined, list[Journal]]:
     replayer = Replayer(run := open_run(path or latest_run()), request.trust_code)
     chosen = chosen_groups(replayer, request.names)
     baseline = None if request.baseline is None else named_baseline(replayer, request.baseline, chosen)
@@ -65,6 +64,7 @@ def _examine(path: str | os.PathLike[str] | None, request: Request, journals: li
             players[group] = replayer.player(group)
         except InputError as error:  # as for the earlier version of an edited plug-in
             leave_out(group, error)
+    journals: list[Journal] = []
     while True:
         pairs = matchups(run, {group: players[group] for group in chosen}, baseline)
         try:
@@ -80,9 +80,8 @@ def _examine(path: str | os.PathLike[str] | None, request: Request, journals: li
             leave_out(error.group, error)
         else:
             warnings += rounds.warnings
-            return Examined(
-                run, replayer.labels, request, pairs, names_of(run, pairs), rounds.tallies, warnings
-            )
+            names = names_of(run, pairs)
+            return Examined(run, replayer.labels, request, pairs, names, rounds.tallies, warnings), journals
 
 
 def _has_a_variant(group: Group, run: Run) -> bool:

@@ -40,6 +40,8 @@ class Game:
         """Its number, such as `42:17`, unless it came from a board."""
         self.source = Path(origin) if not self.deal and os.path.isfile(origin) else None
         """The board file that it came from."""
+        self.start_files = {self.source.resolve()} if self.source else set()
+        """The board files that hold its start."""
         self.coached = coached
         # A board that was typed or piped leaves no file to come back to.
         self._saved: list[Move | Turn] | None = None if origin == STANDARD_INPUT else log.written
@@ -140,6 +142,13 @@ class Game:
 
     def mark_saved(self) -> None:
         self._saved = self.log.written
+
+    def mark_recorded(self) -> bool:
+        """Its moves keep the game only if its start can be had again. Says whether they do."""
+        is_kept = bool(self.deal or self.start_files)
+        if is_kept:
+            self.mark_saved()
+        return is_kept
 
     def mark_unsaved(self) -> None:
         """Even with no move played, there is something to lose."""

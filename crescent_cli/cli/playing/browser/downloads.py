@@ -30,8 +30,7 @@ def save(table: Table) -> Download:
 def record(table: Table) -> Download:
     game = table.game
     name = file_name(game, "moves")
-    if game.deal or game.source:
-        game.mark_saved()
+    if game.mark_recorded():
         resuming = f"To resume, play {game.deal or 'the same board'} with --moves {name}"
     else:
         resuming = "They need the board that you began with, so use Save to keep the game."

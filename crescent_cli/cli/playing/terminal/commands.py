@@ -70,7 +70,6 @@ class Terminal:
     def _take_up(self, game: Game) -> None:
         self._game = game
         self._saver = Saver(game.source)
-        self._start_files = {game.source.resolve()} if game.source else set()  # a record needs one
         self._advising = Advising(game)
 
     @property
@@ -199,12 +198,12 @@ class Terminal:
             raise
         print(f"Saved the {'board' if command == 'save' else 'moves'} to {source_name(str(path))}.")
         if command == "save" and not self._log.written:
-            self._start_files.add(path.resolve())
+            self._game.start_files.add(path.resolve())
         else:
-            self._start_files.discard(path.resolve())
-        if command == "save" or self._game.deal or self._start_files:
+            self._game.start_files.discard(path.resolve())
+        if command == "save":
             self._game.mark_saved()
-        elif sys.stdin.isatty():
+        elif not self._game.mark_recorded() and sys.stdin.isatty():
             print("No file holds the board that they start from. To keep it: undo all, save FILE, redo all.")
 
     def _list_legal_moves(self) -> None:
