@@ -11,7 +11,6 @@ from crescent_cli.errors import InputError
 from crescent_cli.game.board import Board
 from crescent_cli.game.rules import Rules
 from crescent_cli.notation.games import game_name, is_dealt_name, rules_in_a_name, split_game
-from crescent_cli.notation.inputs import load_game
 from crescent_cli.text import printable
 
 _FIRST_COPY = "#1"
@@ -36,6 +35,8 @@ def full_name(source: Source, number: int, rules: Rules) -> str:
 
 
 def _board_in(path: str, rules: str) -> Board | None:
+    from crescent_cli.notation.inputs import load_game  # a run of numbered deals needs no parser
+
     with suppress(InputError), redirect_stderr(io.StringIO()):  # where its titles would be noted
         if os.path.isfile(os.path.expanduser(path)):  # a pipe might never end
             return load_game(path + rules)

@@ -107,10 +107,10 @@ def _lay_out_start(dealer: Dealer, pos: Position) -> None:
     start = dealer.start
     copy_record(pos, dealer.unshuffled)
     clear_places(pos)
-    met = laid = 0
+    met = laid = as_int(0)
     for pile in range(PILES):
         for _ in range(start.heights[pile]):
-            met = put_next_copy(pos, pile, _FACES[start.cards[laid]], met)
+            met = put_next_copy(pos, pile, as_int(_FACES[start.cards[laid]]), met)
             laid += 1
     for suit in range(SUIT_COUNT):
         for rank in range(ACE, start.up[suit] + 1):

@@ -18,7 +18,14 @@ from crescent_cli.engine.native.binding import bound
 from crescent_cli.engine.native.intrinsics import as_int, copy_record
 from crescent_cli.engine.native.jit import inline, inner, kernel, pasted, pruned
 from crescent_cli.engine.native.lanes import faces_among
-from crescent_cli.engine.network.evaluation import SCORE_SCALE, Scorer, evaluate, new_scorer, trained_weights
+from crescent_cli.engine.network.evaluation import (
+    SCORE_SCALE,
+    WEIGHTS,
+    Scorer,
+    evaluate,
+    new_scorer,
+    trained_weights,
+)
 from crescent_cli.engine.policies import ASKS_TO_RESHUFFLE, EnginePolicy, decide
 from crescent_cli.engine.position import (
     MOVE,
@@ -103,7 +110,11 @@ class Driver:
         The score is compiled in for `score-gain`, and for a policy that `scores`, so that one kernel serves.
         """
         self._state = new_record(_state_type(policy.memory_type()))
-        scorer = new_scorer(trained_weights()) if scores or strategy == STRATEGIES[SCORE_GAIN] else None
+        scorer = None
+        if strategy == STRATEGIES[SCORE_GAIN]:
+            scorer = new_scorer(trained_weights())
+        elif scores:
+            scorer = new_scorer(new_record(WEIGHTS))  # never read, so not worth loading
         for key, value in {"strategy": STRATEGIES.index(strategy), **settings}.items():
             self._state[key] = value
         self._blank = self._state["blank"]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crescent_cli.arguments import whole_number
 from crescent_cli.books.book import Book
@@ -16,10 +16,12 @@ from crescent_cli.policies.base import parameters_of
 from crescent_cli.policies.choices import Item
 from crescent_cli.policies.players import Player, make_players
 from crescent_cli.runs import MAX_DEALS, MAX_WORKERS
-from crescent_cli.runs.chosen import Chosen
 from crescent_cli.runs.groups import MAX_GROUPS, Group
 from crescent_cli.runs.storage import files
 from crescent_cli.text import shell_word, typed
+
+if TYPE_CHECKING:
+    from crescent_cli.runs.chosen import Chosen
 
 MAX_PRECISION = 100
 
@@ -47,7 +49,7 @@ class Settings:
 def make_settings(
     deals: int | None,
     *,
-    chosen: Chosen | None = None,
+    chosen: "Chosen | None" = None,
     start: int,
     seed: int,
     rules: Rules,

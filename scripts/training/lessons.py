@@ -105,5 +105,5 @@ def write_weights(weights: Record, out: Path) -> None:
     networks = weights["networks"]
     draft = out.with_suffix(".draft.npz")
     layers: dict[str, Any] = {name: networks[name] for name in networks.dtype.names}
-    np.savez_compressed(draft, **layers)
+    np.savez(draft, **layers)  # not compressed, or every command would wait to unpack it
     draft.replace(out)

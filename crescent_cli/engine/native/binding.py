@@ -7,7 +7,8 @@ from typing import Any
 import numba
 import numpy as np
 
-_record_type = cache(numba.from_dtype)
+type_for = cache(numba.from_dtype)
+"""Working out a large record's type takes longer than solving a deal."""
 
 
 def bound(compiled: Any, fixed: tuple[object, ...], *examples: object) -> Callable[..., Any]:
@@ -29,10 +30,10 @@ def bound(compiled: Any, fixed: tuple[object, ...], *examples: object) -> Callab
 
 
 def _type_of(value: Any) -> Any:
-    """As `numba.typeof`. Working out a large record's type takes longer than solving a deal."""
+    """As `numba.typeof`."""
     if isinstance(value, tuple):
         return numba.types.BaseTuple.from_types(list(map(_type_of, value)), type(value))
-    return _record_type(value.dtype) if isinstance(value, np.void) else numba.typeof(value)
+    return type_for(value.dtype) if isinstance(value, np.void) else numba.typeof(value)
 
 
 def _without_fields(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""What is done whenever numba compiles: a notice, a clock, and our level of optimisation."""
+"""What is done whenever numba compiles: a notice, a clock, and our own settings."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -7,8 +7,10 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.registry import cpu_target
 
 from crescent_cli.engine.compiling import COMPILER
+from crescent_cli.garbage import collection_paused
 
 OPTIMISATION = 1
 """LLVM's level for kernels. They are written close to the machine, so more takes longer and gains nothing."""
@@ -22,14 +24,39 @@ def when_compiling(notify: Callable[[], None]) -> Iterator[None]:
 
 
 @contextmanager
-def our_optimisation() -> Iterator[None]:
-    """The level is the whole process's, so it is put back for users' own functions."""
+def our_settings() -> Iterator[None]:
+    """For one of our functions. They are the whole process's, so they are put back for users' own."""
     level = numba.config.OPT
-    numba.config.OPT = type(level)(OPTIMISATION)
+    typing = cpu_target.typing_context
+    with (
+        _replaced(numba.config, "OPT", type(level)(OPTIMISATION)),
+        _replaced(typing, "resolve_function_type", _remembering(typing.resolve_function_type)),
+        collection_paused(),
+    ):
+        yield
+
+
+@contextmanager
+def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    usual = getattr(owner, name)
+    setattr(owner, name, value)
     try:
         yield
     finally:
-        numba.config.OPT = level
+        setattr(owner, name, usual)
+
+
+def _remembering(type_of_call: Callable[..., Any]) -> Callable[..., Any]:
+    """numba tries every overload of `+` again for each `+`, and at each pass over a function."""
+    signatures: dict[object, Any] = {}
+
+    def remembered(function: Any, arguments: Any, keywords: Any) -> Any:
+        call = function, tuple(arguments), tuple(dict(keywords).items())
+        if call not in signatures:
+            signatures[call] = type_of_call(function, arguments, keywords)
+        return signatures[call]
+
+    return remembered
 
 
 def _is_ours(happening: Any) -> bool:
@@ -50,7 +77,7 @@ class _Notice(event.Listener):
         pass
 
 
-class _Optimisation(event.Listener):
+class _Settings(event.Listener):
     def __init__(self) -> None:
         self._under_way: list[ExitStack] = []
 
@@ -58,7 +85,7 @@ class _Optimisation(event.Listener):
         settings = ExitStack()
         self._under_way.append(settings)
         if _is_ours(happening):
-            settings.enter_context(our_optimisation())
+            settings.enter_context(our_settings())
 
     def on_end(self, happening: Any) -> None:
         self._under_way.pop().close()
@@ -72,5 +99,5 @@ class _Timing(event.Listener):
         COMPILER.leave()
 
 
-event.register("numba:compile", _Optimisation())
+event.register("numba:compile", _Settings())
 event.register("numba:compiler_lock", _Timing())

@@ -15,8 +15,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import models, register_model
 
+from crescent_cli.engine.native.binding import type_for
 from crescent_cli.engine.native.caching import CALLEES, attach_cache
-from crescent_cli.engine.native.events import our_optimisation
+from crescent_cli.engine.native.events import our_settings
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -77,7 +78,7 @@ def _options(**options: Any) -> dict[str, Any]:
 
 
 def _numba_type(kind: Any) -> Any:
-    return types.void if kind is None else numba.from_dtype(np.dtype(np.int64 if kind is int else kind))
+    return types.void if kind is None else type_for(np.dtype(np.int64 if kind is int else kind))
 
 
 def _refuse_call(function: Any, *_: object) -> NoReturn:
@@ -104,6 +105,9 @@ class _UnbuiltCompiler(Compiler):
 
 class _ForLinking(JITCodeLibrary):
     """A kernel optimises and builds its own copy of each function that it calls, so this skips both."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
         pass
@@ -132,7 +136,7 @@ class _Shared(types.ExternalFunction):
             signature = self.sig.args, self.sig.return_type
             compiled = CFunc(self.py_func, signature, {}, OPTIONS)
             attach_cache(compiled, self.py_func)
-            with global_compiler_lock, our_optimisation():  # numba reports no compiling of a C function
+            with global_compiler_lock, our_settings():  # numba reports no compiling of a C function
                 compiled.compile()
             llvm.add_symbol(self.symbol, compiled.address)
             self._compiled = compiled  # which keeps the code alive

@@ -18,7 +18,8 @@ from support import ROOT
 
 from crescent_cli.engine import code_cache, position, steps
 from crescent_cli.engine.native import TESTED_NUMBA, lanes  # noqa: F401 (it extends numba's min and max)
-from crescent_cli.engine.native.events import when_compiling
+from crescent_cli.engine.native.events import our_settings, when_compiling
+from crescent_cli.engine.native.jit import kernel
 from crescent_cli.engine.network import evaluation
 
 NUMBA = "numba>={},<{}".format(*TESTED_NUMBA)
@@ -196,8 +197,10 @@ def test_users_own_numba_code_compiles_beside_ours_and_gets_no_notice():
 def test_a_program_that_imports_us_keeps_its_settings(tmp_path):
     program = """
 import gc, os, numba, crescent_cli
+from numba.core.registry import cpu_target
 def settings():
-    return gc.get_threshold(), gc.isenabled(), gc.get_freeze_count(), numba.config.OPT, dict(os.environ)
+    collecting = gc.get_threshold(), gc.isenabled(), gc.get_freeze_count()
+    return collecting, numba.config.OPT, cpu_target.typing_context.resolve_function_type, dict(os.environ)
 before = settings()
 crescent_cli.solve(crescent_cli.Board.deal(17))
 crescent_cli.report(crescent_cli.simulate(1, policy="greedy", workers=1).attrs["run"])
@@ -223,3 +226,17 @@ entry(3)
     environment = ENVIRONMENT | {code_cache.CACHE_VARIABLE: str(tmp_path / "cache")}
     command = [sys.executable, "debugged.py"]
     assert subprocess.check_output(command, cwd=tmp_path, env=environment, timeout=120) == b"3\n4\n"
+
+
+@pytest.mark.slow
+def test_each_call_in_a_kernel_is_typed_by_its_own_arguments():
+    """Calls that look alike share an answer while a kernel is compiled."""
+
+    @kernel
+    def mixed(whole, real):
+        return whole + whole, real + real, whole + real, max(whole, 2), max(real, 2), abs(-whole), abs(-real)
+
+    with our_settings():
+        answers = mixed(3, 0.5)
+    assert answers == (6, 1.0, 3.5, 3, 2.0, 3, 0.5)
+    assert list(map(type, answers)) == [int, float, float, int, float, int, float]
