@@ -1,9 +1,7 @@
-"""Puts off garbage collection while a process of our own starts, and while a kernel is compiled."""
+"""Puts off garbage collection while a process of our own starts."""
 
 import gc
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 STARTING_SECONDS = 3.0
 _STARTING_THRESHOLD = 1_000_000
@@ -18,14 +16,3 @@ def collect_less_at_first() -> None:
     back_to_usual.daemon = True
     gc.set_threshold(_STARTING_THRESHOLD)
     back_to_usual.start()
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()

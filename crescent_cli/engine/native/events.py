@@ -10,7 +10,6 @@ from numba.core import event
 from numba.core.registry import cpu_target
 
 from crescent_cli.engine.compiling import COMPILER
-from crescent_cli.garbage import collection_paused
 
 OPTIMISATION = 1
 """LLVM's level for kernels. They are written close to the machine, so more takes longer and gains nothing."""
@@ -31,7 +30,6 @@ def our_settings() -> Iterator[None]:
     with (
         _replaced(numba.config, "OPT", type(level)(OPTIMISATION)),
         _replaced(typing, "resolve_function_type", _remembering(typing.resolve_function_type)),
-        collection_paused(),
     ):
         yield
 

@@ -106,9 +106,6 @@ class _UnbuiltCompiler(Compiler):
 class _ForLinking(JITCodeLibrary):
     """A kernel optimises and builds its own copy of each function that it calls, so this skips both."""
 
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
     def _optimize_final_module(self) -> None:
         pass
 
