@@ -42,6 +42,16 @@ class Result(NamedTuple):
     err: str
 
 
+@pytest.fixture(scope="session", autouse=True)
+def away_from_the_checkout(tmp_path_factory):
+    """`simulate` notes its run in the current folder, and a plain `crescent report` there would open it."""
+    note = ROOT / "results" / "runs" / ".latest"
+    before = note.exists() and note.read_bytes()
+    with contextlib.chdir(tmp_path_factory.mktemp("current")):
+        yield
+    assert (note.exists() and note.read_bytes()) == before
+
+
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsys):
     """Runs a command line in this process, in an empty folder."""
