@@ -21,13 +21,13 @@ class Plots(NamedTuple):
 
     def check(self) -> None:
         if self.folder:
-            from crescent_cli.reports.charts.gallery import check_folder
+            from crescent_cli.reports.charts.captioned import check_folder
 
             check_folder(self.folder)
 
     def save(self, draw: Callable[[float], Iterable[Any]]) -> None:
+        from crescent_cli.reports.charts.captioned import captioned, save_charts
         from crescent_cli.reports.charts.fonts import add_fonts
-        from crescent_cli.reports.charts.gallery import captioned, save_charts
 
         assert self.folder
         charts = captioned(draw)

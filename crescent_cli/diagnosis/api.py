@@ -38,7 +38,7 @@ class Diagnosis:
     def charts(self) -> dict[str, "Figure"]:
         """The figures that `--plots` saves, by the names of their files."""
         from crescent_cli.diagnosis.charts import charts_of  # matplotlib is slow to import
-        from crescent_cli.reports.charts.gallery import figures
+        from crescent_cli.reports.charts.captioned import figures
 
         return figures(partial(charts_of, self._examined))
 

@@ -9,7 +9,7 @@ from crescent_cli.diagnosis.running import Examined
 from crescent_cli.diagnosis.summary import as_told, habit_in_words
 from crescent_cli.diagnosis.tally import Tally
 from crescent_cli.reports.charts import diagnosis_plots as plots
-from crescent_cli.reports.charts.gallery import Chart
+from crescent_cli.reports.charts.captioned import Chart
 from crescent_cli.reports.charts.plots import Mark, Panel
 
 _GROUPS_A_CHART = 4

@@ -35,7 +35,8 @@ class Findings:
     @cached_property
     def charts(self) -> dict[str, "Figure"]:
         """The figures that `--plots` saves, by the names of their files."""
-        from crescent_cli.reports.charts.gallery import figures, gallery  # matplotlib is slow to import
+        from crescent_cli.reports.charts.captioned import figures  # matplotlib is slow to import
+        from crescent_cli.reports.charts.gallery import gallery
 
         return figures(partial(gallery, self._report))
 

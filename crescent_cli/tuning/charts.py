@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from crescent_cli import wording
 from crescent_cli.policies.parameters import spell
-from crescent_cli.reports.charts.gallery import Chart
+from crescent_cli.reports.charts.captioned import Chart
 from crescent_cli.reports.charts.style import BLUE, GREY, NARROW, ORANGE, as_text, new_chart, styled
 from crescent_cli.text import printable
 from crescent_cli.tuning.running import Tuned

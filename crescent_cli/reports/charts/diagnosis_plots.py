@@ -9,21 +9,16 @@ from matplotlib.figure import Figure
 
 from crescent_cli import wording
 from crescent_cli.game.rules import CARDS, PILES
-from crescent_cli.reports.charts.plots import (
-    MARGINS,
-    Panel,
-    draw_intervals,
-    most_lines,
-    name_rows,
-    row_height,
-)
+from crescent_cli.reports.charts.plots import Panel
+from crescent_cli.reports.charts.rows import draw_intervals, draw_zero, name_rows, row_height
 from crescent_cli.reports.charts.style import (
     BLUE,
     GREY,
-    INK,
     LINE_HEIGHT,
+    MARGINS,
     ORANGE,
     as_text,
+    most_lines,
     new_figure,
     styled,
 )
@@ -60,7 +55,7 @@ def habits(panels: Sequence[Panel], width: float) -> Figure:
         rows = np.arange(len(marks))
         axes.use_sticky_edges = False
         axes.barh(rows, costs, height=2 * reach, color=colours, alpha=0.25)
-        axes.vlines(np.zeros(len(marks)), rows - 1.2 * reach, rows + 1.2 * reach, color=INK, linewidth=0.8)
+        draw_zero(axes, len(marks), reach)
         draw_intervals(axes, costs, lows, highs, colours)
     every[-1].set_xlabel("Points of the gap, with 95% interval")
     return figure

@@ -1,23 +1,16 @@
 """Chooses and draws the charts that suit a report."""
 
 import re
-import tempfile
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from crescent_cli.errors import CrescentError, InputError
 from crescent_cli.policies.parameters import Spelling, in_order
 from crescent_cli.reports.analysis.summary import Report
 from crescent_cli.reports.analysis.sweeps import Curve, sweeps
 from crescent_cli.reports.charts import plots
-from crescent_cli.reports.charts.fonts import add_fonts
-from crescent_cli.reports.charts.style import WIDE, add_caption, save, styled
+from crescent_cli.reports.charts.captioned import Chart
 from crescent_cli.reports.verdict.trends import trend
 from crescent_cli.runs.groups import Group, RoleName, played_by
 
@@ -26,56 +19,11 @@ GRID_COLUMNS = 5
 MAX_PANELS = 8
 
 
-class Chart(NamedTuple):
-    name: str
-    """Safe as a file name and as an id in a page."""
-    figure: Figure
-    caption: str
-
-
 def gallery(report: Report, width: float) -> Iterator[Chart]:
     """Every chart for which the report has data, `width` inches wide."""
     if report.ranked:
         for draw in (_win_rates, _differences, _grid, _sweeps, _cards_left):
             yield from draw(report, width)
-
-
-def check_folder(folder: Path) -> None:
-    """Makes sure, before any work, that charts can be saved in `folder`, which need not exist yet."""
-    try:
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        tempfile.TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        raise InputError(
-            f"cannot save charts in {folder}: {error.strerror}. Choose another --plots"
-        ) from error
-
-
-@styled()
-def captioned(draw: Callable[[float], Iterable[Chart]]) -> dict[str, Figure]:
-    """The charts as they stand alone, by name. `draw` takes their width."""
-    charts = list(draw(WIDE))
-    for chart in charts:
-        add_caption(chart.figure, chart.caption)
-    return {chart.name: chart.figure for chart in charts}
-
-
-def figures(draw: Callable[[float], Iterable[Chart]]) -> dict[str, Figure]:
-    """The same for a caller in Python, with fonts that have the labels' letters."""
-    charts = captioned(draw)
-    for warning in add_fonts(charts.values()):
-        warnings.warn(warning, stacklevel=4)
-    return charts
-
-
-def save_charts(figures: dict[str, Figure], folder: Path, suffix: str) -> None:
-    for name, figure in figures.items():
-        path = folder / f"{name}.{suffix}"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            save(figure, path)
-        except OSError as error:
-            raise CrescentError(f"cannot write {path}: {error.strerror}") from error
 
 
 def _win_rates(report: Report, width: float) -> Iterator[Chart]:

@@ -5,37 +5,38 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from crescent_cli import wording
 from crescent_cli.policies.parameters import in_order
+from crescent_cli.reports.charts.rows import (
+    NAME_ROOM,
+    draw_intervals,
+    draw_zero,
+    name_rows,
+    row_chart,
+    row_height,
+)
 from crescent_cli.reports.charts.style import (
     BLUE,
     CHARACTER_WIDTH,
     GREY,
     INK,
     LINE_HEIGHT,
+    MARGINS,
     NARROW,
     ORANGE,
     WIDE,
     as_text,
-    new_chart,
+    most_lines,
     new_figure,
     styled,
 )
 
 # Lengths are in inches.
-MARGINS = 0.95
-"""What a title and an axis take."""
-
 PANEL_MARGINS = 0.5
-ROW_GAP = 0.1
-MARK_HEIGHT = 0.16
 PANEL_HEIGHT = 1.35
-NAME_ROOM = 3.4
-"""For a row's name. A narrow chart has just enough left for the row's value."""
 
 LOG_SPAN = 10
 """Values that span this factor get a logarithmic axis."""
@@ -69,7 +70,7 @@ def win_rates(frame: pd.DataFrame, title: str = "Win rates", width: float = WIDE
     """A dot and an interval for each row. Needs `label`, `win_rate`, `ci_low` and `ci_high`."""
     rates, lows, highs = (frame[name].to_numpy(float) for name in ("win_rate", "ci_low", "ci_high"))
     values = list(map(wording.rate, rates, lows, highs))
-    figure, axes, reach = _row_chart(title, frame["label"].tolist(), values, width)
+    figure, axes, reach = row_chart(title, frame["label"].tolist(), values, width)
     axes.barh(range(len(rates)), rates, height=2 * reach, color=BLUE, alpha=0.18)
     draw_intervals(axes, rates, lows, highs, [BLUE] * len(frame))
     axes.set_xlim(0, min(1.0, 1.05 * highs.max()))
@@ -95,7 +96,7 @@ def differences(panels: Sequence[Panel], title: str, width: float = WIDE, *, car
         axes.set_title(text, loc="left", fontsize="medium", style="italic")
         rows = np.arange(len(marks))
         better = gaps < 0 if cards else gaps > 0
-        axes.vlines(np.zeros(len(marks)), rows - 1.2 * reach, rows + 1.2 * reach, color=INK, linewidth=0.8)
+        draw_zero(axes, len(marks), reach)
         axes.barh(rows, 1, 2 * reach, color=GREY, alpha=0.08, transform=axes.get_yaxis_transform())
         axes.set_xlabel(f"{'Cards left' if cards else 'Percentage points'}, with 95% interval")
         sizes = np.maximum(abs(lows), abs(highs))
@@ -120,7 +121,7 @@ def cards_left(counts: pd.DataFrame, width: float = WIDE) -> Figure:
     means = [float(np.average(cards, weights=games)) for games in lost.to_numpy()]
     title = "Cards left in the games not won"
     values = [f"{mean:.1f}" for mean in means]
-    figure, axes, reach = _row_chart(title, lost.index.tolist(), values, width, 0.3)
+    figure, axes, reach = row_chart(title, lost.index.tolist(), values, width, 0.3)
     for row, (games, mean) in enumerate(zip(lost.to_numpy(), means, strict=True)):
         floor, ceiling = row + reach, row - reach
         tops = floor + (ceiling - floor) * np.append(games, 0) / games.max()
@@ -135,7 +136,7 @@ def cards_left(counts: pd.DataFrame, width: float = WIDE) -> Figure:
 def grid(rates: pd.DataFrame, bold: pd.DataFrame, darkest: float, width: float = WIDE) -> Figure:
     """A shaded table of win rates, with NaN for a pair that was not played. `bold` has the same shape."""
     title = "Win rate by policy and reshuffle strategy"
-    figure, axes, reach = _row_chart(title, rates.index.tolist(), [""] * len(rates), width, 0.26)
+    figure, axes, reach = row_chart(title, rates.index.tolist(), [""] * len(rates), width, 0.26)
     edges = np.arange(len(rates.columns) + 1) - 0.5
     for row, cells in enumerate(rates.to_numpy(float)):
         band = [row - reach, row + reach]
@@ -201,60 +202,6 @@ def _spaced(texts: dict[float, str], logarithmic: bool, length: float) -> list[f
             kept.append(place)
             free_from = offset + half
     return kept
-
-
-def _row_chart(
-    title: str, labels: Sequence[str], values: Sequence[str], width: float, mark_height: float = MARK_HEIGHT
-) -> tuple[Figure, Axes, float]:
-    """A chart that grows with its rows, and how far a mark may reach above and below its row's number."""
-    figure, axes = new_chart(title, MARGINS + row_height(labels, width, mark_height) * len(labels), width)
-    return figure, axes, name_rows(axes, labels, values, width, mark_height)
-
-
-def row_height(labels: Sequence[str], width: float, mark_height: float = MARK_HEIGHT) -> float:
-    name_height = LINE_HEIGHT * most_lines([as_text(label, NAME_ROOM) for label in labels])
-    return ROW_GAP + (name_height + mark_height if width <= NARROW else max(name_height, mark_height))
-
-
-def name_rows(
-    axes: Axes, labels: Sequence[str], values: Sequence[str], width: float, mark_height: float = MARK_HEIGHT
-) -> float:
-    """From the top down, either side of each row's mark, or above it in a narrow chart. Returns the reach."""
-    names = [as_text(label, NAME_ROOM) for label in labels]
-    above = width <= NARROW
-    height = row_height(labels, width, mark_height)
-    reach = mark_height / height / 2
-    below = reach + ROW_GAP / height / 2 if above else 0.5
-    axes.set_ylim(len(names) - 1 + below, below - 1)
-    beside = axes.get_yaxis_transform()
-    if above:
-        axes.set_yticks([])
-        axes.spines["left"].set_visible(False)
-        clearing = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
-        for row, texts in enumerate(zip(names, values, strict=True)):
-            for x, side, text in zip((0, 1), ("left", "right"), texts, strict=True):
-                axes.text(x, row - 1.1 * reach, text, transform=beside, ha=side, va="bottom", bbox=clearing)
-    else:
-        axes.set_yticks(range(len(names)), names)
-        axes.tick_params(axis="y", length=0, pad=8)
-        for row, value in enumerate(values):
-            axes.text(1.02, row, value, transform=beside, va="center")
-    axes.tick_params(axis="x", labeltop=len(names) > 20)
-    axes.xaxis.set_major_locator(MaxNLocator(4 if above else 6, steps=[1, 2, 2.5, 5, 10]))
-    axes.grid()
-    return reach
-
-
-def most_lines(texts: Sequence[str]) -> int:
-    return max(text.count("\n") + 1 for text in texts)
-
-
-def draw_intervals(
-    axes: Axes, values: np.ndarray, lows: np.ndarray, highs: np.ndarray, colours: list[str]
-) -> None:
-    rows = np.arange(len(values))
-    axes.hlines(rows, lows, highs, colors=colours, linewidth=2)
-    axes.scatter(values, rows, c=colours, s=28, zorder=3, clip_on=False)
 
 
 def _percent_ticks() -> FuncFormatter:

@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,9 @@ INK = "#222222"
 WIDE = 9.0
 NARROW = 4.2
 """A chart this wide can still be read when it is scaled to a phone."""
+
+MARGINS = 0.95
+"""What a title and an axis take."""
 
 CHARACTER_WIDTH = 0.085
 LINE_HEIGHT = 0.17
@@ -89,6 +92,10 @@ def as_text(name: str, width: float) -> str:
     if len(lines) > _MAX_LINES:
         lines[_MAX_LINES - 1 :] = ["..."]
     return "\n".join(lines).replace("$", r"\$")
+
+
+def most_lines(texts: Sequence[str]) -> int:
+    return max(text.count("\n") + 1 for text in texts)
 
 
 @styled()

@@ -14,7 +14,7 @@ from crescent_cli.text import printable
 from crescent_cli.version import __version__
 
 if TYPE_CHECKING:
-    from crescent_cli.reports.charts.gallery import Chart
+    from crescent_cli.reports.charts.captioned import Chart
 
 PROSE_WIDTH = 100
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
