@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from crescent_cli import wording
 from crescent_cli.reports.analysis import statistics
 from crescent_cli.reports.analysis.comparisons import Comparison
 from crescent_cli.reports.analysis.summary import summarise
-from crescent_cli.reports.charts.plots import Mark
+from crescent_cli.reports.charts.plots import Mark, win_rates
 from crescent_cli.runs.groups import RoleName
 
 
@@ -41,6 +42,12 @@ class Count(NamedTuple):
     @property
     def interval_text(self) -> str:
         return wording.percent_range(*self.interval)
+
+
+def rates_chart(counts: dict[str, Count], title: str) -> Figure:
+    """`counts` are by label."""
+    rates = [(label, count.rate, *count.interval) for label, count in counts.items()]
+    return win_rates(pd.DataFrame(rates, columns=["label", "win_rate", "ci_low", "ci_high"]), title)
 
 
 GAP_HEADINGS = ("Won", "Points", "95% interval", "p")

@@ -4,13 +4,11 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 import click
-import pandas as pd
 
 from crescent_cli import Rules, wording
-from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 from crescent_cli.text import joined
-from scripts.studies.counts import Count, gaps
+from scripts.studies.counts import Count, gaps, rates_chart
 from scripts.studies.study import Study, study_command
 
 RESHUFFLES = (3, 6, 9)
@@ -32,19 +30,18 @@ class Line(NamedTuple):
 @click.option("--effort", default=32, show_default=True, help="The effort of sampler.")
 def main(study: Study, deals: int, nodes: int, effort: int) -> None:
     players = {"face up": f"solver:nodes={nodes}", "face down": f"sampler:effort={effort}"}
-    rates = []
+    counts = {}
     lines = []
     for reshuffles in RESHUFFLES:
         runs = []
         won = []
         for way, policy in players.items():
             rules = Rules(reshuffles, face_down=way == "face down")
-            part = f"{deals}-{reshuffles}-{way.split()[1]}"
+            part = f"{deals}-{reshuffles}-{policy.partition(':')[2]}"
             games = study.simulate(deals, part, policy=policy, **asdict(rules))
             runs.append(games.attrs["run"])
-            count = Count.of(games)
+            count = counts[f"{reshuffles} reshuffles, {way}"] = Count.of(games)
             won.append(count.rate_text)
-            rates.append((f"{reshuffles} reshuffles, {way}", count.rate, *count.interval))
         (gap,) = gaps(*runs, baseline="sampler")
         points, interval = wording.points(gap.pair.gap.difference, *gap.pair.interval, sign="")
         lines.append(Line(str(reshuffles), won[0], won[1], points, interval))
@@ -56,7 +53,7 @@ def main(study: Study, deals: int, nodes: int, effort: int) -> None:
         f"{first.interval}). So sight is worth at most the far end of that interval. More reshuffles turn "
         "more cards: face down it wins "
         f"{joined(f'{line.face_down} with {line.reshuffles}' for line in later)}.",
-        plots.win_rates(pd.DataFrame(rates, columns=["label", "win_rate", "ci_low", "ci_high"]), "Deals won"),
+        rates_chart(counts, "Deals won"),
         markdown_table(["Reshuffles", "Face up", "Face down", "Points", "95% interval"], lines),
         f"Each row plays the first {deals:,} deals of seed {study.seed} both ways: face up by "
         f"`{players['face up']}`, whose undecided deals count as not won, and "

@@ -101,7 +101,7 @@ def table(policy: str, with_transfers: Trial, without: Trial) -> str:
 def readers_table(study: Study, deals: int) -> str:
     rows = []
     for label, (reader, policy) in READERS.items():
-        games = study.simulate(deals, "readers", policy=[reader, policy])
+        games = study.simulate(deals, f"readers-{deals}", policy=[reader, policy])
         theirs, ours = games["policy"].unique()
         (gap,) = (gap for gap in gaps(games.attrs["run"], baseline=ours) if gap.pair.a.policy == theirs)
         rows.append([label, gap.won, gap.baseline_won, *gap.pair.points()])

@@ -3,14 +3,12 @@
 from dataclasses import asdict
 
 import click
-import pandas as pd
 
 from crescent_cli import Rules, wording
 from crescent_cli.game.rules import unusual_switches
-from crescent_cli.reports.charts import plots
 from crescent_cli.reports.tabular import markdown_table
 from crescent_cli.solver.limits import DEFAULT_NODES
-from scripts.studies.counts import Count
+from scripts.studies.counts import Count, rates_chart
 from scripts.studies.study import Study, study_command
 
 DEFAULT = "3 reshuffles (default)"
@@ -38,16 +36,12 @@ def main(study: Study, deals: int, nodes: int) -> None:
             [str(rules.reshuffles), *(switch.flag(rules)[2:] for switch in unusual_switches(rules))]
         )
         counts[label] = Count.of(study.simulate(deals, part, policy=f"solver:nodes={nodes}", **asdict(rules)))
-    rates = pd.DataFrame(
-        [(label, count.rate, *count.interval) for label, count in counts.items()],
-        columns=["label", "win_rate", "ci_low", "ci_high"],
-    )
     study.publish(
         "How do the rules change the odds?",
         f"With no reshuffle, {bounds(counts['No reshuffle'])} of deals can be won; with one, "
         f"{bounds(counts['1 reshuffle'])}; with two, {bounds(counts['2 reshuffles'])}. With three but "
         f"neither transfers nor take-backs, {bounds(counts['3, neither'])} can.",
-        plots.win_rates(rates, "Deals that can be won"),
+        rates_chart(counts, "Deals that can be won"),
         markdown_table(
             ["Rules", "Won", "Proved lost", "Unknown", "Bounds on these deals", "95% interval for all deals"],
             [

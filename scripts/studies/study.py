@@ -24,7 +24,10 @@ class Study:
     out: Path
 
     def run(self, part: str = "") -> Path:
-        """A folder for raw rows. It is kept, so an interrupted study goes on where it stopped."""
+        """A folder for raw rows. It is kept, so an interrupted study goes on where it stopped.
+
+        A report reads a whole run, so a `part` that is reported on names every option that shapes it.
+        """
         return self.out / "runs" / "-".join(filter(None, ["study", self.name, part, f"seed{self.seed}"]))
 
     def simulate(self, deals: int, part: str = "", **options: Any) -> pd.DataFrame:

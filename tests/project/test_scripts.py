@@ -256,7 +256,7 @@ def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
             assert float(cells(text, label)[column]) == 2 * (wins[group] - wins[baseline]) < 0
         replayed += wins[["playbook", "playbook:add_up=false", "playbook:sight=0.7,slips=0.2"]].sum()
     assert f"All {replayed} face-up wins" in text
-    readers = crescent_cli.load("results/runs/study-playbook-readers-seed1000")
+    readers = crescent_cli.load("results/runs/study-playbook-readers-4-seed1000")
     won = readers[readers["policy"].str.contains("ShortReader")]["won"]
     assert float(cells(text, "The short version")[0].removesuffix("%")) == 100 * won.mean()
 
