@@ -1,1 +1,1 @@
-"""Trains the networks: `face_up` and `face_down` are the commands."""
+"""Trains the networks: `face_up`, `face_down` and `master` are the commands."""

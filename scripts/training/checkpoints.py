@@ -8,8 +8,8 @@ from typing import Any
 class Checkpoint:
     """One stage's latest state. With no folder, nothing is kept."""
 
-    def __init__(self, folder: Path | None, name: str) -> None:
-        self._file = folder and folder / f"{name}.pickle"
+    def __init__(self, folder: Path | None, seed: int, name: str) -> None:
+        self._file = folder and folder / f"{name}-seed{seed}.pickle"
 
     def load(self) -> Any:
         return pickle.loads(self._file.read_bytes()) if self._file and self._file.exists() else None

@@ -3,8 +3,7 @@
 It starts from the face-up network, and goes on as `face_up.py` does: the default rules first, and then a
 copy of their model under each other setting of transfer and take-back, for a fraction of the rounds.
 
-Every deal comes from `--seed`, which must be 1000 or more: lower seeds are kept for reporting. New
-weights change how `sampler` plays, so they need a policy with a new name.
+New weights change how `sampler` plays, so they need a policy with a new name.
 
     python -m scripts.training.face_down --checkpoints checkpoints-face-down
 """
@@ -20,7 +19,8 @@ from crescent_cli.engine.network.evaluation import trained_weights
 from crescent_cli.engine.records import new_record
 from crescent_cli.game.rules import Rules
 from scripts.training.face_down_model import ViewLesson, ViewModel
-from scripts.training.lessons import VARIANTS, save_weights
+from scripts.training.lessons import VARIANTS, networks_for, save_weights
+from scripts.training.options import checkpoints_option, seed_option
 
 VARIANT_SHARE = 1 / 20
 FIRST_RATE, VARIANT_FIRST_RATE = 6e-4, 3e-4
@@ -28,13 +28,13 @@ FIRST_RATE, VARIANT_FIRST_RATE = 6e-4, 3e-4
 
 @click.command(help=__doc__)
 @click.option("--rounds", type=click.IntRange(min=1), default=600, show_default=True)
-@click.option("--seed", type=click.IntRange(min=1000), default=1001, show_default=True)
+@seed_option(default=1001)
 @click.option("--out", type=click.Path(path_type=Path), default=VIEW_WEIGHTS_FILE)
-@click.option("--checkpoints", type=click.Path(path_type=Path), help="Save to and resume from this folder.")
+@checkpoints_option
 def main(rounds: int, seed: int, out: Path, checkpoints: Path | None) -> None:
     usual = ViewLesson(Rules(), range(rounds), FIRST_RATE, seed, checkpoints)
     start = ViewModel(np.random.default_rng(seed))
-    start.start_from(usual.networks_in(trained_weights()))
+    start.start_from(networks_for(usual.rules, trained_weights()))
     model = usual.teach(start)
 
     later_rounds = range(rounds, rounds + round(rounds * VARIANT_SHARE))

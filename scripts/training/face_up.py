@@ -4,8 +4,7 @@ Each round plays a few hundred games with the present weights, then moves the ne
 games' TD(lambda) returns. The default rules come first. Then a copy of their model goes on under each
 other setting of transfer and take-back, for a quarter as many rounds.
 
-Every deal comes from `--seed`, which must be 1000 or more: lower seeds are kept for reporting. New
-weights change how policies play, so they need policies with new names.
+New weights change how policies play, so they need policies with new names.
 
     python -m scripts.training.face_up --checkpoints checkpoints
 """
@@ -23,6 +22,7 @@ from crescent_cli.engine.records import new_record
 from crescent_cli.game.rules import Rules
 from scripts.training.learning import Model
 from scripts.training.lessons import VARIANTS, Lesson, save_weights
+from scripts.training.options import checkpoints_option, seed_option
 
 VARIANT_SHARE = 1 / 4
 FIRST_RATE, VARIANT_FIRST_RATE = 1.2e-3, 8e-4
@@ -30,9 +30,9 @@ FIRST_RATE, VARIANT_FIRST_RATE = 1.2e-3, 8e-4
 
 @click.command(help=__doc__)
 @click.option("--rounds", type=click.IntRange(min=4), default=2400, show_default=True)
-@click.option("--seed", type=click.IntRange(min=1000), default=1000, show_default=True)
+@seed_option()
 @click.option("--out", type=click.Path(path_type=Path), default=WEIGHTS_FILE)
-@click.option("--checkpoints", type=click.Path(path_type=Path), help="Save to and resume from this folder.")
+@checkpoints_option
 @click.option("--parallel", is_flag=True, help="Train the variants at once, in a process each.")
 def main(rounds: int, seed: int, out: Path, checkpoints: Path | None, parallel: bool) -> None:
     usual = Lesson(Rules(), range(rounds), FIRST_RATE, seed, checkpoints)

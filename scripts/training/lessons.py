@@ -47,12 +47,9 @@ class Lesson:
     def name(self) -> str:
         return f"transfer{self.rules.transfer:d}-takeback{self.rules.takeback:d}"
 
-    def networks_in(self, weights: Record) -> Array:
-        return weights["networks"][int(self.rules.transfer), int(self.rules.takeback)]
-
     def teach(self, model: Model) -> Model:
         """The model after these rounds. A checkpoint's model takes the place of the one given."""
-        checkpoint = Checkpoint(self.checkpoints, self.name)
+        checkpoint = Checkpoint(self.checkpoints, self.seed, self.name)
         first, model = checkpoint.load() or (self.rounds.start, model)
         planner = self.new_planner()
         tally = np.zeros((MAX_RESHUFFLES + 1, 2), np.int64)
@@ -83,7 +80,7 @@ class Lesson:
 
     def _play_round(self, number: int, model: Model, planner: Planner, tally: Array) -> None:
         rng = np.random.default_rng([self.seed, number])
-        model.quantise(self.networks_in(planner.scorer.weights))
+        model.quantise(networks_for(self.rules, planner.scorer.weights))
         examples = self.play(number, planner, rng, tally)
         progress = (number - self.rounds.start) / len(self.rounds)
         rate = self.first_rate * (LAST_RATE / self.first_rate) ** progress
@@ -94,10 +91,14 @@ class Lesson:
         click.echo(f"{self.name}, round {rounds}, {time.process_time():.0f} s, won by reshuffles {rates}")
 
 
+def networks_for(rules: Rules, weights: Record) -> Array:
+    return weights["networks"][int(rules.transfer), int(rules.takeback)]
+
+
 def save_weights(weights: Record, taught: Iterable[tuple[Lesson, Model]], out: Path) -> None:
     """Rounds each lesson's model into blank weights, and writes them."""
     for lesson, model in taught:
-        model.quantise(lesson.networks_in(weights))
+        model.quantise(networks_for(lesson.rules, weights))
     write_weights(weights, out)
 
 

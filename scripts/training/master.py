@@ -4,8 +4,7 @@ It starts from `expert`'s network. Under the default rules, it learns from `mast
 the constants, twice over. Then it tunes the look ahead, and when to give up. Last, a copy of the model learns
 under each other setting of transfer and take-back. Tuning for those gains nothing.
 
-Every deal comes from `--seed`, which must be 1000 or more: lower seeds are kept for reporting. New weights or
-constants change how `master` and the solver play, so both need a new version.
+New weights or constants change how `master` and the solver play, so both need a new version.
 
     python -m scripts.training.master --checkpoints checkpoints-master
 """
@@ -25,7 +24,8 @@ from crescent_cli.engine.network.evaluation import WEIGHTS, trained_weights
 from crescent_cli.engine.records import Array, new_record
 from crescent_cli.game.rules import Rules
 from scripts.training.learning import Model
-from scripts.training.lessons import VARIANTS, Lesson, write_weights
+from scripts.training.lessons import VARIANTS, Lesson, networks_for, write_weights
+from scripts.training.options import checkpoints_option, seed_option
 from scripts.training.selfplay import play_as_master
 from scripts.training.tuner import Constants, Games, Tuner, in_points, save_constants
 
@@ -103,13 +103,13 @@ class Training:
         self.weights = new_record(WEIGHTS)
         self.constants: Constants = {name: first for name, (first, _) in CONSTANTS.items()}
         self._model = Model(np.random.default_rng(seed))
-        self._model.start_from(trained_weights()["networks"][1, 1])
+        self._model.start_from(networks_for(Rules(), trained_weights()))
 
     def learn(self, rules: Rules, share: float) -> None:
         rounds = range(self.rounds_done, self.rounds_done + round(self._rounds * share))
         lesson = MasterLesson(rules, rounds, FIRST_RATE, self._seed, self._checkpoints, self.constants)
         self._model = lesson.teach(self._model)
-        self._model.quantise(lesson.networks_in(self.weights))
+        self._model.quantise(networks_for(rules, self.weights))
         self.rounds_done = rounds.stop
 
     def tune(
@@ -130,9 +130,9 @@ class Training:
 @click.command(help=__doc__)
 @click.option("--rounds", type=click.IntRange(min=4), default=8_000, show_default=True, help="Of learning.")
 @click.option("--tuning-rounds", type=click.IntRange(min=1), default=200, show_default=True)
-@click.option("--seed", type=click.IntRange(min=1000), default=1000, show_default=True)
+@seed_option()
 @click.option("--out", type=click.Path(path_type=Path), default=WEIGHTS_FILE.parent, help="A folder.")
-@click.option("--checkpoints", type=click.Path(path_type=Path), help="Save to and resume from this folder.")
+@checkpoints_option
 def main(rounds: int, tuning_rounds: int, seed: int, out: Path, checkpoints: Path | None) -> None:
     usual = Training(rounds, tuning_rounds, seed, checkpoints)
     for share in SHARES:

@@ -28,10 +28,11 @@ from crescent_cli.engine.position import MOVE, POSITION, Position, move_card, re
 from crescent_cli.engine.records import Array, Record, record_type
 from crescent_cli.engine.search.planner import NO_SCORE, Planner, prepare_reshuffle
 from crescent_cli.engine.steps import MAX_DECISION, suit_steps, take_step
-from crescent_cli.game.rules import CARDS, PILES
+from crescent_cli.game.rules import CARDS, PILES, Rules
 
+USUAL_RESHUFFLES = Rules().reshuffles
 CANDIDATES = 3
-"""Face up, a game with three reshuffles takes the hardest of this many deals: easy ones teach little."""
+"""Face up, a game with the usual reshuffles takes the hardest of this many deals: easy ones teach little."""
 # Most face-down games stop once the score is this sure: their ends would teach little.
 SURE = 5 * SCORE_SCALE
 PLAY_OUT_ONE_IN = 4
@@ -185,7 +186,7 @@ def _begin_face_up(
         game.random = deal(dealer, number * CANDIDATES + candidate, trial)
         trial.reshuffles = reshuffles
         score = _score(planner, trial)
-        if candidate == 0 or lowest <= LOST_SCORE or (reshuffles == 3 and score < lowest):
+        if candidate == 0 or lowest <= LOST_SCORE or (reshuffles == USUAL_RESHUFFLES and score < lowest):
             lowest = score
             copy_record(game.pos, trial)
     copy_record(first.pos, game.pos)

@@ -56,7 +56,7 @@ class Tuner:
     checkpoints: Path | None
 
     def tune(self, start: Constants, weights: Weights) -> Constants:
-        checkpoint = Checkpoint(self.checkpoints, self.name)
+        checkpoint = Checkpoint(self.checkpoints, self.seed, self.name)
         path = checkpoint.load() or [np.array([start[name] for name in self.nudges])]
         for number in range(len(path), self.rounds + 1):
             path.append(self._moved(number, start, path[-1], weights))
