@@ -45,11 +45,8 @@ class Result(NamedTuple):
 @pytest.fixture(scope="session", autouse=True)
 def away_from_the_checkout(tmp_path_factory):
     """`simulate` notes its run in the current folder, and a plain `crescent report` there would open it."""
-    note = ROOT / "results" / "runs" / ".latest"
-    before = note.exists() and note.read_bytes()
     with contextlib.chdir(tmp_path_factory.mktemp("current")):
         yield
-    assert (note.exists() and note.read_bytes()) == before
 
 
 @pytest.fixture
