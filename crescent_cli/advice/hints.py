@@ -147,7 +147,7 @@ def _purpose(board: Board, moves: list[Move]) -> str:
         for anchor in anchors_of(board).values()
         if anchor.pile in spared and anchor == top_of(board, anchor.pile)
     ]
-    deeds = [] if moves in ([], [RESHUFFLE]) else [f"It {achievement(board, moves)}. "]
+    deeds = [] if moves in ([], [RESHUFFLE]) else [f"This {achievement(board, moves)}. "]
     if len(anchors) == 1:
         deeds.append(f"It protects the anchor {anchors[0]}. ")
     elif anchors:

@@ -160,10 +160,10 @@ def test_a_hint_says_what_it_achieves_and_the_chance(play):
     board = Board.deal(0, seed=1003)
     percent = round(100 * Outlooks().after(board, Adviser().hint(board).moves).chance)
     assert re.search(
-        rf"It .*uncovers \w\w in pile \d+\. .*The engine estimates its chance of winning at {percent}%\.",
+        rf"This .*uncovers \w\w in pile \d+\. .*The engine estimates its chance of winning at {percent}%\.",
         play(board, "hint")[0],
     )
-    assert "It clears 2 cards and empties pile 1. That wins" in play(endgame("KH QH", up="JH"), "hint")[0]
+    assert "This clears 2 cards and empties pile 1. That wins" in play(endgame("KH QH", up="JH"), "hint")[0]
     assert "turns a card in pile" in play(Board.deal(17, rules=Rules(face_down=True)), "hint")[0]
 
 
