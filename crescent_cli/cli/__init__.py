@@ -11,8 +11,8 @@ import click
 
 from crescent_cli.cli.output import StandardOutputError, discard_standard_output, prepare_standard_streams
 from crescent_cli.engine.compiling import still_compiling
+from crescent_cli.engine.garbage import collect_less_at_first
 from crescent_cli.errors import CrescentError, InputError
-from crescent_cli.garbage import collect_less_at_first
 from crescent_cli.version import __version__
 
 _FOR_RUNS = "simulate", "report", "diagnose", "tune", "deals", "policies"

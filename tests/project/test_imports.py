@@ -18,7 +18,7 @@ PACKAGES = (
     "notation",
     "game",
 )
-LAYERS = (*PACKAGES, "wording", "arguments", "text", "background", "garbage", "locks", "errors", "version")
+LAYERS = (*PACKAGES, "wording", "arguments", "text", "background", "locks", "errors", "version")
 """Each imports only from those after it."""
 BOARD_PARSE = {"importer": f"{PACKAGE}.game.board", "imported": f"{PACKAGE}.notation.boards"}
 

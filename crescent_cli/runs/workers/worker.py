@@ -25,9 +25,9 @@ from typing import BinaryIO, cast
 import numpy as np
 
 from crescent_cli.books.names import in_words
+from crescent_cli.engine.garbage import collect_less_at_first
 from crescent_cli.errors import CrescentError
 from crescent_cli.game.outcomes import OUTCOME
-from crescent_cli.garbage import collect_less_at_first
 from crescent_cli.policies.players import Player
 from crescent_cli.policies.plugins.failures import PluginError, plugin_place
 from crescent_cli.policies.plugins.loaded import UnrepeatableError
