@@ -19,6 +19,7 @@ from crescent_cli import Board
 from crescent_cli.cli import run
 from crescent_cli.runs.workers import worker
 from crescent_cli.runs.workers.pools import WorkerProcesses
+from scripts.benchmarks import cost
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -78,6 +79,21 @@ def workers_here(monkeypatch):
     monkeypatch.setattr(WorkerProcesses, "warm_up", Mock())
     monkeypatch.setattr("crescent_cli.cli.simulate.head_start", lambda **_: contextlib.nullcontext())
     monkeypatch.setattr(WorkerProcesses, "play", play_here)
+
+
+@pytest.fixture
+def measured_here(monkeypatch, workers_here):
+    """A benchmark's `crescent` commands run in this process, and each is said to take 0.03 s."""
+    measure = cost.measure
+
+    def measure_here(command, environment=None):
+        if command[1:3] != ["-m", "crescent_cli"]:
+            return measure(command, environment)
+        with contextlib.redirect_stdout(io.StringIO()) as output:
+            assert run(command[3:]) == 0
+        return cost.Cost(0.03, 0.03, total_memory=0, largest_process=0, output=output.getvalue())
+
+    monkeypatch.setattr(cost, "measure", measure_here)
 
 
 @pytest.fixture

@@ -26,6 +26,8 @@ TROUBLE_DEAL = 37
 STUCK = rf"deal 1000:{TROUBLE_DEAL} of \S*fragile.py:Fragile.* at fragile.py, line \d+, in make_trouble"
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
 PATIENCE = 90
+BLOCK = 200_000
+"""Long runs are checked in blocks of this many deals, which several tests then share."""
 
 
 def options(deals, policy="greedy", *more, out="run"):
@@ -109,9 +111,10 @@ def played(deals, policy, rules):
 
 
 def assert_unbroken(rows, deals, policy="greedy", rules=Rules()):  # noqa: B008
-    """The rows are those of playing the deals in one call, with no workers and no store."""
+    """The rows are those of playing the deals in order, with no workers and no store."""
     deals = range(deals) if isinstance(deals, int) else tuple(deals)
-    outcomes = played(deals, policy, rules)
+    blocks = (deals[first : first + BLOCK] for first in range(0, len(deals), BLOCK))
+    outcomes = np.concatenate([played(block, policy, rules) for block in blocks])
     np.testing.assert_array_equal(rows["deal"], deals)
     np.testing.assert_array_equal(pd.Categorical(rows["end"], ENDS).codes, outcomes["end"])
     np.testing.assert_array_equal(rows["won"], outcomes["end"] == ENDS.index("won"))

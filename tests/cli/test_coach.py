@@ -1,6 +1,7 @@
 """`play --coach`, what hints say that they achieve, and help on the playbook."""
 
 import re
+from functools import cache
 from random import Random
 
 import pytest
@@ -13,6 +14,7 @@ from crescent_cli.advice.chances import Outlooks
 from crescent_cli.advice.coach import Coach
 from crescent_cli.advice.hints import Adviser
 from crescent_cli.advice.mistakes import Mistake, Priced
+from crescent_cli.engine.master.policy import advise
 from crescent_cli.game.anchors import anchors_of
 from crescent_cli.game.playback import after, before_each
 from crescent_cli.game.playbook import RULES
@@ -167,14 +169,31 @@ def test_a_hint_says_what_it_achieves_and_the_chance(play):
     assert "turns a card in pile" in play(Board.deal(17, rules=Rules(face_down=True)), "hint")[0]
 
 
+@cache
+def hinted_game(deal):
+    """Each position of a game that follows the hints, with its hint."""
+    board, turns = Board.deal(deal, seed=SEED), []
+    while (hint := Adviser().hint(board)).moves:
+        turns.append((board, hint))
+        board = after(board, hint.moves)
+    return turns
+
+
+@pytest.mark.slow
+def test_hints_are_masters_and_win_games():
+    boards = [Board.deal(deal, seed=SEED) for deal in range(5)]
+    assert [Adviser().hint(board).moves for board in boards] == list(map(advise, boards))
+    board, hint = hinted_game(0)[-1]
+    assert after(board, hint.moves).won
+
+
 @pytest.mark.slow
 def test_hints_name_only_the_anchors_that_the_board_marks():
-    board, named = Board.deal(3), 0
-    while (hint := Adviser().hint(board)).moves:
+    named = 0
+    for board, hint in hinted_game(0):
         for cards in re.findall(r"protects the anchors? ([^.]*)", hint.note):
             named += 1
             assert set(re.split(", | and ", cards)) <= set(map(str, anchors_of(board).values()))
-        board = after(board, hint.moves)
     assert named
 
 
@@ -187,14 +206,10 @@ def test_a_hint_drops_the_engine_s_choice_if_that_loses(monkeypatch):
     assert after(LOSABLE, hint.moves).won and "This line wins" in hint.note
 
 
+@pytest.mark.slow
 def test_a_hint_may_be_to_reshuffle_while_a_step_is_left():
-    def early_reshuffles(board):
-        while (hint := Adviser().hint(board)).moves:
-            if "That looks better than playing on." in hint.note:
-                yield board, hint
-            board = after(board, hint.moves)
-
-    board, hint = next(found for deal in range(9) for found in early_reshuffles(Board.deal(deal, seed=SEED)))
+    turns = (turn for deal in range(9) for turn in hinted_game(deal))
+    board, hint = next((board, hint) for board, hint in turns if "looks better than playing on." in hint.note)
     assert hint.moves == [RESHUFFLE] and steps(board)
 
 

@@ -8,7 +8,6 @@ from positions import endgame, known_win, layout, scattered
 
 from crescent_cli import RESHUFFLE, Board, Move, Rules
 from crescent_cli.advice.hints import Adviser
-from crescent_cli.engine.master.policy import advise
 from crescent_cli.game.steps import is_over
 from crescent_cli.notation.inputs import load_game
 from crescent_cli.notation.moves import numbered_moves
@@ -170,16 +169,6 @@ def test_taking_each_hint_one_move_at_a_time_ends_the_game(rules):
         board.play(hint[0])
         assert len(board.history) < 3000
     assert board.won or is_over(board)
-
-
-@pytest.mark.slow
-def test_hints_are_masters_and_win_games():
-    boards = [Board.deal(deal, seed=1000) for deal in range(5)]
-    assert [Adviser().hint(board).moves for board in boards] == list(map(advise, boards))
-    board = boards[0]
-    while hint := Adviser().hint(board).moves:
-        board = after(board, *hint)
-    assert board.won
 
 
 def test_a_hint_finds_a_play_that_the_engine_misses(monkeypatch):

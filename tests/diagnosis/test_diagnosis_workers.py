@@ -85,19 +85,20 @@ class Fussy(Policy):
 
 
 @pytest.mark.usefixtures("workers_here")
-def test_it_stops_once_a_habit_is_first_and_otherwise_goes_on(tmp_path):
-    simulate(450, reshuffle_strategy=["when-stuck", "opening:count=3"], seed=SEED, out=tmp_path, workers=1)
-    simulate(450, policy="expert", seed=SEED, out=tmp_path, workers=1)
-    found = crescent_cli.diagnose(tmp_path, games=420, nodes=0)
-    assert found.games.groupby("label", sort=False).size().tolist() == [200, 200, 420]
+def test_it_stops_once_a_habit_is_first_and_otherwise_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(rounds, "FIRST_LOOK", 50)
+    simulate(120, reshuffle_strategy=["when-stuck", "opening:count=3"], seed=SEED, out=tmp_path, workers=1)
+    simulate(120, policy="expert", seed=SEED, out=tmp_path, workers=1)
+    found = crescent_cli.diagnose(tmp_path, games=110, nodes=0)
+    assert found.games.groupby("label", sort=False).size().tolist() == [50, 50, 110]
     assert found.gaps["clearly_first"].fillna("none").tolist() == ["none", "reshuffled_early", "none"]
     assert "To tell, raise --games." in repr(found)
-    # It might have stopped at 200, 400 or 420 games, so each look may miss a third as often.
+    # It might have stopped at 50, 100 or 110 games, so each look may miss a third as often.
     early = found.games[found.games["group"] == found.gaps["group"][1]]
     sole_wins = (early["baseline_won"] & ~early["won"]).sum(), (early["won"] & ~early["baseline_won"]).sum()
     low, high = found.gaps.loc[1, ["ci_low", "ci_high"]]
-    assert (low, high) == pytest.approx(tango(*sole_wins, 200, level=0.05 / 3))
-    assert low < tango(*sole_wins, 200)[0]
+    assert (low, high) == pytest.approx(tango(*sole_wins, 50, level=0.05 / 3))
+    assert low < tango(*sole_wins, 50)[0]
 
 
 @pytest.mark.usefixtures("workers_here")

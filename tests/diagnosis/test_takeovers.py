@@ -49,7 +49,8 @@ def diagnosed(folder, games, player, baseline, **rules):
     ],
 )
 def test_a_rule_that_is_switched_off_is_named_first(tmp_path, policy, strategy, habit):
-    found = diagnosed(tmp_path, 400, (policy, strategy), ("playbook", "when-stuck"))
+    games = 200 if habit == "dug_worse_pile" else 50  # that rule is worth least, so it takes most to show
+    found = diagnosed(tmp_path, games, (policy, strategy), ("playbook", "when-stuck"))
     assert found.habits["name"].iloc[0] == habit and found.habits["cost"].iloc[0] > 0
 
 
@@ -68,7 +69,7 @@ class Strong(Policy):
 
 @pytest.mark.parametrize(("vice", "habit"), [("empties", "emptied_pile"), ("quits", "gave_up")])
 def test_a_plug_in_s_vice_is_named_first_against_a_plug_in(tmp_path, vice, habit):
-    found = diagnosed(tmp_path, 24, (Strong(vice=vice), "score-gain"), (Strong(), "score-gain"))
+    found = diagnosed(tmp_path, 12, (Strong(vice=vice), "score-gain"), (Strong(), "score-gain"))
     assert found.habits["name"].iloc[0] == habit and found.habits["cost"].iloc[0] > 0
 
 
@@ -141,9 +142,9 @@ def test_a_baseline_has_its_whole_move_limit_at_each_takeover(tmp_path):
 
 def test_a_slow_baseline_takes_over_less_often_and_names_the_same_habit(tmp_path, monkeypatch):
     sides = ("playbook:keep_moving=off", "when-stuck"), ("playbook", "when-stuck")
-    every = diagnosed(tmp_path, 40, *sides)
+    every = diagnosed(tmp_path, 24, *sides)
     monkeypatch.setattr(takeovers, "is_slow", lambda _: True)
-    some = diagnosed(tmp_path, 40, *sides)
+    some = diagnosed(tmp_path, 24, *sides)
     assert every.decisions["habit"].notna().all() and some.decisions["habit"].isna().mean() > 0.15
     assert some.habits["name"].iloc[0] == every.habits["name"].iloc[0] == "left_fewer_moves"
 

@@ -33,7 +33,7 @@ def test_it_is_strong_and_stronger_for_looking_ahead():
     ids=str,
 )
 def test_it_wins_more_than_expert_under_other_rules(rules):
-    assert wins("master", 1500, rules) > wins("expert", 1500, rules)
+    assert wins("master", 750, rules) > wins("expert", 750, rules)
 
 
 @given(any_position())

@@ -11,10 +11,10 @@ from crescent_cli.game.steps import find_step, is_over
 
 def position_graph(board, limit=150):
     """Each position that can be reached, with those one move away. None if there are too many."""
-    graph, waiting = {}, [board.copy()]
+    graph, waiting = {}, [(str(board), board)]
     while waiting:
-        position = waiting.pop()
-        if (key := str(position)) in graph:
+        key, position = waiting.pop()
+        if key in graph:
             continue
         if len(graph) == limit:
             return None
@@ -22,8 +22,8 @@ def position_graph(board, limit=150):
         for move in position.legal_moves:
             after = position.copy()
             after.play(move)
-            graph[key].add(str(after))
-            waiting.append(after)
+            graph[key].add(text := str(after))
+            waiting.append((text, after))
     return graph
 
 

@@ -18,6 +18,7 @@ from support import ROOT
 
 import crescent_cli
 from crescent_cli.tuning import MIN_BUDGET
+from scripts.benchmarks import diagnosing
 from scripts.benchmarks.__main__ import TABLES
 
 README = ROOT / "README.md"
@@ -28,6 +29,7 @@ NOT_RUN = re.compile(r"^dask |DASK_|\bpytest\b| --browser", re.MULTILINE)
 
 MOST = {"--games ": 4, "games=": 4, "--deals ": 30, "simulate(": 30, "--nodes ": 20_000, "nodes=": 20_000}
 """No example's number after these words is larger."""
+SMALL_DIAGNOSIS = ["--games", 4, "--nodes", 300]
 LEAST = {
     "--deals": 20,
     "--nodes": 300,
@@ -105,6 +107,8 @@ class Reader:
             needs_a_shell = re.search(r"[|<>$*;]", command) and not re.match("python (-m )?scripts", command)
             match [] if needs_a_shell else shlex.split(command, comments=True):
                 case ["crescent", *arguments]:
+                    if arguments[0] == "diagnose":  # an example's own limits come later, and so they count
+                        arguments[1:1] = SMALL_DIAGNOSIS
                     status, _, err = self.cli(*arguments)
                     assert status == 0, f"{command}\n{err}"
                 case ["python", path, *arguments] if path.startswith("scripts/"):
@@ -143,7 +147,8 @@ class Reader:
 
 
 @pytest.fixture
-def reader(cli, monkeypatch, workers_here):
+def reader(cli, monkeypatch, measured_here):
+    monkeypatch.setattr(diagnosing, "PAIRS", diagnosing.PAIRS[:1])
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     shutil.copytree(ROOT / "examples", "examples")

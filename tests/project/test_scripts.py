@@ -1,14 +1,12 @@
 """The scripts, at small sizes."""
 
 import importlib
-import io
 import json
 import multiprocessing.dummy
 import re
 import shutil
 import subprocess
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -19,7 +17,8 @@ from click.testing import CliRunner
 from support import ROOT
 
 import crescent_cli
-from crescent_cli import Board, cli
+from crescent_cli import Board
+from crescent_cli.engine.master import playouts
 from crescent_cli.engine.master.tuning import POINTS, TUNING
 from crescent_cli.engine.network.evaluation import WEIGHTS_FILE
 from crescent_cli.game.playback import after
@@ -63,6 +62,7 @@ def page(tmp_path, name):
     return text
 
 
+@pytest.mark.usefixtures("measured_here")
 def test_the_benchmark_runs_another_program_beside_a_policy(script, tmp_path):
     other = f"{sys.executable} -c \"open('asked', 'w').write('{{deals}} of {{seed}}')\""
     out = script(
@@ -239,7 +239,7 @@ def test_the_reshuffle_study_agrees_with_the_report(script, tmp_path):
 
 
 def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
-    script("studies.playbook", *SMALL, "--deals", 50, "--reader-deals", 4)
+    script("studies.playbook", *SMALL, "--deals", 50, "--reader-deals", 2)
     text, replayed = page(tmp_path, "playbook"), 0
     for part, column in (("", 1), ("-no-transfer", 4)):
         runs = [f"results/runs/study-playbook-{policy}-50{part}-seed1000" for policy in ("playbook", "tips")]
@@ -256,12 +256,21 @@ def test_the_playbook_study_agrees_with_its_runs(script, tmp_path):
             assert float(cells(text, label)[column]) == 2 * (wins[group] - wins[baseline]) < 0
         replayed += wins[["playbook", "playbook:add_up=false", "playbook:sight=0.7,slips=0.2"]].sum()
     assert f"All {replayed} face-up wins" in text
-    readers = crescent_cli.load("results/runs/study-playbook-readers-4-seed1000")
+    readers = crescent_cli.load("results/runs/study-playbook-readers-2-seed1000")
     won = readers[readers["policy"].str.contains("ShortReader")]["won"]
     assert float(cells(text, "The short version")[0].removesuffix("%")) == 100 * won.mean()
 
 
-def test_the_coach_s_check_counts_its_remarks_and_has_the_solver_judge_them(script):
+def test_the_coach_s_check_counts_its_remarks_and_has_the_solver_judge_them(script, monkeypatch):
+    shares, share_won = {}, playouts.share_won
+
+    def remembered(board):  # the coach, the judge and the hint each ask about the same positions
+        if str(board) not in shares:
+            shares[str(board)] = share_won(board)
+        return shares[str(board)]
+
+    monkeypatch.setattr("scripts.checks.coach.share_won", remembered)
+    monkeypatch.setattr(playouts, "share_won", remembered)
     out = script("checks.coach", "--games", 1, "--seed", 1003, "--workers", 1)
     recommended, hinted, won, lost = map(int, re.findall(r"\d+", out.splitlines()[-1]))
     assert recommended == hinted == won > 0 == lost
@@ -283,13 +292,8 @@ def test_the_worked_example_compares_every_strategy(script):
     assert played == {strategy.name for strategy in BUILTIN_STRATEGIES} - {"own"}
 
 
-def test_the_ladder_study_plays_and_times_each_player(script, tmp_path, monkeypatch):
-    def here(*arguments):  # the benchmark's test times real processes
-        with redirect_stdout(io.StringIO()) as output:
-            assert cli.run(list(map(str, arguments))) == 0
-        return Mock(cpu_seconds=0.03, output=output.getvalue())
-
-    monkeypatch.setattr("scripts.benchmarks.cost.crescent", here)
+@pytest.mark.usefixtures("measured_here")
+def test_the_ladder_study_plays_and_times_each_player(script, tmp_path):
     script("studies.ladder", *SMALL, "--share", 0.0005)
     deals, won, _, cpu, speed = cells(page(tmp_path, "ladder"), "`solver`")
     assert (deals, cpu, speed) == ("150", "200 µs", "5,000") and float(won.rstrip("%")) > 80

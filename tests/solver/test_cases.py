@@ -72,7 +72,8 @@ def test_splitting_alone_agrees_with_brute_force():
     seen = Counter()
     for board in islice(tight_positions(Rules(2), longest=13), 4 * POSITIONS):
         if (winnable := brute_force(board, LIMIT)) is not None:
-            finding = by_cases(board, undecided, new_meter(20 * LIMIT))
+            # A loss must be proved. A win may be missed, and most of those use up any budget.
+            finding = by_cases(board, undecided, new_meter((4 if winnable else 20) * LIMIT))
             if winnable:
                 assert finding is None or wins(board, to_moves(finding.moves)), board
             else:

@@ -18,6 +18,8 @@ from crescent_cli.solver.review import explain, review
 
 PLACE = r"(pile \d+|the up foundation|the down foundation)"
 AT = r"at move (\d+)"
+ENOUGH = 20
+"""Losing moves to check for each player, unless some kind of clause has yet to come up."""
 
 
 def place(words, card):
@@ -198,13 +200,15 @@ def reviewed(policy, seed, deal, rules=Rules(), nodes=None):  # noqa: B008
 def test_every_sentence_holds_over_many_games(policy, rules, expected):
     kinds = Counter()
     for deal in range(100):
+        if expected <= set(kinds) and kinds["exact"] >= ENOUGH:
+            break
         found = reviewed(policy, 1001, deal, rules, nodes=400)
         if found.losing_move:
             claims = Claims(found)
             kinds.update([*claims.check_the_loss(), "exact"])
             claims.check_the_better_step()
             check(found.board_after(found.losing_move), Reason(found.reason, "", found.named), games=1)
-    assert expected <= set(kinds) and kinds["exact"] >= 20, kinds
+    assert expected <= set(kinds) and kinds["exact"] >= ENOUGH, kinds
 
 
 @pytest.mark.slow

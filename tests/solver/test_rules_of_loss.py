@@ -7,7 +7,7 @@ from itertools import count, islice, product
 from random import Random
 
 import pytest
-from small_games import after, all_rules, brute_force, tight_position, tight_positions, unfinishable
+from small_games import after, all_rules, brute_force, key, tight_position, tight_positions, unfinishable
 
 from crescent_cli import RESHUFFLE, Board, Card, Rules
 from crescent_cli.engine.convert import to_moves, to_position
@@ -82,10 +82,13 @@ def test_the_ideal_arrangement_passes_the_finisher_rule_whenever_a_real_one_does
         reshuffle_ideally(layout)
         hopeful = not unfinishable_suits(layout)
         chains = len(chains_of(board))
+        rearrangements = {}  # a walk often stands still or comes back
         for _ in range(30):
-            answers[hopeful, not unfinishable(after(board, RESHUFFLE))] += 1
-            rearranged = [after(board, move) for move in board.legal_moves if move != RESHUFFLE]
-            board = rng.choice([board, *(each for each in rearranged if len(chains_of(each)) == chains)])
+            if key(board) not in rearrangements:
+                answers[hopeful, not unfinishable(after(board, RESHUFFLE))] += 1
+                moved = [after(board, move) for move in board.legal_moves if move != RESHUFFLE]
+                rearrangements[key(board)] = [each for each in moved if len(chains_of(each)) == chains]
+            board = rng.choice([board, *rearrangements[key(board)]])
     assert answers[True, True] and answers[False, False] and not answers[False, True]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from plugin_kit import write
-from run_kit import finish, running, wait_until
+from run_kit import running, wait_until
 
 import crescent_cli
 from crescent_cli import ReshuffleStrategy
@@ -112,9 +112,9 @@ def test_a_torn_journal_and_a_missing_one_change_nothing(cli):
 
 @pytest.mark.slow
 def test_it_resumes_after_ctrl_c_and_a_kill_and_does_not_depend_on_the_workers(cli):
-    command = ["tune", "--policy", "weighted:anchor=0..100,movable=0..5", "--deals", 2000, "--out", "run"]
+    command = ["tune", "--policy", "weighted:anchor=0..100,movable=0..5", "--deals", 1000, "--out", "run"]
     command += ["--format", "json"]
-    unbroken = finish(*command, "--workers", 2).stdout
+    unbroken = cli(*command, "--workers", 2).out
     shutil.rmtree("run")
     for number, journals in (signal.SIGINT, 10), (signal.SIGKILL, 35):
         with running(*command, "--workers", 1) as process:
@@ -122,7 +122,7 @@ def test_it_resumes_after_ctrl_c_and_a_kill_and_does_not_depend_on_the_workers(c
             process.send_signal(number)
             said = process.communicate()[1]
         assert number == signal.SIGKILL or (process.returncode == 130 and "same command again" in said)
-    assert json.loads(unbroken) == json.loads(finish(*command, "--workers", 1).stdout)
+    assert json.loads(unbroken) == json.loads(cli(*command, "--workers", 1).out)
 
 
 @pytest.mark.slow

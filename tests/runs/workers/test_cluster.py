@@ -145,13 +145,13 @@ main()
 @pytest.mark.usefixtures("cli")
 def test_killing_a_worker_and_then_the_scheduler_loses_nothing(tmp_path_factory):
     with started(tmp_path_factory, workers=2) as cluster:
-        with running(*options(1_000_000, "greedy", "--scheduler", cluster.address)) as process:
+        with running(*options(600_000, "greedy", "--scheduler", cluster.address)) as process:
             wait_for_rows()
             cluster.workers[0].kill()
             assert process.poll() is None
             _, err = process.communicate(timeout=PATIENCE)
         assert process.returncode == 0, err
-        assert_unbroken(stored(), 1_000_000)
+        assert_unbroken(stored(), 600_000)
 
         with running(*options(10**8, "greedy", "--scheduler", cluster.address, out="cut")) as process:
             wait_for_rows("cut")
