@@ -116,11 +116,6 @@ def test_json_has_the_gap_that_the_rows_have(run, found):
     assert (solver["habits"], solver["gap"]) == ([], None) and "no decisions to judge" in solver["summary"]
 
 
-def test_a_notebook_shows_the_page(found, browser_page):
-    browser_page.set_content(found._repr_html_())
-    assert browser_page.frame_locator("iframe").locator("main").inner_text().startswith("tips wins")
-
-
 def test_each_format_for_people_opens_with_the_difference(found, browser_page):
     difference = r"tips wins \d+ points fewer than playbook"
     assert re.match(difference, repr(found)) and re.search(r"[\d%]\?", repr(found))  # ten games are few

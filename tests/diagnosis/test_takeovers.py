@@ -5,9 +5,10 @@ from itertools import accumulate
 
 import pytest
 from plugin_kit import SEED
+from vices import OpensWithAReshuffle, Patient, Strong
 
 import crescent_cli
-from crescent_cli import RESHUFFLE, Board, Policy, ReshuffleStrategy, Rules, play, replay, simulate, steps
+from crescent_cli import RESHUFFLE, Board, Rules, play, replay, simulate
 from crescent_cli.advice.by_the_rules import anchors_moved, judge
 from crescent_cli.books.starts import to_board
 from crescent_cli.diagnosis import takeovers
@@ -54,34 +55,10 @@ def test_a_rule_that_is_switched_off_is_named_first(tmp_path, policy, strategy, 
     assert found.habits["name"].iloc[0] == habit and found.habits["cost"].iloc[0] > 0
 
 
-class Strong(Policy):
-    vice: str = "none"
-
-    def choose(self, board, rng):
-        if self.vice == "quits" and not board.reshuffles and board.cards_left < 30:
-            return None
-        found = [step.moves for step in steps(board)]
-        if self.vice == "empties":
-            open_piles = sum(map(bool, board.piles))
-            found.sort(key=lambda moves: sum(map(bool, after(board, moves).piles)) == open_piles)
-        return found[0] if found else None
-
-
 @pytest.mark.parametrize(("vice", "habit"), [("empties", "emptied_pile"), ("quits", "gave_up")])
 def test_a_plug_in_s_vice_is_named_first_against_a_plug_in(tmp_path, vice, habit):
     found = diagnosed(tmp_path, 12, (Strong(vice=vice), "score-gain"), (Strong(), "score-gain"))
     assert found.habits["name"].iloc[0] == habit and found.habits["cost"].iloc[0] > 0
-
-
-class Patient(ReshuffleStrategy):
-    """As in the README."""
-
-    best, waited = 96, 0
-
-    def should_reshuffle(self, board, stuck):
-        self.waited = 0 if board.cards_left < self.best else self.waited + 1
-        self.best = min(self.best, board.cards_left)
-        return stuck or self.waited == 4
 
 
 @pytest.mark.parametrize("policy", ["tips", "master"])
@@ -103,15 +80,6 @@ def test_each_charge_is_the_change_in_the_baseline_s_own_game(tmp_path, rules):
         assert [wins[0] - lost for lost in accumulate(rows["charge"][:-1], initial=0)] == wins
         assert rows["cards_left"].tolist() == [board.cards_left for board in boards]
         assert rows["phase"].tolist() == [3 - board.reshuffles for board in boards]
-
-
-class OpensWithAReshuffle(ReshuffleStrategy):
-    has_opened = False
-
-    def should_reshuffle(self, board, stuck):
-        opens = not self.has_opened
-        self.has_opened = True
-        return opens or stuck
 
 
 @pytest.mark.parametrize("policy", ["playbook", Strong()])

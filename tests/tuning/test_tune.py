@@ -68,13 +68,6 @@ def test_no_gain_is_claimed_unless_it_is_clear(options, words):
 
 
 @pytest.mark.usefixtures("cli", "workers_here")
-def test_a_notebook_shows_the_page(browser_page):
-    found = crescent_cli.tune(400, policy="tips:bounce=on/off", seed=1000)
-    browser_page.set_content(found._repr_html_())
-    assert found.verdict in browser_page.frame_locator("iframe").locator("main").inner_text()
-
-
-@pytest.mark.usefixtures("cli", "workers_here")
 def test_a_class_and_a_policy_are_tuned_together():
     class Thrifty(ReshuffleStrategy):
         keep: int = 3

@@ -57,8 +57,7 @@ class Player:
         """The click that a touch makes comes a little after it."""
         self.page.evaluate("void (clicked = new Promise((done) => addEventListener('click', done, true)))")
         thing.tap(**options)
-        self.page.evaluate("clicked.then(() => lastRequest)")
-        if self.page.evaluate("table.cue.tone") == "waiting":
+        if self.page.evaluate("clicked.then(() => lastRequest).then(() => table.cue.tone)") == "waiting":
             self.wait()
 
     def tap(self, place, part=":last-child"):

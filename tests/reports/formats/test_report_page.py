@@ -21,6 +21,19 @@ NO_FONT_HAS = "\U00018b00"  # Khitan small script
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("cli", "workers_here")
+def test_a_notebook_shows_the_pages_of_a_diagnosis_and_a_search(browser_page):
+    def shown(found):
+        browser_page.set_content(found._repr_html_())
+        return browser_page.frame_locator("iframe").locator("main").inner_text()
+
+    crescent_cli.simulate(10, policy=["tips", "playbook"], seed=1001, out="run")
+    assert shown(crescent_cli.diagnose("run", baseline="playbook", nodes=300)).startswith("tips wins")
+    tuning = crescent_cli.tune(100, policy="tips:bounce=on/off", seed=1000)
+    assert tuning.verdict in shown(tuning)
+
+
+@pytest.mark.slow
 def test_the_page_in_a_browser(cli, browser_page):
     rows = {
         group(policy, strategy): with_skill(rate * share, 400, n)

@@ -170,6 +170,7 @@ def test_a_failing_plugin_stops_the_run_with_finished_deals_stored(cli):
     assert not open_run("again").groups and not open_run("again").commands
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_a_command_that_fails_and_stores_nothing_leaves_the_run_as_it_was(cli):
     cli(*options(TROUBLE_DEAL, FRAGILE))
     before = snapshot("run")
