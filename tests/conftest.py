@@ -156,8 +156,9 @@ def installed(*names):
 
 @pytest.fixture(scope="module")
 def chromium():
-    """The system's Chromium. Only CI insists on having one."""
-    if not (path := installed("chromium", "chromium-browser", "google-chrome", "chrome")):
+    """The system's Chromium, without its interface if possible, which is quicker. Only CI insists on one."""
+    names = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome"
+    if not (path := installed(*names)):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH")
     from playwright.sync_api import sync_playwright
 

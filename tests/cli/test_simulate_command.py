@@ -112,6 +112,7 @@ def test_an_edited_plugin_is_another_group(cli):
     assert list(stored().groupby("policy_version").size()) == [5, 5]
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_the_very_last_deals_can_be_played(cli):
     assert cli(*options(3, "greedy", "--start", MAX_NUMBER - 2)).status == 0
     assert_unbroken(stored(), range(MAX_NUMBER - 2, MAX_NUMBER + 1))

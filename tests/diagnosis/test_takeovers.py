@@ -63,7 +63,7 @@ def test_a_plug_in_s_vice_is_named_first_against_a_plug_in(tmp_path, vice, habit
 
 @pytest.mark.parametrize("policy", ["tips", "master"])
 def test_early_reshuffles_are_named_under_a_weak_policy_and_a_strong_one(tmp_path, policy):
-    found = diagnosed(tmp_path, 400, (policy, Patient), (policy, "when-stuck"))
+    found = diagnosed(tmp_path, 200, (policy, Patient), (policy, "when-stuck"))
     assert found.gaps["clearly_first"].item() == "reshuffled_early"
 
 

@@ -147,6 +147,7 @@ def test_the_rows_of_version_1_replay():
         assert (len(board.history), board.won) == (moves, won)
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_its_groups_keep_their_names_and_are_told_from_today_s(tmp_path):
     run = shutil.copytree(DATA / "run_playbook_1", tmp_path / "run")
     assert {"playbook", "playbook:add_up=false"} < set(crescent_cli.report(run).groups["label"])

@@ -39,6 +39,7 @@ def test_it_opens_with_its_settings_and_the_rows_before_its_gap():
         assert_same(crescent_cli.load(RUN), ROWS[ROWS["deal"] < FIRST_GAP])
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_it_can_be_reported_on_and_extended(cli):
     assert cli("report", RUN).status == 0
     shutil.copytree(RUN, "run")
@@ -57,6 +58,7 @@ def test_every_stored_row_replays(folder, rows):
         assert row.policy.startswith("solver") or len(board.history) == row.moves
 
 
+@pytest.mark.usefixtures("workers_here")
 def test_a_face_down_run_opens_whole_and_can_be_extended(cli):
     run = open_run(FACE_DOWN_RUN)
     assert (run.rules, [group.id for group in run.groups]) == (
@@ -87,7 +89,7 @@ def test_a_run_of_chosen_games_opens_whole_replays_and_can_be_extended(cli, work
     assert len(pd.read_parquet("run")) == len(rows) + 4
 
 
-@pytest.mark.usefixtures("cli")
+@pytest.mark.usefixtures("cli", "workers_here")
 def test_only_face_down_runs_have_the_column_and_the_new_format():
     up, down = (
         crescent_cli.simulate(3, policy=FRAGILE, seed=1000, face_down=rule, workers=1)

@@ -107,7 +107,7 @@ def visit(window):
 
 def test_a_whole_deal_is_won_by_taps_alone_and_every_card_stays_readable_on_a_phone(serve, visit):
     start = Board.deal(0, seed=SEED)
-    win = [Move.parse(move) for move in crescent_cli.solve(start)["moves"]]
+    win = [Move.parse(move) for move in crescent_cli.solve(start, short=True)["moves"]]
     served = serve(f"{SEED}:0")
     player = visit(served, PHONES[0])
     assert player.shows(start) and len(player.marked("anchor")) == len(anchors_of(start)) > 0

@@ -199,6 +199,7 @@ def test_a_failure_names_the_plugin_and_the_deal_and_keeps_earlier_deals(failure
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("workers_here")
 def test_a_failing_strategy_takes_the_blame_and_the_command_given_reproduces_it(cli):
     write("my plugins.py", FAILS_ON_DEAL_2.format(failure="pass"))
     rules = Rules(reshuffles=1, takeback=False)
