@@ -159,8 +159,13 @@ def name_of(page):
     return page.relative_to(ROOT).as_posix()
 
 
+def marked(page):
+    has_only_scripts = all(text.startswith("python -m scripts.") for _, text in blocks(page))
+    return pytest.param(page, marks=[pytest.mark.scripts] if has_only_scripts else [])
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name_of)
+@pytest.mark.parametrize("page", [marked(page) for page in PAGES if blocks(page)], ids=name_of)
 def test_the_examples_run(reader, page):
     for language, text in blocks(page):
         if not NOT_RUN.search(text):

@@ -26,7 +26,7 @@ from crescent_cli.policies.strategies import BUILTIN_STRATEGIES
 from crescent_cli.solver.game_solver import Answer
 from scripts.benchmarks.cost import measure
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.scripts]
 
 SMALL = ("--seed", 1000, "--workers", 1)
 
