@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 _POLL_SECONDS = 0.01
+_STOP_SECONDS = 120
 
 
 class ServedGame:
@@ -50,4 +51,4 @@ class ServedGame:
         """What it printed after its address, and on standard error."""
         self._connection.close()
         self.process.send_signal(blow)
-        return self.process.communicate()
+        return self.process.communicate(timeout=_STOP_SECONDS)

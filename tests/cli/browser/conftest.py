@@ -15,11 +15,15 @@ def serve(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     started = []
 
-    def start(game, *arguments, **options):
+    def start(game, *arguments, on_hang_up=signal.SIG_DFL, **options):
         if isinstance(game, Board):
             (tmp_path / "start.txt").write_text(format_board(game))
             game = "start.txt"
-        started.append(ServedGame(game, *arguments, **options))
+        own = signal.signal(signal.SIGHUP, on_hang_up)  # the server inherits it, and nohup changes ours
+        try:
+            started.append(ServedGame(game, *arguments, **options))
+        finally:
+            signal.signal(signal.SIGHUP, own)
         return started[-1]
 
     yield start

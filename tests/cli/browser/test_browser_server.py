@@ -149,6 +149,12 @@ def test_stopping_writes_the_game_and_prints_the_command_that_resumes_it(serve, 
     assert before["can"]["undo"] and again.stop()[0] == ""
 
 
+def test_under_nohup_it_outlives_a_hang_up(serve):
+    served = serve(17, on_hang_up=signal.SIG_IGN)
+    served.process.send_signal(signal.SIGHUP)
+    assert served.table()["places"] and served.process.poll() is None
+
+
 def test_a_board_from_a_pipe_and_one_that_is_half_typed_are_kept_too(serve, tmp_path):
     (tmp_path / "piped.txt").write_text(str(Board.deal(5)))
     with open("piped.txt") as piped:
